@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A command is a constant description, in a file of its own, and a row in main.c. The dispatcher
+ * parses its options into its settings, runs it, prints its notes and its error, and exits.
+ */
+#pragma once
+
+#include "base/notes.h"
+#include "builtin/options.h"
+
+struct invocation {
+	char **operands; /* what is left after the options; ends with NULL */
+	size_t operand_count;
+	struct notes *notes;
+	unsigned int verbose; /* -v and -q, which every command takes */
+	bool quiet;
+	int exit_status; /* for a command that succeeds with another than 0 */
+};
+
+/*
+ * A subcommand shares its parent's settings, and takes the parent's options on either side of its
+ * name. Where two rows have one letter or name, the first wins, and a subcommand's come first.
+ */
+struct command {
+	const char *name;
+	const char *summary;
+	const char *operands; /* for the usage line, as in "[SYMBOL]"; NULL if it takes none */
+	const struct option_row *options;
+	const struct command *const *subcommands; /* ends with NULL */
+	size_t settings_size;			  /* of a top-level command */
+	const void *defaults;			  /* its first settings; NULL for zeros */
+	struct error *(*run)(void *settings, struct invocation *invocation);
+};
+
+extern const struct command annotate_command;
+extern const struct command c2c_command;
+extern const struct command lock_command;
+extern const struct command report_command;

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+enum {
+	READ_STEP = 64 << 10
+};
+
+void file__close(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+struct error *file__open_regular(const char *path, int *fd)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return error__system(errno, "%s", path);
+	if (!S_ISREG(status.st_mode))
+		return error__new("%s: is not a regular file", path);
+
+	/* Without O_NONBLOCK, a FIFO put in the file's place just now would hang us. */
+	*fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	return *fd < 0 ? error__system(errno, "%s", path) : NULL;
+}
+
+struct error *file__read_all(const char *path, struct strbuf *contents)
+{
+	AUTO_CLOSE int fd = -1;
+	ssize_t got;
+
+	TRY(file__open_regular(path, &fd));
+	do {
+		size_t length = contents->length;
+
+		got = TEMP_FAILURE_RETRY(read(fd, strbuf__extend(contents, READ_STEP), READ_STEP));
+		strbuf__truncate(contents, length + (size_t)MAX(got, 0));
+	} while (got > 0);
+	return got < 0 ? error__system(errno, "%s", path) : NULL;
+}
+
+ssize_t file__read_at(int fd, void *buffer, size_t size, u64 offset)
+{
+	size_t done = 0;
+
+	while (done < size) {
+		ssize_t got = TEMP_FAILURE_RETRY(
+			pread(fd, (u8 *)buffer + done, size - done, (off_t)(offset + done)));
+
+		if (got < 0)
+			return -1;
+		if (!got)
+			break;
+		done += (size_t)got;
+	}
+	return (ssize_t)done;
+}
+
+bool file__write_all(int fd, const void *bytes, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t put = TEMP_FAILURE_RETRY(write(fd, (const u8 *)bytes + done, size - done));
+
+		if (put < 0)
+			return false;
+		done += (size_t)put;
+	}
+	return true;
+}
+
+struct error *file__open_temporary(int *fd)
+{
+	const char *folder = getenv("TMPDIR");
+
+	if (!folder || !*folder)
+		folder = "/tmp";
+
+	AUTO_FREE char *path = xasprintf("%s/perfline-XXXXXX", folder);
+
+	*fd = mkostemp(path, O_CLOEXEC);
+	if (*fd < 0)
+		return error__system(errno, "can't make a temporary file in %s (set TMPDIR)",
+				     folder);
+	unlink(path);
+	return NULL;
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whole reads and writes, and a safe way to open a path that a recording names. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/strbuf.h"
+
+/* Closes *@fd unless it is negative, and leaves it so. */
+void file__close(int *fd);
+
+#define AUTO_CLOSE GUARD(file__close)
+
+/* Opens @path for reading if it is a regular file. A device or a FIFO is not even opened. */
+MUST_CHECK struct error *file__open_regular(const char *path, int *fd);
+
+/* Appends a regular file, which may be one of /proc's, to @contents. */
+MUST_CHECK struct error *file__read_all(const char *path, struct strbuf *contents);
+
+/* Returns the number of bytes read, which is short only at the end of the file, or -1. */
+MUST_CHECK ssize_t file__read_at(int fd, void *buffer, size_t size, u64 offset);
+
+/* Returns false, with errno set, unless all was written. */
+MUST_CHECK bool file__write_all(int fd, const void *bytes, size_t size);
+
+/* Opens a private file in $TMPDIR, or /tmp, that has no name and so goes when it is closed. */
+MUST_CHECK struct error *file__open_temporary(int *fd);

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What a command has to say beside its result, such as that events were lost. Any layer and any
+ * thread may add a note; the dispatcher prints them on stderr. A note that is repeated is kept
+ * once. Notes are worded as errors are, and may hold untrusted text.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/interner.h"
+
+enum note_level {
+	NOTE_WARNING, /* the result is incomplete or doubtful; -q hides it */
+	NOTE_DETAIL,  /* -v shows it */
+};
+
+struct note {
+	enum note_level level;
+	const char *text;
+};
+
+struct notes {
+	VECTOR(struct note) list;
+	struct interner texts;
+	pthread_mutex_t lock;
+};
+
+#define NOTES_INIT ((struct notes){ .lock = PTHREAD_MUTEX_INITIALIZER })
+
+void notes__exit(struct notes *notes);
+
+void notes__add(struct notes *notes, enum note_level level, const char *format, ...) PRINTF(3, 4);
+
+#define notes__warn(notes, ...) notes__add(notes, NOTE_WARNING, __VA_ARGS__)
+#define notes__detail(notes, ...) notes__add(notes, NOTE_DETAIL, __VA_ARGS__)
+
+/* The ending of a regular noun after @count. */
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}

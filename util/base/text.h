@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Untrusted text, such as a name from a recording, made fit to show. Control characters, the
+ * characters that reorder a line, and bytes that are not UTF-8 become "\xNN"; all else is kept.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+
+/* Appends @text, made inert. */
+void text__add(struct strbuf *out, const char *text);
+
+/* The same, padded with spaces to @width columns: on the left, or on the right if negative. */
+void text__add_padded(struct strbuf *out, const char *text, int width);
+
+/* The same, but cut where it would pass that width. */
+void text__add_fitted(struct strbuf *out, const char *text, int width);
+
+/* The columns that text__add() would fill on a terminal. */
+size_t text__width(const char *text);

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The machine and the command that made a recording. What it does not say is NULL, 0 or empty. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/build_id.h"
+#include "base/vector.h"
+
+struct env_build_id {
+	const char *path;
+	struct build_id id;
+	u8 cpumode; /* PERF_RECORD_MISC_USER and so on */
+};
+
+struct cpu_range {
+	u32 first, last;
+};
+
+struct env_numa_node {
+	u32 node;
+	u64 total_kb, free_kb;
+	const char *cpu_list; /* "0-3,8" */
+	const struct cpu_range *cpus;
+	size_t cpu_ranges;
+};
+
+/* Physical addresses that belong to a node. */
+struct env_memory_range {
+	u64 start, end;
+	u32 node;
+};
+
+struct env_pmu {
+	u32 type;
+	const char *name;
+};
+
+struct env {
+	const char *hostname, *os_release, *version, *arch, *cpu_description, *cpuid;
+	u32 cpus_available, cpus_online;
+	u32 cache_line_size;
+	u64 total_memory_kb;
+	VECTOR(const char *) command_line;
+	VECTOR(struct env_build_id) build_ids;
+	VECTOR(struct env_numa_node) numa_nodes;
+	VECTOR(struct env_memory_range) memory_ranges; /* ascending */
+	VECTOR(struct env_pmu) pmus;
+	struct arena arena;
+};
+
+void env__exit(struct env *env);

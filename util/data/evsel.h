@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One recorded event, and the list of a recording's events. */
+#pragma once
+
+#include "base/map.h"
+#include "data/format.h"
+
+struct tep_event;
+
+/* Where a sample's leading fields are, counted from its header's first byte; 0 if absent. */
+struct sample_offsets {
+	u16 id;
+	u16 tid; /* the pid, then the tid */
+	u16 time;
+	u16 cpu;
+	u16 end; /* of the leading fields: a sample that is shorter is damaged */
+};
+
+struct evsel {
+	u32 index;		     /* in the evlist */
+	char *name;		     /* as recorded, or else made from the attributes */
+	struct perf_event_attr attr; /* in host order, cut or zero-filled to our size */
+	struct sample_offsets offsets;
+	const struct evsel *leader;   /* itself, unless it is a member of another's group */
+	u32 group_size;		      /* of a leader, counting itself; its members follow it */
+	char *group_name;	      /* of a leader, or NULL */
+	struct tep_event *tracepoint; /* its format, or NULL: see tracepoint.h */
+};
+
+DEFINE_MAP(evsel_by_id, u64, const struct evsel *);
+
+struct evlist {
+	VECTOR(struct evsel *) evsels; /* never empty in a recording that opened */
+	struct evsel_by_id by_id;
+	u16 id_offset;	 /* where every sample has its id; 0 if all belong to the first event */
+	u16 id_from_end; /* the same for other records, counted back from their end */
+};
+
+/* NULL if no event has that id. Id 0, which synthesized records carry, is the first event's. */
+static inline const struct evsel *evlist__by_id(const struct evlist *evlist, u64 id)
+{
+	const struct evsel *const *found = evsel_by_id__find(&evlist->by_id, id);
+
+	if (likely(found))
+		return *found;
+	return id && evlist->evsels.count > 1 ? NULL : evlist->evsels.items[0];
+}
+
+static inline bool evsel__samples(const struct evsel *evsel, u64 field)
+{
+	return evsel->attr.sample_type & field;
+}
+
+/* Whether it only carries mmap, comm and such records, and so has no place in a report. */
+bool evsel__is_dummy(const struct evsel *evsel);

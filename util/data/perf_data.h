@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A recording, open for reading: its events, its environment, and the parts that hold its records.
+ *
+ * Opening hides how it was stored. Standard input, gzip and zstd records are spooled to temporary
+ * files, and the attributes and features of pipe mode are gathered from among the records. So a
+ * part is always a range of a seekable file with plain records in it, which any number of threads
+ * may read at once, any number of times: see record_reader.h.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/notes.h"
+#include "data/env.h"
+#include "data/evsel.h"
+
+struct data_part {
+	int fd;
+	u64 start, end; /* checked against the file's size */
+};
+
+struct perf_data {
+	char *path; /* for messages */
+	bool swapped;
+	bool is_pipe;
+	bool tail_is_lost; /* it was cut off, or its recorder was killed: features may be missing */
+	struct evlist evlist;
+	struct env env;
+	struct tep_handle *tracing;
+	VECTOR(struct data_part) parts;
+};
+
+/*
+ * Opens a file, a directory of `record --threads`, or "-". A recording that belongs neither to the
+ * user nor to root is refused unless @force. Warns in @notes of damage that it sees in passing,
+ * except for a lost tail and a part that ends in mid-record, which the first to read it reports.
+ */
+MUST_CHECK struct error *perf_data__open(const char *path, bool force, struct notes *notes,
+					 struct perf_data **data);
+void perf_data__close(struct perf_data *data);

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The records that describe tasks, their memory and what the kernel dropped. Each decoder returns
+ * false if the record is too short. Strings lead into the record.
+ */
+#pragma once
+
+#include "data/record_reader.h"
+
+/* MMAP and MMAP2. What only the second has is zero in the first, but for PROT_EXEC. */
+struct mmap_record {
+	u32 pid, tid;
+	u64 start, length, page_offset;
+	u32 major, minor;
+	u64 inode;
+	struct build_id build_id; /* in place of the device and inode */
+	u32 protection, flags;	  /* PROT_*, MAP_* */
+	const char *path;
+};
+
+struct comm_record {
+	u32 pid, tid;
+	bool is_exec;
+	const char *name;
+};
+
+/* FORK and EXIT. */
+struct task_record {
+	u32 pid, parent_pid, tid, parent_tid;
+	u64 time;
+};
+
+/* LOST and LOST_SAMPLES, which has no id here. */
+struct lost_record {
+	u64 id;
+	u64 count;
+};
+
+MUST_CHECK bool mmap_record__decode(struct mmap_record *mmap, const struct record *record);
+MUST_CHECK bool comm_record__decode(struct comm_record *comm, const struct record *record);
+MUST_CHECK bool task_record__decode(struct task_record *task, const struct record *record);
+MUST_CHECK bool lost_record__decode(struct lost_record *lost, const struct record *record);

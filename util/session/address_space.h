@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What a process, or the kernel, had mapped at each moment.
+ *
+ * Recordings have no unmappings: a mapping stands until a later one covers it. A forked space does
+ * not copy its parent's mappings, but looks there as of the time of the fork. Mappings are added in
+ * time order, the space is sealed, and then any thread may search it.
+ */
+#pragma once
+
+#include "base/vector.h"
+#include "refcnt.h"
+#include "symbol/dso.h"
+
+struct mapping {
+	u64 start, end;
+	u64 offset; /* the dso's offset at `start`: see dso.h */
+	u64 time;
+	struct dso *dso;
+	u32 dso_id;
+	u32 protection;	   /* PROT_* */
+	bool is_shared;	   /* writes are seen by other processes that map the same object */
+	u64 device, inode; /* which object that is; 0 if the recording does not say */
+};
+
+struct address_space {
+	refcnt_t refcnt;
+	u32 id; /* unique: a fork or an exec makes a new space */
+	struct address_space *parent;
+	u64 forked_at;
+	VECTOR(struct mapping) mappings;
+	struct mapping_tree *tree;
+};
+
+/* The answer to a search, with the addresses and times, both inclusive, for which it holds. */
+struct mapping_span {
+	const struct mapping *mapping; /* NULL in a hole */
+	u64 first_address, last_address;
+	u64 first_time, last_time;
+};
+
+/* @parent is NULL for an empty space. */
+struct address_space *address_space__new(u32 id, struct address_space *parent, u64 forked_at);
+struct address_space *address_space__get(struct address_space *space);
+void address_space__put(struct address_space *space);
+
+/* Takes a reference to the mapping's dso. */
+void address_space__map(struct address_space *space, const struct mapping *mapping);
+void address_space__seal(struct address_space *space);
+
+struct mapping_span address_space__search(const struct address_space *space, u64 address, u64 time);

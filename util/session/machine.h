@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The history of the recorded machine: its threads, their address spaces and what was mapped there.
+ *
+ * Tasks and dsos are numbered densely, in an order that depends on the recording alone, so that a
+ * scan can count by number and leave the names until afterwards.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "session/address_space.h"
+
+/* A thread for as long as it keeps its name and its address space. */
+struct task {
+	u32 id;
+	u32 thread; /* the id of the thread's first task: unlike a tid, it is never reused */
+	u32 pid, tid;
+	u64 from, until;
+	const char *comm; /* interned; ":TID" if the recording gives none */
+	struct address_space *space;
+};
+
+struct machine;
+
+size_t machine__task_count(const struct machine *machine);
+const struct task *machine__task(const struct machine *machine, u32 id);
+
+/* Every sample's thread has a task, whatever the time. Another tid gets that of ID_UNKNOWN. */
+const struct task *machine__task_at(const struct machine *machine, u32 tid, u64 time);
+
+/* Dso 0, "[unknown]", stands for all that lies in no mapping. */
+enum {
+	DSO_ID_UNKNOWN = 0
+};
+
+size_t machine__dso_count(const struct machine *machine);
+struct dso *machine__dso(const struct machine *machine, u32 id);
+
+/* The kernel proper. There is one even where the recording does not map it. */
+struct dso *machine__kernel(const struct machine *machine);
+const struct address_space *machine__kernel_space(const struct machine *machine);

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turns a sample's tid and addresses into numbers that mean the same in every process and at every
+ * time. It caches its answers, so each of a scan's workers has its own; it never loads a file.
+ */
+#pragma once
+
+#include "data/sample.h"
+#include "session/machine.h"
+
+/* A byte of a dso. It has no padding, so it can be a key. */
+struct location {
+	u64 offset;
+	u64 dso_id;
+};
+
+enum {
+	RESOLVER_TASKS = 64,
+	RESOLVER_SPANS = 1024,
+};
+
+struct resolver {
+	const struct machine *machine;
+	const struct address_space *kernel_space;
+	const struct task *tasks[RESOLVER_TASKS];
+	struct resolver_span {
+		const struct address_space *space;
+		struct mapping_span span;
+	} spans[RESOLVER_SPANS];
+};
+
+void resolver__init(struct resolver *resolver, const struct machine *machine);
+
+const struct task *resolver__task(struct resolver *resolver, const struct stamp *stamp);
+
+/* NULL if nothing was mapped there then. */
+const struct mapping *resolver__mapping(struct resolver *resolver,
+					const struct address_space *space, u64 address, u64 time);
+
+/* Places code that @task ran in @cpumode. In DSO_ID_UNKNOWN, the offset is the address itself. */
+struct location resolver__locate(struct resolver *resolver, const struct task *task, u8 cpumode,
+				 u64 address, u64 time);

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * One recording, ready to be questioned.
+ *
+ * Opening it makes one pass over the records. That counts them, notes where events were lost, cuts
+ * the file into chunks for scan.h, and replays mmap, comm and fork into a history of the machine,
+ * with which resolver.h places any sample without the samples being sorted. From then on the
+ * session does not change, apart from its dsos, so threads share it freely.
+ */
+#pragma once
+
+#include "data/perf_data.h"
+#include "symbol/dso.h"
+
+struct session_options {
+	const char *input;
+	bool force;	      /* read a file that belongs to another user */
+	unsigned int threads; /* 0: one for each CPU */
+	struct symbol_options symbols;
+};
+
+struct event_totals {
+	u64 samples; /* records: the members of a group that its leader samples have none */
+	u64 lost_samples;
+};
+
+struct session_totals {
+	u64 records;
+	u64 by_type[RECORD_TYPE_LIMIT];
+	u64 lost; /* events that the kernel dropped, each counted once */
+	u64 first_sample_time, last_sample_time;
+	struct event_totals *by_event; /* by the evsel's index */
+};
+
+/* A time in which a ring was full, so that anything may have happened unseen. */
+struct gap {
+	u64 from, until;
+};
+
+struct session {
+	struct perf_data *data;
+	struct notes *notes;
+	unsigned int threads;
+	struct session_totals totals;
+	VECTOR(struct gap) gaps;    /* ascending, and apart from each other */
+	struct machine *machine;    /* see machine.h */
+	struct chunk_index *chunks; /* private to the scans */
+};
+
+MUST_CHECK struct error *session__open(const struct session_options *options, struct notes *notes,
+				       struct session **session);
+void session__close(struct session **session);
+
+#define AUTO_SESSION GUARD(session__close) struct session
+
+/* Whether events may have been lost at any time from @from to @until. */
+bool session__has_gap(const struct session *session, u64 from, u64 until);

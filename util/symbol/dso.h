@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * One thing that was mapped: a binary, the kernel, a module, or memory with no file behind it.
+ *
+ * Making a dso touches no file. Its symbols are loaded by the first question that needs them, and a
+ * file whose build id is not the recorded one is never used. A dso that can't be loaded answers
+ * nothing, and keeps the reason. One thread at a time may question a dso.
+ *
+ * An *offset* is what a recording gives: a position in the file, or the run-time address in the
+ * kernel, in a module and in memory without a file. An *address* is what the linker gave, as
+ * objdump and DWARF show it.
+ */
+#pragma once
+
+#include "base/build_id.h"
+#include "base/notes.h"
+#include "refcnt.h"
+
+struct symbol_options {
+	const char *symfs;    /* a folder that stands for the recorded machine's root */
+	const char *kallsyms; /* a copy of the recorded machine's /proc/kallsyms */
+	const char *vmlinux;
+	bool keep_mangled;
+};
+
+/* Where the dsos of one recording look for their files, and the kernel symbols that they share. */
+struct symbol_source;
+
+/* @os_release is the recorded kernel's, or NULL. The source outlives its dsos. */
+struct symbol_source *symbol_source__new(const struct symbol_options *options,
+					 const char *os_release, struct notes *notes);
+void symbol_source__delete(struct symbol_source *source);
+
+enum dso_kind {
+	DSO_FILE,
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_VDSO,
+	DSO_MEMORY, /* anonymous memory, a heap or a stack */
+};
+
+struct dso_identity {
+	enum dso_kind kind;
+	const char *path;	  /* as recorded; "[kernel.kallsyms]" for the kernel */
+	struct build_id build_id; /* as recorded, or unknown */
+	const char *anchor;	  /* the kernel: a symbol, such as "_text", or NULL */
+	u64 load_address;	  /* the kernel: where the anchor was; a module: where it was */
+};
+
+struct dso {
+	refcnt_t refcnt;
+	struct dso_identity identity;
+	const char *name; /* as reports show it: "libc.so.6", "[kernel.kallsyms]", "[ext4]" */
+	struct dso_contents *contents; /* private */
+};
+
+struct symbol {
+	u64 start, end; /* addresses */
+	const char *raw_name;
+	const char *name; /* private: see dso__symbol_name() */
+};
+
+struct source_line {
+	const char *file; /* lasts as long as the dso; NULL if unknown */
+	u32 line;
+};
+
+/* Copies the identity's strings. */
+struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *source);
+struct dso *dso__get(struct dso *dso);
+void dso__put(struct dso *dso);
+
+/* Starts loading the kernel's symbols beside the caller, who will want them after a scan. */
+void dso__prefetch(struct dso *dso);
+
+/* Why the dso has no symbols and what would mend that, as one line; NULL if nothing is amiss. */
+const char *dso__problem(struct dso *dso);
+
+/* Where the dso can't be loaded, the address is the offset. */
+u64 dso__address(struct dso *dso, u64 offset);
+
+/* The function, or the variable, that contains @address; NULL if none does. */
+const struct symbol *dso__function_at(struct dso *dso, u64 address);
+const struct symbol *dso__variable_at(struct dso *dso, u64 address);
+
+/* Finds a symbol by its raw name, such as a marker of the linker's. It may search them all. */
+bool dso__address_of(struct dso *dso, const char *raw_name, u64 *address);
+
+/* Demangled on first use, unless the options say not to. */
+const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol);
+
+/* The innermost source line of the instruction at @address. */
+struct source_line dso__line_at(struct dso *dso, u64 address);

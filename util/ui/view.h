@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What an analysis has to show, in a form that any renderer can draw.
+ *
+ * A view is a list of sections. A section points at an array of the analysis's own structs, and its
+ * columns say where in such a struct each cell lies and what type it has. So a column is declared
+ * once, cells stay typed until they are printed, and no row is copied. A row may open, through a
+ * callback, into a further view, which is built only if a renderer asks for it.
+ *
+ * Text in a cell is untrusted: each renderer makes it inert in its own medium.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+/* In a number's cell: there is no such number. An absent text is NULL, an absent percentage NAN. */
+#define CELL_ABSENT UINT64_MAX
+
+enum cell_type {
+	CELL_TEXT,	  /* const char * */
+	CELL_COUNT,	  /* u64 */
+	CELL_ADDRESS,	  /* u64 */
+	CELL_NANOSECONDS, /* u64; text scales it to a unit */
+	CELL_PERCENT,	  /* double */
+	CELL_COUNTS,	  /* const u64 *, one for each of the section's series */
+	CELL_PERCENTS,	  /* const double *, likewise */
+};
+
+struct column {
+	const char *name;    /* the JSON key, and what options call the column */
+	const char *heading; /* NULL: only JSON and CSV have the column */
+	enum cell_type type;
+	size_t offset; /* of the cell in a row */
+	int width;     /* in text, at least this; negative to align left */
+	const char *help;
+};
+
+enum section_kind {
+	SECTION_TABLE,	/* in JSON, an array of objects */
+	SECTION_RECORD, /* one row: an object, and in text a line for each column */
+	SECTION_LIST,	/* one column: an array of its cells */
+};
+
+struct view;
+
+struct section {
+	enum section_kind kind;
+	const char *name;  /* the JSON key */
+	const char *title; /* above it in text, or NULL */
+	bool data_only;	   /* text leaves the section out */
+
+	const struct column *columns;
+	size_t column_count;
+
+	const void *rows;
+	size_t row_count;
+	size_t row_size;
+
+	const char *const *series; /* such as the names of the events */
+	size_t series_count;
+
+	/*
+	 * Adds to @detail what lies behind @row; NULL if rows don't open. In JSON, the sections of
+	 * the detail become further keys of the row.
+	 */
+	struct error *(*open)(void *context, const void *row, struct view *detail);
+	void *context;
+};
+
+/* All zeros is an empty view. What its sections point at must outlive it, or lie in its arena. */
+struct view {
+	VECTOR(struct section) sections;
+	struct arena arena;
+};
+
+#define AUTO_VIEW GUARD(view__exit) struct view
+
+/* Designated initializers for a section. */
+#define SECTION_COLUMNS(array) .columns = (array), .column_count = ARRAY_SIZE(array)
+#define SECTION_ROWS(array, count) \
+	.rows = (array), .row_count = (count), .row_size = sizeof(*(array))
+
+void view__exit(struct view *view);
+void view__add(struct view *view, const struct section *section);
+
+/* NULL if there is none of that name. */
+const struct section *view__section(const struct view *view, const char *name);
+
+static inline const void *section__row(const struct section *section, size_t index)
+{
+	return (const char *)section->rows + index * section->row_size;
+}
+
+/* Orders two rows by one column: text ascending, numbers descending, absent cells last. */
+int column__compare(const struct column *column, size_t series_count, const void *a, const void *b);
