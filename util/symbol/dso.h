@@ -13,7 +13,9 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/error.h"
 #include "base/notes.h"
+#include "base/strbuf.h"
 #include "refcnt.h"
 
 struct symbol_options {
@@ -58,6 +60,8 @@ struct symbol {
 	u64 start, end; /* addresses */
 	const char *raw_name;
 	const char *name; /* private: see dso__symbol_name() */
+	u32 order;	  /* private, as is the rest: see symbol_table.h */
+	u8 kind, binding;
 };
 
 struct source_line {
@@ -91,3 +95,15 @@ const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol);
 
 /* The innermost source line of the instruction at @address. */
 struct source_line dso__line_at(struct dso *dso, u64 address);
+
+/* The machine code of one function. */
+struct machine_code {
+	struct strbuf bytes;
+	u64 address;
+	u16 machine; /* EM_X86_64 and so on */
+	bool is_64_bit, is_big_endian;
+};
+
+/* Reads the code of @symbol, replacing what @code held. The caller releases its bytes. */
+MUST_CHECK struct error *dso__read_code(struct dso *dso, const struct symbol *symbol,
+					struct machine_code *code);

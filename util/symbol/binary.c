@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/binary.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "symbol/elf_symbols.h"
+#include "symbol/line_table.h"
+
+static struct error *open_file(struct binary *binary)
+{
+	if (binary->file.elf)
+		return NULL;
+
+	AUTO_FREE char *path = xasprintf("%s%s", binary->root, binary->path);
+
+	return elf_file__open(&binary->file, path, &binary->build_id);
+}
+
+static bool open_debug(struct binary *binary)
+{
+	return elf_file__open_debug(&binary->file, binary->root, binary->path, &binary->debug);
+}
+
+static void load_segments(struct binary *binary)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(binary->file.elf, i, &header); i++)
+		if (header.p_type == PT_LOAD)
+			vector__push(&binary->segments,
+				     (struct segment){ header.p_offset, header.p_vaddr,
+						       header.p_filesz });
+}
+
+static void load_symbols(struct binary *binary)
+{
+	struct symbol_table *table = &binary->symbols;
+
+	if (!elf_symbols__add(table, &binary->file, SHT_SYMTAB) && open_debug(binary))
+		elf_symbols__add(table, &binary->debug, SHT_SYMTAB);
+	elf_symbols__add(table, &binary->file, SHT_DYNSYM);
+	elf_symbols__add_plt(table, &binary->file);
+	symbol_table__seal(table);
+}
+
+struct error *binary__load(struct binary *binary, const char *root, const char *path,
+			   const struct build_id *wanted)
+{
+	*binary = (struct binary){ .root = root, .path = path, .build_id = *wanted };
+	TRY(open_file(binary));
+	binary->build_id = binary->file.build_id;
+	load_segments(binary);
+	load_symbols(binary);
+	elf_file__close(&binary->debug);
+	elf_file__close(&binary->file);
+	return NULL;
+}
+
+void binary__exit(struct binary *binary)
+{
+	line_table__delete(binary->lines);
+	elf_file__close(&binary->debug);
+	elf_file__close(&binary->file);
+	symbol_table__exit(&binary->symbols);
+	vector__exit(&binary->segments);
+}
+
+u64 binary__address(const struct binary *binary, u64 offset)
+{
+	const struct segment *last = NULL;
+
+	vector__for_each(segment, &binary->segments) {
+		if (offset - segment->offset < segment->size)
+			return offset - segment->offset + segment->address;
+		if (segment->offset <= offset)
+			last = segment;
+	}
+	/* The start of .bss shares a page of the file with the data before it. */
+	return last ? offset - last->offset + last->address : offset;
+}
+
+struct source_line binary__line_at(struct binary *binary, u64 address)
+{
+	if (!binary->segments.count)
+		return (struct source_line){ 0 };
+	if (!binary->lines) {
+		error__free(open_file(binary));
+
+		bool is_separate = binary->file.elf && !elf_file__has_dwarf(&binary->file) &&
+				   open_debug(binary);
+
+		binary->lines = line_table__new(is_separate ? binary->debug.elf : binary->file.elf);
+	}
+	return line_table__at(binary->lines, address);
+}
+
+static bool read_range(struct binary *binary, u64 offset, u64 size, struct strbuf *bytes)
+{
+	struct stat status;
+
+	strbuf__truncate(bytes, 0);
+	return !fstat(binary->file.fd, &status) && size <= (u64)status.st_size &&
+	       file__read_at(binary->file.fd, strbuf__extend(bytes, size), size, offset) ==
+		       (ssize_t)size;
+}
+
+struct error *binary__read_code(struct binary *binary, const struct symbol *symbol,
+				struct machine_code *code)
+{
+	const GElf_Ehdr *header = &binary->file.header;
+
+	TRY(open_file(binary));
+	code->address = symbol->start;
+	code->machine = header->e_machine;
+	code->is_64_bit = header->e_ident[EI_CLASS] == ELFCLASS64;
+	code->is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
+
+	vector__for_each(segment, &binary->segments) {
+		u64 within = symbol->start - segment->address;
+
+		if (within < segment->size &&
+		    read_range(binary, segment->offset + within,
+			       MIN(symbol->end - symbol->start, segment->size - within),
+			       &code->bytes))
+			return NULL;
+	}
+	return error__new(
+		"%s%s: does not hold the code of its functions; is it cut off, or a debug file?",
+		binary->root, binary->path);
+}

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An executable or a shared library, with its separate debug file if it has one.
+ *
+ * Loading takes the segments and the symbols, and closes the files again: a recording may name more
+ * binaries than a process may hold open. Only those that are asked for code or lines stay open.
+ */
+#pragma once
+
+#include "symbol/elf_file.h"
+#include "symbol/symbol_table.h"
+
+struct segment {
+	u64 offset, address, size;
+};
+
+/* All zeros is a binary that could not be loaded, and knows nothing. */
+struct binary {
+	const char *root, *path;
+	struct build_id build_id;
+	VECTOR(struct segment) segments;
+	struct symbol_table symbols;
+	struct elf_file file, debug;
+	struct line_table *lines;
+};
+
+/* Loads @path below @root, both of which outlive the binary, unless its build id is not @wanted. */
+MUST_CHECK struct error *binary__load(struct binary *binary, const char *root, const char *path,
+				      const struct build_id *wanted);
+void binary__exit(struct binary *binary);
+
+/* An offset that lies in no segment stays as it is. */
+u64 binary__address(const struct binary *binary, u64 offset);
+
+struct source_line binary__line_at(struct binary *binary, u64 address);
+
+MUST_CHECK struct error *binary__read_code(struct binary *binary, const struct symbol *symbol,
+					   struct machine_code *code);

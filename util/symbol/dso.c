@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/dso.h"
+
+#include <libiberty/demangle.h>
+
+#include "symbol/binary.h"
+#include "symbol/symbol_source.h"
+
+enum {
+	PAGE = 4096,
+	MODULE_HEAD_LIMIT = 16 * PAGE, /* the most that precedes a module's first function */
+};
+
+struct dso_contents {
+	struct symbol_source *source;
+	struct arena strings;
+	bool is_loaded;
+	struct error *problem;
+	struct binary binary;
+	struct symbol_table *symbols; /* the binary's, or the source's kallsyms */
+	u64 bias;		      /* in the kernel and modules: address less offset */
+};
+
+static const char *shown_name(const struct dso_identity *identity, struct arena *strings)
+{
+	const char *path = identity->path;
+	const char *last = strrchr(path, '/');
+	const char *name = last ? last + 1 : path;
+
+	if (identity->kind == DSO_FILE)
+		return name;
+	if (identity->kind != DSO_MODULE || path[0] == '[')
+		return path;
+
+	char *module = arena__printf(strings, "[%.*s]", (int)strcspn(name, "."), name);
+
+	for (char *dash = module; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return module;
+}
+
+struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *source)
+{
+	struct dso *dso = xcalloc(1, sizeof(*dso));
+	struct dso_contents *contents = xcalloc(1, sizeof(*contents));
+
+	refcnt__init(dso, refcnt, 1);
+	contents->source = source;
+	contents->symbols = &contents->binary.symbols;
+	dso->contents = contents;
+	dso->identity = *identity;
+	dso->identity.path = arena__strdup(&contents->strings, identity->path);
+	if (identity->anchor)
+		dso->identity.anchor = arena__strdup(&contents->strings, identity->anchor);
+	dso->name = shown_name(&dso->identity, &contents->strings);
+	if (identity->kind == DSO_KERNEL && identity->build_id.size)
+		source->kernel_id = identity->build_id;
+	return dso;
+}
+
+struct dso *dso__get(struct dso *dso)
+{
+	refcnt__get(dso, refcnt);
+	return dso;
+}
+
+void dso__put(struct dso *dso)
+{
+	if (!dso || !refcnt__put(dso, refcnt))
+		return;
+	binary__exit(&dso->contents->binary);
+	error__free(dso->contents->problem);
+	arena__exit(&dso->contents->strings);
+	free(dso->contents);
+	refcnt__exit(dso, refcnt);
+	free(dso);
+}
+
+static bool uses_kallsyms(const struct dso *dso)
+{
+	return dso->identity.kind == DSO_MODULE ||
+	       (dso->identity.kind == DSO_KERNEL && !dso->contents->source->options.vmlinux);
+}
+
+void dso__prefetch(struct dso *dso)
+{
+	if (uses_kallsyms(dso))
+		symbol_source__prefetch(dso->contents->source);
+}
+
+static struct error *load_file(struct dso *dso)
+{
+	struct dso_contents *contents = dso->contents;
+	AUTO_FREE char *cause = NULL;
+	struct error *error = binary__load(&contents->binary, contents->source->options.symfs ?: "",
+					   dso->identity.path, &dso->identity.build_id);
+
+	if (error) {
+		cause = MOVE(error->message);
+		error->message =
+			xasprintf("%s; give --symfs a folder that has the recorded file", cause);
+		return error;
+	}
+	if (!contents->symbols->symbols.count)
+		return error__new(
+			"%s: has no symbols; install its debug package, or don't strip it",
+			dso->identity.path);
+	return NULL;
+}
+
+static struct error *use_kallsyms(struct dso_contents *contents)
+{
+	struct symbol_source *source = contents->source;
+
+	contents->symbols = &symbol_source__kallsyms(source)->symbols;
+	return source->problem ? error__new("%s", source->problem->message) : NULL;
+}
+
+/* Each boot puts the kernel somewhere else, so its symbols move with the anchor. */
+static struct error *load_kernel(struct dso *dso)
+{
+	struct dso_contents *contents = dso->contents;
+	const struct dso_identity *identity = &dso->identity;
+
+	TRY(uses_kallsyms(dso)
+		    ? use_kallsyms(contents)
+		    : binary__load(&contents->binary, "", contents->source->options.vmlinux,
+				   &identity->build_id));
+
+	const struct symbol *anchor =
+		identity->anchor ? symbol_table__named(contents->symbols, identity->anchor) : NULL;
+
+	if (anchor && identity->load_address)
+		contents->bias = anchor->start - identity->load_address;
+	return NULL;
+}
+
+static struct error *load_module(struct dso *dso)
+{
+	struct dso_contents *contents = dso->contents;
+	u64 loaded_at = dso->identity.load_address;
+
+	TRY(use_kallsyms(contents));
+
+	const struct kallsyms_module *module =
+		kallsyms__module(&contents->source->kallsyms, dso->name);
+
+	if (!module) {
+		contents->symbols = &contents->binary.symbols;
+		return error__new("%s: is not among the kernel's symbols; load the module, or give "
+				  "--kallsyms a copy made while it was loaded",
+				  dso->name);
+	}
+	if (loaded_at && module->text - loaded_at >= MODULE_HEAD_LIMIT)
+		contents->bias = (module->text & ~(PAGE - 1ULL)) - loaded_at;
+	return NULL;
+}
+
+static struct error *load_vdso(struct dso *dso)
+{
+	return error__new("%s: is the kernel's code, and has no file to take symbols from",
+			  dso->name);
+}
+
+static struct error *load_memory(struct dso *dso UNUSED)
+{
+	return NULL;
+}
+
+static struct dso_contents *loaded(struct dso *dso)
+{
+	static struct error *(*const loaders[])(struct dso * dso) = {
+		[DSO_FILE] = load_file, [DSO_KERNEL] = load_kernel, [DSO_MODULE] = load_module,
+		[DSO_VDSO] = load_vdso, [DSO_MEMORY] = load_memory,
+	};
+	struct dso_contents *contents = dso->contents;
+
+	if (likely(contents->is_loaded))
+		return contents;
+	contents->is_loaded = true;
+	contents->problem = loaders[dso->identity.kind](dso);
+	if (contents->symbols->symbols.count)
+		notes__detail(contents->source->notes, "%s: has %zu symbols", dso->identity.path,
+			      contents->symbols->symbols.count);
+	return contents;
+}
+
+const char *dso__problem(struct dso *dso)
+{
+	const struct error *problem = loaded(dso)->problem;
+
+	return problem ? problem->message : NULL;
+}
+
+u64 dso__address(struct dso *dso, u64 offset)
+{
+	struct dso_contents *contents = loaded(dso);
+
+	if (dso->identity.kind == DSO_FILE)
+		return binary__address(&contents->binary, offset);
+	return offset + contents->bias;
+}
+
+const struct symbol *dso__function_at(struct dso *dso, u64 address)
+{
+	return symbol_table__at(loaded(dso)->symbols, SYMBOL_FUNCTION, address);
+}
+
+const struct symbol *dso__variable_at(struct dso *dso, u64 address)
+{
+	return symbol_table__at(loaded(dso)->symbols, SYMBOL_VARIABLE, address);
+}
+
+bool dso__address_of(struct dso *dso, const char *raw_name, u64 *address)
+{
+	const struct symbol *symbol = symbol_table__named(loaded(dso)->symbols, raw_name);
+
+	if (symbol)
+		*address = symbol->start;
+	return symbol;
+}
+
+/* Types are not demangled, or a C function called "t" would become "unsigned short". */
+static const char *demangle(const char *raw_name, struct arena *strings)
+{
+	if (raw_name[0] != '_' || (raw_name[1] != 'Z' && raw_name[1] != 'R'))
+		return raw_name;
+
+	const char *suffix = strchrnul(raw_name, '@');
+	AUTO_FREE char *mangled = xstrndup(raw_name, (size_t)(suffix - raw_name));
+	AUTO_FREE char *name = cplus_demangle(mangled, DMGL_AUTO);
+
+	return name ? arena__printf(strings, "%s%s", name, suffix) : raw_name;
+}
+
+const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol)
+{
+	struct dso_contents *contents = dso->contents;
+
+	/* The kernel's symbols are shared between dsos, and so between threads. */
+	if (contents->source->options.keep_mangled || dso->identity.kind != DSO_FILE)
+		return symbol->raw_name;
+	if (!symbol->name)
+		((struct symbol *)symbol)->name = demangle(symbol->raw_name, &contents->strings);
+	return symbol->name;
+}
+
+struct source_line dso__line_at(struct dso *dso, u64 address)
+{
+	return binary__line_at(&loaded(dso)->binary, address);
+}
+
+struct error *dso__read_code(struct dso *dso, const struct symbol *symbol,
+			     struct machine_code *code)
+{
+	struct binary *binary = &loaded(dso)->binary;
+
+	if (!binary->segments.count)
+		return error__new("%s: has no file to read code from%s", dso->name,
+				  dso->identity.kind == DSO_KERNEL ? "; name a vmlinux with -k"
+								   : "");
+	return binary__read_code(binary, symbol, code);
+}

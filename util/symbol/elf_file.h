@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An open ELF file. It is read and never mapped, so a file that shrinks can't raise SIGBUS; libelf
+ * fetches each section when it is first asked for.
+ */
+#pragma once
+
+#include <gelf.h>
+
+#include "base/build_id.h"
+#include "base/error.h"
+
+/* All zeros is a closed file. */
+struct elf_file {
+	Elf *elf;
+	int fd;
+	GElf_Ehdr header;
+	struct build_id build_id;
+};
+
+#define AUTO_ELF_FILE GUARD(elf_file__close) struct elf_file
+
+/* Refuses a file whose build id is not @wanted, unless that is unknown. */
+MUST_CHECK struct error *elf_file__open(struct elf_file *file, const char *path,
+					const struct build_id *wanted);
+void elf_file__close(struct elf_file *file);
+
+/* The first section of that name or type, whose header is stored; NULL if there is none. */
+Elf_Scn *elf_file__section_named(const struct elf_file *file, const char *name, GElf_Shdr *header);
+Elf_Scn *elf_file__section_of_type(const struct elf_file *file, u32 type, GElf_Shdr *header);
+
+bool elf_file__has_dwarf(const struct elf_file *file);
+
+/*
+ * Opens the separate debug file of @file, by its build id or else its debug link. @path is where
+ * @file is below @root. Returns false if there is none that matches.
+ */
+bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
+			  struct elf_file *debug);

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/elf_symbols.h"
+
+#include "base/cursor.h"
+#include "base/map.h"
+
+/* One of a file's symbol sections, with its strings. */
+struct symbol_section {
+	Elf *elf;
+	Elf_Data *data;
+	size_t strings;
+};
+
+/* From the address of a GOT slot to the function whose address the loader puts there. */
+DEFINE_MAP(slot_names, u64, const char *);
+
+static bool symbol_section__open(struct symbol_section *section, const struct elf_file *file,
+				 u32 type)
+{
+	GElf_Shdr header;
+	Elf_Scn *found = elf_file__section_of_type(file, type, &header);
+
+	if (found)
+		*section = (struct symbol_section){ file->elf, elf_getdata(found, NULL),
+						    header.sh_link };
+	return found && section->data;
+}
+
+/* Returns the symbol's name, which may be empty; NULL past the last symbol. */
+static const char *symbol_section__get(const struct symbol_section *section, size_t index,
+				       GElf_Sym *symbol)
+{
+	if (index > INT32_MAX || !gelf_getsym(section->data, (int)index, symbol))
+		return NULL;
+	return elf_strptr(section->elf, section->strings, symbol->st_name) ?: "";
+}
+
+static enum symbol_kind kind_of(const GElf_Sym *symbol, const GElf_Shdr *home)
+{
+	switch (GELF_ST_TYPE(symbol->st_info)) {
+	case STT_FUNC:
+	case STT_GNU_IFUNC:
+		return SYMBOL_FUNCTION;
+	case STT_OBJECT:
+		return SYMBOL_VARIABLE;
+	case STT_NOTYPE: /* a label in assembly */
+		if (home->sh_flags & SHF_EXECINSTR &&
+		    GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN)
+			return SYMBOL_FUNCTION;
+		return SYMBOL_MARKER;
+	default:
+		return SYMBOL_MARKER;
+	}
+}
+
+static enum symbol_binding binding_of(const GElf_Sym *symbol)
+{
+	if (GELF_ST_BIND(symbol->st_info) == STB_WEAK)
+		return SYMBOL_WEAK;
+	return GELF_ST_BIND(symbol->st_info) == STB_GLOBAL ? SYMBOL_GLOBAL : SYMBOL_LOCAL;
+}
+
+/* Arm and RISC-V mark where code and data alternate with "$x", "$d" and the like. */
+static bool is_mapping_symbol(const GElf_Sym *symbol, const char *name)
+{
+	return name[0] == '$' && GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE;
+}
+
+static void add_symbol(struct symbol_table *table, const struct elf_file *file,
+		       const GElf_Sym *symbol, const char *name)
+{
+	GElf_Shdr home;
+	u64 start = symbol->st_value;
+
+	if (!*name || is_mapping_symbol(symbol, name) || symbol->st_shndx >= SHN_LORESERVE ||
+	    !gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &home) ||
+	    !(home.sh_flags & SHF_ALLOC))
+		return;
+
+	/* The low bit marks Thumb code. */
+	if (file->header.e_machine == EM_ARM && GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+		start &= ~1ULL;
+
+	symbol_table__add(table, (struct symbol){
+					 .start = start,
+					 .end = symbol->st_size ? start + symbol->st_size
+								: home.sh_addr + home.sh_size,
+					 .raw_name = arena__strdup(&table->names, name),
+					 .kind = kind_of(symbol, &home),
+					 .binding = binding_of(symbol) |
+						    (symbol->st_size ? 0 : SYMBOL_UNSIZED),
+				 });
+}
+
+bool elf_symbols__add(struct symbol_table *table, const struct elf_file *file, u32 type)
+{
+	struct symbol_section section;
+	GElf_Sym symbol;
+	const char *name;
+
+	if (!symbol_section__open(&section, file, type))
+		return false;
+	for (size_t i = 1; (name = symbol_section__get(&section, i, &symbol)); i++)
+		add_symbol(table, file, &symbol, name);
+	return true;
+}
+
+static bool get_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
+{
+	GElf_Rel plain;
+
+	if (data->d_type == ELF_T_RELA)
+		return gelf_getrela(data, index, relocation);
+	if (!gelf_getrel(data, index, &plain))
+		return false;
+	*relocation = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
+	return true;
+}
+
+static void name_slots(struct slot_names *slots, const struct elf_file *file, const char *section)
+{
+	struct symbol_section symbols;
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(elf_file__section_named(file, section, &header), NULL);
+	GElf_Rela relocation;
+	GElf_Sym symbol;
+
+	if (!data || !symbol_section__open(&symbols, file, SHT_DYNSYM))
+		return;
+	for (int i = 0; get_relocation(data, i, &relocation); i++) {
+		size_t index = GELF_R_SYM(relocation.r_info);
+
+		if (index)
+			*slot_names__at(slots, relocation.r_offset) =
+				symbol_section__get(&symbols, index, &symbol);
+	}
+}
+
+/* An x86 stub is "[endbr] [bnd] jmp *SLOT", where i386's PIC form counts from the GOT. */
+static u64 x86_slot(struct cursor stub, u64 address, const struct elf_file *file, u64 got)
+{
+	const u8 *start = stub.at;
+	u8 byte = cursor__u8(&stub);
+
+	if (byte == 0xf3 && cursor__bytes(&stub, 3))
+		byte = cursor__u8(&stub);
+	if (byte == 0xf2)
+		byte = cursor__u8(&stub);
+
+	u8 operand = cursor__u8(&stub);
+	u64 displacement = (u64)(s32)cursor__u32(&stub);
+
+	if (stub.overrun || byte != 0xff || (operand != 0x25 && operand != 0xa3))
+		return 0;
+	if (file->header.e_machine == EM_X86_64)
+		return address + (u64)(stub.at - start) + displacement;
+	return (u32)(operand == 0xa3 ? got + displacement : displacement);
+}
+
+/* An arm64 stub starts "adrp x16, PAGE; ldr x17, [x16, OFFSET]". */
+static u64 arm64_slot(struct cursor stub, u64 address)
+{
+	u32 adrp = cursor__u32(&stub), load = cursor__u32(&stub);
+	u32 pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
+
+	if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
+		return 0;
+	return (address & ~0xfffULL) + (u64)(s32)(pages << 11) * 2 + (load >> 10 & 0xfff) * 8ULL;
+}
+
+/* Stubs are read, not counted off, because each linker lays them out in its own way. */
+static void add_stubs(struct symbol_table *table, const struct elf_file *file,
+		      const struct slot_names *slots, const char *section)
+{
+	GElf_Shdr header, got;
+	Elf_Data *data = elf_getdata(elf_file__section_named(file, section, &header), NULL);
+	bool is_arm64 = file->header.e_machine == EM_AARCH64;
+
+	if (!data || !data->d_buf)
+		return;
+	if (!elf_file__section_named(file, ".got.plt", &got) &&
+	    !elf_file__section_named(file, ".got", &got))
+		return;
+
+	size_t step = is_arm64 ? 4 : header.sh_entsize == 8 ? 8 : 16;
+
+	for (size_t at = 0; at < data->d_size; at += step) {
+		struct cursor stub =
+			cursor__over((const u8 *)data->d_buf + at, data->d_size - at, false);
+		u64 address = header.sh_addr + at;
+		const char **name = slot_names__find(
+			slots, is_arm64 ? arm64_slot(stub, address)
+					: x86_slot(stub, address, file, got.sh_addr));
+
+		if (name && *name)
+			symbol_table__add(table, (struct symbol){
+							 .start = address,
+							 .end = address + (is_arm64 ? 16 : step),
+							 .raw_name = arena__printf(&table->names,
+										   "%s@plt", *name),
+							 .kind = SYMBOL_FUNCTION,
+							 .binding = SYMBOL_GLOBAL,
+						 });
+	}
+}
+
+void elf_symbols__add_plt(struct symbol_table *table, const struct elf_file *file)
+{
+	static const char *const relocations[] = { ".rela.plt", ".rela.dyn", ".rel.plt",
+						   ".rel.dyn" };
+	static const char *const stubs[] = { ".plt", ".plt.sec", ".plt.got" };
+	GUARD(slot_names__exit) struct slot_names slots = { 0 };
+	u16 machine = file->header.e_machine;
+
+	if (machine != EM_X86_64 && machine != EM_386 && machine != EM_AARCH64)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(relocations); i++)
+		name_slots(&slots, file, relocations[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(stubs); i++)
+		add_stubs(table, file, &slots, stubs[i]);
+}
