@@ -49,8 +49,8 @@ static inline void *vector__grow(void *items, size_t *capacity, size_t wanted, s
 	(free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 
 /* Declares @item, a pointer to each item in turn. */
-#define vector__for_each(item, vector)                        \
-	for (typeof((vector)->items)(item) = (vector)->items; \
+#define vector__for_each(item, vector)                           \
+	for (typeof(*(vector)->items) *(item) = (vector)->items; \
 	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 /* Frees a local vector at the end of its scope. It relies on `items` coming first. */
