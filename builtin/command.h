@@ -25,12 +25,20 @@ struct command {
 	const char *name;
 	const char *summary;
 	const char *operands; /* for the usage line, as in "[SYMBOL]"; NULL if it takes none */
+	bool runs_workload; /* its operands are a command line, so the first one ends the options */
 	const struct option_row *options;
 	const struct command *const *subcommands; /* ends with NULL */
 	size_t settings_size;			  /* of a top-level command */
 	const void *defaults;			  /* its first settings; NULL for zeros */
 	struct error *(*run)(void *settings, struct invocation *invocation);
 };
+
+/*
+ * Parses @words, which start with the command's name and end with NULL, and runs the command or
+ * the subcommand that they name, by any unique prefix. For -h, prints its help instead.
+ */
+MUST_CHECK struct error *command__run(const struct command *command, char **words,
+				      struct invocation *invocation);
 
 extern const struct command annotate_command;
 extern const struct command c2c_command;

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The commands that other programs provide: plug-ins, and the system's perf. */
+#pragma once
+
+#include "base/error.h"
+
+/*
+ * Replaces this process with perfline-COMMAND from PATH or, failing that and if we were called as
+ * "perf", with the next perf on PATH. @words are the command and its arguments, and end with NULL.
+ * Returns NULL if there is no such program.
+ */
+MUST_CHECK struct error *external__run(char **words);

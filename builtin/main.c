@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of commands, and the one place where notes and errors are printed. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "builtin/external.h"
+#include "builtin/help.h"
+
+enum {
+	EXIT_USAGE = 2
+};
+
+static const struct command help_command, version_command;
+
+/* clang-format off */
+static const struct command *const commands[] = {
+	&help_command,
+	&version_command,
+	NULL,
+};
+/* clang-format on */
+
+/* @words are a command and its arguments, and end with NULL. */
+static struct error *dispatch(char **words, struct invocation *invocation)
+{
+	static const struct {
+		const char *option;
+		const struct command *command;
+	} aliases[] = {
+		{ "-h", &help_command },
+		{ "--help", &help_command },
+		{ "-v", &version_command },
+		{ "--version", &version_command },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
+		if (!strcmp(aliases[i].option, words[0]))
+			return command__run(aliases[i].command, words, invocation);
+	}
+	for (const struct command *const *each = commands; *each; each++) {
+		if (!strcmp((*each)->name, words[0]))
+			return command__run(*each, words, invocation);
+	}
+	TRY(external__run(words));
+	return help__refer(help__unknown(commands, words[0]), "perfline");
+}
+
+static struct error *run_help(void *settings UNUSED, struct invocation *invocation)
+{
+	AUTO_VECTOR(char *) words = { 0 };
+
+	if (!invocation->operand_count) {
+		help__print_overview(commands);
+		return NULL;
+	}
+	for (char **word = invocation->operands; *word; word++)
+		vector__push(&words, *word);
+	vector__push(&words, "-h");
+	vector__push(&words, NULL);
+	return dispatch(words.items, &(struct invocation){ .notes = invocation->notes });
+}
+
+static const struct command help_command = {
+	.name = "help",
+	.summary = "List the commands, or the options of one",
+	.operands = "[COMMAND [SUBCOMMAND]]",
+	.run = run_help,
+};
+
+static struct error *run_version(void *settings UNUSED, struct invocation *invocation UNUSED)
+{
+	puts("perfline version " PERFLINE_VERSION);
+	return NULL;
+}
+
+static const struct command version_command = {
+	.name = "version",
+	.summary = "Print the version",
+	.run = run_version,
+};
+
+static struct error *flush_output(void)
+{
+	errno = 0;
+	if (fflush(stdout) || ferror(stdout))
+		return error__system(errno, "can't write to standard output");
+	return NULL;
+}
+
+static void say(const char *label, const char *message)
+{
+	AUTO_STRBUF inert = { 0 };
+
+	text__add(&inert, message);
+	fprintf(stderr, "perfline: %s%s\n", label, strbuf__text(&inert));
+}
+
+static void print_notes(const struct invocation *invocation)
+{
+	vector__for_each(note, &invocation->notes->list) {
+		if (note->level == NOTE_WARNING && !invocation->quiet)
+			say("warning: ", note->text);
+		else if (note->level == NOTE_DETAIL && invocation->verbose)
+			say("", note->text);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	GUARD(notes__exit) struct notes notes = NOTES_INIT;
+	struct invocation invocation = { .notes = &notes };
+	struct error *error =
+		argc > 1 ? dispatch(argv + 1, &invocation)
+			 : help__refer(error__usage("a command is needed"), "perfline");
+
+	error = error__first(error, flush_output());
+	print_notes(&invocation);
+	if (!error)
+		return invocation.exit_status;
+
+	int status = error->is_usage ? EXIT_USAGE : EXIT_FAILURE;
+
+	say("", error->message);
+	if (invocation.verbose)
+		fprintf(stderr, "perfline: raised at %s:%d\n", error->file, error->line);
+	error__free(error);
+	return status;
+}

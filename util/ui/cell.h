@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The values in a row, as the renderers read them: one at a time, whatever their column holds. */
+#pragma once
+
+#include "base/strbuf.h"
+#include "ui/view.h"
+
+/* One value. Its type is never CELL_COUNTS or CELL_PERCENTS. */
+struct cell {
+	enum cell_type type;
+	bool absent;
+	union {
+		const char *text;
+		u64 number;
+		double percent;
+	};
+};
+
+static inline bool column__has_series(const struct column *column)
+{
+	return column->type == CELL_COUNTS || column->type == CELL_PERCENTS;
+}
+
+/* The number of values that the column has in each row. */
+static inline size_t column__span(const struct column *column, size_t series_count)
+{
+	return column__has_series(column) ? series_count : 1;
+}
+
+/* @series is below the column's span. */
+struct cell column__cell(const struct column *column, const void *row, size_t series);
+
+/* Appends the cell as people read it: "3.07 ms", "12.50%", or "-" if absent. Text is made inert. */
+void cell__add_readable(const struct cell *cell, struct strbuf *out);

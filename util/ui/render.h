@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The renderers that write a view to a stream. A write that fails is left for the owner of the
+ * stream to find with ferror().
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "ui/view.h"
+
+/* Columns are as wide as their widest cell, and nothing is cut. Rows are not opened. */
+void view__render_text(const struct view *view, FILE *out);
+
+/* One section of the above, for a layout that draws the others itself. */
+void section__render_text(const struct section *section, FILE *out);
+
+/* One object, in ASCII. Rows are opened one at a time; fails if one of them does. */
+MUST_CHECK struct error *view__render_json(const struct view *view, FILE *out);
+
+/* Each section is a line of names and its rows; a blank line parts them. Rows are not opened. */
+void view__render_csv(const struct view *view, FILE *out);

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "base/text.h"
+#include "ui/cell.h"
+#include "ui/render.h"
+
+static void put_text(FILE *out, const char *text)
+{
+	AUTO_STRBUF buffer = { 0 };
+	char first = text[strspn(text, " ")];
+
+	/* A spreadsheet would run a cell that starts so; after an apostrophe, it is text. */
+	if (first && strchr("=+-@", first))
+		strbuf__puts(&buffer, "'");
+	text__add(&buffer, text);
+
+	const char *inert = strbuf__text(&buffer);
+
+	/* In many locales, a spreadsheet splits at semicolons. */
+	if (!strpbrk(inert, ",;\"")) {
+		fputs(inert, out);
+		return;
+	}
+	fputc('"', out);
+	for (; *inert; inert++) {
+		if (*inert == '"')
+			fputc('"', out);
+		fputc(*inert, out);
+	}
+	fputc('"', out);
+}
+
+static void put_cell(FILE *out, struct cell cell)
+{
+	if (cell.absent)
+		return;
+	if (cell.type == CELL_TEXT)
+		put_text(out, cell.text);
+	else if (cell.type == CELL_PERCENT)
+		fprintf(out, "%.2f", cell.percent);
+	else
+		fprintf(out, cell.type == CELL_ADDRESS ? "0x%" PRIx64 : "%" PRIu64, cell.number);
+}
+
+static void put_name(FILE *out, const struct section *section, const struct column *column,
+		     size_t series)
+{
+	AUTO_STRBUF name = { 0 };
+
+	strbuf__puts(&name, column->name);
+	if (column__has_series(column))
+		strbuf__printf(&name, ":%s", section->series[series]);
+	put_text(out, strbuf__text(&name));
+}
+
+/* Without a @row, the line of names. */
+static void put_line(FILE *out, const struct section *section, const void *row)
+{
+	const char *separator = "";
+
+	for (size_t i = 0; i < section->column_count; i++) {
+		const struct column *column = &section->columns[i];
+
+		for (size_t j = 0; j < column__span(column, section->series_count); j++) {
+			fputs(separator, out);
+			separator = ",";
+			if (row)
+				put_cell(out, column__cell(column, row, j));
+			else
+				put_name(out, section, column, j);
+		}
+	}
+	fputc('\n', out);
+}
+
+void view__render_csv(const struct view *view, FILE *out)
+{
+	vector__for_each(section, &view->sections) {
+		if (section != view->sections.items)
+			fputc('\n', out);
+		put_line(out, section, NULL);
+		for (size_t i = 0; i < section->row_count; i++)
+			put_line(out, section, section__row(section, i));
+	}
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <jansson.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "ui/cell.h"
+#include "ui/render.h"
+
+enum {
+	/* In ASCII, no character that a terminal obeys is left but DEL. */
+	DUMP_FLAGS = JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10),
+	INDENT = 2,
+};
+
+/* An object or an array that is being written. */
+struct container {
+	FILE *out;
+	int depth;
+	bool has_items;
+	bool has_lines;
+};
+
+static struct container container__open(const struct container *parent, char bracket)
+{
+	fputc(bracket, parent->out);
+	return (struct container){ .out = parent->out, .depth = parent->depth + 1 };
+}
+
+static void container__close(const struct container *container, char bracket)
+{
+	if (container->has_lines)
+		fprintf(container->out, "\n%*s", (container->depth - 1) * INDENT, "");
+	fputc(bracket, container->out);
+}
+
+/* Starts an item on the same line. */
+static void container__next(struct container *container)
+{
+	if (container->has_items)
+		fputs(", ", container->out);
+	container->has_items = true;
+}
+
+static void container__next_line(struct container *container)
+{
+	fprintf(container->out, "%s\n%*s", container->has_items ? "," : "",
+		container->depth * INDENT, "");
+	container->has_items = container->has_lines = true;
+}
+
+static void put_json(FILE *out, json_t *value)
+{
+	json_dumpf(must_allocate(value), out, DUMP_FLAGS);
+	json_decref(value);
+}
+
+/* Text is kept exactly, unless JSON can't hold it or Jansson would not escape it. */
+static void put_string(FILE *out, const char *text)
+{
+	json_t *exact = strchr(text, '\x7f') ? NULL : json_string(text);
+	AUTO_STRBUF inert = { 0 };
+
+	if (!exact)
+		text__add(&inert, text);
+	put_json(out, exact ?: json_string(strbuf__text(&inert)));
+}
+
+static void put_key(FILE *out, const char *name)
+{
+	put_string(out, name);
+	fputs(": ", out);
+}
+
+static void put_cell(FILE *out, struct cell cell)
+{
+	if (cell.absent)
+		fputs("null", out);
+	else if (cell.type == CELL_TEXT)
+		put_string(out, cell.text);
+	else if (cell.type == CELL_PERCENT)
+		put_json(out, json_real(cell.percent));
+	else if (cell.type == CELL_ADDRESS)
+		fprintf(out, "\"0x%" PRIx64 "\"", cell.number);
+	else /* Jansson's integers are signed. */
+		fprintf(out, "%" PRIu64, cell.number);
+}
+
+static void put_column(const struct container *parent, const struct section *section,
+		       const struct column *column, const void *row)
+{
+	if (!column__has_series(column)) {
+		put_cell(parent->out, column__cell(column, row, 0));
+		return;
+	}
+
+	struct container array = container__open(parent, '[');
+
+	for (size_t i = 0; i < section->series_count; i++) {
+		container__next(&array);
+		put_cell(array.out, column__cell(column, row, i));
+	}
+	container__close(&array, ']');
+}
+
+static struct error *put_sections(struct container *object, const struct view *view);
+
+static struct error *put_row(const struct container *parent, const struct section *section,
+			     const void *row)
+{
+	struct container object = container__open(parent, '{');
+
+	for (size_t i = 0; i < section->column_count; i++) {
+		container__next(&object);
+		put_key(object.out, section->columns[i].name);
+		put_column(&object, section, &section->columns[i], row);
+	}
+	if (section->open) {
+		AUTO_VIEW detail = { 0 };
+
+		TRY(section->open(section->context, row, &detail));
+		TRY(put_sections(&object, &detail));
+	}
+	container__close(&object, '}');
+	return NULL;
+}
+
+static struct error *put_rows(const struct container *parent, const struct section *section)
+{
+	struct container array = container__open(parent, '[');
+
+	for (size_t i = 0; i < section->row_count && !ferror(array.out); i++) {
+		container__next_line(&array);
+		if (section->kind == SECTION_LIST)
+			put_column(&array, section, section->columns, section__row(section, i));
+		else
+			TRY(put_row(&array, section, section__row(section, i)));
+	}
+	container__close(&array, ']');
+	return NULL;
+}
+
+static struct error *put_sections(struct container *object, const struct view *view)
+{
+	vector__for_each(section, &view->sections) {
+		container__next_line(object);
+		put_key(object->out, section->name);
+		if (section->kind != SECTION_RECORD)
+			TRY(put_rows(object, section));
+		else if (section->row_count)
+			TRY(put_row(object, section, section->rows));
+		else
+			fputs("null", object->out);
+	}
+	return NULL;
+}
+
+struct error *view__render_json(const struct view *view, FILE *out)
+{
+	struct container object = container__open(&(struct container){ .out = out }, '{');
+
+	TRY(put_sections(&object, view));
+	container__close(&object, '}');
+	fputc('\n', out);
+	return NULL;
+}
