@@ -3,8 +3,10 @@
  * What a process, or the kernel, had mapped at each moment.
  *
  * Recordings have no unmappings: a mapping stands until a later one covers it. A forked space does
- * not copy its parent's mappings, but looks there as of the time of the fork. Mappings are added in
- * time order, the space is sealed, and then any thread may search it.
+ * not copy its parent's mappings, but looks there as of the time of the fork. So does the space
+ * that an exec makes, because the stack of a sample inside execve() leads back into the old
+ * program. Mappings are added in time order, the space is sealed, and then any thread may search
+ * it.
  */
 #pragma once
 
@@ -27,7 +29,8 @@ struct address_space {
 	refcnt_t refcnt;
 	u32 id; /* unique: a fork or an exec makes a new space */
 	struct address_space *parent;
-	u64 forked_at;
+	u64 born;
+	bool from_exec;
 	VECTOR(struct mapping) mappings;
 	struct mapping_tree *tree;
 };
@@ -40,7 +43,8 @@ struct mapping_span {
 };
 
 /* @parent is NULL for an empty space. */
-struct address_space *address_space__new(u32 id, struct address_space *parent, u64 forked_at);
+struct address_space *address_space__new(u32 id, struct address_space *parent, u64 born,
+					 bool from_exec);
 struct address_space *address_space__get(struct address_space *space);
 void address_space__put(struct address_space *space);
 

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "data/side_band.h"
 #include "session/address_space.h"
 
 /* A thread for as long as it keeps its name and its address space. */
@@ -15,12 +15,25 @@ struct task {
 	u32 id;
 	u32 thread; /* the id of the thread's first task: unlike a tid, it is never reused */
 	u32 pid, tid;
-	u64 from, until;
+	u64 first_time, last_time;
 	const char *comm; /* interned; ":TID" if the recording gives none */
+	bool is_named;
 	struct address_space *space;
 };
 
 struct machine;
+
+struct machine *machine__new(const struct env *env, const struct symbol_options *options,
+			     struct notes *notes);
+void machine__delete(struct machine *machine);
+
+/* The history is told in time order and then sealed. Only after that may it be questioned. */
+void machine__fork(struct machine *machine, u64 time, const struct task_record *fork,
+		   bool inherits_mappings);
+void machine__comm(struct machine *machine, u64 time, const struct comm_record *comm);
+void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct mmap_record *mmap);
+void machine__sight(struct machine *machine, u64 time, u32 pid, u32 tid);
+void machine__seal(struct machine *machine);
 
 size_t machine__task_count(const struct machine *machine);
 const struct task *machine__task(const struct machine *machine, u32 id);

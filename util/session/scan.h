@@ -24,9 +24,11 @@ struct scan_workers {
 	void (*finish)(void *context, void *worker); /* merges the state, and releases it */
 };
 
+typedef void sample_visitor(void *worker, const struct sample *sample);
+
 /* Visits the samples in no order. */
 MUST_CHECK struct error *session__scan(struct session *session, const struct scan_workers *workers,
-				       void (*visit)(void *worker, const struct sample *sample));
+				       sample_visitor *visit);
 
 /* What is kept of the samples of one chunk until their turn comes. */
 struct digest;

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/resolver.h"
+
+#include "base/hash_index.h"
+
+/* Addresses that are this close share a place in the cache. */
+enum {
+	SPAN_GRAIN_BITS = 16
+};
+
+void resolver__init(struct resolver *resolver, const struct machine *machine)
+{
+	memset(resolver, 0, sizeof(*resolver));
+	resolver->machine = machine;
+	resolver->kernel_space = machine__kernel_space(machine);
+}
+
+/* A sample without a time is best placed in the machine as it ended up. */
+static u64 known_or_last(u64 time)
+{
+	return time ?: UINT64_MAX;
+}
+
+const struct task *resolver__task(struct resolver *resolver, const struct stamp *stamp)
+{
+	const struct task **cached = &resolver->tasks[stamp->tid % RESOLVER_TASKS];
+	const struct task *task = *cached;
+	u64 time = known_or_last(stamp->time);
+
+	if (likely(task && task->tid == stamp->tid && task->first_time <= time &&
+		   time <= task->last_time))
+		return task;
+	return *cached = machine__task_at(resolver->machine, stamp->tid, time);
+}
+
+const struct mapping *resolver__mapping(struct resolver *resolver,
+					const struct address_space *space, u64 address, u64 time)
+{
+	u64 hash = hash__mix((u64)space->id << 48, address >> SPAN_GRAIN_BITS);
+	struct resolver_span *cached = &resolver->spans[hash % RESOLVER_SPANS];
+	const struct mapping_span *span = &cached->span;
+
+	time = known_or_last(time);
+	if (unlikely(cached->space != space || address < span->first_address ||
+		     address > span->last_address || time < span->first_time ||
+		     time > span->last_time))
+		*cached = (struct resolver_span){ space,
+						  address_space__search(space, address, time) };
+	return span->mapping;
+}
+
+struct location resolver__locate(struct resolver *resolver, const struct task *task, u8 cpumode,
+				 u64 address, u64 time)
+{
+	const struct mapping *mapping = NULL;
+
+	if (cpumode == PERF_RECORD_MISC_USER)
+		mapping = resolver__mapping(resolver, task->space, address, time);
+	else if (cpumode == PERF_RECORD_MISC_KERNEL)
+		mapping = resolver__mapping(resolver, resolver->kernel_space, address, time);
+
+	if (!mapping)
+		return (struct location){ address, DSO_ID_UNKNOWN };
+	return (struct location){ address - mapping->start + mapping->offset, mapping->dso_id };
+}

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/session.h"
+
+#include "session/chunks.h"
+#include "session/machine.h"
+#include "session/survey.h"
+
+struct error *session__open(const struct session_options *options, struct notes *notes,
+			    struct session **opened)
+{
+	AUTO_SESSION *session = xcalloc(1, sizeof(*session));
+
+	TRY(perf_data__open(options->input ?: "perf.data", options->force, notes, &session->data));
+
+	session->notes = notes;
+	session->threads = options->threads ?: parallel__cpus();
+	session->totals.by_event =
+		xcalloc(session->data->evlist.evsels.count, sizeof(*session->totals.by_event));
+	session->machine = machine__new(&session->data->env, &options->symbols, notes);
+	session->chunks = xcalloc(1, sizeof(*session->chunks));
+	TRY(session__survey(session));
+
+	*opened = MOVE(session);
+	return NULL;
+}
+
+void session__close(struct session **closing)
+{
+	struct session *session = MOVE(*closing);
+
+	if (!session)
+		return;
+	chunk_index__delete(session->chunks);
+	machine__delete(session->machine);
+	vector__exit(&session->gaps);
+	free(session->totals.by_event);
+	if (session->data)
+		perf_data__close(session->data);
+	free(session);
+}
+
+bool session__has_gap(const struct session *session, u64 from, u64 until)
+{
+	const struct gap *gaps = session->gaps.items;
+	size_t past = PARTITION_POINT(i, session->gaps.count, gaps[i].until <= from);
+
+	return past < session->gaps.count && gaps[past].from < until;
+}

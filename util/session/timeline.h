@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Gathers what happened to threads and their memory. A file holds that ring by ring, so it has to
+ * be sorted by time before the machine is told. All zeros is an empty timeline.
+ */
+#pragma once
+
+#include "base/interner.h"
+#include "data/sample.h"
+#include "session/machine.h"
+
+DEFINE_MAP(thread_set, u64, bool);
+
+enum {
+	TIMELINE_RECENT_THREADS = 256
+};
+
+struct timeline {
+	VECTOR(struct happening) happenings;
+	struct interner names;
+	struct arena arena;
+	struct thread_set sighted;
+	u64 recently_sighted[TIMELINE_RECENT_THREADS];
+};
+
+void timeline__exit(struct timeline *timeline);
+
+/* Keeps an mmap, comm or fork record, and ignores any other. Returns false if it is damaged. */
+MUST_CHECK bool timeline__add(struct timeline *timeline, const struct record *record,
+			      const struct stamp *stamp);
+
+void timeline__sight_slowly(struct timeline *timeline, const struct stamp *stamp, u64 thread);
+
+/* Notes that a sample's thread exists, in case no record says so. */
+static inline void timeline__sight(struct timeline *timeline, const struct stamp *stamp)
+{
+	u64 thread = (u64)stamp->pid << 32 | stamp->tid;
+	u64 *recent = &timeline->recently_sighted[stamp->tid % TIMELINE_RECENT_THREADS];
+
+	if (unlikely(*recent != thread)) {
+		*recent = thread;
+		timeline__sight_slowly(timeline, stamp, thread);
+	}
+}
+
+void timeline__replay(struct timeline *timeline, struct machine *machine);
