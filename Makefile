@@ -42,7 +42,7 @@ ifdef T
 TESTS := $(filter $(foreach name,$(T),%/$(name).bats %/$(name)_test),$(TESTS))
 endif
 
-.PHONY: all test demo install tidy clean FORCE
+.PHONY: all test test-packages demo install tidy clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(O)/perfline $(O)/perf
@@ -59,7 +59,7 @@ install: all
 	ln -sf ../../bin/perfline $(DESTDIR)$(prefix)/lib/perfline/perf
 
 # `make tidy/util/base/text.c` lints one file.
-tidy: $(addprefix tidy/,$(shell find builtin util tests -name '*.c'))
+tidy: $(addprefix tidy/,$(shell find builtin util tests -name '*.c' -not -path 'tests/data/*'))
 tidy/%: FORCE
 	$(call step,TIDY) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 
@@ -72,6 +72,10 @@ $(O)/perfline: $(MAIN) $(O)/libperfline.a
 $(O)/perf: | $(O)/perfline
 	$(call step,LN) ln -sf perfline $@
 
+$(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o): | test-packages
+test-packages:
+	@CC='$(CC)' tools/setup --check test
+
 $(UNIT_TESTS): %: %.o $(SUPPORT_OBJECTS) $(O)/libperfline.a
 	$(call step,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
@@ -82,13 +86,14 @@ $(O)/%.o: %.c $(O)/flags
 	@mkdir -p $(@D)
 	$(call step,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-# Rewritten only when the flags change, which then rebuilds everything.
+# Rewritten only when the flags change, which checks the packages and rebuilds everything.
 FLAGS := $(strip $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(LIBS))
 ifneq ($(FLAGS),$(strip $(file <$(O)/flags)))
 $(O)/flags: FORCE
 endif
 $(O)/flags: export FLAGS := $(FLAGS)
 $(O)/flags:
+	@CC='$(CC)' tools/setup --check build
 	@mkdir -p $(@D)
 	@printf '%s\n' "$$FLAGS" >$@
 
