@@ -13,6 +13,7 @@ struct sample_offsets {
 	u16 tid; /* the pid, then the tid */
 	u16 time;
 	u16 cpu;
+	u16 ip, addr, stream_id, period;
 	u16 end; /* of the leading fields: a sample that is shorter is damaged */
 };
 
@@ -21,10 +22,12 @@ struct evsel {
 	char *name;		     /* as recorded, or else made from the attributes */
 	struct perf_event_attr attr; /* in host order, cut or zero-filled to our size */
 	struct sample_offsets offsets;
+	u64 fixed_period;	      /* of a sample that gives none */
 	const struct evsel *leader;   /* itself, unless it is a member of another's group */
 	u32 group_size;		      /* of a leader, counting itself; its members follow it */
 	char *group_name;	      /* of a leader, or NULL */
 	struct tep_event *tracepoint; /* its format, or NULL: see tracepoint.h */
+	const char *format_text; /* that format as recorded: `tracepoint` lacks its print fmt */
 };
 
 DEFINE_MAP(evsel_by_id, u64, const struct evsel *);

@@ -19,6 +19,7 @@ enum {
 	RECORD_HEADER_BUILD_ID = 67,
 	RECORD_FINISHED_ROUND = 68,
 	RECORD_ID_INDEX = 69,
+	RECORD_AUXTRACE_INFO = 70,
 	RECORD_AUXTRACE = 71,
 	RECORD_EVENT_UPDATE = 78,
 	RECORD_HEADER_FEATURE = 80,
@@ -27,6 +28,54 @@ enum {
 	RECORD_COMPRESSED2 = 83,
 
 	RECORD_TYPE_LIMIT = 128,
+
+	/* Android's recorder numbers its own records from 32768. */
+	RECORD_SIMPLEPERF_EVENT_ID = 32774,
+	RECORD_SIMPLEPERF_TRACING_DATA = 32777,
+};
+
+/* "PERFILE2", as a number in the recording's byte order. */
+#define FILE_MAGIC 0x32454c4946524550ULL
+
+enum {
+	PIPE_HEADER_SIZE = 16,
+	FILE_HEADER_SIZE = 104,
+	FILE_SECTION_SIZE = 16, /* an offset and a size */
+};
+
+/* The optional sections that follow the records, of which we use these. */
+enum feature {
+	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_ID = 2,
+	FEATURE_HOSTNAME = 3,
+	FEATURE_OS_RELEASE = 4,
+	FEATURE_VERSION = 5,
+	FEATURE_ARCH = 6,
+	FEATURE_CPU_COUNT = 7,
+	FEATURE_CPU_DESCRIPTION = 8,
+	FEATURE_CPUID = 9,
+	FEATURE_TOTAL_MEMORY = 10,
+	FEATURE_COMMAND_LINE = 11,
+	FEATURE_EVENT_DESCRIPTIONS = 12,
+	FEATURE_NUMA_TOPOLOGY = 14,
+	FEATURE_PMU_MAPPINGS = 16,
+	FEATURE_GROUPS = 17,
+	FEATURE_CACHES = 20,
+	FEATURE_MEMORY_TOPOLOGY = 22,
+	FEATURE_DIRECTORY = 24,
+	FEATURE_COMPRESSED = 27,
+	FEATURE_CACHE_LINE_SIZE = 34,
+	FEATURE_SIMPLEPERF_META_INFO = 129,
+
+	FEATURE_LIMIT = 256,
+};
+
+enum {
+	EVENT_UPDATE_NAME = 2,		  /* the kind of a RECORD_EVENT_UPDATE */
+	MISC_BUILD_ID_HAS_SIZE = 1 << 15, /* in a build id's header */
+	BRANCH_HAS_COUNTERS = 1 << 19,	  /* in branch_sample_type */
+	READ_FORMAT_LOST = 1 << 4,	  /* in read_format */
+	REGISTERS_ABI_SIMD = 1 << 2,	  /* in the word before a sample's registers */
 };
 
 /* In place of a pid, tid or CPU that a record does not give. */

@@ -82,3 +82,16 @@ static inline struct cursor record__body(const struct record *record)
 {
 	return record__from(record, sizeof(struct perf_event_header));
 }
+
+/* The record whose header is at @bytes. The caller checks its size before it reads on. */
+static inline struct record record__at(u8 *bytes, bool swapped)
+{
+	struct cursor header = cursor__over(bytes, sizeof(struct perf_event_header), swapped);
+	u32 type = cursor__u32(&header);
+	u16 misc = cursor__u16(&header);
+
+	return (struct record){ type, misc, cursor__u16(&header), bytes, swapped };
+}
+
+/* The bytes that follow the record in the file, and that its size does not count. */
+u64 record__payload_size(const struct record *record);

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The parsers of the feature sections. Private to this layer.
+ *
+ * Each keeps what it could read, and leaves @section overrun if that is damaged.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "data/perf_data.h"
+
+/* A counted and padded string, copied to the environment's arena. */
+const char *feature__string(struct perf_data *data, struct cursor *section);
+
+/* About the machine: env.c */
+void feature__build_ids(struct perf_data *data, struct cursor *section);
+void feature__cpu_count(struct perf_data *data, struct cursor *section);
+void feature__total_memory(struct perf_data *data, struct cursor *section);
+void feature__command_line(struct perf_data *data, struct cursor *section);
+void feature__numa_topology(struct perf_data *data, struct cursor *section);
+void feature__memory_topology(struct perf_data *data, struct cursor *section);
+void feature__pmu_mappings(struct perf_data *data, struct cursor *section);
+void feature__caches(struct perf_data *data, struct cursor *section);
+void feature__cache_line_size(struct perf_data *data, struct cursor *section);
+
+/* The formats of the tracepoints: tracing_data.c */
+void feature__tracing_data(struct perf_data *data, struct cursor *section);

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What a recording says about itself, gathered before any of it is interpreted: a file has it in
+ * sections, and a stream in records that come in no fixed order. Private to this layer.
+ *
+ * Events go straight into the recording's list. Errors leave it to the caller to name the file.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/strbuf.h"
+#include "data/perf_data.h"
+#include "data/source.h"
+
+DEFINE_MAP(name_by_number, u64, const char *);
+
+struct header {
+	struct perf_data *data;
+	struct notes *notes;
+	bool is_compressed;
+	bool is_from_simpleperf;
+	bool is_of_directory;
+	struct strbuf features[FEATURE_LIMIT];	/* empty where absent */
+	struct name_by_number tracepoint_names; /* by config; old recorders give these */
+	struct name_by_number updated_names;	/* by id */
+};
+
+void header__exit(struct header *header);
+
+/* Reads the sections of a file, or just the magic of a stream, and says where the records are. */
+MUST_CHECK struct error *header__read(struct header *header, const struct source *source,
+				      struct data_part *records);
+
+/* Goes through all of @records for those that stand in for sections. */
+MUST_CHECK struct error *header__gather(struct header *header, const struct data_part *records);
+
+/* Takes one entry of an old recorder's table of event types. */
+void header__add_event_type(struct header *header, struct cursor entry);
+
+/* Whether header__apply() has a use for @feature. */
+bool header__wants(u64 feature);
+
+/* Fills in the environment, and the events' names, groups and formats. */
+void header__apply(struct header *header);
