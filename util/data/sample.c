@@ -85,12 +85,14 @@ SPECIALIZED struct sample_words take_branches(struct cursor *fields, u64 branch_
 /* Vector registers, then predicate registers: the count and the width of each, then the values. */
 SPECIALIZED void skip_simd_registers(struct cursor *fields)
 {
-	u64 vectors = cursor__u16(fields);
-	u64 vector_words = cursor__u16(fields);
-	u64 predicates = cursor__u16(fields);
-	u64 predicate_words = cursor__u16(fields);
+	u64 vectors = cursor__u64(fields);
+	u64 vector_words = cursor__u64(fields);
+	u64 predicates = cursor__u64(fields);
+	u64 predicate_words = cursor__u64(fields);
 
-	cursor__array(fields, vectors * vector_words + predicates * predicate_words, sizeof(u64));
+	/* No record holds more words than this, so a greater width overruns all the same. */
+	cursor__array(fields, vectors, MIN(vector_words, UINT16_MAX) * sizeof(u64));
+	cursor__array(fields, predicates, MIN(predicate_words, UINT16_MAX) * sizeof(u64));
 }
 
 SPECIALIZED struct sample_registers take_registers(struct cursor *fields, u64 mask)
