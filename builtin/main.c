@@ -17,6 +17,7 @@ static const struct command help_command, version_command;
 /* clang-format off */
 static const struct command *const commands[] = {
 	&help_command,
+	&lock_command,
 	&version_command,
 	NULL,
 };

@@ -28,6 +28,11 @@ void *xcalloc(size_t count, size_t size)
 	return must_allocate(calloc(count ?: 1, size ?: 1));
 }
 
+void *xrealloc(void *memory, size_t size)
+{
+	return must_allocate(realloc(memory, size ?: 1));
+}
+
 void *xreallocarray(void *memory, size_t count, size_t size)
 {
 	return must_allocate(reallocarray(memory, count ?: 1, size ?: 1));

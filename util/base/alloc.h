@@ -15,8 +15,10 @@ _Noreturn void out_of_memory(void);
 /* Returns what a library allocated, unless it could not. */
 void *must_allocate(void *memory) __attribute__((returns_nonnull));
 
+/* libiberty has the first three too. Defining them all makes its demangler use ours. */
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xrealloc(void *memory, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
