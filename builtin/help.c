@@ -78,8 +78,8 @@ struct error *help__unknown(const struct command *const *commands, const char *w
 	AUTO_STRBUF guesses = { 0 };
 	size_t length = strlen(word);
 
-	/* With half of it changed, a word resembles anything. */
-	for (int typos = 1; !guesses.length && typos <= MOST_TYPOS && 2 * (size_t)typos < length;
+	/* The fewest typos win. With half of it changed, a word resembles anything. */
+	for (int typos = 0; !guesses.length && typos <= MOST_TYPOS && 2 * (size_t)typos < length;
 	     typos++) {
 		for (const struct command *const *each = commands; *each; each++) {
 			const char *name = (*each)->name;

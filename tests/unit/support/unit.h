@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* cmocka with the headers that it needs, assertions on errors, and random numbers that repeat. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/error.h"
+
+#define TEST(name) static void name(void **state UNUSED)
+
+static inline void outcome__free(struct error **error)
+{
+	error__free(*error);
+}
+
+/* @call must fail with just this message, or succeed if that is "". */
+#define assert_outcome(call, expected)                                            \
+	do {                                                                      \
+		GUARD(outcome__free) struct error *outcome_ = (call);             \
+		assert_string_equal(outcome_ ? outcome_->message : "", expected); \
+	} while (0)
+
+#define assert_succeeds(call) assert_outcome(call, "")
+
+/* A number below @limit, from a linear congruential generator. */
+static inline u32 seed__draw(u64 *seed, u32 limit)
+{
+	*seed = *seed * 6364136223846793005U + 1442695040888963407U;
+	return (u32)(*seed >> 32) % limit;
+}
