@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Samples and their periods, counted by where they fell.
+ *
+ * The scan counts by integers alone, each thread into a table of its own. The tables are merged and
+ * sorted by key, so the result is the same for any number of threads, and each distinct location
+ * can then be named once.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "session/resolver.h"
+#include "session/session.h"
+
+/* What tells samples apart, besides their location and their event. */
+enum hists_detail {
+	HISTS_BY_TASK = 1 << 0,
+	HISTS_BY_CPU = 1 << 1,
+};
+
+struct hist_key {
+	u64 offset; /* as in a location */
+	u32 dso_id;
+	u32 event;     /* the evsel's index */
+	u32 task, cpu; /* 0 unless asked for */
+};
+
+struct hist_count {
+	u64 samples, period;
+};
+
+struct hist_entry {
+	struct hist_key key;
+	struct hist_count count;
+};
+
+/* All zeros is empty. */
+struct hists {
+	VECTOR(struct hist_entry) entries; /* ascending by the key's members, dso first */
+};
+
+#define AUTO_HISTS GUARD(hists__exit) struct hists
+
+void hists__exit(struct hists *hists);
+
+/* Fills empty @hists with all the session's samples. @details is a set of hists_detail. */
+MUST_CHECK struct error *hists__collect(struct hists *hists, struct session *session,
+					unsigned int details);
+
+static inline void hist_count__add(struct hist_count *sum, struct hist_count count)
+{
+	sum->samples += count.samples;
+	sum->period += count.period;
+}

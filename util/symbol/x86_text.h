@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Spells what Zydis decoded in the AT&T syntax of GNU objdump, from which Zydis's own differs. */
+#pragma once
+
+#include <Zydis/Zydis.h>
+
+#include "base/strbuf.h"
+
+struct x86_instruction {
+	u64 address;
+	ZydisDecodedInstruction info;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+/* Appends the text. Returns the address that it ends with, of a branch or of data; or 0. */
+u64 x86_text__add(struct strbuf *out, const struct x86_instruction *instruction);
+
+/*
+ * Appends the prefixes and the mnemonic. Returns how many of the visible operands are left to
+ * write: a mnemonic may spell out the last one, as "cmpltsd" does, or come with all of them.
+ */
+u8 x86_text__add_mnemonic(struct strbuf *out, const struct x86_instruction *instruction);
