@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Lays out annotate's view as upstream's --stdio does. */
+#pragma once
+
+#include <stdio.h>
+
+#include "ui/view.h"
+
+struct annotate_style {
+	bool print_lines;
+	bool full_paths;
+	bool show_samples;
+	const char *group_name; /* of the events, if they are several; or NULL */
+};
+
+/* For a text_layout whose context is an annotate_style. */
+MUST_CHECK struct error *annotate_text__print(const void *context, const struct view *view,
+					      FILE *out);

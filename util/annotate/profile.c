@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "annotate/profile.h"
+
+struct collector {
+	struct profile *profile;
+	const struct profile_filter *filter;
+	struct notes *notes;
+};
+
+void profile__exit(struct profile *profile)
+{
+	vector__exit(&profile->functions);
+	arena__exit(&profile->arena);
+}
+
+static bool list_has(const char *list, const char *name)
+{
+	for (const char *end;; list = end + 1) {
+		end = strchrnul(list, ',');
+		if (strlen(name) == (size_t)(end - list) && !strncmp(list, name, strlen(name)))
+			return true;
+		if (!*end)
+			return false;
+	}
+}
+
+static bool wants_dso(const struct profile_filter *filter, const struct dso *dso)
+{
+	return !filter->dsos || list_has(filter->dsos, dso->name) ||
+	       list_has(filter->dsos, dso->identity.path);
+}
+
+static bool wants_symbol(const struct profile_filter *filter, struct dso *dso,
+			 const struct symbol *symbol)
+{
+	return !filter->symbol || !strcmp(filter->symbol, symbol->raw_name) ||
+	       !strcmp(filter->symbol, dso__symbol_name(dso, symbol));
+}
+
+static int compare_hits(const void *left, const void *right)
+{
+	const struct hit *a = left, *b = right;
+
+	return COMPARE(a->symbol->start, b->symbol->start) ?: COMPARE(a->address, b->address);
+}
+
+static void warn_left_out(struct collector *collector, u64 samples, const char *reason)
+{
+	notes__warn(collector->notes, "%" PRIu64 " sample%s not annotated: %s", samples,
+		    plural(samples), reason);
+}
+
+/* Tries one function, so that a dso with symbols but no code is spoken of only once. */
+static bool has_code(struct collector *collector, struct dso *dso, const struct hit *hits,
+		     size_t count)
+{
+	struct machine_code code = { 0 };
+	struct error *error = dso__read_code(dso, hits[0].symbol, &code);
+	u64 samples = 0;
+
+	strbuf__exit(&code.bytes);
+	if (!error)
+		return true;
+	for (size_t i = 0; i < count; i++)
+		samples += hits[i].count.samples;
+	warn_left_out(collector, samples, error->message);
+	error__free(error);
+	return false;
+}
+
+static void add_functions(struct profile *profile, struct dso *dso, struct hit *hits, size_t count)
+{
+	qsort(hits, count, sizeof(*hits), compare_hits);
+	for (size_t i = 0; i < count; i++) {
+		if (!i || hits[i].symbol != hits[i - 1].symbol)
+			vector__push(&profile->functions,
+				     (struct function){ dso, hits[i].symbol, &hits[i], 0 });
+		vector__last(&profile->functions)->hit_count++;
+	}
+}
+
+static void warn_unnamed(struct collector *collector, struct dso *dso, u64 samples)
+{
+	const char *problem = dso__problem(dso);
+
+	if (problem) {
+		warn_left_out(collector, samples, problem);
+	} else if (!collector->filter->symbol) {
+		AUTO_FREE char *reason =
+			xasprintf("%s: has no symbol there%s", dso->identity.path,
+				  dso->identity.kind == DSO_FILE
+					  ? "; if it is stripped, install its debug package"
+					  : "");
+
+		warn_left_out(collector, samples, reason);
+	}
+}
+
+static void add_dso(struct collector *collector, struct dso *dso, const struct hist_entry *entries,
+		    size_t count)
+{
+	struct hit *hits = arena__new(&collector->profile->arena, struct hit, count);
+	size_t hit_count = 0;
+	u64 unnamed = 0;
+
+	for (const struct hist_entry *entry = entries; entry < entries + count; entry++) {
+		u64 address = dso__address(dso, entry->key.offset);
+		const struct symbol *symbol = dso__function_at(dso, address);
+
+		if (!symbol)
+			unnamed += entry->count.samples;
+		else if (wants_symbol(collector->filter, dso, symbol))
+			hits[hit_count++] =
+				(struct hit){ symbol, address, entry->key.event, entry->count };
+	}
+	if (unnamed)
+		warn_unnamed(collector, dso, unnamed);
+	if (hit_count && has_code(collector, dso, hits, hit_count))
+		add_functions(collector->profile, dso, hits, hit_count);
+}
+
+static struct error *nothing_to_annotate(const char *path, const struct profile_filter *filter)
+{
+	if (!filter->symbol && !filter->dsos)
+		return error__new("%s: has no samples in code that can be read", path);
+	return error__new(
+		"%s: has no samples to annotate in %s%s%s; leave out the filter to see those that it has",
+		path, filter->symbol ?: "", filter->symbol && filter->dsos ? " of " : "",
+		filter->dsos ?: "");
+}
+
+struct error *profile__collect(struct profile *profile, struct session *session,
+			       const struct profile_filter *filter)
+{
+	struct collector collector = { profile, filter, session->notes };
+	AUTO_HISTS hists = { 0 };
+
+	TRY(hists__collect(&hists, session, 0));
+	if (!hists.entries.count)
+		return error__new(
+			"%s: has no samples; record some with 'perf record -e cpu-clock COMMAND'",
+			session->data->path);
+
+	for (size_t first = 0, count; first < hists.entries.count; first += count) {
+		const struct hist_entry *entries = &hists.entries.items[first];
+		struct dso *dso = machine__dso(session->machine, entries->key.dso_id);
+
+		count = PARTITION_POINT(i, hists.entries.count - first,
+					entries[i].key.dso_id == entries->key.dso_id);
+		if (wants_dso(filter, dso))
+			add_dso(&collector, dso, entries, count);
+	}
+	return profile->functions.count ? NULL : nothing_to_annotate(session->data->path, filter);
+}
