@@ -16,6 +16,7 @@ static const struct command help_command, version_command;
 
 /* clang-format off */
 static const struct command *const commands[] = {
+	&annotate_command,
 	&help_command,
 	&lock_command,
 	&version_command,
