@@ -19,6 +19,7 @@ static const struct command *const commands[] = {
 	&annotate_command,
 	&help_command,
 	&lock_command,
+	&report_command,
 	&version_command,
 	NULL,
 };

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* perfline report: see Documentation/perfline-report.md. */
+#include "base/text.h"
+#include "builtin/reporting.h"
+#include "report/stats.h"
+
+struct report_settings {
+	struct reporting reporting;
+	bool stats;
+};
+
+static void print_count(FILE *out, const char *type, u64 count)
+{
+	fprintf(out, "%20s events: %10" PRIu64, type, count);
+}
+
+static void print_event(FILE *out, const struct event_count *event)
+{
+	AUTO_STRBUF name = { 0 };
+
+	text__add(&name, event->name);
+	fprintf(out, "%s stats:\n", strbuf__text(&name));
+	if (event->samples) {
+		print_count(out, "SAMPLE", event->samples);
+		fputc('\n', out);
+	}
+	if (event->lost_samples) {
+		print_count(out, "LOST_SAMPLES", event->lost_samples);
+		fputc('\n', out);
+	}
+}
+
+static struct error *print_stats(const void *context, const struct view *view UNUSED, FILE *out)
+{
+	const struct stats *stats = context;
+
+	fputs("\nAggregated stats:", out);
+	if (stats->has_aux_trace)
+		fputs(" (excludes AUX area (e.g. instruction trace) decoded / synthesized events)",
+		      out);
+	fputc('\n', out);
+	print_count(out, "TOTAL", stats->total);
+	fputc('\n', out);
+
+	vector__for_each(row, &stats->records) {
+		print_count(out, row->type, row->count);
+		fprintf(out, "  (%4.1f%%)\n", row->percent);
+	}
+	vector__for_each(event, &stats->events)
+		if (event->samples || event->lost_samples)
+			print_event(out, event);
+	return NULL;
+}
+
+static struct error *run_report(void *context, struct invocation *invocation)
+{
+	const struct report_settings *settings = context;
+	AUTO_SESSION *session = NULL;
+	GUARD(stats__exit) struct stats stats = { 0 };
+	AUTO_VIEW view = { 0 };
+
+	if (!settings->stats)
+		return error__usage(
+			"report has no profile by symbol; use 'perfline report --stats' or 'perfline annotate'");
+
+	TRY(reporting__open(&settings->reporting, invocation, &session));
+	TRY(stats__count(&stats, session));
+	stats__add_to_view(&stats, &view);
+	return reporting__show(&settings->reporting, &view,
+			       &(struct text_layout){ print_stats, &stats });
+}
+
+static const struct option_row report_options[] = {
+	OPT_FLAG(0, "stats", offsetof(struct report_settings, stats),
+		 "count the records by type, and the samples by event"),
+	OPT_INCLUDE(offsetof(struct report_settings, reporting), reporting_options),
+	OPT_REFUSED('D', "dump-raw-trace", NULL),
+	OPT_REFUSED('g', "call-graph", NULL),
+	OPT_REFUSED('n', "show-nr-samples", NULL),
+	OPT_REFUSED('s', "sort", NULL),
+	OPT_REFUSED(0, "children", NULL),
+	OPT_REFUSED(0, "no-children", NULL),
+	OPT_REFUSED(0, "header", NULL),
+	OPT_REFUSED(0, "header-only", NULL),
+	OPT_REFUSED(0, "tui", NULL),
+	OPT_END,
+};
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "Count a recording's records and samples",
+	.options = report_options,
+	.settings_size = sizeof(struct report_settings),
+	.run = run_report,
+};
