@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* perfline c2c: the cache lines that cores take from each other. */
+#include "builtin/c2c-text.h"
+#include "c2c/c2c.h"
+
+struct c2c_settings {
+	struct reporting reporting;
+	bool stats;
+};
+
+#define SETTING(member) offsetof(struct c2c_settings, member)
+
+static struct error *run_report(void *given, struct invocation *invocation)
+{
+	const struct c2c_settings *settings = given;
+	enum c2c_scope scope = settings->stats ? C2C_SCOPE_STATISTICS : C2C_SCOPE_LINES;
+	AUTO_SESSION *session = NULL;
+	AUTO_C2C c2c = { 0 };
+	AUTO_VIEW view = { 0 };
+
+	TRY(reporting__open(&settings->reporting, invocation, &session));
+	TRY(c2c__analyse(&c2c, session, scope));
+	c2c__view(&c2c, scope, &view);
+	return reporting__show(&settings->reporting, &view, &c2c_text_layout);
+}
+
+static const struct option_row report_options[] = {
+	OPT_INCLUDE(SETTING(reporting), reporting_options),
+	OPT_FLAG(0, "stats", SETTING(stats), "show the statistics, without the tables of lines"),
+	OPT_REFUSED('c', "coalesce", NULL),
+	OPT_REFUSED('d', "display", NULL),
+	OPT_REFUSED('g', "call-graph", NULL),
+	OPT_REFUSED('k', "vmlinux", "use --kallsyms"),
+	OPT_REFUSED('N', "node-info", NULL),
+	OPT_REFUSED(0, "double-cl", NULL),
+	OPT_REFUSED(0, "full-symbols", "--json has whole names"),
+	OPT_REFUSED(0, "no-source", NULL),
+	OPT_REFUSED(0, "show-all", NULL),
+	OPT_REFUSED(0, "stitch-lbr", NULL),
+	OPT_END,
+};
+
+static const struct command report_subcommand = {
+	.name = "report",
+	.summary = "Show the contended cache lines of a recording, and the code that uses them",
+	.options = report_options,
+	.run = run_report,
+};
+
+const struct command c2c_command = {
+	.name = "c2c",
+	.summary = "Find the cache lines that cores take from each other",
+	.subcommands = (const struct command *const[]){ &report_subcommand, NULL },
+	.settings_size = sizeof(struct c2c_settings),
+};

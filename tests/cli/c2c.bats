@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# The expected counts are those that upstream perf 6.12 gives.
+# shellcheck disable=SC2154 # bats sets $stderr
+
+load helpers
+
+SYNTHETIC=(-i "$DATA/c2c-synthetic.data.gz" --symfs "$DATA/symfs")
+
+# make_recording ARGUMENT...: writes synthetic samples to $RECORDING.
+make_recording() {
+	RECORDING=$BATS_TEST_TMPDIR/synthetic.data
+	"$ROOT/tools/make-c2c-data" "$DATA/symfs/srv/hotspots" "$RECORDING" "$@"
+}
+
+# Reduces a text report to its counts, less `PA cnt`, and less the order of lines with equal HITMs.
+counts() {
+	awk '/^  [A-Z].* : +[-0-9]/ { sub(/-?nan/, "0.0"); $1 = $1; print }
+	     $2 ~ /^0x/ { $1 = $4 = ""; print }
+	     NF == 7 && $7 ~ /^0x/ { line = $7; $1 = ""; print }
+	     $6 ~ /^0x/ { $8 = ""; NF = 14; print line, $0 }' | sort
+}
+
+assert_agrees_with_peer() {
+	run_ok c2c report --stdio -i "$1"
+	diff <(counts <<<"$output") <("$PERFLINE_PEER" c2c report --stdio -f -i "$1" | counts)
+}
+
+@test "c2c report: the text has upstream's layout" {
+	run_ok c2c report --stdio "${SYNTHETIC[@]}"
+	assert_equal "$stderr" ""
+	assert_contains "$output" "  Total records                     :       2000"
+	assert_contains "$output" "#        ----------- Cacheline ----------      Tot  ------- Load Hitm -------    Total"
+	assert_contains "$output" "      0      0x7f0000000040     0       8   81.65%      218      153       65      607      386"
+	assert_contains "$output" "      0       65      153      199       22        0      0x7f0000000040"
+	assert_contains "$output" "           7.69%    7.84%    4.52%    4.55%    0.00%                 0x0     0       1      0x555500001244       288       323        78       37         2  [.] crunch  hotspots  hotspots.c:"
+}
+
+@test "c2c report --json: totals, lines and offsets" {
+	run_ok c2c report --json "${SYNTHETIC[@]}"
+	assert_json '.totals | [.records, .loads + .stores, .local_hitm, .remote_hitm]' '[2000,2000,191,76]'
+	assert_json '[.lines[] | [.address, .local_hitm, .remote_hitm]]' '[["0x7f0000000040",153,65],["0x7f0000000000",38,11]]'
+	assert_json '.lines[0].offsets | [length, (map(.local_hitm) | add)]' '[16,153]'
+	assert_json '.lines[0].offsets[0] | [.offset, .function, .dso, .cpus, .cpu_nodes]' '["0x0","crunch","hotspots",2,"0 1"]'
+}
+
+@test "c2c report --stats: the statistics alone" {
+	run_ok c2c report "${SYNTHETIC[@]}"
+	local whole=$output
+	run_ok c2c report --stats "${SYNTHETIC[@]}"
+	assert_equal "$output" "$(sed '/Cacheline data grouping/q' <<<"$whole")"
+}
+
+@test "c2c report: a missing binary is named once, and addresses stand in" {
+	run_ok c2c report -i "$DATA/c2c-synthetic.data.gz" --symfs "$BATS_TEST_TMPDIR"
+	assert_equal "${#stderr_lines[@]}" 1
+	assert_contains "$stderr" "/srv/hotspots"
+	assert_contains "$output" "[.] 0x0000000000001244  hotspots  hotspots[1244]"
+}
+
+@test "c2c report: the output is the same for any number of threads" {
+	make_recording --every-source --samples 40000
+	cmp <("$PERFLINE" c2c report -j 1 -i "$RECORDING") <("$PERFLINE" c2c report -j 5 -i "$RECORDING")
+	run_ok c2c report --stats --json -j 5 -i "$RECORDING"
+	assert_json .totals.records 40000
+}
+
+@test "c2c report: a recording without memory samples is told how to get them" {
+	run_fails c2c report -i "$DATA/group.data"
+	assert_equal "${#stderr_lines[@]}" 1
+	assert_contains "$stderr" "group.data: has no memory samples; record them with 'perf c2c record -- COMMAND'"
+}
+
+@test "c2c report: an upstream option that we lack is refused by name" {
+	run_misused c2c report --double-cl "${SYNTHETIC[@]}"
+	assert_contains "$stderr" "--double-cl"
+}
+
+@test "c2c report: real AMD and Intel recordings" {
+	need_public
+	run_ok c2c report --json -i "$PERFLINE_PUBLIC/mem-amd-ibs-c2c-seqlock-6.8.data"
+	assert_json '.totals | [.records, .loads, .stores, .unmapped, .unparsed]' '[1521,330,101,21,1090]'
+	assert_json '[.lines[] | [.address, .local_hitm, .remote_hitm, .records]]' '[["0x632e0e5a5f80",0,2,26],["0xff7f8917a2ba3d80",1,0,1]]'
+	run_ok c2c report --json -i "$PERFLINE_PUBLIC/mem-intel-weight-struct-5.17.data"
+	assert_json '[.totals | .loads, .locked, .fill_buffer_hit, .llc_hit, .unmapped] + .lines' '[14,2,5,4,9]'
+}
+
+@test "c2c report: agrees with upstream on every data source" {
+	need_peer
+	make_recording --every-source --samples 40000
+	assert_agrees_with_peer "$RECORDING"
+}
+
+@test "c2c report: agrees with upstream on real recordings" {
+	need_peer
+	need_public
+	for file in "$PERFLINE_PUBLIC"/mem-*.data; do
+		assert_agrees_with_peer "$file"
+	done
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Finds the cache lines that cores take from each other, in a recording of memory samples.
+ *
+ * A line is *shared* if a load found it in another core's cache, and a *HITM* is such a load that
+ * found it modified. Most lines of a program are not shared, and few of the rest are worth showing,
+ * so there are two scans. The census keeps a few words for each shared line, and nothing for any
+ * other. Once those are ranked, the second scan counts the *sites* of the lines that are shown: a
+ * site is one instruction at one offset of one line.
+ */
+#pragma once
+
+#include "c2c/memory.h"
+#include "c2c/names.h"
+#include "c2c/source.h"
+#include "c2c/spread.h"
+#include "ui/view.h"
+
+struct c2c_site_key {
+	u32 rank;   /* of the line */
+	u32 offset; /* in the line */
+	u64 ip;
+	struct location code;
+};
+
+struct c2c_site {
+	struct c2c_counts counts;
+	struct c2c_mean {
+		u64 sum, count;
+	} latencies[C2C_LATENCIES];
+	VECTOR(struct c2c_sighting) sightings;
+};
+
+DEFINE_MAP(c2c_sites, struct c2c_site_key, struct c2c_site);
+
+struct c2c_shared_line {
+	u64 address; /* the lowest at which it was seen to be shared */
+	u64 hitm;
+	u32 rank; /* among the lines that are shown, or C2C_NOT_SHOWN */
+};
+
+#define C2C_NOT_SHOWN UINT32_MAX
+
+DEFINE_MAP(c2c_shared_lines, struct c2c_memory, struct c2c_shared_line);
+
+/* A line that is shown. */
+struct c2c_line {
+	u64 address;
+	struct c2c_counts counts;
+	VECTOR(const struct c2c_sites_entry *) sites; /* by offset, then most HITMs first */
+};
+
+struct c2c {
+	struct session *session;
+	u64 line_size;
+	struct c2c_counts totals;
+	struct c2c_counts on_shared_lines;
+	struct c2c_shared_lines shared_lines;
+	VECTOR(struct c2c_line) lines; /* by rank: most HITMs first */
+	struct c2c_sites sites;
+	struct c2c_names names;
+};
+
+#define AUTO_C2C GUARD(c2c__exit) struct c2c
+
+enum c2c_scope {
+	C2C_SCOPE_LINES,
+	C2C_SCOPE_STATISTICS, /* no line is shown */
+};
+
+/* @c2c starts as zeros, and needs c2c__exit() even if this fails. */
+MUST_CHECK struct error *c2c__analyse(struct c2c *c2c, struct session *session,
+				      enum c2c_scope scope);
+void c2c__exit(struct c2c *c2c);
+
+/*
+ * Adds the sections "totals", "shared", "events" and, if they are in @scope, "lines". Each of those
+ * opens into "offsets". @c2c must outlive the view.
+ */
+void c2c__view(struct c2c *c2c, enum c2c_scope scope, struct view *view);

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The two scans of c2c__analyse(), which ranks the shared lines between them. */
+#pragma once
+
+#include "c2c/c2c.h"
+
+/* Fills `shared_lines`, with none shown. */
+MUST_CHECK struct error *c2c__take_census(struct c2c *c2c);
+
+/* Fills `totals`, `on_shared_lines` and `sites`, but does not sum their counts up. */
+MUST_CHECK struct error *c2c__count_details(struct c2c *c2c);

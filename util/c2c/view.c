@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The rows and columns of the report. The headings are upstream's. */
+#include <math.h>
+
+#include "c2c/c2c.h"
+
+/* Over all samples, or over those of the shared lines. */
+struct summary_row {
+	struct c2c_counts counts;
+	u64 lines;
+	double to_local_dram, to_remote_dram, to_remote_hit, to_remote_hitm; /* of LLC misses */
+};
+
+struct line_row {
+	struct c2c_counts counts;
+	u64 rank;
+	u64 address;
+	double percent;
+	struct c2c_spread spread;
+};
+
+struct offset_row {
+	struct c2c_counts counts;
+	double percents[C2C_COUNTERS]; /* of the line's counts */
+	u64 cycles[C2C_LATENCIES];
+	u64 offset;
+	u64 ip;
+	struct c2c_spread spread;
+	struct c2c_name name;
+};
+
+/* clang-format off */
+#define CELL(name, heading, type, member, width, help) \
+	{ name, heading, CELL_##type, offsetof(ROW, member), width, help }
+#define COUNT(name, heading, counter, width, help) \
+	CELL(name, heading, COUNT, counts.of[C2C_##counter], width, help)
+#define SHARE(name, heading, counter, help) \
+	CELL(name, heading, PERCENT, percents[C2C_##counter], 7, help)
+#define TOTAL(name, heading, counter) COUNT(name, heading, counter, 10, heading)
+#define MISSES(name, heading, member) CELL(name, heading, PERCENT, member, 10, heading)
+
+#define ROW struct summary_row
+static const struct column total_columns[] = {
+	TOTAL("records", "Total records", RECORDS),
+	TOTAL("locked", "Locked Load/Store Operations", LOCKED),
+	TOTAL("loads", "Load Operations", LOADS),
+	TOTAL("load_uncached", "Loads - uncacheable", LOAD_UNCACHED),
+	TOTAL("load_io", "Loads - IO", LOAD_IO),
+	TOTAL("load_miss", "Loads - Miss", LOAD_MISS),
+	TOTAL("load_no_address", "Loads - no mapping", LOAD_NO_ADDRESS),
+	TOTAL("fill_buffer_hit", "Load Fill Buffer Hit", FILL_BUFFER_HIT),
+	TOTAL("l1_hit", "Load L1D hit", L1_HIT),
+	TOTAL("l2_hit", "Load L2D hit", L2_HIT),
+	TOTAL("llc_hit", "Load LLC hit", LLC_HIT),
+	TOTAL("local_hitm", "Load Local HITM", LOCAL_HITM),
+	TOTAL("remote_hitm", "Load Remote HITM", REMOTE_HITM),
+	TOTAL("remote_hit", "Load Remote HIT", REMOTE_HIT),
+	TOTAL("local_dram", "Load Local DRAM", LOCAL_DRAM),
+	TOTAL("remote_dram", "Load Remote DRAM", REMOTE_DRAM),
+	TOTAL("state_exclusive", "Load MESI State Exclusive", STATE_EXCLUSIVE),
+	TOTAL("state_shared", "Load MESI State Shared", STATE_SHARED),
+	TOTAL("llc_miss", "Load LLC Misses", LLC_MISS),
+	TOTAL("blocked_by_data", "Load access blocked by data", BLOCKED_BY_DATA),
+	TOTAL("blocked_by_address", "Load access blocked by address", BLOCKED_BY_ADDRESS),
+	TOTAL("local_peer", "Load HIT Local Peer", LOCAL_PEER),
+	TOTAL("remote_peer", "Load HIT Remote Peer", REMOTE_PEER),
+	MISSES("local_dram_percent", "LLC Misses to Local DRAM", to_local_dram),
+	MISSES("remote_dram_percent", "LLC Misses to Remote DRAM", to_remote_dram),
+	MISSES("remote_hit_percent", "LLC Misses to Remote cache (HIT)", to_remote_hit),
+	MISSES("remote_hitm_percent", "LLC Misses to Remote cache (HITM)", to_remote_hitm),
+	TOTAL("stores", "Store Operations", STORES),
+	TOTAL("store_uncached", "Store - uncacheable", STORE_UNCACHED),
+	TOTAL("store_no_address", "Store - no mapping", STORE_NO_ADDRESS),
+	TOTAL("store_l1_hit", "Store L1D Hit", STORE_L1_HIT),
+	TOTAL("store_l1_miss", "Store L1D Miss", STORE_L1_MISS),
+	TOTAL("store_no_level", "Store No available memory level", STORE_NO_LEVEL),
+	TOTAL("unmapped", "No Page Map Rejects", UNMAPPED),
+	TOTAL("unparsed", "Unable to parse data source", UNPARSED),
+};
+
+static const struct column shared_columns[] = {
+	CELL("lines", "Total Shared Cache Lines", COUNT, lines, 10, "lines with a HITM or a peer snoop"),
+	TOTAL("loads", "Load HITs on shared lines", LOADS),
+	TOTAL("fill_buffer_hit", "Fill Buffer Hits on shared lines", FILL_BUFFER_HIT),
+	TOTAL("l1_hit", "L1D hits on shared lines", L1_HIT),
+	TOTAL("l2_hit", "L2D hits on shared lines", L2_HIT),
+	TOTAL("llc_hit", "LLC hits on shared lines", LLC_HIT),
+	TOTAL("peer", "Load hits on peer cache or nodes", PEER),
+	TOTAL("locked", "Locked Access on shared lines", LOCKED),
+	TOTAL("blocked", "Blocked Access on shared lines", BLOCKED),
+	TOTAL("stores", "Store HITs on shared lines", STORES),
+	TOTAL("store_l1_hit", "Store L1D hits on shared lines", STORE_L1_HIT),
+	TOTAL("store_no_level", "Store No available memory level", STORE_NO_LEVEL),
+	TOTAL("hitm_and_stores", "Total Merged records", HITM_AND_STORES),
+};
+#undef ROW
+
+#define ROW struct line_row
+static const struct column line_columns[] = {
+	CELL("index", "Index", COUNT, rank, 5, "the line's rank"),
+	CELL("address", "Address", ADDRESS, address, 18, "the line's first byte"),
+	CELL("memory_nodes", "Node", TEXT, spread.memory_nodes, 4, "the nodes of its memory"),
+	CELL("physical_addresses", "PA cnt", COUNT, spread.physical_addresses, 6,
+	     "distinct physical addresses"),
+	CELL("percent", "Hitm", PERCENT, percent, 7, "its share of all HITMs"),
+	COUNT("hitm", "Total", HITM, 7, "loads that found it modified in another cache"),
+	COUNT("local_hitm", "LclHitm", LOCAL_HITM, 7, "HITMs within a node"),
+	COUNT("remote_hitm", "RmtHitm", REMOTE_HITM, 7, "HITMs between nodes"),
+	COUNT("records", "records", SERVED, 7, "the loads and stores"),
+	COUNT("loads", "Loads", SERVED_LOADS, 7, "loads, summed over the levels"),
+	COUNT("stores", "Stores", SERVED_STORES, 7, "stores, summed over the levels"),
+	COUNT("store_l1_hit", "L1Hit", STORE_L1_HIT, 7, "stores that hit L1"),
+	COUNT("store_l1_miss", "L1Miss", STORE_L1_MISS, 7, "stores that missed L1"),
+	COUNT("store_no_level", "N/A", STORE_NO_LEVEL, 7, "stores of no known level"),
+	COUNT("fill_buffer_hit", "FB", FILL_BUFFER_HIT, 7, "loads from a fill buffer"),
+	COUNT("l1_hit", "L1", L1_HIT, 7, "loads from L1"),
+	COUNT("l2_hit", "L2", L2_HIT, 7, "loads from L2"),
+	COUNT("local_hit", "LclHit", LOCAL_HIT, 8, "clean loads from the last-level cache"),
+	COUNT("remote_hit", "RmtHit", REMOTE_HIT, 8, "clean loads from another node's cache"),
+	COUNT("local_dram", "Lcl", LOCAL_DRAM, 8, "loads from this node's memory"),
+	COUNT("remote_dram", "Rmt", REMOTE_DRAM, 8, "loads from another node's memory"),
+};
+#undef ROW
+
+#define ROW struct offset_row
+static const struct column offset_columns[] = {
+	SHARE("remote_hitm_percent", "RmtHitm", REMOTE_HITM, "of the line's remote HITMs"),
+	SHARE("local_hitm_percent", "LclHitm", LOCAL_HITM, "of the line's local HITMs"),
+	SHARE("store_l1_hit_percent", "L1 Hit", STORE_L1_HIT, "of its stores that hit L1"),
+	SHARE("store_l1_miss_percent", "L1 Miss", STORE_L1_MISS, "of its stores that missed L1"),
+	SHARE("store_no_level_percent", "N/A", STORE_NO_LEVEL, "of its stores of no known level"),
+	CELL("offset", "Offset", ADDRESS, offset, 18, "of the access, in the line"),
+	CELL("memory_nodes", "Node", TEXT, spread.memory_nodes, 4, "the nodes of the memory"),
+	CELL("physical_addresses", "PA cnt", COUNT, spread.physical_addresses, 6,
+	     "distinct physical addresses"),
+	CELL("code_address", "Code address", ADDRESS, ip, 18, "of the instruction"),
+	CELL("remote_hitm_cycles", "rmt hitm", COUNT, cycles[C2C_LATENCY_REMOTE_HITM], 8,
+	     "mean latency of remote HITMs"),
+	CELL("local_hitm_cycles", "lcl hitm", COUNT, cycles[C2C_LATENCY_LOCAL_HITM], 8,
+	     "mean latency of local HITMs"),
+	CELL("load_cycles", "load", COUNT, cycles[C2C_LATENCY_LOAD], 8,
+	     "mean latency of other loads"),
+	COUNT("records", "records", SERVED, 7, "loads and stores, summed over the levels"),
+	CELL("cpus", "cnt", COUNT, spread.cpus, 8, "distinct CPUs"),
+	CELL("symbol", "Symbol", TEXT, name.symbol, -6, "the function, or else the address"),
+	CELL("dso", "Object", TEXT, name.dso, -6, "the binary"),
+	CELL("source", "Source:Line", TEXT, name.source, -11, "the source line, or else the address"),
+	CELL("cpu_nodes", "Node", TEXT, spread.cpu_nodes, -4, "the nodes of the CPUs"),
+	CELL("function", NULL, TEXT, name.function, 0, "the function"),
+	CELL("file", NULL, TEXT, name.file, 0, "the source file"),
+	CELL("line", NULL, COUNT, name.line, 0, "the line in that file"),
+	COUNT("local_hitm", NULL, LOCAL_HITM, 0, "HITMs within a node"),
+	COUNT("remote_hitm", NULL, REMOTE_HITM, 0, "HITMs between nodes"),
+	COUNT("store_l1_hit", NULL, STORE_L1_HIT, 0, "stores that hit L1"),
+	COUNT("store_l1_miss", NULL, STORE_L1_MISS, 0, "stores that missed L1"),
+	COUNT("store_no_level", NULL, STORE_NO_LEVEL, 0, "stores of no known level"),
+};
+#undef ROW
+/* clang-format on */
+
+static const struct column event_columns[] = {
+	{ "name", "Events", CELL_TEXT, 0, 0, "the recorded events" },
+};
+
+static double percent(u64 part, u64 whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static u64 c2c_mean__rounded(const struct c2c_mean *mean)
+{
+	return mean->count ? (u64)llrint((double)mean->sum / (double)mean->count) : 0;
+}
+
+static void offset_row__fill(struct offset_row *row, struct c2c *c2c,
+			     const struct c2c_sites_entry *entry, struct arena *arena)
+{
+	const struct c2c_counts *of_line = &c2c->lines.items[entry->key.rank].counts;
+	const struct c2c_site *site = &entry->value;
+
+	row->counts = site->counts;
+	for (size_t i = 0; i < C2C_COUNTERS; i++)
+		row->percents[i] = percent(site->counts.of[i], of_line->of[i]);
+	for (size_t i = 0; i < C2C_LATENCIES; i++)
+		row->cycles[i] = c2c_mean__rounded(&site->latencies[i]);
+	row->offset = entry->key.offset;
+	row->ip = entry->key.ip;
+	row->spread = c2c_spread__of(site->sightings.items, site->sightings.count,
+				     &c2c->session->data->env, arena);
+	row->name = c2c_names__at(&c2c->names, c2c->session, entry->key.code);
+}
+
+/* Shows the sites that cause HITMs or suffer them. */
+static struct error *open_line(void *context, const void *row, struct view *detail)
+{
+	struct c2c *c2c = context;
+	const struct c2c_line *line = &c2c->lines.items[((const struct line_row *)row)->rank];
+	struct offset_row *rows = arena__new(&detail->arena, struct offset_row, line->sites.count);
+	size_t count = 0;
+
+	vector__for_each(site, &line->sites) {
+		if ((*site)->value.counts.of[C2C_HITM_AND_STORES])
+			offset_row__fill(&rows[count++], c2c, *site, &detail->arena);
+	}
+	view__add(detail, &(struct section){
+				  .name = "offsets",
+				  SECTION_COLUMNS(offset_columns),
+				  SECTION_ROWS(rows, count),
+			  });
+	return NULL;
+}
+
+static struct c2c_spread spread_of_line(const struct c2c_line *line, const struct env *env,
+					struct arena *arena)
+{
+	AUTO_VECTOR(struct c2c_sighting) sightings = { 0 };
+
+	vector__for_each(site, &line->sites) {
+		vector__for_each(sighting, &(*site)->value.sightings)
+			vector__push(&sightings, *sighting);
+	}
+	return c2c_spread__of(sightings.items, sightings.count, env, arena);
+}
+
+static void add_lines(struct c2c *c2c, struct view *view)
+{
+	struct line_row *rows = arena__new(&view->arena, struct line_row, c2c->lines.count);
+
+	for (size_t rank = 0; rank < c2c->lines.count; rank++) {
+		const struct c2c_line *line = &c2c->lines.items[rank];
+
+		rows[rank] = (struct line_row){
+			.counts = line->counts,
+			.rank = rank,
+			.address = line->address,
+			.percent = percent(line->counts.of[C2C_HITM], c2c->totals.of[C2C_HITM]),
+			.spread = spread_of_line(line, &c2c->session->data->env, &view->arena),
+		};
+	}
+	view__add(view, &(struct section){
+				.name = "lines",
+				.title = "Shared Data Cache Line Table",
+				SECTION_COLUMNS(line_columns),
+				SECTION_ROWS(rows, c2c->lines.count),
+				.open = open_line,
+				.context = c2c,
+			});
+}
+
+static void add_summaries(const struct c2c *c2c, struct view *view)
+{
+	struct summary_row *totals = arena__new(&view->arena, struct summary_row, 1);
+	struct summary_row *shared = arena__new(&view->arena, struct summary_row, 1);
+	const u64 *of = c2c->totals.of;
+
+	totals->counts = c2c->totals;
+	totals->to_local_dram = percent(of[C2C_LOCAL_DRAM], of[C2C_LLC_MISS]);
+	totals->to_remote_dram = percent(of[C2C_REMOTE_DRAM], of[C2C_LLC_MISS]);
+	totals->to_remote_hit = percent(of[C2C_REMOTE_HIT], of[C2C_LLC_MISS]);
+	totals->to_remote_hitm = percent(of[C2C_REMOTE_HITM], of[C2C_LLC_MISS]);
+	view__add(view, &(struct section){
+				.kind = SECTION_RECORD,
+				.name = "totals",
+				.title = "Trace Event Information",
+				SECTION_COLUMNS(total_columns),
+				SECTION_ROWS(totals, 1),
+			});
+
+	shared->counts = c2c->on_shared_lines;
+	shared->lines = map__count(&c2c->shared_lines);
+	view__add(view, &(struct section){
+				.kind = SECTION_RECORD,
+				.name = "shared",
+				.title = "Global Shared Cache Line Event Information",
+				SECTION_COLUMNS(shared_columns),
+				SECTION_ROWS(shared, 1),
+			});
+}
+
+static void add_events(const struct evlist *evlist, struct view *view)
+{
+	const char **names = arena__new(&view->arena, const char *, evlist->evsels.count);
+
+	for (size_t i = 0; i < evlist->evsels.count; i++)
+		names[i] = evlist->evsels.items[i]->name;
+	view__add(view, &(struct section){
+				.kind = SECTION_LIST,
+				.name = "events",
+				SECTION_COLUMNS(event_columns),
+				SECTION_ROWS(names, evlist->evsels.count),
+			});
+}
+
+void c2c__view(struct c2c *c2c, enum c2c_scope scope, struct view *view)
+{
+	add_summaries(c2c, view);
+	add_events(&c2c->session->data->evlist, view);
+	if (scope == C2C_SCOPE_LINES)
+		add_lines(c2c, view);
+}
