@@ -17,6 +17,7 @@ static const struct command help_command, version_command;
 /* clang-format off */
 static const struct command *const commands[] = {
 	&annotate_command,
+	&c2c_command,
 	&help_command,
 	&lock_command,
 	&report_command,

@@ -53,11 +53,12 @@ static bool detail__is_mapped(struct detail *detail, const struct sample *sample
 			      const struct mapping *own)
 {
 	struct resolver *resolver = &detail->resolver;
+	const struct mapping *mapping = own;
 
 	if (sample->stamp.cpumode == PERF_RECORD_MISC_KERNEL)
-		return resolver__mapping(resolver, resolver->kernel_space, sample->addr,
-					 sample->stamp.time);
-	return own;
+		mapping = resolver__mapping(resolver, resolver->kernel_space, sample->addr,
+					    sample->stamp.time);
+	return mapping && sample->addr < mapping->recorded_end;
 }
 
 static void detail__visit(void *worker, const struct sample *sample)

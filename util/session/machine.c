@@ -214,6 +214,7 @@ void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct m
 		.inode = mmap->inode,
 	};
 
+	mapping.recorded_end = mapping.end;
 	if (cpumode == PERF_RECORD_MISC_KERNEL) {
 		map_in_kernel(machine, mapping, mmap);
 	} else if (cpumode != PERF_RECORD_MISC_GUEST_KERNEL &&
