@@ -20,7 +20,6 @@ void c2c_counts__sum_up(struct c2c_counts *counts)
 	of[C2C_HITM_AND_STORES] = of[C2C_HITM] + of[C2C_STORES];
 	of[C2C_SERVED_LOADS] = of[C2C_FILL_BUFFER_HIT] + of[C2C_L1_HIT] + of[C2C_L2_HIT] +
 			       of[C2C_LLC_HIT] + of[C2C_LLC_MISS];
-	of[C2C_SERVED_STORES] =
-		of[C2C_STORE_L1_HIT] + of[C2C_STORE_L1_MISS] + of[C2C_STORE_NO_LEVEL];
-	of[C2C_SERVED] = of[C2C_SERVED_LOADS] + of[C2C_SERVED_STORES];
+	of[C2C_SERVED] = of[C2C_SERVED_LOADS] + of[C2C_STORE_L1_HIT] + of[C2C_STORE_L1_MISS] +
+			 of[C2C_STORE_NO_LEVEL];
 }

@@ -48,7 +48,6 @@ enum c2c_counter {
 	C2C_LLC_MISS,
 	C2C_HITM_AND_STORES,
 	C2C_SERVED_LOADS, /* those whose source names a level */
-	C2C_SERVED_STORES,
 	C2C_SERVED,
 
 	C2C_COUNTERS,
