@@ -111,6 +111,7 @@ void evlist__add_id(struct evlist *evlist, const struct evsel *evsel, u64 id)
 
 	if (!*owner)
 		*owner = evsel;
+	evlist->by_low_bits[id % EVLIST_QUICK_IDS] = (struct evsel_by_id_entry){ id, *owner };
 }
 
 void evsel__rename(struct evsel *evsel, const char *name)

@@ -32,9 +32,14 @@ struct evsel {
 
 DEFINE_MAP(evsel_by_id, u64, const struct evsel *);
 
+enum {
+	EVLIST_QUICK_IDS = 1024
+};
+
 struct evlist {
 	VECTOR(struct evsel *) evsels; /* never empty in a recording that opened */
 	struct evsel_by_id by_id;
+	struct evsel_by_id_entry by_low_bits[EVLIST_QUICK_IDS]; /* ids are mostly consecutive */
 	u16 id_offset;	 /* where every sample has its id; 0 if all belong to the first event */
 	u16 id_from_end; /* the same for other records, counted back from their end */
 };
@@ -42,9 +47,14 @@ struct evlist {
 /* NULL if no event has that id. Id 0, which synthesized records carry, is the first event's. */
 static inline const struct evsel *evlist__by_id(const struct evlist *evlist, u64 id)
 {
-	const struct evsel *const *found = evsel_by_id__find(&evlist->by_id, id);
+	const struct evsel_by_id_entry *quick = &evlist->by_low_bits[id % EVLIST_QUICK_IDS];
 
-	if (likely(found))
+	if (likely(quick->key == id && quick->value))
+		return quick->value;
+
+	const struct evsel *const *found = id ? evsel_by_id__find(&evlist->by_id, id) : NULL;
+
+	if (found)
 		return *found;
 	return id && evlist->evsels.count > 1 ? NULL : evlist->evsels.items[0];
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/losses.h"
 
+#include "data/sample.h"
 #include "data/side_band.h"
 
 /* In the misc field of LOST_SAMPLES: a filter dropped them, as it was asked to. */
@@ -8,41 +9,80 @@ enum {
 	MISC_LOST_TO_FILTER = 1 << 15
 };
 
-void losses__exit(struct losses *losses)
+struct ring {
+	u64 last_time;
+	u64 told;    /* by its LOST records */
+	u64 counted; /* by the recorder, at the end */
+};
+
+DEFINE_MAP(rings, u64, struct ring);
+DEFINE_MAP(ring_by_id, u64, u32);
+
+struct losses {
+	struct session *session;
+	struct record_reader reader;
+	struct rings rings;
+	struct ring_by_id ring_by_id;
+	u64 in_rings, in_events;
+};
+
+static void losses__exit(struct losses *losses)
 {
-	time_by_ring__exit(&losses->other_rings);
+	record_reader__exit(&losses->reader);
+	rings__exit(&losses->rings);
+	ring_by_id__exit(&losses->ring_by_id);
 }
 
-void losses__switch_ring(struct losses *losses, u64 ring)
+static struct ring *ring_of(struct losses *losses, const struct stamp *stamp)
 {
-	*time_by_ring__at(&losses->other_rings, losses->ring) = losses->ring_time;
-	losses->ring = ring;
-	losses->ring_time = *time_by_ring__at(&losses->other_rings, ring);
+	/* An event id belongs to one ring, so it can stand in for a CPU that was not recorded. */
+	u32 position =
+		rings__index(&losses->rings, stamp->cpu != ID_UNKNOWN ? stamp->cpu : ~stamp->id);
+
+	*ring_by_id__at(&losses->ring_by_id, stamp->id) = position;
+	return &losses->rings.entries.items[position].value;
 }
 
-bool losses__add(struct losses *losses, struct session *session, const struct record *record,
-		 const struct stamp *stamp)
+static void add_overflow(struct losses *losses, const struct stamp *stamp, u64 count)
 {
+	struct ring *ring = ring_of(losses, stamp);
+	u64 until = stamp->time ?: UINT64_MAX;
+
+	vector__push(&losses->session->gaps,
+		     (struct gap){ ring->last_time <= until ? ring->last_time : 0, until });
+	ring->told += count;
+	losses->in_rings += count;
+}
+
+static void add_lost_samples(struct losses *losses, const struct stamp *stamp, u64 count)
+{
+	const u32 *ring = ring_by_id__find(&losses->ring_by_id, stamp->id);
+
+	/* One with a time is the kernel's own, for samples that the hardware dropped. */
+	if (ring && !stamp->time)
+		losses->rings.entries.items[*ring].value.counted += count;
+	losses->session->totals.by_event[stamp->evsel->index].lost_samples += count;
+	losses->in_events += count;
+}
+
+static void add_record(struct losses *losses, const struct record *record)
+{
+	const struct evlist *evlist = &losses->session->data->evlist;
 	struct lost_record lost;
+	struct stamp stamp;
 
-	if (!lost_record__decode(&lost, record))
-		return false;
+	if (record->type != PERF_RECORD_SAMPLE)
+		stamp = stamp__of_record(evlist, record);
+	else if (!stamp__of_sample(&stamp, evlist, record))
+		return;
 
-	if (record->type == PERF_RECORD_LOST) {
-		u64 until = stamp->time ?: UINT64_MAX;
-
-		losses__switch_ring(losses, losses__ring_of(stamp));
-		vector__push(
-			&session->gaps,
-			(struct gap){ losses->ring_time <= until ? losses->ring_time : 0, until });
-		losses->ring_time = stamp->time;
-		losses->in_rings += lost.count;
-	} else if (!(record->misc & MISC_LOST_TO_FILTER)) {
-		losses->in_events += lost.count;
-		if (stamp->evsel)
-			session->totals.by_event[stamp->evsel->index].lost_samples += lost.count;
-	}
-	return true;
+	if (record->type == PERF_RECORD_LOST && lost_record__decode(&lost, record))
+		add_overflow(losses, &stamp, lost.count);
+	if (record->type == PERF_RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_TO_FILTER) &&
+	    lost_record__decode(&lost, record))
+		add_lost_samples(losses, &stamp, lost.count);
+	if (stamp.time)
+		ring_of(losses, &stamp)->last_time = stamp.time;
 }
 
 static int compare_gaps(const void *a, const void *b)
@@ -65,13 +105,11 @@ static void merge_gaps(struct session *session)
 	session->gaps.count = apart;
 }
 
-void losses__conclude(const struct losses *losses, struct session *session)
+static void warn_of_losses(const struct session *session)
 {
 	size_t overflows = session->gaps.count;
-	u64 lost = MAX(losses->in_rings, losses->in_events);
+	u64 lost = session->totals.lost;
 
-	merge_gaps(session);
-	session->totals.lost = lost;
 	if (overflows)
 		notes__warn(session->notes,
 			    "%s: the ring buffer overflowed %zu time%s, and lost %" PRIu64
@@ -80,4 +118,33 @@ void losses__conclude(const struct losses *losses, struct session *session)
 	else if (lost)
 		notes__warn(session->notes, "%s: the kernel dropped %" PRIu64 " sample%s",
 			    session->data->path, lost, plural(lost));
+}
+
+struct error *session__find_losses(struct session *session)
+{
+	const u64 *records = session->totals.by_type;
+	struct record record;
+
+	if (!records[PERF_RECORD_LOST] && !records[PERF_RECORD_LOST_SAMPLES])
+		return NULL;
+
+	GUARD(losses__exit) struct losses losses = { .session = session };
+
+	record_reader__init(&losses.reader, session->data);
+	vector__for_each(part, &session->data->parts) {
+		record_reader__seek(&losses.reader, part);
+		while (record_reader__next(&losses.reader, &record))
+			add_record(&losses, &record);
+		TRY(record_reader__error(&losses.reader, session->data->path));
+	}
+	map__for_each(ring, &losses.rings) {
+		if (ring->value.counted > ring->value.told)
+			vector__push(&session->gaps,
+				     (struct gap){ ring->value.last_time, UINT64_MAX });
+	}
+
+	session->totals.lost = MAX(losses.in_rings, losses.in_events);
+	warn_of_losses(session);
+	merge_gaps(session);
+	return NULL;
 }

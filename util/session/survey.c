@@ -1,102 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/survey.h"
 
-#include "session/chunks.h"
+#include <stdatomic.h>
+
 #include "session/losses.h"
-#include "session/timeline.h"
+#include "session/segment.h"
 
 struct survey {
 	struct session *session;
-	struct record_reader reader;
+	VECTOR(struct segment) segments;
+	atomic_size_t next_segment;
 	struct timeline timeline;
-	struct losses losses;
-	struct chunk chunk; /* the one that is being read */
 	u64 damaged;
 	bool is_cut_off;
 };
 
 static void survey__exit(struct survey *survey)
 {
-	record_reader__exit(&survey->reader);
+	vector__for_each(segment, &survey->segments)
+		segment__clear(segment);
+	vector__exit(&survey->segments);
 	timeline__exit(&survey->timeline);
-	losses__exit(&survey->losses);
 }
 
-static void survey_sample(struct survey *survey, const struct record *record)
+static struct error *read_by_guessing(void *context, unsigned int worker UNUSED)
 {
-	struct session_totals *totals = &survey->session->totals;
-	struct stamp stamp;
+	struct survey *survey = context;
+	const struct perf_data *data = survey->session->data;
+	GUARD(record_reader__exit) struct record_reader reader;
+	size_t taken;
 
-	/* A damaged one is left for the scans to count. */
-	if (unlikely(!stamp__of_sample(&stamp, &survey->session->data->evlist, record)))
-		return;
-	totals->by_event[stamp.evsel->index].samples++;
-	totals->last_sample_time = MAX(totals->last_sample_time, stamp.time);
-	survey->chunk.first_time = MIN(survey->chunk.first_time, stamp.time);
-	losses__advance(&survey->losses, &stamp);
-	timeline__sight(&survey->timeline, &stamp);
-}
+	record_reader__init(&reader, data);
+	while ((taken = atomic_fetch_add(&survey->next_segment, 1)) < survey->segments.count) {
+		/* On a copy, since neighbours in the vector share cache lines. */
+		struct segment segment = survey->segments.items[taken];
+		u64 start = segment.cut;
 
-static void survey_side_band(struct survey *survey, const struct record *record)
-{
-	struct stamp stamp = stamp__of_record(&survey->session->data->evlist, record);
-
-	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES) {
-		survey->damaged += !losses__add(&survey->losses, survey->session, record, &stamp);
-		return;
+		if (start == segment.part->start ||
+		    segment__guess_start(&segment, data->swapped, &start))
+			segment__read(&segment, start, &data->evlist, &reader);
+		survey->segments.items[taken] = segment;
 	}
-	if (stamp.time)
-		losses__advance(&survey->losses, &stamp);
-	survey->damaged += !timeline__add(&survey->timeline, record, &stamp);
+	return NULL;
 }
 
-/* Returns false at the end of the part. */
-static bool survey_chunk(struct survey *survey, int fd)
+static void add_segment(struct survey *survey, const struct segment *segment)
 {
 	struct session *session = survey->session;
-	struct session_totals *totals = &session->totals;
-	u64 samples_before = totals->by_type[PERF_RECORD_SAMPLE];
-	u64 start = record_reader__offset(&survey->reader), end = start;
-	struct record record;
+	struct session_totals *sum = &session->totals;
+	const struct session_totals *part = &segment->totals;
 
-	survey->chunk = (struct chunk){ .first_time = UINT64_MAX };
-	while (end - start < CHUNK_SIZE && record_reader__next(&survey->reader, &record)) {
-		end = record_reader__offset(&survey->reader);
-		totals->records++;
-		if (record.type < RECORD_TYPE_LIMIT)
-			totals->by_type[record.type]++;
+	sum->records += part->records;
+	for (size_t type = 0; type < RECORD_TYPE_LIMIT; type++)
+		sum->by_type[type] += part->by_type[type];
+	for (size_t event = 0; event < session->data->evlist.evsels.count; event++)
+		sum->by_event[event].samples += part->by_event[event].samples;
+	sum->first_sample_time = MIN(sum->first_sample_time, part->first_sample_time);
+	sum->last_sample_time = MAX(sum->last_sample_time, part->last_sample_time);
 
-		if (likely(record.type == PERF_RECORD_SAMPLE))
-			survey_sample(survey, &record);
-		else if (record.type < RECORD_HEADER_ATTR)
-			survey_side_band(survey, &record);
-	}
+	vector__for_each(chunk, &segment->chunks)
+		vector__push(&session->chunks->chunks, *chunk);
+	timeline__append(&survey->timeline, &segment->timeline);
 
-	if (totals->by_type[PERF_RECORD_SAMPLE] > samples_before) {
-		survey->chunk.range = (struct data_part){ fd, start, end };
-		vector__push(&session->chunks->chunks, survey->chunk);
-		totals->first_sample_time =
-			MIN(totals->first_sample_time, survey->chunk.first_time);
-	}
-	return end - start >= CHUNK_SIZE;
-}
-
-static struct error *survey_part(struct survey *survey, const struct data_part *part)
-{
-	const struct session *session = survey->session;
-
-	record_reader__seek(&survey->reader, part);
-	while (survey_chunk(survey, part->fd))
-		;
-
-	survey->is_cut_off |= survey->reader.stop == READER_CUT_OFF;
-	if (survey->reader.stop == READER_DAMAGED)
+	survey->damaged += segment->damaged;
+	survey->is_cut_off |= segment->stop == READER_CUT_OFF;
+	if (segment->stop == READER_DAMAGED)
 		notes__warn(session->notes,
 			    "%s: is damaged after record %" PRIu64 "; left out the %" PRIu64
 			    " bytes that follow",
-			    session->data->path, session->totals.records,
-			    part->end - record_reader__offset(&survey->reader));
-	return record_reader__error(&survey->reader, session->data->path);
+			    session->data->path, sum->records, segment->part->end - segment->end);
+}
+
+/* Checks each guess against the segment before, and adds the segments up. */
+static struct error *join_segments(struct survey *survey)
+{
+	const struct perf_data *data = survey->session->data;
+	GUARD(record_reader__exit) struct record_reader reader;
+	const struct segment *previous = NULL;
+
+	record_reader__init(&reader, data);
+	vector__for_each(segment, &survey->segments) {
+		if (previous && previous->part == segment->part) {
+			if (previous->stop != READER_AT_END)
+				continue;
+			if (segment->start != previous->end)
+				segment__read(segment, previous->end, &data->evlist, &reader);
+		}
+		TRY(record_reader__error(
+			&(struct record_reader){ .stop = segment->stop, .errnum = segment->errnum },
+			data->path));
+		add_segment(survey, segment);
+		previous = segment;
+	}
+	return NULL;
 }
 
 static void warn_of_damage(const struct survey *survey)
@@ -119,14 +115,20 @@ struct error *session__survey(struct session *session)
 	GUARD(survey__exit) struct survey survey = { .session = session };
 	struct session_totals *totals = &session->totals;
 
-	record_reader__init(&survey.reader, session->data);
+	vector__for_each(part, &session->data->parts) {
+		for (u64 cut = part->start; cut < part->end; cut += SEGMENT_SIZE)
+			vector__push(&survey.segments,
+				     (struct segment){ .part = part, .cut = cut });
+	}
+	TRY(parallel__run((unsigned int)MIN(session->threads, survey.segments.count),
+			  read_by_guessing, &survey));
+
 	totals->first_sample_time = UINT64_MAX;
-	vector__for_each(part, &session->data->parts)
-		TRY(survey_part(&survey, part));
+	TRY(join_segments(&survey));
 	totals->first_sample_time = MIN(totals->first_sample_time, totals->last_sample_time);
 
 	warn_of_damage(&survey);
-	losses__conclude(&survey.losses, session);
 	timeline__replay(&survey.timeline, session->machine);
+	TRY(session__find_losses(session));
 	return chunk_index__read_counters(session->chunks, session->data);
 }

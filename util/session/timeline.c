@@ -34,45 +34,53 @@ static void keep(struct timeline *timeline, u64 time, u32 type, u16 misc,
 		     });
 }
 
-bool timeline__add(struct timeline *timeline, const struct record *record,
-		   const struct stamp *stamp)
+bool timeline__add(struct timeline *timeline, const struct evlist *evlist, struct record record)
 {
 	union details details;
 
-	switch (record->type) {
+	switch (record.type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		if (!mmap_record__decode(&details.mmap, record))
+		if (!mmap_record__decode(&details.mmap, &record))
 			return false;
 		details.mmap.path = interner__string(&timeline->names, details.mmap.path);
 		break;
 	case PERF_RECORD_COMM:
-		if (!comm_record__decode(&details.comm, record))
+		if (!comm_record__decode(&details.comm, &record))
 			return false;
 		details.comm.name = interner__string(&timeline->names, details.comm.name);
 		break;
 	case PERF_RECORD_FORK:
-		if (!task_record__decode(&details.task, record))
+		if (!task_record__decode(&details.task, &record))
 			return false;
 		break;
 	default:
 		return true;
 	}
 
+	u64 time = stamp__of_record(evlist, &record).time;
+
 	/* Recorders stamp what existed before they started with 0, or with -1. */
-	keep(timeline, stamp->time == UINT64_MAX ? 0 : stamp->time, record->type, record->misc,
-	     &details);
+	keep(timeline, time == UINT64_MAX ? 0 : time, record.type, record.misc, &details);
 	return true;
 }
 
-void timeline__sight_slowly(struct timeline *timeline, const struct stamp *stamp, u64 thread)
+void timeline__sight_slowly(struct timeline *timeline, u32 pid, u32 tid, u64 time)
 {
-	bool *sighted = thread_set__at(&timeline->sighted, thread);
+	bool *sighted = thread_set__at(&timeline->sighted, (u64)pid << 32 | tid);
 
 	if (!*sighted)
-		keep(timeline, stamp->time ?: UINT64_MAX, PERF_RECORD_SAMPLE, 0,
-		     &(union details){ .task = { .pid = stamp->pid, .tid = stamp->tid } });
+		keep(timeline, time ?: UINT64_MAX, PERF_RECORD_SAMPLE, 0,
+		     &(union details){ .task = { .pid = pid, .tid = tid } });
 	*sighted = true;
+}
+
+void timeline__append(struct timeline *timeline, const struct timeline *later)
+{
+	vector__for_each(happening, &later->happenings) {
+		vector__push(&timeline->happenings, *happening);
+		vector__last(&timeline->happenings)->sequence = (u32)timeline->happenings.count - 1;
+	}
 }
 
 static int compare_happenings(const void *left, const void *right)

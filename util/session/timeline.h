@@ -26,21 +26,24 @@ struct timeline {
 void timeline__exit(struct timeline *timeline);
 
 /* Keeps an mmap, comm or fork record, and ignores any other. Returns false if it is damaged. */
-MUST_CHECK bool timeline__add(struct timeline *timeline, const struct record *record,
-			      const struct stamp *stamp);
+MUST_CHECK bool timeline__add(struct timeline *timeline, const struct evlist *evlist,
+			      struct record record);
 
-void timeline__sight_slowly(struct timeline *timeline, const struct stamp *stamp, u64 thread);
+void timeline__sight_slowly(struct timeline *timeline, u32 pid, u32 tid, u64 time);
 
 /* Notes that a sample's thread exists, in case no record says so. */
-static inline void timeline__sight(struct timeline *timeline, const struct stamp *stamp)
+static inline void timeline__sight(struct timeline *timeline, u32 pid, u32 tid, u64 time)
 {
-	u64 thread = (u64)stamp->pid << 32 | stamp->tid;
-	u64 *recent = &timeline->recently_sighted[stamp->tid % TIMELINE_RECENT_THREADS];
+	u64 thread = (u64)pid << 32 | tid;
+	u64 *recent = &timeline->recently_sighted[tid % TIMELINE_RECENT_THREADS];
 
 	if (unlikely(*recent != thread)) {
 		*recent = thread;
-		timeline__sight_slowly(timeline, stamp, thread);
+		timeline__sight_slowly(timeline, pid, tid, time);
 	}
 }
+
+/* Adds what comes next in the file. @later must last until the replay. */
+void timeline__append(struct timeline *timeline, const struct timeline *later);
 
 void timeline__replay(struct timeline *timeline, struct machine *machine);

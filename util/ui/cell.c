@@ -70,7 +70,7 @@ void cell__add_readable(const struct cell *cell, struct strbuf *out)
 	else if (cell->type == CELL_TEXT)
 		text__add(out, cell->text);
 	else if (cell->type == CELL_ADDRESS)
-		strbuf__printf(out, "0x%" PRIx64, cell->number);
+		strbuf__printf(out, "%016" PRIx64, cell->number);
 	else if (cell->type == CELL_NANOSECONDS)
 		add_duration(out, cell->number);
 	else if (cell->type == CELL_PERCENT)

@@ -3,6 +3,11 @@
 #include "ui/cell.h"
 #include "ui/render.h"
 
+/* A wider cell pushes its own row out of line, rather than every row off the screen. */
+enum {
+	WIDEST_COLUMN = 48
+};
+
 /* A column as it is printed: one with series becomes a field for each. */
 struct field {
 	const struct column *column;
@@ -77,7 +82,8 @@ static void field__widen(struct field *field, const char *text)
 {
 	size_t width = text__width(text);
 
-	field->width = MAX(field->width, width);
+	if (width <= WIDEST_COLUMN)
+		field->width = MAX(field->width, width);
 }
 
 static void print_rows(struct printer *printer)

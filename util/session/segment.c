@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/segment.h"
+
+#include "base/file.h"
+
+enum {
+	GUESS_WINDOW = 2 * (UINT16_MAX + 1), /* holds two headers, however long records are */
+	CONVINCING_RECORDS = 8,
+};
+
+void segment__clear(struct segment *segment)
+{
+	free(segment->totals.by_event);
+	timeline__exit(&segment->timeline);
+	vector__exit(&segment->chunks);
+	*segment = (struct segment){ .part = segment->part, .cut = segment->cut };
+}
+
+static bool looks_like_records(struct cursor bytes)
+{
+	for (int seen = 0; seen < CONVINCING_RECORDS; seen++) {
+		u32 type = cursor__u32(&bytes);
+		u16 misc UNUSED = cursor__u16(&bytes);
+		u16 size = cursor__u16(&bytes);
+
+		if (bytes.overrun)
+			return seen > 1;
+		if (!record_type__name(type) || size < sizeof(struct perf_event_header))
+			return false;
+		cursor__bytes(&bytes, size - sizeof(struct perf_event_header));
+	}
+	return true;
+}
+
+bool segment__guess_start(const struct segment *segment, bool swapped, u64 *start)
+{
+	AUTO_FREE u8 *window = xmalloc(GUESS_WINDOW);
+	ssize_t size = file__read_at(segment->part->fd, window, GUESS_WINDOW, segment->cut);
+
+	for (ssize_t at = 0; at < size; at++) {
+		if (looks_like_records(cursor__over(window + at, (size_t)(size - at), swapped))) {
+			*start = segment->cut + (u64)at;
+			return *start < segment->part->end;
+		}
+	}
+	return false;
+}
+
+static void read_chunk(struct segment *segment, const struct evlist *evlist,
+		       struct record_reader *reader)
+{
+	struct session_totals *totals = &segment->totals;
+	u64 start = segment->end, end = start;
+	u64 limit = MIN(start + CHUNK_SIZE, segment->cut + SEGMENT_SIZE);
+	u64 samples = 0, first_time = UINT64_MAX, last_time = 0;
+	struct record record;
+	struct stamp stamp;
+
+	while (end < limit && record_reader__next(reader, &record)) {
+		end = record_reader__offset(reader);
+		if (likely(record.type == PERF_RECORD_SAMPLE)) {
+			samples++;
+			/* A damaged one is left for the scans to count. */
+			if (unlikely(!stamp__of_sample(&stamp, evlist, &record)))
+				continue;
+			totals->by_event[stamp.evsel->index].samples++;
+			first_time = MIN(first_time, stamp.time);
+			last_time = MAX(last_time, stamp.time);
+			timeline__sight(&segment->timeline, stamp.pid, stamp.tid, stamp.time);
+		} else {
+			totals->records++;
+			if (record.type < RECORD_TYPE_LIMIT)
+				totals->by_type[record.type]++;
+			segment->damaged += !timeline__add(&segment->timeline, evlist, record);
+		}
+	}
+
+	segment->end = end;
+	totals->records += samples;
+	totals->by_type[PERF_RECORD_SAMPLE] += samples;
+	totals->first_sample_time = MIN(totals->first_sample_time, first_time);
+	totals->last_sample_time = MAX(totals->last_sample_time, last_time);
+	if (samples)
+		vector__push(&segment->chunks, (struct chunk){
+						       .range = { segment->part->fd, start, end },
+						       .first_time = first_time,
+					       });
+}
+
+void segment__read(struct segment *segment, u64 start, const struct evlist *evlist,
+		   struct record_reader *reader)
+{
+	const struct data_part *part = segment->part;
+
+	segment__clear(segment);
+	segment->start = segment->end = start;
+	segment->totals.first_sample_time = UINT64_MAX;
+	segment->totals.by_event = xcalloc(evlist->evsels.count, sizeof(*segment->totals.by_event));
+
+	record_reader__seek(reader, &(struct data_part){ part->fd, start, part->end });
+	while (segment->end < MIN(segment->cut + SEGMENT_SIZE, part->end) &&
+	       reader->stop == READER_AT_END)
+		read_chunk(segment, evlist, reader);
+	segment->stop = reader->stop;
+	segment->errnum = reader->errnum;
+}
