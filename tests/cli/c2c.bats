@@ -20,9 +20,19 @@ counts() {
 	     $6 ~ /^0x/ { $8 = ""; NF = 14; print line, $0 }' | sort
 }
 
+# Counts must be equal. Upstream's running mean of latencies rounds an exact half either way.
 assert_agrees_with_peer() {
 	run_ok c2c report --stdio -i "$1"
-	diff <(counts <<<"$output") <("$PERFLINE_PEER" c2c report --stdio -f -i "$1" | counts)
+	paste <(counts <<<"$output") <("$PERFLINE_PEER" c2c report --stdio -f -i "$1" | counts) |
+		awk -F '\t' '{
+			fields = split($1, ours, " ")
+			wrong = fields != split($2, theirs, " ")
+			for (i = 1; i <= fields; i++) {
+				is_mean = ours[9] ~ /^0x/ && i >= 10 && i <= 12
+				wrong += is_mean ? (ours[i] - theirs[i]) ^ 2 > 1 : ours[i] "" != theirs[i] ""
+			}
+			if (wrong) { print; failed = 1 }
+		} END { exit failed || NR < 48 }'
 }
 
 @test "c2c report: the text has upstream's layout" {

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/source.h"
 
-#include <setjmp.h>
-
-#include <cmocka.h>
+#include "tests/unit/support/unit.h"
 
 #define LOAD PERF_MEM_S(OP, LOAD)
 #define STORE PERF_MEM_S(OP, STORE)
@@ -34,7 +32,7 @@ static struct c2c_source decode(u64 data_source, u64 address)
 		assert_memory_equal(&counts, &expected, sizeof(counts));               \
 	} while (0)
 
-static void loads_count_by_level(UNUSED void **state)
+TEST(loads_count_by_level)
 {
 	assert_counts(LOAD | HIT(L1), 8, C2C_LOADS, C2C_L1_HIT);
 	assert_counts(LOAD | HIT(L3), 8, C2C_LOADS, C2C_LOCAL_HIT);
@@ -43,7 +41,7 @@ static void loads_count_by_level(UNUSED void **state)
 	assert_counts(LOAD | HIT(LOC_RAM), 8, C2C_LOADS, C2C_LOCAL_DRAM, C2C_STATE_EXCLUSIVE);
 }
 
-static void stores_count_by_level(UNUSED void **state)
+TEST(stores_count_by_level)
 {
 	assert_counts(STORE | HIT(L1) | PERF_MEM_S(LOCK, LOCKED), 8, C2C_STORES, C2C_STORE_L1_HIT,
 		      C2C_LOCKED);
@@ -51,20 +49,20 @@ static void stores_count_by_level(UNUSED void **state)
 	assert_counts(LOAD | STORE | HIT(L1), 8, C2C_LOADS, C2C_L1_HIT);
 }
 
-static void a_hop_count_qualifies_the_remote_bit(UNUSED void **state)
+TEST(a_hop_count_qualifies_the_remote_bit)
 {
 	assert_counts(LOAD | REMOTE | HITM, 8, C2C_LOADS, C2C_REMOTE_HITM);
 	assert_counts(LOAD | REMOTE | HITM | PERF_MEM_S(HOPS, 0), 8, C2C_LOADS);
 }
 
-static void what_is_no_access_has_no_level(UNUSED void **state)
+TEST(what_is_no_access_has_no_level)
 {
 	assert_counts(LOAD | HIT(L3) | HITM, 0, C2C_LOADS, C2C_LOAD_NO_ADDRESS);
 	assert_counts(STORE | HIT(L1), 0, C2C_STORES, C2C_STORE_NO_ADDRESS);
 	assert_counts(PERF_MEM_S(OP, NA) | HIT(L1), 8, C2C_UNPARSED);
 }
 
-static void a_peer_snoop_is_sharing_but_no_hitm(UNUSED void **state)
+TEST(a_peer_snoop_is_sharing_but_no_hitm)
 {
 	struct c2c_source source = decode(LOAD | HIT(L2) | PERF_MEM_S(SNOOPX, PEER), 8);
 
