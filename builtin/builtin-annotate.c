@@ -3,13 +3,31 @@
 #include "builtin/annotate-text.h"
 #include "builtin/reporting.h"
 
+enum grouping {
+	GROUP_AS_RECORDED,
+	GROUP_ALL,
+	GROUP_NONE,
+};
+
 struct annotate_settings {
 	struct reporting reporting;
 	struct profile_filter filter;
 	struct annotate_style style;
-	bool group, no_group;
+	enum grouping grouping;
 	bool no_source;
 };
+
+static struct error *group_all(void *grouping, const char *text UNUSED)
+{
+	*(enum grouping *)grouping = GROUP_ALL;
+	return NULL;
+}
+
+static struct error *group_none(void *grouping, const char *text UNUSED)
+{
+	*(enum grouping *)grouping = GROUP_NONE;
+	return NULL;
+}
 
 #define SETTING(member) offsetof(struct annotate_settings, member)
 #define SYMBOLS(member) SETTING(reporting.session.symbols.member)
@@ -18,8 +36,9 @@ static const struct option_row annotate_options[] = {
 	OPT_STRING('d', "dsos", SETTING(filter.dsos), "DSO[,DSO...]",
 		   "only functions of these binaries"),
 	OPT_STRING('s', "symbol", SETTING(filter.symbol), "SYMBOL", "only this function"),
-	OPT_FLAG(0, "group", SETTING(group), "show all events side by side"),
-	OPT_FLAG(0, "no-group", SETTING(no_group), "show each event alone, even those of a group"),
+	OPT_CALLBACK(0, "group", SETTING(grouping), NULL, "show all events side by side",
+		     group_all),
+	OPT_CALLBACK(0, "no-group", SETTING(grouping), NULL, "show each event alone", group_none),
 	OPT_FLAG('l', "print-line", SETTING(style.print_lines), "sum up and name the source lines"),
 	OPT_FLAG('P', "full-paths", SETTING(style.full_paths), "don't shorten paths"),
 	OPT_FLAG('n', "show-nr-samples", SETTING(style.show_samples),
@@ -62,9 +81,10 @@ static struct event_range events_from(const struct annotate_settings *settings,
 	size_t left = evlist->evsels.count - first;
 	size_t members = MAX(evlist->evsels.items[first]->group_size, 1);
 
-	if (settings->group || settings->reporting.format != OUTPUT_TEXT)
+	if (settings->grouping == GROUP_ALL || settings->reporting.format != OUTPUT_TEXT)
 		return (struct event_range){ first, left };
-	return (struct event_range){ first, settings->no_group ? 1 : MIN(members, left) };
+	return (struct event_range){ first,
+				     settings->grouping == GROUP_NONE ? 1 : MIN(members, left) };
 }
 
 static struct error *show(struct annotate_settings *settings, const struct profile *profile,

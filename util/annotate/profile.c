@@ -5,6 +5,7 @@ struct collector {
 	struct profile *profile;
 	const struct profile_filter *filter;
 	struct notes *notes;
+	VECTOR(const char *) omissions;
 };
 
 void profile__exit(struct profile *profile)
@@ -44,10 +45,21 @@ static int compare_hits(const void *left, const void *right)
 	return COMPARE(a->symbol->start, b->symbol->start) ?: COMPARE(a->address, b->address);
 }
 
-static void warn_left_out(struct collector *collector, u64 samples, const char *reason)
+static void leave_out(struct collector *collector, u64 samples, const char *reason)
 {
-	notes__warn(collector->notes, "%" PRIu64 " sample%s not annotated: %s", samples,
-		    plural(samples), reason);
+	vector__push(&collector->omissions, arena__printf(&collector->profile->arena,
+							  "%" PRIu64 " sample%s not annotated: %s",
+							  samples, plural(samples), reason));
+}
+
+/* One who asked for a function, and got it, has no need to hear of the rest. */
+static void note_omissions(struct collector *collector)
+{
+	bool is_answered = collector->filter->symbol && collector->profile->functions.count;
+
+	vector__for_each(text, &collector->omissions)
+		notes__add(collector->notes, is_answered ? NOTE_DETAIL : NOTE_WARNING, "%s", *text);
+	vector__exit(&collector->omissions);
 }
 
 /* Tries one function, so that a dso with symbols but no code is spoken of only once. */
@@ -63,7 +75,7 @@ static bool has_code(struct collector *collector, struct dso *dso, const struct 
 		return true;
 	for (size_t i = 0; i < count; i++)
 		samples += hits[i].count.samples;
-	warn_left_out(collector, samples, error->message);
+	leave_out(collector, samples, error->message);
 	error__free(error);
 	return false;
 }
@@ -79,12 +91,12 @@ static void add_functions(struct profile *profile, struct dso *dso, struct hit *
 	}
 }
 
-static void warn_unnamed(struct collector *collector, struct dso *dso, u64 samples)
+static void leave_out_unnamed(struct collector *collector, struct dso *dso, u64 samples)
 {
 	const char *problem = dso__problem(dso);
 
 	if (problem) {
-		warn_left_out(collector, samples, problem);
+		leave_out(collector, samples, problem);
 	} else if (!collector->filter->symbol) {
 		AUTO_FREE char *reason =
 			xasprintf("%s: has no symbol there%s", dso->identity.path,
@@ -92,7 +104,7 @@ static void warn_unnamed(struct collector *collector, struct dso *dso, u64 sampl
 					  ? "; if it is stripped, install its debug package"
 					  : "");
 
-		warn_left_out(collector, samples, reason);
+		leave_out(collector, samples, reason);
 	}
 }
 
@@ -114,9 +126,24 @@ static void add_dso(struct collector *collector, struct dso *dso, const struct h
 				(struct hit){ symbol, address, entry->key.event, entry->count };
 	}
 	if (unnamed)
-		warn_unnamed(collector, dso, unnamed);
+		leave_out_unnamed(collector, dso, unnamed);
 	if (hit_count && has_code(collector, dso, hits, hit_count))
 		add_functions(collector->profile, dso, hits, hit_count);
+}
+
+static void skip_kernel(struct collector *collector, const struct dso *dso,
+			const struct hist_entry *entries, size_t count)
+{
+	AUTO_FREE char *reason = xasprintf(
+		"%s: %s", dso->name,
+		dso->identity.kind == DSO_KERNEL
+			? "its code is in the recorded kernel's vmlinux; name that with -k"
+			: "the code of modules is not read");
+	u64 samples = 0;
+
+	for (size_t i = 0; i < count; i++)
+		samples += entries[i].count.samples;
+	leave_out(collector, samples, reason);
 }
 
 static struct error *nothing_to_annotate(const char *path, const struct profile_filter *filter)
@@ -132,7 +159,9 @@ static struct error *nothing_to_annotate(const char *path, const struct profile_
 struct error *profile__collect(struct profile *profile, struct session *session,
 			       const struct profile_filter *filter)
 {
-	struct collector collector = { profile, filter, session->notes };
+	struct collector collector = { .profile = profile,
+				       .filter = filter,
+				       .notes = session->notes };
 	AUTO_HISTS hists = { 0 };
 
 	TRY(hists__collect(&hists, session, 0));
@@ -147,8 +176,13 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 
 		count = PARTITION_POINT(i, hists.entries.count - first,
 					entries[i].key.dso_id == entries->key.dso_id);
-		if (wants_dso(filter, dso))
+		if (!wants_dso(filter, dso))
+			continue;
+		if (dso__uses_kallsyms(dso))
+			skip_kernel(&collector, dso, entries, count);
+		else
 			add_dso(&collector, dso, entries, count);
 	}
+	note_omissions(&collector);
 	return profile->functions.count ? NULL : nothing_to_annotate(session->data->path, filter);
 }

@@ -3,7 +3,12 @@
 
 #include "session/scan.h"
 
-DEFINE_MAP(counts, struct hist_key, struct hist_count);
+/* A hist_key in whole words: hashing one that was just stored in halves stalls the processor. */
+struct packed_key {
+	u64 offset, dso_and_event, task_and_cpu;
+};
+
+DEFINE_MAP(counts, struct packed_key, struct hist_count);
 
 struct collection {
 	const struct machine *machine;
@@ -31,20 +36,17 @@ static void counter__start(void *context, void *worker)
 	counter->details = collection->details;
 }
 
-static void counter__visit(void *worker, const struct sample *sample)
+__attribute__((flatten)) static void counter__visit(void *worker, const struct sample *sample)
 {
 	struct counter *counter = worker;
 	const struct stamp *stamp = &sample->stamp;
 	const struct task *task = resolver__task(&counter->resolver, stamp);
 	struct location location =
 		resolver__locate(&counter->resolver, task, stamp->cpumode, sample->ip, stamp->time);
-	struct hist_key key = {
-		.offset = location.offset,
-		.dso_id = (u32)location.dso_id,
-		.event = stamp->evsel->index,
-		.task = counter->details & HISTS_BY_TASK ? task->id : 0,
-		.cpu = counter->details & HISTS_BY_CPU ? stamp->cpu : 0,
-	};
+	u64 task_id = counter->details & HISTS_BY_TASK ? task->id : 0;
+	u32 cpu = counter->details & HISTS_BY_CPU ? stamp->cpu : 0;
+	struct packed_key key = { location.offset, location.dso_id << 32 | stamp->evsel->index,
+				  task_id << 32 | cpu };
 
 	hist_count__add(counts__at(&counter->counts, key),
 			(struct hist_count){ 1, sample->period });
@@ -58,6 +60,17 @@ static void counter__finish(void *context, void *worker)
 	map__for_each(entry, &counter->counts)
 		hist_count__add(counts__at(&collection->merged, entry->key), entry->value);
 	counts__exit(&counter->counts);
+}
+
+static struct hist_key unpack(struct packed_key key)
+{
+	return (struct hist_key){
+		.offset = key.offset,
+		.dso_id = (u32)(key.dso_and_event >> 32),
+		.event = (u32)key.dso_and_event,
+		.task = (u32)(key.task_and_cpu >> 32),
+		.cpu = (u32)key.task_and_cpu,
+	};
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -77,7 +90,8 @@ struct error *hists__collect(struct hists *hists, struct session *session, unsig
 	struct error *error = session__scan(session, &workers, counter__visit);
 
 	map__for_each(entry, &collection.merged)
-		vector__push(&hists->entries, (struct hist_entry){ entry->key, entry->value });
+		vector__push(&hists->entries,
+			     (struct hist_entry){ unpack(entry->key), entry->value });
 	counts__exit(&collection.merged);
 	vector__sort(&hists->entries, compare_entries);
 	return error;

@@ -90,7 +90,8 @@ struct source_line binary__line_at(struct binary *binary, u64 address)
 		bool is_separate = binary->file.elf && !elf_file__has_dwarf(&binary->file) &&
 				   open_debug(binary);
 
-		binary->lines = line_table__new(is_separate ? binary->debug.elf : binary->file.elf);
+		binary->lines =
+			line_table__new(is_separate ? &binary->debug : &binary->file, binary->root);
 	}
 	return line_table__at(binary->lines, address);
 }

@@ -76,7 +76,7 @@ void dso__put(struct dso *dso)
 	free(dso);
 }
 
-static bool uses_kallsyms(const struct dso *dso)
+bool dso__uses_kallsyms(const struct dso *dso)
 {
 	return dso->identity.kind == DSO_MODULE ||
 	       (dso->identity.kind == DSO_KERNEL && !dso->contents->source->options.vmlinux);
@@ -84,7 +84,7 @@ static bool uses_kallsyms(const struct dso *dso)
 
 void dso__prefetch(struct dso *dso)
 {
-	if (uses_kallsyms(dso))
+	if (dso__uses_kallsyms(dso))
 		symbol_source__prefetch(dso->contents->source);
 }
 
@@ -122,7 +122,7 @@ static struct error *load_kernel(struct dso *dso)
 	struct dso_contents *contents = dso->contents;
 	const struct dso_identity *identity = &dso->identity;
 
-	TRY(uses_kallsyms(dso)
+	TRY(dso__uses_kallsyms(dso)
 		    ? use_kallsyms(contents)
 		    : binary__load(&contents->binary, "", contents->source->options.vmlinux,
 				   &identity->build_id));
@@ -256,8 +256,6 @@ struct error *dso__read_code(struct dso *dso, const struct symbol *symbol,
 	struct binary *binary = &loaded(dso)->binary;
 
 	if (!binary->segments.count)
-		return error__new("%s: has no file to read code from%s", dso->name,
-				  dso->identity.kind == DSO_KERNEL ? "; name a vmlinux with -k"
-								   : "");
+		return error__new("%s: has no file to read code from", dso->name);
 	return binary__read_code(binary, symbol, code);
 }

@@ -96,6 +96,9 @@ const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol);
 /* The innermost source line of the instruction at @address. */
 struct source_line dso__line_at(struct dso *dso, u64 address);
 
+/* Whether all that is known of the dso comes from kallsyms, which has names but no code. */
+bool dso__uses_kallsyms(const struct dso *dso);
+
 /* The machine code of one function. */
 struct machine_code {
 	struct strbuf bytes;

@@ -38,6 +38,8 @@ struct error *elf_file__open(struct elf_file *file, const char *path, const stru
 		return error__new("%s: %s", path, elf_errmsg(-1));
 	}
 
+	file->path = xstrdup(path);
+
 	struct error *error = identify(file, path, wanted);
 
 	if (error)
@@ -50,6 +52,7 @@ void elf_file__close(struct elf_file *file)
 	if (!file->elf)
 		return;
 	elf_end(MOVE(file->elf));
+	free(MOVE(file->path));
 	file__close(&file->fd);
 }
 
@@ -128,15 +131,32 @@ static bool open_by_link(const struct elf_file *file, const char *root, const ch
 	return false;
 }
 
+static bool open_by_id(const struct build_id *id, const char *root, struct elf_file *debug)
+{
+	struct build_id_text text = build_id__text(id);
+
+	return id->size && try_path(debug,
+				    xasprintf("%s" DEBUG_FOLDER "/.build-id/%.2s/%s.debug", root,
+					      text.hex, text.hex + 2),
+				    id);
+}
+
 bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
 			  struct elf_file *debug)
 {
-	struct build_id_text id = build_id__text(&file->build_id);
+	return open_by_id(&file->build_id, root, debug) || open_by_link(file, root, path, debug);
+}
 
-	if (file->build_id.size && try_path(debug,
-					    xasprintf("%s" DEBUG_FOLDER "/.build-id/%.2s/%s.debug",
-						      root, id.hex, id.hex + 2),
-					    &file->build_id))
+bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
+			       const struct build_id *id, struct elf_file *supplement)
+{
+	if (open_by_id(id, root, supplement))
 		return true;
-	return open_by_link(file, root, path, debug);
+	if (name[0] == '/')
+		return try_path(supplement, xasprintf("%s%s", root, name), id);
+
+	AUTO_FREE char *path = realpath(file->path, NULL);
+
+	return path && try_path(supplement,
+				xasprintf("%.*s%s", (int)(basename(path) - path), path, name), id);
 }

@@ -14,6 +14,7 @@
 struct elf_file {
 	Elf *elf;
 	int fd;
+	char *path;
 	GElf_Ehdr header;
 	struct build_id build_id;
 };
@@ -37,3 +38,7 @@ bool elf_file__has_dwarf(const struct elf_file *file);
  */
 bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
 			  struct elf_file *debug);
+
+/* Opens the file of shared DWARF that @file calls @name, as dwz makes them; false if it can't. */
+bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
+			       const struct build_id *id, struct elf_file *supplement);

@@ -2,7 +2,7 @@
 #include "symbol/line_table.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
 
 #include "base/map.h"
 
@@ -15,7 +15,8 @@ struct unit_range {
 DEFINE_MAP(full_paths, const char *, const char *);
 
 struct line_table {
-	Dwarf *dwarf;
+	Dwarf *dwarf, *shared_dwarf;
+	struct elf_file supplement;
 	VECTOR(struct unit_range) ranges;
 	struct full_paths full_paths;
 	struct interner paths;
@@ -38,12 +39,33 @@ static void add_ranges(struct line_table *table, Dwarf_Die *unit)
 			vector__push(&table->ranges, (struct unit_range){ start, end, *unit });
 }
 
-struct line_table *line_table__new(Elf *elf)
+/* Left to itself, libdw would open whatever the file names, even a FIFO, and ignore the root. */
+static bool attach_supplement(struct line_table *table, const struct elf_file *file,
+			      const char *root)
+{
+	const char *name;
+	const void *bytes;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(table->dwarf, &name, &bytes);
+
+	if (size <= 0)
+		return true;
+
+	struct build_id id = build_id__from(bytes, (size_t)size);
+
+	if (elf_file__open_supplement(file, root, name, &id, &table->supplement))
+		table->shared_dwarf = dwarf_begin_elf(table->supplement.elf, DWARF_C_READ, NULL);
+	dwarf_setalt(table->dwarf, table->shared_dwarf);
+	return table->shared_dwarf;
+}
+
+struct line_table *line_table__new(const struct elf_file *file, const char *root)
 {
 	struct line_table *table = xcalloc(1, sizeof(*table));
 	Dwarf_Die unit;
 
-	table->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	table->dwarf = file->elf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+	if (!table->dwarf || !attach_supplement(table, file, root))
+		return table;
 	for (Dwarf_CU *at = NULL; !dwarf_get_units(table->dwarf, at, &at, NULL, NULL, &unit, NULL);)
 		if (unit.addr)
 			add_ranges(table, &unit);
@@ -56,6 +78,8 @@ void line_table__delete(struct line_table *table)
 	if (!table)
 		return;
 	dwarf_end(table->dwarf);
+	dwarf_end(table->shared_dwarf);
+	elf_file__close(&table->supplement);
 	vector__exit(&table->ranges);
 	full_paths__exit(&table->full_paths);
 	interner__exit(&table->paths);

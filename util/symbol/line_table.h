@@ -5,14 +5,14 @@
  */
 #pragma once
 
-#include <libelf.h>
-
 #include "symbol/dso.h"
+#include "symbol/elf_file.h"
 
 struct line_table;
 
-/* @elf outlives the table. One without DWARF gives a table that knows no lines. */
-struct line_table *line_table__new(Elf *elf);
+/* @file, found below @root, outlives the table. If it is closed or has no DWARF, no line is known.
+ */
+struct line_table *line_table__new(const struct elf_file *file, const char *root);
 void line_table__delete(struct line_table *table);
 
 struct source_line line_table__at(struct line_table *table, u64 address);

@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
+
+load helpers
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	GROUP=(-i "$DATA/group.data" --symfs "$DATA/symfs")
+	COPY=(-i "$DATA/group.data" --symfs root -d hotspots)
+	ORIGINAL=$DATA/symfs/srv/hotspots
+	mkdir -p root/srv
+}
+
+assert_hottest_line_is_found() {
+	run_ok annotate "${COPY[@]}" --json
+	assert_json '.symbols[0] | [.name, .lines[0].line]' '["crunch",23]'
+}
+
+@test "the summary has the known answer" {
+	run_ok annotate --stdio --group --print-line "${GROUP[@]}" crunch
+	assert_equal "${lines[0]}" "Sorted summary for file /srv/hotspots"
+	assert_equal "${lines[2]}" "   93.62    0.00 hotspots.c:23"
+	assert_equal "${lines[3]}" "    6.28  100.00 hotspots.c:21"
+	assert_contains "${lines[4]}" "for anon group { cpu-clock, page-faults/period=1/ } (1019 samples"
+	assert_equal "$stderr" ""
+}
+
+@test "source stands between the instructions, and targets are named" {
+	run_ok annotate -l "${GROUP[@]}" -d libc.so.6,hotspots
+	assert_contains "$output" "/* CYCLES */
+   93.62    0.00 :   1228:        add    %rcx,%rax // hotspots.c:23"
+	assert_contains "$output" "jne    1228 <crunch+0x28>"
+	assert_contains "$output" "call   1030 <mmap@plt>"
+	assert_contains "$output" "  100.00  100.00 hotspots[1110]"
+	run_ok annotate --no-source "${GROUP[@]}" crunch
+	[[ $output != *CYCLES* ]]
+}
+
+@test "JSON has each instruction's samples, for any number of threads" {
+	run_ok annotate --json -j1 "${GROUP[@]}" -s crunch
+	assert_json .events '["cpu-clock","page-faults/period=1/"]'
+	assert_json '.symbols | map([.name, .dso, .samples])' '[["crunch","hotspots",[1019,5000]]]'
+	assert_json '.symbols[0].lines | map(.line)' '[23,21,20]'
+	assert_json '.symbols[0].instructions | map(select(.samples != [0,0]) | [.address, .samples])' \
+		'[["0x121f",[64,5000]],["0x1228",[954,0]],["0x1250",[1,0]]]'
+	assert_equal "$("$PERFLINE" annotate --json -j5 "${GROUP[@]}" -s crunch)" "$output"
+}
+
+@test "--no-group lists the events one after another" {
+	run_ok annotate --no-group -n "${GROUP[@]}" crunch
+	assert_contains "$output" "for cpu-clock (1019 samples"
+	assert_contains "$output" "for page-faults/period=1/ (5000 samples"
+	assert_contains "$output" "    5000 :   121f:"
+}
+
+@test "a binary that is missing, changed or no file is named once, with its samples" {
+	run_fails annotate "${COPY[@]}"
+	assert_contains "${stderr_lines[0]}" "6022 samples not annotated: root/srv/hotspots: No such file"
+	assert_equal "${#stderr_lines[@]}" 2
+	cp "$PERFLINE" root/srv/hotspots
+	run_fails annotate "${COPY[@]}"
+	assert_contains "$stderr" "6022 samples not annotated: root/srv/hotspots: has changed"
+	rm root/srv/hotspots
+	mkfifo root/srv/hotspots
+	run_fails annotate "${COPY[@]}"
+	assert_contains "$stderr" "is not a regular file"
+}
+
+@test "a stripped binary's debug file is found by its link, and by its build id" {
+	objcopy --only-keep-debug "$ORIGINAL" hotspots.debug || skip "objcopy does not know x86-64"
+	objcopy --strip-all --add-gnu-debuglink=hotspots.debug "$ORIGINAL" root/srv/hotspots
+	run_fails annotate "${COPY[@]}"
+	assert_contains "$stderr" "install its debug package"
+
+	mkdir root/srv/.debug
+	mv hotspots.debug root/srv/.debug
+	assert_hottest_line_is_found
+
+	id=$(readelf -n "$ORIGINAL" | awk '/Build ID/ { print $3 }')
+	mkdir -p "root/usr/lib/debug/.build-id/${id:0:2}"
+	mv root/srv/.debug/hotspots.debug "root/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
+	assert_hottest_line_is_found
+}
+
+@test "lines need no .debug_aranges, and may be compressed" {
+	objcopy -R .debug_aranges --compress-debug-sections "$ORIGINAL" root/srv/hotspots ||
+		skip "objcopy does not know x86-64"
+	assert_hottest_line_is_found
+}
+
+@test "a binary that is cut off is refused" {
+	for size in 0 10 64 900 4700 12000; do
+		head -c "$size" "$ORIGINAL" >root/srv/hotspots
+		run_fails annotate "${COPY[@]}"
+		assert_contains "$stderr" "6022 samples not annotated"
+	done
+}
+
+@test "a source file can't drive the terminal" {
+	cp "$ORIGINAL" root/srv
+	sed 's/CYCLES/\x1b[2J/; s/$/\r/' "$ORIGINAL.c" >root/srv/hotspots.c
+	run_ok annotate "${COPY[@]}" crunch
+	assert_contains "$output" '/* \x1b[2J */'$'\n'
+}
+
+@test "bad requests are explained" {
+	run_fails annotate "${GROUP[@]}" nowhere
+	assert_contains "$stderr" "has no samples to annotate in nowhere"
+	assert_contains "$stderr" "2704 samples not annotated: [kernel.kallsyms]"
+	run_misused annotate "${GROUP[@]}" -s crunch main
+	run_misused annotate "${GROUP[@]}" --objdump objdump
+}
+
+@test "each instruction has the samples that upstream gives it" {
+	need_peer
+	cc -O2 -g "$WORKLOADS/hotspots.c" -o hotspots
+	"$PERFLINE_PEER" record -q -N -e '{cpu-clock:u,page-faults/period=1/u}' ./hotspots 5000 ||
+		skip "recording is not permitted"
+	counts() { awk '$3 == ":" && $4 ~ /^[0-9a-f]+:$/ { print $1, $2, $4 }'; }
+	run_ok annotate --stdio --group -n crunch
+	assert_contains "$output" " 5000 : "
+	assert_equal "$(counts <<<"$output")" "$("$PERFLINE_PEER" annotate --stdio --group -n crunch | counts)"
+}
