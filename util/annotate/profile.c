@@ -6,6 +6,10 @@ struct collector {
 	const struct profile_filter *filter;
 	struct notes *notes;
 	VECTOR(const char *) omissions;
+
+	/* Samples outside any symbol. Most stripped libraries have a few, so they are summed. */
+	u64 strays, most_strays;
+	const struct dso *most_strayed;
 };
 
 void profile__exit(struct profile *profile)
@@ -57,6 +61,13 @@ static void note_omissions(struct collector *collector)
 {
 	bool is_answered = collector->filter->symbol && collector->profile->functions.count;
 
+	if (collector->strays)
+		leave_out(
+			collector, collector->strays,
+			arena__printf(
+				&collector->profile->arena,
+				"outside any symbol, chiefly in %s; if that is stripped, install its debug package",
+				collector->most_strayed->identity.path));
 	vector__for_each(text, &collector->omissions)
 		notes__add(collector->notes, is_answered ? NOTE_DETAIL : NOTE_WARNING, "%s", *text);
 	vector__exit(&collector->omissions);
@@ -97,14 +108,14 @@ static void leave_out_unnamed(struct collector *collector, struct dso *dso, u64 
 
 	if (problem) {
 		leave_out(collector, samples, problem);
-	} else if (!collector->filter->symbol) {
-		AUTO_FREE char *reason =
-			xasprintf("%s: has no symbol there%s", dso->identity.path,
-				  dso->identity.kind == DSO_FILE
-					  ? "; if it is stripped, install its debug package"
-					  : "");
-
-		leave_out(collector, samples, reason);
+		return;
+	}
+	notes__detail(collector->notes, "%s: has %" PRIu64 " sample%s outside its symbols",
+		      dso->identity.path, samples, plural(samples));
+	collector->strays += samples;
+	if (samples > collector->most_strays) {
+		collector->most_strays = samples;
+		collector->most_strayed = dso;
 	}
 }
 
