@@ -38,8 +38,13 @@ static bool wants_dso(const struct profile_filter *filter, const struct dso *dso
 static bool wants_symbol(const struct profile_filter *filter, struct dso *dso,
 			 const struct symbol *symbol)
 {
-	return !filter->symbol || !strcmp(filter->symbol, symbol->raw_name) ||
-	       !strcmp(filter->symbol, dso__symbol_name(dso, symbol));
+	if (!filter->symbol || !strcmp(filter->symbol, symbol->raw_name))
+		return true;
+
+	const char *name = dso__symbol_name(dso, symbol);
+	size_t length = strlen(filter->symbol);
+
+	return !strncmp(name, filter->symbol, length) && (!name[length] || name[length] == '(');
 }
 
 static int compare_hits(const void *left, const void *right)

@@ -228,7 +228,7 @@ static const char *demangle(const char *raw_name, struct arena *strings)
 
 	const char *suffix = strchrnul(raw_name, '@');
 	AUTO_FREE char *mangled = xstrndup(raw_name, (size_t)(suffix - raw_name));
-	AUTO_FREE char *name = cplus_demangle(mangled, DMGL_AUTO);
+	AUTO_FREE char *name = cplus_demangle(mangled, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
 
 	return name ? arena__printf(strings, "%s%s", name, suffix) : raw_name;
 }

@@ -111,7 +111,7 @@ TEST(functions_are_named_as_people_know_them)
 	fixture__open(&fixture, NULL, self);
 	assert_null(dso__problem(fixture.dso));
 	assert_string_equal(name_at(fixture.dso, offset_of(t) + 1), "t");
-	assert_string_equal(name_at(fixture.dso, offset_of(mangled)), "ns::run");
+	assert_string_equal(name_at(fixture.dso, offset_of(mangled)), "ns::run(int)");
 	assert_string_equal(name_at(fixture.dso, offset_of(aliased)), "aliased");
 	assert_string_equal(name_at(fixture.dso, offset_of(counters)), "");
 }
