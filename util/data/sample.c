@@ -108,6 +108,16 @@ SPECIALIZED struct sample_registers take_registers(struct cursor *fields, u64 ma
 	return registers;
 }
 
+/* Member by member: a whole cursor would be copied by way of the stack, which stalls. */
+SPECIALIZED void take_raw(struct cursor *raw, struct cursor *fields, u32 size)
+{
+	raw->at = fields->at;
+	cursor__bytes(fields, size);
+	raw->end = fields->at;
+	raw->swapped = fields->swapped;
+	raw->overrun = false;
+}
+
 SPECIALIZED struct cursor take_stack(struct cursor *fields)
 {
 	u64 reserved = cursor__u64(fields);
@@ -212,7 +222,7 @@ SPECIALIZED bool decode(struct sample *sample, const struct evlist *evlist,
 	if (unlikely(type & PERF_SAMPLE_READ))
 		sample->counters = take_counters(&fields, evsel->attr.read_format);
 	sample->callchain = take_words(&fields, take_if(&fields, type & PERF_SAMPLE_CALLCHAIN), 1);
-	sample->raw = cursor__slice(&fields, type & PERF_SAMPLE_RAW ? cursor__u32(&fields) : 0);
+	take_raw(&sample->raw, &fields, type & PERF_SAMPLE_RAW ? cursor__u32(&fields) : 0);
 	if (type & TAIL_FIELDS)
 		take_tail(sample, &fields, &evsel->attr);
 	return !fields.overrun;

@@ -31,14 +31,7 @@ MUST_CHECK struct error *tracepoint__string_field(const struct perf_data *data,
 						  const struct evsel *evsel, const char *name,
 						  struct tracepoint_field *field);
 
-/* Whether the payload is long enough for the field. One that is not reads as 0 or "". */
-static inline bool tracepoint_field__fits(const struct tracepoint_field *field,
-					  const struct sample *sample)
-{
-	return (size_t)field->offset + field->size <= cursor__left(&sample->raw);
-}
-
-/* A signed field is sign-extended. */
+/* A signed field is sign-extended. One that the payload is too short for reads as 0. */
 static inline u64 tracepoint_field__integer(const struct tracepoint_field *field,
 					    const struct sample *sample)
 {

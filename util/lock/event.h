@@ -28,5 +28,7 @@ struct lock_event {
 
 #define ACTOR_CPU (1U << 31)
 
-/* The bytes that any other step takes up. */
-#define LOCK_EVENT_HEAD offsetof(struct lock_event, name)
+static inline size_t lock_event__size(enum lock_step step)
+{
+	return step == STEP_WAIT ? sizeof(struct lock_event) : offsetof(struct lock_event, name);
+}

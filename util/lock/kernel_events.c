@@ -42,6 +42,13 @@ static struct error *compile(struct kernel_event_plan *plan, const struct perf_d
 		TRY(tracepoint__integer_field(data, evsel, tracepoint->flags, &plan->flags));
 	if (tracepoint->result)
 		TRY(tracepoint__integer_field(data, evsel, tracepoint->result, &plan->result));
+
+	const struct tracepoint_field fields[] = { plan->address, plan->name, plan->flags,
+						   plan->result };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		plan->payload_size =
+			MAX(plan->payload_size, (size_t)fields[i].offset + fields[i].size);
 	return NULL;
 }
 

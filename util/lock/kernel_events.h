@@ -13,6 +13,7 @@ struct kernel_event_plan {
 	bool is_used;
 	enum lock_step step;
 	struct tracepoint_field address, name, flags, result;
+	size_t payload_size; /* the least that holds them all */
 };
 
 struct kernel_events {
@@ -27,21 +28,18 @@ MUST_CHECK struct error *kernel_events__init(struct kernel_events *events,
 					     const struct perf_data *data);
 void kernel_events__exit(struct kernel_events *events);
 
-/* Fills in the event's address, step and type. Returns false if the payload is too short. */
-static inline bool kernel_event_plan__decode(const struct kernel_event_plan *plan,
-					     const struct sample *sample, struct lock_event *event)
+static inline enum lock_step kernel_event_plan__step(const struct kernel_event_plan *plan,
+						     const struct sample *sample)
 {
-	if (unlikely(!tracepoint_field__fits(&plan->address, sample) ||
-		     !tracepoint_field__fits(&plan->flags, sample) ||
-		     !tracepoint_field__fits(&plan->result, sample)))
-		return false;
-
-	event->address = tracepoint_field__integer(&plan->address, sample);
-	event->step = plan->step;
-	if (plan->flags.size)
-		event->type =
-			lock_type__from_flags(tracepoint_field__integer(&plan->flags, sample));
 	if (plan->result.size && tracepoint_field__integer(&plan->result, sample))
-		event->step = STEP_GIVE_UP;
-	return true;
+		return STEP_GIVE_UP;
+	return plan->step;
+}
+
+static inline enum lock_type kernel_event_plan__type(const struct kernel_event_plan *plan,
+						     const struct sample *sample)
+{
+	if (!plan->flags.size)
+		return LOCK_UNKNOWN;
+	return lock_type__from_flags(tracepoint_field__integer(&plan->flags, sample));
 }

@@ -57,10 +57,11 @@ static void retire_requests(struct worker *worker, struct request_key key,
 }
 
 /* Requests need no order, and are most of a LOCKDEP recording: they cost one lookup each. */
-static void count_request(struct worker *worker, const struct lock_event *event, const char *name,
-			  size_t length)
+static void count_request(struct worker *worker, struct request_key key,
+			  const struct kernel_event_plan *plan, const struct sample *sample)
 {
-	struct request_key key = { event->address, event->task };
+	size_t length;
+	const char *name = tracepoint_field__string(&plan->name, sample, &length);
 	struct requests *requests = requests_by_lock__at(&worker->requests, key);
 	const struct interned *known = requests->name;
 
@@ -83,39 +84,50 @@ static const struct interned *kernel_stack(struct worker *worker, const struct s
 	return interner__add(&worker->blobs, chain->words + 1, (end - 1) * sizeof(u64));
 }
 
+static void describe_wait(struct worker *worker, struct lock_event *event,
+			  const struct kernel_event_plan *plan, const struct sample *sample)
+{
+	event->type = kernel_event_plan__type(plan, sample);
+	event->stack = kernel_stack(worker, &sample->callchain);
+	event->name = NULL;
+	if (plan->name.size) {
+		size_t length;
+		const char *name = tracepoint_field__string(&plan->name, sample, &length);
+
+		event->name = interner__add(&worker->blobs, name, length);
+	}
+}
+
 static void distil(void *state, const struct sample *sample, struct digest *digest)
 {
 	struct worker *worker = state;
 	const struct stamp *stamp = &sample->stamp;
 	const struct kernel_event_plan *plan = &worker->events->plans[stamp->evsel->index];
-	struct lock_event event = { 0 };
-	const char *name = NULL;
-	size_t length = 0;
 
 	if (!plan->is_used)
 		return;
-	if (unlikely(!kernel_event_plan__decode(plan, sample, &event))) {
+	if (unlikely(cursor__left(&sample->raw) < plan->payload_size)) {
 		worker->damaged++;
 		return;
 	}
 
 	const struct task *task = resolver__task(&worker->resolver, stamp);
+	u64 address = tracepoint_field__integer(&plan->address, sample);
 
-	event.task = task->id;
-	event.actor =
-		stamp->tid && stamp->tid != ID_UNKNOWN ? task->thread : ACTOR_CPU | stamp->cpu;
-	if (plan->name.size)
-		name = tracepoint_field__string(&plan->name, sample, &length);
-
-	if (event.step == STEP_REQUEST) {
-		count_request(worker, &event, name, length);
-	} else if (event.step == STEP_WAIT) {
-		event.name = name ? interner__add(&worker->blobs, name, length) : NULL;
-		event.stack = kernel_stack(worker, &sample->callchain);
-		memcpy(digest__add(digest, stamp->time, sizeof(event)), &event, sizeof(event));
-	} else {
-		memcpy(digest__add(digest, stamp->time, LOCK_EVENT_HEAD), &event, LOCK_EVENT_HEAD);
+	if (plan->step == STEP_REQUEST) {
+		count_request(worker, (struct request_key){ address, task->id }, plan, sample);
+		return;
 	}
+
+	struct lock_event *event = digest__add(digest, stamp->time, lock_event__size(plan->step));
+
+	event->address = address;
+	event->task = task->id;
+	event->actor =
+		stamp->tid && stamp->tid != ID_UNKNOWN ? task->thread : ACTOR_CPU | stamp->cpu;
+	event->step = kernel_event_plan__step(plan, sample);
+	if (plan->step == STEP_WAIT)
+		describe_wait(worker, event, plan, sample);
 }
 
 static struct error *consume(void *context, u64 time, const void *event, size_t size UNUSED)

@@ -16,6 +16,11 @@ static void close_wait(struct waits *waits, const struct wait *wait, u64 time,
 	waits->close(waits->context, wait, time, outcome);
 }
 
+static u32 *bucket_of(struct waits *waits, struct wait_key key)
+{
+	return &waits->open_in_bucket[hash__mix(key.address, key.actor) % WAIT_BUCKETS];
+}
+
 static void begin(struct waits *waits, struct wait_key key, u64 time,
 		  const struct lock_event *event)
 {
@@ -27,6 +32,8 @@ static void begin(struct waits *waits, struct wait_key key, u64 time,
 		    !session__has_gap(waits->session, earlier->since, time))
 			return;
 		close_wait(waits, earlier, time, WAIT_BROKEN);
+	} else {
+		++*bucket_of(waits, key);
 	}
 	*open_waits__at(&waits->open, key) = (struct wait){ *event, time };
 }
@@ -34,12 +41,12 @@ static void begin(struct waits *waits, struct wait_key key, u64 time,
 /* Returns whether there was such a wait. */
 static bool end(struct waits *waits, struct wait_key key, u64 time, enum wait_outcome outcome)
 {
-	const struct wait *wait =
-		map__count(&waits->open) ? open_waits__find(&waits->open, key) : NULL;
+	const struct wait *wait = open_waits__find(&waits->open, key);
 
 	if (!wait)
 		return false;
 	close_wait(waits, wait, time, outcome);
+	--*bucket_of(waits, key);
 	return open_waits__remove(&waits->open, key);
 }
 
@@ -72,14 +79,10 @@ void waits__step(struct waits *waits, u64 time, const struct lock_event *event)
 	case STEP_GIVE_UP:
 		end_for_certain(waits, key, time, WAIT_FAILED);
 		break;
-	case STEP_ACQUIRED:
-		end(waits, key, time, WAIT_FINISHED);
-		break;
-	case STEP_RELEASE:
-		end(waits, key, time, WAIT_FAILED);
-		break;
 	default:
-		break;
+		if (unlikely(*bucket_of(waits, key)))
+			end(waits, key, time,
+			    event->step == STEP_ACQUIRED ? WAIT_FINISHED : WAIT_FAILED);
 	}
 }
 

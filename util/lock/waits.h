@@ -33,6 +33,10 @@ struct wait_key {
 DEFINE_MAP(open_waits, struct wait_key, struct wait);
 DEFINE_MAP(time_by_actor, u32, u64);
 
+enum {
+	WAIT_BUCKETS = 1024
+};
+
 struct waits {
 	const struct session *session;
 
@@ -42,6 +46,7 @@ struct waits {
 
 	u64 outcomes[WAIT_OUTCOMES];
 	struct open_waits open;
+	u32 open_in_bucket[WAIT_BUCKETS]; /* spares nearly every release a lookup */
 	struct time_by_actor last_ended;
 };
 
