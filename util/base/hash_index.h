@@ -33,6 +33,8 @@ static inline u32 hash__bytes(const void *key, size_t size)
 	u64 state = size;
 	u64 word;
 
+	/* Unrolled, the loop lets the key of a map stay in registers. */
+#pragma GCC unroll 4
 	for (; size >= sizeof(word); bytes += sizeof(word), size -= sizeof(word)) {
 		memcpy(&word, bytes, sizeof(word));
 		state = hash__mix(state, word);
