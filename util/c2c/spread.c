@@ -5,6 +5,7 @@
 #include "base/strbuf.h"
 #include "data/format.h"
 
+/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a used slot implies an entry. */
 DEFINE_MAP(number_set, u64, bool);
 
 #define AUTO_NUMBER_SET GUARD(number_set__exit) struct number_set
