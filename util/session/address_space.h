@@ -17,7 +17,7 @@
 struct mapping {
 	u64 start, end;
 	u64 recorded_end; /* below `end` for the kernel, whose record spans its text alone */
-	u64 offset; /* the dso's offset at `start`: see dso.h */
+	u64 offset;	  /* the dso's offset at `start`: see dso.h */
 	u64 time;
 	struct dso *dso;
 	u32 dso_id;
