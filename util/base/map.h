@@ -45,6 +45,8 @@
 		const struct hash_slot *slot = NULL;                                            \
                                                                                                 \
 		while ((slot = hash_index__next(&map->index, hash, slot))) {                    \
+			if (!map->entries.items) /* every slot has its entry */                 \
+				__builtin_unreachable();                                        \
 			if (!memcmp(&map->entries.items[slot->place - 1].key, &key,             \
 				    sizeof(key_type)))                                          \
 				return slot->place;                                             \
