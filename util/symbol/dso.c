@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/dso.h"
 
-#include <libiberty/demangle.h>
-
 #include "symbol/binary.h"
+#include "symbol/demangle.h"
 #include "symbol/symbol_source.h"
 
 enum {
@@ -218,19 +217,6 @@ bool dso__address_of(struct dso *dso, const char *raw_name, u64 *address)
 	if (symbol)
 		*address = symbol->start;
 	return symbol;
-}
-
-/* Types are not demangled, or a C function called "t" would become "unsigned short". */
-static const char *demangle(const char *raw_name, struct arena *strings)
-{
-	if (raw_name[0] != '_' || (raw_name[1] != 'Z' && raw_name[1] != 'R'))
-		return raw_name;
-
-	const char *suffix = strchrnul(raw_name, '@');
-	AUTO_FREE char *mangled = xstrndup(raw_name, (size_t)(suffix - raw_name));
-	AUTO_FREE char *name = cplus_demangle(mangled, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-
-	return name ? arena__printf(strings, "%s%s", name, suffix) : raw_name;
 }
 
 const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol)

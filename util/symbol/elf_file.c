@@ -123,8 +123,9 @@ static bool open_by_link(const struct elf_file *file, const char *root, const ch
 			      &file->build_id))
 			continue;
 		/* A link may name the binary itself, and equal build ids spare the checksum. */
-		if (file->build_id.size ? elf_file__has_dwarf(debug) || strcmp(link, basename(path))
-					: checksum(debug) == sum)
+		if (file->build_id.size
+			    ? elf_file__has_dwarf(debug) || strcmp(link, basename(path)) != 0
+			    : checksum(debug) == sum)
 			return true;
 		elf_file__close(debug);
 	}
