@@ -121,3 +121,8 @@ assert_hottest_line_is_found() {
 	assert_contains "$output" " 5000 : "
 	assert_equal "$(counts <<<"$output")" "$("$PERFLINE_PEER" annotate --stdio --group -n crunch | counts)"
 }
+
+@test "lost events are counted" {
+	run_fails annotate -i "$DATA/lockdep-lost.data.gz" --symfs root
+	assert_contains "$stderr" "overflowed 6 times, and lost 372 events"
+}

@@ -120,19 +120,15 @@ static void warn_of_losses(const struct session *session)
 			    session->data->path, lost, plural(lost));
 }
 
-struct error *session__find_losses(struct session *session)
+struct error *session__find_losses(struct session *session, const struct data_part *ranges,
+				   size_t count)
 {
-	const u64 *records = session->totals.by_type;
+	GUARD(losses__exit) struct losses losses = { .session = session };
 	struct record record;
 
-	if (!records[PERF_RECORD_LOST] && !records[PERF_RECORD_LOST_SAMPLES])
-		return NULL;
-
-	GUARD(losses__exit) struct losses losses = { .session = session };
-
 	record_reader__init(&losses.reader, session->data);
-	vector__for_each(part, &session->data->parts) {
-		record_reader__seek(&losses.reader, part);
+	for (size_t i = 0; i < count; i++) {
+		record_reader__seek(&losses.reader, &ranges[i]);
 		while (record_reader__next(&losses.reader, &record))
 			add_record(&losses, &record);
 		TRY(record_reader__error(&losses.reader, session->data->path));

@@ -10,5 +10,11 @@
 
 #include "session/session.h"
 
-/* If the totals show such records, makes a pass to fill in the session's gaps, and warns. */
-MUST_CHECK struct error *session__find_losses(struct session *session);
+static inline bool session_totals__show_losses(const struct session_totals *totals)
+{
+	return totals->by_type[PERF_RECORD_LOST] || totals->by_type[PERF_RECORD_LOST_SAMPLES];
+}
+
+/* Reads @ranges to fill in the session's gaps, and warns. Gaps widen over what is left unread. */
+MUST_CHECK struct error *session__find_losses(struct session *session,
+					      const struct data_part *ranges, size_t count);

@@ -11,6 +11,7 @@ struct survey {
 	VECTOR(struct segment) segments;
 	atomic_size_t next_segment;
 	struct timeline timeline;
+	VECTOR(struct data_part) lossy; /* the segments that tell of losses */
 	u64 damaged;
 	bool is_cut_off;
 };
@@ -20,6 +21,7 @@ static void survey__exit(struct survey *survey)
 	vector__for_each(segment, &survey->segments)
 		segment__clear(segment);
 	vector__exit(&survey->segments);
+	vector__exit(&survey->lossy);
 	timeline__exit(&survey->timeline);
 }
 
@@ -61,6 +63,9 @@ static void add_segment(struct survey *survey, const struct segment *segment)
 	vector__for_each(chunk, &segment->chunks)
 		vector__push(&session->chunks->chunks, *chunk);
 	timeline__append(&survey->timeline, &segment->timeline);
+	if (session_totals__show_losses(part))
+		vector__push(&survey->lossy,
+			     (struct data_part){ segment->part->fd, segment->start, segment->end });
 
 	survey->damaged += segment->damaged;
 	survey->is_cut_off |= segment->stop == READER_CUT_OFF;
@@ -110,6 +115,18 @@ static void warn_of_damage(const struct survey *survey)
 			    session->data->path, survey->damaged, plural(survey->damaged));
 }
 
+static struct error *find_losses(const struct survey *survey)
+{
+	struct session *session = survey->session;
+
+	if (!survey->lossy.count)
+		return NULL;
+	if (session->ignores_gaps)
+		return session__find_losses(session, survey->lossy.items, survey->lossy.count);
+	return session__find_losses(session, session->data->parts.items,
+				    session->data->parts.count);
+}
+
 struct error *session__survey(struct session *session)
 {
 	GUARD(survey__exit) struct survey survey = { .session = session };
@@ -129,6 +146,6 @@ struct error *session__survey(struct session *session)
 
 	warn_of_damage(&survey);
 	timeline__replay(&survey.timeline, session->machine);
-	TRY(session__find_losses(session));
+	TRY(find_losses(&survey));
 	return chunk_index__read_counters(session->chunks, session->data);
 }
