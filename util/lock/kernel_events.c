@@ -17,9 +17,9 @@ static const struct lock_tracepoint {
 
 static const struct evsel *find_event(const struct perf_data *data, const char *name)
 {
-	vector__for_each(evsel, &data->evlist.evsels) {
-		if (tracepoint__is(*evsel, name))
-			return *evsel;
+	for (size_t i = 0; i < data->evlist.evsels.count; i++) {
+		if (tracepoint__is(data->evlist.evsels.items[i], name))
+			return data->evlist.evsels.items[i];
 	}
 	return NULL;
 }
@@ -52,15 +52,23 @@ static struct error *compile(struct kernel_event_plan *plan, const struct perf_d
 	return NULL;
 }
 
+static bool lacks_a_format(const struct evlist *evlist)
+{
+	for (size_t i = 0; i < evlist->evsels.count; i++) {
+		const struct evsel *evsel = evlist->evsels.items[i];
+
+		if (evsel->attr.type == PERF_TYPE_TRACEPOINT && !evsel->tracepoint)
+			return true;
+	}
+	return false;
+}
+
 static struct error *no_lock_events(const struct perf_data *data)
 {
-	vector__for_each(evsel, &data->evlist.evsels) {
-		if (data->tail_is_lost && (*evsel)->attr.type == PERF_TYPE_TRACEPOINT &&
-		    !(*evsel)->tracepoint)
-			return error__new("%s: its tracepoint formats were lost with its tail; "
-					  "record again with 'perfline lock record -- COMMAND'",
-					  data->path);
-	}
+	if (data->tail_is_lost && lacks_a_format(&data->evlist))
+		return error__new("%s: its tracepoint formats were lost with its tail; "
+				  "record again with 'perfline lock record -- COMMAND'",
+				  data->path);
 	return error__new("%s: has no lock events; record them with "
 			  "'perfline lock record -- COMMAND'",
 			  data->path);

@@ -152,9 +152,10 @@ void lock_summary__init(struct lock_summary *summary, const struct lock_profile 
 
 	for (size_t i = 0; i < map__count(tallies); i++) {
 		const struct tallies_entry *entry = &tallies->entries.items[i];
+		struct row_key key = row_key_of(summary, &entry->key);
 
-		row_of[i] = row_sums__index(&sums, row_key_of(summary, &entry->key));
-		row_sum__add(&sums.entries.items[row_of[i]].value, entry);
+		row_sum__add(row_sums__at(&sums, key), entry);
+		row_of[i] = row_sums__index(&sums, key);
 	}
 	make_rows(summary, &sums, row_of);
 	if (summary->rows.count)

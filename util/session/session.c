@@ -25,9 +25,9 @@ struct error *session__open(const struct session_options *options, struct notes 
 	return NULL;
 }
 
-void session__close(struct session **closing)
+void session__close(struct session **opened)
 {
-	struct session *session = MOVE(*closing);
+	struct session *session = MOVE(*opened);
 
 	if (!session)
 		return;

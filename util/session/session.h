@@ -50,8 +50,8 @@ struct session {
 };
 
 MUST_CHECK struct error *session__open(const struct session_options *options, struct notes *notes,
-				       struct session **session);
-void session__close(struct session **session);
+				       struct session **opened);
+void session__close(struct session **opened);
 
 #define AUTO_SESSION GUARD(session__close) struct session
 
