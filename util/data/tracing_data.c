@@ -5,9 +5,17 @@
  */
 #include <event-parse.h>
 #include <limits.h>
+#include <regex.h>
 
 #include "base/strbuf.h"
 #include "data/feature.h"
+
+/* What a kernel writes before the print fmt. libtraceevent leaks on text of another shape. */
+#define DECLARATION \
+	"[[:alpha:]_][[:alnum:]_]*[ *]+[[:alpha:]_]([[:alnum:]_ *]|\\[[^];\n]*]|__attribute__\\(\\([^;\n]*\\)\\))*"
+#define FIELD_LINES \
+	"(\tfield( special)?:" DECLARATION ";\toffset:[0-9]+;\tsize:[0-9]+;(\tsigned:[0-9]+;)?\n)*"
+#define FORMAT_SHAPE "^name: [[:alnum:]_]+\nID: [0-9]+\nformat:\n" FIELD_LINES "\n" FIELD_LINES "$"
 
 struct format {
 	struct tep_event *event;
@@ -21,9 +29,10 @@ struct tracing_parser {
 	struct perf_data *data;
 	struct cursor *section;
 	struct format_by_id formats;
+	regex_t shape;
 };
 
-static struct tep_event *parse_fields(struct tep_handle *tracing, const char *system,
+static struct tep_event *parse_fields(const struct tracing_parser *parser, const char *system,
 				      const char *text)
 {
 	const char *print_format = strstr(text, "\nprint fmt:");
@@ -31,9 +40,12 @@ static struct tep_event *parse_fields(struct tep_handle *tracing, const char *sy
 	struct tep_event *event = NULL;
 
 	strbuf__add(&blanked, text, print_format ? (size_t)(print_format - text) : strlen(text));
+	if (regexec(&parser->shape, strbuf__text(&blanked), 0, NULL, 0))
+		return NULL;
 	strbuf__puts(&blanked, "\nprint fmt: \"\"\n");
-	return tep_parse_format(tracing, &event, blanked.bytes, blanked.length, system) ? NULL
-											: event;
+	if (tep_parse_format(parser->data->tracing, &event, blanked.bytes, blanked.length, system))
+		return NULL;
+	return event;
 }
 
 static void take_format(struct tracing_parser *parser, const char *system, struct cursor file)
@@ -51,7 +63,7 @@ static void take_format(struct tracing_parser *parser, const char *system, struc
 	if (!format || format->text)
 		return;
 	format->text = arena__strdup(&parser->data->env.arena, text);
-	format->event = parse_fields(parser->data->tracing, system, text);
+	format->event = parse_fields(parser, system, text);
 }
 
 static struct cursor take_file(struct cursor *section)
@@ -108,6 +120,8 @@ void feature__tracing_data(struct perf_data *data, struct cursor *section)
 		if ((*evsel)->attr.type == PERF_TYPE_TRACEPOINT)
 			format_by_id__index(&parser.formats, (*evsel)->attr.config);
 
+	if (regcomp(&parser.shape, FORMAT_SHAPE, REG_EXTENDED | REG_NOSUB))
+		out_of_memory();
 	take_system(&parser, "ftrace");
 	for (u32 count = cursor__u32(section); count && !section->overrun; count--)
 		take_system(&parser, cursor__string(section));
@@ -123,4 +137,5 @@ void feature__tracing_data(struct perf_data *data, struct cursor *section)
 		(*evsel)->format_text = format->text;
 	}
 	format_by_id__exit(&parser.formats);
+	regfree(&parser.shape);
 }

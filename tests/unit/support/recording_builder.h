@@ -140,7 +140,7 @@ struct recording;
 struct recording *recording__create(const struct built_recording *options);
 
 /* Removes the file too. */
-void recording__delete(struct recording **recording);
+void recording__delete(struct recording **deleting);
 
 #define AUTO_RECORDING GUARD(recording__delete) struct recording
 
