@@ -120,7 +120,6 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 	if (invocation->operand_count)
 		settings->filter.symbol = invocation->operands[0];
 
-	settings->reporting.session.ignores_gaps = true;
 	TRY(reporting__open(&settings->reporting, invocation, &session));
 	TRY(profile__collect(&profile, session, &settings->filter));
 	return show(settings, &profile, session);

@@ -19,6 +19,7 @@ static struct error *summarize(struct lock_settings *settings, struct invocation
 	options.order = settings->order;
 	if (!options.order)
 		TRY(lock_column__find(usual_order, &options.order));
+	settings->reporting.session.needs_gaps = true;
 	TRY(reporting__open(&settings->reporting, invocation, &session));
 	TRY(lock_profile__collect(&profile, session));
 

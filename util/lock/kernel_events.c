@@ -18,8 +18,10 @@ static const struct lock_tracepoint {
 static const struct evsel *find_event(const struct perf_data *data, const char *name)
 {
 	for (size_t i = 0; i < data->evlist.evsels.count; i++) {
-		if (tracepoint__is(data->evlist.evsels.items[i], name))
-			return data->evlist.evsels.items[i];
+		const struct evsel *evsel = data->evlist.evsels.items[i];
+
+		if (evsel->attr.type == PERF_TYPE_TRACEPOINT && tracepoint__is(evsel, name))
+			return evsel;
 	}
 	return NULL;
 }

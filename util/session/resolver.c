@@ -15,24 +15,6 @@ void resolver__init(struct resolver *resolver, const struct machine *machine)
 	resolver->kernel_space = machine__kernel_space(machine);
 }
 
-/* A sample without a time is best placed in the machine as it ended up. */
-static u64 known_or_last(u64 time)
-{
-	return time ?: UINT64_MAX;
-}
-
-const struct task *resolver__task(struct resolver *resolver, const struct stamp *stamp)
-{
-	const struct task **cached = &resolver->tasks[stamp->tid % RESOLVER_TASKS];
-	const struct task *task = *cached;
-	u64 time = known_or_last(stamp->time);
-
-	if (likely(task && task->tid == stamp->tid && task->first_time <= time &&
-		   time <= task->last_time))
-		return task;
-	return *cached = machine__task_at(resolver->machine, stamp->tid, time);
-}
-
 const struct mapping *resolver__mapping(struct resolver *resolver,
 					const struct address_space *space, u64 address, u64 time)
 {
@@ -40,7 +22,7 @@ const struct mapping *resolver__mapping(struct resolver *resolver,
 	struct resolver_span *cached = &resolver->spans[hash % RESOLVER_SPANS];
 	const struct mapping_span *span = &cached->span;
 
-	time = known_or_last(time);
+	time = resolver__time(time);
 	if (unlikely(cached->space != space || address < span->first_address ||
 		     address > span->last_address || time < span->first_time ||
 		     time > span->last_time))

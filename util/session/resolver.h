@@ -31,7 +31,24 @@ struct resolver {
 
 void resolver__init(struct resolver *resolver, const struct machine *machine);
 
-const struct task *resolver__task(struct resolver *resolver, const struct stamp *stamp);
+/* A sample without a time is best placed in the machine as it ended up. */
+static inline u64 resolver__time(u64 time)
+{
+	return time ?: UINT64_MAX;
+}
+
+static inline const struct task *resolver__task(struct resolver *resolver,
+						const struct stamp *stamp)
+{
+	const struct task **cached = &resolver->tasks[stamp->tid % RESOLVER_TASKS];
+	const struct task *task = *cached;
+	u64 time = resolver__time(stamp->time);
+
+	if (likely(task && task->tid == stamp->tid && task->first_time <= time &&
+		   time <= task->last_time))
+		return task;
+	return *cached = machine__task_at(resolver->machine, stamp->tid, time);
+}
 
 /* NULL if nothing was mapped there then. */
 const struct mapping *resolver__mapping(struct resolver *resolver,

@@ -13,7 +13,7 @@ struct error *session__open(const struct session_options *options, struct notes 
 	TRY(perf_data__open(options->input ?: "perf.data", options->force, notes, &session->data));
 
 	session->notes = notes;
-	session->ignores_gaps = options->ignores_gaps;
+	session->needs_gaps = options->needs_gaps;
 	session->threads = options->threads ?: parallel__cpus();
 	session->totals.by_event =
 		xcalloc(session->data->evlist.evsels.count, sizeof(*session->totals.by_event));

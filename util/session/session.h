@@ -16,7 +16,7 @@ struct session_options {
 	const char *input;
 	bool force;	      /* read a file that belongs to another user */
 	unsigned int threads; /* 0: one for each CPU */
-	bool ignores_gaps;    /* losses are counted but not placed in time, which can save a pass */
+	bool needs_gaps;      /* placing losses in time costs a pass, so only then are they */
 	struct symbol_options symbols;
 };
 
@@ -42,7 +42,7 @@ struct session {
 	struct perf_data *data;
 	struct notes *notes;
 	unsigned int threads;
-	bool ignores_gaps;
+	bool needs_gaps;
 	struct session_totals totals;
 	VECTOR(struct gap) gaps;    /* ascending, and apart from each other */
 	struct machine *machine;    /* see machine.h */

@@ -121,7 +121,7 @@ static struct error *find_losses(const struct survey *survey)
 
 	if (!survey->lossy.count)
 		return NULL;
-	if (session->ignores_gaps)
+	if (!session->needs_gaps)
 		return session__find_losses(session, survey->lossy.items, survey->lossy.count);
 	return session__find_losses(session, session->data->parts.items,
 				    session->data->parts.count);

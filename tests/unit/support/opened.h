@@ -22,6 +22,7 @@ static inline void opened__exit(struct opened *opened)
 	GUARD(opened__exit) struct opened name##_owner = { NOTES_INIT, NULL };                 \
 	assert_succeeds(                                                                       \
 		session__open(&(struct session_options){ .input = recording__write(recording), \
+							 .needs_gaps = true,                   \
 							 .threads = (thread_count) },          \
 			      &name##_owner.notes, &name##_owner.session));                    \
 	struct session *const(name) = name##_owner.session
