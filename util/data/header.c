@@ -101,7 +101,7 @@ static void parse_feature(struct header *header, const struct feature_parser *pa
 			  const struct strbuf *bytes)
 {
 	struct perf_data *data = header->data;
-	struct cursor section = cursor__over(bytes->bytes, bytes->length, data->swapped);
+	struct cursor section = cursor__over(strbuf__text(bytes), bytes->length, data->swapped);
 
 	if (parser->parse) {
 		parser->parse(data, &section);

@@ -11,8 +11,9 @@
 #include "data/feature.h"
 
 /* What a kernel writes before the print fmt. libtraceevent leaks on text of another shape. */
-#define DECLARATION \
-	"[[:alpha:]_][[:alnum:]_]*[ *]+[[:alpha:]_]([[:alnum:]_ *]|\\[[^];\n]*]|__attribute__\\(\\([^;\n]*\\)\\))*"
+#define DECLARATION                                  \
+	"[[:alpha:]_][[:alnum:]_]*[ *]+[[:alpha:]_]" \
+	"([[:alnum:]_ *]|\\[[^];\n]*]|__attribute__\\(\\([^;\n]*\\)\\))*"
 #define FIELD_LINES \
 	"(\tfield( special)?:" DECLARATION ";\toffset:[0-9]+;\tsize:[0-9]+;(\tsigned:[0-9]+;)?\n)*"
 #define FORMAT_SHAPE "^name: [[:alnum:]_]+\nID: [0-9]+\nformat:\n" FIELD_LINES "\n" FIELD_LINES "$"
