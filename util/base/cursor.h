@@ -53,9 +53,11 @@ static inline const void *cursor__array(struct cursor *cursor, u64 count, size_t
 /* Steps over @size bytes, and returns a cursor over them alone. */
 static inline struct cursor cursor__slice(struct cursor *cursor, u64 size)
 {
-	const void *bytes = cursor__bytes(cursor, size);
+	const u8 *start = cursor->at;
+	bool fits = size <= cursor__left(cursor);
 
-	return bytes ? cursor__over(bytes, size, cursor->swapped) : *cursor;
+	cursor__bytes(cursor, size);
+	return fits ? cursor__over(start, size, cursor->swapped) : *cursor;
 }
 
 /* Steps over a string and its NUL. One that lacks its NUL is an overrun. */
