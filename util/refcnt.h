@@ -1,24 +1,103 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reference counts, for an object with a `refcnt_t` member and several owners.
+ * Reference counts, for C and C++, and a debugger that names the get that was never put.
  *
- *   refcnt__init(obj, member, n)              starts the count at n
- *   refcnt__init_as(obj, member, n, "class")  the same, naming the object's class
+ * An object that has several owners has a member of type refcnt_t:
+ *
+ *   refcnt__init(obj, member, n)              starts the count at n; the class is the text of obj
+ *   refcnt__init_as(obj, member, n, "class")  the same, naming the class
  *   refcnt__get(obj, member)                  by one who holds a reference already
  *   refcnt__put(obj, member)                  true for the last owner, who then sees every write
  *                                             of the others, and must release the object
  *   refcnt__exit(obj, member)                 just before the object is freed
+ *
+ * These are bare atomics, and need no library, unless REFCNT_DEBUG is defined. It must be defined
+ * for all the files that share an object, or for none. Then every operation is traced, misuse is
+ * reported at once, and leaks at exit: see Documentation/refcnt.md.
  */
 #pragma once
 
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
 	int count;
+#ifdef REFCNT_DEBUG
+	unsigned int trace; /* which record the debugger keeps of it; 0 if none */
+#endif
 } refcnt_t;
 
 #define refcnt__init(obj, member, n) refcnt__init_as(obj, member, n, #obj)
+
+/* The caller's own reference keeps the object alive, so a get has nothing to order. */
+#define REFCNT_INCREMENT(counter) ((void)__atomic_fetch_add(&(counter)->count, 1, __ATOMIC_RELAXED))
+#define REFCNT_DECREMENT(counter) (__atomic_sub_fetch(&(counter)->count, 1, __ATOMIC_ACQ_REL) == 0)
+
+#ifndef REFCNT_DEBUG
+
 #define refcnt__init_as(obj, member, n, class_name) ((void)((obj)->member.count = (n)))
-#define refcnt__get(obj, member) \
-	((void)__atomic_fetch_add(&(obj)->member.count, 1, __ATOMIC_RELAXED))
-#define refcnt__put(obj, member) \
-	(__atomic_sub_fetch(&(obj)->member.count, 1, __ATOMIC_ACQ_REL) == 0)
+#define refcnt__get(obj, member) REFCNT_INCREMENT(&(obj)->member)
+#define refcnt__put(obj, member) REFCNT_DECREMENT(&(obj)->member)
 #define refcnt__exit(obj, member) ((void)&(obj)->member)
+
+/* Asks for every backtrace in the report, as PERF_REFCNT_DEBUG_VERBOSE=1 does. */
+#define refcnt__be_verbose() ((void)0)
+
+#else
+
+void refcnt__be_verbose(void);
+
+/* For the macros alone. */
+void refcnt__trace_init(refcnt_t *counter, int count, const char *class_name, const void *object,
+			size_t size);
+void refcnt__trace_get(refcnt_t *counter);
+bool refcnt__trace_put(refcnt_t *counter);
+void refcnt__trace_exit(refcnt_t *counter);
+
+/* Follows each call, so that it is no tail call, and its caller stays in the backtrace. */
+#define REFCNT_KEEP_FRAME() __asm__ __volatile__("")
+
+#define refcnt__init_as(obj, member, n, class_name)                                        \
+	__extension__({                                                                    \
+		__typeof__(*(obj)) *refcnt_object_ = &*(obj);                              \
+		refcnt__trace_init(&refcnt_object_->member, n, class_name, refcnt_object_, \
+				   sizeof(*refcnt_object_));                               \
+		REFCNT_KEEP_FRAME();                                                       \
+	})
+
+#define refcnt__get(obj, member)                            \
+	__extension__({                                     \
+		refcnt_t *refcnt_counter_ = &(obj)->member; \
+		if (refcnt_counter_->trace)                 \
+			refcnt__trace_get(refcnt_counter_); \
+		else                                        \
+			REFCNT_INCREMENT(refcnt_counter_);  \
+		REFCNT_KEEP_FRAME();                        \
+	})
+
+#define refcnt__put(obj, member)                                                                   \
+	__extension__({                                                                            \
+		refcnt_t *refcnt_counter_ = &(obj)->member;                                        \
+		bool refcnt_is_last_ = refcnt_counter_->trace ? refcnt__trace_put(refcnt_counter_) \
+							      : REFCNT_DECREMENT(refcnt_counter_); \
+		REFCNT_KEEP_FRAME();                                                               \
+		refcnt_is_last_;                                                                   \
+	})
+
+#define refcnt__exit(obj, member)                            \
+	__extension__({                                      \
+		refcnt_t *refcnt_counter_ = &(obj)->member;  \
+		if (refcnt_counter_->trace)                  \
+			refcnt__trace_exit(refcnt_counter_); \
+		REFCNT_KEEP_FRAME();                         \
+	})
+
+#endif
+
+#ifdef __cplusplus
+}
+#endif
