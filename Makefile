@@ -4,24 +4,39 @@
 #   make test              every test; T='map lock' runs the test files of those names
 #   make demo              the three reports, on the recordings in tests/data
 #   make tidy              clang-tidy, on every C file
-#   make install           into $(prefix); the perf link goes in $(prefix)/lib/perfline
+#   make install           into $(PREFIX); the perf link goes in $(PREFIX)/lib/perfline
+#   make install-refcnt    only the reference-count debugger: refcnt.h, librefcnt.a, refcnt.pc
 #
-#   O=FOLDER  V=1  WERROR=1  SANITIZE=address,undefined
+#   O=FOLDER  V=1  WERROR=1  SANITIZE=address,undefined  REFCNT_DEBUG=1  PREFIX=FOLDER
 
 VERSION := 0.1.0
 O ?= build
 CFLAGS ?= -O2 -g
-prefix ?= /usr/local
+OBJCOPY ?= objcopy
+PREFIX ?= /usr/local
 
 PACKAGES := libelf libdw libtraceevent zlib libzstd jansson capstone
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
 SANITIZER := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-ALL_CPPFLAGS := -D_GNU_SOURCE -DPERFLINE_VERSION='"$(VERSION)"' -I. -Iutil \
+COMMON_CPPFLAGS := -D_GNU_SOURCE -DPERFLINE_VERSION='"$(VERSION)"' -I. -Iutil \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(PACKAGES))) $(CPPFLAGS)
-ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(if $(WERROR),-Werror) \
-	$(if $(SANITIZE),$(SANITIZER)) $(CFLAGS)
+COMMON_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(if $(WERROR),-Werror)
+ALL_CPPFLAGS := $(COMMON_CPPFLAGS)
+ALL_CFLAGS := $(COMMON_CFLAGS) $(if $(SANITIZE),$(SANITIZER)) $(CFLAGS)
 LIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(PACKAGES)) -lZydis -liberty -lm
+
+# The debugger goes into other people's programs, so no sanitizer or switch changes its flags.
+REFCNT_FLAGS := $(COMMON_CPPFLAGS) -DREFCNT_DEBUG $(COMMON_CFLAGS) $(CFLAGS) -fPIC -fno-lto
+# libunwind also defines the _Unwind_* functions. Unless libgcc's come first, pthread_exit crashes
+# a C++ program.
+REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -pthread
+
+ifeq ($(REFCNT_DEBUG),1)
+ALL_CPPFLAGS += -DREFCNT_DEBUG
+DEBUGGER := $(O)/librefcnt.a
+LIBS += $(REFCNT_LIBS)
+endif
 
 # Starts a recipe's line: prints "  $1  target" in place of the command, unless V=1.
 step = $(if $(filter 1,$(V)),,@printf '  %-7s %s\n' $1 $@;)
@@ -34,7 +49,14 @@ MAIN := $(O)/builtin/main.o
 LIBRARY_OBJECTS := $(filter-out $(MAIN),$(call objects,util/) $(call objects,builtin/))
 SUPPORT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard tests/unit/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*/*_test.c))
-OBJECTS := $(MAIN) $(LIBRARY_OBJECTS) $(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o)
+
+# The debugger's own objects, and those that it may draw on, are built apart in $(O)/refcnt.
+apart = $(patsubst $(O)/%,$(O)/refcnt/%,$1)
+REFCNT_OBJECTS := $(call apart,$(O)/util/refcnt.o $(if $(wildcard util/refcnt/Build),$(call objects,util/refcnt/)))
+REFCNT_LAYERS := $(call apart,$(call objects,util/base/) $(call objects,util/symbol/))
+
+OBJECTS := $(MAIN) $(LIBRARY_OBJECTS) $(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o) \
+	$(REFCNT_OBJECTS) $(REFCNT_LAYERS)
 
 # The command-line tests come first, as they take longest.
 TESTS := $(wildcard tests/cli/*.bats) $(UNIT_TESTS)
@@ -42,7 +64,7 @@ ifdef T
 TESTS := $(filter $(foreach name,$(T),%/$(name).bats %/$(name)_test),$(TESTS))
 endif
 
-.PHONY: all test test-packages demo install tidy clean FORCE
+.PHONY: all test test-packages demo install install-refcnt tidy clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(O)/perfline $(O)/perf
@@ -53,20 +75,28 @@ test: all $(TESTS)
 demo: all
 	@tools/demo $(O)/perfline
 
-install: all
-	install -D $(O)/perfline $(DESTDIR)$(prefix)/bin/perfline
-	install -d $(DESTDIR)$(prefix)/lib/perfline
-	ln -sf ../../bin/perfline $(DESTDIR)$(prefix)/lib/perfline/perf
+install: all install-refcnt
+	install -D $(O)/perfline $(DESTDIR)$(PREFIX)/bin/perfline
+	install -d $(DESTDIR)$(PREFIX)/lib/perfline
+	ln -sf ../../bin/perfline $(DESTDIR)$(PREFIX)/lib/perfline/perf
+
+install-refcnt: $(O)/librefcnt.a
+	install -D -m 644 util/refcnt.h $(DESTDIR)$(PREFIX)/include/refcnt.h
+	install -D -m 644 $< $(DESTDIR)$(PREFIX)/lib/librefcnt.a
+	sed -e 's|@PREFIX@|$(abspath $(PREFIX))|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(REFCNT_LIBS)|' \
+		util/refcnt.pc.in >$(O)/refcnt.pc
+	install -D -m 644 $(O)/refcnt.pc $(DESTDIR)$(PREFIX)/lib/pkgconfig/refcnt.pc
 
 # `make tidy/util/base/text.c` lints one file.
 tidy: $(addprefix tidy/,$(shell find builtin util tests -name '*.c' -not -path 'tests/data/*'))
+tidy/util/refcnt%: ALL_CPPFLAGS += -DREFCNT_DEBUG
 tidy/%: FORCE
 	$(call step,TIDY) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 
 clean:
 	$(RM) -r $(O)
 
-$(O)/perfline: $(MAIN) $(O)/libperfline.a
+$(O)/perfline: $(MAIN) $(O)/libperfline.a $(DEBUGGER)
 	$(call step,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(O)/perf: | $(O)/perfline
@@ -76,7 +106,7 @@ $(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o): | test-packages
 test-packages:
 	@CC='$(CC)' tools/setup --check test
 
-$(UNIT_TESTS): %: %.o $(SUPPORT_OBJECTS) $(O)/libperfline.a
+$(UNIT_TESTS): %: %.o $(SUPPORT_OBJECTS) $(O)/libperfline.a $(DEBUGGER)
 	$(call step,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
 $(O)/libperfline.a: $(LIBRARY_OBJECTS) $(wildcard builtin/Build util/Build util/*/Build)
@@ -86,14 +116,33 @@ $(O)/%.o: %.c $(O)/flags
 	@mkdir -p $(@D)
 	$(call step,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-# Rewritten only when the flags change, which checks the packages and rebuilds everything.
+# One object that exports refcnt__* alone, so that no other name can clash with a program's.
+$(O)/librefcnt.a: $(REFCNT_OBJECTS) $(O)/refcnt/layers.a $(wildcard util/refcnt/Build)
+	$(call step,LINK) $(CC) -r -nostdlib -o $(O)/refcnt/whole.o $(filter %.o %.a,$^) -liberty && \
+		$(OBJCOPY) --wildcard --keep-global-symbol='refcnt__*' $(O)/refcnt/whole.o && \
+		$(RM) $@ && $(AR) rcs $@ $(O)/refcnt/whole.o
+
+$(O)/refcnt/layers.a: $(REFCNT_LAYERS) util/base/Build util/symbol/Build
+	$(call step,AR) $(RM) $@ && $(AR) rcs $@ $(REFCNT_LAYERS)
+
+$(O)/refcnt/%.o: %.c $(O)/refcnt/flags
+	@mkdir -p $(@D)
+	$(call step,CC) $(CC) $(REFCNT_FLAGS) -MMD -MP -c -o $@ $<
+
+# Each is rewritten only when the flags change, which checks the packages and rebuilds its objects.
 FLAGS := $(strip $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(LIBS))
 ifneq ($(FLAGS),$(strip $(file <$(O)/flags)))
 $(O)/flags: FORCE
 endif
+ifneq ($(strip $(CC) $(REFCNT_FLAGS)),$(strip $(file <$(O)/refcnt/flags)))
+$(O)/refcnt/flags: FORCE
+endif
 $(O)/flags: export FLAGS := $(FLAGS)
-$(O)/flags:
-	@CC='$(CC)' tools/setup --check build
+$(O)/flags: SETS := build
+$(O)/refcnt/flags: export FLAGS := $(strip $(CC) $(REFCNT_FLAGS))
+$(O)/refcnt/flags: SETS := build refcnt
+$(O)/flags $(O)/refcnt/flags:
+	@CC='$(CC)' tools/setup --check $(SETS)
 	@mkdir -p $(@D)
 	@printf '%s\n' "$$FLAGS" >$@
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "builtin/external.h"
 #include "builtin/help.h"
+#include "refcnt.h"
 
 enum {
 	EXIT_USAGE = 2
@@ -121,6 +122,8 @@ int main(int argc, char **argv)
 
 	error = error__first(error, flush_output());
 	print_notes(&invocation);
+	if (invocation.verbose)
+		refcnt__be_verbose();
 	if (!error)
 		return invocation.exit_status;
 
