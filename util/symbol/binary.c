@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "symbol/debug_info.h"
 #include "symbol/elf_symbols.h"
-#include "symbol/line_table.h"
 
 static struct error *open_file(struct binary *binary)
 {
@@ -59,11 +59,12 @@ struct error *binary__load(struct binary *binary, const char *root, const char *
 
 void binary__exit(struct binary *binary)
 {
-	line_table__delete(binary->lines);
+	debug_info__delete(binary->info);
 	elf_file__close(&binary->debug);
 	elf_file__close(&binary->file);
 	symbol_table__exit(&binary->symbols);
 	vector__exit(&binary->segments);
+	interner__exit(&binary->names);
 }
 
 u64 binary__address(const struct binary *binary, u64 offset)
@@ -80,20 +81,18 @@ u64 binary__address(const struct binary *binary, u64 offset)
 	return last ? offset - last->offset + last->address : offset;
 }
 
-struct source_line binary__line_at(struct binary *binary, u64 address)
+struct debug_info *binary__debug_info(struct binary *binary)
 {
-	if (!binary->segments.count)
-		return (struct source_line){ 0 };
-	if (!binary->lines) {
+	if (binary->info)
+		return binary->info;
+	if (binary->segments.count)
 		error__free(open_file(binary));
 
-		bool is_separate = binary->file.elf && !elf_file__has_dwarf(&binary->file) &&
-				   open_debug(binary);
+	bool is_separate =
+		binary->file.elf && !elf_file__has_dwarf(&binary->file) && open_debug(binary);
 
-		binary->lines =
-			line_table__new(is_separate ? &binary->debug : &binary->file, binary->root);
-	}
-	return line_table__at(binary->lines, address);
+	binary->info = debug_info__new(is_separate ? &binary->debug : &binary->file, binary->root);
+	return binary->info;
 }
 
 static bool read_range(struct binary *binary, u64 offset, u64 size, struct strbuf *bytes)

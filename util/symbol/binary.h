@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "symbol/elf_file.h"
+#include "symbol/debug_info.h"
 #include "symbol/symbol_table.h"
 
 struct segment {
@@ -21,7 +21,8 @@ struct binary {
 	VECTOR(struct segment) segments;
 	struct symbol_table symbols;
 	struct elf_file file, debug;
-	struct line_table *lines;
+	struct debug_info *info;
+	struct interner names; /* of frames */
 };
 
 /* Loads @path below @root, both of which outlive the binary, unless its build id is not @wanted. */
@@ -32,7 +33,8 @@ void binary__exit(struct binary *binary);
 /* An offset that lies in no segment stays as it is. */
 u64 binary__address(const struct binary *binary, u64 offset);
 
-struct source_line binary__line_at(struct binary *binary, u64 address);
+/* Opens it on first use. It is never NULL, but may know nothing. */
+struct debug_info *binary__debug_info(struct binary *binary);
 
 MUST_CHECK struct error *binary__read_code(struct binary *binary, const struct symbol *symbol,
 					   struct machine_code *code);

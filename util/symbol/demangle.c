@@ -2,13 +2,17 @@
 #include "symbol/demangle.h"
 
 #include <libiberty/demangle.h>
-#include <stdlib.h>
 #include <string.h>
+
+/* Types are not demangled, or a C function called "t" would become "unsigned short". */
+static bool is_mangled(const char *name)
+{
+	return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
+}
 
 const char *demangle(const char *raw_name, struct arena *strings)
 {
-	/* Types are not demangled, or a C function called "t" would become "unsigned short". */
-	if (raw_name[0] != '_' || (raw_name[1] != 'Z' && raw_name[1] != 'R'))
+	if (!is_mangled(raw_name))
 		return raw_name;
 
 	const char *suffix = strchrnul(raw_name, '@');
@@ -19,4 +23,13 @@ const char *demangle(const char *raw_name, struct arena *strings)
 
 	free(plain);
 	return name;
+}
+
+const char *demangle_briefly(const char *raw_name, struct interner *names)
+{
+	AUTO_FREE char *plain = is_mangled(raw_name) ? cplus_demangle(raw_name, DMGL_AUTO) : NULL;
+
+	if (plain)
+		return interner__string(names, plain);
+	return interner__add(names, raw_name, strcspn(raw_name, ".@"))->bytes;
 }

@@ -2,7 +2,10 @@
 /* C++ and Rust names as their programmers wrote them. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/interner.h"
 
 /* Returns @raw_name itself unless it is mangled. A suffix such as "@plt" is kept. */
 const char *demangle(const char *raw_name, struct arena *strings);
+
+/* The qualified name alone: no parameters, and no suffix such as ".part.0" or "@plt". */
+const char *demangle_briefly(const char *raw_name, struct interner *names);

@@ -233,7 +233,7 @@ const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol)
 
 struct source_line dso__line_at(struct dso *dso, u64 address)
 {
-	return binary__line_at(&loaded(dso)->binary, address);
+	return debug_info__line_at(binary__debug_info(&loaded(dso)->binary), address);
 }
 
 struct error *dso__read_code(struct dso *dso, const struct symbol *symbol,

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "refcnt/backtrace.h"
+
+#include <ctype.h>
+#include <dwarf.h>
+#include <link.h>
+
+#include "base/text.h"
+
+void backtraces__exit(struct backtraces *backtraces)
+{
+	map__for_each(entry, &backtraces->by_stack) {
+		vector__exit(&entry->value->frames);
+		free(entry->value);
+	}
+	map__for_each(entry, &backtraces->binaries) {
+		binary__exit(entry->value);
+		free(entry->value);
+	}
+	backtrace_by_stack__exit(&backtraces->by_stack);
+	binary_by_module__exit(&backtraces->binaries);
+	interner__exit(&backtraces->texts);
+}
+
+struct module_search {
+	uintptr_t address;
+	struct dl_phdr_info found;
+};
+
+static int match_module(struct dl_phdr_info *module, size_t size UNUSED, void *context)
+{
+	struct module_search *search = context;
+
+	for (size_t i = 0; i < module->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+
+		if (segment->p_type == PT_LOAD &&
+		    search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+			search->found = *module;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Finds the binary that has the code at *@address, and makes that the linker's address. */
+static struct binary *binary_at(struct backtraces *backtraces, u64 *address)
+{
+	struct module_search search = { .address = *address, .found.dlpi_name = "[unloaded]" };
+
+	dl_iterate_phdr(match_module, &search);
+	*address -= search.found.dlpi_addr;
+
+	struct binary **binary =
+		binary_by_module__at(&backtraces->binaries, search.found.dlpi_phdr);
+
+	if (!*binary) {
+		const char *name = search.found.dlpi_name;
+		AUTO_FREE char *path = realpath(*name ? name : "/proc/thread-self/exe", NULL);
+
+		*binary = xmalloc(sizeof(**binary));
+		error__free(binary__load(*binary, "",
+					 interner__string(&backtraces->texts, path ?: name),
+					 &(struct build_id){ 0 }));
+	}
+	return *binary;
+}
+
+static void add_frame(struct backtraces *backtraces, struct backtrace *backtrace,
+		      const struct source_frame *frame, const struct binary *binary, u64 address)
+{
+	const struct source_line *source = &frame->source;
+	const char *function = frame->function ?: "??";
+	AUTO_FREE char *place = source->file ? xasprintf("%s (%s:%u)", function,
+							 basename(source->file), source->line)
+					     : xasprintf("%s (%s+%#" PRIx64 ")", function,
+							 basename(binary->path), address);
+	AUTO_STRBUF inert = { 0 };
+
+	text__add(&inert, place);
+	vector__push(
+		&backtrace->frames,
+		(struct traced_frame){
+			.function = interner__string(&backtraces->texts, frame->function ?: place),
+			.place = interner__string(&backtraces->texts, strbuf__text(&inert)),
+			.die = frame->die,
+		});
+}
+
+static bool is_start_up(const char *function)
+{
+	static const char *const names[] = {
+		"_start",
+		"__libc_start_main",
+		"__libc_start_main_impl",
+		"__libc_start_call_main",
+		"start_thread",
+		"clone",
+		"clone3",
+		"__clone",
+		"__clone3",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!strcmp(function, names[i]))
+			return true;
+	}
+	return !strncmp(function, "?? (libc.so", strlen("?? (libc.so"));
+}
+
+static bool is_word(const char *name, const char *start, const char *word)
+{
+	const char *end = start + strlen(word);
+
+	return !strncasecmp(start, word, strlen(word)) && !islower(*end) &&
+	       (start == name || !isalpha(start[-1]) || isupper(*start));
+}
+
+/* As dso__get, get_task, Object::AddRef, or a member of a smart pointer's template. */
+static bool is_named_as_wrapper(const char *name)
+{
+	static const char *const verbs[] = {
+		"get",	  "put",     "ref",    "unref",	 "zput",
+		"retain", "release", "incref", "decref", "init",
+	};
+	size_t length = strlen(name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
+		size_t verb = strlen(verbs[i]);
+
+		if (verb <= length && is_word(name, name + length - verb, verbs[i]))
+			return true;
+	}
+	return is_word(name, name, "get") || is_word(name, name, "put") || strstr(name, ">::");
+}
+
+static void resolve(struct backtraces *backtraces, struct backtrace *backtrace,
+		    const struct interned *stack)
+{
+	const uintptr_t *returns = (const uintptr_t *)stack->bytes;
+	AUTO_FREE frame_list frames = { 0 };
+
+	for (size_t i = 0; i < stack->size / sizeof(*returns); i++) {
+		u64 address = returns[i] - 1;
+		struct binary *binary = binary_at(backtraces, &address);
+
+		frames.count = 0;
+		if (i)
+			frames__of_tail_calls(binary, address + 1,
+					      vector__last(&backtrace->frames)->function, &frames);
+		frames__at(binary, address, &frames);
+		vector__for_each(frame, &frames)
+			add_frame(backtraces, backtrace, frame, binary, address);
+	}
+	while (backtrace->frames.count > 1 &&
+	       is_start_up(vector__last(&backtrace->frames)->function))
+		backtrace->frames.count--;
+	backtrace->starts_in_wrapper = backtrace->frames.count > 1 &&
+				       is_named_as_wrapper(backtrace->frames.items[0].function);
+}
+
+const struct backtrace *backtraces__of(struct backtraces *backtraces, u32 stack)
+{
+	struct backtrace **backtrace = backtrace_by_stack__at(&backtraces->by_stack, stack);
+
+	if (!*backtrace) {
+		*backtrace = xcalloc(1, sizeof(**backtrace));
+		resolve(backtraces, *backtrace, backtraces->stacks->by_id.items[stack]);
+	}
+	return *backtrace;
+}
+
+void backtrace__print(const struct backtrace *backtrace, const char *indent, FILE *out)
+{
+	vector__for_each(frame, &backtrace->frames)
+		fprintf(out, "%s%s\n", indent, frame->place);
+}
+
+/* Moves @die to its type, through typedefs and qualifiers. Returns that type's tag, or 0 if void.
+ */
+static int enter_type(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+
+	if (!dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), die) ||
+	    dwarf_peel_type(die, die))
+		return 0;
+	return dwarf_tag(die);
+}
+
+static bool points_to_object(Dwarf_Die die, size_t size)
+{
+	if (enter_type(&die) != DW_TAG_pointer_type)
+		return false;
+
+	int tag = enter_type(&die);
+
+	/* Where a struct is opaque, its size is not known. */
+	return !tag || ((tag == DW_TAG_structure_type || tag == DW_TAG_class_type) &&
+			(dwarf_bytesize(&die) < 0 || (size_t)dwarf_bytesize(&die) == size));
+}
+
+/* A smart pointer's members, which are a template's, act for their caller. */
+static bool acts_for_caller(const struct traced_frame *frame, enum operation_kind kind, size_t size)
+{
+	return strstr(frame->function, ">::") ||
+	       (kind != OPERATION_PUT && frame->die.addr && points_to_object(frame->die, size));
+}
+
+size_t backtrace__owner(const struct backtrace *backtrace, enum operation_kind kind, size_t size)
+{
+	const struct traced_frame *frames = backtrace->frames.items;
+	size_t owner = backtrace->starts_in_wrapper;
+
+	while (owner + 1 < backtrace->frames.count && acts_for_caller(&frames[owner], kind, size))
+		owner++;
+	return owner;
+}
+
+size_t backtrace__shared_depth(const struct backtrace *a, const struct backtrace *b)
+{
+	size_t depth = 0;
+
+	while (depth < MIN(a->frames.count, b->frames.count)) {
+		const struct traced_frame *in_a = vector__last(&a->frames) - depth;
+		const struct traced_frame *in_b = vector__last(&b->frames) - depth;
+
+		if (in_a->function != in_b->function)
+			break;
+		depth++;
+		if (in_a->place != in_b->place)
+			break;
+	}
+	return depth;
+}

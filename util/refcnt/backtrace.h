@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turns this process's stacks into source frames, and finds the frame that *owns* an operation.
+ *
+ * The macros mostly stand in a wrapper such as dso__get(), and a function such as a lookup hands
+ * the reference that it took on to its caller. Neither is to blame for a leak. The owner is the
+ * first frame that is neither.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "refcnt/history.h"
+#include "symbol/frames.h"
+
+struct traced_frame {
+	const char *function; /* interned, as `place` is, so that both compare as pointers */
+	const char *place;    /* "FUNCTION (FILE:LINE)", or what is known of that */
+	Dwarf_Die die;
+};
+
+struct backtrace {
+	VECTOR(struct traced_frame) frames; /* innermost first, without the C library's start-up */
+	bool starts_in_wrapper;
+};
+
+DEFINE_MAP(backtrace_by_stack, u32, struct backtrace *);
+DEFINE_MAP(binary_by_module, const void *, struct binary *);
+
+struct backtraces {
+	const struct interner *stacks;
+	struct backtrace_by_stack by_stack;
+	struct binary_by_module binaries;
+	struct interner texts;
+};
+
+void backtraces__exit(struct backtraces *backtraces);
+
+const struct backtrace *backtraces__of(struct backtraces *backtraces, u32 stack);
+
+void backtrace__print(const struct backtrace *backtrace, const char *indent, FILE *out);
+
+/* The position of the owner's frame, for an operation on an object of @size bytes. */
+size_t backtrace__owner(const struct backtrace *backtrace, enum operation_kind kind, size_t size);
+
+/* How many frames, from the outermost on, are in the same call of the same function in both. */
+size_t backtrace__shared_depth(const struct backtrace *a, const struct backtrace *b);

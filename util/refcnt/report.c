@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "refcnt/report.h"
+
+#include "base/notes.h"
+#include "refcnt/culprit.h"
+#include "refcnt/holders.h"
+
+/* Leaked objects of one class with the same history. */
+struct kin {
+	const struct traced_object *first;
+	u64 count, roots;
+};
+
+DEFINE_MAP(kin_by_history, u32, struct kin);
+DEFINE_MAP(count_by_class, const struct object_class *, u64);
+
+struct leaking_class {
+	const struct object_class *class;
+	u64 count;
+	struct kin_by_history kin;
+	struct count_by_class holders;
+};
+
+struct accusation {
+	struct suspect suspect;
+	u64 roots, objects; /* for which it is the likely one */
+	u64 order;
+};
+
+DEFINE_MAP(leaking_classes, const struct object_class *, struct leaking_class);
+DEFINE_MAP(accusations, const char *, struct accusation);
+
+struct report {
+	struct backtraces backtraces;
+	struct interner histories;
+	struct leaking_classes classes;
+	FILE *out;
+};
+
+static void report__exit(struct report *report)
+{
+	map__for_each(entry, &report->classes) {
+		kin_by_history__exit(&entry->value.kin);
+		count_by_class__exit(&entry->value.holders);
+	}
+	leaking_classes__exit(&report->classes);
+	interner__exit(&report->histories);
+	backtraces__exit(&report->backtraces);
+}
+
+static void add_leak(struct report *report, const struct leak *leak)
+{
+	const struct traced_object *object = leak->object;
+	const struct history *history = &object->history;
+	struct leaking_class *class = leaking_classes__at(&report->classes, object->class);
+	AUTO_STRBUF bytes = { 0 };
+
+	strbuf__add(&bytes, history->tallies.items,
+		    history->tallies.count * sizeof(struct stack_tally));
+	strbuf__add(&bytes, history->recent.items,
+		    history->recent.count * sizeof(struct operation));
+
+	struct kin *kin = kin_by_history__at(
+		&class->kin,
+		interner__add(&report->histories, strbuf__text(&bytes), bytes.length)->id);
+
+	if (!kin->count++ || object->birth < kin->first->birth)
+		kin->first = object;
+	kin->roots += !leak->holder;
+	class->class = object->class;
+	class->count++;
+	if (leak->holder)
+		++*count_by_class__at(&class->holders, leak->holder->object->class);
+}
+
+static int compare_kin(const void *left, const void *right)
+{
+	const struct kin *a = &((const struct kin_by_history_entry *)left)->value;
+	const struct kin *b = &((const struct kin_by_history_entry *)right)->value;
+
+	return COMPARE(b->count, a->count) ?: COMPARE(a->first->birth, b->first->birth);
+}
+
+static int compare_accusations(const void *left, const void *right)
+{
+	const struct accusation *a = &((const struct accusations_entry *)left)->value;
+	const struct accusation *b = &((const struct accusations_entry *)right)->value;
+
+	return COMPARE(b->roots, a->roots) ?: COMPARE(b->objects, a->objects) ?: COMPARE(a->order, b->order);
+}
+
+static void accuse(struct report *report, const struct leaking_class *class,
+		   struct accusations *accusations)
+{
+	GUARD(precedent__exit) struct precedent precedent;
+	AUTO_FREE suspect_list suspects = { 0 };
+
+	precedent__init(&precedent, &report->backtraces, class->class,
+			class->kin.entries.items[0].value.first->size);
+	map__for_each(kin, &class->kin) {
+		suspects.count = 0;
+		precedent__accuse(&precedent, &kin->value.first->history, &suspects);
+		vector__for_each(suspect, &suspects) {
+			struct accusation *accusation =
+				accusations__at(accusations, suspect->place);
+
+			if (!accusation->order)
+				*accusation =
+					(struct accusation){ *suspect,
+							     .order = map__count(accusations) };
+			accusation->roots += suspect->is_likely ? kin->value.roots : 0;
+			accusation->objects += suspect->is_likely ? kin->value.count : 0;
+		}
+	}
+	vector__sort(&accusations->entries, compare_accusations);
+}
+
+static void print_class(struct report *report, const struct leaking_class *class)
+{
+	GUARD(accusations__exit) struct accusations accusations = { 0 };
+
+	fprintf(report->out, "  \"%s\" leaks %" PRIu64 " objects\n", class->class->name,
+		class->count);
+	accuse(report, class, &accusations);
+	map__for_each(entry, &accusations) {
+		const struct suspect *suspect = &entry->value.suspect;
+
+		fprintf(report->out, "    %s: %s\n",
+			entry->value.objects ? "likely unmatched get" : "or else", suspect->place);
+		if (suspect->through)
+			fprintf(report->out, "      through %s\n", suspect->through);
+	}
+	map__for_each(holder, &class->holders)
+		fprintf(report->out,
+			"    %" PRIu64
+			" of them %s a consequence: held only by leaked \"%s\" objects\n",
+			holder->value, holder->value == 1 ? "is" : "are", holder->key->name);
+}
+
+static void print_stack(struct report *report, u32 stack)
+{
+	backtrace__print(backtraces__of(&report->backtraces, stack), "    ", report->out);
+}
+
+static const struct stack_tally *tally_at(const struct history *history, u32 stack)
+{
+	const struct stack_tally *tally = history->tallies.items;
+
+	while (tally->stack != stack)
+		tally++;
+	return tally;
+}
+
+static u64 references_each(const struct stack_tally *tally)
+{
+	return tally->kind == OPERATION_INIT ? tally->references : 1;
+}
+
+static char sign_of(const struct stack_tally *tally)
+{
+	return tally->kind == OPERATION_PUT ? '-' : '+';
+}
+
+static void print_history(struct report *report, const struct history *history)
+{
+	vector__for_each(tally, &history->tallies) {
+		u64 earlier = tally->kind == OPERATION_INIT ? 1 : tally->references;
+
+		for (u64 place = history__oldest(history); place < history->operations; place++)
+			earlier -= history__operation(history, place).stack == tally->stack;
+		if (!earlier)
+			continue;
+		fprintf(report->out, "Earlier: %c%" PRIu64 ", %" PRIu64 " time%s, at\n",
+			sign_of(tally), references_each(tally), earlier, plural(earlier));
+		print_stack(report, tally->stack);
+	}
+	for (u64 place = history__oldest(history); place < history->operations; place++) {
+		struct operation operation = history__operation(history, place);
+		const struct stack_tally *tally = tally_at(history, operation.stack);
+
+		fprintf(report->out, "Refcount %c%" PRIu64 " => %d at\n", sign_of(tally),
+			references_each(tally), operation.count);
+		print_stack(report, operation.stack);
+	}
+}
+
+static void print_histories(struct report *report, const struct leaking_class *class)
+{
+	map__for_each(entry, &class->kin) {
+		const struct kin *kin = &entry->value;
+
+		fprintf(report->out, "\n==== %" PRIu64 " unreclaimed \"%s\" object%s, %s %p ====\n",
+			kin->count, class->class->name, plural(kin->count),
+			kin->count == 1 ? "at" : "the first at", kin->first->start);
+		print_history(report, &kin->first->history);
+	}
+}
+
+static int compare_classes(const void *left, const void *right)
+{
+	const struct leaking_class *a = &((const struct leaking_classes_entry *)left)->value;
+	const struct leaking_class *b = &((const struct leaking_classes_entry *)right)->value;
+
+	return COMPARE(b->count, a->count) ?: strcmp(a->class->name, b->class->name);
+}
+
+bool tracer__report_leaks(const struct tracer *tracer, FILE *out)
+{
+	GUARD(report__exit)
+	struct report report = { .backtraces.stacks = &tracer->stacks, .out = out };
+	AUTO_VECTOR(struct leak) leaks = { 0 };
+
+	vector__for_each(object, &tracer->objects) {
+		if (!object->is_released && object->count > 0 && object->process == tracer->process)
+			vector__push(&leaks, (struct leak){ .object = object });
+	}
+	if (!leaks.count)
+		return false;
+
+	leaks__find_holders(leaks.items, leaks.count);
+	vector__for_each(leak, &leaks)
+		add_leak(&report, leak);
+
+	/* Sorting ends these maps' use as maps. */
+	vector__sort(&report.classes.entries, compare_classes);
+	map__for_each(class, &report.classes)
+		vector__sort(&class->value.kin.entries, compare_kin);
+
+	/* These lines are plural even for one object, so that a script can match them. */
+	fprintf(out, "REFCNT: BUG: Unreclaimed objects found.\n");
+	fprintf(out, "REFCNT: Total %zu objects are not reclaimed.\n", leaks.count);
+	map__for_each(class, &report.classes)
+		print_class(&report, &class->value);
+	if (!tracer->is_verbose) {
+		fprintf(out, "   To see all backtraces, rerun with -v option\n");
+		return true;
+	}
+	map__for_each(class, &report.classes)
+		print_histories(&report, &class->value);
+	return true;
+}
+
+void tracer__report_misuse(const struct tracer *tracer, const struct traced_object *object,
+			   const char *misuse, u32 stack, FILE *out)
+{
+	GUARD(report__exit)
+	struct report report = { .backtraces.stacks = &tracer->stacks, .out = out };
+
+	if (object)
+		fprintf(out, "REFCNT: BUG: %s, on \"%s\" object %p, at\n", misuse,
+			object->class->name, object->start);
+	else
+		fprintf(out, "REFCNT: BUG: %s, on an object that was released long ago, at\n",
+			misuse);
+	print_stack(&report, stack);
+	if (object && object->last_put) {
+		fprintf(out, "REFCNT: The last put was at\n");
+		print_stack(&report, object->last_put - 1);
+	}
+}

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A binary's DWARF: its units, functions and source lines by address.
+ *
+ * Opening reads only the address ranges of the units, and so needs no .debug_aranges. A unit's line
+ * program is run, and its functions are indexed, when an address first falls in it.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "symbol/dso.h"
+#include "symbol/elf_file.h"
+
+struct debug_info;
+
+/* @file, found below @root, outlives it. If that is closed or has no DWARF, nothing is known. */
+struct debug_info *debug_info__new(const struct elf_file *file, const char *root);
+void debug_info__delete(struct debug_info *info);
+
+struct source_line debug_info__line_at(struct debug_info *info, u64 address);
+
+/* The line that an inlined function was called from. */
+struct source_line debug_info__call_line(struct debug_info *info, Dwarf_Die *inlined);
+
+/* The function whose own code, not inlined into another, contains @address. */
+bool debug_info__function_at(struct debug_info *info, u64 address, Dwarf_Die *function);
+
+/* An address in the code of @function, if it has any in its unit. It may be an abstract entry. */
+bool debug_info__code_of(struct debug_info *info, Dwarf_Die *function, u64 *address);
