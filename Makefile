@@ -30,7 +30,7 @@ LIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(PACKAGES)) 
 REFCNT_FLAGS := $(COMMON_CPPFLAGS) -DREFCNT_DEBUG $(COMMON_CFLAGS) $(CFLAGS) -fPIC -fno-lto
 # libunwind also defines the _Unwind_* functions. Unless libgcc's come first, pthread_exit crashes
 # a C++ program.
-REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -pthread
+REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -lz -pthread
 
 ifeq ($(REFCNT_DEBUG),1)
 ALL_CPPFLAGS += -DREFCNT_DEBUG
