@@ -52,7 +52,7 @@ UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*/*_test.c))
 
 # The debugger's own objects, and those that it may draw on, are built apart in $(O)/refcnt.
 apart = $(patsubst $(O)/%,$(O)/refcnt/%,$1)
-REFCNT_OBJECTS := $(call apart,$(O)/util/refcnt.o $(if $(wildcard util/refcnt/Build),$(call objects,util/refcnt/)))
+REFCNT_OBJECTS := $(call apart,$(O)/util/refcnt.o $(call objects,util/refcnt/))
 REFCNT_LAYERS := $(call apart,$(call objects,util/base/) $(call objects,util/symbol/))
 
 OBJECTS := $(MAIN) $(LIBRARY_OBJECTS) $(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o) \
@@ -69,7 +69,7 @@ endif
 
 all: $(O)/perfline $(O)/perf
 
-test: all $(TESTS)
+test: all $(TESTS) $(if $(filter %/refcnt.bats,$(TESTS)),$(O)/librefcnt.a)
 	@PERFLINE=$(abspath $(O)/perfline) tests/run $(TESTS)
 
 demo: all
@@ -89,7 +89,7 @@ install-refcnt: $(O)/librefcnt.a
 
 # `make tidy/util/base/text.c` lints one file.
 tidy: $(addprefix tidy/,$(shell find builtin util tests -name '*.c' -not -path 'tests/data/*'))
-tidy/util/refcnt%: ALL_CPPFLAGS += -DREFCNT_DEBUG
+tidy/util/refcnt% tidy/tests/workloads/refcnt/%: ALL_CPPFLAGS += -DREFCNT_DEBUG
 tidy/%: FORCE
 	$(call step,TIDY) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 
@@ -117,7 +117,7 @@ $(O)/%.o: %.c $(O)/flags
 	$(call step,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # One object that exports refcnt__* alone, so that no other name can clash with a program's.
-$(O)/librefcnt.a: $(REFCNT_OBJECTS) $(O)/refcnt/layers.a $(wildcard util/refcnt/Build)
+$(O)/librefcnt.a: $(REFCNT_OBJECTS) $(O)/refcnt/layers.a util/refcnt/Build
 	$(call step,LINK) $(CC) -r -nostdlib -o $(O)/refcnt/whole.o $(filter %.o %.a,$^) -liberty && \
 		$(OBJCOPY) --wildcard --keep-global-symbol='refcnt__*' $(O)/refcnt/whole.o && \
 		$(RM) $@ && $(AR) rcs $@ $(O)/refcnt/whole.o
