@@ -64,6 +64,7 @@ void refcnt__trace_exit(refcnt_t *counter);
 #define refcnt__init_as(obj, member, n, class_name)                                        \
 	__extension__({                                                                    \
 		__typeof__(*(obj)) *refcnt_object_ = &*(obj);                              \
+		refcnt_object_->member.trace = 0; /* or analyzers take it for unset */     \
 		refcnt__trace_init(&refcnt_object_->member, n, class_name, refcnt_object_, \
 				   sizeof(*refcnt_object_));                               \
 		REFCNT_KEEP_FRAME();                                                       \

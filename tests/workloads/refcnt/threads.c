@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Eight threads share a connection, and one leaks it. With an argument, none does. */
+/* Eight threads share a connection, and one leaks it. With the argument "balanced", none does. */
 #include <pthread.h>
 #include <refcnt.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { WORKERS = 8 };
 
@@ -61,11 +62,12 @@ int main(int argc, char **argv)
 {
 	struct connection *connection = calloc(1, sizeof(*connection));
 	struct worker workers[WORKERS];
+	bool is_balanced = argc > 1 && !strcmp(argv[1], "balanced");
 
 	refcnt__init(connection, count, 1);
 	for (int i = 0; i < WORKERS; i++) {
 		workers[i].connection = acquire(connection);
-		workers[i].pings = i == 5 && argc == 1;
+		workers[i].pings = i == 5 && !is_balanced;
 		pthread_create(&workers[i].thread, NULL, work, &workers[i]);
 	}
 	for (int i = 0; i < WORKERS; i++)
