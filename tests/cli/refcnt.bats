@@ -73,6 +73,7 @@ assert_misuse() {
 
 @test "culprit: a container that keeps its reference" {
 	assert_culprit container.c '"page" leaks 4 objects'
+	[[ $stderr != *consequence* ]]
 }
 
 @test "culprit: a count that starts at 1 and is got again" {
@@ -96,6 +97,7 @@ assert_misuse() {
 	assert_culprit leaked-parent.c '"parent" leaks 1 object'
 	assert_contains "$stderr" '    3 of them are a consequence: held only by leaked "parent" objects'
 	assert_equal "$(grep -c consequence <<<"$stderr")" 1
+	assert_contains "$(grep -A 3 '"parent" leaks' <<<"$stderr")" "ROOT of 3 other leaks"
 }
 
 @test "culprit: C++, with an exception and pthread_exit" {

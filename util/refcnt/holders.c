@@ -121,6 +121,18 @@ static bool may_be_held(const struct graph *graph, size_t leak)
 	return graph->nodes[leak].pointers >= (u64)graph->leaks[leak].object->count;
 }
 
+/* Objects that went the same way leak for the same cause, whatever links they have left. */
+static bool went_same_way(const struct traced_object *a, const struct traced_object *b)
+{
+	if (a->class != b->class || a->history.tallies.count != b->history.tallies.count)
+		return false;
+	for (size_t i = 0; i < a->history.tallies.count; i++) {
+		if (a->history.tallies.items[i].stack != b->history.tallies.items[i].stack)
+			return false;
+	}
+	return true;
+}
+
 /* Makes @root a root, and all that may be held from there a consequence. */
 static void place_from(struct graph *graph, size_t root)
 {
@@ -133,10 +145,12 @@ static void place_from(struct graph *graph, size_t root)
 		for (size_t i = 0; i < node->edge_count; i++) {
 			size_t held = graph->edges.items[node->first_edge + i];
 
-			if (graph->nodes[held].is_placed || !may_be_held(graph, held))
+			if (graph->nodes[held].is_placed || !may_be_held(graph, held) ||
+			    went_same_way(graph->leaks[root].object, graph->leaks[held].object))
 				continue;
 			graph->nodes[held].is_placed = true;
 			graph->leaks[held].holder = &graph->leaks[holder];
+			graph->leaks[held].root = &graph->leaks[root];
 			vector__push(&graph->path, held);
 		}
 	}

@@ -12,7 +12,7 @@
 
 struct leak {
 	const struct traced_object *object;
-	const struct leak *holder; /* NULL for a root */
+	const struct leak *holder, *root; /* NULL for a root */
 };
 
 /* Sorts @leaks by address, and sets their holders. */

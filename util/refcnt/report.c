@@ -17,6 +17,7 @@ DEFINE_MAP(count_by_class, const struct object_class *, u64);
 struct leaking_class {
 	const struct object_class *class;
 	u64 count;
+	u64 consequences; /* of its roots */
 	struct kin_by_history kin;
 	struct count_by_class holders;
 };
@@ -69,8 +70,10 @@ static void add_leak(struct report *report, const struct leak *leak)
 	kin->roots += !leak->holder;
 	class->class = object->class;
 	class->count++;
-	if (leak->holder)
+	if (leak->holder) {
 		++*count_by_class__at(&class->holders, leak->holder->object->class);
+		leaking_classes__at(&report->classes, leak->root->object->class)->consequences++;
+	}
 }
 
 static int compare_kin(const void *left, const void *right)
@@ -130,6 +133,9 @@ static void print_class(struct report *report, const struct leaking_class *class
 		if (suspect->through)
 			fprintf(report->out, "      through %s\n", suspect->through);
 	}
+	if (class->consequences)
+		fprintf(report->out, "    ROOT of %" PRIu64 " other leak%s: mend this first\n",
+			class->consequences, plural(class->consequences));
 	map__for_each(holder, &class->holders)
 		fprintf(report->out,
 			"    %" PRIu64
