@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The events to record, from upstream's syntax for -e.
+ *
+ * Parsing fills in only what an event's own text decides. All that depends on the recorder's other
+ * options, or on what the kernel turns out to allow, is left for settings.h and sampler.h.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+#include "data/format.h"
+
+/* Where the kernel describes its events. Tests point these at trees of their own. */
+struct event_sources {
+	const char *sysfs;   /* NULL: /sys */
+	const char *tracefs; /* NULL: where it is mounted */
+};
+
+enum stack_method {
+	STACKS_AS_OTHERS, /* of an event: as --call-graph says; of the recorder: none */
+	STACKS_NONE,
+	STACKS_FRAME_POINTERS,
+	STACKS_SNAPSHOT, /* user registers and a copy of the stack, to unwind later */
+};
+
+struct stack_choice {
+	enum stack_method method;
+	u32 snapshot_size;
+};
+
+struct event {
+	char *name;		     /* as reports will show it */
+	struct perf_event_attr attr; /* a period of 0 leaves the rate to the recorder */
+	u32 leader;		     /* its place in the list: its own, unless it is a member */
+	char *group_name;	     /* of the leader of "NAME{...}", or NULL */
+	char *cpus;		     /* the list of CPUs that its PMU covers; NULL for all */
+	char *format;		     /* of a tracepoint: the text of its format file */
+	char *filter;		     /* of a tracepoint, or NULL */
+	struct stack_choice stacks;
+	bool has_privilege;	 /* it says :u, :k or :h, so no fallback may change those */
+	bool wants_most_precise; /* :P: precise_ip starts at 3, and falls until the kernel agrees */
+	bool samples_by_leader;	 /* :S */
+	bool is_default;	 /* the user did not name it */
+};
+
+/* A group's members follow their leader. */
+typedef VECTOR(struct event) event_list;
+
+void event_list__exit(event_list *events);
+
+/* Appends the events of one -e. A syntax error is a usage error, and quotes the place. */
+MUST_CHECK struct error *event_list__parse(event_list *events, const struct event_sources *sources,
+					   const char *text);
+
+/* Reads "fp", "dwarf" or "dwarf,SIZE", as --call-graph takes them. */
+MUST_CHECK struct error *stack_choice__parse(struct stack_choice *choice, const char *text);

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a recording says about the machine that made it. */
+#pragma once
+
+#include "data/env.h"
+
+/* Fills all but the command line and the build ids. What can't be read is left unknown. */
+void host__describe(struct env *env);

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who is running now. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/vector.h"
+
+typedef VECTOR(pid_t) pid_list;
+
+void procfs__add_processes(pid_list *pids);
+
+/* Adds nothing if there is no such process. */
+void procfs__add_threads(pid_list *tids, pid_t pid);

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Makes the records that the kernel would have sent for what existed before the recording began.
+ * They are stamped with zeros, and executable files carry their build ids.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/strbuf.h"
+#include "base/vector.h"
+#include "data/format.h"
+
+struct synthesizer {
+	const struct perf_event_attr *attr; /* of the first event: it decides the size of a stamp */
+	bool with_data_mappings;
+	struct strbuf records; /* for the caller to write, empty and release */
+};
+
+/* The kernel and its modules, where their addresses can be read. */
+void synthesizer__kernel(struct synthesizer *synthesizer);
+
+/* The threads and mappings of the process that @tid is in. One that has gone adds nothing. */
+void synthesizer__process(struct synthesizer *synthesizer, pid_t tid);
+
+/* That the event with @id lost so many samples in all. */
+void synthesizer__lost_samples(struct synthesizer *synthesizer, u64 id, u64 count);

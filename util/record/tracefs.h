@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel's tracepoints. */
+#pragma once
+
+#include "record/event.h"
+
+/*
+ * Finds out whether the kernel has the tracepoint "SYSTEM:NAME". It fails if tracefs is not mounted
+ * or can't be read, with the exact command that mends that.
+ */
+MUST_CHECK struct error *tracefs__has(const struct event_sources *sources, const char *name,
+				      bool *has);
+
+/* The text of a file such as "events/header_page", or NULL. The caller frees it. */
+char *tracefs__read(const struct event_sources *sources, const char *file);
