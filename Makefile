@@ -8,6 +8,7 @@
 #   make install-refcnt    only the reference-count debugger: refcnt.h, librefcnt.a, refcnt.pc
 #
 #   O=FOLDER  V=1  WERROR=1  SANITIZE=address,undefined  REFCNT_DEBUG=1  PREFIX=FOLDER
+#   LINUX_SOURCE=FOLDER    the Linux tree to take libperf from, if not the distribution's
 
 VERSION := 0.1.0
 O ?= build
@@ -25,6 +26,15 @@ COMMON_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(if $(WERROR),-Werror)
 ALL_CPPFLAGS := $(COMMON_CPPFLAGS)
 ALL_CFLAGS := $(COMMON_CFLAGS) $(if $(SANITIZE),$(SANITIZER)) $(CFLAGS)
 LIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(PACKAGES)) -lZydis -liberty -lm
+
+# All O= share one libperf. It is compiled against the system's linux/perf_event.h, so that its
+# struct perf_event_attr is ours. Its other linux/ headers hide the system's: few files get them.
+LIBPERF := build/libperf
+LIBPERF_ARCHIVES := $(LIBPERF)/libperf.a $(LIBPERF)/libapi.a
+LIBPERF_USERS := util/record/sampler util/record/cpus
+# They define likely() unless it is defined already, so ours comes first.
+LIBPERF_CPPFLAGS := -include base/types.h $(addprefix -isystem $(LIBPERF)/tools/, \
+	lib/perf/include lib include arch/host/include)
 
 # The debugger goes into other people's programs, so no sanitizer or switch changes its flags.
 REFCNT_FLAGS := $(COMMON_CPPFLAGS) -DREFCNT_DEBUG $(COMMON_CFLAGS) $(CFLAGS) -fPIC -fno-lto
@@ -96,7 +106,7 @@ tidy/%: FORCE
 clean:
 	$(RM) -r $(O)
 
-$(O)/perfline: $(MAIN) $(O)/libperfline.a $(DEBUGGER)
+$(O)/perfline: $(MAIN) $(O)/libperfline.a $(LIBPERF_ARCHIVES) $(DEBUGGER)
 	$(call step,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(O)/perf: | $(O)/perfline
@@ -106,11 +116,18 @@ $(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o): | test-packages
 test-packages:
 	@CC='$(CC)' tools/setup --check test
 
-$(UNIT_TESTS): %: %.o $(SUPPORT_OBJECTS) $(O)/libperfline.a $(DEBUGGER)
+$(UNIT_TESTS): %: %.o $(SUPPORT_OBJECTS) $(O)/libperfline.a $(LIBPERF_ARCHIVES) $(DEBUGGER)
 	$(call step,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
 $(O)/libperfline.a: $(LIBRARY_OBJECTS) $(wildcard builtin/Build util/Build util/*/Build)
 	$(call step,AR) $(RM) $@ && $(AR) rcs $@ $(LIBRARY_OBJECTS)
+
+$(LIBPERF_ARCHIVES) &: tools/build-libperf
+	$(if $(LINUX_SOURCE),,@tools/setup --check libperf)
+	$(call step,MAKE) CC='$(CC)' tools/build-libperf $(LIBPERF) $(LINUX_SOURCE)
+
+$(LIBPERF_USERS:%=$(O)/%.o) $(LIBPERF_USERS:%=tidy/%.c): $(LIBPERF_ARCHIVES)
+$(LIBPERF_USERS:%=$(O)/%.o) $(LIBPERF_USERS:%=tidy/%.c): ALL_CPPFLAGS += $(LIBPERF_CPPFLAGS)
 
 $(O)/%.o: %.c $(O)/flags
 	@mkdir -p $(@D)
