@@ -8,6 +8,10 @@ ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
 PERFLINE=$(realpath "${PERFLINE:-$ROOT/build/perfline}")
 export ROOT PERFLINE DATA=$ROOT/tests/data WORKLOADS=$ROOT/tests/workloads
 
+# No test sees the real build-id cache.
+export HOME=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}
+unset PERF_BUILDID_DIR
+
 fail() {
 	printf '%s\n' "$@" >&2
 	return 1

@@ -7,15 +7,26 @@
 
 #include <sys/types.h>
 
+#include "base/build_id.h"
+#include "base/map.h"
 #include "base/strbuf.h"
-#include "base/vector.h"
 #include "data/format.h"
+
+struct file_key {
+	u32 major, minor;
+	u64 inode;
+};
+
+DEFINE_MAP(build_id_by_file, struct file_key, struct build_id);
 
 struct synthesizer {
 	const struct perf_event_attr *attr; /* of the first event: it decides the size of a stamp */
 	bool with_data_mappings;
-	struct strbuf records; /* for the caller to write, empty and release */
+	struct strbuf records;		   /* for the caller to write and empty */
+	struct build_id_by_file known_ids; /* private */
 };
+
+void synthesizer__exit(struct synthesizer *synthesizer);
 
 /* The kernel and its modules, where their addresses can be read. */
 void synthesizer__kernel(struct synthesizer *synthesizer);

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "builtin/preserve.h"
+
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "session/sampled_dsos.h"
+#include "symbol/build_cache.h"
+#include "symbol/elf_file.h"
+#include "symbol/running_kernel.h"
+
+struct preserver {
+	bool caches;
+	struct env *env;
+	struct notes *notes;
+};
+
+static void list(struct preserver *preserver, const struct dso *dso, struct build_id id, u8 cpumode)
+{
+	struct env *env = preserver->env;
+
+	if (id.size)
+		vector__push(&env->build_ids,
+			     (struct env_build_id){ arena__strdup(&env->arena, dso->identity.path),
+						    id, cpumode });
+}
+
+static void warn(struct preserver *preserver, struct error *error)
+{
+	if (error)
+		notes__warn(preserver->notes, "not all symbols are saved for later: %s",
+			    error->message);
+	error__free(error);
+}
+
+static bool should_store(const struct preserver *preserver, const struct build_id *id,
+			 const char *item)
+{
+	AUTO_FREE char *cached = build_cache__find(id, item);
+
+	return preserver->caches && id->size && !cached;
+}
+
+/* A process that still runs may have a file that is deleted, or in another mount namespace. */
+static struct error *open_mapped(const struct dso_use *use, struct elf_file *file)
+{
+	const struct mapping *mapping = use->mapping;
+	const struct dso_identity *identity = &mapping->dso->identity;
+	AUTO_FREE char *by_name = xasprintf("/proc/%u/root%s", use->pid, identity->path);
+	AUTO_FREE char *by_range =
+		xasprintf("/proc/%u/map_files/%llx-%llx", use->pid,
+			  (unsigned long long)mapping->start, (unsigned long long)mapping->end);
+	struct error *error = elf_file__open(file, identity->path, &identity->build_id);
+
+	if (!file->elf)
+		error__free(elf_file__open(file, by_name, &identity->build_id));
+	if (!file->elf)
+		error__free(elf_file__open(file, by_range, &identity->build_id));
+	if (file->elf)
+		error__free(MOVE(error));
+	return error;
+}
+
+/* The kernel gives an inode in place of a build id that it could not read without waiting. */
+static struct build_id id_by_inode(const struct dso_use *use)
+{
+	AUTO_ELF_FILE file = { 0 };
+	struct stat status;
+
+	error__free(open_mapped(use, &file));
+	if (!file.elf || fstat(file.fd, &status) || status.st_ino != use->mapping->inode)
+		return (struct build_id){ 0 };
+	return file.build_id;
+}
+
+static struct error *preserve_file(struct preserver *preserver, const struct dso_use *use)
+{
+	const struct dso_identity *identity = &use->mapping->dso->identity;
+	struct build_id id = identity->build_id.size ? identity->build_id : id_by_inode(use);
+	AUTO_ELF_FILE file = { 0 };
+	AUTO_ELF_FILE debug = { 0 };
+
+	list(preserver, use->mapping->dso, id, PERF_RECORD_MISC_USER);
+	if (!should_store(preserver, &id, "elf"))
+		return NULL;
+	TRY(open_mapped(use, &file));
+	TRY(build_cache__store(identity->path, &id, "elf", file.fd));
+	if (elf_file__has_dwarf(&file) || !elf_file__open_debug(&file, "", identity->path, &debug))
+		return NULL;
+	return build_cache__store(identity->path, &id, "debug", debug.fd);
+}
+
+/* Our own vDSO is that of every process with our word size. */
+static struct error *preserve_vdso(struct preserver *preserver, const struct mapping *mapping)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it */
+	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!image || (mapping->start > UINT32_MAX) != (UINTPTR_MAX > UINT32_MAX))
+		return NULL;
+
+	AUTO_CLOSE int fd = memfd_create("vdso", MFD_CLOEXEC);
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
+	AUTO_ELF_FILE file = { 0 };
+
+	if (fd < 0 ||
+	    !file__write_all(fd, image,
+			     image->e_shoff + (size_t)image->e_shnum * image->e_shentsize))
+		return error__system(errno, "[vdso]");
+	TRY(elf_file__open(&file, path, &(struct build_id){ 0 }));
+	list(preserver, mapping->dso, file.build_id, PERF_RECORD_MISC_USER);
+	if (!should_store(preserver, &file.build_id, "vdso"))
+		return NULL;
+	return build_cache__store("[vdso]", &file.build_id, "vdso", fd);
+}
+
+static bool has_loaded_modules(const char *kallsyms)
+{
+	AUTO_FREE module_list modules = { 0 };
+	AUTO_STRBUF text = { 0 };
+
+	module_list__read(&modules, "/proc/modules");
+	if (modules.count)
+		error__free(file__read_all(kallsyms, &text));
+
+	/* Modules' symbols come last, and are the only ones with a tab. */
+	const char *tail = strchrnul(strbuf__text(&text), '\t');
+
+	vector__for_each(module, &modules)
+		if (!strstr(tail, module->name))
+			return false;
+	return true;
+}
+
+static struct error *preserve_kernel(struct preserver *preserver, const struct dso *kernel)
+{
+	struct build_id id = running_kernel__build_id();
+	AUTO_FREE char *cached = build_cache__find(&id, "kallsyms");
+	AUTO_CLOSE int fd = -1;
+
+	list(preserver, kernel, id, PERF_RECORD_MISC_KERNEL);
+	if (!preserver->caches || !id.size || !kernel_anchor__read(RUNNING_KALLSYMS).address)
+		return NULL;
+	if (cached && kernel_anchor__read(cached).address && has_loaded_modules(cached))
+		return NULL;
+	TRY(file__open_regular(RUNNING_KALLSYMS, &fd));
+	return build_cache__store(kernel->identity.path, &id, "kallsyms", fd);
+}
+
+/* Their fields hold kernel addresses, wherever the samples lie. */
+static bool has_tracepoints(const struct evlist *evlist)
+{
+	vector__for_each(evsel, &evlist->evsels)
+		if ((*evsel)->attr.type == PERF_TYPE_TRACEPOINT)
+			return true;
+	return false;
+}
+
+struct error *recording__preserve(const char *path, bool caches, struct env *env,
+				  struct notes *notes)
+{
+	/* What the reader has to say of the recording is for reports to tell. */
+	GUARD(notes__exit) struct notes unheard = NOTES_INIT;
+	struct preserver preserver = { caches, env, notes };
+	AUTO_SESSION *session = NULL;
+
+	TRY(session__open(&(struct session_options){ .input = path, .force = true }, &unheard,
+			  &session));
+
+	size_t count = machine__dso_count(session->machine);
+	AUTO_FREE struct dso_use *uses = xcalloc(count, sizeof(*uses));
+	bool needs_kernel = has_tracepoints(&session->data->evlist);
+
+	TRY(session__find_sampled_dsos(session, uses));
+	for (const struct dso_use *use = uses; use < uses + count; use++) {
+		const struct dso *dso = use->mapping ? use->mapping->dso : NULL;
+		enum dso_kind kind = dso ? dso->identity.kind : DSO_MEMORY;
+
+		if (kind == DSO_FILE)
+			warn(&preserver, preserve_file(&preserver, use));
+		else if (kind == DSO_VDSO)
+			warn(&preserver, preserve_vdso(&preserver, use->mapping));
+		else if (kind == DSO_MODULE)
+			list(&preserver, dso, dso->identity.build_id, PERF_RECORD_MISC_KERNEL);
+		needs_kernel |= kind == DSO_KERNEL || kind == DSO_MODULE;
+	}
+	if (needs_kernel)
+		warn(&preserver, preserve_kernel(&preserver, machine__kernel(session->machine)));
+	return NULL;
+}

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/synthesize.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "record/procfs.h"
+#include "symbol/elf_file.h"
+#include "symbol/running_kernel.h"
+
+enum {
+	PATH_LIMIT = 4095 /* as in the kernel's own records */
+};
+
+/* An MMAP2 record, from its header to its path. */
+struct mmap_body {
+	u32 pid, tid;
+	u64 start, length, page_offset;
+	union {
+		struct {
+			struct file_key file;
+			u64 generation;
+		};
+		struct {
+			u8 id_size, reserved[3];
+			u8 id[BUILD_ID_MAX];
+		};
+	};
+	u32 protection, flags;
+};
+
+struct new_record {
+	u32 type;
+	u16 misc;
+	const void *body;
+	size_t body_size;
+	const char *text; /* follows the body, or is NULL */
+	u64 id;
+};
+
+static void add_stamp(struct synthesizer *synthesizer, u64 id)
+{
+	static const u64 fields[] = { PERF_SAMPLE_TID, PERF_SAMPLE_TIME,
+				      PERF_SAMPLE_ID,  PERF_SAMPLE_STREAM_ID,
+				      PERF_SAMPLE_CPU, PERF_SAMPLE_IDENTIFIER };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		u64 word = fields[i] & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER) ? id : 0;
+
+		if (synthesizer->attr->sample_type & fields[i])
+			strbuf__add(&synthesizer->records, &word, sizeof(word));
+	}
+}
+
+static void add_record(struct synthesizer *synthesizer, struct new_record record)
+{
+	struct strbuf *records = &synthesizer->records;
+	struct perf_event_header header = { .type = record.type, .misc = record.misc };
+	size_t start = records->length;
+
+	strbuf__extend(records, sizeof(header));
+	strbuf__add(records, record.body, record.body_size);
+	if (record.text) {
+		size_t length = strnlen(record.text, PATH_LIMIT);
+
+		strbuf__add(records, record.text, length);
+		strbuf__repeat(records, '\0', sizeof(u64) - length % sizeof(u64));
+	}
+	if (synthesizer->attr->sample_id_all)
+		add_stamp(synthesizer, record.id);
+	header.size = (u16)(records->length - start);
+	memcpy(records->bytes + start, &header, sizeof(header));
+}
+
+static void add_mmap(struct synthesizer *synthesizer, u16 misc, struct mmap_body body,
+		     const char *path, struct build_id id)
+{
+	if (id.size) {
+		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+		body.id_size = id.size;
+		memset(body.reserved, 0, sizeof(body.reserved));
+		memcpy(body.id, id.bytes, sizeof(body.id));
+	}
+	add_record(synthesizer, (struct new_record){ PERF_RECORD_MMAP2, misc, &body, sizeof(body),
+						     .text = path });
+}
+
+void synthesizer__exit(struct synthesizer *synthesizer)
+{
+	strbuf__exit(&synthesizer->records);
+	build_id_by_file__exit(&synthesizer->known_ids);
+}
+
+static struct mmap_body kernel_range(u64 start, u64 end, u64 page_offset)
+{
+	return (struct mmap_body){
+		.pid = ID_UNKNOWN, .start = start, .length = end - start, .page_offset = page_offset
+	};
+}
+
+void synthesizer__kernel(struct synthesizer *synthesizer)
+{
+	struct kernel_anchor anchor = kernel_anchor__read(RUNNING_KALLSYMS);
+	AUTO_FREE module_list modules = { 0 };
+	u64 end = UINT64_MAX;
+
+	if (!anchor.address)
+		return;
+
+	AUTO_FREE char *path = xasprintf("[kernel.kallsyms]%s", anchor.name);
+
+	/* Its true end is known only to who reads all the symbols, so it gets all the room it has.
+	 */
+	module_list__read(&modules, "/proc/modules");
+	vector__for_each(module, &modules)
+		if (module->start > anchor.address)
+			end = MIN(end, module->start);
+	add_mmap(synthesizer, PERF_RECORD_MISC_KERNEL,
+		 kernel_range(anchor.address, end, anchor.address), path,
+		 running_kernel__build_id());
+	vector__for_each(module, &modules)
+		add_mmap(synthesizer, PERF_RECORD_MISC_KERNEL,
+			 kernel_range(module->start, module->end, 0), module->name,
+			 running_kernel__module_id(module->name));
+}
+
+/* Devices are not compared: on overlayfs and btrfs, stat() gives another than the maps do. */
+static bool open_inode(struct elf_file *file, const char *path, u64 inode)
+{
+	struct stat status;
+
+	error__free(elf_file__open(file, path, &(struct build_id){ 0 }));
+	if (file->elf && (fstat(file->fd, &status) || status.st_ino != inode))
+		elf_file__close(file);
+	return file->elf;
+}
+
+static struct build_id mapped_id(struct synthesizer *synthesizer, pid_t tid,
+				 const struct mmap_body *body, const char *path)
+{
+	const struct build_id *known = build_id_by_file__find(&synthesizer->known_ids, body->file);
+
+	if (known)
+		return *known;
+
+	/* The first reaches even a deleted file, but takes a capability. */
+	AUTO_FREE char *by_range =
+		xasprintf("/proc/%d/map_files/%llx-%llx", tid, (unsigned long long)body->start,
+			  (unsigned long long)body->start + body->length);
+	AUTO_FREE char *by_name = xasprintf("/proc/%d/root%s", tid, path);
+	AUTO_ELF_FILE file = { 0 };
+
+	if (!open_inode(&file, by_range, body->file.inode) &&
+	    !open_inode(&file, by_name, body->file.inode))
+		return (struct build_id){ 0 };
+	return *build_id_by_file__at(&synthesizer->known_ids, body->file) = file.build_id;
+}
+
+/* A newline is all that the maps escape. */
+static void unescape(char *path)
+{
+	for (char *at = path; (at = strstr(at, "\\012"));) {
+		*at++ = '\n';
+		memmove(at, at + 3, strlen(at + 3) + 1);
+	}
+}
+
+/* Takes the number at *@at, and the separator after it. */
+static u64 take_number(char **at, int base)
+{
+	u64 number = strtoull(*at, at, base);
+
+	*at += **at != '\0';
+	return number;
+}
+
+/* "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". Returns the path, or NULL for any other line. */
+static const char *parse_mapping(char *at, struct mmap_body *body)
+{
+	body->start = take_number(&at, 16);
+	body->length = take_number(&at, 16) - body->start;
+	if (strnlen(at, 4) < 4)
+		return NULL;
+	body->protection = (at[0] == 'r' ? PROT_READ : 0) | (at[1] == 'w' ? PROT_WRITE : 0) |
+			   (at[2] == 'x' ? PROT_EXEC : 0);
+	body->flags = at[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	at += 4;
+	body->page_offset = take_number(&at, 16);
+	body->file.major = (u32)take_number(&at, 16);
+	body->file.minor = (u32)take_number(&at, 16);
+	body->file.inode = take_number(&at, 10);
+	at += strspn(at, " ");
+	unescape(at);
+	return *at ? at : "//anon";
+}
+
+static bool read_about(pid_t tid, const char *name, struct strbuf *text)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/%s", tid, name);
+
+	error__free(file__read_all(path, text));
+	return text->length;
+}
+
+/* Returns false if the thread shows no mappings, as a leader that has exited doesn't. */
+static bool add_mappings(struct synthesizer *synthesizer, pid_t pid, pid_t tid)
+{
+	AUTO_STRBUF maps = { 0 };
+
+	if (!read_about(tid, "maps", &maps))
+		return false;
+	for (char *rest = maps.bytes, *line; (line = strsep(&rest, "\n"));) {
+		struct mmap_body body = { .pid = (u32)pid, .tid = (u32)pid };
+		const char *path = parse_mapping(line, &body);
+		struct build_id id = { 0 };
+		bool is_code = body.protection & PROT_EXEC;
+
+		if (!path || !(is_code || synthesizer->with_data_mappings))
+			continue;
+		if (is_code && body.file.inode)
+			id = mapped_id(synthesizer, tid, &body, path);
+		add_mmap(synthesizer,
+			 PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA), body,
+			 path, id);
+	}
+	return true;
+}
+
+static void add_thread(struct synthesizer *synthesizer, pid_t pid, pid_t tid, pid_t parent)
+{
+	const struct {
+		pid_t pid, parent_pid, tid, parent_tid;
+		u64 time;
+	} fork = { pid, parent, tid, parent, 0 };
+	const pid_t ids[] = { pid, tid };
+	AUTO_STRBUF name = { 0 };
+
+	if (!read_about(tid, "comm", &name))
+		return;
+	strbuf__truncate(&name, name.length - 1);
+
+	/* The flag keeps readers from giving the process its parent's mappings. */
+	add_record(synthesizer, (struct new_record){ PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC,
+						     &fork, .body_size = sizeof(fork) });
+	add_record(synthesizer, (struct new_record){ PERF_RECORD_COMM, 0, ids, sizeof(ids),
+						     .text = strbuf__text(&name) });
+}
+
+/* The thread's name can't pass for a label, because its newlines are escaped there. */
+static pid_t status_field(const struct strbuf *status, const char *label)
+{
+	const char *line = strstr(status->bytes, label);
+
+	return line ? (pid_t)strtol(line + strlen(label), NULL, 10) : 0;
+}
+
+void synthesizer__process(struct synthesizer *synthesizer, pid_t tid)
+{
+	AUTO_STRBUF status = { 0 };
+	AUTO_FREE pid_list threads = { 0 };
+
+	if (!read_about(tid, "status", &status))
+		return;
+
+	pid_t pid = status_field(&status, "\nTgid:"), parent = status_field(&status, "\nPPid:");
+
+	/* The leader is listed first. */
+	procfs__add_threads(&threads, pid);
+	vector__for_each(thread, &threads)
+		add_thread(synthesizer, pid, *thread, *thread == pid ? parent : pid);
+	vector__for_each(thread, &threads)
+		if (add_mappings(synthesizer, pid, *thread))
+			break;
+}
+
+void synthesizer__lost_samples(struct synthesizer *synthesizer, u64 id, u64 count)
+{
+	add_record(synthesizer, (struct new_record){ PERF_RECORD_LOST_SAMPLES, 0, &count,
+						     sizeof(count), .id = id });
+}
