@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/spelling.h"
 #include "base/strbuf.h"
 
 enum {
@@ -59,20 +60,6 @@ void help__print_command(const struct command *command, const char *path,
 	}
 }
 
-/* Whether adding, dropping, changing or swapping letters @typos times can turn @a into @b. */
-static bool is_within(const char *a, const char *b, int typos)
-{
-	for (; *a && *a == *b; a++)
-		b++;
-	if (!*a || !*b)
-		return strlen(a) + strlen(b) <= (size_t)typos;
-	if (!typos--)
-		return false;
-	return is_within(a + 1, b, typos) || is_within(a, b + 1, typos) ||
-	       is_within(a + 1, b + 1, typos) ||
-	       (a[0] == b[1] && a[1] == b[0] && is_within(a + 2, b + 2, typos));
-}
-
 struct error *help__unknown(const struct command *const *commands, const char *word)
 {
 	AUTO_STRBUF guesses = { 0 };
@@ -84,7 +71,7 @@ struct error *help__unknown(const struct command *const *commands, const char *w
 		for (const struct command *const *each = commands; *each; each++) {
 			const char *name = (*each)->name;
 
-			if (!strncmp(name, word, length) || is_within(name, word, typos))
+			if (!strncmp(name, word, length) || spelling__is_within(name, word, typos))
 				strbuf__printf(&guesses, "%s'%s'", guesses.length ? " or " : "",
 					       name);
 		}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/event.h"
+#include "record/kernel_files.h"
 
 /*
  * Finds out whether the kernel has the tracepoint "SYSTEM:NAME". It fails if tracefs is not mounted
@@ -13,3 +14,11 @@ MUST_CHECK struct error *tracefs__has(const struct event_sources *sources, const
 
 /* The text of a file such as "events/header_page", or NULL. The caller frees it. */
 char *tracefs__read(const struct event_sources *sources, const char *file);
+
+/* Appends "SYSTEM:NAME" for each tracepoint that matches both globs. It fails as above. */
+MUST_CHECK struct error *tracefs__match(const struct event_sources *sources, const char *systems,
+					const char *names, name_list *matches);
+
+/* Gives @event the type, id and format of the tracepoint "SYSTEM:NAME". */
+MUST_CHECK struct error *tracefs__describe(const struct event_sources *sources, const char *name,
+					   struct event *event);

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Near matches, for "did you mean". */
+#pragma once
+
+#include "base/types.h"
+
+/* Whether adding, dropping, changing or swapping letters @typos times can turn @a into @b. */
+bool spelling__is_within(const char *a, const char *b, int typos);
