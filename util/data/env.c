@@ -6,7 +6,6 @@
 #include "data/feature.h"
 
 enum {
-	BUILD_ID_FIELD_SIZE = 24, /* the id, its size, and padding */
 	SMALLEST_CACHE_LINE = 16,
 	LARGEST_CACHE_LINE = 4096,
 };
@@ -18,6 +17,9 @@ void env__exit(struct env *env)
 	vector__exit(&env->numa_nodes);
 	vector__exit(&env->memory_ranges);
 	vector__exit(&env->pmus);
+	vector__exit(&env->cpus);
+	vector__exit(&env->package_cpu_lists);
+	vector__exit(&env->core_cpu_lists);
 	arena__exit(&env->arena);
 }
 
@@ -105,6 +107,12 @@ static void parse_cpu_list(struct env *env, struct env_numa_node *node)
 	node->cpu_ranges = ranges.count;
 }
 
+void env__add_numa_node(struct env *env, struct env_numa_node node)
+{
+	parse_cpu_list(env, &node);
+	vector__push(&env->numa_nodes, node);
+}
+
 void feature__numa_topology(struct perf_data *data, struct cursor *section)
 {
 	for (u32 count = cursor__u32(section); count; count--) {
@@ -115,13 +123,13 @@ void feature__numa_topology(struct perf_data *data, struct cursor *section)
 		node.cpu_list = feature__string(data, section);
 		if (section->overrun)
 			return;
-		parse_cpu_list(&data->env, &node);
-		vector__push(&data->env.numa_nodes, node);
+		env__add_numa_node(&data->env, node);
 	}
 }
 
-static void add_memory_block(struct env *env, u32 node, u64 start, u64 size)
+void env__add_memory_block(struct env *env, u32 node, u64 block)
 {
+	u64 size = env->memory_block_size, start = block * size;
 	struct env_memory_range *last =
 		env->memory_ranges.count ? vector__last(&env->memory_ranges) : NULL;
 
@@ -139,14 +147,18 @@ static int compare_memory_ranges(const void *first, const void *second)
 	return COMPARE(a->start, b->start) ?: COMPARE(a->node, b->node);
 }
 
+void env__sort_memory(struct env *env)
+{
+	vector__sort(&env->memory_ranges, compare_memory_ranges);
+}
+
 /* Each node has a bitmap of the equal blocks of physical memory that belong to it. */
 void feature__memory_topology(struct perf_data *data, struct cursor *section)
 {
 	if (cursor__u64(section) != 1) /* the version */
 		return;
 
-	u64 block_size = cursor__u64(section);
-
+	data->env.memory_block_size = cursor__u64(section);
 	for (u64 count = cursor__u64(section); count && !section->overrun; count--) {
 		u32 node = (u32)cursor__u64(section);
 
@@ -156,11 +168,10 @@ void feature__memory_topology(struct perf_data *data, struct cursor *section)
 
 		for (u64 base = 0; base < blocks && !section->overrun; base += 64)
 			for (u64 bits = cursor__u64(section); bits; bits &= bits - 1)
-				add_memory_block(&data->env, node,
-						 (base + (u64)__builtin_ctzll(bits)) * block_size,
-						 block_size);
+				env__add_memory_block(&data->env, node,
+						      base + (u64)__builtin_ctzll(bits));
 	}
-	vector__sort(&data->env.memory_ranges, compare_memory_ranges);
+	env__sort_memory(&data->env);
 }
 
 void feature__pmu_mappings(struct perf_data *data, struct cursor *section)

@@ -30,6 +30,13 @@ struct env_memory_range {
 	u32 node;
 };
 
+/* Both are ID_UNKNOWN for a CPU that is offline. */
+struct env_cpu {
+	u32 core, package;
+};
+
+typedef VECTOR(const char *) text_list;
+
 struct env_pmu {
 	u32 type;
 	const char *name;
@@ -40,12 +47,25 @@ struct env {
 	u32 cpus_available, cpus_online;
 	u32 cache_line_size;
 	u64 total_memory_kb;
-	VECTOR(const char *) command_line;
+	u64 memory_block_size; /* of which memory ranges are multiples */
+	text_list command_line;
 	VECTOR(struct env_build_id) build_ids;
 	VECTOR(struct env_numa_node) numa_nodes;
 	VECTOR(struct env_memory_range) memory_ranges; /* ascending */
 	VECTOR(struct env_pmu) pmus;
+
+	/* These are written for upstream's sake, and not read back. */
+	VECTOR(struct env_cpu) cpus;
+	text_list package_cpu_lists, core_cpu_lists;
+
 	struct arena arena;
 };
 
 void env__exit(struct env *env);
+
+/* Adds @node, with the ranges of its list of CPUs. */
+void env__add_numa_node(struct env *env, struct env_numa_node node);
+
+/* Blocks that are added in order are joined. Sort the ranges after the last. */
+void env__add_memory_block(struct env *env, u32 node, u64 block);
+void env__sort_memory(struct env *env);

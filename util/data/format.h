@@ -37,10 +37,22 @@ enum {
 /* "PERFILE2", as a number in the recording's byte order. */
 #define FILE_MAGIC 0x32454c4946524550ULL
 
+/* "PERFCOPY", which opens our copy of the features: see Documentation/file-format.md. */
+#define FEATURE_COPY_MAGIC 0x59504f4346524550ULL
+
+#define TRACING_DATA_MAGIC "\027\010\104tracing"
+#define ANONYMOUS_GROUP "{anon_group}"
+
 enum {
+	FEATURE_COPY_VERSION = 1,
+	BUILD_ID_FIELD_SIZE = 24, /* the id, its size, and padding */
 	PIPE_HEADER_SIZE = 16,
 	FILE_HEADER_SIZE = 104,
 	FILE_SECTION_SIZE = 16, /* an offset and a size */
+};
+
+struct file_section {
+	u64 offset, size;
 };
 
 /* The optional sections that follow the records, of which we use these. */
@@ -57,6 +69,7 @@ enum feature {
 	FEATURE_TOTAL_MEMORY = 10,
 	FEATURE_COMMAND_LINE = 11,
 	FEATURE_EVENT_DESCRIPTIONS = 12,
+	FEATURE_CPU_TOPOLOGY = 13,
 	FEATURE_NUMA_TOPOLOGY = 14,
 	FEATURE_PMU_MAPPINGS = 16,
 	FEATURE_GROUPS = 17,
@@ -64,6 +77,7 @@ enum feature {
 	FEATURE_MEMORY_TOPOLOGY = 22,
 	FEATURE_DIRECTORY = 24,
 	FEATURE_COMPRESSED = 27,
+	FEATURE_END_MARK = 32, /* empty, after the features of a stream */
 	FEATURE_CACHE_LINE_SIZE = 34,
 	FEATURE_SIMPLEPERF_META_INFO = 129,
 

@@ -58,7 +58,7 @@ static void feature__groups(struct perf_data *data, struct cursor *section)
 		for (u64 i = first + 1; i < first_free; i++)
 			evsels[i]->leader = evsels[first];
 		evsels[first]->group_size = size;
-		if (*name && strcmp(name, "{anon_group}") != 0)
+		if (*name && strcmp(name, ANONYMOUS_GROUP) != 0)
 			evsels[first]->group_name = xstrdup(name);
 	}
 }

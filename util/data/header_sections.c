@@ -9,10 +9,6 @@ enum {
 	EVENT_TYPE_SIZE = 72,
 };
 
-struct file_section {
-	u64 offset, size;
-};
-
 struct file_layout {
 	u64 attr_size; /* of an entry, which ends with the section of the event's ids */
 	struct file_section attrs, records, event_types;
@@ -154,6 +150,36 @@ static struct error *read_tail(struct header *header, const struct source *sourc
 	return read_features(header, source, layout, contents(header, &table));
 }
 
+/* Takes the features that the tail did not give from the copy that our recorder leaves. */
+static struct error *read_feature_copy(struct header *header, const struct source *source,
+				       const struct file_layout *layout)
+{
+	u64 start = layout->attrs.offset + layout->attrs.size;
+	AUTO_STRBUF bytes = { 0 };
+
+	if (layout->records.offset <= start)
+		return NULL;
+	TRY(read_available(source, (struct file_section){ start, layout->records.offset - start },
+			   &bytes));
+
+	struct cursor copy = contents(header, &bytes);
+
+	if (cursor__u64(&copy) != FEATURE_COPY_MAGIC || cursor__u32(&copy) != FEATURE_COPY_VERSION)
+		return NULL;
+	for (u32 count = cursor__u32(&copy); count; count--) {
+		u64 feature = cursor__u64(&copy);
+		u64 size = cursor__u64(&copy);
+		const void *section = cursor__bytes(&copy, size);
+
+		if (copy.overrun)
+			break;
+		if (header__wants(feature) && !header->features[feature].length)
+			strbuf__add(&header->features[feature], section, size);
+		cursor__bytes(&copy, -size % sizeof(u64));
+	}
+	return NULL;
+}
+
 struct error *header__read(struct header *header, const struct source *source,
 			   struct data_part *records)
 {
@@ -191,5 +217,6 @@ struct error *header__read(struct header *header, const struct source *source,
 	header->is_of_directory = has_feature(&layout, FEATURE_DIRECTORY);
 	TRY(read_events(header, source, &layout));
 	TRY(read_event_types(header, source, layout.event_types));
-	return read_tail(header, source, &layout, records);
+	TRY(read_tail(header, source, &layout, records));
+	return header->data->tail_is_lost ? read_feature_copy(header, source, &layout) : NULL;
 }

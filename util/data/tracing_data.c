@@ -83,7 +83,7 @@ static void take_system(struct tracing_parser *parser, const char *system)
 /* The data states its own byte order, which @section takes on. */
 static struct tep_handle *take_preamble(struct cursor *section)
 {
-	static const char magic[] = "\027\010\104tracing";
+	static const char magic[] = TRACING_DATA_MAGIC;
 	const void *start = cursor__bytes(section, strlen(magic));
 
 	if (!start || memcmp(start, magic, strlen(magic)) != 0)

@@ -5,6 +5,9 @@
  * A file is readable at every moment. Until it is sealed its header gives no data size, as a
  * killed recorder's does, and a copy of the features stands between the attributes and the data,
  * where upstream does not look and our reader does.
+ *
+ * Once records could not be written, every later call fails alike. The caller ignores SIGPIPE and
+ * SIGXFSZ if it wants those failures as errors.
  */
 #pragma once
 
@@ -52,7 +55,8 @@ MUST_CHECK struct error *writer__end_round(struct writer *writer);
 
 /*
  * Writes the features and completes the header. It may be called again once the environment has
- * more build ids. If it fails, the file is left as readable as it was.
+ * more build ids. If it fails, the file is left as readable as it was. No records may follow.
+ * In pipe mode it only writes what is buffered.
  */
 MUST_CHECK struct error *writer__seal(struct writer *writer);
 

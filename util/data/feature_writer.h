@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes the feature sections of a recording. Private to this layer. */
+#pragma once
+
+#include "base/strbuf.h"
+#include "data/writer.h"
+
+enum {
+	/* The most that one compressed record expands to. Even noise then fits a record. */
+	COMPRESSED_INPUT_LIMIT = 63 << 10,
+};
+
+struct feature_section {
+	enum feature feature;
+	struct strbuf bytes;
+};
+
+/* Ascending. Those with nothing to say are left out, but for the build ids, which may come later.
+ */
+typedef VECTOR(struct feature_section) feature_sections;
+
+feature_sections feature_sections__make(const struct writer_options *options);
+void feature_sections__exit(feature_sections *sections);
+
+#define AUTO_FEATURE_SECTIONS GUARD(feature_sections__exit) feature_sections
+
+/* Upstream refuses attributes longer than its own, so trailing fields that no event uses are cut.
+ */
+u32 written_attr__size(const struct writer_options *options);
+void written_attr__add(struct strbuf *out, const struct written_event *event, u32 size);

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "data/writer.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/file.h"
+#include "data/encode.h"
+#include "data/feature_writer.h"
+#include "data/preamble.h"
+
+struct compressed_record {
+	struct perf_event_header header;
+	u8 bytes[UINT16_MAX - sizeof(struct perf_event_header)];
+};
+
+_Static_assert(ZSTD_COMPRESSBOUND(COMPRESSED_INPUT_LIMIT) + sizeof(struct perf_event_header) <
+		       UINT16_MAX,
+	       "a flush must fit one record");
+
+struct writer {
+	struct writer_options options;
+	struct file_header header; /* the size of its records is 0 until they are complete */
+	u64 size;
+	int errnum; /* of the write that cut the records off */
+
+	/* One frame runs through all records: upstream garbles what follows the end of a frame. */
+	ZSTD_CCtx *stream;
+	ZSTD_outBuffer output; /* into `record` */
+	size_t unflushed;      /* the bytes that `record` will expand to */
+	struct compressed_record record;
+};
+
+static struct error *failure(const struct writer *writer, int errnum)
+{
+	bool is_full = errnum == ENOSPC || errnum == EDQUOT || errnum == EFBIG;
+
+	return error__system(errnum, "%s: can't be written%s", writer->options.path,
+			     is_full ? " (make room, or record elsewhere with -o)" : "");
+}
+
+static struct error *append(struct writer *writer, const void *bytes, size_t size)
+{
+	if (!writer->errnum && !file__write_all(writer->options.fd, bytes, size))
+		writer->errnum = errno;
+	if (writer->errnum)
+		return failure(writer, writer->errnum);
+	writer->size += size;
+	return NULL;
+}
+
+static struct error *start(struct writer *writer)
+{
+	const struct writer_options *options = &writer->options;
+	AUTO_STRBUF preamble = { 0 };
+
+	if (options->compression_level) {
+		writer->stream = must_allocate(ZSTD_createCCtx());
+		writer->output =
+			(ZSTD_outBuffer){ writer->record.bytes, sizeof(writer->record.bytes), 0 };
+		ZSTD_CCtx_setParameter(writer->stream, ZSTD_c_compressionLevel,
+				       options->compression_level);
+	}
+	if (options->is_pipe)
+		TRY(preamble__for_pipe(&preamble, options));
+	else
+		writer->header = preamble__for_file(&preamble, options);
+	return append(writer, preamble.bytes, preamble.length);
+}
+
+struct error *writer__open(const struct writer_options *options, struct writer **writer)
+{
+	*writer = xcalloc(1, sizeof(**writer));
+	(*writer)->options = *options;
+
+	struct error *error = start(*writer);
+
+	if (error)
+		writer__close(MOVE(*writer));
+	return error;
+}
+
+void writer__close(struct writer *writer)
+{
+	if (!writer)
+		return;
+	ZSTD_freeCCtx(writer->stream);
+	free(writer);
+}
+
+/* The output has room for all of it, so one call is enough. */
+static struct error *compress(struct writer *writer, ZSTD_inBuffer input,
+			      ZSTD_EndDirective directive)
+{
+	size_t result = ZSTD_compressStream2(writer->stream, &writer->output, &input, directive);
+
+	if (ZSTD_isError(result))
+		return error__new("%s: can't be compressed (%s); record without -z",
+				  writer->options.path, ZSTD_getErrorName(result));
+	writer->unflushed += input.size;
+	return NULL;
+}
+
+static struct error *flush(struct writer *writer)
+{
+	struct perf_event_header *header = &writer->record.header;
+
+	if (!writer->unflushed)
+		return NULL;
+	TRY(compress(writer, (ZSTD_inBuffer){ 0 }, ZSTD_e_flush));
+	header->type = RECORD_COMPRESSED;
+	header->size = (u16)(sizeof(*header) + writer->output.pos);
+	writer->output.pos = writer->unflushed = 0;
+	return append(writer, &writer->record, header->size);
+}
+
+struct error *writer__add(struct writer *writer, const void *bytes, size_t size)
+{
+	if (writer->errnum)
+		return failure(writer, writer->errnum);
+	if (!writer->stream)
+		return append(writer, bytes, size);
+
+	for (size_t done = 0, step; done < size; done += step) {
+		step = MIN(size - done, COMPRESSED_INPUT_LIMIT - writer->unflushed);
+		TRY(compress(writer, (ZSTD_inBuffer){ (const u8 *)bytes + done, step, 0 },
+			     ZSTD_e_continue));
+		if (writer->unflushed == COMPRESSED_INPUT_LIMIT)
+			TRY(flush(writer));
+	}
+	return NULL;
+}
+
+struct error *writer__end_round(struct writer *writer)
+{
+	struct perf_event_header mark = { .type = RECORD_FINISHED_ROUND, .size = sizeof(mark) };
+
+	TRY(flush(writer));
+	return append(writer, &mark, sizeof(mark));
+}
+
+static bool write_at(int fd, u64 offset, const void *bytes, size_t size)
+{
+	return lseek(fd, (off_t)offset, SEEK_SET) >= 0 && file__write_all(fd, bytes, size);
+}
+
+/*
+ * The sections go after all that the file has, those of an earlier seal included. Only then do the
+ * table and the header point to them, and neither of those makes the file grow.
+ */
+static struct error *write_tail(struct writer *writer)
+{
+	AUTO_FEATURE_SECTIONS sections = feature_sections__make(&writer->options);
+	struct file_header *header = &writer->header;
+	u64 table_offset = header->records.offset + header->records.size;
+	u64 offset = MAX(writer->size, table_offset + sections.count * FILE_SECTION_SIZE);
+	AUTO_STRBUF table = { 0 };
+	AUTO_STRBUF contents = { 0 };
+	int fd = writer->options.fd;
+
+	vector__for_each(section, &sections) {
+		header->features[section->feature / 64] |= 1ULL << section->feature % 64;
+		encode__u64(&table, offset + contents.length);
+		encode__u64(&table, section->bytes.length);
+		encode__padded(&contents, section->bytes.bytes, section->bytes.length, sizeof(u64));
+	}
+	if (!write_at(fd, offset, contents.bytes, contents.length)) {
+		int errnum = errno;
+
+		/* In a file that is not sealed, what got through would be taken for records. */
+		return failure(writer, ftruncate(fd, (off_t)writer->size) ? errno : errnum);
+	}
+	writer->size = offset + contents.length;
+	if (!write_at(fd, table_offset, table.bytes, table.length) ||
+	    !write_at(fd, 0, header, sizeof(*header)))
+		return failure(writer, errno);
+	return NULL;
+}
+
+struct error *writer__seal(struct writer *writer)
+{
+	struct file_section *records = &writer->header.records;
+
+	if (writer->errnum)
+		return failure(writer, writer->errnum);
+	TRY(flush(writer));
+	if (writer->options.is_pipe)
+		return NULL;
+
+	/* A file without any record would pass for a killed recorder's. */
+	if (writer->size == records->offset)
+		TRY(writer__end_round(writer));
+	if (!records->size)
+		records->size = writer->size - records->offset;
+	return write_tail(writer);
+}
+
+u64 writer__size(const struct writer *writer)
+{
+	return writer->size;
+}
