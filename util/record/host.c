@@ -2,12 +2,12 @@
 #include "record/host.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
 #include "base/file.h"
 #include "data/format.h"
+#include "record/kernel_files.h"
 
 #define CPUS "/sys/devices/system/cpu"
 #define NODES "/sys/devices/system/node"
@@ -49,15 +49,12 @@ static int compare_numbers(const void *first, const void *second)
 /* The numbers of the entries such as "node3", ascending. Names alone are read, which is quick. */
 static void list_numbered(number_list *numbers, const char *folder, const char *prefix)
 {
-	DIR *entries = opendir(folder);
-	size_t length = strlen(prefix);
+	AUTO_FREE char *pattern = xasprintf("%s[0-9]*", prefix);
+	AUTO_NAMES names = { 0 };
 
-	if (!entries)
-		return;
-	for (const struct dirent *entry; (entry = readdir(entries));)
-		if (!strncmp(entry->d_name, prefix, length) && isdigit((u8)entry->d_name[length]))
-			vector__push(numbers, parse_id(entry->d_name + length));
-	closedir(entries);
+	name_list__add_directory(&names, folder, pattern);
+	vector__for_each(name, &names)
+		vector__push(numbers, parse_id(*name + strlen(prefix)));
 	vector__sort(numbers, compare_numbers);
 }
 
@@ -184,19 +181,16 @@ static void describe_nodes(struct env *env)
 
 static void describe_pmus(struct env *env)
 {
-	DIR *entries = opendir(PMUS);
+	AUTO_NAMES names = { 0 };
 
-	if (!entries)
-		return;
-	for (const struct dirent *entry; (entry = readdir(entries));) {
-		u32 type = parse_id(read_text(env, PMUS "/%s/type", entry->d_name));
+	name_list__add_directory(&names, PMUS, "*");
+	vector__for_each(name, &names) {
+		u32 type = parse_id(read_text(env, PMUS "/%s/type", *name));
 
 		if (type != ID_UNKNOWN)
 			vector__push(&env->pmus,
-				     (struct env_pmu){ type,
-						       arena__strdup(&env->arena, entry->d_name) });
+				     (struct env_pmu){ type, arena__strdup(&env->arena, *name) });
 	}
-	closedir(entries);
 }
 
 void host__describe(struct env *env)
