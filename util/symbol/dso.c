@@ -16,8 +16,9 @@ struct dso_contents {
 	bool is_loaded;
 	struct error *problem;
 	struct binary binary;
-	struct symbol_table *symbols; /* the binary's, or the source's kallsyms */
-	u64 bias;		      /* in the kernel and modules: address less offset */
+	struct symbol_table *symbols;	 /* the binary's, or the source's kallsyms */
+	const struct kallsyms *kallsyms; /* NULL if they are the binary's */
+	u64 bias;			 /* in the kernel and modules: address less offset */
 };
 
 static const char *shown_name(const struct dso_identity *identity, struct arena *strings)
@@ -52,8 +53,10 @@ struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *
 	if (identity->anchor)
 		dso->identity.anchor = arena__strdup(&contents->strings, identity->anchor);
 	dso->name = shown_name(&dso->identity, &contents->strings);
-	if (identity->kind == DSO_KERNEL && identity->build_id.size)
+	if (identity->kind == DSO_KERNEL && identity->build_id.size) {
 		source->kernel_id = identity->build_id;
+		source->has_anchor = identity->anchor && identity->load_address;
+	}
 	return dso;
 }
 
@@ -87,6 +90,18 @@ void dso__prefetch(struct dso *dso)
 		symbol_source__prefetch(dso->contents->source);
 }
 
+static bool load_from_cache(struct dso *dso, const char *item)
+{
+	struct dso_contents *contents = dso->contents;
+	const struct build_id *id = &dso->identity.build_id;
+	AUTO_FREE char *path = symbol_source__cached(contents->source, id, item);
+
+	if (path)
+		error__free(binary__load(&contents->binary, "",
+					 arena__strdup(&contents->strings, path), id));
+	return contents->binary.segments.count;
+}
+
 static struct error *load_file(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
@@ -94,6 +109,8 @@ static struct error *load_file(struct dso *dso)
 	struct error *error = binary__load(&contents->binary, contents->source->options.symfs ?: "",
 					   dso->identity.path, &dso->identity.build_id);
 
+	if (error && load_from_cache(dso, "elf"))
+		error__free(MOVE(error));
 	if (error) {
 		cause = MOVE(error->message);
 		error->message =
@@ -107,12 +124,11 @@ static struct error *load_file(struct dso *dso)
 	return NULL;
 }
 
-static struct error *use_kallsyms(struct dso_contents *contents)
+static struct error *use_kallsyms(struct dso_contents *contents, struct kernel_symbols *found)
 {
-	struct symbol_source *source = contents->source;
-
-	contents->symbols = &symbol_source__kallsyms(source)->symbols;
-	return source->problem ? error__new("%s", source->problem->message) : NULL;
+	contents->kallsyms = &found->kallsyms;
+	contents->symbols = &found->kallsyms.symbols;
+	return found->problem ? error__new("%s", found->problem->message) : NULL;
 }
 
 /* Each boot puts the kernel somewhere else, so its symbols move with the anchor. */
@@ -122,7 +138,7 @@ static struct error *load_kernel(struct dso *dso)
 	const struct dso_identity *identity = &dso->identity;
 
 	TRY(dso__uses_kallsyms(dso)
-		    ? use_kallsyms(contents)
+		    ? use_kallsyms(contents, symbol_source__kernel(contents->source))
 		    : binary__load(&contents->binary, "", contents->source->options.vmlinux,
 				   &identity->build_id));
 
@@ -139,10 +155,10 @@ static struct error *load_module(struct dso *dso)
 	struct dso_contents *contents = dso->contents;
 	u64 loaded_at = dso->identity.load_address;
 
-	TRY(use_kallsyms(contents));
+	TRY(use_kallsyms(contents, symbol_source__module(contents->source, dso->name,
+							 &dso->identity.build_id)));
 
-	const struct kallsyms_module *module =
-		kallsyms__module(&contents->source->kallsyms, dso->name);
+	const struct kallsyms_module *module = kallsyms__module(contents->kallsyms, dso->name);
 
 	if (!module) {
 		contents->symbols = &contents->binary.symbols;
@@ -157,6 +173,8 @@ static struct error *load_module(struct dso *dso)
 
 static struct error *load_vdso(struct dso *dso)
 {
+	if (load_from_cache(dso, "vdso"))
+		return NULL;
 	return error__new("%s: is the kernel's code, and has no file to take symbols from",
 			  dso->name);
 }
@@ -195,14 +213,22 @@ u64 dso__address(struct dso *dso, u64 offset)
 {
 	struct dso_contents *contents = loaded(dso);
 
-	if (dso->identity.kind == DSO_FILE)
+	if (dso->identity.kind == DSO_FILE || dso->identity.kind == DSO_VDSO)
 		return binary__address(&contents->binary, offset);
 	return offset + contents->bias;
 }
 
 const struct symbol *dso__function_at(struct dso *dso, u64 address)
 {
-	return symbol_table__at(loaded(dso)->symbols, SYMBOL_FUNCTION, address);
+	struct dso_contents *contents = loaded(dso);
+	struct symbol_source *source = contents->source;
+
+	/* Past the kernel's image, a cached copy tells of the day when it was made. */
+	if (dso->identity.kind == DSO_KERNEL && contents->kallsyms == &source->cached.kallsyms &&
+	    address > contents->kallsyms->image_end)
+		return symbol_table__at(&symbol_source__generated(source)->kallsyms.symbols,
+					SYMBOL_FUNCTION, address - contents->bias);
+	return symbol_table__at(contents->symbols, SYMBOL_FUNCTION, address);
 }
 
 const struct symbol *dso__variable_at(struct dso *dso, u64 address)

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "symbol/build_cache.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -142,10 +143,18 @@ static bool open_by_id(const struct build_id *id, const char *root, struct elf_f
 				    id);
 }
 
+static bool open_cached(const struct build_id *id, struct elf_file *debug)
+{
+	char *path = build_cache__find(id, "debug");
+
+	return path && try_path(debug, path, id);
+}
+
 bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
 			  struct elf_file *debug)
 {
-	return open_by_id(&file->build_id, root, debug) || open_by_link(file, root, path, debug);
+	return open_by_id(&file->build_id, root, debug) || open_by_link(file, root, path, debug) ||
+	       (!*root && open_cached(&file->build_id, debug));
 }
 
 bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,

@@ -33,8 +33,8 @@ Elf_Scn *elf_file__section_of_type(const struct elf_file *file, u32 type, GElf_S
 bool elf_file__has_dwarf(const struct elf_file *file);
 
 /*
- * Opens the separate debug file of @file, by its build id or else its debug link. @path is where
- * @file is below @root. Returns false if there is none that matches.
+ * Opens the separate debug file of @file, by its build id, by its debug link or, if @root is "",
+ * from the build-id cache. @path is where @file is below @root. Returns false if none matches.
  */
 bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
 			  struct elf_file *debug);

@@ -94,6 +94,8 @@ static void parse_line(struct parser *parser, char *line, char *end)
 		enter_module(parser, name_end + 1);
 		if (kind == SYMBOL_FUNCTION)
 			parser->module->text = MIN(parser->module->text, address);
+	} else {
+		parser->kallsyms->image_end = MAX(parser->kallsyms->image_end, address);
 	}
 	parser->address_bits |= address;
 	symbol_table__add(table, (struct symbol){

@@ -13,6 +13,7 @@ struct kallsyms_module {
 struct kallsyms {
 	struct symbol_table symbols;
 	VECTOR(struct kallsyms_module) modules;
+	u64 image_end; /* the highest address that is in no module */
 };
 
 /* The file may be gzipped, and its lines may end in CRLF. */

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/symbol_source.h"
 
-#include <elf.h>
 #include <sys/utsname.h>
 
-#include "base/cursor.h"
-#include "base/file.h"
+#include "symbol/build_cache.h"
+#include "symbol/running_kernel.h"
 
 #define KALLSYMS_REMEDY "give --kallsyms a copy of the recorded machine's /proc/kallsyms"
 
@@ -23,34 +22,28 @@ struct symbol_source *symbol_source__new(const struct symbol_options *options,
 	return source;
 }
 
+static void kernel_symbols__exit(struct kernel_symbols *symbols)
+{
+	kallsyms__exit(&symbols->kallsyms);
+	error__free(symbols->problem);
+}
+
 void symbol_source__delete(struct symbol_source *source)
 {
 	if (!source)
 		return;
 	if (source->is_prefetching)
 		pthread_join(source->prefetcher, NULL);
-	kallsyms__exit(&source->kallsyms);
-	error__free(source->problem);
+	kernel_symbols__exit(&source->direct);
+	kernel_symbols__exit(&source->cached);
 	free(source->os_release);
 	free(source);
 }
 
-static struct build_id running_kernel_id(void)
+char *symbol_source__cached(const struct symbol_source *source, const struct build_id *id,
+			    const char *item)
 {
-	AUTO_STRBUF bytes = { 0 };
-
-	error__free(file__read_all("/sys/kernel/notes", &bytes));
-	for (struct cursor notes = cursor__over(strbuf__text(&bytes), bytes.length, false);;) {
-		u64 name_size = cursor__u32(&notes), size = cursor__u32(&notes);
-		u32 type = cursor__u32(&notes);
-		const char *name = cursor__bytes(&notes, (name_size + 3) & ~3ULL);
-		const void *id = cursor__bytes(&notes, (size + 3) & ~3ULL);
-
-		if (notes.overrun)
-			return (struct build_id){ 0 };
-		if (type == NT_GNU_BUILD_ID && name_size == 4 && !memcmp(name, "GNU", 4))
-			return build_id__from(id, size);
-	}
+	return source->options.symfs ? NULL : build_cache__find(id, item);
 }
 
 static bool recorded_kernel_is_running(const struct symbol_source *source)
@@ -58,7 +51,7 @@ static bool recorded_kernel_is_running(const struct symbol_source *source)
 	struct utsname running;
 
 	if (source->kernel_id.size) {
-		struct build_id id = running_kernel_id();
+		struct build_id id = running_kernel__build_id();
 
 		return build_id__equal(&id, &source->kernel_id);
 	}
@@ -66,27 +59,68 @@ static bool recorded_kernel_is_running(const struct symbol_source *source)
 	       !strcmp(running.release, source->os_release);
 }
 
-static struct error *load_kallsyms(struct symbol_source *source)
+static struct error *load_direct(const struct symbol_source *source, struct kallsyms *kallsyms)
 {
 	if (!source->options.kallsyms && !recorded_kernel_is_running(source))
 		return error__new(
 			"the recorded kernel is not the one that is running; " KALLSYMS_REMEDY);
-	return kallsyms__load(&source->kallsyms, source->options.kallsyms ?: "/proc/kallsyms");
+	return kallsyms__load(kallsyms, source->options.kallsyms ?: RUNNING_KALLSYMS);
 }
 
-struct kallsyms *symbol_source__kallsyms(struct symbol_source *source)
+static struct error *load_cached(const struct symbol_source *source, struct kallsyms *kallsyms)
+{
+	AUTO_FREE char *path = symbol_source__cached(source, &source->kernel_id, "kallsyms");
+
+	if (!path || source->options.kallsyms ||
+	    (!source->has_anchor && recorded_kernel_is_running(source)))
+		return error__new("no cached kernel symbols apply");
+	return kallsyms__load(kallsyms, path);
+}
+
+static struct kernel_symbols *loaded(struct symbol_source *source, struct kernel_symbols *symbols)
 {
 	pthread_mutex_lock(&source->lock);
-	if (!source->is_loaded)
-		source->problem = load_kallsyms(source);
-	source->is_loaded = true;
+	if (!symbols->is_loaded) {
+		symbols->problem = symbols == &source->cached
+					   ? load_cached(source, &symbols->kallsyms)
+					   : load_direct(source, &symbols->kallsyms);
+		symbols->is_loaded = true;
+	}
 	pthread_mutex_unlock(&source->lock);
-	return &source->kallsyms;
+	return symbols;
+}
+
+/* The build id fixes these symbols, and a file is much quicker to read than the kernel. */
+struct kernel_symbols *symbol_source__kernel(struct symbol_source *source)
+{
+	struct kernel_symbols *cached = loaded(source, &source->cached);
+
+	return cached->problem ? loaded(source, &source->direct) : cached;
+}
+
+/* Modules come and go, so the running kernel knows best, unless it has another build of this one.
+ */
+struct kernel_symbols *symbol_source__module(struct symbol_source *source, const char *name,
+					     const struct build_id *id)
+{
+	struct build_id running = running_kernel__module_id(name);
+	bool is_replaced = id->size && running.size && !build_id__equal(id, &running);
+
+	if (!is_replaced && kallsyms__module(&loaded(source, &source->direct)->kallsyms, name))
+		return &source->direct;
+	return symbol_source__kernel(source);
+}
+
+struct kernel_symbols *symbol_source__generated(struct symbol_source *source)
+{
+	struct kernel_symbols *direct = loaded(source, &source->direct);
+
+	return direct->problem ? symbol_source__kernel(source) : direct;
 }
 
 static void *prefetch(void *source)
 {
-	return symbol_source__kallsyms(source);
+	return symbol_source__kernel(source);
 }
 
 void symbol_source__prefetch(struct symbol_source *source)
