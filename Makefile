@@ -31,7 +31,7 @@ LIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(PACKAGES)) 
 # struct perf_event_attr is ours. Its other linux/ headers hide the system's: few files get them.
 LIBPERF := build/libperf
 LIBPERF_ARCHIVES := $(LIBPERF)/libperf.a $(LIBPERF)/libapi.a
-LIBPERF_USERS := util/record/sampler util/record/cpus
+LIBPERF_USERS := util/record/sampler
 # They define likely() unless it is defined already, so ours comes first.
 LIBPERF_CPPFLAGS := -include base/types.h $(addprefix -isystem $(LIBPERF)/tools/, \
 	lib/perf/include lib include arch/host/include)

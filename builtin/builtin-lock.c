@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfline lock: which locks were waited for, for how long, and by whom. */
+#include "builtin/recording.h"
 #include "builtin/reporting.h"
 #include "lock/lock_view.h"
+#include "record/lock_events.h"
+
+enum {
+	LOCK_RING_SIZE = 16 << 20
+};
 
 struct lock_settings {
 	struct reporting reporting;
+	struct recording recording;
 	const struct column *order;
 	bool combines_locks;
 	bool by_address;
@@ -52,6 +59,21 @@ static struct error *run_contention(void *chosen, struct invocation *invocation)
 	return summarize(settings, invocation, options, "wait_total");
 }
 
+static struct error *choose_lock_events(void *context UNUSED, struct record_settings *settings,
+					event_list *events, struct notes *notes UNUSED)
+{
+	settings->usual_ring_size = LOCK_RING_SIZE;
+	return lock_events__add(events, &(struct event_sources){ 0 });
+}
+
+static struct error *run_record(void *chosen, struct invocation *invocation)
+{
+	struct lock_settings *settings = chosen;
+
+	return recording__run(&settings->recording,
+			      (struct event_chooser){ choose_lock_events, NULL }, invocation);
+}
+
 static struct error *parse_order(void *order, const char *text)
 {
 	return lock_column__find(text, order);
@@ -90,6 +112,22 @@ static const struct option_row lock_options[] = {
 	OPT_END,
 };
 
+static const struct option_row record_options[] = {
+	OPT_REFUSED('F', "freq", "every lock event is needed"),
+	OPT_REFUSED('c', "count", "every lock event is needed"),
+	OPT_INCLUDE(AT(recording), recording_options),
+	OPT_END,
+};
+
+static const struct command record_subcommand = {
+	.name = "record",
+	.summary = "Record the lock events of a command, running processes or the whole machine",
+	.operands = "[--] [COMMAND [ARGUMENT...]]",
+	.runs_workload = true,
+	.options = record_options,
+	.run = run_record,
+};
+
 static const struct command report_subcommand = {
 	.name = "report",
 	.summary = "Show how often each lock was taken, and how long it was waited for",
@@ -108,7 +146,7 @@ const struct command lock_command = {
 	.name = "lock",
 	.summary = "Find the locks that threads wait for",
 	.options = lock_options,
-	.subcommands =
-		(const struct command *const[]){ &report_subcommand, &contention_subcommand, NULL },
+	.subcommands = (const struct command *const[]){ &record_subcommand, &report_subcommand,
+							&contention_subcommand, NULL },
 	.settings_size = sizeof(struct lock_settings),
 };

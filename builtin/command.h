@@ -43,4 +43,5 @@ MUST_CHECK struct error *command__run(const struct command *command, char **word
 extern const struct command annotate_command;
 extern const struct command c2c_command;
 extern const struct command lock_command;
+extern const struct command record_command;
 extern const struct command report_command;

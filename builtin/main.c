@@ -21,6 +21,7 @@ static const struct command *const commands[] = {
 	&c2c_command,
 	&help_command,
 	&lock_command,
+	&record_command,
 	&report_command,
 	&version_command,
 	NULL,

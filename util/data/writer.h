@@ -16,7 +16,7 @@
 #include "data/format.h"
 
 struct written_event {
-	const char *name; /* a tracepoint's system and name come from `tracepoint` */
+	const char *name;
 	const struct perf_event_attr *attr;
 	const u64 *ids;
 	size_t id_count;

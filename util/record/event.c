@@ -32,6 +32,7 @@ static void truncate_list(event_list *events, size_t count)
 		free(event->name);
 		free(event->group_name);
 		free(event->cpus);
+		free(event->system);
 		free(event->format);
 		free(event->filter);
 	}

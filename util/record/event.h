@@ -35,6 +35,7 @@ struct event {
 	u32 leader;		     /* its place in the list: its own, unless it is a member */
 	char *group_name;	     /* of the leader of "NAME{...}", or NULL */
 	char *cpus;		     /* the list of CPUs that its PMU covers; NULL for all */
+	char *system;		     /* of a tracepoint */
 	char *format;		     /* of a tracepoint: the text of its format file */
 	char *filter;		     /* of a tracepoint, or NULL */
 	struct stack_choice stacks;

@@ -140,6 +140,7 @@ struct error *tracefs__describe(const struct event_sources *sources, const char 
 		return error__new("%s: has no ID", path);
 	event->attr.type = PERF_TYPE_TRACEPOINT;
 	event->attr.config = strtoull(id + strlen(label), NULL, 10);
+	event->system = xstrndup(name, strcspn(name, ":"));
 	event->format = xstrdup(format.bytes);
 	return NULL;
 }

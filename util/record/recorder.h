@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Makes one recording.
+ *
+ * It ends when the command does, when all that it attached to has, or on SIGINT, SIGTERM or SIGHUP.
+ * The rings are written out at least ten times a second, so a recorder that is killed loses little.
+ */
+#pragma once
+
+#include "record/output.h"
+#include "record/rig.h"
+#include "record/ring.h"
+#include "record/workload.h"
+
+struct recorder {
+	const struct record_settings *settings;
+	struct notes *notes;
+	struct env env; /* its owner may add the command line before, and build ids after */
+	struct ring_totals totals;
+
+	struct output output;
+	struct workload workload;
+	struct rig rig;
+	struct writer *writer;
+	VECTOR(struct written_event) written;
+	char *header_page, *header_event;
+	sigset_t usual_mask;
+	bool has_blocked_signals;
+	bool was_interrupted_at_terminal;
+};
+
+/* Records @events, and seals the file. All but the first two members start as zeros. */
+MUST_CHECK struct error *recorder__run(struct recorder *recorder, event_list *events);
+
+/* Ends the command if it still runs. Returns its exit status, or 0 without one. */
+int recorder__stop_command(struct recorder *recorder);
+
+void recorder__exit(struct recorder *recorder);

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/refusal.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "record/sampler.h"
+
+static long kernel_setting(const char *name)
+{
+	AUTO_FREE char *path = xasprintf("/proc/sys/kernel/%s", name);
+	AUTO_STRBUF text = { 0 };
+
+	error__free(file__read_all(path, &text));
+	return strtol(strbuf__text(&text), NULL, 10);
+}
+
+static bool is_denial(int errnum)
+{
+	return errnum == EACCES || errnum == EPERM;
+}
+
+static bool is_absence(int errnum)
+{
+	return errnum == ENOENT || errnum == ENODEV || errnum == ENXIO || errnum == EOPNOTSUPP;
+}
+
+static void rename_event(struct event *event, char *name)
+{
+	free(event->name);
+	event->name = name;
+}
+
+/* A tracepoint is in the kernel, so it would only fall silent. */
+static bool keep_to_user_space(const struct refusal *refusal, event_list *events UNUSED,
+			       struct notes *notes)
+{
+	struct event *event = refusal->event;
+	const char *modifiers = strrchr(event->name, ':');
+	bool takes_modifier = strchr(event->name, '/') || (modifiers && !isdigit(modifiers[1]));
+
+	if (!is_denial(refusal->errnum) || refusal->tid == ALL_THREADS || event->has_privilege ||
+	    event->attr.exclude_kernel || event->attr.type == PERF_TYPE_TRACEPOINT)
+		return false;
+	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+	rename_event(event, xasprintf("%s%su", event->name, takes_modifier ? "" : ":"));
+	notes__warn(notes, "recorded user space only; to see the kernel too, run "
+			   "'sudo sysctl kernel.perf_event_paranoid=1'");
+	return true;
+}
+
+static bool lower_precision(const struct refusal *refusal, event_list *events UNUSED,
+			    struct notes *notes UNUSED)
+{
+	struct event *event = refusal->event;
+
+	if (is_denial(refusal->errnum) || !event->wants_most_precise || !event->attr.precise_ip)
+		return false;
+	event->attr.precise_ip--;
+	return true;
+}
+
+static bool use_timer(const struct refusal *refusal, event_list *events UNUSED, struct notes *notes)
+{
+	struct event *event = refusal->event;
+	struct perf_event_attr *attr = &event->attr;
+
+	if (!is_absence(refusal->errnum) || attr->type != PERF_TYPE_HARDWARE ||
+	    attr->config != PERF_COUNT_HW_CPU_CYCLES)
+		return false;
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	attr->precise_ip = 0;
+	rename_event(event, xasprintf("cpu-clock%s", attr->exclude_kernel ? ":u"
+						     : attr->exclude_user ? ":k"
+									  : ""));
+	notes__warn(notes, "this machine can't count cycles, so cpu-clock was sampled instead");
+	return true;
+}
+
+static bool lower_frequency(const struct refusal *refusal, event_list *events UNUSED,
+			    struct notes *notes)
+{
+	struct perf_event_attr *attr = &refusal->event->attr;
+	long most = kernel_setting("perf_event_max_sample_rate");
+
+	if (refusal->errnum != EINVAL || !attr->freq || most <= 0 || attr->sample_freq <= (u64)most)
+		return false;
+	attr->sample_freq = (u64)most;
+	notes__warn(notes,
+		    "sampled at %ld Hz, the most that kernel.perf_event_max_sample_rate allows",
+		    most);
+	return true;
+}
+
+/* Before Linux 6.12, counters can't be read in the samples of an inherited event. */
+static bool stop_inheriting(const struct refusal *refusal, event_list *events, struct notes *notes)
+{
+	const struct perf_event_attr *attr = &refusal->event->attr;
+
+	if (refusal->errnum != EINVAL || !attr->inherit || !(attr->sample_type & PERF_SAMPLE_READ))
+		return false;
+	vector__for_each(event, events) {
+		if (event->leader == refusal->event->leader)
+			event->attr.inherit = 0;
+	}
+	notes__warn(notes,
+		    "this kernel can't follow new threads with :S, so only the first was sampled");
+	return true;
+}
+
+/* Linux 6.0 added the count of lost samples, and 5.12 build ids in mappings. */
+static bool drop_novelty(const struct refusal *refusal, event_list *events,
+			 struct notes *notes UNUSED)
+{
+	struct perf_event_attr *attr = &refusal->event->attr;
+
+	if (refusal->errnum != EINVAL)
+		return false;
+	if (attr->read_format & READ_FORMAT_LOST) {
+		vector__for_each(event, events)
+			event->attr.read_format &= ~(u64)READ_FORMAT_LOST;
+		return true;
+	}
+	if (!attr->build_id)
+		return false;
+	attr->build_id = 0;
+	return true;
+}
+
+/* Physical addresses are a secret of the kernel's, and only refine a report. */
+static bool drop_physical_address(const struct refusal *refusal, event_list *events UNUSED,
+				  struct notes *notes)
+{
+	struct event *event = refusal->event;
+
+	if (!is_denial(refusal->errnum) || !event->is_default ||
+	    !(event->attr.sample_type & PERF_SAMPLE_PHYS_ADDR))
+		return false;
+	event->attr.sample_type &= ~(u64)PERF_SAMPLE_PHYS_ADDR;
+	notes__detail(notes, "left out physical addresses, which need the right to see the kernel");
+	return true;
+}
+
+bool refusal__work_around(const struct refusal *refusal, event_list *events, struct notes *notes)
+{
+	/* Each applies only so many times, so the attempts come to an end. */
+	static bool (*const remedies[])(const struct refusal *, event_list *, struct notes *) = {
+		keep_to_user_space, drop_physical_address, lower_frequency, lower_precision,
+		use_timer,	    stop_inheriting,	   drop_novelty,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++) {
+		if (remedies[i](refusal, events, notes))
+			return true;
+	}
+	return false;
+}
+
+/* The highest kernel.perf_event_paranoid under which anyone may open the event. */
+static long tolerated_paranoia(const struct refusal *refusal)
+{
+	const struct perf_event_attr *attr = &refusal->event->attr;
+
+	if (attr->type == PERF_TYPE_TRACEPOINT && (attr->sample_type & PERF_SAMPLE_RAW))
+		return -1;
+	if (refusal->tid == ALL_THREADS)
+		return 0;
+	return attr->exclude_kernel && !(attr->sample_type & PERF_SAMPLE_PHYS_ADDR) ? 2 : 1;
+}
+
+static bool is_under_seccomp(void)
+{
+	AUTO_STRBUF status = { 0 };
+
+	error__free(file__read_all("/proc/self/status", &status));
+	return strstr(strbuf__text(&status), "\nSeccomp:\t2");
+}
+
+static char *explain_denial(const struct refusal *refusal)
+{
+	long paranoia = kernel_setting("perf_event_paranoid"),
+	     tolerated = tolerated_paranoia(refusal);
+
+	/* A filter answers EPERM, which the paranoia does only for tracepoints. */
+	if (refusal->errnum == EPERM && is_under_seccomp())
+		return xstrdup("a seccomp filter forbids it, as in a container; start that with "
+			       "'--cap-add PERFMON' or '--security-opt seccomp=unconfined'");
+	if (refusal->tid != ALL_THREADS && kill(refusal->tid, 0) && errno == EPERM)
+		return xasprintf("thread %d is another user's; record as that user, or with sudo",
+				 refusal->tid);
+	if (paranoia > tolerated && geteuid())
+		return xasprintf(
+			"kernel.perf_event_paranoid is %ld; run "
+			"'sudo sysctl kernel.perf_event_paranoid=%ld', or use sudo or CAP_PERFMON",
+			paranoia, tolerated);
+	return xstrdup(
+		"permission denied; it takes CAP_PERFMON in the initial user namespace, and a "
+		"security policy that allows perf_event_open");
+}
+
+static const char *usual_cause(const struct refusal *refusal)
+{
+	static const char *const causes[] = {
+		[ESRCH] = "the process has gone",
+		[EMFILE] =
+			"too many files are open; raise 'ulimit -n', or record fewer events or threads",
+		[ENOSPC] = "no hardware is free for it; record fewer breakpoints or events",
+		[EBUSY] = "another program has sole use of the counters",
+		[ENOSYS] =
+			"the kernel lacks perf events, or a sandbox hides them; in a container, allow "
+			"perf_event_open in its seccomp profile",
+		[EOVERFLOW] = "its stacks are deeper than kernel.perf_event_max_stack",
+		[EINVAL] = "the kernel does not accept it with these terms and options",
+	};
+
+	if (is_absence(refusal->errnum))
+		return "this machine can't sample it, and virtual machines often can't; try -e cpu-clock";
+	if ((size_t)refusal->errnum < ARRAY_SIZE(causes) && causes[refusal->errnum])
+		return causes[refusal->errnum];
+	return strerror(refusal->errnum);
+}
+
+struct error *refusal__explain(const struct refusal *refusal)
+{
+	AUTO_FREE char *denial = is_denial(refusal->errnum) ? explain_denial(refusal) : NULL;
+
+	return error__new("can't record %s: %s", refusal->event->name,
+			  denial ?: usual_cause(refusal));
+}
+
+struct error *refusal__explain_rings(int errnum, u32 pages)
+{
+	long size_kb = (long)pages * getpagesize() / 1024;
+
+	if (errnum == EPERM)
+		return error__new(
+			"can't lock %ld KB of memory for each CPU; use a smaller -m, raise "
+			"'ulimit -l', or run 'sudo sysctl kernel.perf_event_mlock_kb=%ld'",
+			size_kb, size_kb + getpagesize() / 1024);
+	return error__new("can't have a buffer of %ld KB for each CPU (%s); use a smaller -m",
+			  size_kb, strerror(errnum));
+}

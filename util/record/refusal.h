@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What to do when the kernel refuses an event: ask for less, or else explain. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/notes.h"
+#include "record/event.h"
+
+struct refusal {
+	struct event *event; /* one of the list */
+	int errnum;
+	pid_t tid; /* or ALL_THREADS */
+};
+
+/* Changes the events so that they are worth trying again, if anything can. Notes what users will
+ * see. */
+bool refusal__work_around(const struct refusal *refusal, event_list *events, struct notes *notes);
+
+/* The cause, and the command that removes it. */
+MUST_CHECK struct error *refusal__explain(const struct refusal *refusal);
+
+/* The same, for rings of @pages. */
+MUST_CHECK struct error *refusal__explain_rings(int errnum, u32 pages);

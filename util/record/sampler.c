@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/sampler.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include <internal/evsel.h>
+#include <internal/xyarray.h>
+#include <perf/core.h>
+#include <perf/cpumap.h>
+#include <perf/evsel.h>
+#include <perf/threadmap.h>
+
+#include "base/strbuf.h"
+
+enum {
+	MOST_CPU_DIGITS = 4
+};
+
+/* The public interface has neither descriptors nor more than one group, hence the inner headers. */
+struct sampler {
+	struct perf_evsel *evsel;
+};
+
+static int say_nothing(enum libperf_print_level level UNUSED, const char *format UNUSED,
+		       va_list values UNUSED)
+{
+	return 0;
+}
+
+static void put_cpus(struct perf_cpu_map **map)
+{
+	perf_cpu_map__put(*map);
+}
+
+#define AUTO_CPU_MAP GUARD(put_cpus) struct perf_cpu_map
+
+/* libperf would spell out a range of any length, and reads "" as a CPU of its own. */
+static bool is_modest(const char *list)
+{
+	if (!isdigit(*list))
+		return false;
+	for (; *list; list++) {
+		if (strspn(list, "0123456789") > MOST_CPU_DIGITS)
+			return false;
+	}
+	return true;
+}
+
+bool cpu_list__add_online(cpu_list *cpus, const char *wanted, const char *covered)
+{
+	if ((wanted && !is_modest(wanted)) || (covered && !is_modest(covered)))
+		return false;
+	libperf_init(say_nothing);
+
+	AUTO_CPU_MAP *online = perf_cpu_map__new(NULL);
+	AUTO_CPU_MAP *first = perf_cpu_map__new(wanted);
+	AUTO_CPU_MAP *second = perf_cpu_map__new(covered);
+
+	if (!online || !first || !second)
+		return false;
+	for (int i = 0; i < perf_cpu_map__nr(online); i++) {
+		struct perf_cpu cpu = perf_cpu_map__cpu(online, i);
+
+		if (perf_cpu_map__has(first, cpu) && perf_cpu_map__has(second, cpu))
+			vector__push(cpus, (u32)cpu.cpu);
+	}
+	return true;
+}
+
+static struct perf_cpu_map *make_cpu_map(const cpu_list *cpus)
+{
+	AUTO_STRBUF list = { 0 };
+
+	vector__for_each(cpu, cpus)
+		strbuf__printf(&list, "%s%u", list.length ? "," : "", *cpu);
+	return must_allocate(perf_cpu_map__new(strbuf__text(&list)));
+}
+
+int sampler__open(struct sampler **opened, const struct perf_event_attr *attr, pid_t tid,
+		  const cpu_list *cpus, const struct sampler *leader)
+{
+	struct perf_event_attr copy = *attr;
+
+	libperf_init(say_nothing);
+
+	AUTO_CPU_MAP *cpu_map = make_cpu_map(cpus);
+	struct perf_thread_map *thread = must_allocate(perf_thread_map__new_dummy());
+	struct perf_evsel *evsel = must_allocate(perf_evsel__new(&copy));
+
+	perf_thread_map__set_pid(thread, 0, tid);
+	if (leader)
+		evsel->leader = leader->evsel;
+
+	int errnum = -perf_evsel__open(evsel, cpu_map, thread);
+
+	perf_thread_map__put(thread);
+	if (errnum) {
+		perf_evsel__delete(evsel);
+		return errnum;
+	}
+	*opened = xmalloc(sizeof(**opened));
+	(*opened)->evsel = evsel;
+	return 0;
+}
+
+void sampler__close(struct sampler *sampler)
+{
+	if (!sampler)
+		return;
+	perf_evsel__munmap(sampler->evsel);
+	perf_evsel__close(sampler->evsel);
+	perf_evsel__delete(sampler->evsel);
+	free(sampler);
+}
+
+int sampler__fd(const struct sampler *sampler, size_t place)
+{
+	const int *fd = xyarray__entry(sampler->evsel->fd, place, 0);
+
+	return fd ? *fd : -1;
+}
+
+u64 sampler__lost(const struct sampler *sampler, size_t place)
+{
+	struct perf_counts_values counts = { 0 };
+
+	return perf_evsel__read(sampler->evsel, (int)place, 0, &counts) ? 0 : counts.lost;
+}
+
+int sampler__map_rings(struct sampler *sampler, u32 pages)
+{
+	errno = 0;
+	return perf_evsel__mmap(sampler->evsel, (int)pages) ? errno ?: ENOMEM : 0;
+}
+
+void *sampler__ring(const struct sampler *sampler, size_t place)
+{
+	return perf_evsel__mmap_base(sampler->evsel, (int)place, 0);
+}
+
+int sampler__enable(struct sampler *sampler)
+{
+	return perf_evsel__enable(sampler->evsel) ? errno : 0;
+}
+
+void sampler__disable(struct sampler *sampler)
+{
+	perf_evsel__disable(sampler->evsel);
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The adapter to libperf. A sampler is one event, open for one thread or for all, on a list of
+ * CPUs.
+ *
+ * Functions that return an int return 0 or an errno.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+#include "base/vector.h"
+
+typedef VECTOR(u32) cpu_list;
+
+/* Appends the online CPUs that are in both lists, such as "0-3,8". NULL is all. False if one is
+ * bad. */
+MUST_CHECK bool cpu_list__add_online(cpu_list *cpus, const char *wanted, const char *covered);
+
+#define ALL_THREADS ((pid_t)-1)
+
+struct sampler;
+
+/* @leader is NULL, or open for the same thread and CPUs. */
+MUST_CHECK int sampler__open(struct sampler **opened, const struct perf_event_attr *attr, pid_t tid,
+			     const cpu_list *cpus, const struct sampler *leader);
+void sampler__close(struct sampler *sampler);
+
+/* @place counts in the list of CPUs. */
+int sampler__fd(const struct sampler *sampler, size_t place);
+
+/* The events that its ring had no room for, if the attributes ask for that count. */
+u64 sampler__lost(const struct sampler *sampler, size_t place);
+
+MUST_CHECK int sampler__map_rings(struct sampler *sampler, u32 pages);
+void *sampler__ring(const struct sampler *sampler, size_t place);
+
+MUST_CHECK int sampler__enable(struct sampler *sampler);
+void sampler__disable(struct sampler *sampler);

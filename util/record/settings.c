@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/settings.h"
+
+#include "record/registers.h"
+
+enum {
+	USUAL_FREQUENCY = 4000,
+	USUAL_SNAPSHOT_SIZE = 8192,
+};
+
+static bool counts_occurrences(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT;
+}
+
+static void set_rate(struct perf_event_attr *attr, const struct record_settings *settings)
+{
+	if (!attr->sample_period) {
+		attr->freq =
+			!settings->period && (settings->frequency || !counts_occurrences(attr));
+		attr->sample_period = attr->freq ? settings->frequency ?: USUAL_FREQUENCY : settings->period ?: 1;
+	}
+	/* With this field and a fixed period, the kernel would sample every software event. */
+	if (attr->freq || attr->sample_period == 1)
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+}
+
+static void set_stacks(struct perf_event_attr *attr, struct stack_choice stacks)
+{
+	if (stacks.method == STACKS_FRAME_POINTERS || stacks.method == STACKS_SNAPSHOT)
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (stacks.method != STACKS_SNAPSHOT)
+		return;
+	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user = registers__all();
+	attr->sample_stack_user = stacks.snapshot_size ?: USUAL_SNAPSHOT_SIZE;
+	attr->exclude_callchain_user = 1;
+}
+
+static u64 fields_of(const struct record_settings *settings, const struct perf_event_attr *attr)
+{
+	const struct {
+		bool is_wanted;
+		u64 fields;
+	} choices[] = {
+		{ true, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME },
+		{ settings->with_address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC },
+		{ settings->with_weight, PERF_SAMPLE_WEIGHT },
+		{ settings->with_physical_address, PERF_SAMPLE_PHYS_ADDR },
+		{ settings->user_registers, PERF_SAMPLE_REGS_USER },
+		{ settings->with_cpu || record_settings__is_system_wide(settings),
+		  PERF_SAMPLE_CPU },
+		{ settings->with_raw || attr->type == PERF_TYPE_TRACEPOINT,
+		  PERF_SAMPLE_RAW | PERF_SAMPLE_CPU },
+	};
+	u64 fields = attr->sample_type;
+
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
+		fields |= choices[i].is_wanted ? choices[i].fields : 0;
+	return fields & PERF_SAMPLE_WEIGHT_STRUCT ? fields & ~(u64)PERF_SAMPLE_WEIGHT : fields;
+}
+
+static void complete(struct event *event, const struct event *leader,
+		     const struct record_settings *settings)
+{
+	struct perf_event_attr *attr = &event->attr;
+	bool follows_command =
+		!record_settings__attaches(settings) && !record_settings__is_system_wide(settings);
+
+	attr->size = sizeof(*attr);
+	attr->sample_id_all = 1;
+	attr->inherit = !settings->no_inherit && !record_settings__is_system_wide(settings) &&
+			!settings->tids;
+	attr->disabled = event == leader;
+	attr->enable_on_exec = event == leader && follows_command;
+	attr->read_format |= PERF_FORMAT_ID | READ_FORMAT_LOST;
+	attr->sample_type = fields_of(settings, attr);
+	attr->sample_regs_user |= settings->user_registers;
+	set_rate(attr, settings);
+	set_stacks(attr,
+		   event->stacks.method == STACKS_AS_OTHERS ? settings->stacks : event->stacks);
+
+	if (!leader->samples_by_leader)
+		return;
+	attr->read_format |= PERF_FORMAT_GROUP;
+	attr->sample_type |= PERF_SAMPLE_READ;
+	if (event != leader) {
+		attr->freq = 0;
+		attr->sample_period = 0;
+	}
+}
+
+static u32 add_dummy(event_list *events)
+{
+	vector__push(events, (struct event){
+				     .name = xstrdup("dummy:u"),
+				     .attr = { .type = PERF_TYPE_SOFTWARE,
+					       .config = PERF_COUNT_SW_DUMMY,
+					       .sample_period = 1,
+					       .exclude_kernel = 1,
+					       .exclude_hv = 1 },
+				     .leader = (u32)events->count,
+				     .stacks.method = STACKS_NONE,
+				     .has_privilege = true,
+			     });
+	return (u32)events->count - 1;
+}
+
+u32 record_settings__apply(const struct record_settings *settings, event_list *events)
+{
+	bool is_partial = events->items[0].cpus || settings->cpus;
+	u32 tracker = is_partial ? add_dummy(events) : 0;
+	u64 all_fields = 0;
+
+	vector__for_each(event, events) {
+		complete(event, &events->items[event->leader], settings);
+		all_fields |= event->attr.sample_type;
+	}
+
+	/* Every record must say whose it is, and end in a stamp of one shape. */
+	vector__for_each(event, events)
+		event->attr.sample_type |= (all_fields & PERF_SAMPLE_CPU) |
+					   (events->count > 1 ? PERF_SAMPLE_IDENTIFIER : 0);
+
+	struct perf_event_attr *attr = &events->items[tracker].attr;
+
+	attr->mmap = attr->mmap2 = attr->build_id = 1;
+	attr->comm = attr->comm_exec = attr->task = 1;
+	attr->mmap_data = settings->with_data_mappings || (all_fields & PERF_SAMPLE_ADDR);
+	return tracker;
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the user asked of a recording, and how that becomes the attributes of its events. */
+#pragma once
+
+#include "record/event.h"
+
+/* All zeros are the defaults. */
+struct record_settings {
+	const char *output; /* "-" for standard output */
+	char **command;	    /* or NULL */
+
+	/* Whom to record. With none of these, the command, or everything if there is no command. */
+	bool all_cpus;
+	const char *cpus, *pids, *tids; /* lists */
+	bool no_inherit;
+
+	u64 frequency, period;
+	struct stack_choice stacks;
+	bool with_address, with_weight, with_raw, with_physical_address, with_cpu;
+	bool with_data_mappings; /* which addresses imply */
+	u64 user_registers;
+
+	u32 ring_pages;	     /* 0: as many as are allowed, up to `usual_ring_size` */
+	u32 usual_ring_size; /* in bytes */
+	int compression_level;
+};
+
+static inline bool record_settings__attaches(const struct record_settings *settings)
+{
+	return settings->pids || settings->tids;
+}
+
+static inline bool record_settings__is_system_wide(const struct record_settings *settings)
+{
+	return !record_settings__attaches(settings) &&
+	       (settings->all_cpus || settings->cpus || !settings->command);
+}
+
+/*
+ * Completes the attributes of every event. Returns the place of the *tracker*, the one that also
+ * reports on tasks and mappings. Where the first event does not cover all CPUs, that is a new one.
+ */
+u32 record_settings__apply(const struct record_settings *settings, event_list *events);

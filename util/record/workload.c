@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/workload.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+	EXIT_CANNOT_RUN = 127,
+	EXIT_BY_SIGNAL = 128,
+	GRACE_STEP_MS = 5,
+};
+
+/* The channel carries one byte to say go, and then errno or, as it closes on exec, nothing. */
+static _Noreturn void run_child(int channel, char **command, const sigset_t *mask,
+				bool yields_stdout)
+{
+	char go;
+
+	if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
+		_exit(EXIT_CANNOT_RUN);
+	if (yields_stdout)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	execvp(command[0], command);
+
+	int errnum = errno;
+
+	send(channel, &errnum, sizeof(errnum), MSG_NOSIGNAL);
+	_exit(EXIT_CANNOT_RUN);
+}
+
+struct error *workload__prepare(struct workload *workload, char **command, const sigset_t *mask,
+				bool yields_stdout)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return error__system(errno, "can't run %s", command[0]);
+
+	pid_t pid = fork();
+	int errnum = errno;
+
+	close(ends[pid ? 1 : 0]);
+	if (!pid)
+		run_child(ends[1], command, mask, yields_stdout);
+	if (pid < 0) {
+		close(ends[0]);
+		return error__system(errnum, "can't run %s", command[0]);
+	}
+	*workload = (struct workload){
+		.name = command[0], .pid = pid, .channel = ends[0], .is_held = true
+	};
+	return NULL;
+}
+
+static void let_go(struct workload *workload)
+{
+	if (workload->is_held)
+		close(workload->channel);
+	workload->is_held = false;
+}
+
+struct error *workload__start(struct workload *workload)
+{
+	int errnum = 0;
+
+	if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1 ||
+	    TEMP_FAILURE_RETRY(read(workload->channel, &errnum, sizeof(errnum))) < 0)
+		errnum = errno;
+	let_go(workload);
+	return errnum ? error__system(errnum, "can't run %s", workload->name) : NULL;
+}
+
+static bool reap(struct workload *workload, int options)
+{
+	int status = 0;
+
+	if (workload->pid && TEMP_FAILURE_RETRY(waitpid(workload->pid, &status, options))) {
+		workload->pid = 0;
+		workload->status = WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status)
+						       : WEXITSTATUS(status);
+	}
+	return !workload->pid;
+}
+
+bool workload__has_ended(struct workload *workload)
+{
+	return reap(workload, WNOHANG);
+}
+
+void workload__stop(struct workload *workload, int grace_ms)
+{
+	let_go(workload);
+	for (; grace_ms > 0 && !workload__has_ended(workload); grace_ms -= GRACE_STEP_MS)
+		usleep(GRACE_STEP_MS * 1000);
+	if (workload__has_ended(workload))
+		return;
+
+	/* One that is stopped must run to act on the signal. */
+	kill(workload->pid, SIGTERM);
+	kill(workload->pid, SIGCONT);
+	reap(workload, 0);
+}

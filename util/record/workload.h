@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The command that is recorded. It is forked first and held, so that its events can be opened, and
+ * so that it inherits none of their descriptors.
+ */
+#pragma once
+
+#include <signal.h>
+
+#include "base/error.h"
+
+/* All zeros is no workload. */
+struct workload {
+	const char *name;
+	pid_t pid; /* 0 once it has been reaped */
+	int channel;
+	bool is_held;
+	int status; /* as a shell would give it */
+};
+
+/* The command will run with the signal mask @mask, and, if @yields_stdout, print on stderr. */
+MUST_CHECK struct error *workload__prepare(struct workload *workload, char **command,
+					   const sigset_t *mask, bool yields_stdout);
+
+/* Lets it run. Fails if it can't be executed. */
+MUST_CHECK struct error *workload__start(struct workload *workload);
+
+bool workload__has_ended(struct workload *workload);
+
+/* Gives it @grace_ms to end by itself, then sends SIGTERM, and waits. One that is held never runs.
+ */
+void workload__stop(struct workload *workload, int grace_ms);
