@@ -73,7 +73,7 @@ static struct error *load_cached(const struct symbol_source *source, struct kall
 
 	if (!path || source->options.kallsyms ||
 	    (!source->has_anchor && recorded_kernel_is_running(source)))
-		return error__new("no cached kernel symbols apply");
+		return error__new("the recorded kernel's symbols are not cached; " KALLSYMS_REMEDY);
 	return kallsyms__load(kallsyms, path);
 }
 
@@ -108,6 +108,8 @@ struct kernel_symbols *symbol_source__module(struct symbol_source *source, const
 
 	if (!is_replaced && kallsyms__module(&loaded(source, &source->direct)->kallsyms, name))
 		return &source->direct;
+	if (is_replaced && !source->options.kallsyms)
+		return loaded(source, &source->cached);
 	return symbol_source__kernel(source);
 }
 
