@@ -77,7 +77,7 @@ assert_agrees_with_peer() {
 @test "c2c report: a recording without memory samples is told how to get them" {
 	run_fails c2c report -i "$DATA/group.data"
 	assert_equal "${#stderr_lines[@]}" 1
-	assert_contains "$stderr" "group.data: has no memory samples; record them with 'perf c2c record -- COMMAND'"
+	assert_contains "$stderr" "group.data: has no memory samples; record them with 'perfline c2c record -- COMMAND'"
 }
 
 @test "c2c report: an upstream option that we lack is refused by name" {

@@ -183,7 +183,7 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 	TRY(hists__collect(&hists, session, 0));
 	if (!hists.entries.count)
 		return error__new(
-			"%s: has no samples; record some with 'perf record -e cpu-clock COMMAND'",
+			"%s: has no samples; record some with 'perfline record -- COMMAND'",
 			session->data->path);
 
 	for (size_t first = 0, count; first < hists.entries.count; first += count) {

@@ -82,7 +82,7 @@ struct error *c2c__analyse(struct c2c *c2c, struct session *session, enum c2c_sc
 
 	if (!totals[C2C_LOADS] && !totals[C2C_STORES])
 		return error__new(
-			"%s: has no memory samples; record them with 'perf c2c record -- COMMAND'",
+			"%s: has no memory samples; record them with 'perfline c2c record -- COMMAND'",
 			path);
 	if (scope == C2C_SCOPE_LINES && totals[C2C_PEER] && !totals[C2C_HITM])
 		notes__warn(session->notes,

@@ -36,7 +36,8 @@ static bool is_recording(const u8 *magic, ssize_t size)
 static struct error *refuse_foreign(const char *name, const u8 *start, size_t size)
 {
 	if (!size)
-		return error__new("%s: is empty; make a recording with 'perf record'", name);
+		return error__new(
+			"%s: is empty; make a recording with 'perfline record -- COMMAND'", name);
 	for (size_t i = 0; i < ARRAY_SIZE(compressors); i++) {
 		const char *magic = compressors[i].magic, *program = compressors[i].program;
 
@@ -45,7 +46,8 @@ static struct error *refuse_foreign(const char *name, const u8 *start, size_t si
 				"%s: is compressed with %s; pipe it through '%s -dc' and read it with '-i -'",
 				name, program, program);
 	}
-	return error__new("%s: is not a perf.data file; make one with 'perf record'", name);
+	return error__new("%s: is not a perf.data file; make one with 'perfline record -- COMMAND'",
+			  name);
 }
 
 static void close_stream(gzFile *stream)
@@ -133,7 +135,7 @@ struct error *source__open(struct source *source, const char *path, bool force, 
 	};
 	if (source->fd < 0 && errno == ENOENT)
 		return error__new(
-			"%s: does not exist; make it with 'perf record', or name a recording with -i",
+			"%s: does not exist; make it with 'perfline record -- COMMAND', or name a recording with -i",
 			path);
 	if (source->fd < 0)
 		return error__system(errno, "%s", source->name);

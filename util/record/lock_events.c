@@ -19,7 +19,7 @@ static const struct lock_tracepoint lockdep[] = {
 
 static const struct lock_tracepoint contention[] = {
 	{ "lock:contention_begin", true, false },
-	{ "lock:contention_end", false, false },
+	{ "lock:contention_end", true, false }, /* upstream pairs the two by their stacks */
 	{ "lock:contended_release", true, true },
 	{ 0 },
 };

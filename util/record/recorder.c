@@ -159,16 +159,18 @@ static struct synthesizer make_synthesizer(const struct rig *rig)
 
 static struct error *write_synthesized(struct recorder *recorder, struct synthesizer *synthesizer)
 {
-	GUARD(strbuf__exit) struct strbuf records = synthesizer->records;
+	struct strbuf *records = &synthesizer->records;
 
-	synthesizer->records = (struct strbuf){ 0 };
-	return records.length ? writer__add(recorder->writer, records.bytes, records.length) : NULL;
+	if (records->length)
+		TRY(writer__add(recorder->writer, records->bytes, records->length));
+	strbuf__truncate(records, 0);
+	return NULL;
 }
 
 /* This follows the enabling of the events, so that nothing falls between the two. */
 static struct error *describe_present(struct recorder *recorder, pid_list *existing)
 {
-	struct synthesizer synthesizer = make_synthesizer(&recorder->rig);
+	GUARD(synthesizer__exit) struct synthesizer synthesizer = make_synthesizer(&recorder->rig);
 	bool sees_kernel = false;
 
 	vector__for_each(event, recorder->rig.events)
@@ -227,7 +229,7 @@ static struct error *record_until_end(struct recorder *recorder, int signals)
 static struct error *account_for_losses(struct recorder *recorder)
 {
 	const struct rig *rig = &recorder->rig;
-	struct synthesizer synthesizer = make_synthesizer(rig);
+	GUARD(synthesizer__exit) struct synthesizer synthesizer = make_synthesizer(rig);
 	u64 counted = 0;
 
 	for (const struct rigged_event *event = rig->rigged;
@@ -259,6 +261,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	const struct record_settings *settings = recorder->settings;
 	const char *path = settings->output ?: "perf.data";
 	AUTO_FREE pid_list tids = { 0 }, existing = { 0 };
+	GUARD(notes__exit) struct notes concessions = NOTES_INIT;
 	AUTO_CLOSE int signals = -1;
 
 	TRY(output__open(&recorder->output, path));
@@ -267,13 +270,17 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 		TRY(workload__prepare(&recorder->workload, settings->command, &recorder->usual_mask,
 				      !strcmp(path, "-")));
 	TRY(choose_threads(recorder, &tids, &existing));
-	TRY(rig__open(&recorder->rig, settings, events, &tids, recorder->notes));
+	TRY(rig__open(&recorder->rig, settings, events, &tids, &concessions));
 	TRY(open_writer(recorder));
 	TRY(rig__enable(&recorder->rig));
 	TRY(describe_present(recorder, &existing));
 	if (settings->command)
 		TRY(workload__start(&recorder->workload));
 	TRY(output__commit(&recorder->output));
+
+	/* They are worth telling only now that they have helped. */
+	vector__for_each(note, &concessions.list)
+		notes__add(recorder->notes, note->level, "%s", note->text);
 
 	TRY(record_until_end(recorder, signals));
 	rig__disable(&recorder->rig);

@@ -164,7 +164,6 @@ static void allow_most_files(void)
 struct error *rig__open(struct rig *rig, const struct record_settings *settings, event_list *events,
 			const pid_list *tids, struct notes *notes)
 {
-	GUARD(notes__exit) struct notes concessions = NOTES_INIT;
 	struct refusal refusal = { events->items, ESRCH, 0 };
 
 	rig->tracker = record_settings__apply(settings, events);
@@ -175,17 +174,13 @@ struct error *rig__open(struct rig *rig, const struct record_settings *settings,
 	allow_most_files();
 	while (!open_threads(rig, tids, &refusal)) {
 		close_samplers(rig, 0);
-		if (!refusal__work_around(&refusal, events, &concessions))
+		if (!refusal__work_around(&refusal, events, notes))
 			return refusal__explain(&refusal);
 	}
 
 	TRY(map_rings(rig, settings));
 	for (size_t i = 0; i < events->count; i++)
 		TRY(connect_event(rig, &events->items[i], &rig->rigged[i]));
-
-	/* They are worth telling only if they helped. */
-	vector__for_each(note, &concessions.list)
-		notes__add(notes, note->level, "%s", note->text);
 	return NULL;
 }
 

@@ -110,15 +110,19 @@ void synthesizer__kernel(struct synthesizer *synthesizer)
 
 	AUTO_FREE char *path = xasprintf("[kernel.kallsyms]%s", anchor.name);
 
-	/* Its true end is known only to who reads all the symbols, so it gets all the room it has.
-	 */
+	/* Finding its true end means reading every symbol, so it gets all the room there is. */
 	module_list__read(&modules, "/proc/modules");
 	vector__for_each(module, &modules)
 		if (module->start > anchor.address)
 			end = MIN(end, module->start);
-	add_mmap(synthesizer, PERF_RECORD_MISC_KERNEL,
-		 kernel_range(anchor.address, end, anchor.address), path,
-		 running_kernel__build_id());
+
+	struct mmap_body kernel = kernel_range(anchor.address, end, anchor.address);
+
+	/* Upstream's `lock` reads only the old form, and crashes without it. The new has the id. */
+	add_record(synthesizer,
+		   (struct new_record){ PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &kernel,
+					offsetof(struct mmap_body, file), .text = path });
+	add_mmap(synthesizer, PERF_RECORD_MISC_KERNEL, kernel, path, running_kernel__build_id());
 	vector__for_each(module, &modules)
 		add_mmap(synthesizer, PERF_RECORD_MISC_KERNEL,
 			 kernel_range(module->start, module->end, 0), module->name,
