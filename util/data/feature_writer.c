@@ -30,7 +30,8 @@ void written_attr__add(struct strbuf *out, const struct written_event *event, u3
 	struct perf_event_attr attr = *event->attr;
 
 	attr.size = size;
-	encode__padded(out, &attr, MIN(size, sizeof(attr)), size);
+	strbuf__add(out, &attr, MIN(size, sizeof(attr)));
+	strbuf__repeat(out, 0, size - MIN(size, sizeof(attr)));
 }
 
 static void add_string(struct strbuf *out, const char *text)

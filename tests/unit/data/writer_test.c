@@ -333,7 +333,7 @@ TEST(upstream_reads_every_mode)
 		host__describe(&writing.env);
 		writing__finish(&writing, MANY);
 		assert_peer_prints(&writing, "report --stdio -n -s pid", " 19999 ");
-		assert_peer_prints(&writing, "report --stdio --group -s pid",
+		assert_peer_prints(&writing, "report --stdio -s pid",
 				   "pair { lock:contention_begin, ticks }");
 		assert_peer_prints(&writing, "script -F trace:trace", "flags=0");
 		assert_peer_prints(&writing, "report --header-only -I", "CPU 0: Core ID");
