@@ -75,11 +75,11 @@ static struct error *qualify(const struct resolver *resolver, const struct pmu *
 			     const char *terms, const char *modifiers)
 {
 	struct event *event = vector__last(resolver->events);
-	AUTO_FREE char *letters =
-		xasprintf("%s%s", modifiers ?: "", resolver->clause->modifiers ?: "");
+	bool is_leader = event->leader == resolver->events->count - 1;
 
 	TRY(event__apply_terms(event, pmu, terms ?: ""));
-	return event__apply_modifiers(event, letters, event->leader == resolver->events->count - 1);
+	return event__apply_modifiers(event, modifiers ?: "", resolver->clause->modifiers ?: "",
+				      is_leader);
 }
 
 static struct error *add_breakpoint(const struct resolver *resolver, const struct phrase *phrase)
@@ -97,7 +97,8 @@ static struct error *add_breakpoint(const struct resolver *resolver, const struc
 	if (strlen(access) != (size_t)__builtin_popcount(type) || type > HW_BREAKPOINT_X)
 		return error__usage("the access is r, w, rw or x, not '%s'", access);
 
-	struct event *event = start_event(resolver, xasprintf("mem:%s", phrase->word), NULL);
+	char *name = xstrndup(phrase->text, strcspn(phrase->text, "/"));
+	struct event *event = start_event(resolver, name, NULL);
 
 	event->attr.type = PERF_TYPE_BREAKPOINT;
 	event->attr.bp_type = type;

@@ -265,9 +265,11 @@ static struct error *check_modifiers(const char *letters)
 	return error__usage("'%c' is not a modifier; they are the letters of '" MODIFIERS "'", odd);
 }
 
-struct error *event__apply_modifiers(struct event *event, const char *letters, bool is_leader)
+struct error *event__apply_modifiers(struct event *event, const char *own, const char *of_group,
+				     bool is_leader)
 {
 	struct perf_event_attr *attr = &event->attr;
+	AUTO_FREE char *letters = xasprintf("%s%s", own, of_group);
 	size_t precision = 0;
 
 	TRY(check_modifiers(letters));
@@ -287,7 +289,7 @@ struct error *event__apply_modifiers(struct event *event, const char *letters, b
 		attr->exclude_host = !strchr(letters, 'H');
 	} else {
 		/* This is upstream's rule, by which readers name an event from its attribute. */
-		attr->exclude_guest = !*letters || strpbrk(letters, "up");
+		attr->exclude_guest = !*own || strpbrk(letters, "up");
 	}
 	event->wants_most_precise = strchr(letters, 'P');
 	event->samples_by_leader = strchr(letters, 'S');

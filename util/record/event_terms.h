@@ -18,5 +18,5 @@ bool event__set_generic(struct event *event, const struct pmu *core, const char 
 bool modifiers__are_known(const char *text);
 
 /* Applies all of an event's modifiers at once: its own, with those of its group. */
-MUST_CHECK struct error *event__apply_modifiers(struct event *event, const char *letters,
-						bool is_leader);
+MUST_CHECK struct error *event__apply_modifiers(struct event *event, const char *own,
+						const char *of_group, bool is_leader);

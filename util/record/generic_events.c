@@ -52,7 +52,7 @@ static bool take_word(const char **text, spellings *rows, size_t count, u32 *row
 		for (const char *const *word = rows[i]; *word; word++) {
 			size_t length = strlen(*word);
 
-			if (strncasecmp(*text, *word, length))
+			if (strncasecmp(*text, *word, length) != 0)
 				continue;
 
 			const char *rest = *text + length;
