@@ -132,6 +132,19 @@ static bool drop_novelty(const struct refusal *refusal, event_list *events,
 	return true;
 }
 
+/* Many PMUs can't tell a guest from its host, and refuse to be asked. */
+static bool include_guests(const struct refusal *refusal, event_list *events UNUSED,
+			   struct notes *notes UNUSED)
+{
+	struct event *event = refusal->event;
+
+	if ((refusal->errnum != EINVAL && refusal->errnum != EOPNOTSUPP) ||
+	    !event->attr.exclude_guest)
+		return false;
+	event->attr.exclude_guest = 0;
+	return true;
+}
+
 /* Physical addresses are a secret of the kernel's, and only refine a report. */
 static bool drop_physical_address(const struct refusal *refusal, event_list *events UNUSED,
 				  struct notes *notes)
@@ -150,8 +163,9 @@ bool refusal__work_around(const struct refusal *refusal, event_list *events, str
 {
 	/* Each applies only so many times, so the attempts come to an end. */
 	static bool (*const remedies[])(const struct refusal *, event_list *, struct notes *) = {
-		keep_to_user_space, drop_physical_address, lower_frequency, lower_precision,
-		use_timer,	    stop_inheriting,	   drop_novelty,
+		keep_to_user_space, drop_physical_address, lower_frequency,
+		include_guests,	    lower_precision,	   use_timer,
+		stop_inheriting,    drop_novelty,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++) {
