@@ -2,6 +2,7 @@
 #
 #   make                   build/perfline, and the link build/perf
 #   make test              every test; T='map lock' runs the test files of those names
+#   make test-vm           recording on a LOCKDEP kernel, under QEMU; the first run builds it
 #   make demo              the three reports, on the recordings in tests/data
 #   make tidy              clang-tidy, on every C file
 #   make install           into $(PREFIX); the perf link goes in $(PREFIX)/lib/perfline
@@ -74,13 +75,16 @@ ifdef T
 TESTS := $(filter $(foreach name,$(T),%/$(name).bats %/$(name)_test),$(TESTS))
 endif
 
-.PHONY: all test test-packages demo install install-refcnt tidy clean FORCE
+.PHONY: all test test-vm test-packages demo install install-refcnt tidy clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(O)/perfline $(O)/perf
 
 test: all $(TESTS) $(if $(filter %/refcnt.bats,$(TESTS)),$(O)/librefcnt.a)
 	@PERFLINE=$(abspath $(O)/perfline) tests/run $(TESTS)
+
+test-vm: all test-packages
+	@PERFLINE=$(abspath $(O)/perfline) bats --print-output-on-failure tests/vm
 
 demo: all
 	@tools/demo $(O)/perfline

@@ -1,0 +1,159 @@
+#!/usr/bin/env bats
+# What a recording does when its command, its disk, its user or the kernel lets it down.
+# shellcheck disable=SC2016 # the recorded shells expand their own variables
+
+load helpers
+load recording
+
+# assert_refused PART ARGUMENT...: one line, and the earlier recording is left alone.
+assert_refused() {
+	echo earlier >perf.data
+	run_fails "${@:2}"
+	assert_equal "${#stderr_lines[@]}" 1
+	assert_contains "$stderr" "$1"
+	assert_equal "$(echo perf.data*) $(<perf.data)" "perf.data earlier"
+}
+
+# interrupt SIGNAL: the file must be whole, and the command gone.
+interrupt() {
+	start "$PERFLINE" record -e page-faults:u -c 1 -- \
+		sh -c '"$BIN/tally" 100; echo $$ >workload.pid; exec sleep 60' 2>errors
+	await test -s workload.pid
+	kill "-$1" $!
+	finish $!
+	assert_equal "$status" 143
+	assert_contains "$(<errors)" "Captured and wrote"
+	[ ! -e "/proc/$(<workload.pid)" ]
+	assert_touches 200
+	assert_equal "$stderr" ""
+}
+
+is_larger_than() {
+	[ -e perf.data ] && (($(stat -c %s perf.data) > $1))
+}
+
+need_contention() {
+	need_tracepoint lock/contention_begin
+	(($(nproc) > 1)) || skip "the kernel sends too few contention events on one CPU"
+}
+
+assert_waits_survive() {
+	run_ok lock report --json
+	assert_json '.waits.finished > 0' true
+	assert_contains "$stderr" "warning: perf.data"
+	run_ok lock contention --json
+	assert_json 'any(.callers[].caller; test("mmap|mm_|pipe"))' true
+}
+
+@test "the command's exit status is ours" {
+	run_status 7 record -- sh -c 'exit 7'
+	run_status 137 record -- sh -c 'kill -KILL $$'
+	assert_stats '.totals.records > 0' true
+}
+
+@test "a command that can't start leaves the old file alone" {
+	touch plain
+	assert_refused "can't run ./missing: No such file" record -- ./missing
+	assert_refused "can't run ./plain: Permission denied" record -- ./plain
+}
+
+@test "nothing runs if the output or the event is bad" {
+	assert_refused "can't write missing/out" record -o missing/out -- touch ran
+	run ! "$PERFLINE" record -e no-such-event -- touch ran
+	assert_contains "$output" no-such-event
+	[ ! -e ran ]
+}
+
+@test "a process that has gone is named" {
+	local gone
+	gone=$(sh -c 'echo $$')
+	assert_refused "there is no process or thread $gone" record -p "$gone"
+}
+
+@test "Ctrl-C finishes the file" {
+	interrupt INT
+}
+
+@test "SIGTERM finishes the file" {
+	interrupt TERM
+}
+
+@test "Ctrl-C leaves an attached process running" {
+	start sleep 60
+	start "$PERFLINE" record -p $!
+	await test -e perf.data
+	kill -INT $!
+	finish $!
+	assert_equal "$status" 0
+	kill -0 "${started[0]}"
+	assert_stats 'any(.records[]; .type == "MMAP2")' true
+	assert_equal "$stderr" ""
+}
+
+@test "a lock recording is readable after kill -9" {
+	need_contention
+	start "$PERFLINE" lock record -- sh -c 'echo $$ >workload.pid; exec "$BIN/kernel-locks" 10000000'
+	await test -s workload.pid
+	started+=("$(<workload.pid)")
+	await is_larger_than 200000
+	kill -KILL "${started[@]}"
+	finish "${started[0]}"
+	assert_waits_survive
+}
+
+@test "a lock recording is readable after the disk fills" {
+	need_contention
+	run -1 prlimit --fsize=200000 "$PERFLINE" lock record -- "$BIN/kernel-locks" 10000000
+	assert_contains "$output" "perf.data: File too large"
+	assert_waits_survive
+}
+
+@test "a reader that goes away ends the recording" {
+	run -1 bash -o pipefail -c \
+		'"$PERFLINE" record -e page-faults:u -c 1 -o - -- "$BIN/tally" 10000 | head -c 1 >/dev/null'
+	assert_contains "$output" "Broken pipe"
+}
+
+@test "lost events are counted, and the -m that is advised loses none" {
+	local stalled=(-e page-faults:u -c 1 -- sh -c 'kill -STOP $PPID; "$BIN/tally" 500; kill -CONT $PPID')
+	run_ok record -m 1 "${stalled[@]}"
+	[[ $stderr =~ lost\ ([0-9]+)\ events.*-m\ ([0-9]+) ]] || fail "no advice in: $stderr"
+	local lost=${BASH_REMATCH[1]} pages=${BASH_REMATCH[2]}
+	assert_stats '[.totals.lost, .totals.lost + .totals.samples >= 1000]' "[$lost,true]"
+	run_ok record -m "$pages" "${stalled[@]}"
+	assert_stats .totals.lost 0
+	assert_touches 1000
+}
+
+@test "the paranoia is explained" {
+	drop_privileges
+	need_refusal kernel
+	assert_refused "sysctl kernel.perf_event_paranoid=1" record -e cpu-clock:k -- true
+}
+
+@test "the limit on locked memory is explained, and the default fits it" {
+	drop_privileges
+	need_refusal kernel
+	ulimit -l 0
+	assert_refused "ulimit -l" record -e cpu-clock:u -m 256M -- true
+	run_ok record -e page-faults:u -c 1 -- "$BIN/tally" 100
+	assert_touches 200
+}
+
+@test "a closed tracefs is explained" {
+	drop_privileges
+	! "${as_user[@]}" test -r /sys/kernel/tracing/events || skip "tracefs is open, so there is no refusal to test"
+	assert_refused tracefs lock record -- true
+}
+
+@test "another user's process is explained" {
+	((!EUID)) || skip "only root can start a process as another user"
+	start sleep 60
+	drop_privileges
+	assert_refused "is another user's" record -e cpu-clock:u -p $!
+}
+
+@test "a container's seccomp filter is explained" {
+	run -1 "$BIN/contained" "$PERFLINE" record -- true
+	assert_contains "$output" "a seccomp filter forbids it"
+}
