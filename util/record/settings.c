@@ -126,6 +126,8 @@ u32 record_settings__apply(const struct record_settings *settings, event_list *e
 
 	attr->mmap = attr->mmap2 = attr->build_id = 1;
 	attr->comm = attr->comm_exec = attr->task = 1;
-	attr->mmap_data = settings->with_data_mappings || (all_fields & PERF_SAMPLE_ADDR);
+	/* An unwinder finds a binary's base and its tables through mappings that hold no code. */
+	attr->mmap_data = settings->with_data_mappings ||
+			  (all_fields & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER));
 	return tracker;
 }
