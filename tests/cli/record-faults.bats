@@ -104,7 +104,7 @@ assert_waits_survive() {
 @test "a lock recording is readable after the disk fills" {
 	need_contention
 	run -1 prlimit --fsize=200000 "$PERFLINE" lock record -- "$BIN/kernel-locks" 10000000
-	assert_contains "$output" "perf.data: File too large"
+	assert_contains "$output" "perf.data: can't be written (make room"
 	assert_waits_survive
 }
 
@@ -143,7 +143,7 @@ assert_waits_survive() {
 @test "a closed tracefs is explained" {
 	drop_privileges
 	! "${as_user[@]}" test -r /sys/kernel/tracing/events || skip "tracefs is open, so there is no refusal to test"
-	assert_refused tracefs lock record -- true
+	assert_refused "sudo mount -o remount" lock record -- true
 }
 
 @test "another user's process is explained" {

@@ -21,12 +21,12 @@ peer() {
 	"$PERFLINE_PEER" "$@" -f -i perf.data
 }
 
-# Upstream must count what we count, for each event.
+# Upstream must count what we count. Its `report --stats` can't read a stream of tracepoints.
 assert_peer_counts() {
 	run_ok report --stats --json
 	assert_json '.totals.samples > 0' true
-	assert_json '.events[] | select(.samples > 0) | "\(.name) \(.samples)"' \
-		"$(peer report --stats | awk '/ stats:$/ { name = $1 } /SAMPLE e/ && name != "Aggregated" { print name, $3 }')"
+	assert_json '[.events[] | select(.samples > 0) | "\(.name): \(.samples)"] | sort[]' \
+		"$(peer script -G -F event | awk '{ n[$1]++ } END { for (e in n) print e, n[e] }' | LC_ALL=C sort)"
 }
 
 # attach OPTION: records a waiting tally, by its process (-p) or by its second thread (-t).
@@ -234,10 +234,10 @@ attach() {
 	for option in -q -z -g --call-graph=dwarf -dWR --user-regs -o- '-z -o-'; do
 		rm -f perf.data
 		# shellcheck disable=SC2086 # one case has two options
-		"$PERFLINE" record -q "${FAULTS[@]}" $option -- "$BIN/tally" 200 >stream
+		"$PERFLINE" record -q "${FAULTS[@]}" $option -- "$BIN/tally" 50 >stream
 		[ ! -s stream ] || mv stream perf.data
 		assert_peer_counts
-		assert_equal "$option $(peer script -G -F ip,sym | grep -cw touch)" "$option 400"
+		assert_equal "$option $(peer script -G -F ip,sym | grep -cw touch)" "$option 100"
 	done
 }
 

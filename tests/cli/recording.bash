@@ -10,9 +10,10 @@ setup_file() {
 	export BIN
 	chmod 755 "$BIN"
 	cp "$PERFLINE" "$BIN/perfline"
-	for name in tally hotspots kernel-locks may-sample contained; do
+	for name in tally kernel-locks may-sample contained; do
 		cc -O0 -g -no-pie -pthread "$WORKLOADS/$name.c" -o "$BIN/$name"
 	done
+	cc -O2 -g "$WORKLOADS/hotspots.c" -o "$BIN/hotspots"
 	chmod 755 "$BIN"/*
 }
 
@@ -28,7 +29,7 @@ setup() {
 }
 
 teardown() {
-	((!${#started[@]})) || kill -KILL "${started[@]}" 2>/dev/null || true
+	((!${#started[@]})) || { kill -KILL "${started[@]}"; wait "${started[@]}"; } 2>/dev/null || true
 }
 
 # Makes the rest of a test run perfline as nobody, unless the user has no privileges anyway.

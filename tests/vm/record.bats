@@ -76,6 +76,6 @@ assert_outcome() {
 }
 
 @test "a tracefs that is closed or not mounted is explained" {
-	assert_outcome closed 1 tracefs
+	assert_outcome closed 1 "sudo mount -o remount"
 	assert_outcome unmounted 1 "mount -t tracefs"
 }
