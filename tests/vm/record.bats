@@ -2,6 +2,8 @@
 # What needs a LOCKDEP kernel, a whole machine or its settings: `make test-vm`.
 # One guest makes all the recordings, and they are read here, after it has gone.
 
+# The helpers move HOME, but the guest's kernel is kept in the real one.
+export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache}
 load ../cli/helpers
 
 setup_file() {
