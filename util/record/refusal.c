@@ -226,8 +226,7 @@ static const char *usual_cause(const struct refusal *refusal)
 		[ENOSPC] = "no hardware is free for it; record fewer breakpoints or events",
 		[EBUSY] = "another program has sole use of the counters",
 		[ENOSYS] =
-			"the kernel lacks perf events, or a sandbox hides them; in a container, allow "
-			"perf_event_open in its seccomp profile",
+			"the kernel lacks perf events, or a container's seccomp profile hides them",
 		[EOVERFLOW] = "its stacks are deeper than kernel.perf_event_max_stack",
 		[EINVAL] = "the kernel does not accept it with these terms and options",
 	};
