@@ -3,10 +3,15 @@
 
 #include "record/tracefs.h"
 
+/* Releases are many, and the kernel unwinds while others wait. These frames reach the holder. */
+enum {
+	HOLDER_FRAMES = 4
+};
+
 struct lock_tracepoint {
 	const char *name;
 	bool needs_stack; /* only the rare events have one, which keeps the recording light */
-	bool is_optional;
+	bool tells_holder;
 };
 
 static const struct lock_tracepoint lockdep[] = {
@@ -30,7 +35,7 @@ static struct error *add_set(event_list *events, const struct event_sources *sou
 	for (; set->name; set++) {
 		bool exists = true;
 
-		if (set->is_optional)
+		if (set->tells_holder)
 			TRY(tracefs__has(sources, set->name, &exists));
 		if (!exists)
 			continue;
@@ -40,6 +45,7 @@ static struct error *add_set(event_list *events, const struct event_sources *sou
 
 		event->stacks.method = set->needs_stack ? STACKS_FRAME_POINTERS : STACKS_NONE;
 		event->attr.exclude_callchain_user = 1;
+		event->attr.sample_max_stack = set->tells_holder ? HOLDER_FRAMES : 0;
 	}
 	return NULL;
 }

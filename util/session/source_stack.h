@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A stack as the source has it: with inlined functions, and those that left by a tail call. */
+#pragma once
+
+#include "session/resolver.h"
+
+struct stack_frame {
+	const char *function; /* qualified, without parameters; NULL if unknown */
+	struct source_line source;
+	struct dso *dso;
+	u64 address;	   /* in the dso: within the call, for all but the first frame */
+	size_t depth;	   /* of the location that it comes from */
+	bool is_tail_call; /* it had left the machine's stack */
+};
+
+/* Texts last as long as the machine. */
+typedef VECTOR(struct stack_frame) source_stack;
+
+/* Appends the frames, innermost first, of what unwinder__user_stack() gave. It questions dsos. */
+void source_stack__expand(source_stack *frames, const struct machine *machine,
+			  const struct location *locations, size_t count);
