@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfline lock: which locks were waited for, for how long, and by whom. */
-#include "builtin/recording.h"
+#include "builtin/lock-record.h"
 #include "builtin/reporting.h"
 #include "lock/lock_view.h"
-#include "record/lock_events.h"
-
-enum {
-	LOCK_RING_SIZE = 16 << 20
-};
 
 struct lock_settings {
 	struct reporting reporting;
-	struct recording recording;
+	struct lock_recording recording;
 	const struct column *order;
 	bool combines_locks;
 	bool by_address;
@@ -59,19 +54,11 @@ static struct error *run_contention(void *chosen, struct invocation *invocation)
 	return summarize(settings, invocation, options, "wait_total");
 }
 
-static struct error *choose_lock_events(void *context UNUSED, struct record_settings *settings,
-					event_list *events, struct notes *notes UNUSED)
-{
-	settings->usual_ring_size = LOCK_RING_SIZE;
-	return lock_events__add(events, &(struct event_sources){ 0 });
-}
-
 static struct error *run_record(void *chosen, struct invocation *invocation)
 {
 	struct lock_settings *settings = chosen;
 
-	return recording__run(&settings->recording,
-			      (struct event_chooser){ choose_lock_events, NULL }, invocation);
+	return lock_recording__run(&settings->recording, invocation);
 }
 
 static struct error *parse_order(void *order, const char *text)
@@ -113,9 +100,7 @@ static const struct option_row lock_options[] = {
 };
 
 static const struct option_row record_options[] = {
-	OPT_REFUSED('F', "freq", "every lock event is needed"),
-	OPT_REFUSED('c', "count", "every lock event is needed"),
-	OPT_INCLUDE(AT(recording), recording_options),
+	OPT_INCLUDE(AT(recording), lock_recording_options),
 	OPT_END,
 };
 

@@ -87,8 +87,9 @@ static struct error *parse_pages(void *value, const char *text)
 	return NULL;
 }
 
-static struct error *parse_compression(void *level, const char *text)
+static struct error *parse_compression(void *value, const char *text)
 {
+	struct record_settings *settings = value;
 	u64 number = 1;
 	const char *rest = text ? read_positive(text, &number) : "";
 
@@ -96,7 +97,8 @@ static struct error *parse_compression(void *level, const char *text)
 		number = 0;
 	else if (!rest || *rest || number > (u64)ZSTD_maxCLevel())
 		return error__usage("'%s' is not a level from 0 to %d", text, ZSTD_maxCLevel());
-	*(int *)level = (int)number;
+	settings->compression_level = (int)number;
+	settings->has_compression_level = true;
 	return NULL;
 }
 
@@ -140,7 +142,7 @@ static const struct option_row sampling_options[] = {
 		     "record these registers of user space (default: all)", parse_registers),
 	OPT_CALLBACK('m', "mmap-pages", SETTING(ring_pages), "PAGES",
 		     "the buffer of each CPU, in pages or as in 8M", parse_pages),
-	OPT_CALLBACK('z', "compression-level", SETTING(compression_level), "[LEVEL]",
+	OPT_CALLBACK('z', "compression-level", 0, "[LEVEL]",
 		     "compress with zstd (default level: 1)", parse_compression),
 	OPT_CALLBACK('T', "timestamp", 0, NULL, "record times, as is always done", accept),
 	OPT_CALLBACK(0, "no-bpf-event", 0, NULL, "don't record BPF programs, as is never done",

@@ -21,7 +21,8 @@ enum stack_method {
 	STACKS_AS_OTHERS, /* of an event: as --call-graph says; of the recorder: none */
 	STACKS_NONE,
 	STACKS_FRAME_POINTERS,
-	STACKS_SNAPSHOT, /* user registers and a copy of the stack, to unwind later */
+	STACKS_SNAPSHOT,      /* user registers and a copy of the stack, to unwind later */
+	STACKS_BARE_SNAPSHOT, /* the same, without the data mappings that upstream unwinds by */
 };
 
 struct stack_choice {

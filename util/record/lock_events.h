@@ -2,7 +2,18 @@
 /* The tracepoints that tell of locks. */
 #pragma once
 
-#include "record/event.h"
+#include "base/notes.h"
+#include "record/settings.h"
 
-/* Appends LOCKDEP's where the kernel can time waits with them, and else those of contention. */
-MUST_CHECK struct error *lock_events__add(event_list *events, const struct event_sources *sources);
+struct lock_event_request {
+	const struct event_sources *sources;
+	const struct record_settings *settings;
+	bool skips_holders; /* of the kernel's locks */
+};
+
+/*
+ * For the kernel's locks, appends LOCKDEP's events where the kernel can time waits with them, and
+ * else those of contention. For user space, appends those of futex(). Notes what must be left out.
+ */
+MUST_CHECK struct error *
+lock_events__add(event_list *events, const struct lock_event_request *request, struct notes *notes);

@@ -27,9 +27,11 @@ static void set_rate(struct perf_event_attr *attr, const struct record_settings 
 
 static void set_stacks(struct perf_event_attr *attr, struct stack_choice stacks)
 {
-	if (stacks.method == STACKS_FRAME_POINTERS || stacks.method == STACKS_SNAPSHOT)
+	bool copies = stacks.method == STACKS_SNAPSHOT || stacks.method == STACKS_BARE_SNAPSHOT;
+
+	if (stacks.method == STACKS_FRAME_POINTERS || copies)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	if (stacks.method != STACKS_SNAPSHOT)
+	if (!copies)
 		return;
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = registers__all();
@@ -106,15 +108,24 @@ static u32 add_dummy(event_list *events)
 	return (u32)events->count - 1;
 }
 
+/* Upstream's unwinder finds a binary's base and its tables through mappings that hold no code. */
+static bool wants_data_mappings(const struct event *event)
+{
+	return event->stacks.method != STACKS_BARE_SNAPSHOT &&
+	       (event->attr.sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER));
+}
+
 u32 record_settings__apply(const struct record_settings *settings, event_list *events)
 {
 	bool is_partial = events->items[0].cpus || settings->cpus;
 	u32 tracker = is_partial ? add_dummy(events) : 0;
 	u64 all_fields = 0;
+	bool needs_data_mappings = settings->with_data_mappings;
 
 	vector__for_each(event, events) {
 		complete(event, &events->items[event->leader], settings);
 		all_fields |= event->attr.sample_type;
+		needs_data_mappings |= wants_data_mappings(event);
 	}
 
 	/* Every record must say whose it is, and end in a stamp of one shape. */
@@ -126,8 +137,6 @@ u32 record_settings__apply(const struct record_settings *settings, event_list *e
 
 	attr->mmap = attr->mmap2 = attr->build_id = 1;
 	attr->comm = attr->comm_exec = attr->task = 1;
-	/* An unwinder finds a binary's base and its tables through mappings that hold no code. */
-	attr->mmap_data = settings->with_data_mappings ||
-			  (all_fields & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER));
+	attr->mmap_data = needs_data_mappings;
 	return tracker;
 }

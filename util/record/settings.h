@@ -23,6 +23,7 @@ struct record_settings {
 	u32 ring_pages;	     /* 0: as many as are allowed, up to `usual_ring_size` */
 	u32 usual_ring_size; /* in bytes */
 	int compression_level;
+	bool has_compression_level; /* the user gave it, if only as 0 */
 };
 
 static inline bool record_settings__attaches(const struct record_settings *settings)
