@@ -30,7 +30,8 @@ static void load_segments(struct binary *binary)
 		if (header.p_type == PT_LOAD)
 			vector__push(&binary->segments,
 				     (struct segment){ header.p_offset, header.p_vaddr,
-						       header.p_filesz });
+						       header.p_filesz, header.p_memsz,
+						       header.p_flags & PF_X });
 }
 
 static void load_symbols(struct binary *binary)

@@ -12,6 +12,8 @@
 
 struct segment {
 	u64 offset, address, size;
+	u64 memory_size; /* with .bss */
+	bool is_code;
 };
 
 /* All zeros is a binary that could not be loaded, and knows nothing. */

@@ -103,6 +103,11 @@ void debug_info__delete(struct debug_info *info)
 	free(info);
 }
 
+Dwarf *debug_info__dwarf(struct debug_info *info)
+{
+	return info->units.count ? info->dwarf : NULL;
+}
+
 static const char *full_path(struct debug_info *info, Dwarf_Die *unit, const char *name)
 {
 	const char **path = full_paths__at(&info->full_paths, name);

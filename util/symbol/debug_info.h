@@ -18,6 +18,9 @@ struct debug_info;
 struct debug_info *debug_info__new(const struct elf_file *file, const char *root);
 void debug_info__delete(struct debug_info *info);
 
+/* NULL if there is none. */
+Dwarf *debug_info__dwarf(struct debug_info *info);
+
 struct source_line debug_info__line_at(struct debug_info *info, u64 address);
 
 /* The line that an inlined function was called from. */

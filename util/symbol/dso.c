@@ -257,6 +257,11 @@ const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol)
 	return symbol->name;
 }
 
+struct binary *dso__binary(struct dso *dso)
+{
+	return &loaded(dso)->binary;
+}
+
 struct source_line dso__line_at(struct dso *dso, u64 address)
 {
 	return debug_info__line_at(binary__debug_info(&loaded(dso)->binary), address);

@@ -96,6 +96,9 @@ const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol);
 /* The innermost source line of the instruction at @address. */
 struct source_line dso__line_at(struct dso *dso, u64 address);
 
+/* Loads the dso. One without a file has a binary that knows nothing. */
+struct binary *dso__binary(struct dso *dso);
+
 /* Whether all that is known of the dso comes from kallsyms, which has names but no code. */
 bool dso__uses_kallsyms(const struct dso *dso);
 

@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/data_path.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+enum {
+	MOST_ALIASES = 32,
+	MOST_DIMENSIONS = 8,
+	MOST_VISITS = 1 << 16, /* of members, in one search */
+};
+
+bool data_type__of(Dwarf_Die *die, Dwarf_Die *type)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
+}
+
+u64 data_type__size(Dwarf_Die *type)
+{
+	Dwarf_Word size;
+
+	return dwarf_aggregate_size(type, &size) ? 0 : size;
+}
+
+/* Takes off one typedef or qualifier. */
+static bool unalias(Dwarf_Die *type)
+{
+	int tag = dwarf_tag(type);
+
+	return (tag == DW_TAG_typedef || tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
+		tag == DW_TAG_atomic_type) &&
+	       data_type__of(type, type);
+}
+
+bool data_type__is_one_of(Dwarf_Die *type, const char *const *names)
+{
+	Dwarf_Die alias = *type;
+
+	for (int i = 0; alias.addr && i < MOST_ALIASES; i++) {
+		const char *name = dwarf_diename(&alias) ?: "";
+		size_t length = strcspn(name, "<");
+
+		for (const char *const *known = names; *known; known++)
+			if (!strncmp(*known, name, length) && !(*known)[length])
+				return true;
+		if (!unalias(&alias))
+			break;
+	}
+	return false;
+}
+
+static bool is_in_c(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+	int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11;
+}
+
+bool data_type__is_wrapper(Dwarf_Die *type)
+{
+	static const char *const wrappers[] = {
+		"array",	"atomic",	 "unique_ptr",	"shared_ptr",  "vector",
+		"lock_guard",	"unique_lock",	 "shared_lock", "scoped_lock", "UnsafeCell",
+		"Cell",		"ArcInner",	 "Arc",		"NonNull",     "MaybeUninit",
+		"ManuallyDrop", "MaybeDangling", "Option",	"Some",	       "OnceLock",
+		"LazyLock",	"Data",		 "CachePadded", "MutexGuard",  NULL,
+	};
+	Dwarf_Die bare;
+
+	if (!type->addr || dwarf_peel_type(type, &bare))
+		return false;
+
+	/* All are generic, unlike a program's own `struct array`. Rust's variants don't say so. */
+	const char *name = dwarf_diename(&bare) ?: "";
+
+	return !strcmp(name, "Some") ||
+	       (strchr(name, '<') && (name[0] == '_' || data_type__is_one_of(&bare, wrappers)));
+}
+
+bool data_type__add_name(Dwarf_Die *type, struct strbuf *text)
+{
+	Dwarf_Die named = *type;
+
+	/* The tag is preferred to a typedef, so that a type has one name however it is reached. */
+	if (dwarf_peel_type(type, &named) || !dwarf_diename(&named)) {
+		named = *type;
+		for (int i = 0; i < MOST_ALIASES && !dwarf_diename(&named) && unalias(&named);)
+			i++;
+	}
+	if (!dwarf_diename(&named))
+		return false;
+	if (is_in_c(&named) && dwarf_tag(&named) == DW_TAG_structure_type)
+		strbuf__puts(text, "struct ");
+	if (is_in_c(&named) && dwarf_tag(&named) == DW_TAG_union_type)
+		strbuf__puts(text, "union ");
+	strbuf__puts(text, dwarf_diename(&named));
+	return true;
+}
+
+struct search {
+	struct data_path *path;
+	u64 offset;
+	data_goal *is_goal;
+	unsigned int visits;
+};
+
+static bool read_number(Dwarf_Die *die, unsigned int name, Dwarf_Word *number)
+{
+	Dwarf_Attribute attribute;
+
+	return !dwarf_formudata(dwarf_attr(die, name, &attribute), number);
+}
+
+static struct data_step *last_step(struct search *search)
+{
+	return &search->path->steps[search->path->count - 1];
+}
+
+static bool push_step(struct search *search, const struct data_step *step)
+{
+	if (search->path->count == DATA_PATH_LONGEST)
+		return false;
+	search->path->steps[search->path->count++] = *step;
+	return true;
+}
+
+static bool descend(struct search *search);
+
+static u64 dimension_length(Dwarf_Die *subrange)
+{
+	Dwarf_Word length;
+
+	if (read_number(subrange, DW_AT_count, &length))
+		return length;
+	return read_number(subrange, DW_AT_upper_bound, &length) ? length + 1 : 0;
+}
+
+static bool enter_array(struct search *search, Dwarf_Die *array)
+{
+	u64 lengths[MOST_DIMENSIONS], strides[MOST_DIMENSIONS];
+	Dwarf_Die element, child;
+	size_t count = 0;
+
+	if (!data_type__of(array, &element))
+		return false;
+	for (int end = dwarf_child(array, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		if (count == MOST_DIMENSIONS)
+			return false;
+		lengths[count++] = dimension_length(&child);
+	}
+	for (size_t i = count; i--;)
+		strides[i] =
+			i + 1 < count ? strides[i + 1] * lengths[i + 1] : data_type__size(&element);
+	for (size_t i = 0; i < count; i++) {
+		struct data_step step = { .size = strides[i], .is_element = true };
+
+		if (!step.size)
+			return false;
+		step.offset =
+			search->offset - (search->offset - last_step(search)->offset) % step.size;
+		if (i + 1 == count)
+			step.type = element;
+		if (!push_step(search, &step))
+			return false;
+	}
+	return count && descend(search);
+}
+
+static bool is_array(Dwarf_Die *type)
+{
+	Dwarf_Die bare;
+
+	return !dwarf_peel_type(type, &bare) && dwarf_tag(&bare) == DW_TAG_array_type;
+}
+
+/* False for what has no fixed place in the object: static members and virtual bases. */
+static bool read_member(Dwarf_Die *member, struct data_step *outer, struct data_step *step)
+{
+	Dwarf_Word offset = 0, first_bit, bits;
+
+	*step = (struct data_step){ .name = dwarf_diename(member) };
+	if (dwarf_hasattr(member, DW_AT_declaration) || !data_type__of(member, &step->type) ||
+	    (dwarf_hasattr(member, DW_AT_data_member_location) &&
+	     !read_number(member, DW_AT_data_member_location, &offset)))
+		return false;
+	step->size = data_type__size(&step->type);
+	if (read_number(member, DW_AT_data_bit_offset, &first_bit) &&
+	    read_number(member, DW_AT_bit_size, &bits)) {
+		offset = first_bit / 8;
+		step->size = (first_bit % 8 + bits + 7) / 8;
+	}
+	step->offset = outer->offset + offset;
+	step->is_folded = !step->name || !strncmp(step->name, "_M_", 3) ||
+			  data_type__is_wrapper(&outer->type);
+	return true;
+}
+
+static bool covers(struct search *search, struct data_step *step)
+{
+	if (search->offset < step->offset)
+		return false;
+	if (step->size)
+		return search->offset - step->offset < step->size;
+
+	/* Only an array at the very end is flexible. */
+	struct data_step *outer = last_step(search);
+
+	return is_array(&step->type) && search->offset >= outer->offset + outer->size;
+}
+
+/* The members of one type that hold the byte. Rust's enums keep theirs in variants. */
+struct candidates {
+	struct data_step largest;
+	unsigned int count;
+	bool overlap;
+};
+
+static bool try_members(struct search *search, Dwarf_Die *scope, unsigned int depth,
+			struct candidates *candidates)
+{
+	size_t count = search->path->count;
+	struct data_step step;
+	Dwarf_Die child;
+
+	for (int end = dwarf_child(scope, &child); !end && ++search->visits < MOST_VISITS;
+	     end = dwarf_siblingof(&child, &child)) {
+		int tag = dwarf_tag(&child);
+
+		if ((tag == DW_TAG_variant_part || tag == DW_TAG_variant) && depth < 2) {
+			candidates->overlap = true;
+			if (try_members(search, &child, depth + 1, candidates))
+				return true;
+		}
+		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
+		    !read_member(&child, last_step(search), &step) || !covers(search, &step))
+			continue;
+		if (search->is_goal && push_step(search, &step) && descend(search))
+			return true;
+		search->path->count = count;
+		if (!candidates->count++ || step.size > candidates->largest.size)
+			candidates->largest = step;
+	}
+	return false;
+}
+
+static bool descend(struct search *search)
+{
+	struct data_step *step = last_step(search);
+	Dwarf_Die bare;
+
+	if (search->is_goal && search->is_goal(step, search->offset - step->offset))
+		return true;
+	if (dwarf_peel_type(&step->type, &bare))
+		return false;
+	if (dwarf_tag(&bare) == DW_TAG_array_type)
+		return enter_array(search, &bare);
+
+	struct candidates candidates = { .overlap = dwarf_tag(&bare) == DW_TAG_union_type };
+
+	if (try_members(search, &bare, 0, &candidates))
+		return true;
+
+	/* Outside a union, what shares its bytes with a larger member is an empty class. */
+	return !search->is_goal && candidates.count &&
+	       (candidates.count == 1 || !candidates.overlap) &&
+	       push_step(search, &candidates.largest) && descend(search);
+}
+
+bool data_path__find(struct data_path *path, const struct data_place *place, data_goal *is_goal)
+{
+	struct data_step *whole = &path->steps[0];
+
+	*whole = (struct data_step){ .name = place->variable, .type = place->type };
+	whole->size = data_type__size(&whole->type);
+	path->count = 1;
+	if ((s64)place->offset >= 0) {
+		if (descend(&(struct search){ path, place->offset, is_goal, 0 }))
+			return true;
+		path->count = 1;
+		descend(&(struct search){ path, place->offset, NULL, 0 });
+	}
+	if (path->count == 1 && place->offset >= whole->size)
+		path->count = 0;
+	return false;
+}
+
+bool data_path__repeats_every(const struct data_path *path, u64 stride)
+{
+	for (size_t i = 0; i < path->count; i++) {
+		const struct data_step *step = &path->steps[i];
+
+		if ((!i || step->is_element) && step->size && stride % step->size == 0)
+			return true;
+	}
+	return false;
+}
+
+void data_path__add_text(const struct data_path *path, struct strbuf *text)
+{
+	for (size_t i = 1; i < path->count; i++) {
+		const struct data_step *step = &path->steps[i];
+
+		if (step->is_element)
+			strbuf__puts(text, "[]");
+		else if (!step->is_folded)
+			strbuf__printf(text, ".%s", step->name);
+	}
+}
