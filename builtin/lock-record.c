@@ -4,7 +4,8 @@
 #include "record/lock_events.h"
 
 enum {
-	LOCK_RING_SIZE = 16 << 20
+	LOCK_RING_SIZE = 16 << 20,
+	DISTORTING_RATE = 50000, /* at a microsecond or two each, up to a tenth of a CPU */
 };
 
 static struct error *choose_events(void *context, struct record_settings *settings,
@@ -18,6 +19,7 @@ static struct error *choose_events(void *context, struct record_settings *settin
 	};
 
 	settings->usual_ring_size = LOCK_RING_SIZE;
+	settings->distorting_rate = DISTORTING_RATE;
 	if (!settings->has_compression_level)
 		settings->compression_level = 1;
 	return lock_events__add(events, &request, notes);

@@ -24,7 +24,7 @@ struct resolver {
 	size_t first;		/* where they start in the list */
 };
 
-static void truncate_list(event_list *events, size_t count)
+void event_list__truncate(event_list *events, size_t count)
 {
 	for (; events->count > count; events->count--) {
 		struct event *event = vector__last(events);
@@ -40,7 +40,7 @@ static void truncate_list(event_list *events, size_t count)
 
 void event_list__exit(event_list *events)
 {
-	truncate_list(events, 0);
+	event_list__truncate(events, 0);
 	vector__exit(events);
 }
 
@@ -313,6 +313,6 @@ struct error *event_list__parse(event_list *events, const struct event_sources *
 	struct error *error = add_list(events, sources, text);
 
 	if (error)
-		truncate_list(events, count);
+		event_list__truncate(events, count);
 	return error;
 }

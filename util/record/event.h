@@ -51,6 +51,9 @@ typedef VECTOR(struct event) event_list;
 
 void event_list__exit(event_list *events);
 
+/* Removes all but the first @count. */
+void event_list__truncate(event_list *events, size_t count);
+
 /* Appends the events of one -e. A syntax error is a usage error, and quotes the place. */
 MUST_CHECK struct error *event_list__parse(event_list *events, const struct event_sources *sources,
 					   const char *text);

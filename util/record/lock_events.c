@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/lock_events.h"
 
+#include <unistd.h>
+
+#include "record/refusal.h"
 #include "record/tracefs.h"
 
 enum {
@@ -23,7 +26,6 @@ struct lock_tracepoint {
 	bool is_only_for_holders;
 };
 
-/* A kernel has a set if it has its first event. */
 static const struct lock_tracepoint lockdep[] = {
 	{ "lock:lock_acquire", NO_STACK, false },
 	{ "lock:lock_acquired", NO_STACK, false },
@@ -80,18 +82,54 @@ static struct error *add_set(event_list *events, const struct lock_event_request
 	return NULL;
 }
 
+/* Keeps those of futex() alone, which any user may record, if the others would be refused. */
+static struct error *add_futex_set(event_list *events, size_t first_kernel_event,
+				   const struct lock_event_request *request, struct notes *notes)
+{
+	bool is_system_wide = record_settings__is_system_wide(request->settings);
+	bool drops_kernel = !is_system_wide && events->count > first_kernel_event &&
+			    refusal__is_certain(&events->items[first_kernel_event]);
+
+	if (drops_kernel)
+		event_list__truncate(events, first_kernel_event);
+
+	size_t first = events->count;
+
+	TRY(add_set(events, request, futex));
+	/* They fire with the registers of user space, so this loses none. */
+	for (size_t i = first; i < events->count; i++)
+		events->items[i].attr.exclude_kernel = drops_kernel;
+	if (drops_kernel && !refusal__is_certain(&events->items[first]))
+		notes__warn(notes, "recorded user-space locks only; to see the kernel's too, run "
+				   "'sudo sysctl kernel.perf_event_paranoid=-1'");
+	request->settings->watches_futexes = !is_system_wide;
+	return NULL;
+}
+
 struct error *lock_events__add(event_list *events, const struct lock_event_request *request,
-			       struct notes *notes UNUSED)
+			       struct notes *notes)
 {
 	bool has_lockdep, has_contention, has_futex;
+	size_t first = events->count;
+	struct error *error = tracefs__has(request->sources, "lock:lock_contended", &has_lockdep);
 
-	TRY(tracefs__has(request->sources, "lock:lock_contended", &has_lockdep));
+	if (error)
+		return geteuid() ? error__first(refusal__explain_tracefs(request->sources), error)
+				 : error;
 	TRY(tracefs__has(request->sources, "lock:contention_begin", &has_contention));
 	TRY(tracefs__has(request->sources, "syscalls:sys_enter_futex", &has_futex));
 	if (!has_lockdep && !has_contention && !has_futex)
 		return error__new(
 			"this kernel has no lock tracepoints; they need Linux 5.19, or CONFIG_LOCK_STAT");
+
 	if (has_lockdep || has_contention)
 		TRY(add_set(events, request, has_lockdep ? lockdep : contention));
-	return has_futex ? add_set(events, request, futex) : NULL;
+	else
+		notes__warn(notes, "recorded user-space locks only; the kernel's need Linux 5.19");
+	if (has_futex)
+		return add_futex_set(events, first, request, notes);
+	notes__warn(
+		notes,
+		"recorded the kernel's locks only; those of user space need CONFIG_FTRACE_SYSCALLS");
+	return NULL;
 }

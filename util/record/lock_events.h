@@ -7,8 +7,8 @@
 
 struct lock_event_request {
 	const struct event_sources *sources;
-	const struct record_settings *settings;
-	bool skips_holders; /* of the kernel's locks */
+	struct record_settings *settings; /* gains a futex watch, where one can help */
+	bool skips_holders;		  /* of the kernel's locks */
 };
 
 /*

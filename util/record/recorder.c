@@ -8,13 +8,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "record/clock.h"
 #include "record/host.h"
 #include "record/synthesize.h"
 #include "record/tracefs.h"
 
 enum {
 	FLUSH_INTERVAL_MS = 100,
-	CTRL_C_GRACE_MS = 1000, /* the command got it too, and may want to end in its own way */
+	CTRL_C_GRACE_MS = 1000,	 /* the command got it too, and may want to end in its own way */
+	SHORTEST_RATED_MS = 100, /* a shorter burst says little about a rate */
 };
 
 /* Blocking the last two turns a closed pipe and a file size limit into errors of write(). */
@@ -188,13 +190,41 @@ static struct error *describe_present(struct recorder *recorder, pid_list *exist
 	return writer__end_round(recorder->writer);
 }
 
+static void start_watch(struct recorder *recorder, const pid_list *tids, const pid_list *existing)
+{
+	const struct rig *rig = &recorder->rig;
+	const struct perf_event_attr *attr = &vector__last(rig->events)->attr;
+	struct futex_watch *watch = &recorder->watch;
+	bool attaches = record_settings__attaches(recorder->settings);
+
+	watch->samples.attr = attr;
+	watch->event_id = rig->rigged[rig->events->count - 1].ids.items[0];
+	vector__for_each(id, attr->inherit && attaches ? existing : tids)
+		vector__push(attr->inherit ? &watch->processes : &watch->threads, *id);
+	recorder->totals.forked = &watch->processes;
+	if (attaches)
+		futex_watch__catch_up(watch, recorder->notes);
+}
+
 static struct error *drain_rings(struct recorder *recorder)
 {
-	u64 before = recorder->totals.bytes;
+	struct ring_totals *totals = &recorder->totals;
+	struct futex_watch *watch = &recorder->watch;
+	u64 bytes_before = totals->bytes, most_samples = 0;
 
-	for (size_t i = 0; i < rig__ring_count(&recorder->rig); i++)
-		TRY(ring__drain(rig__ring(&recorder->rig, i), recorder->writer, &recorder->totals));
-	return recorder->totals.bytes > before ? writer__end_round(recorder->writer) : NULL;
+	totals->bytes += watch->samples.records.length;
+	totals->samples += watch->sample_count;
+	watch->sample_count = 0;
+	TRY(write_synthesized(recorder, &watch->samples));
+
+	for (size_t i = 0; i < rig__ring_count(&recorder->rig); i++) {
+		u64 samples_before = totals->samples;
+
+		TRY(ring__drain(rig__ring(&recorder->rig, i), recorder->writer, totals));
+		most_samples = MAX(most_samples, totals->samples - samples_before);
+	}
+	recorder->busiest_samples += most_samples;
+	return totals->bytes > bytes_before ? writer__end_round(recorder->writer) : NULL;
 }
 
 static struct error *record_until_end(struct recorder *recorder, int signals)
@@ -209,12 +239,15 @@ static struct error *record_until_end(struct recorder *recorder, int signals)
 								.events = POLLIN });
 	}
 
+	futex_watch__start(&recorder->watch);
 	while (watched.count > 1 || !record_settings__attaches(recorder->settings)) {
 		if (poll(watched.items, watched.count, FLUSH_INTERVAL_MS) < 0 && errno != EINTR)
 			return error__system(errno, "can't wait for events");
 		if (watched.items[0].revents && take_signals(recorder, signals))
 			break;
 		TRY(drain_rings(recorder));
+		if (futex_watch__is_due(&recorder->watch))
+			futex_watch__look(&recorder->watch);
 
 		/* A thread that has ended, with all its children, would be ready for ever. */
 		for (size_t i = watched.count - 1; i; i--) {
@@ -256,6 +289,18 @@ static struct error *account_for_losses(struct recorder *recorder)
 	return write_synthesized(recorder, &synthesizer);
 }
 
+static void warn_of_distortion(const struct recorder *recorder, u64 elapsed_ns)
+{
+	u64 rate = recorder->busiest_samples * 1000 /
+		   MAX(elapsed_ns / 1000000, (u64)SHORTEST_RATED_MS);
+
+	if (recorder->settings->distorting_rate && rate >= recorder->settings->distorting_rate)
+		notes__warn(recorder->notes,
+			    "recording %" PRIu64 " events a second on one CPU slowed the program; "
+			    "trust the order of the results more than their times",
+			    rate);
+}
+
 struct error *recorder__run(struct recorder *recorder, event_list *events)
 {
 	const struct record_settings *settings = recorder->settings;
@@ -274,6 +319,8 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	TRY(open_writer(recorder));
 	TRY(rig__enable(&recorder->rig));
 	TRY(describe_present(recorder, &existing));
+	if (settings->watches_futexes)
+		start_watch(recorder, &tids, &existing);
 	if (settings->command)
 		TRY(workload__start(&recorder->workload));
 	TRY(output__commit(&recorder->output));
@@ -282,9 +329,13 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	vector__for_each(note, &concessions.list)
 		notes__add(recorder->notes, note->level, "%s", note->text);
 
+	u64 start_ns = clock__read(SHARED_CLOCK);
+
 	TRY(record_until_end(recorder, signals));
+	futex_watch__look(&recorder->watch);
 	rig__disable(&recorder->rig);
 	TRY(drain_rings(recorder));
+	warn_of_distortion(recorder, clock__read(SHARED_CLOCK) - start_ns);
 	TRY(account_for_losses(recorder));
 	TRY(writer__end_round(recorder->writer));
 	return writer__seal(recorder->writer);
@@ -312,6 +363,7 @@ void recorder__exit(struct recorder *recorder)
 {
 	if (recorder->writer)
 		writer__close(recorder->writer);
+	futex_watch__exit(&recorder->watch);
 	rig__close(&recorder->rig);
 	output__close(&recorder->output);
 	recorder__stop_command(recorder);

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "record/futex_watch.h"
 #include "record/output.h"
 #include "record/rig.h"
 #include "record/ring.h"
@@ -21,6 +22,8 @@ struct recorder {
 	struct output output;
 	struct workload workload;
 	struct rig rig;
+	struct futex_watch watch;
+	u64 busiest_samples; /* the sum of what the fullest ring held each time */
 	struct writer *writer;
 	VECTOR(struct written_event) written;
 	char *header_page, *header_event;

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "record/sampler.h"
+#include "record/tracefs.h"
 
 static long kernel_setting(const char *name)
 {
@@ -244,6 +245,37 @@ struct error *refusal__explain(const struct refusal *refusal)
 
 	return error__new("can't record %s: %s", refusal->event->name,
 			  denial ?: usual_cause(refusal));
+}
+
+bool refusal__is_certain(const struct event *tracepoint)
+{
+	struct perf_event_attr attr = tracepoint->attr;
+	AUTO_FREE cpu_list cpus = { 0 };
+	struct sampler *sampler;
+
+	attr.sample_type = PERF_SAMPLE_RAW;
+	attr.sample_period = 1;
+	attr.disabled = 1;
+	if (!cpu_list__add_online(&cpus, NULL, NULL))
+		return false;
+	cpus.count = MIN(cpus.count, (size_t)1);
+
+	int errnum = sampler__open(&sampler, &attr, getpid(), &cpus, NULL);
+
+	if (!errnum)
+		sampler__close(sampler);
+	return is_denial(errnum);
+}
+
+struct error *refusal__explain_tracefs(const struct event_sources *sources)
+{
+	AUTO_FREE char *remedy = tracefs__remedy(sources);
+
+	return error__new("no permission to use tracepoints; run as root, or allow it with '%s%s'",
+			  remedy,
+			  kernel_setting("perf_event_paranoid") < 0
+				  ? ""
+				  : " && sudo sysctl kernel.perf_event_paranoid=-1");
 }
 
 struct error *refusal__explain_rings(int errnum, u32 pages)

@@ -17,6 +17,12 @@ struct refusal {
  * see. */
 bool refusal__work_around(const struct refusal *refusal, event_list *events, struct notes *notes);
 
+/* Whether this process lacks the right to record the payloads of a tracepoint, even its own. */
+bool refusal__is_certain(const struct event *tracepoint);
+
+/* For a user who can't read tracefs: one command that grants all that any tracepoint needs. */
+MUST_CHECK struct error *refusal__explain_tracefs(const struct event_sources *sources);
+
 /* The cause, and the command that removes it. */
 MUST_CHECK struct error *refusal__explain(const struct refusal *refusal);
 

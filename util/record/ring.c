@@ -7,6 +7,13 @@ static const void *word_at(const struct perf_event_mmap_page *ring, u64 position
 	return (const u8 *)ring + ring->data_offset + (position & (ring->data_size - 1));
 }
 
+/* The record starts with the process of the new thread, and that of its parent. */
+static void note_fork(const u32 *pids, pid_list *forked)
+{
+	if (pids[0] != pids[1])
+		vector__push(forked, (pid_t)pids[0]);
+}
+
 static void count_records(const struct perf_event_mmap_page *ring, u64 from, u64 to,
 			  struct ring_totals *totals)
 {
@@ -18,6 +25,8 @@ static void count_records(const struct perf_event_mmap_page *ring, u64 from, u64
 		if (header->type == PERF_RECORD_LOST) /* its id, and then its count */
 			totals->lost +=
 				*(const u64 *)word_at(ring, from + sizeof(*header) + sizeof(u64));
+		if (header->type == PERF_RECORD_FORK && totals->forked)
+			note_fork(word_at(ring, from + sizeof(*header)), totals->forked);
 		from += MAX(header->size, sizeof(*header));
 	}
 }

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/settings.h"
 
+#include <string.h>
+
+#include "data/futex_state.h"
+#include "record/clock.h"
 #include "record/registers.h"
 
 enum {
@@ -71,6 +75,8 @@ static void complete(struct event *event, const struct event *leader,
 
 	attr->size = sizeof(*attr);
 	attr->sample_id_all = 1;
+	attr->use_clockid = settings->watches_futexes;
+	attr->clockid = settings->watches_futexes ? SHARED_CLOCK : 0;
 	attr->inherit = !settings->no_inherit && !record_settings__is_system_wide(settings) &&
 			!settings->tids;
 	attr->disabled = event == leader;
@@ -92,13 +98,14 @@ static void complete(struct event *event, const struct event *leader,
 	}
 }
 
-static u32 add_dummy(event_list *events)
+static u32 add_dummy(event_list *events, const char *name, u64 fields)
 {
 	vector__push(events, (struct event){
-				     .name = xstrdup("dummy:u"),
+				     .name = xstrdup(name),
 				     .attr = { .type = PERF_TYPE_SOFTWARE,
 					       .config = PERF_COUNT_SW_DUMMY,
 					       .sample_period = 1,
+					       .sample_type = fields,
 					       .exclude_kernel = 1,
 					       .exclude_hv = 1 },
 				     .leader = (u32)events->count,
@@ -112,16 +119,19 @@ static u32 add_dummy(event_list *events)
 static bool wants_data_mappings(const struct event *event)
 {
 	return event->stacks.method != STACKS_BARE_SNAPSHOT &&
+	       strcmp(event->name, FUTEX_STATE_EVENT) != 0 &&
 	       (event->attr.sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER));
 }
 
 u32 record_settings__apply(const struct record_settings *settings, event_list *events)
 {
 	bool is_partial = events->items[0].cpus || settings->cpus;
-	u32 tracker = is_partial ? add_dummy(events) : 0;
+	u32 tracker = is_partial ? add_dummy(events, "dummy:u", 0) : 0;
 	u64 all_fields = 0;
 	bool needs_data_mappings = settings->with_data_mappings;
 
+	if (settings->watches_futexes)
+		add_dummy(events, FUTEX_STATE_EVENT, PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW);
 	vector__for_each(event, events) {
 		complete(event, &events->items[event->leader], settings);
 		all_fields |= event->attr.sample_type;

@@ -283,3 +283,37 @@ void synthesizer__lost_samples(struct synthesizer *synthesizer, u64 id, u64 coun
 	add_record(synthesizer, (struct new_record){ PERF_RECORD_LOST_SAMPLES, 0, &count,
 						     sizeof(count), .id = id });
 }
+
+void synthesizer__sample(struct synthesizer *synthesizer, const struct made_sample *sample)
+{
+	const u64 fields = synthesizer->attr->sample_type;
+	const u64 blank_at_end = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC |
+				 PERF_SAMPLE_PHYS_ADDR;
+	const struct {
+		u64 field;
+		const void *word;
+	} head[] = {
+		{ PERF_SAMPLE_IDENTIFIER, &sample->id },
+		{ PERF_SAMPLE_IP, &(u64){ 0 } },
+		{ PERF_SAMPLE_TID, (u32[]){ sample->pid, sample->tid } },
+		{ PERF_SAMPLE_TIME, &sample->time },
+		{ PERF_SAMPLE_ADDR, &sample->address },
+		{ PERF_SAMPLE_CPU, &(u64){ 0 } },
+		{ PERF_SAMPLE_PERIOD, &(u64){ 1 } },
+	};
+	struct perf_event_header header = { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, 0 };
+	AUTO_STRBUF body = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(head); i++) {
+		if (fields & head[i].field)
+			strbuf__add(&body, head[i].word, sizeof(u64));
+	}
+	strbuf__add(&body, &sample->payload_size, sizeof(sample->payload_size));
+	strbuf__add(&body, sample->payload, sample->payload_size);
+	strbuf__repeat(&body, '\0',
+		       sizeof(u64) * (size_t)__builtin_popcountll(fields & blank_at_end));
+
+	header.size = (u16)(sizeof(header) + body.length);
+	strbuf__add(&synthesizer->records, &header, sizeof(header));
+	strbuf__add(&synthesizer->records, body.bytes, body.length);
+}

@@ -36,3 +36,13 @@ void synthesizer__process(struct synthesizer *synthesizer, pid_t tid);
 
 /* That the event with @id lost so many samples in all. */
 void synthesizer__lost_samples(struct synthesizer *synthesizer, u64 id, u64 count);
+
+struct made_sample {
+	u64 id, time, address;
+	u32 pid, tid;
+	const void *payload;
+	u32 payload_size; /* with this field's own size, whole words */
+};
+
+/* A sample of the event whose attributes the synthesizer has: one with a payload and no stack. */
+void synthesizer__sample(struct synthesizer *synthesizer, const struct made_sample *sample);

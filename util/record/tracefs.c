@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -71,6 +73,17 @@ struct error *tracefs__has(const struct event_sources *sources, const char *name
 
 	TRY(check_root(root));
 	return look_for(root, directory, has);
+}
+
+char *tracefs__remedy(const struct event_sources *sources)
+{
+	AUTO_FREE char *root = find_root(sources);
+	struct statfs mounted;
+
+	if (!statfs(root, &mounted) && mounted.f_type != TRACEFS_MAGIC)
+		return xasprintf("sudo mount -t tracefs -o mode=750,gid=%u nodev %s", getegid(),
+				 root);
+	return xasprintf("sudo mount -o remount,mode=750,gid=%u %s", getegid(), root);
 }
 
 char *tracefs__read(const struct event_sources *sources, const char *file)

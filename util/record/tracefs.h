@@ -12,6 +12,9 @@
 MUST_CHECK struct error *tracefs__has(const struct event_sources *sources, const char *name,
 				      bool *has);
 
+/* The command that mounts tracefs, or opens it, for this user. The caller frees it. */
+char *tracefs__remedy(const struct event_sources *sources);
+
 /* The text of a file such as "events/header_page", or NULL. The caller frees it. */
 char *tracefs__read(const struct event_sources *sources, const char *file);
 
