@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "session/dso_table.h"
+#include "session/frame_cache.h"
 
 typedef VECTOR(struct task *) task_list;
 
@@ -18,6 +19,8 @@ struct machine {
 	struct address_space *kernel_space;
 	struct dso *kernel;
 	struct dso_table dsos;
+	const struct env *env;
+	struct frame_cache *frames;
 	struct interner comms;
 	struct arena arena;
 };
@@ -77,6 +80,8 @@ struct machine *machine__new(const struct env *env, const struct symbol_options 
 {
 	struct machine *machine = xcalloc(1, sizeof(*machine));
 
+	machine->env = env;
+	machine->frames = xcalloc(1, sizeof(*machine->frames));
 	dso_table__init(&machine->dsos, env, options, notes);
 	dso_table__add(&machine->dsos,
 		       (struct dso_identity){ .kind = DSO_MEMORY, .path = "[unknown]" });
@@ -100,6 +105,8 @@ void machine__delete(struct machine *machine)
 	vector__exit(&machine->spaces);
 	tasks_by_tid__exit(&machine->by_tid);
 	space_by_pid__exit(&machine->processes);
+	frame_cache__exit(machine->frames);
+	free(machine->frames);
 	dso_table__exit(&machine->dsos);
 	interner__exit(&machine->comms);
 	arena__exit(&machine->arena);
@@ -280,4 +287,14 @@ struct dso *machine__kernel(const struct machine *machine)
 const struct address_space *machine__kernel_space(const struct machine *machine)
 {
 	return machine->kernel_space;
+}
+
+const char *machine__architecture(const struct machine *machine)
+{
+	return machine->env->arch;
+}
+
+struct frame_cache *machine__frame_cache(const struct machine *machine)
+{
+	return machine->frames;
 }

@@ -52,3 +52,9 @@ struct dso *machine__dso(const struct machine *machine, u32 id);
 /* The kernel proper. There is one even where the recording does not map it. */
 struct dso *machine__kernel(const struct machine *machine);
 const struct address_space *machine__kernel_space(const struct machine *machine);
+
+/* As uname gives it; NULL if the recording does not say. */
+const char *machine__architecture(const struct machine *machine);
+
+/* For source_stack.c. Like the dsos, it changes after the machine is sealed. */
+struct frame_cache *machine__frame_cache(const struct machine *machine);

@@ -16,6 +16,9 @@ struct stack_frame {
 /* Texts last as long as the machine. */
 typedef VECTOR(struct stack_frame) source_stack;
 
-/* Appends the frames, innermost first, of what unwinder__user_stack() gave. It questions dsos. */
+/*
+ * Appends the frames, innermost first, of what unwinder__user_stack() gave. A tail call has the
+ * depth of the return address that led to it. It questions dsos, and is for one thread at a time.
+ */
 void source_stack__expand(source_stack *frames, const struct machine *machine,
 			  const struct location *locations, size_t count);

@@ -18,7 +18,8 @@ void unwinder__delete(struct unwinder *unwinder);
 
 /*
  * Stores at most @most frames, and returns their number. The first is where the task was in user
- * space, and each of the others a return address. It stops where the copy of the stack does.
+ * space, and each of the others a return address, or one past where a signal struck. It stops
+ * where the copy of the stack does.
  */
 size_t unwinder__user_stack(struct unwinder *unwinder, const struct task *task,
 			    const struct sample *sample, struct location *frames, size_t most);

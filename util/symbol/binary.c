@@ -22,16 +22,15 @@ static bool open_debug(struct binary *binary)
 	return elf_file__open_debug(&binary->file, binary->root, binary->path, &binary->debug);
 }
 
-static void load_segments(struct binary *binary)
+void segment_list__load(segment_list *segments, const struct elf_file *file)
 {
 	GElf_Phdr header;
 
-	for (int i = 0; gelf_getphdr(binary->file.elf, i, &header); i++)
+	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++)
 		if (header.p_type == PT_LOAD)
-			vector__push(&binary->segments,
-				     (struct segment){ header.p_offset, header.p_vaddr,
-						       header.p_filesz, header.p_memsz,
-						       header.p_flags & PF_X });
+			vector__push(segments, (struct segment){ header.p_offset, header.p_vaddr,
+								 header.p_filesz, header.p_memsz,
+								 header.p_flags & PF_X });
 }
 
 static void load_symbols(struct binary *binary)
@@ -51,7 +50,7 @@ struct error *binary__load(struct binary *binary, const char *root, const char *
 	*binary = (struct binary){ .root = root, .path = path, .build_id = *wanted };
 	TRY(open_file(binary));
 	binary->build_id = binary->file.build_id;
-	load_segments(binary);
+	segment_list__load(&binary->segments, &binary->file);
 	load_symbols(binary);
 	elf_file__close(&binary->debug);
 	elf_file__close(&binary->file);
@@ -65,14 +64,15 @@ void binary__exit(struct binary *binary)
 	elf_file__close(&binary->file);
 	symbol_table__exit(&binary->symbols);
 	vector__exit(&binary->segments);
+	got_slots__exit(&binary->slots);
 	interner__exit(&binary->names);
 }
 
-u64 binary__address(const struct binary *binary, u64 offset)
+u64 segment_list__address(const segment_list *segments, u64 offset)
 {
 	const struct segment *last = NULL;
 
-	vector__for_each(segment, &binary->segments) {
+	vector__for_each(segment, segments) {
 		if (offset - segment->offset < segment->size)
 			return offset - segment->offset + segment->address;
 		if (segment->offset <= offset)
@@ -80,6 +80,21 @@ u64 binary__address(const struct binary *binary, u64 offset)
 	}
 	/* The start of .bss shares a page of the file with the data before it. */
 	return last ? offset - last->offset + last->address : offset;
+}
+
+u64 binary__address(const struct binary *binary, u64 offset)
+{
+	return segment_list__address(&binary->segments, offset);
+}
+
+const struct got_slot *binary__slot(struct binary *binary, u64 address)
+{
+	if (!binary->has_slots && binary->segments.count) {
+		error__free(open_file(binary));
+		got_slots__load(&binary->slots, &binary->file);
+	}
+	binary->has_slots = true;
+	return got_slots__find(&binary->slots, address);
 }
 
 struct debug_info *binary__debug_info(struct binary *binary)

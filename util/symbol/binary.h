@@ -8,7 +8,7 @@
 #pragma once
 
 #include "symbol/debug_info.h"
-#include "symbol/symbol_table.h"
+#include "symbol/elf_symbols.h"
 
 struct segment {
 	u64 offset, address, size;
@@ -16,14 +16,23 @@ struct segment {
 	bool is_code;
 };
 
+typedef VECTOR(struct segment) segment_list;
+
+void segment_list__load(segment_list *segments, const struct elf_file *file);
+
+/* An offset that lies in no segment stays as it is. */
+u64 segment_list__address(const segment_list *segments, u64 offset);
+
 /* All zeros is a binary that could not be loaded, and knows nothing. */
 struct binary {
 	const char *root, *path;
 	struct build_id build_id;
-	VECTOR(struct segment) segments;
+	segment_list segments;
 	struct symbol_table symbols;
 	struct elf_file file, debug;
 	struct debug_info *info;
+	struct got_slots slots;
+	bool has_slots;
 	struct interner names; /* of frames */
 };
 
@@ -37,6 +46,9 @@ u64 binary__address(const struct binary *binary, u64 offset);
 
 /* Opens it on first use. It is never NULL, but may know nothing. */
 struct debug_info *binary__debug_info(struct binary *binary);
+
+/* What the loader puts at @address; NULL if nothing. */
+const struct got_slot *binary__slot(struct binary *binary, u64 address);
 
 MUST_CHECK struct error *binary__read_code(struct binary *binary, const struct symbol *symbol,
 					   struct machine_code *code);

@@ -2,6 +2,7 @@
 #include "symbol/dso.h"
 
 #include "symbol/binary.h"
+#include "symbol/cfi.h"
 #include "symbol/demangle.h"
 #include "symbol/symbol_source.h"
 
@@ -16,6 +17,7 @@ struct dso_contents {
 	bool is_loaded;
 	struct error *problem;
 	struct binary binary;
+	struct cfi *cfi;
 	struct symbol_table *symbols;	 /* the binary's, or the source's kallsyms */
 	const struct kallsyms *kallsyms; /* NULL if they are the binary's */
 	u64 bias;			 /* in the kernel and modules: address less offset */
@@ -39,6 +41,31 @@ static const char *shown_name(const struct dso_identity *identity, struct arena 
 	return module;
 }
 
+/* It looks where load_file() and load_vdso() do, but reads only what never changes. */
+static void find_cfi(struct cfi *cfi, void *context)
+{
+	const struct dso *dso = context;
+	const struct dso_identity *identity = &dso->identity;
+	const struct symbol_source *source = dso->contents->source;
+	bool is_file = identity->kind == DSO_FILE;
+
+	if (is_file ? cfi__open(cfi, source->options.symfs ?: "", identity->path,
+				&identity->build_id)
+		    : identity->kind != DSO_VDSO)
+		return;
+
+	AUTO_FREE char *path =
+		symbol_source__cached(source, &identity->build_id, is_file ? "elf" : "vdso");
+
+	if (path)
+		cfi__open(cfi, "", path, &identity->build_id);
+}
+
+struct cfi *dso__cfi(const struct dso *dso)
+{
+	return dso->contents->cfi;
+}
+
 struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *source)
 {
 	struct dso *dso = xcalloc(1, sizeof(*dso));
@@ -47,6 +74,7 @@ struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *
 	refcnt__init(dso, refcnt, 1);
 	contents->source = source;
 	contents->symbols = &contents->binary.symbols;
+	contents->cfi = cfi__new(find_cfi, dso);
 	dso->contents = contents;
 	dso->identity = *identity;
 	dso->identity.path = arena__strdup(&contents->strings, identity->path);
@@ -70,6 +98,7 @@ void dso__put(struct dso *dso)
 {
 	if (!dso || !refcnt__put(dso, refcnt))
 		return;
+	cfi__delete(dso->contents->cfi);
 	binary__exit(&dso->contents->binary);
 	error__free(dso->contents->problem);
 	arena__exit(&dso->contents->strings);

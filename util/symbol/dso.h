@@ -99,6 +99,9 @@ struct source_line dso__line_at(struct dso *dso, u64 address);
 /* Loads the dso. One without a file has a binary that knows nothing. */
 struct binary *dso__binary(struct dso *dso);
 
+/* Its unwind tables, which any thread may use at any time: see cfi.h. */
+struct cfi *dso__cfi(const struct dso *dso);
+
 /* Whether all that is known of the dso comes from kallsyms, which has names but no code. */
 bool dso__uses_kallsyms(const struct dso *dso);
 

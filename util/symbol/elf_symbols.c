@@ -2,7 +2,6 @@
 #include "symbol/elf_symbols.h"
 
 #include "base/cursor.h"
-#include "base/map.h"
 
 /* One of a file's symbol sections, with its strings. */
 struct symbol_section {
@@ -10,9 +9,6 @@ struct symbol_section {
 	Elf_Data *data;
 	size_t strings;
 };
-
-/* From the address of a GOT slot to the function whose address the loader puts there. */
-DEFINE_MAP(slot_names, u64, const char *);
 
 static bool symbol_section__open(struct symbol_section *section, const struct elf_file *file,
 				 u32 type)
@@ -117,23 +113,36 @@ static bool get_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
 	return true;
 }
 
-static void name_slots(struct slot_names *slots, const struct elf_file *file, const char *section)
+static void name_slots(struct got_slots *slots, const struct elf_file *file, const char *section)
 {
 	struct symbol_section symbols;
-	GElf_Shdr header;
+	GElf_Shdr header, got = { 0 };
 	Elf_Data *data = elf_getdata(elf_file__section_named(file, section, &header), NULL);
 	GElf_Rela relocation;
 	GElf_Sym symbol;
 
 	if (!data || !symbol_section__open(&symbols, file, SHT_DYNSYM))
 		return;
+	if (!elf_file__section_named(file, ".got", &got))
+		got.sh_size = 0;
 	for (int i = 0; get_relocation(data, i, &relocation); i++) {
 		size_t index = GELF_R_SYM(relocation.r_info);
 
 		if (index)
-			*slot_names__at(slots, relocation.r_offset) =
+			got_slots__at(slots, relocation.r_offset)->name =
 				symbol_section__get(&symbols, index, &symbol);
+		else if (relocation.r_offset - got.sh_addr < got.sh_size)
+			got_slots__at(slots, relocation.r_offset)->target =
+				(u64)relocation.r_addend;
 	}
+}
+
+void got_slots__load(struct got_slots *slots, const struct elf_file *file)
+{
+	static const char *const sections[] = { ".rela.plt", ".rela.dyn", ".rel.plt", ".rel.dyn" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
+		name_slots(slots, file, sections[i]);
 }
 
 /* An x86 stub is "[endbr] [bnd] jmp *SLOT", where i386's PIC form counts from the GOT. */
@@ -170,7 +179,7 @@ static u64 arm64_slot(struct cursor stub, u64 address)
 
 /* Stubs are read, not counted off, because each linker lays them out in its own way. */
 static void add_stubs(struct symbol_table *table, const struct elf_file *file,
-		      const struct slot_names *slots, const char *section)
+		      const struct got_slots *slots, const char *section)
 {
 	GElf_Shdr header, got;
 	Elf_Data *data = elf_getdata(elf_file__section_named(file, section, &header), NULL);
@@ -188,34 +197,32 @@ static void add_stubs(struct symbol_table *table, const struct elf_file *file,
 		struct cursor stub =
 			cursor__over((const u8 *)data->d_buf + at, data->d_size - at, false);
 		u64 address = header.sh_addr + at;
-		const char **name = slot_names__find(
+		const struct got_slot *slot = got_slots__find(
 			slots, is_arm64 ? arm64_slot(stub, address)
 					: x86_slot(stub, address, file, got.sh_addr));
 
-		if (name && *name)
-			symbol_table__add(table, (struct symbol){
-							 .start = address,
-							 .end = address + (is_arm64 ? 16 : step),
-							 .raw_name = arena__printf(&table->names,
-										   "%s@plt", *name),
-							 .kind = SYMBOL_FUNCTION,
-							 .binding = SYMBOL_GLOBAL,
-						 });
+		if (slot && slot->name)
+			symbol_table__add(table,
+					  (struct symbol){
+						  .start = address,
+						  .end = address + (is_arm64 ? 16 : step),
+						  .raw_name = arena__printf(&table->names, "%s@plt",
+									    slot->name),
+						  .kind = SYMBOL_FUNCTION,
+						  .binding = SYMBOL_GLOBAL,
+					  });
 	}
 }
 
 void elf_symbols__add_plt(struct symbol_table *table, const struct elf_file *file)
 {
-	static const char *const relocations[] = { ".rela.plt", ".rela.dyn", ".rel.plt",
-						   ".rel.dyn" };
 	static const char *const stubs[] = { ".plt", ".plt.sec", ".plt.got" };
-	GUARD(slot_names__exit) struct slot_names slots = { 0 };
+	GUARD(got_slots__exit) struct got_slots slots = { 0 };
 	u16 machine = file->header.e_machine;
 
 	if (machine != EM_X86_64 && machine != EM_386 && machine != EM_AARCH64)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(relocations); i++)
-		name_slots(&slots, file, relocations[i]);
+	got_slots__load(&slots, file);
 	for (size_t i = 0; i < ARRAY_SIZE(stubs); i++)
 		add_stubs(table, file, &slots, stubs[i]);
 }

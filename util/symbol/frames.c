@@ -80,7 +80,7 @@ void frames__at(struct binary *binary, u64 address, frame_list *frames)
 		Dwarf_Die *inlined = &nest[depth];
 
 		vector__push(frames, (struct source_frame){ function_name(binary, inlined), source,
-							    *inlined });
+							    *inlined, address });
 		source = debug_info__call_line(info, inlined);
 	}
 
@@ -89,7 +89,7 @@ void frames__at(struct binary *binary, u64 address, frame_list *frames)
 
 	if (nest[0].addr && (!name || !strstr(name, "::")))
 		name = function_name(binary, &nest[0]) ?: name;
-	vector__push(frames, (struct source_frame){ name, source, nest[0] });
+	vector__push(frames, (struct source_frame){ name, source, nest[0], address });
 }
 
 struct call_site {

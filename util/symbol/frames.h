@@ -11,6 +11,7 @@ struct source_frame {
 	const char *function; /* qualified, without parameters; NULL if unknown */
 	struct source_line source;
 	Dwarf_Die die; /* of the function; its `addr` is NULL without DWARF */
+	u64 address;
 };
 
 /* Texts last as long as the binary. */

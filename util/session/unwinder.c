@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/unwinder.h"
+
+#include <elf.h>
+
+#include "base/map.h"
+#include "symbol/cfi_frame.h"
+
+struct architecture {
+	u16 machine;
+	u8 word_size;
+	u8 pc, sp, fp;			/* by DWARF's numbers */
+	u64 address_mask;		/* above it lies a return address's signature */
+	u8 perf_numbers[CFI_REGISTERS]; /* by DWARF's numbers, of which `pc` is the last */
+};
+
+static const struct architecture x86_64 = {
+	.machine = EM_X86_64,
+	.word_size = 8,
+	.pc = 16,
+	.sp = 7,
+	.fp = 6,
+	.address_mask = UINT64_MAX,
+	.perf_numbers = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8 },
+};
+
+static const struct architecture x86_32 = {
+	.machine = EM_386,
+	.word_size = 4,
+	.pc = 8,
+	.sp = 4,
+	.fp = 5,
+	.address_mask = UINT32_MAX,
+	.perf_numbers = { 0, 2, 3, 1, 7, 6, 4, 5, 8 },
+};
+
+static const struct architecture arm64 = {
+	.machine = EM_AARCH64,
+	.word_size = 8,
+	.pc = 32,
+	.sp = 31,
+	.fp = 29,
+	.address_mask = (1ULL << 48) - 1,
+	.perf_numbers = { 0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
+			  17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32 },
+};
+
+static const struct family {
+	const char *name; /* as uname gives it */
+	const struct architecture *narrow, *wide;
+} families[] = {
+	{ "x86_64", &x86_32, &x86_64 }, { "i386", &x86_32, NULL },   { "i586", &x86_32, NULL },
+	{ "i686", &x86_32, NULL },	{ "aarch64", NULL, &arm64 }, { "arm64", NULL, &arm64 },
+};
+
+DEFINE_MAP(rules_by_location, struct location, const struct cfi_rule *);
+
+struct unwinder {
+	struct resolver *resolver;
+	struct family family;
+	struct rules_by_location rules;
+};
+
+struct unwinder *unwinder__new(struct resolver *resolver)
+{
+	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
+	const char *name = machine__architecture(resolver->machine);
+
+	unwinder->resolver = resolver;
+	for (size_t i = 0; name && i < ARRAY_SIZE(families); i++)
+		if (!strcmp(name, families[i].name))
+			unwinder->family = families[i];
+	return unwinder;
+}
+
+void unwinder__delete(struct unwinder *unwinder)
+{
+	if (!unwinder)
+		return;
+	rules_by_location__exit(&unwinder->rules);
+	free(unwinder);
+}
+
+static const struct cfi_rule *rule_at(struct unwinder *unwinder, struct location location)
+{
+	size_t known = map__count(&unwinder->rules);
+	const struct cfi_rule **rule = rules_by_location__at(&unwinder->rules, location);
+
+	if (unlikely(map__count(&unwinder->rules) > known)) {
+		struct dso *dso = machine__dso(unwinder->resolver->machine, (u32)location.dso_id);
+
+		*rule = cfi__rule(dso__cfi(dso), location.offset);
+	}
+	return *rule;
+}
+
+static bool recover(const struct cfi_frame *frame, const struct cfi_value *value, u64 *result)
+{
+	if (!cfi_frame__locate(frame, value, result))
+		return false;
+	if (!value->is_in_memory)
+		return true;
+	/* Tables go on naming a register's slot after an epilogue has popped it. */
+	if (*result < frame->stack_address)
+		return cfi_frame__get(frame, value->target, result);
+	return cfi_frame__read(frame, *result, result);
+}
+
+static bool step_by_rule(struct cfi_frame *frame, const struct architecture *architecture,
+			 const struct cfi_rule *rule)
+{
+	u64 values[CFI_REGISTERS], return_address, lost = 0;
+
+	if (!cfi_frame__locate(frame, &rule->cfa, &frame->cfa) ||
+	    !recover(frame, &rule->return_address, &return_address))
+		return false;
+	for (size_t i = 0; i < rule->saved_count; i++) {
+		values[i] = 0;
+		if (!recover(frame, &rule->saved[i], &values[i]))
+			lost |= 1ULL << rule->saved[i].target;
+	}
+	cfi_frame__set(frame, architecture->sp, frame->cfa);
+	for (size_t i = 0; i < rule->saved_count; i++)
+		cfi_frame__set(frame, rule->saved[i].target, values[i]);
+	frame->known &= ~lost;
+	cfi_frame__set(frame, architecture->pc, return_address & architecture->address_mask);
+	return true;
+}
+
+static bool step_by_frame_pointer(struct cfi_frame *frame, const struct architecture *architecture)
+{
+	u64 word = architecture->word_size, record, previous, return_address;
+
+	if (!cfi_frame__get(frame, architecture->fp, &record) || record % word ||
+	    !cfi_frame__read(frame, record, &previous) ||
+	    !cfi_frame__read(frame, record + word, &return_address))
+		return false;
+	cfi_frame__set(frame, architecture->fp, previous);
+	cfi_frame__set(frame, architecture->sp, record + 2 * word);
+	cfi_frame__set(frame, architecture->pc, return_address & architecture->address_mask);
+	return true;
+}
+
+struct walk {
+	struct unwinder *unwinder;
+	const struct task *task;
+	const struct sample *sample;
+	struct location *frames;
+	size_t most;
+};
+
+static struct location locate(const struct walk *walk, u64 address)
+{
+	return resolver__locate(walk->unwinder->resolver, walk->task, PERF_RECORD_MISC_USER,
+				address, walk->sample->stamp.time);
+}
+
+/*
+ * Every step must climb the stack, which rules out loops. Only code that was interrupted may have
+ * no frame yet, and only a handler may run on another stack, from which there is no way back.
+ */
+static bool has_advanced(const struct cfi_frame *frame, u64 from, u64 to, bool was_interrupted,
+			 bool is_signal)
+{
+	if (is_signal)
+		return to > from || (to < frame->stack_address && from >= frame->stack_address);
+	return to > from || (to == from && was_interrupted);
+}
+
+static size_t walk_stack(const struct walk *walk, const struct architecture *architecture,
+			 struct cfi_frame *frame)
+{
+	const u64 *pc = &frame->registers[architecture->pc];
+	const u64 *sp = &frame->registers[architecture->sp];
+	struct location here = walk->frames[0] = locate(walk, *pc);
+	bool was_interrupted = true;
+	size_t count = 1;
+
+	while (count < walk->most) {
+		const struct cfi_rule *rule = rule_at(walk->unwinder, here);
+		bool has_rule = rule && rule->machine == architecture->machine;
+		bool is_signal = has_rule && rule->is_signal;
+		u64 from = *sp;
+
+		if (!(has_rule ? step_by_rule(frame, architecture, rule)
+			       : step_by_frame_pointer(frame, architecture)) ||
+		    !has_advanced(frame, from, *sp, was_interrupted, is_signal))
+			break;
+
+		/* A call may be its function's last instruction, so the byte before counts. */
+		here = locate(walk, is_signal ? *pc : *pc - 1);
+		if (here.dso_id == DSO_ID_UNKNOWN)
+			break;
+		walk->frames[count++] = (struct location){ here.offset + 1, here.dso_id };
+		was_interrupted = is_signal;
+	}
+	return count;
+}
+
+static bool load_frame(struct cfi_frame *frame, const struct architecture *architecture,
+		       const struct sample *sample)
+{
+	u64 value;
+
+	frame->known = frame->cfa = 0;
+	frame->stack = sample->user_stack;
+	frame->word_size = architecture->word_size;
+	for (u8 number = 0; number <= architecture->pc; number++)
+		if (sample_registers__get(&sample->user_registers,
+					  architecture->perf_numbers[number], &value))
+			cfi_frame__set(frame, number, value);
+	return cfi_frame__get(frame, architecture->pc, &value) &&
+	       cfi_frame__get(frame, architecture->sp, &frame->stack_address);
+}
+
+static size_t walk_chain(const struct walk *walk)
+{
+	const struct sample_words *chain = &walk->sample->callchain;
+	bool is_user = false;
+	size_t count = 0;
+
+	for (size_t i = 0; i < chain->count && count < walk->most; i++) {
+		u64 word = chain->words[i];
+
+		if (word >= (u64)PERF_CONTEXT_MAX)
+			is_user = word == (u64)PERF_CONTEXT_USER;
+		else if (is_user)
+			walk->frames[count++] = locate(walk, word);
+	}
+	return count;
+}
+
+size_t unwinder__user_stack(struct unwinder *unwinder, const struct task *task,
+			    const struct sample *sample, struct location *frames, size_t most)
+{
+	const struct walk walk = { unwinder, task, sample, frames, most };
+	const struct architecture *architecture =
+		sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->family.narrow
+								      : unwinder->family.wide;
+	struct cfi_frame frame;
+
+	if (!most)
+		return 0;
+
+	bool has_registers = architecture && load_frame(&frame, architecture, sample);
+	size_t count = has_registers && cursor__left(&sample->user_stack) ? 0 : walk_chain(&walk);
+
+	if (count)
+		return count;
+	if (has_registers)
+		return walk_stack(&walk, architecture, &frame);
+	if (sample->stamp.cpumode != PERF_RECORD_MISC_USER || !sample->ip)
+		return 0;
+	frames[0] = locate(&walk, sample->ip);
+	return 1;
+}

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/branches.h"
+
+#include <Zydis/Zydis.h>
+
+#include "base/cursor.h"
+
+enum {
+	LONGEST_CALL = 6,
+	X86_CALL = 0xe8,
+	X86_CALL_BY_SLOT = 0x15ff, /* call *SLOT(%rip) */
+};
+
+static void machine_code__exit(struct machine_code *code)
+{
+	strbuf__exit(&code->bytes);
+}
+
+#define AUTO_CODE GUARD(machine_code__exit) struct machine_code
+
+static bool read_code(struct binary *binary, u64 start, u64 end, struct machine_code *code)
+{
+	if (binary->segments.count)
+		error__free(binary__read_code(
+			binary, &(struct symbol){ .start = start, .end = end }, code));
+	return code->bytes.length && code->bytes.length == end - start;
+}
+
+static struct branch direct(struct binary *binary, u64 address, u64 target)
+{
+	const struct symbol *symbol = symbol_table__at(&binary->symbols, SYMBOL_FUNCTION, target);
+	const char *stub =
+		symbol && symbol->start == target ? strstr(symbol->raw_name, "@plt") : NULL;
+	struct branch branch = { address, target, NULL };
+
+	if (stub)
+		branch.import = interner__add(&binary->names, symbol->raw_name,
+					      (size_t)(stub - symbol->raw_name))
+					->bytes;
+	return branch;
+}
+
+static struct branch by_slot(struct binary *binary, u64 address, u64 slot_address)
+{
+	const struct got_slot *slot = binary__slot(binary, slot_address);
+
+	/* A variable may have changed since the loader set it. */
+	if (!slot || symbol_table__at(&binary->symbols, SYMBOL_VARIABLE, slot_address))
+		return (struct branch){ .address = address };
+	return (struct branch){ address, slot->target, slot->name };
+}
+
+/* The distance in bytes that an arm64 instruction holds in @width bits from bit @low. */
+static u64 arm64_distance(u32 instruction, unsigned int low, unsigned int width)
+{
+	return (u64)((s32)(instruction << (32 - low - width)) >> (32 - width)) * 4;
+}
+
+bool branches__call_before(struct binary *binary, u64 return_address, struct branch *call)
+{
+	AUTO_CODE code = { 0 };
+
+	if (!read_code(binary, return_address - LONGEST_CALL, return_address, &code))
+		return false;
+
+	struct cursor bytes = cursor__over(code.bytes.bytes, LONGEST_CALL, false);
+	u16 opcode = cursor__u16(&bytes);
+	u32 word = cursor__u32(&bytes);
+	u64 x86_target = return_address + (u64)(s32)word;
+
+	if (code.machine == EM_AARCH64 && word >> 26 == 0x25) /* bl */
+		*call = direct(binary, return_address - 4,
+			       return_address - 4 + arm64_distance(word, 0, 26));
+	else if ((code.machine == EM_X86_64 || code.machine == EM_386) && opcode >> 8 == X86_CALL)
+		*call = direct(binary, return_address - 5, x86_target);
+	else if (code.machine == EM_X86_64 && opcode == X86_CALL_BY_SLOT)
+		*call = by_slot(binary, return_address - 6, x86_target);
+	else
+		return false;
+
+	/* Read backwards, the end of another instruction may look like a call to anywhere. */
+	const struct symbol *symbol =
+		symbol_table__at(&binary->symbols, SYMBOL_FUNCTION, call->target);
+
+	return call->import || (symbol && symbol->start == call->target);
+}
+
+static void add_direct(struct binary *binary, const struct machine_code *code, u64 address,
+		       u64 target, branch_list *jumps)
+{
+	if (target - code->address >= code->bytes.length)
+		vector__push(jumps, direct(binary, address, target));
+}
+
+static void list_x86(struct binary *binary, const struct machine_code *code, branch_list *jumps)
+{
+	bool is_long = code->machine == EM_X86_64;
+	ZydisDecodedInstruction decoded;
+	ZydisDecoder decoder;
+
+	ZydisDecoderInit(&decoder,
+			 is_long ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
+			 is_long ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+	for (size_t at = 0; at < code->bytes.length; at += decoded.length) {
+		if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL,
+							      code->bytes.bytes + at,
+							      code->bytes.length - at, &decoded)))
+			return;
+
+		u64 address = code->address + at, next = address + decoded.length;
+
+		if (decoded.meta.category != ZYDIS_CATEGORY_UNCOND_BR &&
+		    decoded.meta.category != ZYDIS_CATEGORY_COND_BR)
+			continue;
+		if (decoded.raw.imm[0].is_relative)
+			add_direct(binary, code, address, next + decoded.raw.imm[0].value.u, jumps);
+		else if (decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE)
+			vector__push(jumps,
+				     by_slot(binary, address, next + (u64)decoded.raw.disp.value));
+		else
+			vector__push(jumps, (struct branch){ .address = address });
+	}
+}
+
+static void list_arm64(struct binary *binary, const struct machine_code *code, branch_list *jumps)
+{
+	static const struct {
+		u32 mask, bits;
+		u8 low, width; /* of the distance */
+	} forms[] = {
+		{ 0xfc000000, 0x14000000, 0, 26 }, /* b */
+		{ 0xff000000, 0x54000000, 5, 19 }, /* b.cond */
+		{ 0x7e000000, 0x34000000, 5, 19 }, /* cbz, cbnz */
+		{ 0x7e000000, 0x36000000, 5, 14 }, /* tbz, tbnz */
+	};
+	struct cursor words = cursor__over(code->bytes.bytes, code->bytes.length, false);
+
+	for (u64 address = code->address; cursor__left(&words); address += 4) {
+		u32 word = cursor__u32(&words);
+
+		if ((word & 0xfffffc1f) == 0xd61f0000) /* br */
+			vector__push(jumps, (struct branch){ .address = address });
+		for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
+			if ((word & forms[i].mask) == forms[i].bits)
+				add_direct(binary, code, address,
+					   address + arm64_distance(word, forms[i].low,
+								    forms[i].width),
+					   jumps);
+	}
+}
+
+void branches__leaving(struct binary *binary, const struct symbol *function, branch_list *jumps)
+{
+	AUTO_CODE code = { 0 };
+
+	if (!read_code(binary, function->start, function->end, &code))
+		return;
+	if (code.machine == EM_AARCH64)
+		list_arm64(binary, &code, jumps);
+	else if (code.machine == EM_X86_64 || code.machine == EM_386)
+		list_x86(binary, &code, jumps);
+}

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where calls and jumps lead, read from x86 and arm64 machine code. It needs no DWARF. */
+#pragma once
+
+#include "symbol/binary.h"
+
+/* With neither a target nor an import, the branch goes through a register or a variable. */
+struct branch {
+	u64 address;
+	u64 target;	    /* in the same binary */
+	const char *import; /* the raw name of a PLT or GOT entry; lasts as long as the binary */
+};
+
+typedef VECTOR(struct branch) branch_list;
+
+/* Decodes the call before @return_address; false unless it leads to a function with a name. */
+bool branches__call_before(struct binary *binary, u64 return_address, struct branch *call);
+
+/* Appends the jumps that may leave @function. */
+void branches__leaving(struct binary *binary, const struct symbol *function, branch_list *jumps);
