@@ -2,7 +2,7 @@
 #include "lock/lock_namer.h"
 
 #include "session/static_data.h"
-#include "symbol/statics.h"
+#include "symbol/pointer_flow.h"
 
 DEFINE_MAP(names_by_location, struct location, const char *);
 
@@ -96,7 +96,7 @@ static const char *name_variable(struct lock_namer *namer, u32 dso_id, u64 addre
 	if (statics__place(statics_of(namer, dso_id), address, &place)) {
 		data_path__find(&path, &place, is_in_lock);
 		strbuf__puts(&text, variable_name(dso, symbol, place.variable));
-		data_path__add_text(&path, &text);
+		data_path__add_text(&path, 0, &text);
 	} else {
 		strbuf__puts(&text, dso__symbol_name(dso, symbol));
 		if (address != symbol->start)
@@ -121,8 +121,119 @@ const char *lock_namer__by_address(struct lock_namer *namer, const struct addres
 	return *name = *name ?: name_variable(namer, code->dso_id, key.offset);
 }
 
-const char *lock_namer__by_call(struct lock_namer *namer UNUSED,
-				struct location return_address UNUSED)
+/* Rust's Mutex holds its data too, so a pointer into one need not point at the lock. */
+static bool is_start_of_lock(struct data_step *step, u64 within)
 {
-	return NULL;
+	return !within && is_in_lock(step, 0);
+}
+
+static bool find_lock(const struct pointee *pointee, struct data_path *path)
+{
+	return data_path__find(path, &pointee->place, is_start_of_lock) &&
+	       data_path__find(path, &pointee->place, is_in_lock);
+}
+
+/* A program's own wrapping of a lock would give all its locks one name. */
+static bool is_mere_lock(struct data_step *step, u64 lock_size)
+{
+	AUTO_STRBUF name = { 0 };
+
+	return step->size == lock_size ||
+	       (data_type__add_name(&step->type, &name) && strcasestr(name.bytes, "mutex"));
+}
+
+/*
+ * Names the end of @path after its variable, or else after the innermost type of the program's that
+ * has it as a member: unlike the outermost, that is the same by whichever pointer it is reached.
+ */
+static bool add_owned_name(struct data_path *path, u64 lock_size, struct strbuf *text)
+{
+	if (path->steps[0].name) {
+		strbuf__puts(text, path->steps[0].name);
+		data_path__add_text(path, 0, text);
+		return true;
+	}
+	for (size_t i = path->count; i-- > 1;) {
+		struct data_step *member = &path->steps[i], *owner = member - 1;
+
+		if (!member->is_element && !member->is_folded && !is_mere_lock(owner, lock_size) &&
+		    data_type__add_name(&owner->type, text)) {
+			data_path__add_text(path, i - 1, text);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool add_source_name(const struct pointee *pointee, struct strbuf *text)
+{
+	struct data_path path;
+
+	if (!pointee->source.type.addr)
+		return false;
+	data_path__find(&path, &pointee->source, NULL);
+
+	/* A type that holds only the pointer is a guard, or a handle. */
+	if (!path.count || !add_owned_name(&path, sizeof(u64), text))
+		return false;
+	if (pointee->stride)
+		strbuf__puts(text, "[]");
+	return true;
+}
+
+static bool add_lock_name(const struct pointee *pointee, struct data_path *path,
+			  struct strbuf *text)
+{
+	struct data_step *lock = &path->steps[path->count - 1];
+
+	if (add_owned_name(path, lock->size, text) || add_source_name(pointee, text))
+		return true;
+
+	/* In Rust, a lock's type tells what it guards. */
+	return data_type__add_name(&lock->type, text) && strchr(text->bytes, '<');
+}
+
+/*
+ * The lock is the first argument, or the second where the first is a guard under construction on
+ * the stack. Other registers may hold what earlier code left there.
+ */
+static bool find_argument(struct pointer_flow *flow, const struct effect *call,
+			  struct pointee *pointee, struct data_path *path)
+{
+	const u8 *arguments = pointer_flow__architecture(flow)->arguments;
+
+	if (pointer_flow__pointee(flow, call, arguments[0], pointee) && find_lock(pointee, path))
+		return true;
+	return pointer_flow__is_on_stack(flow, call, arguments[0]) &&
+	       pointer_flow__pointee(flow, call, arguments[1], pointee) && find_lock(pointee, path);
+}
+
+static const char *name_argument(struct lock_namer *namer, struct location return_address)
+{
+	u32 dso_id = (u32)return_address.dso_id;
+	u64 address = dso__address(machine__dso(namer->machine, dso_id), return_address.offset - 1);
+	struct pointer_flow *flow = pointer_flow__new(statics_of(namer, dso_id), address);
+	AUTO_STRBUF text = { 0 };
+	struct pointee pointee;
+	struct data_path path;
+
+	if (!flow)
+		return NULL;
+
+	const struct effect *call = pointer_flow__effect_at(flow, address);
+	bool is_named = call->kind == EFFECT_CALL && find_argument(flow, call, &pointee, &path) &&
+			add_lock_name(&pointee, &path, &text);
+
+	pointer_flow__delete(flow);
+	return is_named ? interner__string(&namer->names, text.bytes) : NULL;
+}
+
+const char *lock_namer__by_call(struct lock_namer *namer, struct location return_address)
+{
+	const char **known = names_by_location__find(&namer->calls, return_address);
+
+	if (known)
+		return *known;
+	return *names_by_location__at(&namer->calls, return_address) =
+		       name_argument(namer, return_address);
 }

@@ -17,6 +17,15 @@ bool data_type__of(Dwarf_Die *die, Dwarf_Die *type)
 	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
 }
 
+bool data_type__is_pointer(Dwarf_Die *type)
+{
+	Dwarf_Die bare;
+	int tag = dwarf_peel_type(type, &bare) ? 0 : dwarf_tag(&bare);
+
+	return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+	       tag == DW_TAG_rvalue_reference_type;
+}
+
 u64 data_type__size(Dwarf_Die *type)
 {
 	Dwarf_Word size;
@@ -293,15 +302,16 @@ bool data_path__repeats_every(const struct data_path *path, u64 stride)
 	for (size_t i = 0; i < path->count; i++) {
 		const struct data_step *step = &path->steps[i];
 
-		if ((!i || step->is_element) && step->size && stride % step->size == 0)
+		/* A pointer may lead into an array of its type, but a variable stands alone. */
+		if ((i ? step->is_element : !step->name) && step->size && stride % step->size == 0)
 			return true;
 	}
 	return false;
 }
 
-void data_path__add_text(const struct data_path *path, struct strbuf *text)
+void data_path__add_text(const struct data_path *path, size_t after, struct strbuf *text)
 {
-	for (size_t i = 1; i < path->count; i++) {
+	for (size_t i = after + 1; i < path->count; i++) {
 		const struct data_step *step = &path->steps[i];
 
 		if (step->is_element)

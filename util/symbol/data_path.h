@@ -43,11 +43,14 @@ bool data_path__find(struct data_path *path, const struct data_place *place, dat
 /* Whether moving by a multiple of @stride leads to the same member of another element. */
 bool data_path__repeats_every(const struct data_path *path, u64 stride);
 
-/* Appends the steps after the first, without indices: ".shards[].mutex". */
-void data_path__add_text(const struct data_path *path, struct strbuf *text);
+/* Appends the steps that follow step @after, without indices: ".shards[].mutex". */
+void data_path__add_text(const struct data_path *path, size_t after, struct strbuf *text);
 
 /* The DW_AT_type of a variable, member, function or type; false for void. */
 bool data_type__of(Dwarf_Die *die, Dwarf_Die *type);
+
+/* A reference is one too. */
+bool data_type__is_pointer(Dwarf_Die *type);
 
 /* 0 if it is not known. */
 u64 data_type__size(Dwarf_Die *type);

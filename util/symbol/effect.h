@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What instructions do to general registers and memory, in one form for x86-64 and arm64.
+ *
+ * Each effect has one sum, base + index * scale + displacement, which is either a result or the
+ * address of an access. An instruction has at least one effect: a push is a store and then a sum.
+ * Registers have DWARF's numbers. What is relative to the program counter is a link address.
+ */
+#pragma once
+
+#include "base/vector.h"
+#include "symbol/dso.h"
+
+enum {
+	REGISTER_COUNT = 32,
+	REGISTER_NONE = REGISTER_COUNT, /* counts as zero */
+	REGISTER_OTHER,			/* a value that is not followed, such as a vector's */
+};
+
+enum effect_kind {
+	EFFECT_OTHER,
+	EFFECT_SUM,    /* data = sum */
+	EFFECT_LOAD,   /* data = *sum */
+	EFFECT_STORE,  /* *sum = data */
+	EFFECT_CALL,   /* these three go to `target` */
+	EFFECT_BRANCH, /* or to the next instruction */
+	EFFECT_JUMP,
+	EFFECT_STOP, /* a return or a trap */
+};
+
+struct effect {
+	u64 address; /* of the instruction */
+	u64 target;  /* 0 if it is computed */
+	u64 displacement, scale;
+	u32 clobbered; /* a bit for each register that gets some other value */
+	u16 size;      /* of the access, or of a sum's result */
+	u8 kind;
+	u8 data, base, index;
+	bool loads, stores, is_atomic;
+};
+
+typedef VECTOR(struct effect) effect_list;
+
+/* A machine's instructions and its calling convention. */
+struct architecture {
+	void (*decode)(const struct machine_code *code, effect_list *effects);
+	u32 call_clobbered;
+	u8 arguments[8], argument_count;
+	u8 result, stack_pointer;
+	u8 pushed_by_call; /* bytes */
+};
+
+extern const struct architecture architecture__x86_64, architecture__arm64;
+
+static inline struct effect effect__blank(u64 address)
+{
+	return (struct effect){ .address = address,
+				.scale = 1,
+				.size = sizeof(u64),
+				.data = REGISTER_OTHER,
+				.base = REGISTER_NONE,
+				.index = REGISTER_NONE };
+}
+
+static inline u32 register__bit(u8 number)
+{
+	return number < REGISTER_COUNT ? 1U << number : 0;
+}
+
+/* The effect of adding a constant to a register. */
+static inline struct effect effect__advance(u64 address, u8 number, u64 amount)
+{
+	struct effect effect = effect__blank(address);
+
+	effect.kind = EFFECT_SUM;
+	effect.data = effect.base = number;
+	effect.displacement = amount;
+	return effect;
+}

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <Zydis/Zydis.h>
+
+#include "symbol/effect.h"
+
+enum {
+	RAX,
+	RDX,
+	RCX,
+	RBX,
+	RSI,
+	RDI,
+	RBP,
+	RSP,
+	R8,
+	R9,
+	R10,
+	R11,
+	R12,
+	R13,
+	R14,
+	R15
+};
+
+struct decoded {
+	u64 address;
+	ZydisDecodedInstruction info;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+static u8 register_number(ZydisRegister name)
+{
+	static const u8 numbers[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
+				      R8,  R9,	R10, R11, R12, R13, R14, R15 };
+	size_t index = (size_t)ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) -
+		       ZYDIS_REGISTER_RAX;
+
+	if (name == ZYDIS_REGISTER_NONE)
+		return REGISTER_NONE;
+	return index < ARRAY_SIZE(numbers) ? numbers[index] : REGISTER_OTHER;
+}
+
+/* Only a register of 32 or 64 bits is followed: to write a smaller one keeps the rest. */
+static u8 operand_register(const ZydisDecodedOperand *operand)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->size >= 32
+		       ? register_number(operand->reg.value)
+		       : REGISTER_OTHER;
+}
+
+static void read_memory(const struct decoded *decoded, const ZydisDecodedOperand *operand,
+			struct effect *effect)
+{
+	effect->base = register_number(operand->mem.base);
+	effect->index = register_number(operand->mem.index);
+	effect->scale = operand->mem.scale;
+	effect->displacement = (u64)operand->mem.disp.value;
+	if (operand->mem.base == ZYDIS_REGISTER_RIP) {
+		effect->base = REGISTER_NONE;
+		effect->displacement += decoded->address + decoded->info.length;
+	}
+	if (operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS)
+		effect->base = REGISTER_OTHER;
+	effect->size = operand->size / 8;
+	effect->loads = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ;
+	effect->stores = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+	effect->is_atomic = (decoded->info.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
+			    decoded->info.mnemonic == ZYDIS_MNEMONIC_XCHG;
+}
+
+/* What holds of any instruction: the memory that it names, and the registers that it writes. */
+static struct effect read_operands(const struct decoded *decoded)
+{
+	struct effect effect = effect__blank(decoded->address);
+
+	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_NOP)
+		return effect;
+	for (size_t i = 0; i < decoded->info.operand_count; i++) {
+		const ZydisDecodedOperand *operand = &decoded->operands[i];
+
+		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+		    i < decoded->info.operand_count_visible)
+			read_memory(decoded, operand, &effect);
+		else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+			 (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			effect.clobbered |= register__bit(register_number(operand->reg.value));
+	}
+	return effect;
+}
+
+static void add_term(struct effect *effect, const ZydisDecodedOperand *operand, u64 scale)
+{
+	if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+		effect->displacement = operand->imm.value.u * scale;
+	} else {
+		effect->index = operand_register(operand);
+		effect->scale = scale;
+	}
+}
+
+/* For an instruction that writes a register, and touches no memory. */
+static bool read_sum(const struct decoded *decoded, struct effect *effect)
+{
+	const ZydisDecodedOperand *operands = decoded->operands;
+
+	switch (decoded->info.mnemonic) {
+	case ZYDIS_MNEMONIC_LEA:
+		return true;
+	case ZYDIS_MNEMONIC_MOV:
+	case ZYDIS_MNEMONIC_MOVSXD:
+		add_term(effect, &operands[1], 1);
+		return true;
+	case ZYDIS_MNEMONIC_ADD:
+	case ZYDIS_MNEMONIC_SUB:
+		effect->base = operand_register(&operands[0]);
+		add_term(effect, &operands[1],
+			 decoded->info.mnemonic == ZYDIS_MNEMONIC_ADD ? 1 : -1ULL);
+		return true;
+	case ZYDIS_MNEMONIC_SHL:
+		if (operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+			return false;
+		add_term(effect, &operands[0], 1ULL << (operands[1].imm.value.u % 64));
+		return true;
+	case ZYDIS_MNEMONIC_IMUL:
+		if (decoded->info.operand_count_visible != 3)
+			return false;
+		add_term(effect, &operands[1], operands[2].imm.value.u);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static void read_data_flow(const struct decoded *decoded, struct effect *effect)
+{
+	u8 first = operand_register(&decoded->operands[0]);
+
+	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV && effect->stores) {
+		effect->kind = EFFECT_STORE;
+		effect->data = operand_register(&decoded->operands[1]);
+	} else if (decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV && effect->loads) {
+		effect->kind = EFFECT_LOAD;
+		effect->data = first;
+	} else if (first < REGISTER_COUNT && !effect->loads && read_sum(decoded, effect)) {
+		effect->kind = EFFECT_SUM;
+		effect->data = first;
+		effect->size = decoded->operands[0].size / 8;
+	}
+}
+
+static u8 control_kind(const ZydisDecodedInstruction *info)
+{
+	switch (info->meta.category) {
+	case ZYDIS_CATEGORY_CALL:
+		return EFFECT_CALL;
+	case ZYDIS_CATEGORY_COND_BR:
+		return EFFECT_BRANCH;
+	case ZYDIS_CATEGORY_UNCOND_BR:
+		return EFFECT_JUMP;
+	case ZYDIS_CATEGORY_RET:
+		return EFFECT_STOP;
+	default:
+		return info->mnemonic == ZYDIS_MNEMONIC_UD2 ? EFFECT_STOP : EFFECT_OTHER;
+	}
+}
+
+static void add_push_or_pop(const struct decoded *decoded, effect_list *effects)
+{
+	bool is_push = decoded->info.mnemonic == ZYDIS_MNEMONIC_PUSH;
+	struct effect access = effect__blank(decoded->address);
+
+	access.kind = is_push ? EFFECT_STORE : EFFECT_LOAD;
+	access.stores = is_push;
+	access.loads = !is_push;
+	access.data = operand_register(&decoded->operands[0]);
+	access.base = RSP;
+	access.displacement = is_push ? -8ULL : 0;
+	vector__push(effects, access);
+	vector__push(effects, effect__advance(decoded->address, RSP, is_push ? -8ULL : 8));
+}
+
+static void add_instruction(const struct decoded *decoded, effect_list *effects)
+{
+	const ZydisDecodedOperand *first = &decoded->operands[0];
+	ZydisMnemonic mnemonic = decoded->info.mnemonic;
+	struct effect effect = read_operands(decoded);
+
+	if (mnemonic == ZYDIS_MNEMONIC_PUSH || mnemonic == ZYDIS_MNEMONIC_POP) {
+		add_push_or_pop(decoded, effects);
+		return;
+	}
+	if (mnemonic == ZYDIS_MNEMONIC_SYSCALL)
+		effect.clobbered |= register__bit(RAX);
+	effect.kind = control_kind(&decoded->info);
+	if (effect.kind == EFFECT_OTHER)
+		read_data_flow(decoded, &effect);
+	else if (effect.kind != EFFECT_STOP && first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+		effect.target = decoded->address + decoded->info.length + first->imm.value.u;
+	if (effect.kind == EFFECT_CALL)
+		effect.clobbered = 0; /* the stack pointer comes back */
+	vector__push(effects, effect);
+}
+
+static void decode(const struct machine_code *code, effect_list *effects)
+{
+	ZydisDecoder decoder;
+
+	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	for (size_t at = 0; at < code->bytes.length;) {
+		struct decoded decoded = { .address = code->address + at };
+
+		if (ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code->bytes.bytes + at,
+							code->bytes.length - at, &decoded.info,
+							decoded.operands))) {
+			add_instruction(&decoded, effects);
+			at += decoded.info.length;
+		} else {
+			vector__push(effects, effect__blank(decoded.address));
+			vector__last(effects)->kind = EFFECT_STOP;
+			at++;
+		}
+	}
+}
+
+const struct architecture architecture__x86_64 = {
+	.decode = decode,
+	.call_clobbered = 1 << RAX | 1 << RDX | 1 << RCX | 1 << RSI | 1 << RDI | 1 << R8 | 1 << R9 |
+			  1 << R10 | 1 << R11,
+	.arguments = { RDI, RSI, RDX, RCX, R8, R9 },
+	.argument_count = 6,
+	.result = RAX,
+	.stack_pointer = RSP,
+	.pushed_by_call = 8,
+};

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/pointees.h"
+
+void pointees__exit(struct pointees *pointees)
+{
+	pointee_map__exit(&pointees->objects);
+}
+
+static struct pointee *object_of(struct pointees *pointees, struct value value)
+{
+	return &pointees->objects.entries.items[value.root - ROOT_FIRST_OBJECT].value;
+}
+
+static struct value add_object(struct pointees *pointees, Dwarf_Die *type,
+			       const struct data_place *source)
+{
+	struct pointee_key key = { .source_type = source->type.addr,
+				   .source_variable = source->variable,
+				   .source_offset = source->offset };
+	Dwarf_Die bare;
+
+	if (dwarf_peel_type(type, &bare) || data_type__size(type) <= 1)
+		return VALUE_UNKNOWN;
+	key.type = bare.addr;
+
+	struct value value = { .root = ROOT_FIRST_OBJECT +
+				       pointee_map__index(&pointees->objects, key) };
+
+	*object_of(pointees, value) = (struct pointee){ .place.type = *type, .source = *source };
+	return value;
+}
+
+struct value pointees__address_of(struct pointees *pointees, Dwarf_Die *type)
+{
+	return add_object(pointees, type, &(struct data_place){ 0 });
+}
+
+struct value pointees__read(struct pointees *pointees, const struct data_place *place)
+{
+	struct data_path path;
+	Dwarf_Die pointer, type;
+
+	data_path__find(&path, place, NULL);
+	if (!path.count)
+		return VALUE_UNKNOWN;
+
+	struct data_step *last = &path.steps[path.count - 1];
+
+	if (last->offset != place->offset || !data_type__is_pointer(&last->type) ||
+	    dwarf_peel_type(&last->type, &pointer) || !data_type__of(&pointer, &type))
+		return VALUE_UNKNOWN;
+	if (path.count == 1 && !place->variable)
+		return pointees__address_of(pointees, &type);
+	return add_object(pointees, &type, place);
+}
+
+bool pointees__resolve(struct pointees *pointees, struct value value, struct pointee *pointee)
+{
+	struct data_path path;
+
+	*pointee = (struct pointee){ 0 };
+	if (value.root >= ROOT_FIRST_OBJECT) {
+		*pointee = *object_of(pointees, value);
+		pointee->place.offset = value.offset;
+	} else if (value.root == ROOT_FRAME || value.stride == 1 ||
+		   !statics__place(pointees->statics, value.offset, &pointee->place)) {
+		return false;
+	}
+	pointee->stride = (s64)value.stride < 0 ? -value.stride : value.stride;
+	data_path__find(&path, &pointee->place, NULL);
+	return path.count && (!pointee->stride || data_path__repeats_every(&path, pointee->stride));
+}
+
+struct value pointees__better(struct pointees *pointees, struct value traced, struct value declared)
+{
+	if (declared.root < ROOT_FIRST_OBJECT || traced.root == ROOT_FRAME)
+		return traced;
+	if (traced.root == ROOT_ZERO) {
+		struct pointee variable;
+
+		return pointees__resolve(pointees, traced, &variable) ? traced : declared;
+	}
+
+	u64 size = data_type__size(&object_of(pointees, traced)->place.type);
+
+	/* A register may hold an address on the way to a member, so its offset alone proves little.
+	 */
+	if (traced.stride == 1 || (traced.offset >= size && !declared.offset))
+		return declared;
+	return data_type__size(&object_of(pointees, declared)->place.type) > size ? declared
+										  : traced;
+}

@@ -1,0 +1,465 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/pointer_flow.h"
+
+#include "symbol/locals.h"
+
+enum {
+	WORD = sizeof(u64),
+	SLOT_COUNT = 32,
+	ESCAPED_BYTES = 64, /* that a callee is taken to write, given an address in the frame */
+	LARGEST_FUNCTION = 1 << 17,
+	MOST_HINTS = 1 << 21,
+	MOST_WORK = 1 << 24, /* effects, hints and locals that the pass looks at */
+};
+
+/* A word of the frame. One whose value has no root is free. */
+struct slot {
+	u64 offset;
+	struct value value;
+};
+
+struct state {
+	struct value registers[REGISTER_COUNT];
+	struct slot slots[SLOT_COUNT];
+};
+
+/* What DWARF says of a register. */
+struct hint {
+	struct value value;
+	u8 number;
+};
+
+/* What is kept beside each effect. */
+struct point {
+	VECTOR(struct hint) hints;
+	struct state *entry; /* of a block that has been reached */
+	bool starts_block, is_target, is_pending;
+};
+
+struct pointer_flow {
+	const struct architecture *architecture;
+	struct pointees pointees;
+	effect_list effects;
+	struct point *points;
+	local_list locals;
+	size_t work;
+};
+
+static size_t first_effect_from(const struct pointer_flow *flow, u64 address)
+{
+	return PARTITION_POINT(i, flow->effects.count, flow->effects.items[i].address < address);
+}
+
+static struct value register_value(const struct state *state, u8 number)
+{
+	if (number < REGISTER_COUNT)
+		return state->registers[number];
+	return number == REGISTER_NONE ? (struct value){ 0 } : VALUE_UNKNOWN;
+}
+
+static bool is_in_frame(struct value value)
+{
+	return value.root == ROOT_FRAME && !value.stride;
+}
+
+/* The largest variable in scope at @address that holds the byte at @offset in the frame. */
+static bool find_local(struct pointer_flow *flow, const struct state *state, u64 address,
+		       u64 offset, struct data_place *place)
+{
+	u64 largest = 0;
+
+	vector__for_each(local, &flow->locals) {
+		if (!local->is_in_memory || address < local->start || address >= local->end)
+			continue;
+
+		struct value base = local->base == REGISTER_FRAME
+					    ? (struct value){ .root = ROOT_FRAME }
+					    : register_value(state, local->base);
+		u64 within = offset - base.offset - local->displacement;
+		u64 size = is_in_frame(base) && (s64)within >= 0
+				   ? data_type__size(&local->place.type)
+				   : 0;
+
+		if (within < size && size > largest) {
+			largest = size;
+			*place = (struct data_place){ local->place.type, within, NULL };
+		}
+	}
+	flow->work += flow->locals.count / 16;
+	return largest;
+}
+
+static struct value slot_value(const struct state *state, u64 offset)
+{
+	for (size_t i = 0; i < SLOT_COUNT; i++)
+		if (state->slots[i].value.root && state->slots[i].offset == offset)
+			return state->slots[i].value;
+	return VALUE_UNKNOWN;
+}
+
+static void forget_slots(struct state *state, u64 offset, u64 size)
+{
+	for (size_t i = 0; i < SLOT_COUNT; i++)
+		if (state->slots[i].offset + WORD - 1 - offset < size + WORD - 1)
+			state->slots[i].value = VALUE_UNKNOWN;
+}
+
+static void store(struct state *state, const struct effect *effect, u64 offset)
+{
+	forget_slots(state, offset, effect->size);
+	if (effect->kind != EFFECT_STORE || effect->size != WORD)
+		return;
+	for (size_t i = 0; i < SLOT_COUNT; i++) {
+		if (!state->slots[i].value.root) {
+			state->slots[i] =
+				(struct slot){ offset, register_value(state, effect->data) };
+			return;
+		}
+	}
+}
+
+static struct value load(struct pointer_flow *flow, const struct state *state,
+			 const struct effect *effect, struct value from)
+{
+	struct pointees *pointees = &flow->pointees;
+	struct pointee pointee;
+
+	if (!is_in_frame(from))
+		return pointees__resolve(pointees, from, &pointee)
+			       ? pointees__read(pointees, &pointee.place)
+			       : VALUE_UNKNOWN;
+
+	struct value spilled = slot_value(state, from.offset);
+
+	if (!find_local(flow, state, effect->address, from.offset, &pointee.place))
+		return spilled;
+	return pointees__better(pointees, spilled, pointees__read(pointees, &pointee.place));
+}
+
+static struct value call(struct pointer_flow *flow, struct state *state, u64 target)
+{
+	const struct architecture *architecture = flow->architecture;
+	struct debug_info *info = binary__debug_info(flow->pointees.statics->binary);
+	struct data_place result = { 0 };
+	Dwarf_Die function;
+
+	for (size_t i = 0; i < architecture->argument_count; i++) {
+		struct value argument = state->registers[architecture->arguments[i]];
+
+		if (is_in_frame(argument))
+			forget_slots(state, argument.offset, ESCAPED_BYTES);
+	}
+
+	/* A class may be returned in memory, whatever its size. */
+	if (!debug_info__function_at(info, target, &function) ||
+	    !data_type__of(&function, &result.type) || !data_type__is_pointer(&result.type))
+		return VALUE_UNKNOWN;
+	return pointees__read(&flow->pointees, &result);
+}
+
+static void take_hints(struct pointer_flow *flow, struct state *state, size_t at)
+{
+	vector__for_each(hint, &flow->points[at].hints) {
+		struct value *value = &state->registers[hint->number];
+
+		if (value->root != hint->value.root)
+			*value = pointees__better(&flow->pointees, *value, hint->value);
+	}
+	flow->work += 1 + flow->points[at].hints.count;
+}
+
+/* Gives an unknown its identity when it is first used, so that x * 4 + x is seen to be x * 5. */
+static struct value use_register(struct state *state, u8 number, size_t at)
+{
+	if (number < REGISTER_COUNT && state->registers[number].stride &&
+	    !state->registers[number].unknown)
+		state->registers[number].unknown = (u32)(at + 1) * REGISTER_COUNT + number;
+	return register_value(state, number);
+}
+
+static struct value sum_of(struct state *state, const struct effect *effect, size_t at)
+{
+	struct value base = use_register(state, effect->base, at);
+	struct value index = value__scale(use_register(state, effect->index, at), effect->scale);
+
+	return value__add(value__add(base, index),
+			  (struct value){ .offset = effect->displacement });
+}
+
+static void apply(struct pointer_flow *flow, struct state *state, size_t at)
+{
+	const struct effect *effect = &flow->effects.items[at];
+	struct value sum = sum_of(state, effect, at), result = VALUE_UNKNOWN;
+	u32 clobbered = effect->clobbered;
+	u8 written = REGISTER_NONE;
+
+	if (effect->stores && is_in_frame(sum))
+		store(state, effect, sum.offset);
+	if (effect->kind == EFFECT_SUM) {
+		written = effect->data;
+		if (effect->size == WORD || !sum.root)
+			result = sum;
+	} else if (effect->kind == EFFECT_LOAD) {
+		written = effect->data;
+		if (effect->size == WORD)
+			result = load(flow, state, effect, sum);
+	} else if (effect->kind == EFFECT_CALL) {
+		written = flow->architecture->result;
+		clobbered |= flow->architecture->call_clobbered;
+		result = call(flow, state, effect->target);
+	}
+	for (; clobbered; clobbered &= clobbered - 1)
+		state->registers[__builtin_ctz(clobbered)] = VALUE_UNKNOWN;
+	if (written < REGISTER_COUNT)
+		state->registers[written] = result;
+}
+
+static bool weaken(struct value *value, struct value other)
+{
+	struct value old = *value;
+
+	*value = value__either(old, other);
+	return !value__equals(old, *value);
+}
+
+static void reach(struct pointer_flow *flow, const struct state *from, size_t at)
+{
+	struct point *point = &flow->points[at];
+	struct state state = *from;
+
+	take_hints(flow, &state, at);
+	flow->work += REGISTER_COUNT;
+	if (!point->entry) {
+		point->entry = xmalloc(sizeof(state));
+		*point->entry = state;
+		point->is_pending = true;
+		return;
+	}
+	for (size_t i = 0; i < REGISTER_COUNT; i++)
+		point->is_pending |= weaken(&point->entry->registers[i], state.registers[i]);
+	for (struct slot *slot = point->entry->slots; slot < point->entry->slots + SLOT_COUNT;
+	     slot++)
+		if (slot->value.root)
+			point->is_pending |= weaken(&slot->value, slot_value(&state, slot->offset));
+}
+
+static bool falls_through(const struct effect *effect)
+{
+	return effect->kind != EFFECT_JUMP && effect->kind != EFFECT_STOP;
+}
+
+static bool find_target(const struct pointer_flow *flow, const struct effect *effect, size_t *at)
+{
+	if (effect->kind != EFFECT_JUMP && effect->kind != EFFECT_BRANCH)
+		return false;
+	*at = first_effect_from(flow, effect->target);
+	return *at < flow->effects.count && flow->effects.items[*at].address == effect->target;
+}
+
+/* Jump tables are not read: a computed jump may lead to any block that nothing else leads to. */
+static void reach_cases(struct pointer_flow *flow, const struct state *state)
+{
+	for (size_t at = 1; at < flow->effects.count; at++)
+		if (!falls_through(&flow->effects.items[at - 1]) && !flow->points[at].is_target)
+			reach(flow, state, at);
+	flow->work += flow->effects.count / 16;
+}
+
+static void run_block(struct pointer_flow *flow, size_t at)
+{
+	struct state state = *flow->points[at].entry;
+	size_t target;
+
+	for (;; at++) {
+		const struct effect *effect = &flow->effects.items[at];
+
+		take_hints(flow, &state, at);
+		apply(flow, &state, at);
+		if (find_target(flow, effect, &target))
+			reach(flow, &state, target);
+
+		/* A jump with the frame taken down is a tail call. */
+		if (effect->kind == EFFECT_JUMP && !effect->target &&
+		    state.registers[flow->architecture->stack_pointer].offset !=
+			    -(u64)flow->architecture->pushed_by_call)
+			reach_cases(flow, &state);
+		if (!falls_through(effect) || at + 1 == flow->effects.count)
+			return;
+		if (flow->points[at + 1].starts_block) {
+			reach(flow, &state, at + 1);
+			return;
+		}
+	}
+}
+
+/* False if it does not settle. */
+static bool run(struct pointer_flow *flow)
+{
+	struct state start = { 0 };
+
+	for (size_t i = 0; i < REGISTER_COUNT; i++)
+		start.registers[i] = VALUE_UNKNOWN;
+	start.registers[flow->architecture->stack_pointer] =
+		(struct value){ .root = ROOT_FRAME,
+				.offset = -(u64)flow->architecture->pushed_by_call };
+	reach(flow, &start, 0);
+	for (bool has_run = true; has_run; flow->work += flow->effects.count) {
+		has_run = false;
+		for (size_t at = 0; at < flow->effects.count; at++) {
+			if (!flow->points[at].is_pending)
+				continue;
+			if (flow->work > MOST_WORK)
+				return false;
+			flow->points[at].is_pending = false;
+			run_block(flow, at);
+			has_run = true;
+		}
+	}
+	return true;
+}
+
+static void mark_blocks(struct pointer_flow *flow)
+{
+	size_t target;
+
+	flow->points[0].starts_block = true;
+	for (size_t at = 0; at < flow->effects.count; at++) {
+		if (find_target(flow, &flow->effects.items[at], &target))
+			flow->points[target].starts_block = flow->points[target].is_target = true;
+		if (at && !falls_through(&flow->effects.items[at - 1]))
+			flow->points[at].starts_block = true;
+	}
+}
+
+static void place_hints(struct pointer_flow *flow)
+{
+	const struct effect *effects = flow->effects.items;
+	size_t count = 0;
+
+	vector__for_each(local, &flow->locals) {
+		if (local->base >= REGISTER_COUNT ||
+		    local->base == flow->architecture->stack_pointer)
+			continue;
+
+		struct hint hint = { .number = local->base };
+
+		hint.value = local->is_in_memory
+				     ? pointees__address_of(&flow->pointees, &local->place.type)
+				     : pointees__read(&flow->pointees, &local->place);
+		hint.value.offset = -local->displacement;
+		for (size_t at = first_effect_from(flow, local->start);
+		     hint.value.root && at < flow->effects.count &&
+		     effects[at].address < local->end && ++count < MOST_HINTS;
+		     at++)
+			if (!at || effects[at - 1].address != effects[at].address)
+				vector__push(&flow->points[at].hints, hint);
+	}
+}
+
+static bool decode(struct pointer_flow *flow, struct binary *binary, const struct symbol *symbol)
+{
+	struct machine_code code = { 0 };
+	struct error *error = binary__read_code(binary, symbol, &code);
+
+	if (!error && code.is_64_bit && code.machine == EM_X86_64)
+		flow->architecture = &architecture__x86_64;
+	if (!error && code.is_64_bit && code.machine == EM_AARCH64)
+		flow->architecture = &architecture__arm64;
+	if (flow->architecture)
+		flow->architecture->decode(&code, &flow->effects);
+	error__free(error);
+	strbuf__exit(&code.bytes);
+	return flow->effects.count;
+}
+
+struct pointer_flow *pointer_flow__new(struct statics *statics, u64 address)
+{
+	struct binary *binary = statics->binary;
+	const struct symbol *symbol = symbol_table__at(&binary->symbols, SYMBOL_FUNCTION, address);
+	Dwarf_Die function;
+
+	/* A part that was split off a function is entered at many points, in unknown states. */
+	if (!symbol || symbol->end - symbol->start > LARGEST_FUNCTION ||
+	    strstr(symbol->raw_name, ".cold") ||
+	    !debug_info__function_at(binary__debug_info(binary), address, &function))
+		return NULL;
+
+	struct pointer_flow *flow = xcalloc(1, sizeof(*flow));
+
+	flow->pointees.statics = statics;
+	if (decode(flow, binary, symbol)) {
+		flow->points = xcalloc(flow->effects.count, sizeof(*flow->points));
+		locals__read(&function, &flow->locals);
+		mark_blocks(flow);
+		place_hints(flow);
+		if (run(flow))
+			return flow;
+	}
+	pointer_flow__delete(flow);
+	return NULL;
+}
+
+void pointer_flow__delete(struct pointer_flow *flow)
+{
+	if (!flow)
+		return;
+	for (size_t at = 0; at < flow->effects.count; at++) {
+		vector__exit(&flow->points[at].hints);
+		free(flow->points[at].entry);
+	}
+	free(flow->points);
+	vector__exit(&flow->effects);
+	vector__exit(&flow->locals);
+	pointees__exit(&flow->pointees);
+	free(flow);
+}
+
+const struct architecture *pointer_flow__architecture(const struct pointer_flow *flow)
+{
+	return flow->architecture;
+}
+
+const struct effect *pointer_flow__effect_at(const struct pointer_flow *flow, u64 address)
+{
+	return &flow->effects.items[(first_effect_from(flow, address + 1) ?: 1) - 1];
+}
+
+/* Only the states at the starts of blocks are kept. False if the code is never reached. */
+static bool replay(struct pointer_flow *flow, const struct effect *effect, struct state *state)
+{
+	size_t wanted = (size_t)(effect - flow->effects.items), at = wanted;
+
+	while (!flow->points[at].starts_block)
+		at--;
+	if (!flow->points[at].entry)
+		return false;
+	for (*state = *flow->points[at].entry;; at++) {
+		take_hints(flow, state, at);
+		if (at == wanted)
+			return true;
+		apply(flow, state, at);
+	}
+}
+
+bool pointer_flow__pointee(struct pointer_flow *flow, const struct effect *effect, u8 number,
+			   struct pointee *pointee)
+{
+	struct state state;
+
+	if (!replay(flow, effect, &state))
+		return false;
+
+	struct value value = register_value(&state, number);
+
+	if (!is_in_frame(value))
+		return pointees__resolve(&flow->pointees, value, pointee);
+	*pointee = (struct pointee){ 0 };
+	return find_local(flow, &state, effect->address, value.offset, &pointee->place);
+}
+
+bool pointer_flow__is_on_stack(struct pointer_flow *flow, const struct effect *effect, u8 number)
+{
+	struct state state;
+
+	return replay(flow, effect, &state) && is_in_frame(register_value(&state, number));
+}
