@@ -45,3 +45,4 @@ extern const struct command c2c_command;
 extern const struct command lock_command;
 extern const struct command record_command;
 extern const struct command report_command;
+extern const struct command script_command;

@@ -23,6 +23,7 @@ static const struct command *const commands[] = {
 	&lock_command,
 	&record_command,
 	&report_command,
+	&script_command,
 	&version_command,
 	NULL,
 };

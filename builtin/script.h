@@ -3,11 +3,12 @@
 #pragma once
 
 #include "builtin/reporting.h"
+#include "script/script.h"
 
-/* As the user spelled them. All zeros are the defaults. */
+/* All zeros are the defaults. */
 struct script_settings {
-	const char *fields;
-	bool nanoseconds;
+	struct script_style style;
+	struct filter_options filter;
 };
 
 /* -F and the like, for OPT_INCLUDE. The reporting options are not among them. */

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "builtin/script.h"
+
+#include "builtin/stats-text.h"
+#include "script/dump.h"
+
+static struct error *choose_fields(void *choices, const char *text)
+{
+	return field_choices__parse(choices, text);
+}
+
+#define AT(member) offsetof(struct script_settings, member)
+
+const struct option_row script_options[] = {
+	OPT_CALLBACK('F', "fields", AT(style.fields), "[TYPE:]FIELDS",
+		     "the fields to print, or with + and - those to add and drop", choose_fields),
+	OPT_FLAG(0, "ns", AT(style.nanoseconds), "print times to the nanosecond"),
+	OPT_NUMBER(0, "max-stack", AT(style.frames.max_stack), "FRAMES",
+		   "print no more of a stack"),
+	OPT_FLAG('G', "hide-call-graph", AT(style.hides_stacks), "print no stacks"),
+	OPT_FLAG(0, "no-inline", AT(style.frames.hides_inlined),
+		 "leave inlined functions out of unwound stacks"),
+	OPT_STRING('c', "comms", AT(filter.comms), "NAMES", "only the threads of these names"),
+	OPT_STRING(0, "pid", AT(filter.pids), "PIDS", "only these processes"),
+	OPT_STRING(0, "tid", AT(filter.tids), "TIDS", "only these threads"),
+	OPT_STRING('C', "cpu", AT(filter.cpus), "CPUS", "only these CPUs"),
+	OPT_STRING(0, "time", AT(filter.time), "START,STOP", "only this span, in seconds"),
+	OPT_REFUSED('a', "all-cpus", NULL),
+	OPT_REFUSED('d', "debug-mode", NULL),
+	OPT_REFUSED('g', "gen-script", NULL),
+	OPT_REFUSED('I', "show-info", NULL),
+	OPT_REFUSED('l', "list", NULL),
+	OPT_REFUSED('L', "Latency", NULL),
+	OPT_REFUSED('s', "script", NULL),
+	OPT_REFUSED('S', "symbols", NULL),
+	OPT_REFUSED(0, "addr-range", NULL),
+	OPT_REFUSED(0, "call-ret-trace", NULL),
+	OPT_REFUSED(0, "call-trace", NULL),
+	OPT_REFUSED(0, "deltatime", NULL),
+	OPT_REFUSED(0, "dlarg", NULL),
+	OPT_REFUSED(0, "dlfilter", NULL),
+	OPT_REFUSED(0, "dsos", NULL),
+	OPT_REFUSED(0, "dump-unsorted-raw-trace", NULL),
+	OPT_REFUSED(0, "full-source-path", NULL),
+	OPT_REFUSED(0, "graph-function", NULL),
+	OPT_REFUSED(0, "guest-code", NULL),
+	OPT_REFUSED(0, "guestkallsyms", NULL),
+	OPT_REFUSED(0, "guestmodules", NULL),
+	OPT_REFUSED(0, "guestmount", NULL),
+	OPT_REFUSED(0, "guestvmlinux", NULL),
+	OPT_REFUSED(0, "header", NULL),
+	OPT_REFUSED(0, "header-only", NULL),
+	OPT_REFUSED(0, "insn-trace", NULL),
+	OPT_REFUSED(0, "itrace", NULL),
+	OPT_REFUSED(0, "list-dlfilters", NULL),
+	OPT_REFUSED(0, "max-blocks", NULL),
+	OPT_REFUSED(0, "per-event-dump", NULL),
+	OPT_REFUSED(0, "reltime", NULL),
+	OPT_REFUSED(0, "show-bpf-events", NULL),
+	OPT_REFUSED(0, "show-cgroup-events", NULL),
+	OPT_REFUSED(0, "show-kernel-path", NULL),
+	OPT_REFUSED(0, "show-lost-events", NULL),
+	OPT_REFUSED(0, "show-mmap-events", NULL),
+	OPT_REFUSED(0, "show-namespace-events", NULL),
+	OPT_REFUSED(0, "show-on-off-events", NULL),
+	OPT_REFUSED(0, "show-round-events", NULL),
+	OPT_REFUSED(0, "show-switch-events", NULL),
+	OPT_REFUSED(0, "show-task-events", NULL),
+	OPT_REFUSED(0, "show-text-poke-events", NULL),
+	OPT_REFUSED(0, "stitch-lbr", NULL),
+	OPT_REFUSED(0, "stop-bt", NULL),
+	OPT_REFUSED(0, "switch-off", NULL),
+	OPT_REFUSED(0, "switch-on", NULL),
+	OPT_REFUSED(0, "xed", NULL),
+	OPT_END,
+};
+
+static struct error *require_text(const struct reporting *reporting, const char *what)
+{
+	if (reporting->format == OUTPUT_TEXT)
+		return NULL;
+	return error__usage("%s prints only text; leave out %s", what,
+			    reporting->format == OUTPUT_JSON ? "--json" : "--csv");
+}
+
+struct error *script__run(const struct reporting *reporting, const struct script_settings *settings,
+			  struct invocation *invocation)
+{
+	AUTO_SESSION *session = NULL;
+	GUARD(filter__exit) struct filter filter = { 0 };
+
+	TRY(require_text(reporting, "script"));
+	TRY(filter__init(&filter, &settings->filter));
+	TRY(reporting__open(reporting, invocation, &session));
+	return script__print(session, &settings->style, &filter, stdout);
+}
+
+struct error *dump__run(const struct reporting *reporting, struct invocation *invocation)
+{
+	AUTO_SESSION *session = NULL;
+	GUARD(stats__exit) struct stats stats = { 0 };
+
+	TRY(require_text(reporting, "-D"));
+	TRY(reporting__open(reporting, invocation, &session));
+	TRY(dump__print(session, stdout));
+	TRY(stats__count(&stats, session));
+	return stats__print(&stats, NULL, stdout);
+}

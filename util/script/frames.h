@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The text of code addresses and of stacks. Each distinct place is named once. */
+#pragma once
+
+#include "script/text_cache.h"
+#include "session/session.h"
+#include "session/unwinder.h"
+
+/* A sample, with what is to be printed of it. */
+struct subject {
+	const struct sample *sample;
+	const struct task *task;
+	u32 fields;
+};
+
+struct frame_options {
+	unsigned int max_stack; /* 0: no limit */
+	bool hides_inlined;
+};
+
+/* One for each worker, whose @resolver it borrows. @lock is held while dsos are questioned. */
+struct frame_printer *frame_printer__new(const struct session *session,
+					 const struct frame_options *options,
+					 struct resolver *resolver, pthread_mutex_t *lock,
+					 size_t budget);
+void frame_printer__delete(struct frame_printer *printer);
+
+/* Appends " function+0x1f (dso)" for the sample's ip, or as much of that as its fields ask. */
+void frame_printer__name_ip(struct frame_printer *printer, const struct subject *subject,
+			    struct strbuf *out);
+
+/* The same for its data address. */
+void frame_printer__name_data(struct frame_printer *printer, const struct subject *subject,
+			      struct strbuf *out);
+
+/* Appends a line for each frame, innermost first. */
+void frame_printer__add_stack(struct frame_printer *printer, const struct subject *subject,
+			      struct strbuf *out);

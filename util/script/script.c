@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "script/script.h"
+
+#include <errno.h>
+
+#include "base/text.h"
+#include "script/data_source.h"
+#include "script/digits.h"
+#include "script/payload.h"
+#include "session/scan.h"
+
+enum {
+	CACHE_BUDGET = 24 << 20, /* for payloads, and again for frames, over all workers */
+	SMALL_CACHE_BUDGET = 1 << 20,
+	OUTPUT_SIZE = 64 << 10,
+
+	COMM_WIDTH = 16,
+	ID_WIDTH = 7,
+	CPU_WIDTH = 3,
+	SECONDS_WIDTH = 5,
+	PERIOD_WIDTH = 10,
+	WEIGHT_WIDTH = 16,
+};
+
+struct script {
+	struct session *session;
+	const struct script_style *style;
+	const struct filter *filter;
+	u32 *fields;	       /* by event */
+	struct strbuf *labels; /* by event: its name as it is printed */
+	struct payload_formats formats;
+	pthread_mutex_t lock;
+
+	FILE *out;
+	struct strbuf pending;
+	u32 widest_source;
+};
+
+/* The column of data sources is as wide as its widest so far, which only the consumer knows. */
+struct item {
+	u32 source_end, source_width;
+	char text[];
+};
+
+struct writer {
+	const struct script *script;
+	struct resolver resolver;
+	struct payload_printer *payloads;
+	struct frame_printer *frames;
+	struct text_cache sources;
+
+	struct strbuf text;
+	u32 source_end, source_width;
+
+	/* Neighbouring samples mostly start alike. */
+	struct strbuf heading;
+	struct heading_key {
+		const struct task *task;
+		u32 pid, tid, cpu, fields;
+		u64 has_stack;
+	} heading_key;
+};
+
+static void writer__start(void *context, void *worker)
+{
+	struct script *script = context;
+	struct writer *writer = worker;
+	size_t budget = MAX(CACHE_BUDGET / script->session->threads, SMALL_CACHE_BUDGET);
+
+	writer->script = script;
+	writer->sources.budget = SMALL_CACHE_BUDGET;
+	resolver__init(&writer->resolver, script->session->machine);
+	writer->payloads = payload_printer__new(&script->formats, &writer->resolver, budget);
+	writer->frames = frame_printer__new(script->session, &script->style->frames,
+					    &writer->resolver, &script->lock, budget);
+}
+
+static void writer__finish(void *context UNUSED, void *worker)
+{
+	struct writer *writer = worker;
+
+	payload_printer__delete(writer->payloads);
+	frame_printer__delete(writer->frames);
+	text_cache__exit(&writer->sources);
+	strbuf__exit(&writer->text);
+	strbuf__exit(&writer->heading);
+}
+
+static void make_heading(const struct heading_key *key, struct strbuf *out)
+{
+	strbuf__truncate(out, 0);
+	if (key->fields & FIELD_COMM) {
+		text__add_padded(out, key->task->comm, key->has_stack ? 0 : COMM_WIDTH);
+		strbuf__puts(out, " ");
+	}
+	if (key->fields & FIELD_PID && key->fields & FIELD_TID)
+		strbuf__printf(out, "%*d/%-*d ", ID_WIDTH, (s32)key->pid, ID_WIDTH, (s32)key->tid);
+	else if (key->fields & (FIELD_PID | FIELD_TID))
+		strbuf__printf(out, "%*d ", ID_WIDTH,
+			       (s32)(key->fields & FIELD_PID ? key->pid : key->tid));
+	if (key->fields & FIELD_CPU)
+		strbuf__printf(out, "[%0*d] ", CPU_WIDTH, (s32)key->cpu);
+}
+
+static void add_heading(struct writer *writer, const struct subject *subject, bool has_stack)
+{
+	const struct stamp *stamp = &subject->sample->stamp;
+	const struct heading_key key = {
+		subject->task, stamp->pid, stamp->tid, stamp->cpu, subject->fields, has_stack,
+	};
+
+	if (memcmp(&key, &writer->heading_key, sizeof(key)) != 0) {
+		writer->heading_key = key;
+		make_heading(&key, &writer->heading);
+	}
+	strbuf__add(&writer->text, strbuf__text(&writer->heading), writer->heading.length);
+}
+
+static void add_time(struct strbuf *out, u64 time, bool nanoseconds)
+{
+	u64 fraction = time % 1000000000;
+
+	digits__decimal(out, time / 1000000000, SECONDS_WIDTH, ' ');
+	strbuf__add(out, ".", 1);
+	digits__decimal(out, nanoseconds ? fraction : fraction / 1000, nanoseconds ? 9 : 6, '0');
+	strbuf__add(out, ": ", 2);
+}
+
+static void make_source(void *context UNUSED, const void *key, struct strbuf *out)
+{
+	const u64 *source = key;
+
+	strbuf__printf(out, "%16" PRIx64 " ", *source);
+	data_source__describe(*source, out);
+}
+
+static bool is_page_fault(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
+static void add_access(struct writer *writer, const struct subject *subject)
+{
+	const struct sample *sample = subject->sample;
+	struct strbuf *out = &writer->text;
+
+	if (subject->fields & FIELD_ADDR) {
+		digits__address(out, sample->addr);
+		if (is_page_fault(&sample->stamp.evsel->attr))
+			frame_printer__name_data(writer->frames, subject, out);
+	}
+	if (subject->fields & FIELD_DATA_SOURCE) {
+		struct cached_text text = text_cache__get(&writer->sources, &sample->data_source,
+							  sizeof(u64), make_source, NULL);
+
+		strbuf__add(out, text.bytes, text.length);
+		writer->source_end = (u32)out->length;
+		writer->source_width = (u32)text.length;
+	}
+	if (subject->fields & FIELD_WEIGHT)
+		digits__decimal(out, sample->weight, WEIGHT_WIDTH, ' ');
+	if (subject->fields & FIELD_INSTRUCTION_LATENCY)
+		digits__decimal(out, sample->instruction_latency, WEIGHT_WIDTH, ' ');
+	if (subject->fields & FIELD_RETIRE_LATENCY)
+		digits__decimal(out, sample->third_weight, WEIGHT_WIDTH, ' ');
+}
+
+static void add_page_size(struct strbuf *out, u64 size)
+{
+	const char *unit = "BKMG";
+
+	for (; size >= 1024 && unit[1]; size /= 1024)
+		unit++;
+	if (size)
+		strbuf__printf(out, " %" PRIu64 "%c", size, *unit);
+	else
+		strbuf__puts(out, " N/A");
+}
+
+static void add_pages(struct strbuf *out, const struct subject *subject)
+{
+	if (subject->fields & FIELD_PHYSICAL_ADDRESS)
+		digits__address(out, subject->sample->physical_address);
+	if (subject->fields & FIELD_DATA_PAGE_SIZE)
+		add_page_size(out, subject->sample->data_page_size);
+	if (subject->fields & FIELD_CODE_PAGE_SIZE)
+		add_page_size(out, subject->sample->code_page_size);
+}
+
+static void add_sample(struct writer *writer, const struct subject *subject)
+{
+	const struct script *script = writer->script;
+	const struct sample *sample = subject->sample;
+	const struct strbuf *label = &script->labels[sample->stamp.evsel->index];
+	struct strbuf *out = &writer->text;
+	bool has_stack = subject->fields & FIELD_IP && !script->style->hides_stacks &&
+			 evsel__samples(sample->stamp.evsel, PERF_SAMPLE_CALLCHAIN);
+
+	add_heading(writer, subject, has_stack);
+	if (subject->fields & FIELD_TIME)
+		add_time(out, sample->stamp.time, script->style->nanoseconds);
+	if (subject->fields & FIELD_PERIOD) {
+		digits__decimal(out, sample->period, PERIOD_WIDTH, ' ');
+		strbuf__add(out, " ", 1);
+	}
+	if (subject->fields & FIELD_EVENT)
+		strbuf__add(out, label->bytes, label->length);
+	if (subject->fields & FIELD_TRACE)
+		payload_printer__add(writer->payloads, sample, out);
+	add_access(writer, subject);
+	if (has_stack) {
+		strbuf__add(out, "\n", 1);
+		frame_printer__add_stack(writer->frames, subject, out);
+	} else if (subject->fields & FIELD_IP) {
+		strbuf__add(out, " ", 1);
+		digits__address(out, sample->ip);
+		frame_printer__name_ip(writer->frames, subject, out);
+	}
+	add_pages(out, subject);
+	strbuf__add(out, "\n", 1);
+}
+
+static void distil(void *worker, const struct sample *sample, struct digest *digest)
+{
+	struct writer *writer = worker;
+	const struct subject subject = {
+		sample,
+		resolver__task(&writer->resolver, &sample->stamp),
+		writer->script->fields[sample->stamp.evsel->index],
+	};
+
+	if (!subject.fields ||
+	    !filter__passes(writer->script->filter, &sample->stamp, subject.task))
+		return;
+	strbuf__truncate(&writer->text, 0);
+	writer->source_end = writer->source_width = 0;
+	add_sample(writer, &subject);
+
+	struct item *item =
+		digest__add(digest, sample->stamp.time, sizeof(*item) + writer->text.length);
+
+	*item = (struct item){ writer->source_end, writer->source_width };
+	memcpy(item->text, writer->text.bytes, writer->text.length);
+}
+
+static struct error *flush(struct script *script)
+{
+	struct strbuf *pending = &script->pending;
+
+	if (fwrite(strbuf__text(pending), 1, pending->length, script->out) != pending->length)
+		return error__system(errno, "can't write the samples");
+	strbuf__truncate(pending, 0);
+	return NULL;
+}
+
+static struct error *consume(void *context, u64 time UNUSED, const void *bytes, size_t size)
+{
+	struct script *script = context;
+	const struct item *item = bytes;
+
+	if (item->source_width) {
+		script->widest_source = MAX(script->widest_source, item->source_width);
+		strbuf__add(&script->pending, item->text, item->source_end);
+		strbuf__repeat(&script->pending, ' ', script->widest_source - item->source_width);
+	}
+	strbuf__add(&script->pending, item->text + item->source_end,
+		    size - sizeof(*item) - item->source_end);
+	return script->pending.length < OUTPUT_SIZE ? NULL : flush(script);
+}
+
+static void prepare_events(struct script *script)
+{
+	const struct session *session = script->session;
+	const struct evlist *evlist = &session->data->evlist;
+	size_t width = 0;
+
+	vector__for_each(evsel, &evlist->evsels)
+		width = MAX(width, text__width((*evsel)->name));
+	vector__for_each(evsel, &evlist->evsels) {
+		u32 index = (*evsel)->index;
+
+		text__add_padded(&script->labels[index], (*evsel)->name, (int)width);
+		strbuf__puts(&script->labels[index], ": ");
+		if (script->fields[index] & FIELD_TRACE && session->totals.by_event[index].samples)
+			payload_formats__admit(&script->formats, *evsel);
+	}
+}
+
+static void script__exit(struct script *script)
+{
+	for (size_t i = 0; i < script->session->data->evlist.evsels.count; i++)
+		strbuf__exit(&script->labels[i]);
+	payload_formats__exit(&script->formats);
+	strbuf__exit(&script->pending);
+	free(script->labels);
+	free(script->fields);
+}
+
+struct error *script__print(struct session *session, const struct script_style *style,
+			    const struct filter *filter, FILE *out)
+{
+	size_t events = session->data->evlist.evsels.count;
+	GUARD(script__exit)
+	struct script script = {
+		.session = session,
+		.style = style,
+		.filter = filter,
+		.fields = xcalloc(events, sizeof(u32)),
+		.labels = xcalloc(events, sizeof(struct strbuf)),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.out = out,
+	};
+	const struct scan_workers workers = { &script, sizeof(struct writer), writer__start,
+					      writer__finish };
+
+	payload_formats__init(&script.formats, session, &script.lock);
+	TRY(field_choices__apply(&style->fields, session->data, script.fields));
+	prepare_events(&script);
+	TRY(session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume }));
+	return flush(&script);
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Prints a recording's samples in the order of time, in upstream's text. The scan's workers write
+ * each sample's text, and the calling thread only puts those in order.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "script/fields.h"
+#include "script/filter.h"
+#include "script/frames.h"
+
+/* All zeros are the defaults. */
+struct script_style {
+	struct field_choices fields;
+	struct frame_options frames;
+	bool hides_stacks;
+	bool nanoseconds;
+};
+
+MUST_CHECK struct error *script__print(struct session *session, const struct script_style *style,
+				       const struct filter *filter, FILE *out);
