@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "script/print_trial.h"
 
+#include <byteswap.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/prctl.h>
