@@ -208,6 +208,17 @@ static bool find_argument(struct pointer_flow *flow, const struct effect *call,
 	       pointer_flow__pointee(flow, call, arguments[1], pointee) && find_lock(pointee, path);
 }
 
+/* A wait on one sleeps on it and then on its mutex, and the call does not tell which is meant. */
+static bool ends_in_condition(struct data_path *path)
+{
+	static const char *const conditions[] = {
+		"pthread_cond_t",	  "cnd_t",   "condition_variable",
+		"condition_variable_any", "Condvar", NULL
+	};
+
+	return data_type__is_one_of(&path->steps[path->count - 1].type, conditions);
+}
+
 static const char *name_argument(struct lock_namer *namer, struct location return_address)
 {
 	u32 dso_id = (u32)return_address.dso_id;
@@ -222,7 +233,7 @@ static const char *name_argument(struct lock_namer *namer, struct location retur
 
 	const struct effect *call = pointer_flow__effect_at(flow, address);
 	bool is_named = call->kind == EFFECT_CALL && find_argument(flow, call, &pointee, &path) &&
-			add_lock_name(&pointee, &path, &text);
+			!ends_in_condition(&path) && add_lock_name(&pointee, &path, &text);
 
 	pointer_flow__delete(flow);
 	return is_named ? interner__string(&namer->names, text.bytes) : NULL;

@@ -20,6 +20,7 @@ const char *lock_namer__by_address(struct lock_namer *namer, const struct addres
 /*
  * The lock that the call before @return_address is given, by its type and member, as in
  * "struct journal.mutex", or else by the pointer that leads to it, as in "item_locks[]". NULL if
- * DWARF does not tell, or tells only that it is some mutex.
+ * DWARF does not tell, or tells only that it is some mutex, or the call is given a condition
+ * variable, whose mutex it may be waiting for instead.
  */
 const char *lock_namer__by_call(struct lock_namer *namer, struct location return_address);

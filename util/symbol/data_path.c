@@ -72,11 +72,33 @@ static bool is_in_c(Dwarf_Die *die)
 bool data_type__is_wrapper(Dwarf_Die *type)
 {
 	static const char *const wrappers[] = {
-		"array",	"atomic",	 "unique_ptr",	"shared_ptr",  "vector",
-		"lock_guard",	"unique_lock",	 "shared_lock", "scoped_lock", "UnsafeCell",
-		"Cell",		"ArcInner",	 "Arc",		"NonNull",     "MaybeUninit",
-		"ManuallyDrop", "MaybeDangling", "Option",	"Some",	       "OnceLock",
-		"LazyLock",	"Data",		 "CachePadded", "MutexGuard",  NULL,
+		"array",
+		"atomic",
+		"unique_ptr",
+		"shared_ptr",
+		"vector",
+		"lock_guard",
+		"unique_lock",
+		"shared_lock",
+		"scoped_lock",
+		"UnsafeCell",
+		"Cell",
+		"ArcInner",
+		"Arc",
+		"NonNull",
+		"MaybeUninit",
+		"ManuallyDrop",
+		"MaybeDangling",
+		"Option",
+		"Some",
+		"OnceLock",
+		"LazyLock",
+		"Data",
+		"CachePadded",
+		"MutexGuard",
+		"RwLockReadGuard",
+		"RwLockWriteGuard",
+		NULL,
 	};
 	Dwarf_Die bare;
 

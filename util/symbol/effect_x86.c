@@ -22,6 +22,11 @@ enum {
 	R15
 };
 
+/* Carries an operand from memory to arithmetic. No variable is kept in this register of DWARF's. */
+enum {
+	SCRATCH = R15 + 1
+};
+
 struct decoded {
 	u64 address;
 	ZydisDecodedInstruction info;
@@ -179,6 +184,33 @@ static void add_push_or_pop(const struct decoded *decoded, effect_list *effects)
 	vector__push(effects, effect__advance(decoded->address, RSP, is_push ? -8ULL : 8));
 }
 
+/* Splits `add 8(%rdi),%rax` into a load and a sum. */
+static void add_load_and_sum(const struct decoded *decoded, struct effect load,
+			     effect_list *effects)
+{
+	struct effect sum = effect__blank(decoded->address);
+
+	sum.kind = EFFECT_SUM;
+	sum.clobbered = load.clobbered;
+	sum.size = load.size;
+	sum.data = operand_register(&decoded->operands[0]);
+	read_sum(decoded, &sum);
+	sum.index = SCRATCH;
+	load.kind = EFFECT_LOAD;
+	load.data = SCRATCH;
+	load.clobbered = 0;
+	vector__push(effects, load);
+	vector__push(effects, sum);
+}
+
+static bool computes_from_memory(const struct decoded *decoded)
+{
+	return decoded->operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+	       (decoded->info.mnemonic == ZYDIS_MNEMONIC_ADD ||
+		(decoded->info.mnemonic == ZYDIS_MNEMONIC_IMUL &&
+		 decoded->info.operand_count_visible == 3));
+}
+
 static void add_instruction(const struct decoded *decoded, effect_list *effects)
 {
 	const ZydisDecodedOperand *first = &decoded->operands[0];
@@ -187,6 +219,10 @@ static void add_instruction(const struct decoded *decoded, effect_list *effects)
 
 	if (mnemonic == ZYDIS_MNEMONIC_PUSH || mnemonic == ZYDIS_MNEMONIC_POP) {
 		add_push_or_pop(decoded, effects);
+		return;
+	}
+	if (computes_from_memory(decoded)) {
+		add_load_and_sum(decoded, effect, effects);
 		return;
 	}
 	if (mnemonic == ZYDIS_MNEMONIC_SYSCALL)
