@@ -157,14 +157,12 @@ static struct location locate(const struct walk *walk, u64 address)
 
 /*
  * Every step must climb the stack, which rules out loops. Only code that was interrupted may have
- * no frame yet, and only a handler may run on another stack, from which there is no way back.
+ * no frame yet, and a handler may run on another stack, which ends the walk.
  */
 static bool has_advanced(const struct cfi_frame *frame, u64 from, u64 to, bool was_interrupted,
 			 bool is_signal)
 {
-	if (is_signal)
-		return to > from || (to < frame->stack_address && from >= frame->stack_address);
-	return to > from || (to == from && was_interrupted);
+	return to > from || (is_signal ? to < frame->stack_address : to == from && was_interrupted);
 }
 
 static size_t walk_stack(const struct walk *walk, const struct architecture *architecture,
@@ -176,7 +174,7 @@ static size_t walk_stack(const struct walk *walk, const struct architecture *arc
 	bool was_interrupted = true;
 	size_t count = 1;
 
-	while (count < walk->most) {
+	while (count < walk->most && *sp - frame->stack_address <= cursor__left(&frame->stack)) {
 		const struct cfi_rule *rule = rule_at(walk->unwinder, here);
 		bool has_rule = rule && rule->machine == architecture->machine;
 		bool is_signal = has_rule && rule->is_signal;
