@@ -166,8 +166,10 @@ static void add_lists(struct strbuf *out, const struct sample *sample)
 			strbuf__printf(out, "..... %2zu: %016" PRIx64 " -> %016" PRIx64 "\n", i,
 				       branch[0], branch[1]);
 	}
-	add_registers(out, "user", &sample->user_registers);
-	add_registers(out, "intr", &sample->interrupt_registers);
+	if (evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER))
+		add_registers(out, "user", &sample->user_registers);
+	if (evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_INTR))
+		add_registers(out, "intr", &sample->interrupt_registers);
 
 	if (!evsel__samples(sample->stamp.evsel, PERF_SAMPLE_READ))
 		return;

@@ -271,7 +271,9 @@ void frame_printer__add_stack(struct frame_printer *printer, const struct subjec
 			      struct strbuf *out)
 {
 	const struct sample *sample = subject->sample;
-	bool has_snapshot = sample->user_registers.mask && cursor__left(&sample->user_stack);
+	bool has_snapshot = evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER) &&
+			    evsel__samples(sample->stamp.evsel, PERF_SAMPLE_STACK_USER) &&
+			    sample->user_registers.mask && cursor__left(&sample->user_stack);
 	size_t most = printer->options->max_stack ?: SIZE_MAX;
 	size_t count = add_chain(printer, subject, most, has_snapshot, out);
 
