@@ -292,16 +292,44 @@ static void run_block(struct pointer_flow *flow, size_t at)
 	}
 }
 
+/*
+ * Unoptimised code gives a parameter only a home in the frame, yet may go on using the register
+ * that it came in. So that register takes the type of the home that the first block stores it in.
+ */
+static void type_arguments(struct pointer_flow *flow, struct state *start)
+{
+	struct state state = *start;
+	struct data_place home;
+
+	for (size_t at = 0; at < flow->effects.count && (!at || !flow->points[at].starts_block);
+	     at++) {
+		const struct effect *effect = &flow->effects.items[at];
+		struct value to = sum_of(&state, effect, at),
+			     stored = register_value(&state, effect->data);
+
+		if (effect->kind >= EFFECT_CALL)
+			return;
+		if (effect->kind == EFFECT_STORE && effect->size == WORD && is_in_frame(to) &&
+		    find_local(flow, &state, effect->address, to.offset, &home))
+			for (u32 i = 0; i < REGISTER_COUNT; i++)
+				if (value__equals(stored, start->registers[i]) && !stored.root)
+					start->registers[i] =
+						pointees__read(&flow->pointees, &home);
+		apply(flow, &state, at);
+	}
+}
+
 /* False if it does not settle. */
 static bool run(struct pointer_flow *flow)
 {
 	struct state start = { 0 };
 
-	for (size_t i = 0; i < REGISTER_COUNT; i++)
-		start.registers[i] = VALUE_UNKNOWN;
+	for (u32 i = 0; i < REGISTER_COUNT; i++)
+		start.registers[i] = (struct value){ .stride = 1, .unknown = UINT32_MAX - i };
 	start.registers[flow->architecture->stack_pointer] =
 		(struct value){ .root = ROOT_FRAME,
 				.offset = -(u64)flow->architecture->pushed_by_call };
+	type_arguments(flow, &start);
 	reach(flow, &start, 0);
 	for (bool has_run = true; has_run; flow->work += flow->effects.count) {
 		has_run = false;

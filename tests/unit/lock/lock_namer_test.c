@@ -223,6 +223,7 @@ TEST(rust)
 {
 	check("rustc", "rustc -g --crate-type=cdylib" SOURCES "names.rs",
 	      (const struct expected[]){ { "CACHE", "CACHE.entries", 8 },
+					 { "by_reference", "Journal.entries", 0 },
 					 { "by_arc", "Journal.entries", 0 },
 					 { "by_bare", "Mutex<u32>", 0 },
 					 { 0 } });

@@ -20,3 +20,8 @@ pub fn by_arc(journal: &Arc<Journal>) {
 pub fn by_bare(count: &Arc<Mutex<u32>>) {
     *count.lock().unwrap() += 1;
 }
+
+#[no_mangle]
+pub fn by_reference(journal: &Journal) {
+    *journal.entries.lock().unwrap() += 2;
+}
