@@ -1,106 +1,223 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perfline lock: which locks were waited for, for how long, and by whom. */
+/* perfline lock: which locks were waited for, by whom, and who held them meanwhile. */
+#include <unistd.h>
+
+#include "base/file.h"
 #include "builtin/lock-record.h"
-#include "builtin/reporting.h"
+#include "builtin/lock-text.h"
+#include "builtin/script.h"
 #include "lock/lock_view.h"
+
+enum { USUAL_STACK_FRAMES = 8 };
 
 struct lock_settings {
 	struct reporting reporting;
 	struct lock_recording recording;
-	const struct column *order;
-	bool combines_locks;
-	bool by_address;
+	struct script_settings script;
+	struct lock_summary_options summary;
+	struct lock_view_options view;
+	enum lock_column order;
+	const char *separator;
+	unsigned int entries, max_stack, stack_skip;
+	bool dumps, by_thread, by_owner, lists_instances, is_live;
 };
 
-static struct error *summarize(struct lock_settings *settings, struct invocation *invocation,
-			       struct lock_summary_options options, const char *usual_order)
+/* A recording, read for its locks. */
+struct reading {
+	struct session *session;
+	struct lock_profile profile;
+};
+
+static void reading__exit(struct reading *reading)
 {
-	AUTO_SESSION *session = NULL;
-	GUARD(lock_profile__exit) struct lock_profile profile = { 0 };
+	lock_profile__exit(&reading->profile);
+	session__close(&reading->session);
+}
 
-	options.order = settings->order;
-	if (!options.order)
-		TRY(lock_column__find(usual_order, &options.order));
+static struct error *reading__init(struct reading *reading, struct lock_settings *settings,
+				   struct invocation *invocation)
+{
+	struct lock_column_list wanted = settings->view.fields;
+
+	lock_column_list__add(&wanted, settings->order);
 	settings->reporting.session.needs_gaps = true;
-	TRY(reporting__open(&settings->reporting, invocation, &session));
-	TRY(lock_profile__collect(&profile, session));
+	TRY(reporting__open(&settings->reporting, invocation, &reading->session));
+	return lock_profile__collect(&reading->profile, reading->session, &(struct lock_profile_options){
+		.times_holds = settings->reporting.format != OUTPUT_TEXT || lock_column_list__has_holds(&wanted),
+		.skipped_frames = settings->stack_skip,
+	});
+}
 
+static struct error *show_summary(struct lock_settings *settings, struct invocation *invocation)
+{
+	GUARD(reading__exit) struct reading reading = { 0 };
+
+	if (settings->dumps)
+		return dump__run(&settings->reporting, invocation);
+	TRY(reading__init(&reading, settings, invocation));
+
+	/* A free lock in user space is taken unseen, so counts of acquisitions would rank nothing. */
+	bool ranks_by_wait = settings->view.contention || reading.profile.has_futexes;
 	GUARD(lock_summary__exit) struct lock_summary summary;
+	struct text_layout separated = lock_separated_layout(settings->separator);
 	AUTO_VIEW view = { 0 };
 
-	lock_summary__init(&summary, &profile, &options);
-	lock_summary__view(&summary, &view);
-	return reporting__show(&settings->reporting, &view, NULL);
+	settings->summary.order = lock_column__get(settings->order ?: ranks_by_wait ? COLUMN_TOTAL : COLUMN_ACQUIRED);
+	settings->view.most_rows = settings->entries;
+	lock_summary__init(&summary, &reading.profile, &settings->summary);
+
+	struct lock_view source = { &summary, settings->view };
+
+	lock_view__build(&source, &view);
+	return reporting__show(&settings->reporting, &view, settings->separator ? &separated : NULL);
 }
 
 static struct error *run_report(void *chosen, struct invocation *invocation)
 {
 	struct lock_settings *settings = chosen;
-	struct lock_summary_options options = {
-		.grouping = settings->combines_locks ? GROUP_BY_NAME : GROUP_BY_LOCK,
-	};
 
-	return summarize(settings, invocation, options, "acquired");
+	settings->summary.grouping = settings->by_thread ? GROUP_BY_THREAD : GROUP_BY_LOCK;
+	return show_summary(settings, invocation);
+}
+
+/* Records to a file of its own, which is gone afterwards. */
+static struct error *record_and_show(struct lock_settings *settings, struct invocation *invocation)
+{
+	AUTO_FREE char *path = NULL;
+	bool was_quiet = invocation->quiet;
+
+	if (settings->reporting.session.input)
+		return error__usage("-i names a recording to read, so there is nothing to record; give one or the other");
+	TRY(file__make_temporary(&path));
+	settings->recording.recording.settings.output = settings->reporting.session.input = path;
+	settings->recording.recording.skips_cache = invocation->quiet = true;
+
+	struct error *error = lock_recording__run(&settings->recording, invocation);
+
+	invocation->quiet = was_quiet;
+	error = error ?: show_summary(settings, invocation);
+	unlink(path);
+	return error;
 }
 
 static struct error *run_contention(void *chosen, struct invocation *invocation)
 {
 	struct lock_settings *settings = chosen;
-	struct lock_summary_options options = {
-		.contention = true,
-		.grouping = settings->by_address ? GROUP_BY_LOCK : GROUP_BY_CALLER,
-	};
+	const struct record_settings *target = &settings->recording.recording.settings;
+	bool by_lock = settings->summary.splits_user_locks;
 
-	return summarize(settings, invocation, options, "wait_total");
+	if (by_lock && (settings->by_thread || settings->by_owner))
+		return error__usage("-l has a row for each lock, and -t and -o one for each thread; give one");
+	if (settings->separator && !*settings->separator)
+		return error__usage("-x needs a separator");
+
+	settings->summary.grouping = settings->by_owner ? GROUP_BY_HOLDER : settings->by_thread ? GROUP_BY_THREAD : by_lock ? GROUP_BY_LOCK : GROUP_BY_CALLER;
+	settings->summary.only_contended = settings->view.contention = true;
+	settings->view.has_plain_symbol = settings->separator;
+	settings->view.stack_frames = invocation->verbose ? settings->max_stack ?: USUAL_STACK_FRAMES : 0;
+	if (invocation->operand_count || record_settings__attaches(target) || target->all_cpus || target->cpus ||
+	    (settings->is_live && !settings->reporting.session.input))
+		return record_and_show(settings, invocation);
+	return show_summary(settings, invocation);
+}
+
+static struct error *run_info(void *chosen, struct invocation *invocation)
+{
+	struct lock_settings *settings = chosen;
+	GUARD(reading__exit) struct reading reading = { 0 };
+
+	if (settings->dumps)
+		return dump__run(&settings->reporting, invocation);
+	TRY(reading__init(&reading, settings, invocation));
+
+	GUARD(lock_summary__exit) struct lock_summary threads, locks;
+	AUTO_VIEW view = { 0 };
+
+	lock_summary__init(&threads, &reading.profile, &(struct lock_summary_options){ .grouping = GROUP_BY_THREAD });
+	lock_summary__init(&locks, &reading.profile, &(struct lock_summary_options){ .splits_user_locks = true, .order = lock_column__get(COLUMN_NAME) });
+	if (settings->by_thread || !settings->lists_instances)
+		lock_view__add_threads(&threads, &view);
+	if (settings->lists_instances || !settings->by_thread)
+		lock_view__add_instances(&locks, &view);
+	return reporting__show(&settings->reporting, &view, &lock_info_layout);
+}
+
+static struct error *run_script(void *chosen, struct invocation *invocation)
+{
+	const struct lock_settings *settings = chosen;
+
+	if (settings->dumps)
+		return dump__run(&settings->reporting, invocation);
+	return script__run(&settings->reporting, &settings->script, invocation);
 }
 
 static struct error *run_record(void *chosen, struct invocation *invocation)
 {
-	struct lock_settings *settings = chosen;
-
-	return lock_recording__run(&settings->recording, invocation);
+	return lock_recording__run(&((struct lock_settings *)chosen)->recording, invocation);
 }
 
 static struct error *parse_order(void *order, const char *text)
 {
-	return lock_column__find(text, order);
+	return lock_column__parse(order, text);
+}
+
+static struct error *parse_fields(void *fields, const char *text)
+{
+	return lock_column_list__parse(fields, text);
+}
+
+static struct error *parse_types(void *types, const char *text)
+{
+	return lock_filter__parse_types(types, text);
 }
 
 #define AT(member) offsetof(struct lock_settings, member)
 
+static const struct option_row table_options[] = {
+	OPT_CALLBACK('k', "key", AT(order), "FIELD", "sort by this field", parse_order),
+	OPT_CALLBACK('F', "field", AT(view.fields), "FIELDS",
+		     "show these of acquired, contended, avg_wait, wait_total, wait_max, wait_min, p50, p99, hold_total, avg_hold and hold_max",
+		     parse_fields),
+	OPT_NUMBER('E', "entries", AT(entries), "ROWS", "show only so many rows"),
+	OPT_FLAG('t', "threads", AT(by_thread), "one row for each waiting thread"),
+	OPT_FLAG('l', "lock-addr", AT(summary.splits_user_locks), "one row for each lock, by its address"),
+	OPT_CALLBACK('Y', "type-filter", AT(summary.filter.types), "TYPES", "only locks of these types, as in spinlock,rwsem:W", parse_types),
+	OPT_STRING('L', "lock-filter", AT(summary.filter.locks), "LOCKS", "only the locks with these names or addresses"),
+	OPT_STRING('S', "callstack-filter", AT(summary.filter.functions), "NAMES", "only waits whose stack has a function with one of these in its name"),
+	OPT_NUMBER(0, "stack-skip", AT(stack_skip), "FRAMES", "never take the first so many frames of a kernel stack for the caller"),
+	OPT_END,
+};
+
 static const struct option_row report_options[] = {
-	OPT_CALLBACK(
-		'k', "key", AT(order), "KEY",
-		"sort by acquired (default), contended, avg_wait, wait_total, wait_max or wait_min",
-		parse_order),
-	OPT_FLAG('c', "combine-locks", AT(combines_locks), "one row for all the locks of one name"),
-	OPT_REFUSED('F', "field", NULL),
-	OPT_REFUSED('t', "threads", NULL),
-	OPT_REFUSED('E', "entries", NULL),
+	OPT_INCLUDE(0, table_options),
+	OPT_FLAG('c', "combine-locks", AT(summary.combines_kernel_locks), "one row for all the kernel's locks of one name"),
 	OPT_END,
 };
 
 static const struct option_row contention_options[] = {
-	OPT_CALLBACK('k', "key", AT(order), "KEY",
-		     "sort by wait_total (default), contended, avg_wait, wait_max or wait_min",
-		     parse_order),
-	OPT_FLAG('l', "lock-addr", AT(by_address), "one row for each lock, not for each caller"),
-	OPT_REFUSED('F', "field", NULL),
-	OPT_REFUSED('t', "threads", NULL),
-	OPT_REFUSED('E', "entries", NULL),
+	OPT_INCLUDE(0, table_options),
+	OPT_FLAG('o', "lock-owner", AT(by_owner), "one row for each thread that held the locks"),
+	OPT_STRING('x', "field-separator", AT(separator), "TEXT", "print plain numbers, separated by TEXT"),
+	OPT_NUMBER(0, "max-stack", AT(max_stack), "FRAMES", "with -v, show so many frames of each row's stack (default: 8)"),
+	OPT_INCLUDE(AT(recording.recording.settings), target_options),
+	OPT_FLAG('b', "use-bpf", AT(is_live), "record and report in one step, which needs no BPF"),
+	OPT_REFUSED('G', "cgroup-filter", NULL),
+	OPT_REFUSED('M', "map-nr-entries", "there is no limit to raise"),
+	OPT_REFUSED(0, "lock-cgroup", NULL),
+	OPT_END,
+};
+
+static const struct option_row info_options[] = {
+	OPT_FLAG('t', "threads", AT(by_thread), "list only the threads"),
+	OPT_FLAG('m', "map", AT(lists_instances), "list only the locks"),
 	OPT_END,
 };
 
 static const struct option_row lock_options[] = {
 	OPT_INCLUDE(AT(reporting), reporting_options),
-	OPT_REFUSED('D', "dump-raw-trace", NULL),
-	OPT_REFUSED(0, "output", NULL),
-	OPT_REFUSED(0, "vmlinux", NULL),
-	OPT_END,
-};
-
-static const struct option_row record_options[] = {
-	OPT_INCLUDE(AT(recording), lock_recording_options),
+	OPT_FLAG('D', "dump-raw-trace", AT(dumps), "print the records as they stand in the file"),
+	OPT_STRING(0, "output", AT(reporting.output), "FILE", "write the report to FILE"),
+	OPT_STRING(0, "vmlinux", AT(reporting.session.symbols.vmlinux), "FILE", "the recorded kernel, for its symbols and lines"),
 	OPT_END,
 };
 
@@ -109,29 +226,44 @@ static const struct command record_subcommand = {
 	.summary = "Record the lock events of a command, running processes or the whole machine",
 	.operands = "[--] [COMMAND [ARGUMENT...]]",
 	.runs_workload = true,
-	.options = record_options,
+	.options = (const struct option_row[]){ OPT_INCLUDE(AT(recording), lock_recording_options), OPT_END },
 	.run = run_record,
 };
 
 static const struct command report_subcommand = {
 	.name = "report",
-	.summary = "Show how often each lock was taken, and how long it was waited for",
+	.summary = "Show the locks that were waited for, who waited, and who held them",
 	.options = report_options,
 	.run = run_report,
 };
 
 static const struct command contention_subcommand = {
 	.name = "contention",
-	.summary = "Show the waits, by the code that waited",
+	.summary = "Show the waits by the code that waited, from a recording or live",
+	.operands = "[[--] COMMAND [ARGUMENT...]]",
+	.runs_workload = true,
 	.options = contention_options,
 	.run = run_contention,
 };
 
+static const struct command info_subcommand = {
+	.name = "info",
+	.summary = "List the threads and the locks of a recording",
+	.options = info_options,
+	.run = run_info,
+};
+
+static const struct command script_subcommand = {
+	.name = "script",
+	.summary = "Print every event of a recording",
+	.options = (const struct option_row[]){ OPT_INCLUDE(AT(script), script_options), OPT_END },
+	.run = run_script,
+};
+
 const struct command lock_command = {
 	.name = "lock",
-	.summary = "Find the locks that threads wait for",
+	.summary = "Find the locks that threads wait for, and who holds them",
 	.options = lock_options,
-	.subcommands = (const struct command *const[]){ &record_subcommand, &report_subcommand,
-							&contention_subcommand, NULL },
+	.subcommands = (const struct command *const[]){ &record_subcommand, &report_subcommand, &contention_subcommand, &info_subcommand, &script_subcommand, NULL },
 	.settings_size = sizeof(struct lock_settings),
 };

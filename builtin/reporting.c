@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/reporting.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
 #include "ui/render.h"
 
 static struct error *choose_text(void *format, const char *text UNUSED)
@@ -39,13 +45,26 @@ const struct option_row reporting_options[] = {
 	OPT_END,
 };
 
+static struct error *redirect_output(const char *path, const char *input)
+{
+	struct stat from, to;
+
+	if (!stat(input, &from) && !stat(path, &to) && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+		return error__usage("%s: is the recording itself; write the report elsewhere", path);
+
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+	return fd < 0 || dup2(fd, STDOUT_FILENO) < 0 ? error__system(errno, "can't write %s", path) : NULL;
+}
+
 struct error *reporting__open(const struct reporting *reporting,
 			      const struct invocation *invocation, struct session **session)
 {
 	struct session_options options = reporting->session;
 
 	options.input = options.input ?: "perf.data";
-	return session__open(&options, invocation->notes, session);
+	TRY(session__open(&options, invocation->notes, session));
+	return reporting->output ? redirect_output(reporting->output, options.input) : NULL;
 }
 
 struct error *reporting__show(const struct reporting *reporting, const struct view *view,

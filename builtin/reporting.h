@@ -18,6 +18,7 @@ enum output_format {
 struct reporting {
 	struct session_options session;
 	enum output_format format;
+	const char *output; /* a file that takes the place of stdout, or NULL */
 };
 
 /* -i, -f, -j, --stdio, --json, --csv, --symfs and --kallsyms, for OPT_INCLUDE. */

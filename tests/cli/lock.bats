@@ -90,3 +90,70 @@ assert_waits() {
 	run_misused lock report -k nonsense
 	assert_contains "$stderr" "acquired, contended, avg_wait, wait_total, wait_max, wait_min"
 }
+
+contention() {
+	run_ok lock contention --kallsyms "$DATA/kallsyms.gz" -i "$DATA/contention.data.gz" "$@"
+}
+
+@test "-F chooses the fields, and -E the rows" {
+	contention -F wait_min,p50 -E 2
+	assert_equal "$(xargs <<<"${lines[0]}")" "min wait p50 wait type caller"
+	assert_equal "${#lines[@]}" 3
+}
+
+@test "-t has a row for each thread" {
+	contention -t
+	assert_equal "${lines[1]}" "      1094    935.68 ms     14.80 ms    855.28 us           74   churn"
+}
+
+@test "-x prints plain numbers" {
+	contention -x , -E 1
+	assert_equal "$output" "# output: contended, total wait, max wait, avg wait, type, caller
+522, 1689086239, 18119045, 3235797, rwsem:W, __vm_munmap+0x62"
+}
+
+@test "-Y, -L and -S filter by type, lock and stack" {
+	contention --json -Y mutex,rwsem:R
+	assert_json '[.callers[].type] | unique' '["mutex","rwsem:R"]'
+	contention --json -l -L event_mutex,ff11000000f5f118
+	assert_json '[.locks[].contended]' '[1101,32]'
+	contention --json -S pipe_wr -Y mutex
+	assert_json '[.callers[] | [.caller, .contended]]' '[["pipe_write+0x3d",1600]]'
+	run_misused lock contention -Y nonsense
+}
+
+@test "-v shows stacks, and --stack-skip moves the caller up" {
+	contention -v -E 1 --max-stack 2 --json
+	assert_json '.callers[0].stack | map(split("+")[0])' '["__vm_munmap","__x64_sys_munmap"]'
+	contention -Y mutex -S pipe_write --stack-skip 4 --json
+	assert_json '.callers[0].caller' vfs_write+0xe6
+}
+
+@test "LOCKDEP's releases name the holding threads, and time the holds" {
+	run_ok lock contention -o --json -i "$DATA/lockdep.data.gz"
+	assert_json '[.owners[].wait_total_ns] | add' 218537049
+	assert_json '.owners[0].owner' churn
+	run_ok lock report -k wait_total --json -i "$DATA/lockdep.data.gz"
+	assert_json '.locks[0] | .hold_max_ns > 0 and .wait_total_ns == ([.holders[].wait_ns] | add)' true
+}
+
+@test "lock info lists threads and locks" {
+	run_ok lock info -t -i "$DATA/lockdep.data.gz"
+	assert_equal "${lines[*]:0:3}" " Thread ID: comm         67: kernel-locks         68: churn"
+	run_ok lock info -m -i "$DATA/lockdep.data.gz"
+	assert_equal "${lines[1]}" " 0xff11000000dd6c58: &____s->seqcount"
+}
+
+@test "common options work before the subcommand, and --output never overwrites the recording" {
+	cp "$DATA/contention-zstd.data" "$BATS_TEST_TMPDIR/in"
+	run_ok lock -i "$BATS_TEST_TMPDIR/in" --output "$BATS_TEST_TMPDIR/out" report
+	assert_equal "$output" ""
+	assert_contains "$(cat "$BATS_TEST_TMPDIR/out")" 0xff11000000e10118
+	run_misused lock -i "$BATS_TEST_TMPDIR/in" --output "$BATS_TEST_TMPDIR/in" report
+	cmp "$DATA/contention-zstd.data" "$BATS_TEST_TMPDIR/in"
+}
+
+@test "lock script prints every event" {
+	run_ok lock script -i "$DATA/lockdep.data.gz"
+	assert_equal "${#lines[@]}" 21180
+}

@@ -77,19 +77,31 @@ bool file__write_all(int fd, const void *bytes, size_t size)
 	return true;
 }
 
-struct error *file__open_temporary(int *fd)
+static struct error *create_temporary(char **path, int *fd)
 {
 	const char *folder = getenv("TMPDIR");
 
 	if (!folder || !*folder)
 		folder = "/tmp";
-
-	AUTO_FREE char *path = xasprintf("%s/perfline-XXXXXX", folder);
-
-	*fd = mkostemp(path, O_CLOEXEC);
+	*path = xasprintf("%s/perfline-XXXXXX", folder);
+	*fd = mkostemp(*path, O_CLOEXEC);
 	if (*fd < 0)
-		return error__system(errno, "can't make a temporary file in %s (set TMPDIR)",
-				     folder);
+		return error__system(errno, "can't make a temporary file in %s (set TMPDIR)", folder);
+	return NULL;
+}
+
+struct error *file__open_temporary(int *fd)
+{
+	AUTO_FREE char *path = NULL;
+
+	TRY(create_temporary(&path, fd));
 	unlink(path);
 	return NULL;
+}
+
+struct error *file__make_temporary(char **path)
+{
+	AUTO_CLOSE int fd = -1;
+
+	return create_temporary(path, &fd);
 }

@@ -26,3 +26,6 @@ MUST_CHECK bool file__write_all(int fd, const void *bytes, size_t size);
 
 /* Opens a private file in $TMPDIR, or /tmp, that has no name and so goes when it is closed. */
 MUST_CHECK struct error *file__open_temporary(int *fd);
+
+/* Makes an empty file there, which the caller removes. The caller frees *@path even on failure. */
+MUST_CHECK struct error *file__make_temporary(char **path);

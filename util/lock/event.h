@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/interner.h"
+#include "data/futex_state.h"
 #include "lock/lock_type.h"
 
 enum lock_step {
@@ -11,24 +12,36 @@ enum lock_step {
 	STEP_OBTAIN,   /* its wait ends with the lock */
 	STEP_GIVE_UP,  /* its wait ends without */
 	STEP_ACQUIRED, /* LOCKDEP: it has the lock, whether or not it waited */
-	STEP_RELEASE,  /* LOCKDEP: it lets go of the lock, or of its request */
+	STEP_RELEASE,  /* it lets go of the lock, or under LOCKDEP of its request */
+
+	STEP_FUTEX_CALL,
+	STEP_FUTEX_RETURN,
+	STEP_FUTEX_STATE,
 };
 
+/* Equal addresses in two processes are two locks. */
+struct lock_id {
+	u64 address;
+	u64 space; /* the id of an address space */
+};
+
+/* An event takes up only as much of this as its step needs. */
 struct lock_event {
 	u64 address;
 	u32 task;
 	u32 actor; /* a thread, or ACTOR_CPU and a number: each CPU's idle task has tid 0 */
 	u8 step;   /* enum lock_step */
+	u8 type;   /* enum lock_type */
+	u16 operation; /* of a futex call */
+	u32 value;     /* what that expects, or its result */
 
-	/* Only STEP_WAIT has the rest. */
-	u8 type;		      /* enum lock_type */
-	const struct interned *name;  /* or NULL */
-	const struct interned *stack; /* the kernel's return addresses, leaf first; or NULL */
+	/* Leaf first: the kernel's return addresses, or a futex call's struct locations. Or NULL. */
+	const struct interned *stack;
+
+	union {
+		const struct interned *name; /* LOCKDEP's, or NULL */
+		u32 words[FUTEX_STATE_WORDS];
+	};
 };
 
 #define ACTOR_CPU (1U << 31)
-
-static inline size_t lock_event__size(enum lock_step step)
-{
-	return step == STEP_WAIT ? sizeof(struct lock_event) : offsetof(struct lock_event, name);
-}

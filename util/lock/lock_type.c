@@ -25,6 +25,18 @@ static const struct {
 	[LOCK_PERCPU_READ] = { "pcpu-sem:R", "pcpu-sem" },
 	[LOCK_PERCPU_WRITE] = { "pcpu-sem:W", "pcpu-sem" },
 	[LOCK_MUTEX] = { "mutex", "mutex" },
+	[LOCK_USER_MUTEX] = { "user-mutex", "user-mutex" },
+	[LOCK_USER_READ] = { "user-rwlock:R", "user-rwlock" },
+	[LOCK_USER_WRITE] = { "user-rwlock:W", "user-rwlock" },
+	[LOCK_GIL] = { "GIL", "GIL" },
+	[LOCK_USER_SEMAPHORE] = { "user-semaphore", "user-semaphore" },
+	[LOCK_FUTEX] = { "futex", "futex" },
+	[LOCK_CONDITION] = { "condition", "condition" },
+	[LOCK_JOIN] = { "join", "join" },
+	[LOCK_BARRIER] = { "barrier", "barrier" },
+	[LOCK_PARKED] = { "parked", "parked" },
+	[LOCK_SIGNAL] = { "signal", "signal" },
+	[LOCK_UNCLASSIFIED] = { "unclassified", "unclassified" },
 };
 
 enum lock_type lock_type__from_flags(u64 flags)

@@ -18,8 +18,35 @@ enum lock_type {
 	LOCK_PERCPU_READ,
 	LOCK_PERCPU_WRITE,
 	LOCK_MUTEX,
+
+	/* In user space. */
+	LOCK_USER_MUTEX,
+	LOCK_USER_READ,
+	LOCK_USER_WRITE,
+	LOCK_GIL,
+	LOCK_USER_SEMAPHORE, /* these two may be either, until their use shows which */
+	LOCK_FUTEX,
+
+	/* Waits for something to happen, which are not contention. */
+	LOCK_CONDITION,
+	LOCK_JOIN,
+	LOCK_BARRIER,
+	LOCK_PARKED,
+	LOCK_SIGNAL, /* a semaphore that one thread posts for another */
+	LOCK_UNCLASSIFIED,
+
 	LOCK_TYPE_COUNT,
 };
+
+static inline bool lock_type__is_user(enum lock_type type)
+{
+	return type >= LOCK_USER_MUTEX;
+}
+
+static inline bool lock_type__is_idle(enum lock_type type)
+{
+	return type >= LOCK_CONDITION;
+}
 
 /* From the `flags` of the contention_begin tracepoint. */
 enum lock_type lock_type__from_flags(u64 flags);

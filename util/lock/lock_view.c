@@ -1,170 +1,187 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_view.h"
 
-#include "base/strbuf.h"
+#include "lock/parties.h"
+#include "lock/stuck.h"
 
-enum lock_column {
-	COLUMN_NAME,
-	COLUMN_ACQUIRED,
-	COLUMN_CONTENDED,
-	COLUMN_AVERAGE,
-	COLUMN_TOTAL,
-	COLUMN_MAX,
-	COLUMN_MIN,
-	COLUMN_ADDRESS,
-	COLUMN_TYPE,
-	COLUMN_SYMBOL,
-	COLUMN_CALLER,
-	COLUMN_END,
+enum {
+	WORST_LOCKS = 3,
+	WORST_LOCKS_RANGE = 100, /* a lock with less than this part of the worst one's wait is left out */
+	PARTIES_IN_TEXT = 5,
+	IDLE_ROWS_IN_TEXT = 5,
 };
 
-#define AT(member) offsetof(struct lock_row, member)
+/* Text shows the first three lists. JSON and CSV add the last, and every other measure. */
+struct layout {
+	const char *name;
+	struct lock_column_list before, measures, after, others;
+};
+
+#define REPORT_MEASURES { { COLUMN_ACQUIRED, COLUMN_CONTENDED, COLUMN_AVERAGE, COLUMN_TOTAL, COLUMN_MAX, COLUMN_MIN } }
+#define CONTENTION_MEASURES { { COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVERAGE } }
 
 /* clang-format off */
-static const struct {
-	const char *key; /* what -k calls it, if rows can be sorted by it */
-	struct column column;
-} columns[COLUMN_END] = {
-	[COLUMN_NAME] = { NULL, { "name", "Name", CELL_TEXT, AT(name), 20,
-		"the lock's class or variable, or else its address" } },
-	[COLUMN_ACQUIRED] = { "acquired", { "acquired", "acquired", CELL_COUNT, AT(acquired), 10,
-		"times that it was taken" } },
-	[COLUMN_CONTENDED] = { "contended", { "contended", "contended", CELL_COUNT, AT(contended), 10,
-		"times that it was taken after a wait" } },
-	[COLUMN_AVERAGE] = { "avg_wait", { "wait_avg_ns", "avg wait", CELL_NANOSECONDS,
-		AT(wait_average_ns), 12, "the mean of those waits" } },
-	[COLUMN_TOTAL] = { "wait_total", { "wait_total_ns", "total wait", CELL_NANOSECONDS,
-		AT(wait_total_ns), 12, "their sum" } },
-	[COLUMN_MAX] = { "wait_max", { "wait_max_ns", "max wait", CELL_NANOSECONDS,
-		AT(wait_max_ns), 12, "the longest" } },
-	[COLUMN_MIN] = { "wait_min", { "wait_min_ns", "min wait", CELL_NANOSECONDS,
-		AT(wait_min_ns), 12, "the shortest" } },
-	[COLUMN_ADDRESS] = { NULL, { "address", "address", CELL_ADDRESS, AT(address), 18,
-		"the lock's address, if the row has just one" } },
-	[COLUMN_TYPE] = { NULL, { "type", "type", CELL_TEXT, AT(type), 12,
-		"the kind of lock" } },
-	[COLUMN_SYMBOL] = { NULL, { "symbol", "symbol", CELL_TEXT, AT(label), -1,
-		"the lock's name and kind" } },
-	[COLUMN_CALLER] = { NULL, { "caller", "caller", CELL_TEXT, AT(name), -1,
-		"the code that waited" } },
+static const struct layout report_layouts[] = {
+	[GROUP_BY_LOCK] = { "locks", { { COLUMN_NAME } }, REPORT_MEASURES,
+			    .others = { { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_SPACE, COLUMN_PID } } },
+	[GROUP_BY_THREAD] = { "threads", { { COLUMN_NAME } }, REPORT_MEASURES,
+			      .others = { { COLUMN_TID, COLUMN_PID } } },
+}, contention_layouts[] = {
+	[GROUP_BY_LOCK] = { "locks", .measures = CONTENTION_MEASURES, { { COLUMN_ADDRESS, COLUMN_SYMBOL } },
+			    { { COLUMN_NAME, COLUMN_TYPE, COLUMN_SPACE, COLUMN_PID } } },
+	[GROUP_BY_CALLER] = { "callers", .measures = CONTENTION_MEASURES, { { COLUMN_TYPE, COLUMN_CALLER } },
+			      { { COLUMN_SPACE } } },
+	[GROUP_BY_THREAD] = { "threads", .measures = CONTENTION_MEASURES, { { COLUMN_TID, COLUMN_COMM } },
+			      { { COLUMN_PID } } },
+	[GROUP_BY_HOLDER] = { "owners", .measures = CONTENTION_MEASURES, { { COLUMN_TID, COLUMN_OWNER } },
+			      { { COLUMN_PID } } },
+}, idle_layout = {
+	"idle", { { COLUMN_NAME, COLUMN_TYPE } }, { { COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX } },
+	.others = { { COLUMN_ADDRESS, COLUMN_PID } },
 };
 /* clang-format on */
 
-/* Text shows the first columns; JSON and CSV add the others. Each list ends with COLUMN_END. */
-struct layout {
-	const char *name;
-	enum lock_column shown[COLUMN_END], others[COLUMN_END];
-};
-
-static const struct layout report_layout = {
-	"locks",
-	{ COLUMN_NAME, COLUMN_ACQUIRED, COLUMN_CONTENDED, COLUMN_AVERAGE, COLUMN_TOTAL, COLUMN_MAX,
-	  COLUMN_MIN, COLUMN_END },
-	{ COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_END },
-};
-
-static const struct layout address_layout = {
-	"locks",
-	{ COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVERAGE, COLUMN_ADDRESS, COLUMN_SYMBOL,
-	  COLUMN_END },
-	{ COLUMN_NAME, COLUMN_TYPE, COLUMN_ACQUIRED, COLUMN_MIN, COLUMN_END },
-};
-
-static const struct layout caller_layout = {
-	"callers",
-	{ COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVERAGE, COLUMN_TYPE, COLUMN_CALLER,
-	  COLUMN_END },
-	{ COLUMN_MIN, COLUMN_END },
-};
-
-struct error *lock_column__find(const char *name, const struct column **column)
+static size_t append(struct lock_column_list *list, const struct lock_column_list *more)
 {
-	AUTO_STRBUF known = { 0 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
-		if (!columns[i].key)
-			continue;
-		if (!strcmp(columns[i].key, name)) {
-			*column = &columns[i].column;
-			return NULL;
-		}
-		strbuf__printf(&known, "%s%s", known.length ? ", " : "", columns[i].key);
-	}
-	return error__usage("'%s' is not one of %s", name, strbuf__text(&known));
-}
-
-struct party {
-	const char *function;
-	u64 wait_ns;
-};
-
-static const struct column party_columns[] = {
-	{ "wait_ns", "wait", CELL_NANOSECONDS, offsetof(struct party, wait_ns), 12,
-	  "the part of the lock's wait" },
-	{ "function", "function", CELL_TEXT, offsetof(struct party, function), -1,
-	  "the code that took the lock" },
-};
-
-DEFINE_MAP(wait_by_function, const char *, u64);
-
-static int compare_parties(const void *left, const void *right)
-{
-	const struct party *a = left, *b = right;
-
-	return COMPARE(b->wait_ns, a->wait_ns) ?: strcmp(a->function, b->function);
-}
-
-static struct error *open_lock(void *summary, const void *opened, struct view *detail)
-{
-	GUARD(wait_by_function__exit) struct wait_by_function waits = { 0 };
-	const struct lock_row *row = opened;
-
-	for (size_t i = 0; i < row->tally_count; i++) {
-		const struct tallies_entry *entry = row->tallies[i];
-
-		if (entry->value.waits)
-			*wait_by_function__at(&waits, lock_summary__waiter(summary, &entry->key)) +=
-				entry->value.total_ns;
-	}
-
-	struct party *waiters = arena__new(&detail->arena, struct party, map__count(&waits));
 	size_t count = 0;
 
-	map__for_each(entry, &waits)
-		waiters[count++] = (struct party){ entry->key, entry->value };
-	qsort(waiters, count, sizeof(*waiters), compare_parties);
-	view__add(detail, &(struct section){ .name = "waiters",
-					     .title = "Waiters",
-					     SECTION_COLUMNS(party_columns),
-					     SECTION_ROWS(waiters, count) });
+	for (const enum lock_column *id = more->ids; *id; id++)
+		lock_column_list__add(list, *id);
+	while (list->ids[count])
+		count++;
+	return count;
+}
+
+static struct section make_table(const struct layout *layout, const lock_rows *rows, struct view *view)
+{
+	struct lock_column_list all = layout->before;
+
+	append(&all, &layout->measures);
+
+	size_t shown = append(&all, &layout->after);
+
+	for (enum lock_column id = COLUMN_ACQUIRED; id <= COLUMN_HOLD_MAX; id++)
+		lock_column_list__add(&all, id);
+
+	size_t count = append(&all, &layout->others);
+	struct column *columns = arena__new(&view->arena, struct column, count);
+
+	for (size_t i = 0; i < count; i++) {
+		columns[i] = *lock_column__get(all.ids[i]);
+		columns[i].heading = i < shown ? columns[i].heading : NULL;
+	}
+	return (struct section){
+		.name = layout->name,
+		.columns = columns,
+		.column_count = count,
+		SECTION_ROWS(rows->items, rows->count),
+	};
+}
+
+static struct error *open_row(void *context, const void *opened, struct view *detail)
+{
+	const struct lock_view *source = context;
+	struct lock_profile *profile = source->summary->profile;
+	const struct lock_row *row = opened;
+	struct section section = lock_row__parties(row, SIDE_WAITERS, profile, detail);
+
+	view__add(detail, &section);
+	if (row->tally_count && lock_type__is_idle(row->tallies[0]->key.type))
+		return NULL;
+	section = lock_row__parties(row, SIDE_HOLDERS, profile, detail);
+	view__add(detail, &section);
+	if (source->options.stack_frames) {
+		section = lock_row__stack(row, source->options.stack_frames, profile);
+		view__add(detail, &section);
+	}
 	return NULL;
 }
 
-static void add_table(struct lock_summary *summary, const struct layout *layout, struct view *view)
+static struct section add_table(struct lock_view *source, struct view *view)
 {
-	struct column *chosen = arena__new(&view->arena, struct column, COLUMN_END);
-	size_t count = 0;
+	const struct lock_view_options *options = &source->options;
+	const struct lock_summary *summary = source->summary;
+	enum lock_grouping grouping = summary->options.grouping;
+	struct layout layout = (options->contention ? contention_layouts : report_layouts)[grouping];
 
-	for (const enum lock_column *id = layout->shown; *id != COLUMN_END; id++)
-		chosen[count++] = columns[*id].column;
-	for (const enum lock_column *id = layout->others; *id != COLUMN_END; id++) {
-		chosen[count] = columns[*id].column;
-		chosen[count++].heading = NULL;
-	}
-	view__add(view, &(struct section){
-				.name = layout->name,
-				.columns = chosen,
-				.column_count = count,
-				SECTION_ROWS(summary->rows.items, summary->rows.count),
-				.open = layout == &caller_layout ? NULL : open_lock,
-				.context = summary,
-			});
+	if (options->fields.ids[0])
+		layout.measures = options->fields;
+	if (options->contention && grouping == GROUP_BY_LOCK && options->has_plain_symbol)
+		layout.after = (struct lock_column_list){ { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE } };
+	if (!options->contention && grouping == GROUP_BY_LOCK && summary->options.splits_user_locks)
+		layout.after = (struct lock_column_list){ { COLUMN_ADDRESS, COLUMN_PID } };
+
+	struct section table = make_table(&layout, &summary->rows, view);
+
+	table.row_count = MIN(table.row_count, options->most_rows ?: SIZE_MAX);
+	table.open = grouping == GROUP_BY_HOLDER ? NULL : open_row;
+	table.context = source;
+	view__add(view, &table);
+	return table;
 }
 
-#define OUTCOME(outcome, name, heading, help)                               \
-	{                                                                   \
-		name, heading, CELL_COUNT, (outcome) * sizeof(u64), 0, help \
+static int compare_totals(const void *left, const void *right)
+{
+	const struct lock_row *a = *(const struct lock_row *const *)left;
+	const struct lock_row *b = *(const struct lock_row *const *)right;
+
+	return COMPARE(b->wait_total_ns, a->wait_total_ns) ?: COMPARE(a, b);
+}
+
+/* Text does not open rows, so it gets what lies behind the worst of them as sections of its own. */
+static void add_worst_locks(struct lock_profile *profile, const struct section *table, struct view *view)
+{
+	AUTO_VECTOR(const struct lock_row *) worst = { 0 };
+
+	for (size_t i = 0; i < table->row_count; i++) {
+		const struct lock_row *row = section__row(table, i);
+
+		if (row->wait_total_ns)
+			vector__push(&worst, row);
 	}
+	vector__sort(&worst, compare_totals);
+	for (size_t i = 0; i < MIN(worst.count, WORST_LOCKS); i++) {
+		const struct lock_row *row = worst.items[i];
+
+		if (row->wait_total_ns < worst.items[0]->wait_total_ns / WORST_LOCKS_RANGE)
+			break;
+		for (enum party_side side = SIDE_WAITERS; side <= SIDE_HOLDERS; side++) {
+			struct section parties = lock_row__parties(row, side, profile, view);
+
+			parties.text_only = true;
+			parties.rows_in_text = PARTIES_IN_TEXT;
+			parties.title = arena__printf(&view->arena, side == SIDE_WAITERS ? "Who waited for %s" : "Who held %s meanwhile", row->name);
+			view__add(view, &parties);
+		}
+	}
+}
+
+static void add_stacks(struct lock_view *source, const struct section *table, struct view *view)
+{
+	for (size_t i = 0; i < table->row_count; i++) {
+		const struct lock_row *row = section__row(table, i);
+		struct section stack = lock_row__stack(row, source->options.stack_frames, source->summary->profile);
+
+		stack.text_only = true;
+		stack.title = arena__printf(&view->arena, "Worst stack of %s", row->name);
+		if (stack.row_count)
+			view__add(view, &stack);
+	}
+}
+
+static void add_idle(struct lock_view *source, struct view *view)
+{
+	struct section idle = make_table(&idle_layout, &source->summary->idle, view);
+
+	idle.title = "Idle time, which is not contention";
+	idle.data_only = !idle.row_count;
+	idle.rows_in_text = IDLE_ROWS_IN_TEXT;
+	idle.open = open_row;
+	idle.context = source;
+	view__add(view, &idle);
+}
+
+#define OUTCOME(outcome, name, heading, help) { name, heading, CELL_COUNT, (outcome) * sizeof(u64), 0, help }
 
 static const struct column outcome_columns[] = {
 	OUTCOME(WAIT_FINISHED, "finished", NULL, "waits that ended with the lock"),
@@ -176,31 +193,60 @@ static const struct column outcome_columns[] = {
 		"waits that lack a start or an end for no known reason"),
 };
 
-static void add_outcomes(const struct lock_profile *profile, struct view *view)
+static void add_outcomes(const struct ledger *ledger, struct view *view)
 {
 	u64 left_out = 0;
 
 	for (enum wait_outcome outcome = WAIT_FINISHED + 1; outcome < WAIT_OUTCOMES; outcome++)
-		left_out += profile->outcomes[outcome];
+		left_out += ledger->outcomes[outcome];
 	view__add(view, &(struct section){
 				.kind = SECTION_RECORD,
 				.name = "waits",
 				.title = "Not counted above",
 				.data_only = !left_out,
 				SECTION_COLUMNS(outcome_columns),
-				SECTION_ROWS(&profile->outcomes, 1),
+				SECTION_ROWS(&ledger->outcomes, 1),
 			});
 }
 
-void lock_summary__view(struct lock_summary *summary, struct view *view)
+void lock_view__build(struct lock_view *source, struct view *view)
 {
-	const struct lock_summary_options *options = &summary->options;
+	struct lock_summary *summary = source->summary;
+	struct section table = add_table(source, view);
 
-	if (!options->contention)
-		add_table(summary, &report_layout, view);
-	else if (options->grouping == GROUP_BY_CALLER)
-		add_table(summary, &caller_layout, view);
-	else
-		add_table(summary, &address_layout, view);
-	add_outcomes(summary->profile, view);
+	if (source->options.stack_frames)
+		add_stacks(source, &table, view);
+	if (!source->options.contention && summary->options.grouping == GROUP_BY_LOCK)
+		add_worst_locks(summary->profile, &table, view);
+	add_idle(source, view);
+	lock_summary__view_stuck(summary, view);
+	add_outcomes(&summary->profile->ledger, view);
+}
+
+static int compare_tids(const void *a, const void *b)
+{
+	return COMPARE(((const struct lock_row *)a)->tid, ((const struct lock_row *)b)->tid);
+}
+
+static void add_pairs(const lock_rows *rows, const char *name, enum lock_column number, enum lock_column text, struct view *view)
+{
+	const struct column columns[] = { *lock_column__get(number), *lock_column__get(text) };
+
+	view__add(view, &(struct section){
+		.name = name,
+		.columns = arena__copy(&view->arena, columns, sizeof(columns)),
+		.column_count = ARRAY_SIZE(columns),
+		SECTION_ROWS(rows->items, rows->count),
+	});
+}
+
+void lock_view__add_threads(struct lock_summary *by_thread, struct view *view)
+{
+	vector__sort(&by_thread->rows, compare_tids);
+	add_pairs(&by_thread->rows, "threads", COLUMN_TID, COLUMN_COMM, view);
+}
+
+void lock_view__add_instances(struct lock_summary *by_lock, struct view *view)
+{
+	add_pairs(&by_lock->rows, "instances", COLUMN_ADDRESS, COLUMN_NAME, view);
 }

@@ -1,46 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * All that a recording says about locks, as numbers: a tally for each distinct lock, task, stack
- * and type. Any report is a sum over these tallies, and so names each lock and stack only once.
- */
+/* Reads the locks of a recording, the kernel's and those of user space, into a ledger. */
 #pragma once
 
-#include "lock/waits.h"
+#include "lock/ledger.h"
+#include "lock/sites.h"
 
-/* An address alone is not enough: its memory may have been freed, and reused for another lock. */
-struct lock_identity {
-	u64 address;
-	const struct interned *name; /* LOCKDEP's, or NULL */
+struct lock_profile_options {
+	bool times_holds; /* under LOCKDEP, which costs a third more */
+	unsigned int skipped_frames;
 };
-
-struct tally_key {
-	struct lock_identity lock;
-	const struct interned *stack; /* see event.h */
-	u32 task;
-	u32 type; /* enum lock_type */
-};
-
-struct tally {
-	u64 requests; /* in a recording that has only the waits, one for each of them */
-	u64 failures;
-	u64 waits; /* finished ones */
-	u64 total_ns, longest_ns, shortest_ns;
-};
-
-DEFINE_MAP(tallies, struct tally_key, struct tally);
 
 struct lock_profile {
 	struct session *session;
-	struct tallies tallies;
-	struct interner blobs; /* the names and stacks */
-	u64 outcomes[WAIT_OUTCOMES];
-	bool is_lockdep;
-	bool has_stacks;
+	struct ledger ledger;
+	struct sites sites;
+	struct interner blobs; /* the ledger's names and stacks */
+	bool is_lockdep, has_futexes, has_stacks;
 };
 
 /* @profile starts as zeros, and must be released even if this fails. */
-MUST_CHECK struct error *lock_profile__collect(struct lock_profile *profile,
-					       struct session *session);
+MUST_CHECK struct error *lock_profile__collect(struct lock_profile *profile, struct session *session,
+					       const struct lock_profile_options *options);
 void lock_profile__exit(struct lock_profile *profile);
-
-void tally__add(struct tally *sum, const struct tally *part);

@@ -3,170 +3,216 @@
 
 /* What the tallies of one row have in common. Texts are interned, so they compare as pointers. */
 struct row_key {
-	u64 address;
-	const char *name;
-	const char *type;
+	struct lock_id lock;
+	const char *name, *type;
+	u32 thread; /* plus one, or 0 */
+	u32 is_idle;
+};
+
+/* A number, for as long as all that are added agree on it. */
+struct consensus {
+	u64 value;
+	bool is_set;
 };
 
 struct row_sum {
-	struct tally tally;
-	u64 lowest_address;
-	bool has_many_addresses;
+	struct durations waits, holds;
+	u64 requests, failures;
+	struct consensus address, pid, is_user;
 	enum lock_type type;
-	size_t tally_count;
+	u32 latest_task;
+	VECTOR(const struct tallies_entry *) tallies;
 };
 
 DEFINE_MAP(row_sums, struct row_key, struct row_sum);
 
-static PRINTF(2, 3) const char *text(struct lock_summary *summary, const char *format, ...)
+static void consensus__add(struct consensus *consensus, u64 value)
 {
-	va_list values;
-
-	va_start(values, format);
-	AUTO_FREE char *formatted = xvasprintf(format, values);
-	va_end(values);
-	return interner__string(&summary->texts, formatted);
+	consensus->value = !consensus->is_set || consensus->value == value ? value : CELL_ABSENT;
+	consensus->is_set = true;
 }
 
-static const char *frame_text(struct lock_summary *summary, struct kernel_frame frame)
+static const struct task *task_of(const struct lock_summary *summary, u32 id)
 {
-	if (frame.function)
-		return text(summary, "%s+%#" PRIx64, frame.function, frame.offset);
-	return frame.offset ? text(summary, "%#" PRIx64, frame.offset) : "[unknown]";
-}
-
-const char *lock_summary__waiter(struct lock_summary *summary, const struct tally_key *key)
-{
-	struct kernel_frame caller = kernel_names__caller(&summary->kernel_names, key->stack);
-
-	return interner__string(&summary->texts, caller.function ?: frame_text(summary, caller));
-}
-
-static const char *lock_name(struct lock_summary *summary, const struct lock_identity *lock)
-{
-	if (lock->name)
-		return lock->name->bytes;
-
-	const char *variable = kernel_names__lock(&summary->kernel_names, lock->address);
-
-	return variable ? interner__string(&summary->texts, variable) : NULL;
+	return machine__task(summary->profile->session->machine, id);
 }
 
 static struct row_key row_key_of(struct lock_summary *summary, const struct tally_key *key)
 {
-	if (summary->options.grouping == GROUP_BY_CALLER) {
-		struct kernel_frame caller =
-			kernel_names__caller(&summary->kernel_names, key->stack);
+	const struct lock_summary_options *options = &summary->options;
+	bool is_user = lock_type__is_user(key->type), is_idle = lock_type__is_idle(key->type);
 
-		return (struct row_key){ 0, frame_text(summary, caller),
-					 lock_type__name(key->type) };
-	}
+	if (options->grouping == GROUP_BY_THREAD && !is_idle)
+		return (struct row_key){ .thread = task_of(summary, key->task)->thread + 1 };
+	if (options->grouping == GROUP_BY_CALLER && !is_idle)
+		return (struct row_key){
+			.name = sites__of(&summary->profile->sites, key->stack, is_user)->label ?: "[unknown]",
+			.type = lock_type__name(key->type),
+		};
 
-	const char *name = lock_name(summary, &key->lock);
+	const char *name = lock_names__of(&summary->names, key);
+	bool combines = is_user ? !options->splits_user_locks || is_idle : options->combines_kernel_locks;
 
-	if (name && summary->options.grouping == GROUP_BY_NAME)
-		return (struct row_key){ 0, name, NULL };
-	return (struct row_key){ key->lock.address, name, lock_type__family(key->type) };
-}
-
-static void row_sum__add(struct row_sum *sum, const struct tallies_entry *entry)
-{
-	u64 address = entry->key.lock.address;
-
-	sum->has_many_addresses |= sum->tally_count && address != sum->lowest_address;
-	sum->lowest_address = sum->tally_count ? MIN(sum->lowest_address, address) : address;
-	sum->type = MAX(sum->type, entry->key.type);
-	sum->tally_count++;
-	tally__add(&sum->tally, &entry->value);
-}
-
-static struct lock_row make_row(struct lock_summary *summary, const struct row_key *key,
-				const struct row_sum *sum)
-{
-	const struct tally *tally = &sum->tally;
-	const char *type = key->type ?: lock_type__family(sum->type);
-
-	return (struct lock_row){
-		.name = key->name ?: text(summary, "%#" PRIx64, key->address),
-		.type = type,
-		.label = type ? text(summary, "%s (%s)", key->name ?: "", type) : key->name,
-		.address = sum->has_many_addresses ? CELL_ABSENT : sum->lowest_address,
-		/* A wait's request may have come before the recording, or have been lost. */
-		.acquired = MAX(tally->requests, tally->waits + tally->failures) - tally->failures,
-		.contended = tally->waits,
-		.wait_total_ns = tally->total_ns,
-		.wait_average_ns = tally->waits ? tally->total_ns / tally->waits : 0,
-		.wait_max_ns = tally->longest_ns,
-		.wait_min_ns = tally->shortest_ns,
-		.tally_count = sum->tally_count,
+	return (struct row_key){
+		.lock = name && combines ? (struct lock_id){ 0 } : key->lock,
+		.name = name,
+		.type = is_user || !name || !combines ? lock_type__family(key->type) : NULL,
+		.is_idle = is_idle,
 	};
+}
+
+static void add_tally(struct lock_summary *summary, struct row_sum *sum, const struct tallies_entry *tally)
+{
+	const struct tally_key *key = &tally->key;
+	bool is_user = lock_type__is_user(key->type);
+
+	durations__add(&sum->waits, &tally->value.waits);
+	durations__add(&sum->holds, &tally->value.holds);
+	sum->requests += tally->value.requests;
+	sum->failures += tally->value.failures;
+	if (is_user || !summary->profile->is_lockdep)
+		sum->requests += tally->value.waits.count + tally->value.failures;
+	consensus__add(&sum->address, key->lock.address);
+	consensus__add(&sum->is_user, is_user);
+	consensus__add(&sum->pid, is_user ? task_of(summary, key->task)->pid : CELL_ABSENT);
+	sum->type = MAX(sum->type, key->type);
+	sum->latest_task = MAX(sum->latest_task, key->task);
+	vector__push(&sum->tallies, tally);
+}
+
+static void add_holders(struct lock_summary *summary, struct row_sums *sums, const struct tally *tally)
+{
+	for (size_t i = 0; i < tally->charge_count; i++) {
+		const struct holder *holder = &tally->charges[i].key.holder;
+		struct row_key key = { .name = blame__name(holder->blame) };
+
+		if (!key.name)
+			key.thread = task_of(summary, holder->task)->thread + 1;
+
+		struct row_sum *sum = row_sums__at(sums, key);
+
+		durations__add(&sum->waits, &tally->charges[i].value);
+		sum->latest_task = MAX(sum->latest_task, holder->task);
+	}
+}
+
+static int compare_buckets(const void *a, const void *b)
+{
+	return COMPARE(((const struct bucket_key *)a)->bucket, ((const struct bucket_key *)b)->bucket);
+}
+
+/* By nearest rank: the shortest wait that so many percent are no longer than. */
+static void find_percentiles(struct lock_row *row)
+{
+	AUTO_VECTOR(struct buckets_entry) buckets = { 0 };
+	u64 seen = 0;
+
+	row->wait_p50_ns = row->wait_p99_ns = CELL_ABSENT;
+	for (size_t i = 0; i < row->tally_count; i++) {
+		for (size_t j = 0; j < row->tallies[i]->value.bucket_count; j++)
+			vector__push(&buckets, row->tallies[i]->value.buckets[j]);
+	}
+	vector__sort(&buckets, compare_buckets);
+	vector__for_each(bucket, &buckets) {
+		u64 length = MIN(MAX(bucket__length(bucket->key.bucket), row->wait_min_ns), row->wait_max_ns);
+
+		if (seen * 2 < row->contended)
+			row->wait_p50_ns = length;
+		if (seen * 100 < row->contended * 99)
+			row->wait_p99_ns = length;
+		seen += bucket->value;
+	}
+}
+
+static u64 consensus__value(const struct consensus *consensus)
+{
+	return consensus->is_set ? consensus->value : CELL_ABSENT;
+}
+
+static struct lock_row make_row(struct lock_summary *summary, const struct row_key *key, const struct row_sum *sum)
+{
+	struct sites *sites = &summary->profile->sites;
+	const struct durations *waits = &sum->waits, *holds = &sum->holds;
+	const struct task *task = key->thread ? task_of(summary, sum->latest_task) : NULL;
+	const char *type = task ? NULL : key->type ?: lock_type__family(sum->type);
+	u64 is_user = consensus__value(&sum->is_user);
+	struct lock_row row = {
+		.name = task ? task->comm : key->name ?: sites__text(sites, "%#" PRIx64, key->lock.address),
+		.type = type,
+		.label = type ? sites__text(sites, "%s (%s)", key->name ?: "", type) : key->name,
+		.space = is_user == CELL_ABSENT ? NULL : is_user ? "user" : "kernel",
+		.address = consensus__value(&sum->address),
+		.pid = task ? task->pid : consensus__value(&sum->pid),
+		.tid = task ? task->tid : CELL_ABSENT,
+		/* A wait's request may have come before the recording, or have been lost. */
+		.acquired = MAX(sum->requests, waits->count + sum->failures) - sum->failures,
+		.contended = waits->count,
+		.wait_total_ns = waits->total_ns,
+		.wait_average_ns = waits->count ? waits->total_ns / waits->count : 0,
+		.wait_max_ns = waits->longest_ns,
+		.wait_min_ns = waits->shortest_ns,
+		.hold_total_ns = holds->count ? holds->total_ns : CELL_ABSENT,
+		.hold_average_ns = holds->count ? holds->total_ns / holds->count : CELL_ABSENT,
+		.hold_max_ns = holds->count ? holds->longest_ns : CELL_ABSENT,
+		.tallies = arena__copy(&summary->arena, sum->tallies.items, sum->tallies.count * sizeof(void *)),
+		.tally_count = sum->tallies.count,
+	};
+
+	find_percentiles(&row);
+	return row;
 }
 
 static int compare_rows(const void *left, const void *right, void *order)
 {
 	const struct lock_row *a = left, *b = right;
 
-	return column__compare(order, 0, a, b) ?: COMPARE(b->wait_total_ns, a->wait_total_ns) ?:
-		strcmp(a->name, b->name) ?: COMPARE(a->address, b->address) ?:
-		strcmp(a->type ?: "", b->type ?: "");
+	return (order ? column__compare(order, 0, a, b) : 0) ?: COMPARE(b->wait_total_ns, a->wait_total_ns) ?:
+		strcmp(a->name, b->name) ?: COMPARE(a->address, b->address) ?: COMPARE(a->pid, b->pid) ?:
+		COMPARE(a->tid, b->tid) ?: strcmp(a->type ?: "", b->type ?: "") ?: COMPARE(b->acquired, a->acquired);
 }
 
-/* Lays the tallies out row by row. @row_of has the position in @sums for each of them. */
-static void make_rows(struct lock_summary *summary, const struct row_sums *sums, const u32 *row_of)
+static void sort_rows(lock_rows *rows, const struct column *order)
 {
-	const struct tallies *tallies = &summary->profile->tallies;
-	AUTO_FREE size_t *next_place = xcalloc(map__count(sums), sizeof(*next_place));
-
-	vector__reserve(&summary->tallies, map__count(tallies));
-	map__for_each(entry, sums) {
-		struct lock_row row = make_row(summary, &entry->key, &entry->value);
-
-		row.tallies = summary->tallies.items + summary->tallies.count;
-		next_place[entry - sums->entries.items] = summary->tallies.count;
-		summary->tallies.count += row.tally_count;
-		if (row.contended || !summary->options.contention)
-			vector__push(&summary->rows, row);
-	}
-	for (size_t i = 0; i < map__count(tallies); i++)
-		summary->tallies.items[next_place[row_of[i]]++] = &tallies->entries.items[i];
+	if (rows->count)
+		qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows, (void *)order);
 }
 
-void lock_summary__init(struct lock_summary *summary, const struct lock_profile *profile,
+void lock_summary__init(struct lock_summary *summary, struct lock_profile *profile,
 			const struct lock_summary_options *options)
 {
-	const struct tallies *tallies = &profile->tallies;
-	AUTO_FREE u32 *row_of = xcalloc(map__count(tallies), sizeof(*row_of));
 	GUARD(row_sums__exit) struct row_sums sums = { 0 };
 
-	*summary = (struct lock_summary){
-		.profile = profile,
-		.options = *options,
-		.kernel_names = { profile->session->machine, profile->session->notes },
-	};
+	*summary = (struct lock_summary){ .profile = profile, .options = *options };
+	lock_names__init(&summary->names, profile);
 	if (options->grouping == GROUP_BY_CALLER && !profile->has_stacks) {
-		notes__warn(profile->session->notes,
-			    "%s: has no stacks, so locks stand in for callers",
+		notes__warn(profile->session->notes, "%s: has no stacks, so locks stand in for callers",
 			    profile->session->data->path);
 		summary->options.grouping = GROUP_BY_LOCK;
 	}
 
-	for (size_t i = 0; i < map__count(tallies); i++) {
-		const struct tallies_entry *entry = &tallies->entries.items[i];
-		struct row_key key = row_key_of(summary, &entry->key);
-
-		row_sum__add(row_sums__at(&sums, key), entry);
-		row_of[i] = row_sums__index(&sums, key);
+	map__for_each(tally, &profile->ledger.tallies) {
+		if (!lock_filter__passes(&options->filter, &summary->names, &tally->key))
+			continue;
+		if (options->grouping == GROUP_BY_HOLDER && !lock_type__is_idle(tally->key.type))
+			add_holders(summary, &sums, &tally->value);
+		else
+			add_tally(summary, row_sums__at(&sums, row_key_of(summary, &tally->key)), tally);
 	}
-	make_rows(summary, &sums, row_of);
-	if (summary->rows.count)
-		qsort_r(summary->rows.items, summary->rows.count, sizeof(struct lock_row),
-			compare_rows, (void *)options->order);
+	map__for_each(sum, &sums) {
+		lock_rows *rows = sum->key.is_idle ? &summary->idle : &summary->rows;
+
+		if (sum->value.waits.count || !options->only_contended)
+			vector__push(rows, make_row(summary, &sum->key, &sum->value));
+		vector__exit(&sum->value.tallies);
+	}
+	sort_rows(&summary->rows, options->order);
+	sort_rows(&summary->idle, NULL);
 }
 
 void lock_summary__exit(struct lock_summary *summary)
 {
 	vector__exit(&summary->rows);
-	vector__exit(&summary->tallies);
-	kernel_names__exit(&summary->kernel_names);
-	interner__exit(&summary->texts);
+	vector__exit(&summary->idle);
+	lock_names__exit(&summary->names);
+	arena__exit(&summary->arena);
 }

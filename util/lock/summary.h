@@ -2,46 +2,51 @@
 /* Sums a lock profile into the rows of a report, names them and sorts them. */
 #pragma once
 
-#include "lock/kernel_names.h"
-#include "lock/profile.h"
+#include "lock/filter.h"
 #include "ui/view.h"
 
 enum lock_grouping {
 	GROUP_BY_LOCK,
-	GROUP_BY_NAME, /* the locks of one class together */
 	GROUP_BY_CALLER,
+	GROUP_BY_THREAD,
+	GROUP_BY_HOLDER, /* the thread that the waits are charged to */
 };
 
 struct lock_summary_options {
-	bool contention; /* only what was waited for, in the layout of `lock contention` */
 	enum lock_grouping grouping;
+	bool combines_kernel_locks; /* of one name */
+	bool splits_user_locks;	    /* by address */
+	bool only_contended;
+	struct lock_filter filter;
 	const struct column *order;
 };
 
+/* A number that does not apply, or that is not the same for the whole row, is CELL_ABSENT. */
 struct lock_row {
 	const char *name;
 	const char *type;
 	const char *label; /* the name and the type together */
-	u64 address;
+	const char *space; /* "kernel" or "user" */
+	u64 address, pid, tid;
 	u64 acquired, contended;
-	u64 wait_total_ns, wait_average_ns, wait_max_ns, wait_min_ns;
+	u64 wait_total_ns, wait_average_ns, wait_max_ns, wait_min_ns, wait_p50_ns, wait_p99_ns;
+	u64 hold_total_ns, hold_average_ns, hold_max_ns;
 	const struct tallies_entry *const *tallies; /* those that it sums */
 	size_t tally_count;
 };
 
+typedef VECTOR(struct lock_row) lock_rows;
+
 struct lock_summary {
-	const struct lock_profile *profile;
+	struct lock_profile *profile;
 	struct lock_summary_options options;
-	VECTOR(struct lock_row) rows;
-	VECTOR(const struct tallies_entry *) tallies; /* row by row */
-	struct kernel_names kernel_names;
-	struct interner texts;
+	struct lock_names names;
+	lock_rows rows;
+	lock_rows idle; /* what was waited for but is no lock, by name and longest first */
+	struct arena arena;
 };
 
-/* The profile outlives the summary, and the summary its view. */
-void lock_summary__init(struct lock_summary *summary, const struct lock_profile *profile,
+/* The profile outlives the summary. */
+void lock_summary__init(struct lock_summary *summary, struct lock_profile *profile,
 			const struct lock_summary_options *options);
 void lock_summary__exit(struct lock_summary *summary);
-
-/* The name of the function that a tally's waits were in. It lasts as long as the summary. */
-const char *lock_summary__waiter(struct lock_summary *summary, const struct tally_key *key);

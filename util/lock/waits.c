@@ -1,94 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/waits.h"
 
+/* A starved waiter sees holders without number. Beyond so many, a holder may get a second charge. */
+enum { CHARGES_SEARCHED = 16 };
+
 void waits__exit(struct waits *waits)
 {
-	open_waits__exit(&waits->open);
-	time_by_actor__exit(&waits->last_ended);
-}
-
-static void close_wait(struct waits *waits, const struct wait *wait, u64 time,
-		       enum wait_outcome outcome)
-{
-	if (session__has_gap(waits->session, wait->since, time))
-		outcome = WAIT_VOIDED;
-	waits->outcomes[outcome]++;
-	waits->close(waits->context, wait, time, outcome);
-}
-
-static u32 *bucket_of(struct waits *waits, struct wait_key key)
-{
-	return &waits->open_in_bucket[hash__mix(key.address, key.actor) % WAIT_BUCKETS];
-}
-
-static void begin(struct waits *waits, struct wait_key key, u64 time,
-		  const struct lock_event *event)
-{
-	const struct wait *earlier = open_waits__find(&waits->open, key);
-
-	if (earlier) {
-		/* A mutex begins again each time that it turns from spinning to sleep, or back. */
-		if (event->type == LOCK_MUTEX &&
-		    !session__has_gap(waits->session, earlier->since, time))
-			return;
-		close_wait(waits, earlier, time, WAIT_BROKEN);
-	} else {
-		++*bucket_of(waits, key);
+	map__for_each(queue, &waits->queues) {
+		vector__for_each(wait, &queue->value.waits)
+			vector__exit(&wait->charges);
+		vector__exit(&queue->value.waits);
 	}
-	*open_waits__at(&waits->open, key) = (struct wait){ *event, time };
+	lock_queues__exit(&waits->queues);
 }
 
-/* Returns whether there was such a wait. */
-static bool end(struct waits *waits, struct wait_key key, u64 time, enum wait_outcome outcome)
+static void charge_until(struct wait *wait, struct holder holder, u64 time)
 {
-	const struct wait *wait = open_waits__find(&waits->open, key);
+	struct charge *charges = wait->charges.items;
+	size_t count = wait->charges.count;
+
+	if (time <= wait->until)
+		return;
+
+	u64 ns = time - wait->until;
+
+	wait->until = time;
+	for (size_t i = count; i-- && count - i <= CHARGES_SEARCHED;) {
+		if (!memcmp(&charges[i].holder, &holder, sizeof(holder))) {
+			charges[i].ns += ns;
+			return;
+		}
+	}
+	vector__push(&wait->charges, (struct charge){ holder, ns });
+}
+
+static struct wait *wait_of(const struct lock_queue *queue, u32 actor)
+{
+	for (size_t i = 0; queue && i < queue->waits.count; i++) {
+		if (queue->waits.items[i].actor == actor)
+			return &queue->waits.items[i];
+	}
+	return NULL;
+}
+
+const struct wait *waits__find(const struct waits *waits, struct lock_id lock, u32 actor)
+{
+	return wait_of(lock_queues__find(&waits->queues, lock), actor);
+}
+
+void waits__put(struct waits *waits, const struct wait *wait, u64 time)
+{
+	struct lock_queue *queue = lock_queues__at(&waits->queues, wait->lock);
+
+	waits->in_bucket[lock_id__bucket(wait->lock)] += !queue->waits.count;
+	if (queue->heir == wait->actor)
+		queue->heir_since = 0;
+	vector__push(&queue->waits, *wait);
+	charge_until(vector__last(&queue->waits), (struct holder){ .blame = BLAME_WAKING }, time);
+	vector__last(&queue->waits)->saw_release = false;
+}
+
+bool waits__take(struct waits *waits, struct lock_id lock, u32 actor, u64 time, struct wait *taken)
+{
+	struct lock_queue *queue = lock_queues__find(&waits->queues, lock);
+	struct wait *wait = wait_of(queue, actor);
 
 	if (!wait)
 		return false;
-	close_wait(waits, wait, time, outcome);
-	--*bucket_of(waits, key);
-	return open_waits__remove(&waits->open, key);
-}
+	*taken = *wait;
+	charge_until(taken, (struct holder){ .blame = taken->saw_release ? BLAME_WAKING : BLAME_UNKNOWN }, time);
 
-/* For the events that come only after a wait, so that a missing start needs explaining. */
-static void end_for_certain(struct waits *waits, struct wait_key key, u64 time,
-			    enum wait_outcome outcome)
-{
-	u64 *last_ended = time_by_actor__at(&waits->last_ended, (u32)key.actor);
-
-	if (!end(waits, key, time, outcome)) {
-		if (session__has_gap(waits->session, *last_ended, time))
-			waits->outcomes[WAIT_VOIDED]++;
-		else
-			waits->outcomes[*last_ended ? WAIT_BROKEN : WAIT_UNFINISHED]++;
+	*wait = queue->waits.items[--queue->waits.count];
+	queue->heir = actor;
+	queue->heir_since = time;
+	if (!queue->waits.count) {
+		vector__exit(&queue->waits);
+		lock_queues__remove(&waits->queues, lock);
+		waits->in_bucket[lock_id__bucket(lock)]--;
 	}
-	*last_ended = time;
+	return true;
 }
 
-void waits__step(struct waits *waits, u64 time, const struct lock_event *event)
+bool waits__take_any(struct waits *waits, u64 time, struct wait *taken)
 {
-	struct wait_key key = { event->address, event->actor };
+	if (!map__count(&waits->queues))
+		return false;
 
-	switch (event->step) {
-	case STEP_WAIT:
-		begin(waits, key, time, event);
-		break;
-	case STEP_OBTAIN:
-		end_for_certain(waits, key, time, WAIT_FINISHED);
-		break;
-	case STEP_GIVE_UP:
-		end_for_certain(waits, key, time, WAIT_FAILED);
-		break;
-	default:
-		if (unlikely(*bucket_of(waits, key)))
-			end(waits, key, time,
-			    event->step == STEP_ACQUIRED ? WAIT_FINISHED : WAIT_FAILED);
+	const struct wait *wait = vector__last(&waits->queues.entries)->value.waits.items;
+
+	return waits__take(waits, wait->lock, wait->actor, time, taken);
+}
+
+void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct holder holder, u64 time)
+{
+	struct lock_queue *queue = lock_queues__find(&waits->queues, lock);
+
+	if (!queue)
+		return;
+	vector__for_each(wait, &queue->waits) {
+		if (lock_type__is_idle(wait->type))
+			break;
+		if (wait->saw_release && queue->heir == actor)
+			charge_until(wait, (struct holder){ .blame = BLAME_WAKING }, queue->heir_since);
+		charge_until(wait, holder, time);
+		wait->saw_release = true;
 	}
-}
-
-void waits__conclude(struct waits *waits)
-{
-	map__for_each(entry, &waits->open)
-		close_wait(waits, &entry->value, UINT64_MAX, WAIT_UNFINISHED);
-	open_waits__exit(&waits->open);
+	queue->heir_since = 0;
 }

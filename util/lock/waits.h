@@ -1,58 +1,87 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Pairs the start of each wait with its end. Events must come in time order.
+ * The waits that are open, and who is to blame for them. Time only moves forward.
  *
- * There is one record for each open wait, by actor and lock, and no state for a lock as such, so
- * an odd sequence costs one wait and never a whole lock. Every wait has exactly one outcome.
+ * Blaming whoever woke a waiter would be wrong, since waiters wake each other in turn. So a wait is
+ * cut at every release of its lock that it spans, and each piece is charged to that releaser. What
+ * lies between a release and the next owner's getting to run is nobody's fault, and is set apart.
  */
 #pragma once
 
 #include "base/map.h"
 #include "lock/event.h"
-#include "session/session.h"
 
-enum wait_outcome {
-	WAIT_FINISHED,
-	WAIT_FAILED,	 /* it ended without the lock, as on a signal */
-	WAIT_UNFINISHED, /* it began before the recording, or lasted beyond it */
-	WAIT_VOIDED,	 /* events were lost meanwhile, so its start and end may not be a pair */
-	WAIT_BROKEN,	 /* its start or its end is missing, for no known reason */
-	WAIT_OUTCOMES,
+enum blame {
+	BLAME_HOLDER,
+	BLAME_WAKING,  /* the lock was free, but its next owner was not yet running */
+	BLAME_UNKNOWN, /* no release was seen */
+};
+
+/* What a report shows in place of a holder's name; NULL for BLAME_HOLDER. */
+static inline const char *blame__name(enum blame blame)
+{
+	return blame == BLAME_WAKING ? "[waking]" : blame == BLAME_UNKNOWN ? "[unknown]" : NULL;
+}
+
+struct holder {
+	const struct interned *stack; /* of its release, or NULL */
+	u32 task;
+	u32 blame; /* enum blame; the rest is zero unless that is BLAME_HOLDER */
+};
+
+struct charge {
+	struct holder holder;
+	u64 ns;
 };
 
 struct wait {
-	struct lock_event start;
-	u64 since;
+	struct lock_id lock;
+	const struct interned *name, *stack;
+	u32 task, actor;
+	enum lock_type type;
+	u64 since, until; /* while it is open, its charges reach to `until` */
+	bool saw_release;
+	VECTOR(struct charge) charges; /* they add up to its length */
 };
 
-struct wait_key {
-	u64 address;
-	u64 actor;
+struct lock_queue {
+	VECTOR(struct wait) waits;
+	u32 heir;	/* the waiter that last came out */
+	u64 heir_since; /* 0 once there has been a release, or it has gone back in */
 };
 
-DEFINE_MAP(open_waits, struct wait_key, struct wait);
-DEFINE_MAP(time_by_actor, u32, u64);
+DEFINE_MAP(lock_queues, struct lock_id, struct lock_queue);
 
-enum {
-	WAIT_BUCKETS = 1024
-};
+enum { QUEUE_BUCKETS = 1024 };
 
+/* All zeros has no waits. */
 struct waits {
-	const struct session *session;
-
-	/* Told of each wait whose start was seen. */
-	void (*close)(void *context, const struct wait *wait, u64 time, enum wait_outcome outcome);
-	void *context;
-
-	u64 outcomes[WAIT_OUTCOMES];
-	struct open_waits open;
-	u32 open_in_bucket[WAIT_BUCKETS]; /* spares nearly every release a lookup */
-	struct time_by_actor last_ended;
+	struct lock_queues queues;
+	u32 in_bucket[QUEUE_BUCKETS];
 };
 
 void waits__exit(struct waits *waits);
 
-void waits__step(struct waits *waits, u64 time, const struct lock_event *event);
+static inline size_t lock_id__bucket(struct lock_id lock)
+{
+	return hash__mix(lock.address, lock.space) % QUEUE_BUCKETS;
+}
 
-/* Closes the waits that are still open when the recording ends. */
-void waits__conclude(struct waits *waits);
+/* False for nearly every lock that nobody waits for, and much quicker than a lookup. */
+static inline bool waits__may_have(const struct waits *waits, struct lock_id lock)
+{
+	return waits->in_bucket[lock_id__bucket(lock)];
+}
+
+const struct wait *waits__find(const struct waits *waits, struct lock_id lock, u32 actor);
+
+/* Takes over a new wait, whose `until` is its `since`, or one that was taken out and goes on. */
+void waits__put(struct waits *waits, const struct wait *wait, u64 time);
+
+/* Ends the actor's wait at @time, if it has one, and hands it over. */
+bool waits__take(struct waits *waits, struct lock_id lock, u32 actor, u64 time, struct wait *taken);
+
+/* The same for any wait at all. */
+bool waits__take_any(struct waits *waits, u64 time, struct wait *taken);
+
+void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct holder holder, u64 time);

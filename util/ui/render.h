@@ -20,3 +20,6 @@ MUST_CHECK struct error *view__render_json(const struct view *view, FILE *out);
 
 /* Each section is a line of names and its rows; a blank line parts them. Rows are not opened. */
 void view__render_csv(const struct view *view, FILE *out);
+
+/* The leading columns of a table that text shows, unscaled, as upstream's -x prints them. */
+void section__render_separated(const struct section *section, const char *separator, FILE *out);

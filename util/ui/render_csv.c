@@ -5,7 +5,7 @@
 #include "ui/cell.h"
 #include "ui/render.h"
 
-static void put_text(FILE *out, const char *text)
+static void put_text(FILE *out, const char *text, const char *separator)
 {
 	AUTO_STRBUF buffer = { 0 };
 	char first = text[strspn(text, " ")];
@@ -18,7 +18,7 @@ static void put_text(FILE *out, const char *text)
 	const char *inert = strbuf__text(&buffer);
 
 	/* In many locales, a spreadsheet splits at semicolons. */
-	if (!strpbrk(inert, ",;\"")) {
+	if (!strpbrk(inert, ",;\"") && !strstr(inert, separator)) {
 		fputs(inert, out);
 		return;
 	}
@@ -31,12 +31,12 @@ static void put_text(FILE *out, const char *text)
 	fputc('"', out);
 }
 
-static void put_cell(FILE *out, struct cell cell)
+static void put_cell(FILE *out, struct cell cell, const char *separator)
 {
 	if (cell.absent)
 		return;
 	if (cell.type == CELL_TEXT)
-		put_text(out, cell.text);
+		put_text(out, cell.text, separator);
 	else if (cell.type == CELL_PERCENT)
 		fprintf(out, "%.2f", cell.percent);
 	else
@@ -51,7 +51,7 @@ static void put_name(FILE *out, const struct section *section, const struct colu
 	strbuf__puts(&name, column->name);
 	if (column__has_series(column))
 		strbuf__printf(&name, ":%s", section->series[series]);
-	put_text(out, strbuf__text(&name));
+	put_text(out, strbuf__text(&name), ",");
 }
 
 /* Without a @row, the line of names. */
@@ -66,7 +66,7 @@ static void put_line(FILE *out, const struct section *section, const void *row)
 			fputs(separator, out);
 			separator = ",";
 			if (row)
-				put_cell(out, column__cell(column, row, j));
+				put_cell(out, column__cell(column, row, j), ",");
 			else
 				put_name(out, section, column, j);
 		}
@@ -77,10 +77,39 @@ static void put_line(FILE *out, const struct section *section, const void *row)
 void view__render_csv(const struct view *view, FILE *out)
 {
 	vector__for_each(section, &view->sections) {
+		if (section->text_only)
+			continue;
 		if (section != view->sections.items)
 			fputc('\n', out);
 		put_line(out, section, NULL);
 		for (size_t i = 0; i < section->row_count; i++)
 			put_line(out, section, section__row(section, i));
+	}
+}
+
+void section__render_separated(const struct section *section, const char *separator, FILE *out)
+{
+	size_t shown = 0;
+
+	while (shown < section->column_count && section->columns[shown].heading)
+		shown++;
+
+	fputs("# output:", out);
+	for (size_t i = 0; i < shown; i++)
+		fprintf(out, "%s %s", i ? separator : "", section->columns[i].heading);
+	fputc('\n', out);
+
+	for (size_t row = 0; row < section->row_count; row++) {
+		for (size_t i = 0; i < shown; i++) {
+			struct cell cell = column__cell(&section->columns[i], section__row(section, row), 0);
+
+			if (i)
+				fprintf(out, "%s ", separator);
+			if (cell.type == CELL_ADDRESS && !cell.absent)
+				fprintf(out, "%" PRIx64, cell.number);
+			else
+				put_cell(out, cell, separator);
+		}
+		fputc('\n', out);
 	}
 }

@@ -142,6 +142,8 @@ static struct error *put_rows(const struct container *parent, const struct secti
 static struct error *put_sections(struct container *object, const struct view *view)
 {
 	vector__for_each(section, &view->sections) {
+		if (section->text_only)
+			continue;
 		container__next_line(object);
 		put_key(object->out, section->name);
 		if (section->kind != SECTION_RECORD)

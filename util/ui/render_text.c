@@ -18,6 +18,7 @@ struct field {
 
 struct printer {
 	const struct section *section;
+	size_t row_count; /* that are shown */
 	VECTOR(struct field) fields;
 	struct strbuf line, cell;
 	FILE *out;
@@ -88,7 +89,7 @@ static void field__widen(struct field *field, const char *text)
 
 static void print_rows(struct printer *printer)
 {
-	for (size_t row = 0; row < printer->section->row_count; row++) {
+	for (size_t row = 0; row < printer->row_count; row++) {
 		vector__for_each(field, &printer->fields)
 			printer__put(printer, field, printer__cell(printer, field, row));
 		printer__end_line(printer);
@@ -99,7 +100,7 @@ static void print_table(struct printer *printer)
 {
 	vector__for_each(field, &printer->fields) {
 		field__widen(field, field->heading);
-		for (size_t row = 0; row < printer->section->row_count; row++)
+		for (size_t row = 0; row < printer->row_count; row++)
 			field__widen(field, printer__cell(printer, field, row));
 		printer__put(printer, field, field->heading);
 	}
@@ -136,7 +137,11 @@ void section__render_text(const struct section *section, FILE *out)
 		[SECTION_RECORD] = print_record,
 		[SECTION_LIST] = print_rows,
 	};
-	GUARD(printer__exit) struct printer printer = { .section = section, .out = out };
+	GUARD(printer__exit) struct printer printer = {
+.section = section,
+.row_count = MIN(section->row_count, section->rows_in_text ?: SIZE_MAX),
+.out = out,
+};
 
 	for (size_t i = 0; i < section->column_count; i++) {
 		if (section->columns[i].heading)
@@ -148,6 +153,8 @@ void section__render_text(const struct section *section, FILE *out)
 		printer__end_line(&printer);
 	}
 	print[section->kind](&printer);
+	if (printer.row_count < section->row_count)
+		fprintf(out, "  ... and %zu more\n", section->row_count - printer.row_count);
 }
 
 void view__render_text(const struct view *view, FILE *out)

@@ -50,6 +50,8 @@ struct section {
 	const char *name;  /* the JSON key */
 	const char *title; /* above it in text, or NULL */
 	bool data_only;	   /* text leaves the section out */
+	bool text_only; /* all others do, since they can open rows and so have it already */
+	size_t rows_in_text; /* text shows only the first so many; 0 for all */
 
 	const struct column *columns;
 	size_t column_count;

@@ -5,7 +5,8 @@
 #include "tests/unit/support/opened.h"
 
 struct result {
-	struct tally all;
+	struct durations waits;
+	u64 requests, failures;
 	u64 outcomes[WAIT_OUTCOMES];
 	size_t names;
 };
@@ -16,10 +17,13 @@ static struct result collect(struct recording *recording)
 	GUARD(lock_profile__exit) struct lock_profile profile = { 0 };
 	struct result result = { 0 };
 
-	assert_succeeds(lock_profile__collect(&profile, session));
-	map__for_each(entry, &profile.tallies)
-		tally__add(&result.all, &entry->value);
-	memcpy(result.outcomes, profile.outcomes, sizeof(result.outcomes));
+	assert_succeeds(lock_profile__collect(&profile, session, &(struct lock_profile_options){ 0 }));
+	map__for_each(entry, &profile.ledger.tallies) {
+		durations__add(&result.waits, &entry->value.waits);
+		result.requests += entry->value.requests;
+		result.failures += entry->value.failures;
+	}
+	memcpy(result.outcomes, profile.ledger.outcomes, sizeof(result.outcomes));
 	result.names = profile.blobs.by_id.count;
 	return result;
 }
@@ -45,8 +49,8 @@ TEST(a_reader_waits_too_and_a_lock_that_never_sends_acquired_is_not_broken)
 	struct result result = collect(recording);
 
 	assert_outcomes(result, [WAIT_FINISHED] = 1);
-	assert_int_equal(result.all.total_ns, 30);
-	assert_int_equal(result.all.requests, 2);
+	assert_int_equal(result.waits.total_ns, 30);
+	assert_int_equal(result.requests, 2);
 }
 
 TEST(contended_and_then_release_is_a_failed_wait)
@@ -61,8 +65,8 @@ TEST(contended_and_then_release_is_a_failed_wait)
 	struct result result = collect(recording);
 
 	assert_outcomes(result, [WAIT_FAILED] = 1);
-	assert_int_equal(result.all.failures, 1);
-	assert_int_equal(result.all.total_ns, 0);
+	assert_int_equal(result.failures, 1);
+	assert_int_equal(result.waits.total_ns, 0);
 }
 
 TEST(an_address_that_is_reused_keeps_both_names)
@@ -77,7 +81,7 @@ TEST(an_address_that_is_reused_keeps_both_names)
 	struct result result = collect(recording);
 
 	assert_int_equal(result.names, 2);
-	assert_int_equal(result.all.requests, 3);
+	assert_int_equal(result.requests, 3);
 }
 
 TEST(a_mutex_that_begins_twice_waits_once_but_a_spinlock_is_broken)
@@ -95,8 +99,8 @@ TEST(a_mutex_that_begins_twice_waits_once_but_a_spinlock_is_broken)
 	struct result result = collect(recording);
 
 	assert_outcomes(result, [WAIT_FINISHED] = 2, [WAIT_BROKEN] = 1);
-	assert_int_equal(result.all.longest_ns, 100);
-	assert_int_equal(result.all.shortest_ns, 1);
+	assert_int_equal(result.waits.longest_ns, 100);
+	assert_int_equal(result.waits.shortest_ns, 1);
 }
 
 TEST(each_cpus_idle_task_waits_on_its_own)
@@ -112,7 +116,7 @@ TEST(each_cpus_idle_task_waits_on_its_own)
 	struct result result = collect(recording);
 
 	assert_outcomes(result, [WAIT_FINISHED] = 2);
-	assert_int_equal(result.all.total_ns, 30);
+	assert_int_equal(result.waits.total_ns, 30);
 }
 
 TEST(waits_at_the_edges_are_unfinished_and_one_with_a_result_has_failed)
@@ -143,7 +147,7 @@ TEST(no_wait_is_invented_across_a_gap_on_another_cpu)
 	struct result result = collect(recording);
 
 	assert_outcomes(result, [WAIT_FINISHED] = 1, [WAIT_VOIDED] = 1);
-	assert_int_equal(result.all.total_ns, 3);
+	assert_int_equal(result.waits.total_ns, 3);
 }
 
 int main(void)

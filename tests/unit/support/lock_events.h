@@ -4,7 +4,7 @@
 
 #include "tests/unit/support/recording_builder.h"
 
-/* The events' indexes: a recording has the first four, or the last two. */
+/* The events' indexes: a recording has the first four, or the last three. */
 enum {
 	ACQUIRE,
 	CONTENDED,
@@ -13,7 +13,8 @@ enum {
 };
 enum {
 	BEGIN,
-	END
+	END,
+	CONTENDED_RELEASE
 };
 
 /* Flags of contention_begin. */

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Follows futex calls, in time order, and enters the waits of user-space locks in a ledger.
+ *
+ * A wait call is a wait, and a wake call on the same lock is a release by its holder. A mutex may
+ * take several calls to get, when others seize it first: those are one wait. Idle threads use the
+ * same calls, so each is classified by its operation and its stack. Where they don't tell, use does:
+ * a thread that gets a lock later wakes the others, while one that was signalled does not.
+ */
+#pragma once
+
+#include "lock/ledger.h"
+#include "lock/sites.h"
+
+struct futex_thread {
+	bool is_waiting;
+	struct lock_id lock; /* that it is waiting for */
+	u64 word;
+	u32 holder_tid;
+
+	bool has_last; /* a wait that has ended, unless the next call goes on with it */
+	bool was_interrupted;
+	struct wait last;
+};
+
+/* How one futex has been used. */
+struct futex_use {
+	u32 owner; /* the waiter that last came out */
+	u32 owner_task;
+	u64 owned_since; /* 0 once there has been a wake */
+	enum lock_type owned_as;
+	u64 waits_ended, wakes_by_owner;
+
+	u32 last_value;
+	bool was_woken;		/* since the last wait began */
+	u64 rounds, same_value; /* waits after a wake, and those that expected what the last one did */
+	bool is_unlike_mutex;
+};
+
+DEFINE_MAP(futex_threads, u32, struct futex_thread);
+DEFINE_MAP(futex_uses, struct lock_id, struct futex_use);
+DEFINE_MAP(lock_by_word, struct lock_id, u64);
+
+struct futexes {
+	struct ledger *ledger;
+	struct sites *sites;
+
+	/* These start as zeros. */
+	struct waits waits;
+	struct futex_threads threads;
+	struct futex_uses uses;
+	struct lock_by_word lock_by_word; /* for the locks that have two */
+};
+
+void futexes__exit(struct futexes *futexes);
+
+void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *event);
+
+/* Enters the waits that are still open at @time, and settles the type of each tally for good. */
+void futexes__conclude(struct futexes *futexes, u64 time);

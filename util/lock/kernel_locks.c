@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lock/kernel_locks.h"
+
+void kernel_locks__exit(struct kernel_locks *locks)
+{
+	waits__exit(&locks->waits);
+	time_by_actor__exit(&locks->last_ended);
+	open_holds__exit(&locks->holds);
+}
+
+/* Returns whether there was such a wait. */
+static bool end(struct kernel_locks *locks, struct lock_id lock, u32 actor, u64 time,
+		enum wait_outcome outcome)
+{
+	struct wait wait;
+
+	if (!waits__take(&locks->waits, lock, actor, time, &wait))
+		return false;
+	ledger__enter(locks->ledger, &wait, outcome);
+	return true;
+}
+
+static void begin(struct kernel_locks *locks, struct lock_id lock, u64 time, const struct lock_event *event)
+{
+	const struct wait *earlier = waits__find(&locks->waits, lock, event->actor);
+
+	/* A mutex begins again each time that it turns from spinning to sleep, or back. */
+	if (earlier && event->type == LOCK_MUTEX && !session__has_gap(locks->ledger->session, earlier->since, time))
+		return;
+	if (earlier)
+		end(locks, lock, event->actor, time, WAIT_BROKEN);
+	waits__put(&locks->waits, &(struct wait){
+		.lock = lock,
+		.name = event->name,
+		.stack = event->stack,
+		.task = event->task,
+		.actor = event->actor,
+		.type = event->type,
+		.since = time,
+		.until = time,
+	}, time);
+}
+
+/* For the events that come only after a wait, so that a missing start needs explaining. */
+static void end_for_certain(struct kernel_locks *locks, struct lock_id lock, u32 actor, u64 time,
+			    enum wait_outcome outcome)
+{
+	u64 *last_ended = time_by_actor__at(&locks->last_ended, actor);
+	u64 *outcomes = locks->ledger->outcomes;
+
+	if (!end(locks, lock, actor, time, outcome)) {
+		if (session__has_gap(locks->ledger->session, *last_ended, time))
+			outcomes[WAIT_VOIDED]++;
+		else
+			outcomes[*last_ended ? WAIT_BROKEN : WAIT_UNFINISHED]++;
+	}
+	*last_ended = time;
+}
+
+static void time_hold(struct kernel_locks *locks, struct lock_id lock, u64 time, const struct lock_event *event)
+{
+	struct hold_key key = { event->address, event->actor };
+
+	if (event->step == STEP_ACQUIRED) {
+		*open_holds__at(&locks->holds, key) = (struct hold){ event->name, time };
+		return;
+	}
+
+	const struct hold *hold = open_holds__find(&locks->holds, key);
+
+	if (!hold)
+		return;
+	ledger__enter_hold(locks->ledger, (struct tally_key){ lock, hold->name, .task = event->task }, hold->since, time);
+	open_holds__remove(&locks->holds, key);
+}
+
+void kernel_locks__step(struct kernel_locks *locks, u64 time, const struct lock_event *event)
+{
+	struct lock_id lock = { event->address, locks->space };
+
+	if (event->step == STEP_WAIT) {
+		begin(locks, lock, time, event);
+		return;
+	}
+	if (event->step == STEP_OBTAIN || event->step == STEP_GIVE_UP) {
+		end_for_certain(locks, lock, event->actor, time, event->step == STEP_OBTAIN ? WAIT_FINISHED : WAIT_FAILED);
+		return;
+	}
+
+	if (locks->times_holds)
+		time_hold(locks, lock, time, event);
+	if (likely(!waits__may_have(&locks->waits, lock)))
+		return;
+	if (event->step == STEP_ACQUIRED)
+		end(locks, lock, event->actor, time, WAIT_FINISHED);
+	else if (!locks->is_lockdep || !end(locks, lock, event->actor, time, WAIT_FAILED))
+		waits__release(&locks->waits, lock, event->actor, (struct holder){ event->stack, event->task, BLAME_HOLDER }, time);
+}
+
+void kernel_locks__conclude(struct kernel_locks *locks, u64 time)
+{
+	struct wait wait;
+
+	while (waits__take_any(&locks->waits, time, &wait))
+		ledger__enter(locks->ledger, &wait, WAIT_UNFINISHED);
+}

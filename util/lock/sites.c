@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lock/sites.h"
+
+void sites__exit(struct sites *sites)
+{
+	map__for_each(entry, &sites->by_stack) {
+		vector__exit(&entry->value->stack);
+		free(entry->value);
+	}
+	site_by_stack__exit(&sites->by_stack);
+	interner__exit(&sites->texts);
+}
+
+const struct site *sites__of(struct sites *sites, const struct interned *stack, bool is_user)
+{
+	if (!stack) {
+		sites->nowhere.type = LOCK_FUTEX;
+		return &sites->nowhere;
+	}
+
+	struct site **site = site_by_stack__at(&sites->by_stack, stack);
+
+	if (!*site) {
+		*site = xcalloc(1, sizeof(**site));
+		(is_user ? site__read_user_stack : site__read_kernel_stack)(*site, sites, stack);
+	}
+	return *site;
+}
+
+const char *sites__text(struct sites *sites, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	AUTO_FREE char *text = xvasprintf(format, values);
+	va_end(values);
+	return interner__string(&sites->texts, text);
+}

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads the stack of a futex call: the library's frames say what it is, and the next one whose. */
+#include <fnmatch.h>
+
+#include "lock/sites.h"
+
+#define MATCHES_ANY(patterns, text) matches_any(patterns, ARRAY_SIZE(patterns), text)
+
+static const char *const library_binaries[] = {
+	"libc.so*", "libc-*", "libpthread*", "ld-*", "libstdc++*", "libc++*", "libgcc_s*",
+	"libgomp*", "libomp*", "libstd-*", "libabsl*", "libtbb*", "libglib-*",
+};
+
+static const char *const library_sources[] = { "/usr/include/*", "/rustc/*", "*/include/c++/*" };
+
+static const char *const library_functions[] = {
+	"std::*", "<std::*", "core::*", "<core::*", "alloc::*", "<alloc::*", "*parking_lot*",
+	"*lock_api::*", "crossbeam*", "absl::*", "boost::*", "__gnu_cxx::*", "__gthread*", "__glibcxx*",
+	"pthread_*", "__*pthread_*", "__lll_*", "lll_*", "__futex*", "sem_*wait", "sem_post", "__new_sem_*",
+	"do_futex_wait", "syscall", "__*syscall*", "PyThread_*",
+};
+
+/* Where the program calls the kernel itself, these are its own lock's insides. */
+static const char *const own_locking_functions[] = {
+	"*futex*", "*_lock", "*_unlock", "*::lock", "*::unlock", "lock", "unlock", "*_acquire", "*_release", "*_wait", "*_wake",
+};
+
+/* The innermost frame that matches decides. Letter case does not count. */
+static const struct kind {
+	const char *pattern;
+	enum lock_type type;
+	enum futex_layout layout;
+} kinds[] = {
+	{ "*pthread_cond_*", LOCK_CONDITION, LAYOUT_GLIBC_CONDITION },
+	{ "cnd_*", LOCK_CONDITION, LAYOUT_GLIBC_CONDITION },
+	{ "*pthread_rwlock_*rdlock*", LOCK_USER_READ, LAYOUT_GLIBC_RWLOCK },
+	{ "*pthread_rwlock_*wrlock*", LOCK_USER_WRITE, LAYOUT_GLIBC_RWLOCK },
+	{ "std::*rwlock*::read*", LOCK_USER_READ, LAYOUT_RUST_RWLOCK },
+	{ "std::*rwlock*::write*", LOCK_USER_WRITE, LAYOUT_RUST_RWLOCK },
+	{ "*rwlock*shared*", LOCK_USER_READ, LAYOUT_PLAIN },
+	{ "*rwlock*", LOCK_USER_WRITE, LAYOUT_PLAIN },
+	{ "*condvar*", LOCK_CONDITION, LAYOUT_PLAIN },
+	{ "*cond_wait*", LOCK_CONDITION, LAYOUT_PLAIN },
+	{ "*mutex*::await*", LOCK_CONDITION, LAYOUT_PLAIN },
+	{ "*__atomic_futex_*", LOCK_CONDITION, LAYOUT_PLAIN }, /* a future */
+	{ "*barrier*", LOCK_BARRIER, LAYOUT_PLAIN },
+	{ "*latch*", LOCK_BARRIER, LAYOUT_PLAIN },
+	{ "*join*", LOCK_JOIN, LAYOUT_PLAIN },
+	{ "std::*park*", LOCK_PARKED, LAYOUT_PLAIN },
+	{ "*mutex*", LOCK_USER_MUTEX, LAYOUT_PLAIN },
+	{ "mtx_*", LOCK_USER_MUTEX, LAYOUT_PLAIN },
+	{ "*lll_lock_wait*", LOCK_USER_MUTEX, LAYOUT_PLAIN },
+	{ "*sem_*wait*", LOCK_USER_SEMAPHORE, LAYOUT_PLAIN },
+	{ "*semaphore*", LOCK_USER_SEMAPHORE, LAYOUT_PLAIN },
+};
+
+static bool matches_any(const char *const *patterns, size_t count, const char *text)
+{
+	for (size_t i = 0; text && i < count; i++) {
+		if (!fnmatch(patterns[i], text, 0))
+			return true;
+	}
+	return false;
+}
+
+static bool is_library(const struct stack_frame *frame)
+{
+	return MATCHES_ANY(library_binaries, frame->dso->name) ||
+	       MATCHES_ANY(library_sources, frame->source.file) ||
+	       MATCHES_ANY(library_functions, frame->function);
+}
+
+/* The first frame of the program's own; the last one if there is none. */
+static size_t own_frame(const source_stack *frames)
+{
+	const struct stack_frame *all = frames->items;
+	size_t own = 0;
+
+	while (own + 1 < frames->count && is_library(&all[own]))
+		own++;
+	if (own > 1 || (own && strcmp(all[0].function ?: "", "syscall") != 0))
+		return own;
+	while (own + 1 < frames->count &&
+	       (MATCHES_ANY(own_locking_functions, all[own].function) || is_library(&all[own])))
+		own++;
+	return own;
+}
+
+static const struct kind *kind_of(const struct stack_frame *frames, size_t count)
+{
+	for (const struct stack_frame *frame = frames; frame < frames + count; frame++) {
+		/* A template's arguments are the program's types, whatever they are called. */
+		const char *function = frame->function ?: "";
+		AUTO_FREE char *name = xstrndup(function, *function ? 1 + strcspn(function + 1, "<") : 0);
+
+		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+			if (!fnmatch(kinds[i].pattern, name, FNM_CASEFOLD))
+				return &kinds[i];
+		}
+	}
+	return NULL;
+}
+
+static const char *function_of(struct sites *sites, const struct stack_frame *frame)
+{
+	if (frame->function)
+		return interner__string(&sites->texts, frame->function);
+	return sites__text(sites, "%s+%#" PRIx64, frame->dso->name, frame->address);
+}
+
+static const char *label_of(struct sites *sites, const struct stack_frame *frame)
+{
+	if (!frame->source.file)
+		return function_of(sites, frame);
+	return sites__text(sites, "%s (%s:%u)", function_of(sites, frame), basename(frame->source.file), frame->source.line);
+}
+
+/* CPython has no other use for condition variables. */
+static bool is_python(const struct dso *dso)
+{
+	return !fnmatch("python[23]*", dso->name, 0) || !fnmatch("libpython*", dso->name, 0) || !strcmp(dso->name, "python");
+}
+
+void site__read_user_stack(struct site *site, struct sites *sites, const struct interned *stack)
+{
+	const struct location *locations = (const struct location *)stack->bytes;
+	size_t count = stack->size / sizeof(*locations);
+	AUTO_FREE source_stack frames = { 0 };
+
+	site->type = LOCK_FUTEX;
+	source_stack__expand(&frames, sites->machine, locations, count);
+	if (!frames.count)
+		return;
+
+	const struct stack_frame *own = &frames.items[own_frame(&frames)];
+	const struct kind *kind = kind_of(frames.items, (size_t)(own - frames.items) + is_library(own));
+
+	vector__for_each(frame, &frames)
+		vector__push(&site->stack, label_of(sites, frame));
+	site->function = function_of(sites, own);
+	site->label = label_of(sites, own);
+	site->source = own->source;
+	site->code = locations[own->depth];
+	for (size_t depth = MAX(own->depth, 1); depth < count && site->call_count < SITE_CALLS; depth++)
+		site->calls[site->call_count++] = locations[depth];
+	if (kind) {
+		site->type = kind->layout == LAYOUT_GLIBC_CONDITION && is_python(own->dso) ? LOCK_GIL : kind->type;
+		site->layout = kind->layout;
+	}
+	if (dso__problem(own->dso))
+		notes__warn(sites->notes, "some callers have no names: %s", dso__problem(own->dso));
+}
