@@ -132,7 +132,7 @@ contention() {
 @test "LOCKDEP's releases name the holding threads, and time the holds" {
 	run_ok lock contention -o --json -i "$DATA/lockdep.data.gz"
 	assert_json '[.owners[].wait_total_ns] | add' 218537049
-	assert_json '.owners[0].owner' churn
+	assert_json '[.owners[] | select(.tid) | .owner] | unique' '["churn","kernel-locks"]'
 	run_ok lock report -k wait_total --json -i "$DATA/lockdep.data.gz"
 	assert_json '.locks[0] | .hold_max_ns > 0 and .wait_total_ns == ([.holders[].wait_ns] | add)' true
 }

@@ -2,7 +2,9 @@
 #include "lock/distiller.h"
 
 /* Enough to pass the wrappers of an unoptimized standard library. */
-enum { MOST_USER_FRAMES = 24 };
+enum {
+	MOST_USER_FRAMES = 24
+};
 
 void distiller__init(struct distiller *distiller, const struct lock_tracepoints *tracepoints,
 		     const struct machine *machine, bool times_holds)
@@ -21,9 +23,11 @@ void distiller__exit(struct distiller *distiller)
 	interner__exit(&distiller->blobs);
 }
 
-static inline u64 integer(const struct lock_plan *plan, enum lock_field field, const struct sample *sample)
+static inline u64 integer(const struct lock_plan *plan, enum lock_field field,
+			  const struct sample *sample)
 {
-	return plan->fields[field].size ? tracepoint_field__integer(&plan->fields[field], sample) : 0;
+	return plan->fields[field].size ? tracepoint_field__integer(&plan->fields[field], sample)
+					: 0;
 }
 
 /* Requests are most of a LOCKDEP recording, so they cost one lookup each. */
@@ -37,7 +41,8 @@ static void count_request(struct distiller *distiller, struct request_key key,
 
 	if (unlikely(!known || known->size != length || memcmp(known->bytes, name, length) != 0)) {
 		if (known)
-			vector__push(&distiller->renamed, (struct requests_by_lock_entry){ key, *requests });
+			vector__push(&distiller->renamed,
+				     (struct requests_by_lock_entry){ key, *requests });
 		*requests = (struct requests){ interner__add(&distiller->blobs, name, length), 0 };
 	}
 	requests->count++;
@@ -56,7 +61,8 @@ static const struct interned *lock_name(struct distiller *distiller, const struc
 	return interner__add(&distiller->blobs, name, length);
 }
 
-static inline const struct interned *kernel_stack(struct distiller *distiller, const struct sample_words *chain)
+static inline const struct interned *kernel_stack(struct distiller *distiller,
+						  const struct sample_words *chain)
 {
 	size_t end = 1;
 
@@ -71,7 +77,8 @@ static const struct interned *user_stack(struct distiller *distiller, const stru
 					 const struct sample *sample)
 {
 	struct location frames[MOST_USER_FRAMES];
-	size_t count = unwinder__user_stack(distiller->unwinder, task, sample, frames, ARRAY_SIZE(frames));
+	size_t count =
+		unwinder__user_stack(distiller->unwinder, task, sample, frames, ARRAY_SIZE(frames));
 
 	return count ? interner__add(&distiller->blobs, frames, count * sizeof(*frames)) : NULL;
 }
@@ -89,13 +96,16 @@ static const u8 event_sizes[] = {
 };
 
 static void add_details(struct distiller *distiller, struct lock_event *event,
-			const struct lock_plan *plan, const struct task *task, const struct sample *sample)
+			const struct lock_plan *plan, const struct task *task,
+			const struct sample *sample)
 {
 	struct cursor raw;
 
 	switch (plan->step) {
 	case STEP_WAIT:
-		event->type = plan->fields[FIELD_FLAGS].size ? lock_type__from_flags(integer(plan, FIELD_FLAGS, sample)) : LOCK_UNKNOWN;
+		event->type = plan->fields[FIELD_FLAGS].size
+				      ? lock_type__from_flags(integer(plan, FIELD_FLAGS, sample))
+				      : LOCK_UNKNOWN;
 		event->name = lock_name(distiller, plan, sample);
 		event->stack = kernel_stack(distiller, &sample->callchain);
 		break;
@@ -149,7 +159,8 @@ void distiller__distil(void *state, const struct sample *sample, struct digest *
 
 	event->address = address;
 	event->task = task->id;
-	event->actor = stamp->tid && stamp->tid != ID_UNKNOWN ? task->thread : ACTOR_CPU | stamp->cpu;
+	event->actor =
+		stamp->tid && stamp->tid != ID_UNKNOWN ? task->thread : ACTOR_CPU | stamp->cpu;
 	event->step = plan->step;
 	add_details(distiller, event, plan, task, sample);
 }

@@ -25,8 +25,8 @@ DEFINE_MAP(requests_by_lock, struct request_key, struct requests);
 struct distiller {
 	const struct lock_tracepoints *tracepoints;
 	bool times_holds;
-	struct interner blobs;				/* its events point here */
-	struct requests_by_lock requests;		/* under the name that the address had last */
+	struct interner blobs;		  /* its events point here */
+	struct requests_by_lock requests; /* under the name that the address had last */
 	VECTOR(struct requests_by_lock_entry) renamed; /* under those that it had before */
 	u64 damaged;
 	struct unwinder *unwinder;

@@ -29,13 +29,14 @@ struct lock_id {
 struct lock_event {
 	u64 address;
 	u32 task;
-	u32 actor; /* a thread, or ACTOR_CPU and a number: each CPU's idle task has tid 0 */
-	u8 step;   /* enum lock_step */
-	u8 type;   /* enum lock_type */
+	u32 actor;     /* a thread, or ACTOR_CPU and a number: each CPU's idle task has tid 0 */
+	u8 step;       /* enum lock_step */
+	u8 type;       /* enum lock_type */
 	u16 operation; /* of a futex call */
 	u32 value;     /* what that expects, or its result */
 
-	/* Leaf first: the kernel's return addresses, or a futex call's struct locations. Or NULL. */
+	/* Leaf first: the kernel's return addresses, or a futex call's struct locations. Or NULL.
+	 */
 	const struct interned *stack;
 
 	union {

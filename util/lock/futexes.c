@@ -61,28 +61,32 @@ static struct operation operation_of(const struct lock_event *call)
 
 static bool is_thread(const struct futexes *futexes, u32 tid)
 {
-	return tid && tid != ID_UNKNOWN && machine__task_at(futexes->sites->machine, tid, UINT64_MAX)->tid == tid;
+	return tid && tid != ID_UNKNOWN &&
+	       machine__task_at(futexes->sites->machine, tid, UINT64_MAX)->tid == tid;
 }
 
-static enum lock_type classify(const struct futexes *futexes, const struct lock_event *call, const struct site *site)
+static enum lock_type classify(const struct futexes *futexes, const struct lock_event *call,
+			       const struct site *site)
 {
 	if (operation_of(call).type)
 		return operation_of(call).type;
 
 	/* A condition is waited for with a bit set. A plain wait in there is for the mutex. */
-	if (site->layout == LAYOUT_GLIBC_CONDITION && (call->operation & FUTEX_CMD_MASK) == FUTEX_WAIT)
+	if (site->layout == LAYOUT_GLIBC_CONDITION &&
+	    (call->operation & FUTEX_CMD_MASK) == FUTEX_WAIT)
 		return LOCK_USER_MUTEX;
 
-	/* A join waits for the kernel to clear the other's tid, through a futex that is not private. */
-	if (site->type == LOCK_FUTEX && !(call->operation & FUTEX_PRIVATE_FLAG) && call->value > MUTEX_CONTENDED &&
-	    is_thread(futexes, call->value))
+	/* A join waits for the kernel to clear the other's tid, through a futex that is not
+	 * private. */
+	if (site->type == LOCK_FUTEX && !(call->operation & FUTEX_PRIVATE_FLAG) &&
+	    call->value > MUTEX_CONTENDED && is_thread(futexes, call->value))
 		return LOCK_JOIN;
 	return site->type;
 }
 
 /* Finds the start of a lock that has two futex words, and remembers both for its wakes. */
-static u64 lock_address(struct futexes *futexes, struct lock_id word, u32 value, enum lock_type type,
-			enum futex_layout layout)
+static u64 lock_address(struct futexes *futexes, struct lock_id word, u32 value,
+			enum lock_type type, enum futex_layout layout)
 {
 	u64 pair = word.address & ~7ULL, start = pair;
 
@@ -95,7 +99,8 @@ static u64 lock_address(struct futexes *futexes, struct lock_id word, u32 value,
 	else if (layout == LAYOUT_GLIBC_RWLOCK && value <= RWLOCK_LARGEST_FLAGS)
 		start = pair - RWLOCK_PHASE;
 	*lock_by_word__at(&futexes->lock_by_word, (struct lock_id){ pair, word.space }) = start;
-	*lock_by_word__at(&futexes->lock_by_word, (struct lock_id){ pair + sizeof(u32), word.space }) = start;
+	*lock_by_word__at(&futexes->lock_by_word,
+			  (struct lock_id){ pair + sizeof(u32), word.space }) = start;
 	return start;
 }
 
@@ -116,9 +121,11 @@ static void note_wait(struct futex_use *use, const struct lock_event *call)
 }
 
 /* A condition variable's futex counts up, whereas a lock's comes back to the same value. */
-static enum lock_type verdict(const struct futexes *futexes, struct lock_id lock, enum lock_type type)
+static enum lock_type verdict(const struct futexes *futexes, struct lock_id lock,
+			      enum lock_type type)
 {
-	const struct futex_use *use = is_in_doubt(type) ? futex_uses__find(&futexes->uses, lock) : NULL;
+	const struct futex_use *use =
+		is_in_doubt(type) ? futex_uses__find(&futexes->uses, lock) : NULL;
 
 	if (!use)
 		return type;
@@ -139,23 +146,25 @@ static void enter_last(struct futexes *futexes, struct futex_thread *thread)
 	thread->has_last = false;
 }
 
-/* Whoever gets a mutex after a wait wakes the next when it lets go. With no wake, it never had it. */
+/* Whoever gets a mutex after a wait wakes the next when it lets go. With no wake, it never had it.
+ */
 static bool goes_on(const struct futex_thread *thread, const struct wait *next)
 {
 	const struct wait *last = &thread->last;
 
-	return thread->has_last && last->lock.address == next->lock.address && last->lock.space == next->lock.space &&
-	       last->stack == next->stack &&
+	return thread->has_last && last->lock.address == next->lock.address &&
+	       last->lock.space == next->lock.space && last->stack == next->stack &&
 	       (thread->was_interrupted || next->type == LOCK_USER_MUTEX || next->type == LOCK_GIL);
 }
 
-static void begin_wait(struct futexes *futexes, struct futex_thread *thread, struct lock_id word, u64 time,
-		       const struct lock_event *call)
+static void begin_wait(struct futexes *futexes, struct futex_thread *thread, struct lock_id word,
+		       u64 time, const struct lock_event *call)
 {
 	const struct site *site = sites__of(futexes->sites, call->stack, true);
 	enum lock_type type = classify(futexes, call, site);
 	struct wait wait = {
-		.lock = { lock_address(futexes, word, call->value, type, site->layout), word.space },
+		.lock = { lock_address(futexes, word, call->value, type, site->layout),
+			  word.space },
 		.stack = call->stack,
 		.task = call->task,
 		.actor = call->actor,
@@ -170,19 +179,23 @@ static void begin_wait(struct futexes *futexes, struct futex_thread *thread, str
 		enter_last(futexes, thread);
 		thread->holder_tid = 0;
 	}
-	*thread = (struct futex_thread){ true, wait.lock, word.address, .holder_tid = thread->holder_tid };
+	*thread = (struct futex_thread){ true, wait.lock, word.address,
+					 .holder_tid = thread->holder_tid };
 	if (!lock_type__is_idle(type))
 		note_wait(futex_uses__at(&futexes->uses, wait.lock), call);
 	waits__put(&futexes->waits, &wait, time);
 }
 
-static void end_wait(struct futexes *futexes, struct futex_thread *thread, u64 time, const struct lock_event *event)
+static void end_wait(struct futexes *futexes, struct futex_thread *thread, u64 time,
+		     const struct lock_event *event)
 {
 	int errnum = (int)-event->value;
 
 	thread->is_waiting = false;
-	thread->has_last = waits__take(&futexes->waits, thread->lock, event->actor, time, &thread->last);
-	thread->was_interrupted = errnum == EINTR || (errnum >= FIRST_RESTART && errnum <= LAST_RESTART);
+	thread->has_last =
+		waits__take(&futexes->waits, thread->lock, event->actor, time, &thread->last);
+	thread->was_interrupted =
+		errnum == EINTR || (errnum >= FIRST_RESTART && errnum <= LAST_RESTART);
 
 	struct futex_use *use = futex_uses__find(&futexes->uses, thread->lock);
 
@@ -190,6 +203,7 @@ static void end_wait(struct futexes *futexes, struct futex_thread *thread, u64 t
 	if (errnum == ETIMEDOUT && thread->last.type != LOCK_GIL) {
 		enter_last(futexes, thread);
 	} else if (use && !thread->was_interrupted) {
+		waits__hand_over(&futexes->waits, thread->lock, event->actor, time);
 		use->waits_ended++;
 		use->owner = event->actor;
 		use->owner_task = event->task;
@@ -198,26 +212,33 @@ static void end_wait(struct futexes *futexes, struct futex_thread *thread, u64 t
 	}
 }
 
-static void wake(struct futexes *futexes, struct lock_id word, u64 time, const struct lock_event *call)
+static void wake(struct futexes *futexes, struct lock_id word, u64 time,
+		 const struct lock_event *call)
 {
 	const u64 *start = lock_by_word__find(&futexes->lock_by_word, word);
 	struct lock_id lock = { start ? *start : word.address, word.space };
 	struct futex_use *use = futex_uses__find(&futexes->uses, lock);
 
-	waits__release(&futexes->waits, lock, call->actor, (struct holder){ call->stack, call->task, BLAME_HOLDER }, time);
+	waits__release(&futexes->waits, lock, call->actor,
+		       (struct holder){ call->stack, call->task, BLAME_HOLDER }, time);
 	if (!use)
 		return;
 	if (use->owned_since && use->owner == call->actor) {
 		use->wakes_by_owner++;
 		if (use->owned_as == LOCK_USER_MUTEX)
-			ledger__enter_hold(futexes->ledger, (struct tally_key){ lock, .task = use->owner_task, .type = use->owned_as }, use->owned_since, time);
+			ledger__enter_hold(futexes->ledger,
+					   (struct tally_key){ lock, .task = use->owner_task,
+							       .type = use->owned_as },
+					   use->owned_since, time);
 	}
 	use->owned_since = 0;
 	use->was_woken = true;
 }
 
-/* Reads the holder's tid out of the C library's lock. In any other, it finds none that is a thread. */
-static void read_state(struct futexes *futexes, struct futex_thread *thread, const struct lock_event *state)
+/* Reads the holder's tid out of the C library's lock. In any other, it finds none that is a thread.
+ */
+static void read_state(struct futexes *futexes, struct futex_thread *thread,
+		       const struct lock_event *state)
 {
 	const struct wait *wait = waits__find(&futexes->waits, thread->lock, state->actor);
 
@@ -226,7 +247,9 @@ static void read_state(struct futexes *futexes, struct futex_thread *thread, con
 
 	u64 within = thread->word - thread->lock.address;
 	bool is_rwlock = wait->type == LOCK_USER_READ || wait->type == LOCK_USER_WRITE;
-	u32 tid = state->words[((is_rwlock ? RWLOCK_WRITER : MUTEX_OWNER) - MIN(within, is_rwlock ? RWLOCK_WRITERS : 0)) / sizeof(u32)];
+	u32 tid = state->words[((is_rwlock ? RWLOCK_WRITER : MUTEX_OWNER) -
+				MIN(within, is_rwlock ? RWLOCK_WRITERS : 0)) /
+			       sizeof(u32)];
 
 	thread->holder_tid = is_thread(futexes, tid) ? tid : 0;
 }
@@ -245,11 +268,13 @@ void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *e
 		return;
 	}
 
-	struct lock_id word = { event->address, machine__task(futexes->sites->machine, event->task)->space->id };
+	struct lock_id word = { event->address,
+				machine__task(futexes->sites->machine, event->task)->space->id };
 	enum futex_action action = operation_of(event).action;
 	struct wait unreturned;
 
-	if (thread->is_waiting && waits__take(&futexes->waits, thread->lock, event->actor, time, &unreturned))
+	if (thread->is_waiting &&
+	    waits__take(&futexes->waits, thread->lock, event->actor, time, &unreturned))
 		ledger__enter(futexes->ledger, &unreturned, WAIT_BROKEN);
 	thread->is_waiting = false;
 
@@ -263,13 +288,16 @@ void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *e
 }
 
 /* A thread that is killed comes out of its wait as if to restart it. */
-static void conclude_thread(struct futexes *futexes, u32 actor, struct futex_thread *thread, u64 time)
+static void conclude_thread(struct futexes *futexes, u32 actor, struct futex_thread *thread,
+			    u64 time)
 {
 	bool never_ended = thread->has_last && thread->was_interrupted;
 
 	if (thread->is_waiting)
-		never_ended = thread->has_last = waits__take(&futexes->waits, thread->lock, actor, time, &thread->last);
-	if (!never_ended || lock_type__is_idle(verdict(futexes, thread->last.lock, thread->last.type)))
+		never_ended = thread->has_last =
+			waits__take(&futexes->waits, thread->lock, actor, time, &thread->last);
+	if (!never_ended ||
+	    lock_type__is_idle(verdict(futexes, thread->last.lock, thread->last.type)))
 		enter_last(futexes, thread);
 	else if (ledger__enter(futexes->ledger, &thread->last, WAIT_UNFINISHED) == WAIT_UNFINISHED)
 		vector__last(&futexes->ledger->stuck)->holder_tid = thread->holder_tid;

@@ -4,8 +4,8 @@
  *
  * A wait call is a wait, and a wake call on the same lock is a release by its holder. A mutex may
  * take several calls to get, when others seize it first: those are one wait. Idle threads use the
- * same calls, so each is classified by its operation and its stack. Where they don't tell, use does:
- * a thread that gets a lock later wakes the others, while one that was signalled does not.
+ * same calls, so each is classified by its operation and its stack. Where they don't tell, use
+ * does: a thread that gets a lock later wakes the others, while one that was signalled does not.
  */
 #pragma once
 
@@ -32,8 +32,9 @@ struct futex_use {
 	u64 waits_ended, wakes_by_owner;
 
 	u32 last_value;
-	bool was_woken;		/* since the last wait began */
-	u64 rounds, same_value; /* waits after a wake, and those that expected what the last one did */
+	bool was_woken; /* since the last wait began */
+	u64 rounds,
+		same_value; /* waits after a wake, and those that expected what the last one did */
 	bool is_unlike_mutex;
 };
 

@@ -16,29 +16,35 @@ static bool end(struct kernel_locks *locks, struct lock_id lock, u32 actor, u64 
 
 	if (!waits__take(&locks->waits, lock, actor, time, &wait))
 		return false;
+	if (outcome == WAIT_FINISHED)
+		waits__hand_over(&locks->waits, lock, actor, time);
 	ledger__enter(locks->ledger, &wait, outcome);
 	return true;
 }
 
-static void begin(struct kernel_locks *locks, struct lock_id lock, u64 time, const struct lock_event *event)
+static void begin(struct kernel_locks *locks, struct lock_id lock, u64 time,
+		  const struct lock_event *event)
 {
 	const struct wait *earlier = waits__find(&locks->waits, lock, event->actor);
 
 	/* A mutex begins again each time that it turns from spinning to sleep, or back. */
-	if (earlier && event->type == LOCK_MUTEX && !session__has_gap(locks->ledger->session, earlier->since, time))
+	if (earlier && event->type == LOCK_MUTEX &&
+	    !session__has_gap(locks->ledger->session, earlier->since, time))
 		return;
 	if (earlier)
 		end(locks, lock, event->actor, time, WAIT_BROKEN);
-	waits__put(&locks->waits, &(struct wait){
-		.lock = lock,
-		.name = event->name,
-		.stack = event->stack,
-		.task = event->task,
-		.actor = event->actor,
-		.type = event->type,
-		.since = time,
-		.until = time,
-	}, time);
+	waits__put(&locks->waits,
+		   &(struct wait){
+			   .lock = lock,
+			   .name = event->name,
+			   .stack = event->stack,
+			   .task = event->task,
+			   .actor = event->actor,
+			   .type = event->type,
+			   .since = time,
+			   .until = time,
+		   },
+		   time);
 }
 
 /* For the events that come only after a wait, so that a missing start needs explaining. */
@@ -57,7 +63,8 @@ static void end_for_certain(struct kernel_locks *locks, struct lock_id lock, u32
 	*last_ended = time;
 }
 
-static void time_hold(struct kernel_locks *locks, struct lock_id lock, u64 time, const struct lock_event *event)
+static void time_hold(struct kernel_locks *locks, struct lock_id lock, u64 time,
+		      const struct lock_event *event)
 {
 	struct hold_key key = { event->address, event->actor };
 
@@ -70,7 +77,9 @@ static void time_hold(struct kernel_locks *locks, struct lock_id lock, u64 time,
 
 	if (!hold)
 		return;
-	ledger__enter_hold(locks->ledger, (struct tally_key){ lock, hold->name, .task = event->task }, hold->since, time);
+	ledger__enter_hold(locks->ledger,
+			   (struct tally_key){ lock, hold->name, .task = event->task }, hold->since,
+			   time);
 	open_holds__remove(&locks->holds, key);
 }
 
@@ -83,7 +92,8 @@ void kernel_locks__step(struct kernel_locks *locks, u64 time, const struct lock_
 		return;
 	}
 	if (event->step == STEP_OBTAIN || event->step == STEP_GIVE_UP) {
-		end_for_certain(locks, lock, event->actor, time, event->step == STEP_OBTAIN ? WAIT_FINISHED : WAIT_FAILED);
+		end_for_certain(locks, lock, event->actor, time,
+				event->step == STEP_OBTAIN ? WAIT_FINISHED : WAIT_FAILED);
 		return;
 	}
 
@@ -94,7 +104,8 @@ void kernel_locks__step(struct kernel_locks *locks, u64 time, const struct lock_
 	if (event->step == STEP_ACQUIRED)
 		end(locks, lock, event->actor, time, WAIT_FINISHED);
 	else if (!locks->is_lockdep || !end(locks, lock, event->actor, time, WAIT_FAILED))
-		waits__release(&locks->waits, lock, event->actor, (struct holder){ event->stack, event->task, BLAME_HOLDER }, time);
+		waits__release(&locks->waits, lock, event->actor,
+			       (struct holder){ event->stack, event->task, BLAME_HOLDER }, time);
 }
 
 void kernel_locks__conclude(struct kernel_locks *locks, u64 time)

@@ -65,7 +65,8 @@ static const struct mapping *mapping_at(struct sites *sites, u64 address)
 {
 	if (!sites->knows_kernel)
 		look_at_kernel(sites);
-	return address_space__search(machine__kernel_space(sites->machine), address, UINT64_MAX).mapping;
+	return address_space__search(machine__kernel_space(sites->machine), address, UINT64_MAX)
+		.mapping;
 }
 
 const char *sites__kernel_variable(struct sites *sites, u64 address)
@@ -101,16 +102,21 @@ void site__read_kernel_stack(struct site *site, struct sites *sites, const struc
 		struct dso *dso = mapping ? mapping->dso : machine__kernel(sites->machine);
 		u64 address = dso__address(dso, frames[i]);
 		const struct symbol *function = dso__function_at(dso, address);
-		const char *label = function ? sites__text(sites, "%s+%#" PRIx64, function->raw_name, address - function->start)
-					     : sites__text(sites, "%#" PRIx64, frames[i]);
+		const char *label = function
+					    ? sites__text(sites, "%s+%#" PRIx64, function->raw_name,
+							  address - function->start)
+					    : sites__text(sites, "%#" PRIx64, frames[i]);
 
 		vector__push(&site->stack, label);
 		has_symbols |= function != NULL;
-		if (site->label || i < sites->skipped_frames || (function ? is_locking_code(sites, function) : !has_symbols))
+		if (site->label || i < sites->skipped_frames ||
+		    (function ? is_locking_code(sites, function) : !has_symbols))
 			continue;
 		site->label = label;
-		site->function = function ? interner__string(&sites->texts, function->raw_name) : label;
+		site->function =
+			function ? interner__string(&sites->texts, function->raw_name) : label;
 		site->source = dso__line_at(dso, address - 1);
-		site->code = (struct location){ frames[i] - 1, mapping ? mapping->dso_id : DSO_ID_UNKNOWN };
+		site->code = (struct location){ frames[i] - 1,
+						mapping ? mapping->dso_id : DSO_ID_UNKNOWN };
 	}
 }

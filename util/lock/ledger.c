@@ -2,7 +2,9 @@
 #include "lock/ledger.h"
 
 /* A bucket is a length as a floating-point number, with so many bits after its leading one. */
-enum { BUCKET_BITS = 6 };
+enum {
+	BUCKET_BITS = 6
+};
 
 static u32 bucket_of(u64 ns)
 {
@@ -50,14 +52,17 @@ static void enter_finished(struct ledger *ledger, struct tally_key key, const st
 	durations__add_one(&tally->waits, ns);
 	++*buckets__at(&ledger->buckets, (struct bucket_key){ position, bucket_of(ns) });
 	vector__for_each(charge, &wait->charges)
-		durations__add_one(charges__at(&ledger->charges, (struct charge_key){ position, charge->holder }), charge->ns);
+		durations__add_one(charges__at(&ledger->charges,
+					       (struct charge_key){ position, charge->holder }),
+				   charge->ns);
 }
 
 enum wait_outcome ledger__enter(struct ledger *ledger, struct wait *wait, enum wait_outcome outcome)
 {
 	struct tally_key key = { wait->lock, wait->name, wait->stack, wait->task, wait->type };
 
-	if (session__has_gap(ledger->session, wait->since, outcome == WAIT_UNFINISHED ? UINT64_MAX : wait->until))
+	if (session__has_gap(ledger->session, wait->since,
+			     outcome == WAIT_UNFINISHED ? UINT64_MAX : wait->until))
 		outcome = WAIT_VOIDED;
 	ledger->outcomes[outcome] += !lock_type__is_idle(wait->type);
 
@@ -66,7 +71,8 @@ enum wait_outcome ledger__enter(struct ledger *ledger, struct wait *wait, enum w
 	else if (outcome == WAIT_FAILED)
 		tallies__at(&ledger->tallies, key)->failures++;
 	else if (outcome == WAIT_UNFINISHED)
-		vector__push(&ledger->stuck, (struct stuck_wait){ key, wait->since, wait->until - wait->since, 0 });
+		vector__push(&ledger->stuck,
+			     (struct stuck_wait){ key, wait->since, wait->until - wait->since, 0 });
 	vector__exit(&wait->charges);
 	return outcome;
 }
@@ -79,12 +85,14 @@ void ledger__enter_hold(struct ledger *ledger, struct tally_key key, u64 since, 
 
 static int compare_charges(const void *a, const void *b)
 {
-	return COMPARE(((const struct charge_key *)a)->tally, ((const struct charge_key *)b)->tally);
+	return COMPARE(((const struct charge_key *)a)->tally,
+		       ((const struct charge_key *)b)->tally);
 }
 
 static int compare_buckets(const void *a, const void *b)
 {
-	return COMPARE(((const struct bucket_key *)a)->tally, ((const struct bucket_key *)b)->tally);
+	return COMPARE(((const struct bucket_key *)a)->tally,
+		       ((const struct bucket_key *)b)->tally);
 }
 
 void ledger__close(struct ledger *ledger)

@@ -24,7 +24,8 @@ struct durations {
 
 struct tally_key {
 	struct lock_id lock;
-	const struct interned *name; /* LOCKDEP's: memory may be freed, and reused for another lock */
+	const struct interned
+		*name; /* LOCKDEP's: memory may be freed, and reused for another lock */
 	const struct interned *stack;
 	u32 task;
 	u32 type; /* enum lock_type */
@@ -77,7 +78,8 @@ struct ledger {
 void ledger__exit(struct ledger *ledger);
 
 /* Takes over a wait that has ended. One across lost events is voided. Returns the outcome. */
-enum wait_outcome ledger__enter(struct ledger *ledger, struct wait *wait, enum wait_outcome outcome);
+enum wait_outcome ledger__enter(struct ledger *ledger, struct wait *wait,
+				enum wait_outcome outcome);
 
 /* Leaves out a hold across lost events. */
 void ledger__enter_hold(struct ledger *ledger, struct tally_key key, u64 since, u64 until);

@@ -5,7 +5,13 @@
 #include "lock/summary.h"
 
 #define AT(member) offsetof(struct lock_row, member)
-#define TIME(key, name, heading, member, help) { key, { name, heading, CELL_NANOSECONDS, AT(member), 12, help } }
+#define TIME(key, name, heading, member, help)                                \
+	{                                                                     \
+		key,                                                          \
+		{                                                             \
+			name, heading, CELL_NANOSECONDS, AT(member), 12, help \
+		}                                                             \
+	}
 
 /* clang-format off */
 static const struct {

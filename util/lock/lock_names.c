@@ -21,15 +21,18 @@ static void learn(struct lock_names *names, const struct tally_key *key, u64 tim
 	struct lock_profile *profile = names->profile;
 	struct user_lock *lock = user_locks__at(&names->user_locks, key->lock);
 	const struct site *site = sites__of(&profile->sites, key->stack, true);
-	const struct address_space *space = machine__task(profile->session->machine, key->task)->space;
+	const struct address_space *space =
+		machine__task(profile->session->machine, key->task)->space;
 
 	if (!lock->site)
-		lock->variable = kept(names, lock_namer__by_address(names->namer, space, key->lock.address, time));
+		lock->variable = kept(names, lock_namer__by_address(names->namer, space,
+								    key->lock.address, time));
 	if (!lock->site || ns > lock->site_ns) {
 		lock->site = site;
 		lock->site_ns = ns;
 	}
-	if (!lock->variable && key->type != LOCK_JOIN && (!lock->type || ns > lock->type_ns) && type_at(names, site)) {
+	if (!lock->variable && key->type != LOCK_JOIN && (!lock->type || ns > lock->type_ns) &&
+	    type_at(names, site)) {
 		lock->type = type_at(names, site);
 		lock->type_ns = ns;
 	}
@@ -37,11 +40,13 @@ static void learn(struct lock_names *names, const struct tally_key *key, u64 tim
 
 void lock_names__init(struct lock_names *names, struct lock_profile *profile)
 {
-	*names = (struct lock_names){ .profile = profile, .namer = lock_namer__new(profile->session->machine) };
+	*names = (struct lock_names){ .profile = profile,
+				      .namer = lock_namer__new(profile->session->machine) };
 
 	map__for_each(tally, &profile->ledger.tallies) {
 		if (lock_type__is_user(tally->key.type) && tally->value.waits.count)
-			learn(names, &tally->key, tally->value.first_time, tally->value.waits.total_ns);
+			learn(names, &tally->key, tally->value.first_time,
+			      tally->value.waits.total_ns);
 	}
 	vector__for_each(stuck, &profile->ledger.stuck) {
 		if (lock_type__is_user(stuck->key.type))
@@ -72,5 +77,6 @@ const char *lock_names__of(struct lock_names *names, const struct tally_key *key
 		return lock ? lock->variable ?: lock->type : NULL;
 	if (!lock->site->source.file)
 		return lock->site->function;
-	return sites__text(sites, "%s:%u", basename(lock->site->source.file), lock->site->source.line);
+	return sites__text(sites, "%s:%u", basename(lock->site->source.file),
+			   lock->site->source.line);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What each lock of a profile is called. A lock in user space goes by its variable; else by the type
- * that any of its waiters' calls shows; else by the line at which it was waited for longest.
+ * What each lock of a profile is called. A lock in user space goes by its variable; else by the
+ * type that any of its waiters' calls shows; else by the line at which it was waited for longest.
  */
 #pragma once
 

@@ -6,7 +6,8 @@
 
 enum {
 	WORST_LOCKS = 3,
-	WORST_LOCKS_RANGE = 100, /* a lock with less than this part of the worst one's wait is left out */
+	WORST_LOCKS_RANGE =
+		100, /* a lock with less than this part of the worst one's wait is left out */
 	PARTIES_IN_TEXT = 5,
 	IDLE_ROWS_IN_TEXT = 5,
 };
@@ -17,8 +18,19 @@ struct layout {
 	struct lock_column_list before, measures, after, others;
 };
 
-#define REPORT_MEASURES { { COLUMN_ACQUIRED, COLUMN_CONTENDED, COLUMN_AVERAGE, COLUMN_TOTAL, COLUMN_MAX, COLUMN_MIN } }
-#define CONTENTION_MEASURES { { COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVERAGE } }
+#define REPORT_MEASURES                                                                  \
+	{                                                                                \
+		{                                                                        \
+			COLUMN_ACQUIRED, COLUMN_CONTENDED, COLUMN_AVERAGE, COLUMN_TOTAL, \
+				COLUMN_MAX, COLUMN_MIN                                   \
+		}                                                                        \
+	}
+#define CONTENTION_MEASURES                                                        \
+	{                                                                          \
+		{                                                                  \
+			COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVERAGE \
+		}                                                                  \
+	}
 
 /* clang-format off */
 static const struct layout report_layouts[] = {
@@ -52,7 +64,8 @@ static size_t append(struct lock_column_list *list, const struct lock_column_lis
 	return count;
 }
 
-static struct section make_table(const struct layout *layout, const lock_rows *rows, struct view *view)
+static struct section make_table(const struct layout *layout, const lock_rows *rows,
+				 struct view *view)
 {
 	struct lock_column_list all = layout->before;
 
@@ -102,12 +115,14 @@ static struct section add_table(struct lock_view *source, struct view *view)
 	const struct lock_view_options *options = &source->options;
 	const struct lock_summary *summary = source->summary;
 	enum lock_grouping grouping = summary->options.grouping;
-	struct layout layout = (options->contention ? contention_layouts : report_layouts)[grouping];
+	struct layout layout =
+		(options->contention ? contention_layouts : report_layouts)[grouping];
 
 	if (options->fields.ids[0])
 		layout.measures = options->fields;
 	if (options->contention && grouping == GROUP_BY_LOCK && options->has_plain_symbol)
-		layout.after = (struct lock_column_list){ { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE } };
+		layout.after =
+			(struct lock_column_list){ { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE } };
 	if (!options->contention && grouping == GROUP_BY_LOCK && summary->options.splits_user_locks)
 		layout.after = (struct lock_column_list){ { COLUMN_ADDRESS, COLUMN_PID } };
 
@@ -129,7 +144,8 @@ static int compare_totals(const void *left, const void *right)
 }
 
 /* Text does not open rows, so it gets what lies behind the worst of them as sections of its own. */
-static void add_worst_locks(struct lock_profile *profile, const struct section *table, struct view *view)
+static void add_worst_locks(struct lock_profile *profile, const struct section *table,
+			    struct view *view)
 {
 	AUTO_VECTOR(const struct lock_row *) worst = { 0 };
 
@@ -150,7 +166,11 @@ static void add_worst_locks(struct lock_profile *profile, const struct section *
 
 			parties.text_only = true;
 			parties.rows_in_text = PARTIES_IN_TEXT;
-			parties.title = arena__printf(&view->arena, side == SIDE_WAITERS ? "Who waited for %s" : "Who held %s meanwhile", row->name);
+			parties.title =
+				arena__printf(&view->arena,
+					      side == SIDE_WAITERS ? "Who waited for %s"
+								   : "Who held %s meanwhile",
+					      row->name);
 			view__add(view, &parties);
 		}
 	}
@@ -160,7 +180,8 @@ static void add_stacks(struct lock_view *source, const struct section *table, st
 {
 	for (size_t i = 0; i < table->row_count; i++) {
 		const struct lock_row *row = section__row(table, i);
-		struct section stack = lock_row__stack(row, source->options.stack_frames, source->summary->profile);
+		struct section stack = lock_row__stack(row, source->options.stack_frames,
+						       source->summary->profile);
 
 		stack.text_only = true;
 		stack.title = arena__printf(&view->arena, "Worst stack of %s", row->name);
@@ -181,7 +202,10 @@ static void add_idle(struct lock_view *source, struct view *view)
 	view__add(view, &idle);
 }
 
-#define OUTCOME(outcome, name, heading, help) { name, heading, CELL_COUNT, (outcome) * sizeof(u64), 0, help }
+#define OUTCOME(outcome, name, heading, help)                               \
+	{                                                                   \
+		name, heading, CELL_COUNT, (outcome) * sizeof(u64), 0, help \
+	}
 
 static const struct column outcome_columns[] = {
 	OUTCOME(WAIT_FINISHED, "finished", NULL, "waits that ended with the lock"),
@@ -228,16 +252,17 @@ static int compare_tids(const void *a, const void *b)
 	return COMPARE(((const struct lock_row *)a)->tid, ((const struct lock_row *)b)->tid);
 }
 
-static void add_pairs(const lock_rows *rows, const char *name, enum lock_column number, enum lock_column text, struct view *view)
+static void add_pairs(const lock_rows *rows, const char *name, enum lock_column number,
+		      enum lock_column text, struct view *view)
 {
 	const struct column columns[] = { *lock_column__get(number), *lock_column__get(text) };
 
 	view__add(view, &(struct section){
-		.name = name,
-		.columns = arena__copy(&view->arena, columns, sizeof(columns)),
-		.column_count = ARRAY_SIZE(columns),
-		SECTION_ROWS(rows->items, rows->count),
-	});
+				.name = name,
+				.columns = arena__copy(&view->arena, columns, sizeof(columns)),
+				.column_count = ARRAY_SIZE(columns),
+				SECTION_ROWS(rows->items, rows->count),
+			});
 }
 
 void lock_view__add_threads(struct lock_summary *by_thread, struct view *view)

@@ -26,16 +26,19 @@ static void census__exit(struct census *census)
 }
 
 #define AT(member) offsetof(struct party, member)
-#define PARTY_COLUMNS(who, help) \
-	{ "wait_ns", "wait", CELL_NANOSECONDS, AT(wait_ns), 12, help }, \
-	{ "percent", "share", CELL_PERCENT, AT(percent), 8, "that, of the lock's whole wait" }, \
-	{ "function", who, CELL_TEXT, AT(function), -28, "the program's own function" }, \
-	{ "source", "source", CELL_TEXT, AT(source), -1, "its line with most of the wait" }, \
-	{ "file", NULL, CELL_TEXT, AT(file), 0, "the path of that line's file" }, \
-	{ "line", NULL, CELL_COUNT, AT(line), 0, "that line's number" }
+#define PARTY_COLUMNS(who, help)                                                                        \
+	{ "wait_ns", "wait", CELL_NANOSECONDS, AT(wait_ns), 12, help },                                 \
+		{ "percent", "share", CELL_PERCENT, AT(percent), 8, "that, of the lock's whole wait" }, \
+		{ "function", who, CELL_TEXT, AT(function), -28, "the program's own function" },        \
+		{ "source", "source", CELL_TEXT, AT(source), -1, "its line with most of the wait" },    \
+		{ "file", NULL, CELL_TEXT, AT(file), 0, "the path of that line's file" },               \
+	{                                                                                               \
+		"line", NULL, CELL_COUNT, AT(line), 0, "that line's number"                             \
+	}
 
 static const struct column waiter_columns[] = { PARTY_COLUMNS("waiter", "how long it waited") };
-static const struct column holder_columns[] = { PARTY_COLUMNS("holder", "how long others waited while it held the lock") };
+static const struct column holder_columns[] = { PARTY_COLUMNS(
+	"holder", "how long others waited while it held the lock") };
 
 static void add_party(struct census *census, const struct holder *who, bool is_user, u64 ns)
 {
@@ -44,7 +47,8 @@ static void add_party(struct census *census, const struct holder *who, bool is_u
 	const char *function = blame__name(who->blame) ?: site->function;
 
 	if (!function)
-		function = sites__text(sites, "[thread %s]", machine__task(sites->machine, who->task)->comm);
+		function = sites__text(sites, "[thread %s]",
+				       machine__task(sites->machine, who->task)->comm);
 
 	struct party *party = party_by_function__at(&census->parties, function);
 	u64 line_ns = *ns_by_label__at(&census->lines, site->label) += ns;
@@ -58,14 +62,18 @@ static void add_party(struct census *census, const struct holder *who, bool is_u
 	}
 }
 
-static void add_tally(struct census *census, const struct tallies_entry *tally, enum party_side side)
+static void add_tally(struct census *census, const struct tallies_entry *tally,
+		      enum party_side side)
 {
 	bool is_user = lock_type__is_user(tally->key.type);
 
 	if (side == SIDE_WAITERS && tally->value.waits.count)
-		add_party(census, &(struct holder){ tally->key.stack, tally->key.task, BLAME_HOLDER }, is_user, tally->value.waits.total_ns);
+		add_party(census,
+			  &(struct holder){ tally->key.stack, tally->key.task, BLAME_HOLDER },
+			  is_user, tally->value.waits.total_ns);
 	for (size_t i = 0; side == SIDE_HOLDERS && i < tally->value.charge_count; i++)
-		add_party(census, &tally->value.charges[i].key.holder, is_user, tally->value.charges[i].value.total_ns);
+		add_party(census, &tally->value.charges[i].key.holder, is_user,
+			  tally->value.charges[i].value.total_ns);
 }
 
 static int compare_parties(const void *left, const void *right)
@@ -90,9 +98,12 @@ struct section lock_row__parties(const struct lock_row *row, enum party_side sid
 		struct party *party = &parties[count++];
 
 		*party = entry->value;
-		party->percent = row->wait_total_ns ? 100.0 * (double)party->wait_ns / (double)row->wait_total_ns : 0;
+		party->percent = row->wait_total_ns ? 100.0 * (double)party->wait_ns /
+							      (double)row->wait_total_ns
+						    : 0;
 		if (party->file)
-			party->source = arena__printf(&view->arena, "%s:%" PRIu64, basename(party->file), party->line);
+			party->source = arena__printf(&view->arena, "%s:%" PRIu64,
+						      basename(party->file), party->line);
 		else
 			party->line = CELL_ABSENT;
 	}
@@ -105,9 +116,11 @@ struct section lock_row__parties(const struct lock_row *row, enum party_side sid
 	};
 }
 
-struct section lock_row__stack(const struct lock_row *row, size_t most, struct lock_profile *profile)
+struct section lock_row__stack(const struct lock_row *row, size_t most,
+			       struct lock_profile *profile)
 {
-	static const struct column frame[] = { { "frame", "frame", CELL_TEXT, 0, -1, "a function, from the leaf on" } };
+	static const struct column frame[] = { { "frame", "frame", CELL_TEXT, 0, -1,
+						 "a function, from the leaf on" } };
 	GUARD(ns_by_label__exit) struct ns_by_label stacks = { 0 };
 	const struct site *worst = sites__of(&profile->sites, NULL, false);
 	u64 worst_ns = 0;
@@ -116,7 +129,8 @@ struct section lock_row__stack(const struct lock_row *row, size_t most, struct l
 		const struct tallies_entry *tally = row->tallies[i];
 		const struct interned *stack = tally->key.stack;
 
-		if (!stack || (*ns_by_label__at(&stacks, stack->bytes) += tally->value.waits.total_ns) <= worst_ns)
+		if (!stack || (*ns_by_label__at(&stacks, stack->bytes) +=
+			       tally->value.waits.total_ns) <= worst_ns)
 			continue;
 		worst_ns = *ns_by_label__at(&stacks, stack->bytes);
 		worst = sites__of(&profile->sites, stack, lock_type__is_user(tally->key.type));
@@ -131,6 +145,7 @@ struct section lock_row__stack(const struct lock_row *row, size_t most, struct l
 		.kind = SECTION_LIST,
 		.name = "stack",
 		SECTION_COLUMNS(frame),
-		SECTION_ROWS(first ? worst->stack.items + first : worst->stack.items, MIN(worst->stack.count - first, most)),
+		SECTION_ROWS(first ? worst->stack.items + first : worst->stack.items,
+			     MIN(worst->stack.count - first, most)),
 	};
 }

@@ -14,4 +14,5 @@ struct section lock_row__parties(const struct lock_row *row, enum party_side sid
 				 struct lock_profile *profile, struct view *view);
 
 /* The stack at which the row's waits were longest, up to @most frames. */
-struct section lock_row__stack(const struct lock_row *row, size_t most, struct lock_profile *profile);
+struct section lock_row__stack(const struct lock_row *row, size_t most,
+			       struct lock_profile *profile);

@@ -41,7 +41,8 @@ static struct error *consume(void *context, u64 time, const void *item, size_t s
 {
 	struct collector *collector = context;
 	const struct lock_event *event = item;
-	bool has_stack = event->step == STEP_WAIT || event->step == STEP_RELEASE || event->step == STEP_FUTEX_CALL;
+	bool has_stack = event->step == STEP_WAIT || event->step == STEP_RELEASE ||
+			 event->step == STEP_FUTEX_CALL;
 	bool has_name = event->step == STEP_WAIT || event->step == STEP_ACQUIRED;
 	struct lock_event exchanged;
 
@@ -93,21 +94,23 @@ static void finish_worker(void *context, void *worker)
 struct error *lock_profile__collect(struct lock_profile *profile, struct session *session,
 				    const struct lock_profile_options *options)
 {
-	GUARD(collector__exit) struct collector collector = {
+	GUARD(collector__exit)
+	struct collector collector = {
 		.profile = profile,
 		.kernel = { &profile->ledger, machine__kernel_space(session->machine)->id },
 		.futexes = { &profile->ledger, &profile->sites },
 	};
 	const struct lock_tracepoints *tracepoints = &collector.tracepoints;
-	const struct scan_workers workers = { &collector, sizeof(struct distiller), start_worker, finish_worker };
+	const struct scan_workers workers = { &collector, sizeof(struct distiller), start_worker,
+					      finish_worker };
 
 	profile->session = session;
 	profile->ledger.session = session;
 	profile->sites = (struct sites){
-.machine = session->machine,
-.notes = session->notes,
-.skipped_frames = options->skipped_frames,
-};
+		.machine = session->machine,
+		.notes = session->notes,
+		.skipped_frames = options->skipped_frames,
+	};
 	TRY(lock_tracepoints__init(&collector.tracepoints, session->data, session->notes));
 	profile->is_lockdep = collector.kernel.is_lockdep = tracepoints->is_lockdep;
 	profile->has_futexes = tracepoints->has_futexes;
@@ -116,7 +119,8 @@ struct error *lock_profile__collect(struct lock_profile *profile, struct session
 	if (profile->has_stacks || !profile->is_lockdep)
 		dso__prefetch(machine__kernel(session->machine));
 
-	TRY(session__scan_in_order(session, &workers, &(struct scan_stages){ distiller__distil, consume }));
+	TRY(session__scan_in_order(session, &workers,
+				   &(struct scan_stages){ distiller__distil, consume }));
 	kernel_locks__conclude(&collector.kernel, session->totals.last_sample_time);
 	futexes__conclude(&collector.futexes, session->totals.last_sample_time);
 	ledger__close(&profile->ledger);

@@ -19,6 +19,7 @@ struct lock_profile {
 };
 
 /* @profile starts as zeros, and must be released even if this fails. */
-MUST_CHECK struct error *lock_profile__collect(struct lock_profile *profile, struct session *session,
+MUST_CHECK struct error *lock_profile__collect(struct lock_profile *profile,
+					       struct session *session,
 					       const struct lock_profile_options *options);
 void lock_profile__exit(struct lock_profile *profile);

@@ -17,7 +17,9 @@ enum futex_layout {
 	LAYOUT_RUST_RWLOCK,
 };
 
-enum { SITE_CALLS = 3 };
+enum {
+	SITE_CALLS = 3
+};
 
 /* Texts are interned, so they compare as pointers. */
 struct site {
@@ -30,7 +32,8 @@ struct site {
 	/* Of a futex call. */
 	enum lock_type type; /* LOCK_FUTEX unless a frame tells more */
 	enum futex_layout layout;
-	struct location calls[SITE_CALLS]; /* the first return addresses in the program's own code */
+	struct location
+		calls[SITE_CALLS]; /* the first return addresses in the program's own code */
 	size_t call_count;
 };
 

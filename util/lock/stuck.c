@@ -3,7 +3,8 @@
 
 enum {
 	STUCK_ROWS_IN_TEXT = 10,
-	NOTABLE_NS = 10 * 1000 * 1000, /* a shorter wait was just under way when the recording ended */
+	NOTABLE_NS =
+		10 * 1000 * 1000, /* a shorter wait was just under way when the recording ended */
 };
 
 struct stuck_row {
@@ -46,7 +47,8 @@ static struct stuck_row make_row(struct lock_summary *summary, const struct stuc
 		.tid = task->tid,
 		.holder_tid = stuck->holder_tid ?: CELL_ABSENT,
 		.comm = task->comm,
-		.lock = lock_names__of(&summary->names, key) ?: sites__text(sites, "%#" PRIx64, key->lock.address),
+		.lock = lock_names__of(&summary->names, key)
+				?: sites__text(sites, "%#" PRIx64, key->lock.address),
 		.type = lock_type__name(key->type),
 		.function = site->function,
 		.site = site->label,
@@ -98,7 +100,8 @@ void lock_summary__view_stuck(struct lock_summary *summary, struct view *view)
 {
 	const struct ledger *ledger = &summary->profile->ledger;
 	struct stuck_row *rows = arena__new(&view->arena, struct stuck_row, ledger->stuck.count);
-	struct stuck_row *in_cycles = arena__new(&view->arena, struct stuck_row, ledger->stuck.count);
+	struct stuck_row *in_cycles =
+		arena__new(&view->arena, struct stuck_row, ledger->stuck.count);
 	size_t count = 0;
 
 	vector__for_each(stuck, &ledger->stuck) {
@@ -111,18 +114,21 @@ void lock_summary__view_stuck(struct lock_summary *summary, struct view *view)
 	size_t notable = PARTITION_POINT(i, count, rows[i].wait_ns >= NOTABLE_NS);
 
 	view__add(view, &(struct section){
-		.name = "stuck",
-		.title = "Waits that never ended",
-		.data_only = !notable || count == deadlocked,
-		.rows_in_text = MIN(notable, STUCK_ROWS_IN_TEXT),
-		SECTION_COLUMNS(columns),
-		SECTION_ROWS(rows, count),
-	});
-	view__add(view, &(struct section){
-		.name = "deadlocks",
-		.title = "DEADLOCK: each of these threads waits for a lock that the next one holds",
-		.data_only = !deadlocked,
-		SECTION_COLUMNS(columns),
-		SECTION_ROWS(in_cycles, deadlocked),
-	});
+				.name = "stuck",
+				.title = "Waits that never ended",
+				.data_only = !notable || count == deadlocked,
+				.rows_in_text = MIN(notable, STUCK_ROWS_IN_TEXT),
+				SECTION_COLUMNS(columns),
+				SECTION_ROWS(rows, count),
+			});
+	view__add(
+		view,
+		&(struct section){
+			.name = "deadlocks",
+			.title =
+				"DEADLOCK: each of these threads waits for a lock that the next one holds",
+			.data_only = !deadlocked,
+			SECTION_COLUMNS(columns),
+			SECTION_ROWS(in_cycles, deadlocked),
+		});
 }

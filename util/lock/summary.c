@@ -46,12 +46,14 @@ static struct row_key row_key_of(struct lock_summary *summary, const struct tall
 		return (struct row_key){ .thread = task_of(summary, key->task)->thread + 1 };
 	if (options->grouping == GROUP_BY_CALLER && !is_idle)
 		return (struct row_key){
-			.name = sites__of(&summary->profile->sites, key->stack, is_user)->label ?: "[unknown]",
+			.name = sites__of(&summary->profile->sites, key->stack, is_user)->label
+					?: "[unknown]",
 			.type = lock_type__name(key->type),
 		};
 
 	const char *name = lock_names__of(&summary->names, key);
-	bool combines = is_user ? !options->splits_user_locks || is_idle : options->combines_kernel_locks;
+	bool combines =
+		is_user ? !options->splits_user_locks || is_idle : options->combines_kernel_locks;
 
 	return (struct row_key){
 		.lock = name && combines ? (struct lock_id){ 0 } : key->lock,
@@ -61,7 +63,8 @@ static struct row_key row_key_of(struct lock_summary *summary, const struct tall
 	};
 }
 
-static void add_tally(struct lock_summary *summary, struct row_sum *sum, const struct tallies_entry *tally)
+static void add_tally(struct lock_summary *summary, struct row_sum *sum,
+		      const struct tallies_entry *tally)
 {
 	const struct tally_key *key = &tally->key;
 	bool is_user = lock_type__is_user(key->type);
@@ -80,7 +83,8 @@ static void add_tally(struct lock_summary *summary, struct row_sum *sum, const s
 	vector__push(&sum->tallies, tally);
 }
 
-static void add_holders(struct lock_summary *summary, struct row_sums *sums, const struct tally *tally)
+static void add_holders(struct lock_summary *summary, struct row_sums *sums,
+			const struct tally *tally)
 {
 	for (size_t i = 0; i < tally->charge_count; i++) {
 		const struct holder *holder = &tally->charges[i].key.holder;
@@ -98,7 +102,8 @@ static void add_holders(struct lock_summary *summary, struct row_sums *sums, con
 
 static int compare_buckets(const void *a, const void *b)
 {
-	return COMPARE(((const struct bucket_key *)a)->bucket, ((const struct bucket_key *)b)->bucket);
+	return COMPARE(((const struct bucket_key *)a)->bucket,
+		       ((const struct bucket_key *)b)->bucket);
 }
 
 /* By nearest rank: the shortest wait that so many percent are no longer than. */
@@ -114,7 +119,8 @@ static void find_percentiles(struct lock_row *row)
 	}
 	vector__sort(&buckets, compare_buckets);
 	vector__for_each(bucket, &buckets) {
-		u64 length = MIN(MAX(bucket__length(bucket->key.bucket), row->wait_min_ns), row->wait_max_ns);
+		u64 length = MIN(MAX(bucket__length(bucket->key.bucket), row->wait_min_ns),
+				 row->wait_max_ns);
 
 		if (seen * 2 < row->contended)
 			row->wait_p50_ns = length;
@@ -129,7 +135,8 @@ static u64 consensus__value(const struct consensus *consensus)
 	return consensus->is_set ? consensus->value : CELL_ABSENT;
 }
 
-static struct lock_row make_row(struct lock_summary *summary, const struct row_key *key, const struct row_sum *sum)
+static struct lock_row make_row(struct lock_summary *summary, const struct row_key *key,
+				const struct row_sum *sum)
 {
 	struct sites *sites = &summary->profile->sites;
 	const struct durations *waits = &sum->waits, *holds = &sum->holds;
@@ -174,7 +181,8 @@ static int compare_rows(const void *left, const void *right, void *order)
 static void sort_rows(lock_rows *rows, const struct column *order)
 {
 	if (rows->count)
-		qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows, (void *)order);
+		qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows,
+			(void *)order);
 }
 
 void lock_summary__init(struct lock_summary *summary, struct lock_profile *profile,
@@ -185,7 +193,8 @@ void lock_summary__init(struct lock_summary *summary, struct lock_profile *profi
 	*summary = (struct lock_summary){ .profile = profile, .options = *options };
 	lock_names__init(&summary->names, profile);
 	if (options->grouping == GROUP_BY_CALLER && !profile->has_stacks) {
-		notes__warn(profile->session->notes, "%s: has no stacks, so locks stand in for callers",
+		notes__warn(profile->session->notes,
+			    "%s: has no stacks, so locks stand in for callers",
 			    profile->session->data->path);
 		summary->options.grouping = GROUP_BY_LOCK;
 	}
@@ -196,7 +205,8 @@ void lock_summary__init(struct lock_summary *summary, struct lock_profile *profi
 		if (options->grouping == GROUP_BY_HOLDER && !lock_type__is_idle(tally->key.type))
 			add_holders(summary, &sums, &tally->value);
 		else
-			add_tally(summary, row_sums__at(&sums, row_key_of(summary, &tally->key)), tally);
+			add_tally(summary, row_sums__at(&sums, row_key_of(summary, &tally->key)),
+				  tally);
 	}
 	map__for_each(sum, &sums) {
 		lock_rows *rows = sum->key.is_idle ? &summary->idle : &summary->rows;

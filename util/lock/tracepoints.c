@@ -57,8 +57,9 @@ static struct error *compile(struct lock_plan *plan, const struct perf_data *dat
 
 		if (!known->fields[i])
 			continue;
-		TRY(i == FIELD_NAME ? tracepoint__string_field(data, evsel, known->fields[i], field)
-				    : tracepoint__integer_field(data, evsel, known->fields[i], field));
+		TRY(i == FIELD_NAME
+			    ? tracepoint__string_field(data, evsel, known->fields[i], field)
+			    : tracepoint__integer_field(data, evsel, known->fields[i], field));
 		plan->payload_size = MAX(plan->payload_size, (size_t)field->offset + field->size);
 	}
 	return NULL;
@@ -74,15 +75,16 @@ static struct error *no_lock_events(const struct perf_data *data)
 					  "record again with 'perfline lock record -- COMMAND'",
 					  data->path);
 	}
-	return error__new("%s: has no lock events; record them with 'perfline lock record -- COMMAND'",
-			  data->path);
+	return error__new(
+		"%s: has no lock events; record them with 'perfline lock record -- COMMAND'",
+		data->path);
 }
 
 static struct error *choose_sets(const struct perf_data *data, bool *is_read, struct notes *notes)
 {
 	is_read[SET_LOCKDEP] = has_both(data, "lock:lock_contended", "lock:lock_acquired");
-	is_read[SET_CONTENTION] =
-		!is_read[SET_LOCKDEP] && has_both(data, "lock:contention_begin", "lock:contention_end");
+	is_read[SET_CONTENTION] = !is_read[SET_LOCKDEP] &&
+				  has_both(data, "lock:contention_begin", "lock:contention_end");
 	is_read[SET_FUTEX] = has_both(data, "syscalls:sys_enter_futex", "syscalls:sys_exit_futex");
 	if (is_read[SET_LOCKDEP] || is_read[SET_CONTENTION])
 		return NULL;
@@ -114,7 +116,8 @@ struct error *lock_tracepoints__init(struct lock_tracepoints *tracepoints,
 			continue;
 		TRY(compile(&tracepoints->plans[evsel->index], data, evsel, known));
 		if (known->step == STEP_WAIT || known->step == STEP_FUTEX_CALL)
-			tracepoints->has_stacks |= evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+			tracepoints->has_stacks |= evsel__samples(
+				evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
 	}
 	for (size_t i = 0; i < data->evlist.evsels.count; i++) {
 		if (!strcmp(data->evlist.evsels.items[i]->name, FUTEX_STATE_EVENT))

@@ -7,22 +7,25 @@
 #define MATCHES_ANY(patterns, text) matches_any(patterns, ARRAY_SIZE(patterns), text)
 
 static const char *const library_binaries[] = {
-	"libc.so*", "libc-*", "libpthread*", "ld-*", "libstdc++*", "libc++*", "libgcc_s*",
-	"libgomp*", "libomp*", "libstd-*", "libabsl*", "libtbb*", "libglib-*",
+	"libc.so*", "libc-*",  "libpthread*", "ld-*",	  "libstdc++*", "libc++*",   "libgcc_s*",
+	"libgomp*", "libomp*", "libstd-*",    "libabsl*", "libtbb*",	"libglib-*",
 };
 
 static const char *const library_sources[] = { "/usr/include/*", "/rustc/*", "*/include/c++/*" };
 
 static const char *const library_functions[] = {
-	"std::*", "<std::*", "core::*", "<core::*", "alloc::*", "<alloc::*", "*parking_lot*",
-	"*lock_api::*", "crossbeam*", "absl::*", "boost::*", "__gnu_cxx::*", "__gthread*", "__glibcxx*",
-	"pthread_*", "__*pthread_*", "__lll_*", "lll_*", "__futex*", "sem_*wait", "sem_post", "__new_sem_*",
-	"do_futex_wait", "syscall", "__*syscall*", "PyThread_*",
+	"std::*",	"<std::*",	 "core::*",	  "<core::*",	"alloc::*",
+	"<alloc::*",	"*parking_lot*", "*lock_api::*",  "crossbeam*", "absl::*",
+	"boost::*",	"__gnu_cxx::*",	 "__gthread*",	  "__glibcxx*", "pthread_*",
+	"__*pthread_*", "__lll_*",	 "lll_*",	  "__futex*",	"sem_*wait",
+	"sem_post",	"__new_sem_*",	 "do_futex_wait", "syscall",	"__*syscall*",
+	"PyThread_*",
 };
 
 /* Where the program calls the kernel itself, these are its own lock's insides. */
 static const char *const own_locking_functions[] = {
-	"*futex*", "*_lock", "*_unlock", "*::lock", "*::unlock", "lock", "unlock", "*_acquire", "*_release", "*_wait", "*_wake",
+	"*futex*", "*_lock",	"*_unlock",  "*::lock", "*::unlock", "lock",
+	"unlock",  "*_acquire", "*_release", "*_wait",	"*_wake",
 };
 
 /* The innermost frame that matches decides. Letter case does not count. */
@@ -91,7 +94,8 @@ static const struct kind *kind_of(const struct stack_frame *frames, size_t count
 	for (const struct stack_frame *frame = frames; frame < frames + count; frame++) {
 		/* A template's arguments are the program's types, whatever they are called. */
 		const char *function = frame->function ?: "";
-		AUTO_FREE char *name = xstrndup(function, *function ? 1 + strcspn(function + 1, "<") : 0);
+		AUTO_FREE char *name =
+			xstrndup(function, *function ? 1 + strcspn(function + 1, "<") : 0);
 
 		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 			if (!fnmatch(kinds[i].pattern, name, FNM_CASEFOLD))
@@ -112,13 +116,15 @@ static const char *label_of(struct sites *sites, const struct stack_frame *frame
 {
 	if (!frame->source.file)
 		return function_of(sites, frame);
-	return sites__text(sites, "%s (%s:%u)", function_of(sites, frame), basename(frame->source.file), frame->source.line);
+	return sites__text(sites, "%s (%s:%u)", function_of(sites, frame),
+			   basename(frame->source.file), frame->source.line);
 }
 
 /* CPython has no other use for condition variables. */
 static bool is_python(const struct dso *dso)
 {
-	return !fnmatch("python[23]*", dso->name, 0) || !fnmatch("libpython*", dso->name, 0) || !strcmp(dso->name, "python");
+	return !fnmatch("python[23]*", dso->name, 0) || !fnmatch("libpython*", dso->name, 0) ||
+	       !strcmp(dso->name, "python");
 }
 
 void site__read_user_stack(struct site *site, struct sites *sites, const struct interned *stack)
@@ -133,7 +139,8 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 		return;
 
 	const struct stack_frame *own = &frames.items[own_frame(&frames)];
-	const struct kind *kind = kind_of(frames.items, (size_t)(own - frames.items) + is_library(own));
+	const struct kind *kind =
+		kind_of(frames.items, (size_t)(own - frames.items) + is_library(own));
 
 	vector__for_each(frame, &frames)
 		vector__push(&site->stack, label_of(sites, frame));
@@ -141,10 +148,13 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 	site->label = label_of(sites, own);
 	site->source = own->source;
 	site->code = locations[own->depth];
-	for (size_t depth = MAX(own->depth, 1); depth < count && site->call_count < SITE_CALLS; depth++)
+	for (size_t depth = MAX(own->depth, 1); depth < count && site->call_count < SITE_CALLS;
+	     depth++)
 		site->calls[site->call_count++] = locations[depth];
 	if (kind) {
-		site->type = kind->layout == LAYOUT_GLIBC_CONDITION && is_python(own->dso) ? LOCK_GIL : kind->type;
+		site->type = kind->layout == LAYOUT_GLIBC_CONDITION && is_python(own->dso)
+				     ? LOCK_GIL
+				     : kind->type;
 		site->layout = kind->layout;
 	}
 	if (dso__problem(own->dso))

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/waits.h"
 
-/* A starved waiter sees holders without number. Beyond so many, a holder may get a second charge. */
-enum { CHARGES_SEARCHED = 16 };
+/* A starved waiter sees holders without number. Beyond so many, a holder may get a second charge.
+ */
+enum {
+	CHARGES_SEARCHED = 16
+};
 
 void waits__exit(struct waits *waits)
 {
@@ -68,17 +71,27 @@ bool waits__take(struct waits *waits, struct lock_id lock, u32 actor, u64 time, 
 	if (!wait)
 		return false;
 	*taken = *wait;
-	charge_until(taken, (struct holder){ .blame = taken->saw_release ? BLAME_WAKING : BLAME_UNKNOWN }, time);
+	charge_until(taken,
+		     (struct holder){ .blame = taken->saw_release ? BLAME_WAKING : BLAME_UNKNOWN },
+		     time);
 
 	*wait = queue->waits.items[--queue->waits.count];
-	queue->heir = actor;
-	queue->heir_since = time;
 	if (!queue->waits.count) {
 		vector__exit(&queue->waits);
 		lock_queues__remove(&waits->queues, lock);
 		waits->in_bucket[lock_id__bucket(lock)]--;
 	}
 	return true;
+}
+
+void waits__hand_over(struct waits *waits, struct lock_id lock, u32 actor, u64 time)
+{
+	struct lock_queue *queue = lock_queues__find(&waits->queues, lock);
+
+	if (!queue)
+		return;
+	queue->heir = actor;
+	queue->heir_since = time;
 }
 
 bool waits__take_any(struct waits *waits, u64 time, struct wait *taken)
@@ -91,7 +104,8 @@ bool waits__take_any(struct waits *waits, u64 time, struct wait *taken)
 	return waits__take(waits, wait->lock, wait->actor, time, taken);
 }
 
-void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct holder holder, u64 time)
+void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct holder holder,
+		    u64 time)
 {
 	struct lock_queue *queue = lock_queues__find(&waits->queues, lock);
 
@@ -101,7 +115,8 @@ void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct 
 		if (lock_type__is_idle(wait->type))
 			break;
 		if (wait->saw_release && queue->heir == actor)
-			charge_until(wait, (struct holder){ .blame = BLAME_WAKING }, queue->heir_since);
+			charge_until(wait, (struct holder){ .blame = BLAME_WAKING },
+				     queue->heir_since);
 		charge_until(wait, holder, time);
 		wait->saw_release = true;
 	}

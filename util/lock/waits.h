@@ -46,13 +46,15 @@ struct wait {
 
 struct lock_queue {
 	VECTOR(struct wait) waits;
-	u32 heir;	/* the waiter that last came out */
+	u32 heir;	/* the waiter that last got the lock */
 	u64 heir_since; /* 0 once there has been a release, or it has gone back in */
 };
 
 DEFINE_MAP(lock_queues, struct lock_id, struct lock_queue);
 
-enum { QUEUE_BUCKETS = 1024 };
+enum {
+	QUEUE_BUCKETS = 1024
+};
 
 /* All zeros has no waits. */
 struct waits {
@@ -81,7 +83,11 @@ void waits__put(struct waits *waits, const struct wait *wait, u64 time);
 /* Ends the actor's wait at @time, if it has one, and hands it over. */
 bool waits__take(struct waits *waits, struct lock_id lock, u32 actor, u64 time, struct wait *taken);
 
-/* The same for any wait at all. */
+/* Notes that the actor's wait has ended with the lock. */
+void waits__hand_over(struct waits *waits, struct lock_id lock, u32 actor, u64 time);
+
+/* As waits__take(), for any wait at all. */
 bool waits__take_any(struct waits *waits, u64 time, struct wait *taken);
 
-void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct holder holder, u64 time);
+void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct holder holder,
+		    u64 time);

@@ -13,6 +13,7 @@ enum {
 	CPUS = 3,
 	STEPS = 1500,
 	FIRST_TID = 100,
+	MOST_BEGINS = 4,
 };
 
 enum thread_state {
@@ -23,7 +24,8 @@ enum thread_state {
 
 struct true_wait {
 	u32 lock;
-	u64 since, until;
+	u64 begins[MOST_BEGINS]; /* a mutex may begin again; 0 after the last */
+	u64 until;
 	bool has_failed;
 	u64 held_by[THREADS];
 };
@@ -59,7 +61,8 @@ static void close_gap(struct world *world, u32 cpu)
 {
 	if (!world->rings[cpu].lost)
 		return;
-	recording__lost(world->recording, .cpu = cpu, .time = world->time, .count = world->rings[cpu].lost);
+	recording__lost(world->recording, .cpu = cpu, .time = world->time,
+			.count = world->rings[cpu].lost);
 	vector__push(&world->gaps, (struct gap){ world->rings[cpu].last_time, world->time });
 	world->rings[cpu].lost = 0;
 }
@@ -100,7 +103,7 @@ static void request(struct world *world, u32 thread)
 	if (world->locks[lock].is_held) {
 		emit(world, world->is_lockdep ? CONTENDED : BEGIN, thread, AS_MUTEX);
 		world->threads[thread].state = WAITING;
-		world->threads[thread].wait = (struct true_wait){ lock, .since = world->time };
+		world->threads[thread].wait = (struct true_wait){ lock, .begins = { world->time } };
 		world->threads[thread].cut = world->time;
 		return;
 	}
@@ -116,8 +119,12 @@ static void go_on_waiting(struct world *world, u32 thread)
 
 	wait->has_failed = world->locks[wait->lock].is_held;
 	if (wait->has_failed && seed__draw(&world->seed, 20)) {
-		if (!world->is_lockdep && !seed__draw(&world->seed, 4))
+		size_t begins = PARTITION_POINT(i, MOST_BEGINS, wait->begins[i]);
+
+		if (!world->is_lockdep && begins < MOST_BEGINS && !seed__draw(&world->seed, 4)) {
 			emit(world, BEGIN, thread, AS_MUTEX | AS_SPINLOCK);
+			wait->begins[begins] = world->time;
+		}
 		return;
 	}
 	if (world->is_lockdep)
@@ -140,7 +147,8 @@ static void release(struct world *world, u32 thread)
 	for (u32 i = 0; i < THREADS; i++) {
 		if (world->threads[i].state != WAITING || world->threads[i].lock != lock)
 			continue;
-		world->threads[i].wait.held_by[thread] += world->time - MAX(world->threads[i].cut, world->locks[lock].inherited_at);
+		world->threads[i].wait.held_by[thread] +=
+			world->time - MAX(world->threads[i].cut, world->locks[lock].inherited_at);
 		world->threads[i].cut = world->time;
 	}
 	world->locks[lock].is_held = false;
@@ -155,7 +163,8 @@ static void simulate(struct world *world)
 		[HOLDING] = release,
 	};
 
-	(world->is_lockdep ? recording__lockdep_events : recording__contention_events)(world->recording);
+	(world->is_lockdep ? recording__lockdep_events
+			   : recording__contention_events)(world->recording);
 	for (int step = 0; step < STEPS; step++) {
 		u32 thread = seed__draw(&world->seed, THREADS);
 
@@ -166,13 +175,18 @@ static void simulate(struct world *world)
 		close_gap(world, cpu);
 }
 
-static bool is_countable(const struct world *world, const struct true_wait *wait)
+/* What can be known of a wait: from the first of its begins after which nothing was lost. */
+static u64 known_length(const struct world *world, const struct true_wait *wait)
 {
-	vector__for_each(gap, &world->gaps) {
-		if (gap->from < wait->until && wait->since < gap->until)
-			return false;
+	for (size_t i = 0; !wait->has_failed && i < MOST_BEGINS && wait->begins[i]; i++) {
+		bool is_clear = true;
+
+		vector__for_each(gap, &world->gaps)
+			is_clear &= wait->until <= gap->from || gap->until <= wait->begins[i];
+		if (is_clear)
+			return wait->until - wait->begins[i];
 	}
-	return !wait->has_failed;
+	return 0;
 }
 
 static int compare_lengths(const void *a, const void *b)
@@ -191,9 +205,9 @@ static void assert_lock_matches(const struct world *world, const struct lock_row
 	u64 total = 0;
 
 	vector__for_each(wait, &world->waits) {
-		if (address_of(wait->lock) == row->address && is_countable(world, wait)) {
-			vector__push(&lengths, wait->until - wait->since);
-			total += wait->until - wait->since;
+		if (address_of(wait->lock) == row->address && known_length(world, wait)) {
+			vector__push(&lengths, known_length(world, wait));
+			total += known_length(world, wait);
 		}
 	}
 	vector__sort(&lengths, compare_lengths);
@@ -222,7 +236,7 @@ static void assert_holders_match(const struct world *world, const lock_rows *hol
 		assert_int_equal(row->wait_total_ns, held);
 	}
 	vector__for_each(wait, &world->waits)
-		waited += is_countable(world, wait) ? wait->until - wait->since : 0;
+		waited += known_length(world, wait);
 	assert_int_equal(charged, waited);
 }
 
@@ -235,13 +249,15 @@ static void check(u64 seed, bool is_lockdep, bool is_lossy)
 	OPEN_SESSION(session, recording, 2);
 	GUARD(lock_profile__exit) struct lock_profile profile = { 0 };
 
-	assert_succeeds(lock_profile__collect(&profile, session, &(struct lock_profile_options){ 0 }));
+	assert_succeeds(
+		lock_profile__collect(&profile, session, &(struct lock_profile_options){ 0 }));
 	assert_int_equal(profile.ledger.outcomes[WAIT_BROKEN], 0);
 
 	GUARD(lock_summary__exit) struct lock_summary locks, holders;
 
 	lock_summary__init(&locks, &profile, &(struct lock_summary_options){ 0 });
-	lock_summary__init(&holders, &profile, &(struct lock_summary_options){ .grouping = GROUP_BY_HOLDER });
+	lock_summary__init(&holders, &profile,
+			   &(struct lock_summary_options){ .grouping = GROUP_BY_HOLDER });
 	assert_int_equal(locks.rows.count, LOCKS);
 	vector__for_each(row, &locks.rows)
 		assert_lock_matches(&world, row);
