@@ -6,7 +6,6 @@ static const char *kept(struct lock_names *names, const char *text)
 	return text ? interner__string(&names->profile->sites.texts, text) : NULL;
 }
 
-/* A wrapper of the program's own sees just a mutex, so its callers are asked too. */
 static const char *type_at(struct lock_names *names, const struct site *site)
 {
 	const char *type = NULL;

@@ -120,6 +120,21 @@ static const char *label_of(struct sites *sites, const struct stack_frame *frame
 			   basename(frame->source.file), frame->source.line);
 }
 
+/* A wrapper of the program's own sees just some mutex, so the call to it may tell more. */
+static void find_calls(struct site *site, const source_stack *frames, const struct stack_frame *own,
+		       const struct location *locations)
+{
+	size_t depth = 0;
+
+	for (const struct stack_frame *frame = own;
+	     frame < frames->items + frames->count && site->call_count < SITE_CALLS; frame++) {
+		if (frame->depth > depth)
+			site->calls[site->call_count++] = locations[depth = frame->depth];
+		if (!strcasestr(frame->function ?: "", "lock"))
+			break;
+	}
+}
+
 /* CPython has no other use for condition variables. */
 static bool is_python(const struct dso *dso)
 {
@@ -130,11 +145,10 @@ static bool is_python(const struct dso *dso)
 void site__read_user_stack(struct site *site, struct sites *sites, const struct interned *stack)
 {
 	const struct location *locations = (const struct location *)stack->bytes;
-	size_t count = stack->size / sizeof(*locations);
 	AUTO_FREE source_stack frames = { 0 };
 
 	site->type = LOCK_FUTEX;
-	source_stack__expand(&frames, sites->machine, locations, count);
+	source_stack__expand(&frames, sites->machine, locations, stack->size / sizeof(*locations));
 	if (!frames.count)
 		return;
 
@@ -148,9 +162,7 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 	site->label = label_of(sites, own);
 	site->source = own->source;
 	site->code = locations[own->depth];
-	for (size_t depth = MAX(own->depth, 1); depth < count && site->call_count < SITE_CALLS;
-	     depth++)
-		site->calls[site->call_count++] = locations[depth];
+	find_calls(site, &frames, own, locations);
 	if (kind) {
 		site->type = kind->layout == LAYOUT_GLIBC_CONDITION && is_python(own->dso)
 				     ? LOCK_GIL
