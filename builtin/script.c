@@ -12,7 +12,7 @@ static struct error *choose_fields(void *choices, const char *text)
 #define AT(member) offsetof(struct script_settings, member)
 
 const struct option_row script_options[] = {
-	OPT_CALLBACK('F', "fields", AT(style.fields), "[TYPE:]FIELDS",
+	OPT_CALLBACK('F', "fields", AT(style.fields), "FIELDS",
 		     "the fields to print, or with + and - those to add and drop", choose_fields),
 	OPT_FLAG(0, "ns", AT(style.nanoseconds), "print times to the nanosecond"),
 	OPT_NUMBER(0, "max-stack", AT(style.frames.max_stack), "FRAMES",

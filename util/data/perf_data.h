@@ -27,6 +27,7 @@ struct perf_data {
 	struct evlist evlist;
 	struct env env;
 	struct tep_handle *tracing;
+	const char *kernel_strings; /* tracefs's printk_formats, or NULL */
 	VECTOR(struct data_part) parts;
 };
 

@@ -106,6 +106,18 @@ static struct tep_handle *take_preamble(struct cursor *section)
 	return tracing;
 }
 
+/* These follow the formats. A recording that lacks them is whole for all other purposes. */
+static void take_kernel_strings(struct perf_data *data, struct cursor rest)
+{
+	cursor__bytes(&rest, cursor__u32(&rest)); /* kallsyms */
+
+	u32 size = cursor__u32(&rest);
+	const void *text = cursor__bytes(&rest, size);
+
+	if (!rest.overrun)
+		data->kernel_strings = arena__copy(&data->env.arena, text, size);
+}
+
 void feature__tracing_data(struct perf_data *data, struct cursor *section)
 {
 	struct tracing_parser parser = { .data = data, .section = section };
@@ -126,6 +138,7 @@ void feature__tracing_data(struct perf_data *data, struct cursor *section)
 	take_system(&parser, "ftrace");
 	for (u32 count = cursor__u32(section); count && !section->overrun; count--)
 		take_system(&parser, cursor__string(section));
+	take_kernel_strings(data, *section);
 
 	vector__for_each(evsel, &data->evlist.evsels) {
 		if ((*evsel)->attr.type != PERF_TYPE_TRACEPOINT)

@@ -118,7 +118,7 @@ static void make_text(void *context, const void *key, struct strbuf *out)
 	}
 	if (place->fields & FIELD_DSO) {
 		strbuf__puts(out, " (");
-		text__add(out, dso->identity.path);
+		text__add(out, dso->identity.kind == DSO_MODULE ? dso->name : dso->identity.path);
 		strbuf__puts(out, ")");
 	}
 }

@@ -14,6 +14,25 @@ enum {
 	TRIAL_PAYLOAD_SIZE = 512,
 };
 
+/* Each line is 0xADDRESS : "TEXT". They let %s print a pointer to a constant of the kernel's. */
+static void add_kernel_strings(struct tep_handle *handle, const char *lines)
+{
+	static const char separator[] = " : \"";
+	AUTO_FREE char *copy = xstrdup(lines);
+
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+		char *end, *text = strstr(line, separator);
+		u64 address = strtoull(line, &end, 16);
+
+		/* libtraceevent looks for a closing "\\n" and a quote without checking the length.
+		 */
+		if (text != end || strlen(text += strlen(separator)) < strlen("..\""))
+			continue;
+		if (tep_register_print_string(handle, text, address))
+			out_of_memory();
+	}
+}
+
 struct tep_handle *print_handle__new(const struct perf_data *data)
 {
 	struct tep_handle *handle = must_allocate(tep_alloc());
@@ -22,6 +41,8 @@ struct tep_handle *print_handle__new(const struct perf_data *data)
 									    : TEP_LITTLE_ENDIAN);
 	tep_set_local_bigendian(handle, tep_is_bigendian() ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	tep_set_long_size(handle, tep_get_long_size(data->tracing));
+	if (data->kernel_strings)
+		add_kernel_strings(handle, data->kernel_strings);
 	return handle;
 }
 

@@ -15,7 +15,7 @@ enum {
 	PRINT_STAGE_SIZE = 10 << 16
 };
 
-/* A handle with the recording's byte order and word size, and no formats. */
+/* A handle with the recording's byte order, word size and kernel strings, and no formats. */
 struct tep_handle *print_handle__new(const struct perf_data *data);
 
 /* Adds the whole format of @evsel. The parser is not reentrant, even with separate handles. */
