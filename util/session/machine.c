@@ -148,8 +148,8 @@ void machine__sight(struct machine *machine, u64 time, u32 pid, u32 tid)
 {
 	const struct task *known = latest_task(machine, tid);
 
-	/* The kernel gives -1 for either id of a thread that is on its way out. */
-	if (!known || (known->pid != pid && pid != ID_UNKNOWN && tid != ID_UNKNOWN))
+	/* The kernel gives -1 for either id of a thread that is on its way out; old ones gave 0. */
+	if (!known || (known->pid != pid && pid != ID_UNKNOWN && tid != ID_UNKNOWN && tid))
 		add_task(machine, time, pid, tid, NULL, NULL);
 }
 
