@@ -44,7 +44,7 @@ static long now(void)
 	do {                               \
 		long start = now();        \
 		pthread_mutex_lock(mutex); \
-		total += now() - start;    \
+		(total) += now() - start;  \
 	} while (0)
 
 FRAME static struct journal *journal_new(void)
@@ -106,7 +106,7 @@ static void *idler(void *unused)
 
 int main(int argc, char **argv)
 {
-	long rounds = argc > 1 ? atol(argv[1]) : 100;
+	long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 100;
 	pthread_t threads[4];
 
 	journal = journal_new();
