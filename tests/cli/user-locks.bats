@@ -124,6 +124,11 @@ check_mode() {
 	check_mode inherit gate want_gate hold_gate
 }
 
+@test "a holder that is called through a pointer, and whose unlock is a tail call" {
+	skip "known fault: its caller is charged"
+	check_mode callback gate want_gate hold_gate
+}
+
 assert_retaken() {
 	assert_lock 0 queue.mutex want_queue hold_queue
 	assert_that '[any(.idle[]; .name == "queue.filled"), any(.locks[]; .name == "queue.filled")]' '[true,false]'

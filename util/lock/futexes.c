@@ -5,7 +5,8 @@
 #include <linux/futex.h>
 
 enum {
-	MUTEX_CONTENDED = 2, /* what the waiters of nearly every futex mutex expect */
+	MUTEX_CONTENDED = 2,		   /* what the waiters of nearly every futex mutex expect */
+	RUST_READERS_BLOCKED = 0x7fffffff, /* an RwLock is held for writing, and readers wait */
 
 	/* The kernel's own results for a call that it means to restart. */
 	FIRST_RESTART = 512,
@@ -81,6 +82,11 @@ static enum lock_type classify(const struct futexes *futexes, const struct lock_
 	if (site->type == LOCK_FUTEX && !(call->operation & FUTEX_PRIVATE_FLAG) &&
 	    call->value > MUTEX_CONTENDED && is_thread(futexes, call->value))
 		return LOCK_JOIN;
+
+	/* Readers wake nobody afterwards, so nothing else tells them from idlers without symbols.
+	 */
+	if (site->type == LOCK_FUTEX && call->value == RUST_READERS_BLOCKED)
+		return LOCK_USER_READ;
 	return site->type;
 }
 

@@ -3,7 +3,7 @@
  * One kind of waiting for each mode. Where there is contention, a function called hold_*() sleeps
  * with the lock while one called want_*() waits for it, and the program prints those waits' sum.
  *
- * Usage: pthreads rwlock|timed|inherit|retake|shards|processes|idle|storm
+ * Usage: pthreads rwlock|timed|inherit|retake|shards|processes|callback|idle|storm
  */
 #define _GNU_SOURCE
 #include <pthread.h>
@@ -157,6 +157,26 @@ static void storm(int round)
 	linger();
 }
 
+/* Defines lead_HOLD(), which calls @hold by that name in each round. */
+#define DEFINE_LEAD(hold)                                      \
+	static void lead_##hold(void)                          \
+	{                                                      \
+		for (int round = 0; round < ROUNDS; round++) { \
+			hold(round);                           \
+			pthread_barrier_wait(&step);           \
+		}                                              \
+	}
+
+static void (*volatile callback)(int round) = hold_gate;
+
+DEFINE_LEAD(hold_table)
+DEFINE_LEAD(hold_gate)
+DEFINE_LEAD(hold_queue)
+DEFINE_LEAD(hold_shard)
+DEFINE_LEAD(callback)
+DEFINE_LEAD(dawdle)
+DEFINE_LEAD(storm)
+
 static void make_gate_inherit(void)
 {
 	pthread_mutexattr_t attributes;
@@ -174,17 +194,18 @@ static void split(void)
 
 static const struct mode {
 	const char *name;
-	void (*hold)(int round), (*want)(int round);
+	void (*lead)(void), (*want)(int round);
 	void (*prepare)(void);
 } modes[] = {
-	{ "rwlock", hold_table, want_table, NULL },
-	{ "timed", hold_gate, want_gate_soon, NULL },
-	{ "inherit", hold_gate, want_gate, make_gate_inherit },
-	{ "retake", hold_queue, want_queue, NULL },
-	{ "shards", hold_shard, want_shard, NULL },
-	{ "processes", hold_gate, want_gate, split },
-	{ "idle", dawdle, rest, NULL },
-	{ "storm", storm, rest, NULL },
+	{ "rwlock", lead_hold_table, want_table, NULL },
+	{ "timed", lead_hold_gate, want_gate_soon, NULL },
+	{ "inherit", lead_hold_gate, want_gate, make_gate_inherit },
+	{ "retake", lead_hold_queue, want_queue, NULL },
+	{ "shards", lead_hold_shard, want_shard, NULL },
+	{ "processes", lead_hold_gate, want_gate, split },
+	{ "callback", lead_callback, want_gate, NULL },
+	{ "idle", lead_dawdle, rest, NULL },
+	{ "storm", lead_storm, rest, NULL },
 	{ 0 },
 };
 
@@ -215,10 +236,7 @@ int main(int argc, char **argv)
 
 	pthread_barrier_init(&step, NULL, 2);
 	pthread_create(&follower, NULL, follow, (void *)mode);
-	for (int round = 0; round < ROUNDS; round++) {
-		mode->hold(round);
-		pthread_barrier_wait(&step);
-	}
+	mode->lead();
 	pthread_join(follower, NULL);
 	wait(NULL);
 	printf("%ld\n", (long)waited_ns);
