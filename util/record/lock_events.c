@@ -8,7 +8,7 @@
 
 enum {
 	/* Releases are many, and the kernel unwinds while others wait. These reach the holder. */
-	HOLDER_FRAMES = 4,
+	HOLDER_FRAMES = 5,
 	FUTEX_SNAPSHOT_SIZE = 2048,
 };
 
