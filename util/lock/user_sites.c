@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "lock/sites.h"
+#include "symbol/branches.h"
 
 #define MATCHES_ANY(patterns, text) matches_any(patterns, ARRAY_SIZE(patterns), text)
 
@@ -135,6 +136,19 @@ static void find_calls(struct site *site, const source_stack *frames, const stru
 	}
 }
 
+/*
+ * A program calls its lock functions by name. So where it called through a pointer, that led to a
+ * function of its own, which then left by a tail call and can't be named.
+ */
+static bool hides_a_function(const source_stack *frames, const struct stack_frame *own)
+{
+	struct branch call;
+
+	return own != frames->items && own->function && !own->is_tail_call &&
+	       own[-1].dso != own->dso &&
+	       !branches__call_before(dso__binary(own->dso), own->address + 1, &call);
+}
+
 /* CPython has no other use for condition variables. */
 static bool is_python(const struct dso *dso)
 {
@@ -160,6 +174,8 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 		vector__push(&site->stack, label_of(sites, frame));
 	site->function = function_of(sites, own);
 	site->label = label_of(sites, own);
+	if (hides_a_function(&frames, own))
+		site->function = sites__text(sites, "[callback of %s]", site->function);
 	site->source = own->source;
 	site->code = locations[own->depth];
 	find_calls(site, &frames, own, locations);
