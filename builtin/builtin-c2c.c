@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfline c2c: the cache lines that cores take from each other. */
+#include "builtin/c2c-record.h"
 #include "builtin/c2c-text.h"
-#include "builtin/recording.h"
 #include "c2c/c2c.h"
-#include "record/memory_events.h"
 
 struct c2c_settings {
 	struct reporting reporting;
 	bool stats;
-	struct recording recording;
-	struct memory_options memory;
+	struct c2c_recording recording;
 };
 
 #define SETTING(member) offsetof(struct c2c_settings, member)
@@ -28,36 +26,13 @@ static struct error *run_report(void *given, struct invocation *invocation)
 	return reporting__show(&settings->reporting, &view, &c2c_text_layout);
 }
 
-static struct error *choose_memory_events(void *memory, struct record_settings *settings,
-					  event_list *events, struct notes *notes UNUSED)
+static struct error *run_record(void *settings, struct invocation *invocation)
 {
-	settings->with_address = settings->with_weight = settings->with_cpu = true;
-	if (events->count)
-		return NULL;
-	TRY(memory_events__add(events, &(struct event_sources){ 0 }, memory));
-	vector__for_each(event, events)
-		event->is_default = true;
-	if (!events->count)
-		return error__new(
-			"this machine can't sample loads and stores; that takes Intel's PEBS or AMD's IBS");
-	return NULL;
-}
-
-static struct error *run_record(void *given, struct invocation *invocation)
-{
-	struct c2c_settings *settings = given;
-
-	return recording__run(&settings->recording,
-			      (struct event_chooser){ choose_memory_events, &settings->memory },
-			      invocation);
+	return c2c_recording__run(&((struct c2c_settings *)settings)->recording, invocation);
 }
 
 static const struct option_row record_options[] = {
-	OPT_NUMBER('l', "ldlat", SETTING(memory.latency), "CYCLES",
-		   "sample only loads that take this long (default: 30)"),
-	OPT_FLAG('u', "all-user", SETTING(memory.only_user), "sample user space only"),
-	OPT_FLAG('k', "all-kernel", SETTING(memory.only_kernel), "sample the kernel only"),
-	OPT_INCLUDE(SETTING(recording), recording_options),
+	OPT_INCLUDE(SETTING(recording), c2c_recording_options),
 	OPT_END,
 };
 
