@@ -6,6 +6,7 @@
 enum {
 	USUAL_LINE_SIZE = 64,
 	SHOWN_SHARE = 1000, /* a line is shown if it has one in so many of the HITMs */
+	MOST_USED_LINES = 8000,
 };
 
 static u64 line_size_of(const struct env *env)
@@ -39,6 +40,28 @@ static void c2c__rank_lines(struct c2c *c2c)
 		line->rank = rank;
 		vector__push(&c2c->lines, (struct c2c_line){ .address = line->address });
 	}
+}
+
+static int compare_costs(const void *a, const void *b)
+{
+	const struct c2c_shared_lines_entry *left = *(void *const *)a, *right = *(void *const *)b;
+
+	return COMPARE(right->value.cost, left->value.cost) ?: compare_lines(a, b);
+}
+
+/* Sharing that is spread over an array shows in many lines, each too small for the tables. */
+static void c2c__rank_hidden_lines(struct c2c *c2c)
+{
+	AUTO_VECTOR(struct c2c_shared_lines_entry *) hidden = { 0 };
+	u32 rank = (u32)c2c->lines.count;
+
+	map__for_each(line, &c2c->shared_lines) {
+		if (line->value.rank == C2C_UNRANKED)
+			vector__push(&hidden, line);
+	}
+	vector__sort(&hidden, compare_costs);
+	for (size_t i = 0; i < hidden.count && rank < MOST_USED_LINES; i++)
+		hidden.items[i]->value.rank = rank++;
 }
 
 static int compare_sites(const void *a, const void *b)
@@ -75,8 +98,10 @@ struct error *c2c__analyse(struct c2c *c2c, struct session *session, enum c2c_sc
 	c2c->session = session;
 	c2c->line_size = line_size_of(&session->data->env);
 	TRY(c2c__take_census(c2c));
-	if (scope == C2C_SCOPE_LINES)
+	if (scope == C2C_SCOPE_LINES) {
 		c2c__rank_lines(c2c);
+		c2c__rank_hidden_lines(c2c);
+	}
 	TRY(c2c__count_details(c2c));
 	c2c__sum_up(c2c);
 
@@ -101,5 +126,6 @@ void c2c__exit(struct c2c *c2c)
 		vector__exit(&site->value.sightings);
 	c2c_sites__exit(&c2c->sites);
 	c2c_shared_lines__exit(&c2c->shared_lines);
+	uses__exit(&c2c->uses);
 	c2c_names__exit(&c2c->names);
 }

@@ -14,6 +14,7 @@
 #include "c2c/names.h"
 #include "c2c/source.h"
 #include "c2c/spread.h"
+#include "c2c/usage.h"
 #include "ui/view.h"
 
 struct c2c_site_key {
@@ -36,10 +37,11 @@ DEFINE_MAP(c2c_sites, struct c2c_site_key, struct c2c_site);
 struct c2c_shared_line {
 	u64 address; /* the lowest at which it was seen to be shared */
 	u64 hitm;
-	u32 rank; /* among the lines that are shown, or C2C_NOT_SHOWN */
+	u64 cost; /* HITMs and peer snoops */
+	u32 rank; /* those shown come first, then the others that have `uses`; or C2C_UNRANKED */
 };
 
-#define C2C_NOT_SHOWN UINT32_MAX
+#define C2C_UNRANKED UINT32_MAX
 
 DEFINE_MAP(c2c_shared_lines, struct c2c_memory, struct c2c_shared_line);
 
@@ -58,6 +60,7 @@ struct c2c {
 	struct c2c_shared_lines shared_lines;
 	VECTOR(struct c2c_line) lines; /* by rank: most HITMs first */
 	struct c2c_sites sites;
+	struct uses uses; /* of the costliest lines, shown or not; in no particular order */
 	struct c2c_names names;
 };
 

@@ -10,15 +10,15 @@ struct census {
 	struct resolver resolver;
 };
 
-static void add_line(struct c2c_shared_lines *lines, struct c2c_memory memory, u64 address,
-		     u64 hitm)
+static void add_line(struct c2c_shared_lines *lines, struct c2c_memory memory,
+		     struct c2c_shared_line part)
 {
 	struct c2c_shared_line *line = c2c_shared_lines__at(lines, memory);
-	bool is_new = line->rank != C2C_NOT_SHOWN;
 
-	line->address = is_new ? address : MIN(line->address, address);
-	line->hitm += hitm;
-	line->rank = C2C_NOT_SHOWN;
+	line->address = line->cost ? MIN(line->address, part.address) : part.address;
+	line->hitm += part.hitm;
+	line->cost += part.cost;
+	line->rank = C2C_UNRANKED;
 }
 
 static void census__start(void *context, void *worker)
@@ -35,7 +35,7 @@ static void census__visit(void *worker, const struct sample *sample)
 	struct census *census = worker;
 	const struct c2c_source *source = &c2c_tallies__add(&census->tallies, sample)->source;
 
-	if (!source->shows_sharing)
+	if (!source->cost)
 		return;
 
 	const struct address_space *space =
@@ -44,7 +44,9 @@ static void census__visit(void *worker, const struct sample *sample)
 		resolver__mapping(&census->resolver, space, sample->addr, sample->stamp.time);
 	u64 address = sample->addr & -census->line_size;
 
-	add_line(&census->lines, c2c_memory__at(space, mapping, address), address, source->hitm);
+	add_line(&census->lines, c2c_memory__at(space, mapping, address),
+		 (struct c2c_shared_line){
+			 .address = address, .hitm = source->hitm, .cost = source->cost });
 }
 
 static void census__finish(void *context, void *worker)
@@ -53,7 +55,7 @@ static void census__finish(void *context, void *worker)
 	struct census *census = worker;
 
 	map__for_each(line, &census->lines)
-		add_line(&c2c->shared_lines, line->key, line->value.address, line->value.hitm);
+		add_line(&c2c->shared_lines, line->key, line->value);
 	c2c_shared_lines__exit(&census->lines);
 	c2c_tallies__exit(&census->tallies);
 }

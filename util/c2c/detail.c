@@ -17,6 +17,7 @@ struct detail {
 	struct c2c_tallies tallies;
 	struct c2c_sites sites;
 	struct sighting_set sightings;
+	struct uses uses;
 	struct resolver resolver;
 };
 
@@ -46,6 +47,31 @@ static void detail__add_to_site(struct detail *detail, struct c2c_site_key key,
 		site->latencies[source->latency].count++;
 	}
 	sighting_set__at(&detail->sightings, sighting);
+}
+
+static void detail__add_use(struct detail *detail, struct c2c_site_key site,
+			    const struct task *task, const struct c2c_source *source,
+			    const struct sample *sample)
+{
+	struct use_key key = {
+		.code_offset = site.code.offset,
+		.dso_id = (u32)site.code.dso_id,
+		.line = site.rank,
+		.task = task->id,
+		.offset = (u16)site.offset,
+	};
+	struct use use = {
+		.address = sample->addr,
+		.time = sample->stamp.time,
+		.sightings = 1,
+		.writes = source->writes,
+		.cost = source->cost,
+		.stalls = source->cost,
+		.reads = source->reads,
+		.is_atomic = source->is_atomic,
+	};
+
+	use__add(uses__at(&detail->uses, key), &use);
 }
 
 /* Data counts as mapped only on the side that ran: @own is what the process had there. */
@@ -83,12 +109,13 @@ static void detail__visit(void *worker, const struct sample *sample)
 	if (!line)
 		return;
 	tally->on_shared_lines++;
-	if (line->rank != C2C_NOT_SHOWN) {
-		struct c2c_site_key key = { line->rank, (u32)(sample->addr - address), sample->ip,
-					    code };
 
+	struct c2c_site_key key = { line->rank, (u32)(sample->addr - address), sample->ip, code };
+
+	if (line->rank < detail->c2c->lines.count)
 		detail__add_to_site(detail, key, &tally->source, sample);
-	}
+	if (line->rank != C2C_UNRANKED && tally->source.is_access)
+		detail__add_use(detail, key, task, &tally->source, sample);
 }
 
 static void merge_sites(struct c2c_sites *sites, const struct detail *detail)
@@ -125,7 +152,10 @@ static void detail__finish(void *context, void *worker)
 	}
 	c2c->totals.of[C2C_UNMAPPED] += detail->unmapped;
 	merge_sites(&c2c->sites, detail);
+	map__for_each(use, &detail->uses)
+		use__add(uses__at(&c2c->uses, use->key), &use->value);
 
+	uses__exit(&detail->uses);
 	c2c_tallies__exit(&detail->tallies);
 	c2c_sites__exit(&detail->sites);
 	sighting_set__exit(&detail->sightings);

@@ -7,5 +7,5 @@
 /* Fills `shared_lines`, with none shown. */
 MUST_CHECK struct error *c2c__take_census(struct c2c *c2c);
 
-/* Fills `totals`, `on_shared_lines` and `sites`, but does not sum their counts up. */
+/* Fills `totals`, `on_shared_lines`, `sites` and `uses`, but does not sum their counts up. */
 MUST_CHECK struct error *c2c__count_details(struct c2c *c2c);

@@ -95,7 +95,10 @@ struct c2c_source c2c_source__decode(u64 key)
 	c2c_source__count(&source, 1, &counts);
 	c2c_counts__sum_up(&counts);
 	source.hitm = (u8)counts.of[C2C_HITM];
-	source.shows_sharing = counts.of[C2C_HITM] || counts.of[C2C_PEER];
+	source.cost = (u8)(counts.of[C2C_HITM] + counts.of[C2C_PEER]);
+	source.is_atomic = counts.of[C2C_LOCKED];
+	source.reads = key & IS_LOAD || source.is_atomic;
+	source.writes = key & IS_STORE || source.is_atomic;
 	source.is_access = key & C2C_SOURCE_HAS_ADDRESS && !counts.of[C2C_UNPARSED];
 	source.latency = latency_of(&counts);
 	return source;

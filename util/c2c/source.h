@@ -25,9 +25,10 @@ enum {
 struct c2c_source {
 	u8 counters[C2C_SOURCE_COUNTERS]; /* to add one to; one may stand here twice */
 	u8 counter_count;
-	u8 hitm;	    /* what it adds to the two HITM counters */
-	bool shows_sharing; /* another core's cache gave the data */
-	bool is_access;	    /* a load or a store, with an address */
+	u8 hitm; /* what it adds to the two HITM counters */
+	u8 cost; /* that, and what it adds to the two of peer snoops */
+	bool reads, writes, is_atomic;
+	bool is_access; /* a load or a store, with an address */
 	enum c2c_latency latency;
 };
 

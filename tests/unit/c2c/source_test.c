@@ -66,7 +66,7 @@ TEST(a_peer_snoop_is_sharing_but_no_hitm)
 {
 	struct c2c_source source = decode(LOAD | HIT(L2) | PERF_MEM_S(SNOOPX, PEER), 8);
 
-	assert_true(source.shows_sharing);
+	assert_true(source.cost);
 	assert_int_equal(source.hitm, 0);
 	assert_int_equal(source.latency, C2C_LATENCY_NONE);
 }
