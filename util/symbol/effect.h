@@ -8,6 +8,8 @@
  */
 #pragma once
 
+#include <elf.h>
+
 #include "base/vector.h"
 #include "symbol/dso.h"
 
@@ -28,6 +30,13 @@ enum effect_kind {
 	EFFECT_STOP, /* a return or a trap */
 };
 
+/* How 32 bits become 64. */
+enum extension {
+	EXTENSION_NONE,
+	EXTENSION_ZERO,
+	EXTENSION_SIGN,
+};
+
 struct effect {
 	u64 address; /* of the instruction */
 	u64 target;  /* 0 if it is computed */
@@ -36,7 +45,10 @@ struct effect {
 	u16 size;      /* of the access, or of a sum's result */
 	u8 kind;
 	u8 data, base, index;
+	u8 index_extension;
 	bool loads, stores, is_atomic;
+	bool is_signed;	      /* a load extends the sign of what it gets */
+	bool is_link_address; /* the displacement moves with the binary */
 };
 
 typedef VECTOR(struct effect) effect_list;
@@ -46,11 +58,22 @@ struct architecture {
 	void (*decode)(const struct machine_code *code, effect_list *effects);
 	u32 call_clobbered;
 	u8 arguments[8], argument_count;
-	u8 result, stack_pointer;
+	u8 result, stack_pointer, frame_pointer;
 	u8 pushed_by_call; /* bytes */
+	u8 register_count, perf_numbers[REGISTER_COUNT];
 };
 
 extern const struct architecture architecture__x86_64, architecture__arm64;
+
+/* NULL if @code is for some other machine. */
+static inline const struct architecture *architecture__of(const struct machine_code *code)
+{
+	if (!code->is_64_bit)
+		return NULL;
+	if (code->machine == EM_X86_64)
+		return &architecture__x86_64;
+	return code->machine == EM_AARCH64 ? &architecture__arm64 : NULL;
+}
 
 static inline struct effect effect__blank(u64 address)
 {

@@ -47,20 +47,44 @@ static u16 register_size(const char *text)
 {
 	static const u8 sizes[128] = { ['b'] = 1, ['h'] = 2, ['w'] = 4, ['s'] = 4, ['q'] = 16 };
 
-	return text[0] == '{' ? 16 : text[1] == 'p' ? 8 : sizes[text[0] & 127] ?: 8;
+	return text[1] == 'p' ? 8 : sizes[text[0] & 127] ?: 8;
 }
 
-static u16 access_size(const cs_insn *decoded)
+/* Of each register in a list such as {v0.4s, v1.4s}, or of the one lane that is meant. */
+static u16 listed_size(const cs_insn *decoded)
+{
+	const char *shape = strchrnul(decoded->op_str, '.');
+	char *letter;
+	unsigned long lanes = strtoul(shape + !!*shape, &letter, 10);
+
+	return (u16)(register_size(letter) *
+		     (lanes && !strchr(decoded->mnemonic, 'r') ? lanes : 1));
+}
+
+static u16 access_size(const cs_insn *decoded, bool has_status)
 {
 	static const u8 sizes[128] = { ['b'] = 1, ['h'] = 2, ['w'] = 4 };
 
+	if (decoded->op_str[0] == '{')
+		return listed_size(decoded);
 	return sizes[decoded->mnemonic[strlen(decoded->mnemonic) - 1] & 127]
-		       ?: register_size(decoded->op_str);
+		       ?: register_size(has_status ? strchr(decoded->op_str, ' ') + 1
+						   : decoded->op_str);
 }
 
 static u64 shift_scale(const cs_arm64_op *operand)
 {
 	return operand->shift.type == ARM64_SFT_LSL ? 1ULL << (operand->shift.value % 64) : 1;
+}
+
+static void extend_index(struct effect *effect, const cs_arm64_op *operand)
+{
+	if (operand->ext == ARM64_EXT_UXTW)
+		effect->index_extension = EXTENSION_ZERO;
+	else if (operand->ext == ARM64_EXT_SXTW)
+		effect->index_extension = EXTENSION_SIGN;
+	else if (operand->ext && operand->ext != ARM64_EXT_UXTX && operand->ext != ARM64_EXT_SXTX)
+		effect->index = REGISTER_OTHER;
 }
 
 static void add_access(const cs_insn *decoded, size_t memory_at, effect_list *effects)
@@ -79,7 +103,9 @@ static void add_access(const cs_insn *decoded, size_t memory_at, effect_list *ef
 	effect.index = register_number(memory->mem.index);
 	effect.scale = shift_scale(memory);
 	effect.displacement = (u64)memory->mem.disp;
-	effect.size = access_size(decoded);
+	effect.size = access_size(decoded, is_exclusive && effect.stores);
+	effect.is_signed = strstr(decoded->mnemonic, "sw");
+	extend_index(&effect, memory);
 	if (is_exclusive && effect.stores) /* its first operand gets the status */
 		effect.clobbered = register__bit(operand_register(&detail->operands[first++]));
 
@@ -114,6 +140,7 @@ static bool add_term(struct effect *effect, const cs_arm64_op *operand, u64 scal
 	} else {
 		effect->index = operand_register(operand);
 		effect->scale = scale * shift_scale(operand);
+		extend_index(effect, operand);
 	}
 	return operand->shift.type == ARM64_SFT_INVALID || operand->shift.type == ARM64_SFT_LSL;
 }
@@ -139,11 +166,15 @@ static bool read_sum(const cs_insn *decoded, const effect_list *before, struct e
 	const cs_arm64_op *operands = decoded->detail->arm64.operands;
 
 	switch (decoded->id) {
-	case ARM64_INS_MOV:
-	case ARM64_INS_MOVZ:
 	case ARM64_INS_ADR:
 	case ARM64_INS_ADRP:
+		effect->is_link_address = true;
+		return add_term(effect, &operands[1], 1);
 	case ARM64_INS_SXTW:
+		effect->index_extension = EXTENSION_SIGN;
+		/* fall through */
+	case ARM64_INS_MOV:
+	case ARM64_INS_MOVZ:
 		return add_term(effect, &operands[1], 1);
 	case ARM64_INS_ADD:
 	case ARM64_INS_SUB:
@@ -229,12 +260,47 @@ static void add_instruction(const cs_insn *decoded, effect_list *effects)
 	vector__push(effects, effect);
 }
 
-/* Capstone 4 lacks the atomics of ARMv8.1. They write the register at bit 0 or that at bit 16. */
-static void add_unknown(const u8 *bytes, u64 address, effect_list *effects)
+/* The register that an instruction names at bit @at, where 31 is the zero register. */
+static u32 written_at(u32 word, unsigned int at)
 {
-	vector__push(effects, effect__blank(address));
-	vector__last(effects)->clobbered =
-		(register__bit(bytes[0] & 31) | register__bit(bytes[2] & 31)) & ~register__bit(SP);
+	return register__bit(word >> at & 31) & ~register__bit(SP);
+}
+
+/* Capstone 4 lacks the atomics of ARMv8.1 and later. Returns false if @word is none of them. */
+static bool add_atomic(u32 word, u64 address, effect_list *effects)
+{
+	struct effect effect = effect__blank(address);
+
+	effect.base = word >> 5 & 31;
+	effect.size = (u16)(1 << (word >> 30));
+	effect.loads = true;
+	effect.stores = effect.is_atomic = (word & 0x3ffffc00) != 0x38bfc000; /* ldapr */
+	if ((word & 0x3f200c00) == 0x38200000) { /* ldadd and its kin, swp, ldapr */
+		effect.clobbered = written_at(word, 0);
+	} else if ((word & 0x3fa07c00) == 0x08a07c00) { /* cas */
+		effect.clobbered = written_at(word, 16);
+	} else if ((word & 0xbfa07c00) == 0x08207c00) { /* casp */
+		effect.clobbered = written_at(word, 16) | written_at(word | 1 << 16, 16);
+		effect.size *= 8;
+	} else {
+		return false;
+	}
+	vector__push(effects, effect);
+	return true;
+}
+
+/* Of what else Capstone lacks, only the branches with signed pointers transfer control. */
+static void add_unknown(u32 word, u64 address, effect_list *effects)
+{
+	struct effect effect = effect__blank(address);
+
+	if ((word & 0xfe000000) == 0xd6000000)
+		effect.kind = word >> 21 & 1   ? EFFECT_CALL
+			      : word >> 22 & 1 ? EFFECT_STOP
+					       : EFFECT_JUMP;
+	else
+		effect.clobbered = written_at(word, 0) | written_at(word, 16);
+	vector__push(effects, effect);
 }
 
 static void decode(const struct machine_code *code, effect_list *effects)
@@ -251,11 +317,14 @@ static void decode(const struct machine_code *code, effect_list *effects)
 		const u8 *bytes = (const u8 *)code->bytes.bytes + at;
 		size_t left = INSTRUCTION_SIZE;
 		u64 address = code->address + at;
+		u32 word = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (u32)bytes[3] << 24;
 
+		if (add_atomic(word, address, effects))
+			continue;
 		if (cs_disasm_iter(handle, &bytes, &left, &address, decoded))
 			add_instruction(decoded, effects);
 		else
-			add_unknown(bytes, address, effects);
+			add_unknown(word, address, effects);
 	}
 	cs_free(decoded, 1);
 	cs_close(&handle);
@@ -268,4 +337,8 @@ const struct architecture architecture__arm64 = {
 	.argument_count = 8,
 	.result = 0,
 	.stack_pointer = SP,
+	.frame_pointer = X29,
+	.register_count = SP + 1,
+	.perf_numbers = { 0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+			  16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 },
 };

@@ -53,6 +53,24 @@ static u8 operand_register(const ZydisDecodedOperand *operand)
 		       : REGISTER_OTHER;
 }
 
+/* A segment, a narrow address or the number of a bit can lead somewhere else. */
+static bool is_plain_sum(const struct decoded *decoded, const ZydisDecodedOperand *operand)
+{
+	switch (decoded->info.mnemonic) {
+	case ZYDIS_MNEMONIC_BT:
+	case ZYDIS_MNEMONIC_BTC:
+	case ZYDIS_MNEMONIC_BTR:
+	case ZYDIS_MNEMONIC_BTS:
+		if (decoded->operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER)
+			return false;
+		/* fall through */
+	default:
+		return decoded->info.address_width == 64 &&
+		       operand->mem.segment != ZYDIS_REGISTER_FS &&
+		       operand->mem.segment != ZYDIS_REGISTER_GS;
+	}
+}
+
 static void read_memory(const struct decoded *decoded, const ZydisDecodedOperand *operand,
 			struct effect *effect)
 {
@@ -63,8 +81,9 @@ static void read_memory(const struct decoded *decoded, const ZydisDecodedOperand
 	if (operand->mem.base == ZYDIS_REGISTER_RIP) {
 		effect->base = REGISTER_NONE;
 		effect->displacement += decoded->address + decoded->info.length;
+		effect->is_link_address = true;
 	}
-	if (operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS)
+	if (!is_plain_sum(decoded, operand))
 		effect->base = REGISTER_OTHER;
 	effect->size = operand->size / 8;
 	effect->loads = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ;
@@ -77,14 +96,16 @@ static void read_memory(const struct decoded *decoded, const ZydisDecodedOperand
 static struct effect read_operands(const struct decoded *decoded)
 {
 	struct effect effect = effect__blank(decoded->address);
+	bool is_string = decoded->info.meta.category == ZYDIS_CATEGORY_STRINGOP;
 
-	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_NOP)
+	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_NOP ||
+	    decoded->info.meta.category == ZYDIS_CATEGORY_PREFETCH)
 		return effect;
 	for (size_t i = 0; i < decoded->info.operand_count; i++) {
 		const ZydisDecodedOperand *operand = &decoded->operands[i];
 
 		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
-		    i < decoded->info.operand_count_visible)
+		    (i < decoded->info.operand_count_visible || (is_string && !effect.stores)))
 			read_memory(decoded, operand, &effect);
 		else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
 			 (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
@@ -111,9 +132,17 @@ static bool read_sum(const struct decoded *decoded, struct effect *effect)
 	switch (decoded->info.mnemonic) {
 	case ZYDIS_MNEMONIC_LEA:
 		return true;
-	case ZYDIS_MNEMONIC_MOV:
 	case ZYDIS_MNEMONIC_MOVSXD:
+	case ZYDIS_MNEMONIC_CDQE:
+		effect->index_extension = EXTENSION_SIGN;
+		/* fall through */
+	case ZYDIS_MNEMONIC_MOV:
 		add_term(effect, &operands[1], 1);
+		return true;
+	case ZYDIS_MNEMONIC_INC:
+	case ZYDIS_MNEMONIC_DEC:
+		effect->base = operand_register(&operands[0]);
+		effect->displacement = decoded->info.mnemonic == ZYDIS_MNEMONIC_INC ? 1 : -1ULL;
 		return true;
 	case ZYDIS_MNEMONIC_ADD:
 	case ZYDIS_MNEMONIC_SUB:
@@ -139,11 +168,13 @@ static bool read_sum(const struct decoded *decoded, struct effect *effect)
 static void read_data_flow(const struct decoded *decoded, struct effect *effect)
 {
 	u8 first = operand_register(&decoded->operands[0]);
+	bool is_signed = decoded->info.mnemonic == ZYDIS_MNEMONIC_MOVSXD;
 
 	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV && effect->stores) {
 		effect->kind = EFFECT_STORE;
 		effect->data = operand_register(&decoded->operands[1]);
-	} else if (decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV && effect->loads) {
+	} else if ((decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV || is_signed) && effect->loads) {
+		effect->is_signed = is_signed;
 		effect->kind = EFFECT_LOAD;
 		effect->data = first;
 	} else if (first < REGISTER_COUNT && !effect->loads && read_sum(decoded, effect)) {
@@ -266,5 +297,8 @@ const struct architecture architecture__x86_64 = {
 	.argument_count = 6,
 	.result = RAX,
 	.stack_pointer = RSP,
+	.frame_pointer = RBP,
 	.pushed_by_call = 8,
+	.register_count = R15 + 1,
+	.perf_numbers = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23 },
 };

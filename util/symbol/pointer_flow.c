@@ -389,10 +389,7 @@ static bool decode(struct pointer_flow *flow, struct binary *binary, const struc
 	struct machine_code code = { 0 };
 	struct error *error = binary__read_code(binary, symbol, &code);
 
-	if (!error && code.is_64_bit && code.machine == EM_X86_64)
-		flow->architecture = &architecture__x86_64;
-	if (!error && code.is_64_bit && code.machine == EM_AARCH64)
-		flow->architecture = &architecture__arm64;
+	flow->architecture = error ? NULL : architecture__of(&code);
 	if (flow->architecture)
 		flow->architecture->decode(&code, &flow->effects);
 	error__free(error);
