@@ -7,8 +7,7 @@
 DEFINE_MAP(names_by_location, struct location, const char *);
 
 struct lock_namer {
-	const struct machine *machine;
-	struct statics *statics; /* by dso */
+	struct static_data data;
 	struct names_by_location variables, calls;
 	struct interner names;
 };
@@ -17,8 +16,7 @@ struct lock_namer *lock_namer__new(const struct machine *machine)
 {
 	struct lock_namer *namer = xcalloc(1, sizeof(*namer));
 
-	namer->machine = machine;
-	namer->statics = xcalloc(machine__dso_count(machine), sizeof(*namer->statics));
+	static_data__init(&namer->data, machine);
 	return namer;
 }
 
@@ -26,82 +24,24 @@ void lock_namer__delete(struct lock_namer *namer)
 {
 	if (!namer)
 		return;
-	for (size_t i = 0; i < machine__dso_count(namer->machine); i++)
-		statics__exit(&namer->statics[i]);
-	free(namer->statics);
+	static_data__exit(&namer->data);
 	names_by_location__exit(&namer->variables);
 	names_by_location__exit(&namer->calls);
 	interner__exit(&namer->names);
 	free(namer);
 }
 
-static struct statics *statics_of(struct lock_namer *namer, u32 dso_id)
-{
-	namer->statics[dso_id].binary = dso__binary(machine__dso(namer->machine, dso_id));
-	return &namer->statics[dso_id];
-}
-
-static bool is_in_lock(struct data_step *step, u64 within)
-{
-	static const char *const locks[] = {
-		"pthread_mutex_t",
-		"pthread_rwlock_t",
-		"pthread_cond_t",
-		"pthread_barrier_t",
-		"pthread_once_t",
-		"sem_t",
-		"mtx_t",
-		"cnd_t",
-		"mutex",
-		"recursive_mutex",
-		"timed_mutex",
-		"recursive_timed_mutex",
-		"shared_mutex",
-		"shared_timed_mutex",
-		"condition_variable",
-		"condition_variable_any",
-		"counting_semaphore",
-		"once_flag",
-		"Mutex",
-		"RwLock",
-		"Condvar",
-		"Barrier",
-		"Once",
-		"RawMutex",
-		"RawRwLock",
-		NULL,
-	};
-
-	return within < step->size && data_type__is_one_of(&step->type, locks);
-}
-
-/* A symbol has the namespaces that DWARF's name lacks, but C's may have a suffix: "lock.0". */
-static const char *variable_name(struct dso *dso, const struct symbol *symbol, const char *plain)
-{
-	const char *name = dso__symbol_name(dso, symbol);
-
-	return strstr(name, "::") ? name : plain;
-}
-
 static const char *name_variable(struct lock_namer *namer, u32 dso_id, u64 address)
 {
-	struct dso *dso = machine__dso(namer->machine, dso_id);
-	const struct symbol *symbol = dso__variable_at(dso, address);
 	AUTO_STRBUF text = { 0 };
-	struct data_place place;
-	struct data_path path;
+	struct static_variable variable;
 
-	if (!symbol)
+	if (!static_data__find(&namer->data, dso_id, address, data_step__is_lock, &variable))
 		return NULL;
-	if (statics__place(statics_of(namer, dso_id), address, &place)) {
-		data_path__find(&path, &place, is_in_lock);
-		strbuf__puts(&text, variable_name(dso, symbol, place.variable));
-		data_path__add_text(&path, 0, &text);
-	} else {
-		strbuf__puts(&text, dso__symbol_name(dso, symbol));
-		if (address != symbol->start)
-			strbuf__printf(&text, "+%#" PRIx64, address - symbol->start);
-	}
+	strbuf__puts(&text, variable.name);
+	data_path__add_text(&variable.path, 0, &text);
+	if (!variable.path.count && variable.offset)
+		strbuf__printf(&text, "+%#" PRIx64, variable.offset);
 	return interner__string(&namer->names, strbuf__text(&text));
 }
 
@@ -124,13 +64,13 @@ const char *lock_namer__by_address(struct lock_namer *namer, const struct addres
 /* Rust's Mutex holds its data too, so a pointer into one need not point at the lock. */
 static bool is_start_of_lock(struct data_step *step, u64 within)
 {
-	return !within && is_in_lock(step, 0);
+	return !within && data_step__is_lock(step, 0);
 }
 
 static bool find_lock(const struct pointee *pointee, struct data_path *path)
 {
 	return data_path__find(path, &pointee->place, is_start_of_lock) &&
-	       data_path__find(path, &pointee->place, is_in_lock);
+	       data_path__find(path, &pointee->place, data_step__is_lock);
 }
 
 /* A program's own wrapping of a lock would give all its locks one name. */
@@ -222,8 +162,10 @@ static bool ends_in_condition(struct data_path *path)
 static const char *name_argument(struct lock_namer *namer, struct location return_address)
 {
 	u32 dso_id = (u32)return_address.dso_id;
-	u64 address = dso__address(machine__dso(namer->machine, dso_id), return_address.offset - 1);
-	struct pointer_flow *flow = pointer_flow__new(statics_of(namer, dso_id), address);
+	u64 address =
+		dso__address(machine__dso(namer->data.machine, dso_id), return_address.offset - 1);
+	struct pointer_flow *flow =
+		pointer_flow__new(static_data__of(&namer->data, dso_id), address);
 	AUTO_STRBUF text = { 0 };
 	struct pointee pointee;
 	struct data_path path;

@@ -62,3 +62,46 @@ const struct mapping *static_data__locate(const struct address_space *space, u64
 	}
 	return NULL;
 }
+
+void static_data__init(struct static_data *data, const struct machine *machine)
+{
+	data->machine = machine;
+	data->statics = xcalloc(machine__dso_count(machine), sizeof(*data->statics));
+}
+
+void static_data__exit(struct static_data *data)
+{
+	for (size_t i = 0; i < machine__dso_count(data->machine); i++)
+		statics__exit(&data->statics[i]);
+	free(data->statics);
+}
+
+struct statics *static_data__of(struct static_data *data, u32 dso_id)
+{
+	data->statics[dso_id].binary = dso__binary(machine__dso(data->machine, dso_id));
+	return &data->statics[dso_id];
+}
+
+bool static_data__find(struct static_data *data, u32 dso_id, u64 link_address, data_goal *is_goal,
+		       struct static_variable *variable)
+{
+	struct dso *dso = machine__dso(data->machine, dso_id);
+	const struct symbol *symbol = dso__variable_at(dso, link_address);
+	struct data_place place = { 0 };
+
+	if (!symbol)
+		return false;
+	variable->name = dso__symbol_name(dso, symbol);
+	variable->offset = link_address - symbol->start;
+	variable->size = symbol->end - symbol->start;
+	variable->path.count = 0;
+	if (!statics__place(static_data__of(data, dso_id), link_address, &place))
+		return true;
+	data_path__find(&variable->path, &place, is_goal);
+
+	/* A symbol has the namespaces that DWARF's name lacks, but C's may have a suffix: "lock.0".
+	 */
+	if (!strstr(variable->name, "::"))
+		variable->name = place.variable;
+	return true;
+}

@@ -319,6 +319,40 @@ bool data_path__find(struct data_path *path, const struct data_place *place, dat
 	return false;
 }
 
+bool data_step__is_lock(struct data_step *step, u64 within)
+{
+	static const char *const locks[] = {
+		"pthread_mutex_t",
+		"pthread_rwlock_t",
+		"pthread_cond_t",
+		"pthread_barrier_t",
+		"pthread_once_t",
+		"sem_t",
+		"mtx_t",
+		"cnd_t",
+		"mutex",
+		"recursive_mutex",
+		"timed_mutex",
+		"recursive_timed_mutex",
+		"shared_mutex",
+		"shared_timed_mutex",
+		"condition_variable",
+		"condition_variable_any",
+		"counting_semaphore",
+		"once_flag",
+		"Mutex",
+		"RwLock",
+		"Condvar",
+		"Barrier",
+		"Once",
+		"RawMutex",
+		"RawRwLock",
+		NULL,
+	};
+
+	return within < step->size && data_type__is_one_of(&step->type, locks);
+}
+
 bool data_path__repeats_every(const struct data_path *path, u64 stride)
 {
 	for (size_t i = 0; i < path->count; i++) {
@@ -331,14 +365,28 @@ bool data_path__repeats_every(const struct data_path *path, u64 stride)
 	return false;
 }
 
-void data_path__add_text(const struct data_path *path, size_t after, struct strbuf *text)
+static void add_steps(const struct data_path *path, size_t after, bool with_indices,
+		      struct strbuf *text)
 {
 	for (size_t i = after + 1; i < path->count; i++) {
 		const struct data_step *step = &path->steps[i];
 
-		if (step->is_element)
+		if (step->is_element && with_indices)
+			strbuf__printf(text, "[%" PRIu64 "]",
+				       (step->offset - step[-1].offset) / step->size);
+		else if (step->is_element)
 			strbuf__puts(text, "[]");
 		else if (!step->is_folded)
 			strbuf__printf(text, ".%s", step->name);
 	}
+}
+
+void data_path__add_text(const struct data_path *path, size_t after, struct strbuf *text)
+{
+	add_steps(path, after, false, text);
+}
+
+void data_path__add_indexed_text(const struct data_path *path, size_t after, struct strbuf *text)
+{
+	add_steps(path, after, true, text);
 }

@@ -15,6 +15,8 @@ struct data_place {
 	Dwarf_Die type;
 	u64 offset;
 	const char *variable; /* its name, if the object is a static variable */
+	const char *
+		alias; /* else that of a local that is the object, or of a pointer to it; or NULL */
 };
 
 struct data_step {
@@ -34,6 +36,9 @@ struct data_path {
 /* Whether the search ends at @step, @within bytes into it. */
 typedef bool data_goal(struct data_step *step, u64 within);
 
+/* The goal of a lock, or of anything else that threads wait on, in C, C++ or Rust. */
+bool data_step__is_lock(struct data_step *step, u64 within);
+
 /*
  * Finds the path to the outermost step that is a goal, trying each member of a union. Without one
  * it returns false, and the path goes as deep as is certain; it is empty outside the object.
@@ -45,6 +50,9 @@ bool data_path__repeats_every(const struct data_path *path, u64 stride);
 
 /* Appends the steps that follow step @after, without indices: ".shards[].mutex". */
 void data_path__add_text(const struct data_path *path, size_t after, struct strbuf *text);
+
+/* The same with them: ".shards[2].mutex". */
+void data_path__add_indexed_text(const struct data_path *path, size_t after, struct strbuf *text);
 
 /* The DW_AT_type of a variable, member, function or type; false for void. */
 bool data_type__of(Dwarf_Die *die, Dwarf_Die *type);

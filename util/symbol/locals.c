@@ -2,6 +2,7 @@
 #include "symbol/locals.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 enum {
 	DEEPEST_SCOPE = 128,
@@ -84,9 +85,23 @@ static void read_location(struct reader *reader, Dwarf_Die *scope, const Dwarf_O
 		add_local(reader, scope, local);
 }
 
+/* These are a library's words, or a language's, and would tell its user nothing. */
+static const char *telling_name(Dwarf_Die *variable)
+{
+	static const char *const common[] = { "this", "self", "dst", "ptr" };
+	const char *name = dwarf_diename(variable);
+
+	if (!name || name[0] == '_' || name[0] == '.')
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
+		if (!strcmp(name, common[i]))
+			return NULL;
+	return name;
+}
+
 static void read_variable(struct reader *reader, Dwarf_Die *scope, Dwarf_Die *variable)
 {
-	struct local local = { 0 };
+	struct local local = { .place.alias = telling_name(variable) };
 	Dwarf_Attribute location;
 	Dwarf_Op *operations;
 	Dwarf_Addr base;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/pointees.h"
 
+#include <string.h>
+
 void pointees__exit(struct pointees *pointees)
 {
 	pointee_map__exit(&pointees->objects);
@@ -35,6 +37,22 @@ struct value pointees__address_of(struct pointees *pointees, Dwarf_Die *type)
 	return add_object(pointees, type, &(struct data_place){ 0 });
 }
 
+/* The last name that the source spells on the way to a pointer. GCC's captures start with "__". */
+static const char *pointer_name(const struct data_place *place, const struct data_path *path)
+{
+	for (size_t i = path->count; --i;) {
+		const struct data_step *step = &path->steps[i];
+
+		if (step->is_element || step->is_folded)
+			continue;
+
+		const char *name = step->name + (strncmp(step->name, "__", 2) ? 0 : 2);
+
+		return strcmp(name, "this") != 0 ? name : NULL;
+	}
+	return place->variable ?: place->alias;
+}
+
 struct value pointees__read(struct pointees *pointees, const struct data_place *place)
 {
 	struct data_path path;
@@ -49,9 +67,14 @@ struct value pointees__read(struct pointees *pointees, const struct data_place *
 	if (last->offset != place->offset || !data_type__is_pointer(&last->type) ||
 	    dwarf_peel_type(&last->type, &pointer) || !data_type__of(&pointer, &type))
 		return VALUE_UNKNOWN;
-	if (path.count == 1 && !place->variable)
-		return pointees__address_of(pointees, &type);
-	return add_object(pointees, &type, place);
+
+	struct value value = path.count == 1 && !place->variable
+				     ? pointees__address_of(pointees, &type)
+				     : add_object(pointees, &type, place);
+
+	if (value.root)
+		value.alias = pointer_name(place, &path);
+	return value;
 }
 
 bool pointees__resolve(struct pointees *pointees, struct value value, struct pointee *pointee)
@@ -62,6 +85,7 @@ bool pointees__resolve(struct pointees *pointees, struct value value, struct poi
 	if (value.root >= ROOT_FIRST_OBJECT) {
 		*pointee = *object_of(pointees, value);
 		pointee->place.offset = value.offset;
+		pointee->place.alias = value.alias;
 	} else if (value.root == ROOT_FRAME || value.stride == 1 ||
 		   !statics__place(pointees->statics, value.offset, &pointee->place)) {
 		return false;
@@ -69,6 +93,20 @@ bool pointees__resolve(struct pointees *pointees, struct value value, struct poi
 	pointee->stride = (s64)value.stride < 0 ? -value.stride : value.stride;
 	data_path__find(&path, &pointee->place, NULL);
 	return path.count && (!pointee->stride || data_path__repeats_every(&path, pointee->stride));
+}
+
+struct value pointees__first_element(struct pointees *pointees, struct value value)
+{
+	if (value.root < ROOT_FIRST_OBJECT)
+		return value;
+
+	Dwarf_Die *type = &object_of(pointees, value)->place.type;
+	s64 size = (s64)data_type__size(type);
+
+	/* What lies beside a lone struct may be anything: its payload, or its container. */
+	if (size > 0 && (s64)value.stride % size == 0 && (value.stride || size <= (s64)sizeof(u64)))
+		value.offset = (u64)(((s64)value.offset % size + size) % size);
+	return value;
 }
 
 struct value pointees__better(struct pointees *pointees, struct value traced, struct value declared)
@@ -82,6 +120,8 @@ struct value pointees__better(struct pointees *pointees, struct value traced, st
 	}
 
 	u64 size = data_type__size(&object_of(pointees, traced)->place.type);
+
+	traced.alias = traced.alias ?: declared.alias;
 
 	/* A register may hold an address on the way to a member, so its offset alone proves little.
 	 */

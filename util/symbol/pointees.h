@@ -37,6 +37,9 @@ struct value pointees__read(struct pointees *pointees, const struct data_place *
 /* False if @value points into no typed object, or not always at the same member of it. */
 bool pointees__resolve(struct pointees *pointees, struct value value, struct pointee *pointee);
 
+/* Where @value points into an array of its type, the same byte of the element at its root. */
+struct value pointees__first_element(struct pointees *pointees, struct value value);
+
 /* Of two accounts of one word, the one that tells more: `conn + 8` and not `mutex + 0`. */
 struct value pointees__better(struct pointees *pointees, struct value traced,
 			      struct value declared);

@@ -82,7 +82,8 @@ static bool find_local(struct pointer_flow *flow, const struct state *state, u64
 
 		if (within < size && size > largest) {
 			largest = size;
-			*place = (struct data_place){ local->place.type, within, NULL };
+			*place = (struct data_place){ local->place.type, within, NULL,
+						      local->place.alias };
 		}
 	}
 	flow->work += flow->locals.count / 16;
@@ -164,6 +165,8 @@ static void take_hints(struct pointer_flow *flow, struct state *state, size_t at
 
 		if (value->root != hint->value.root)
 			*value = pointees__better(&flow->pointees, *value, hint->value);
+		else if (!value->alias)
+			value->alias = hint->value.alias;
 	}
 	flow->work += 1 + flow->points[at].hints.count;
 }
@@ -374,6 +377,8 @@ static void place_hints(struct pointer_flow *flow)
 		hint.value = local->is_in_memory
 				     ? pointees__address_of(&flow->pointees, &local->place.type)
 				     : pointees__read(&flow->pointees, &local->place);
+		if (local->is_in_memory)
+			hint.value.alias = local->place.alias;
 		hint.value.offset = -local->displacement;
 		for (size_t at = first_effect_from(flow, local->start);
 		     hint.value.root && at < flow->effects.count &&
@@ -466,20 +471,43 @@ static bool replay(struct pointer_flow *flow, const struct effect *effect, struc
 	}
 }
 
+static bool resolve(struct pointer_flow *flow, const struct state *state, u64 address,
+		    struct value value, struct pointee *pointee)
+{
+	if (!is_in_frame(value))
+		return pointees__resolve(&flow->pointees, value, pointee);
+	*pointee = (struct pointee){ 0 };
+	return find_local(flow, state, address, value.offset, &pointee->place);
+}
+
+bool pointer_flow__accessed(struct pointer_flow *flow, u64 address, struct pointee *pointee)
+{
+	size_t found = 0, count = 0;
+	struct state state;
+
+	for (size_t at = first_effect_from(flow, address);
+	     at < flow->effects.count && flow->effects.items[at].address == address; at++) {
+		if (flow->effects.items[at].loads || flow->effects.items[at].stores) {
+			found = at;
+			count++;
+		}
+	}
+
+	const struct effect *effect = &flow->effects.items[found];
+
+	return count == 1 && replay(flow, effect, &state) &&
+	       resolve(flow, &state, address,
+		       pointees__first_element(&flow->pointees, sum_of(&state, effect, found)),
+		       pointee);
+}
+
 bool pointer_flow__pointee(struct pointer_flow *flow, const struct effect *effect, u8 number,
 			   struct pointee *pointee)
 {
 	struct state state;
 
-	if (!replay(flow, effect, &state))
-		return false;
-
-	struct value value = register_value(&state, number);
-
-	if (!is_in_frame(value))
-		return pointees__resolve(&flow->pointees, value, pointee);
-	*pointee = (struct pointee){ 0 };
-	return find_local(flow, &state, effect->address, value.offset, &pointee->place);
+	return replay(flow, effect, &state) &&
+	       resolve(flow, &state, effect->address, register_value(&state, number), pointee);
 }
 
 bool pointer_flow__is_on_stack(struct pointer_flow *flow, const struct effect *effect, u8 number)

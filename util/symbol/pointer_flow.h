@@ -22,6 +22,9 @@ const struct architecture *pointer_flow__architecture(const struct pointer_flow 
 /* The last effect of the instruction that holds @address, which lies in the function. */
 const struct effect *pointer_flow__effect_at(const struct pointer_flow *flow, u64 address);
 
+/* What the instruction at @address reads or writes. False too if it makes several accesses. */
+bool pointer_flow__accessed(struct pointer_flow *flow, u64 address, struct pointee *pointee);
+
 /* These tell of a register just before @effect. */
 bool pointer_flow__pointee(struct pointer_flow *flow, const struct effect *effect, u8 number,
 			   struct pointee *pointee);

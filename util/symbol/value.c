@@ -19,7 +19,9 @@ static u64 common_divisor(u64 a, u64 b)
 
 struct value value__add(struct value a, struct value b)
 {
-	struct value sum = { .root = a.root ?: b.root, .offset = a.offset + b.offset };
+	struct value sum = { .root = a.root ?: b.root,
+			     .offset = a.offset + b.offset,
+			     .alias = a.alias ?: b.alias };
 
 	if (a.root && b.root)
 		return VALUE_UNKNOWN;
@@ -49,5 +51,7 @@ struct value value__either(struct value a, struct value b)
 		return VALUE_UNKNOWN;
 	a.stride = common_divisor(common_divisor(a.stride, b.stride), a.offset - b.offset);
 	a.unknown = 0;
+	if (a.alias != b.alias)
+		a.alias = NULL;
 	return a.stride == 1 && !a.root ? VALUE_UNKNOWN : a;
 }

@@ -16,7 +16,8 @@ enum {
 struct value {
 	u64 offset, stride;
 	u32 root;
-	u32 unknown; /* values that share this, unless it is 0, share their n */
+	u32 unknown;	   /* values that share this, unless it is 0, share their n */
+	const char *alias; /* the name of the pointer that it was derived from, or NULL */
 };
 
 #define VALUE_UNKNOWN ((struct value){ .stride = 1 })
@@ -30,5 +31,5 @@ struct value value__either(struct value a, struct value b);
 static inline bool value__equals(struct value a, struct value b)
 {
 	return a.root == b.root && a.offset == b.offset && a.stride == b.stride &&
-	       a.unknown == b.unknown;
+	       a.unknown == b.unknown && a.alias == b.alias;
 }
