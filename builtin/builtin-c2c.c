@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfline c2c: the cache lines that cores take from each other. */
+#include "builtin/c2c-findings.h"
 #include "builtin/c2c-record.h"
 #include "builtin/c2c-text.h"
-#include "c2c/c2c.h"
+#include "c2c/evidence.h"
 
 struct c2c_settings {
 	struct reporting reporting;
 	bool stats;
+	struct sharing_limit limit;
 	struct c2c_recording recording;
 };
 
@@ -20,10 +22,17 @@ static struct error *run_report(void *given, struct invocation *invocation)
 	AUTO_C2C c2c = { 0 };
 	AUTO_VIEW view = { 0 };
 
+	if (settings->stats && settings->limit.is_set)
+		return error__usage("--stats makes no findings for --fail-above to judge; give one");
 	TRY(reporting__open(&settings->reporting, invocation, &session));
+	if (evidence__is_timed(&session->data->evlist))
+		return c2c_findings__show_timed(&settings->reporting, session, &settings->limit);
+
 	TRY(c2c__analyse(&c2c, session, scope));
 	c2c__view(&c2c, scope, &view);
-	return reporting__show(&settings->reporting, &view, &c2c_text_layout);
+	if (settings->stats)
+		return reporting__show(&settings->reporting, &view, &c2c_text_layout);
+	return c2c_findings__show_after(&settings->reporting, &c2c, &view, &c2c_text_layout, &settings->limit);
 }
 
 static struct error *run_record(void *settings, struct invocation *invocation)
@@ -49,6 +58,7 @@ static const struct command record_subcommand = {
 static const struct option_row report_options[] = {
 	OPT_INCLUDE(SETTING(reporting), reporting_options),
 	OPT_FLAG(0, "stats", SETTING(stats), "show the statistics, without the tables of lines"),
+	OPT_CALLBACK(0, "fail-above", SETTING(limit), "PERCENT", "exit 1 if false sharing with evidence of cost has a larger share", sharing_limit__parse),
 	OPT_REFUSED('c', "coalesce", NULL),
 	OPT_REFUSED('d', "display", NULL),
 	OPT_REFUSED('g', "call-graph", NULL),

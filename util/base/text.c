@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,4 +133,13 @@ void text__add_fitted(struct strbuf *out, const char *text, int width)
 size_t text__width(const char *text)
 {
 	return take(NULL, text, SIZE_MAX);
+}
+
+bool text__matches_any(const char *const *patterns, size_t count, const char *text)
+{
+	for (size_t i = 0; text && i < count; i++) {
+		if (!fnmatch(patterns[i], text, 0))
+			return true;
+	}
+	return false;
 }

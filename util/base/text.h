@@ -18,3 +18,8 @@ void text__add_fitted(struct strbuf *out, const char *text, int width);
 
 /* The columns that text__add() would fill on a terminal. */
 size_t text__width(const char *text);
+
+/* Whether @text, which may be NULL, matches one of the shell's @patterns. */
+bool text__matches_any(const char *const *patterns, size_t count, const char *text);
+
+#define TEXT_MATCHES_ANY(patterns, text) text__matches_any(patterns, ARRAY_SIZE(patterns), text)

@@ -9,7 +9,7 @@ enum {
 	MOST_USED_LINES = 8000,
 };
 
-static u64 line_size_of(const struct env *env)
+u64 c2c__line_size(const struct env *env)
 {
 	return __builtin_popcount(env->cache_line_size) == 1 ? env->cache_line_size
 							     : USUAL_LINE_SIZE;
@@ -96,7 +96,7 @@ struct error *c2c__analyse(struct c2c *c2c, struct session *session, enum c2c_sc
 	const char *path = session->data->path;
 
 	c2c->session = session;
-	c2c->line_size = line_size_of(&session->data->env);
+	c2c->line_size = c2c__line_size(&session->data->env);
 	TRY(c2c__take_census(c2c));
 	if (scope == C2C_SCOPE_LINES) {
 		c2c__rank_lines(c2c);

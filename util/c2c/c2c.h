@@ -76,6 +76,9 @@ MUST_CHECK struct error *c2c__analyse(struct c2c *c2c, struct session *session,
 				      enum c2c_scope scope);
 void c2c__exit(struct c2c *c2c);
 
+/* Of the recorded machine's caches. */
+u64 c2c__line_size(const struct env *env);
+
 /*
  * Adds the sections "totals", "shared", "events" and, if they are in @scope, "lines". Each of those
  * opens into "offsets". @c2c must outlive the view.

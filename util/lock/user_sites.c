@@ -2,26 +2,9 @@
 /* Reads the stack of a futex call: the library's frames say what it is, and the next one whose. */
 #include <fnmatch.h>
 
+#include "base/text.h"
 #include "lock/sites.h"
 #include "symbol/branches.h"
-
-#define MATCHES_ANY(patterns, text) matches_any(patterns, ARRAY_SIZE(patterns), text)
-
-static const char *const library_binaries[] = {
-	"libc.so*", "libc-*",  "libpthread*", "ld-*",	  "libstdc++*", "libc++*",   "libgcc_s*",
-	"libgomp*", "libomp*", "libstd-*",    "libabsl*", "libtbb*",	"libglib-*",
-};
-
-static const char *const library_sources[] = { "/usr/include/*", "/rustc/*", "*/include/c++/*" };
-
-static const char *const library_functions[] = {
-	"std::*",	"<std::*",	 "core::*",	  "<core::*",	"alloc::*",
-	"<alloc::*",	"*parking_lot*", "*lock_api::*",  "crossbeam*", "absl::*",
-	"boost::*",	"__gnu_cxx::*",	 "__gthread*",	  "__glibcxx*", "pthread_*",
-	"__*pthread_*", "__lll_*",	 "lll_*",	  "__futex*",	"sem_*wait",
-	"sem_post",	"__new_sem_*",	 "do_futex_wait", "syscall",	"__*syscall*",
-	"PyThread_*",
-};
 
 /* Where the program calls the kernel itself, these are its own lock's insides. */
 static const char *const own_locking_functions[] = {
@@ -58,34 +41,18 @@ static const struct kind {
 	{ "*semaphore*", LOCK_USER_SEMAPHORE, LAYOUT_PLAIN },
 };
 
-static bool matches_any(const char *const *patterns, size_t count, const char *text)
-{
-	for (size_t i = 0; text && i < count; i++) {
-		if (!fnmatch(patterns[i], text, 0))
-			return true;
-	}
-	return false;
-}
-
-static bool is_library(const struct stack_frame *frame)
-{
-	return MATCHES_ANY(library_binaries, frame->dso->name) ||
-	       MATCHES_ANY(library_sources, frame->source.file) ||
-	       MATCHES_ANY(library_functions, frame->function);
-}
-
 /* The first frame of the program's own; the last one if there is none. */
 static size_t own_frame(const source_stack *frames)
 {
 	const struct stack_frame *all = frames->items;
 	size_t own = 0;
 
-	while (own + 1 < frames->count && is_library(&all[own]))
+	while (own + 1 < frames->count && stack_frame__is_library(&all[own]))
 		own++;
 	if (own > 1 || (own && strcmp(all[0].function ?: "", "syscall") != 0))
 		return own;
 	while (own + 1 < frames->count &&
-	       (MATCHES_ANY(own_locking_functions, all[own].function) || is_library(&all[own])))
+	       (TEXT_MATCHES_ANY(own_locking_functions, all[own].function) || stack_frame__is_library(&all[own])))
 		own++;
 	return own;
 }
@@ -168,7 +135,7 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 
 	const struct stack_frame *own = &frames.items[own_frame(&frames)];
 	const struct kind *kind =
-		kind_of(frames.items, (size_t)(own - frames.items) + is_library(own));
+		kind_of(frames.items, (size_t)(own - frames.items) + stack_frame__is_library(own));
 
 	vector__for_each(frame, &frames)
 		vector__push(&site->stack, label_of(sites, frame));

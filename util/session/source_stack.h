@@ -22,3 +22,6 @@ typedef VECTOR(struct stack_frame) source_stack;
  */
 void source_stack__expand(source_stack *frames, const struct machine *machine,
 			  const struct location *locations, size_t count);
+
+/* Whether it is a wrapper of libc's or of a standard library's, which no programmer looks for. */
+bool stack_frame__is_library(const struct stack_frame *frame);

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "c2c/evidence.h"
+
+#include "c2c/recovery.h"
+#include "session/scan.h"
+
+enum {
+	REMEMBERED = 4, /* of the latest samples on a line, and of all */
+	USUAL_PERIOD_NS = 250000,
+};
+
+struct timer_item {
+	struct location code;
+	u64 ip;
+	u64 period_ns;
+	u64 abi, mask;
+	u32 task, cpu;
+	u64 registers[];
+};
+
+struct sighting {
+	u64 time;
+	u32 thread, cpu;
+	struct location code;
+};
+
+/* The latest sighting of each of the last few threads. */
+struct recent {
+	struct sighting sightings[REMEMBERED];
+};
+
+DEFINE_MAP(recent_by_line, struct c2c_memory, struct recent);
+DEFINE_MAP(time_by_thread, u32, u64);
+
+struct reader {
+	struct evidence *evidence;
+	struct recovery *recovery;
+	struct recent_by_line lines; /* a line's position is its number */
+	struct recent running, blamed;
+	struct time_by_thread last_sampled;
+	struct resolver resolver;
+};
+
+static bool is_timer(const struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->attr;
+
+	return evsel__samples(evsel, PERF_SAMPLE_REGS_USER) &&
+	       (attr->type == PERF_TYPE_SOFTWARE
+			? attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK
+			: attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES);
+}
+
+bool evidence__is_timed(const struct evlist *evlist)
+{
+	bool has_timer = false;
+
+	vector__for_each(evsel, &evlist->evsels) {
+		if (is_timer(*evsel))
+			has_timer = true;
+		else if (evsel__samples(*evsel, PERF_SAMPLE_DATA_SRC) && (*evsel)->attr.type != PERF_TYPE_SOFTWARE)
+			return false;
+	}
+	return has_timer;
+}
+
+void evidence__exit(struct evidence *evidence)
+{
+	uses__exit(&evidence->uses);
+	line_overlaps__exit(&evidence->line_overlaps);
+	code_overlaps__exit(&evidence->code_overlaps);
+}
+
+static u64 period_ns_of(const struct sample *sample)
+{
+	const struct perf_event_attr *attr = &sample->stamp.evsel->attr;
+
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return sample->period;
+	return attr->freq && attr->sample_freq ? 1000000000 / attr->sample_freq : USUAL_PERIOD_NS;
+}
+
+static void distil(void *resolver, const struct sample *sample, struct digest *digest)
+{
+	const struct stamp *stamp = &sample->stamp;
+
+	if (!is_timer(stamp->evsel))
+		return;
+
+	const struct task *task = resolver__task(resolver, stamp);
+	u64 mask = stamp->cpumode == PERF_RECORD_MISC_USER ? sample->user_registers.mask : 0;
+	size_t size = (size_t)__builtin_popcountll(mask) * sizeof(u64);
+	struct timer_item *item = digest__add(digest, stamp->time, sizeof(*item) + size);
+
+	*item = (struct timer_item){
+		.code = resolver__locate(resolver, task, stamp->cpumode, sample->ip, stamp->time),
+		.ip = sample->ip,
+		.period_ns = period_ns_of(sample),
+		.abi = sample->user_registers.abi,
+		.mask = mask,
+		.task = task->id,
+		.cpu = stamp->cpu,
+	};
+	if (size)
+		memcpy(item->registers, sample->user_registers.values, size);
+}
+
+static void recent__add(struct recent *recent, const struct sighting *latest)
+{
+	struct sighting *replaced = recent->sightings;
+
+	for (struct sighting *each = recent->sightings; each < recent->sightings + REMEMBERED; each++) {
+		if (each->time && each->thread == latest->thread) {
+			replaced = each;
+			break;
+		}
+		if (each->time < replaced->time)
+			replaced = each;
+	}
+	*replaced = *latest;
+}
+
+/* The thread of @now has been running without a break since @since. */
+static bool overlaps(const struct sighting *other, const struct sighting *now, u64 since)
+{
+	return other->time > since && other->thread != now->thread &&
+	       (other->cpu != now->cpu || now->cpu == ID_UNKNOWN);
+}
+
+static void sight_line(struct reader *reader, u32 line, const struct sighting *now, u64 since)
+{
+	struct line_overlaps *counts = &reader->evidence->line_overlaps;
+	struct recent *recent = &reader->lines.entries.items[line].value;
+
+	for (size_t i = 0; i < REMEMBERED; i++) {
+		const struct sighting *other = &recent->sightings[i];
+
+		/* The sample has several accesses to this line, and counts once. */
+		if (other->time == now->time && other->thread == now->thread)
+			return;
+	}
+	for (size_t i = 0; i < REMEMBERED; i++) {
+		if (overlaps(&recent->sightings[i], now, since))
+			++*line_overlaps__at(counts, (struct thread_pair){ line, now->thread, recent->sightings[i].thread });
+	}
+	++*line_overlaps__at(counts, (struct thread_pair){ line, now->thread, now->thread });
+	recent__add(recent, now);
+}
+
+static void sight_code(struct reader *reader, const struct sighting *now, u64 since)
+{
+	for (size_t i = 0; i < REMEMBERED; i++) {
+		const struct sighting *other = &reader->blamed.sightings[i];
+
+		if (overlaps(other, now, since))
+			++*code_overlaps__at(&reader->evidence->code_overlaps, (struct code_pair){ now->code, other->code });
+	}
+	recent__add(&reader->blamed, now);
+	reader->evidence->timer.with_address++;
+}
+
+static void add_access(struct reader *reader, const struct task *task, const struct access *access,
+		       struct sighting now, u64 since)
+{
+	struct evidence *evidence = reader->evidence;
+	u64 offset = access->address % evidence->line_size, start = access->address - offset;
+	const struct mapping *mapping = resolver__mapping(&reader->resolver, task->space, start, now.time);
+	u32 line = recent_by_line__index(&reader->lines, c2c_memory__at(task->space, mapping, start));
+	struct use_key key = {
+		access->code.offset, (u32)access->code.dso_id, line, task->id, (u16)offset,
+		(u16)MIN(access->size, evidence->line_size - offset),
+	};
+
+	use__add(uses__at(&evidence->uses, key), &(struct use){
+		.address = access->address,
+		.time = now.time,
+		.sightings = 1,
+		.writes = access->writes,
+		.cost = access->is_blamed,
+		/* The store buffer hides a plain store, so samples after one prove no cost. */
+		.stalls = access->has_stalled && (access->reads || access->is_atomic),
+		.reads = access->reads,
+		.is_atomic = access->is_atomic,
+	});
+	now.code = access->code;
+	sight_line(reader, line, &now, since);
+	if (access->is_blamed)
+		sight_code(reader, &now, since);
+}
+
+static struct error *consume(void *context, u64 time, const void *bytes, size_t size UNUSED)
+{
+	struct reader *reader = context;
+	struct timer_totals *totals = &reader->evidence->timer;
+	const struct timer_item *item = bytes;
+	const struct task *task = machine__task(reader->evidence->session->machine, item->task);
+	struct sighting now = { time, task->thread, item->cpu, item->code };
+	u64 *last = time_by_thread__at(&reader->last_sampled, task->thread);
+	u64 since = time - *last <= item->period_ns + item->period_ns / 2 ? *last : time;
+	struct sample_registers registers = { item->abi, item->mask, item->registers };
+	struct access accesses[MOST_ACCESSES];
+	size_t count = item->mask ? recovery__accesses(reader->recovery, task, item->code, item->ip, &registers, accesses) : 0;
+	bool is_parallel = false;
+
+	for (size_t i = 0; i < count; i++)
+		add_access(reader, task, &accesses[i], now, since);
+	for (size_t i = 0; i < REMEMBERED; i++)
+		is_parallel |= overlaps(&reader->running.sightings[i], &now, since);
+	recent__add(&reader->running, &now);
+	totals->parallel += is_parallel;
+	totals->samples++;
+	*last = time;
+	return NULL;
+}
+
+static void start_worker(void *reader, void *resolver)
+{
+	resolver__init(resolver, ((struct reader *)reader)->evidence->session->machine);
+}
+
+static void finish_worker(void *reader UNUSED, void *resolver UNUSED)
+{
+}
+
+struct error *evidence__read_timer(struct evidence *evidence)
+{
+	struct session *session = evidence->session;
+	AUTO_FREE struct reader *reader = xcalloc(1, sizeof(*reader));
+	struct scan_workers workers = { reader, sizeof(struct resolver), start_worker, finish_worker };
+
+	reader->evidence = evidence;
+	reader->recovery = recovery__new(session->machine, session->notes);
+	resolver__init(&reader->resolver, session->machine);
+
+	struct error *error = session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume });
+
+	evidence->is_timed = true;
+	evidence->total_cost = evidence->timer.samples;
+	recovery__delete(reader->recovery);
+	recent_by_line__exit(&reader->lines);
+	time_by_thread__exit(&reader->last_sampled);
+	return error;
+}

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What findings are drawn from: who used which bytes, and whether they did so at the same time.
+ *
+ * A HITM proves that by itself. A timer sample does not, since threads on one core, or that take
+ * turns, share lines for free. So a thread's sample *overlaps* another thread's only if that one was
+ * taken on another CPU, between two of the first thread's that are no more than a period apart.
+ */
+#pragma once
+
+#include "c2c/usage.h"
+#include "session/session.h"
+
+struct thread_pair {
+	u32 line;
+	u32 thread, other; /* equal for the count of all the thread's samples on the line */
+};
+
+struct code_pair {
+	struct location code, other;
+};
+
+DEFINE_MAP(line_overlaps, struct thread_pair, u64);
+DEFINE_MAP(code_overlaps, struct code_pair, u64);
+
+struct timer_totals {
+	u64 samples;
+	u64 with_address; /* that blame an access */
+	u64 parallel;	  /* that overlap a sample of any other thread's */
+};
+
+struct evidence {
+	struct session *session;
+	u64 line_size;
+	u64 total_cost; /* all samples of the timer, or all HITMs */
+	struct uses uses;
+
+	bool is_timed; /* and then: */
+	struct timer_totals timer;
+	struct line_overlaps line_overlaps;
+	struct code_overlaps code_overlaps;
+};
+
+/* Whether the recording has timer samples with registers, and no memory samples. */
+bool evidence__is_timed(const struct evlist *evlist);
+
+/* Fills in all but `session` and `line_size`, which must be set. */
+MUST_CHECK struct error *evidence__read_timer(struct evidence *evidence);
+
+void evidence__exit(struct evidence *evidence);

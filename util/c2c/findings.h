@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The sharing that is worth a programmer's attention, in the program's own terms. Conflicts with the
+ * same verdict on the same object are one finding.
+ */
+#pragma once
+
+#include "c2c/objects.h"
+#include "c2c/trial.h"
+#include "ui/view.h"
+
+/* One thread's use of one member, from one source line. */
+struct member_use {
+	const char *member;
+	u64 offset, size; /* of its first access, in the line */
+	u64 tid;
+	const char *comm;
+	const char *access; /* "reads", "writes" and so on */
+	const char *function, *source;
+	struct location code;
+	u64 samples;
+	double percent;
+};
+
+struct finding {
+	enum verdict kind;
+	const char *verdict;
+	const char *object;
+	VECTOR(const char *) members;
+	u64 address, lines, threads;
+	double percent;
+	double stall_percent; /* the part of that which is evidence of cost */
+	bool has_cost;
+	const char *evidence; /* "stalls", "hitm" or "unproven" */
+	const char *remedy;
+	VECTOR(struct member_use) uses; /* costliest first */
+};
+
+struct findings {
+	const struct evidence *evidence;
+	VECTOR(struct finding) list; /* worst first */
+	struct data_namer *namer;
+	struct interner texts;
+};
+
+/* The evidence outlives the findings, and they their view. */
+void findings__init(struct findings *findings, const struct evidence *evidence);
+void findings__exit(struct findings *findings);
+
+/* The share of all false sharing that has evidence of cost. */
+double findings__costly_percent(const struct findings *findings);
+
+/* Adds "findings" and "conclusion", and for a timer's samples "timer". Text has them all. */
+void findings__view(const struct findings *findings, struct view *view);

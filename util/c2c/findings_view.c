@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "c2c/findings.h"
+
+#include "base/strbuf.h"
+
+enum {
+	USES_IN_TEXT = 12,
+	FINDINGS_IN_TEXT = 10,
+	FEWEST_SAMPLES = 200,
+	FEWEST_HITMS = 5,
+};
+
+#define FINDING(member) offsetof(struct finding, member)
+#define USE(member) offsetof(struct member_use, member)
+
+/* clang-format off */
+static const struct column finding_columns[] = {
+	{ "verdict", "verdict", CELL_TEXT, FINDING(verdict), -13, "false-sharing or true-sharing" },
+	{ "percent", "share", CELL_PERCENT, FINDING(percent), 8, "of the CPU time, or of the HITMs" },
+	{ "evidence", "evidence", CELL_TEXT, FINDING(evidence), -8, "of cost: stalls, hitm or unproven" },
+	{ "object", "object", CELL_TEXT, FINDING(object), -1, "the variable, or the type on the heap" },
+	{ "stall_percent", NULL, CELL_PERCENT, FINDING(stall_percent), 0, "the share that is evidence" },
+	{ "address", NULL, CELL_ADDRESS, FINDING(address), 0, "of its first cache line" },
+	{ "lines", NULL, CELL_COUNT, FINDING(lines), 0, "cache lines that were seen to be shared" },
+	{ "threads", NULL, CELL_COUNT, FINDING(threads), 0, "threads that take part" },
+	{ "remedy", NULL, CELL_TEXT, FINDING(remedy), 0, "what to try" },
+};
+
+static const struct column use_columns[] = {
+	{ "percent", "share", CELL_PERCENT, USE(percent), 8, "of the CPU time, or of the HITMs" },
+	{ "tid", "thread", CELL_COUNT, USE(tid), 8, "the thread" },
+	{ "access", "access", CELL_TEXT, USE(access), -6, "what it does" },
+	{ "member", "member", CELL_TEXT, USE(member), -10, "to what" },
+	{ "source", "source", CELL_TEXT, USE(source), -16, "from which line" },
+	{ "function", "function", CELL_TEXT, USE(function), -1, "in which function" },
+	{ "comm", NULL, CELL_TEXT, USE(comm), 0, "the thread's name" },
+	{ "offset", NULL, CELL_COUNT, USE(offset), 0, "of the access, in its cache line" },
+	{ "size", NULL, CELL_COUNT, USE(size), 0, "of the access" },
+	{ "samples", NULL, CELL_COUNT, USE(samples), 0, "timer samples or HITMs" },
+};
+/* clang-format on */
+
+static const struct column text_column[] = { { "text", "text", CELL_TEXT, 0, -1, "a line of text" } };
+
+static struct section uses_of(const struct finding *finding)
+{
+	return (struct section){
+		.name = "uses",
+		.rows_in_text = USES_IN_TEXT,
+		SECTION_COLUMNS(use_columns),
+		SECTION_ROWS(finding->uses.items, finding->uses.count),
+	};
+}
+
+static struct error *open_finding(void *context UNUSED, const void *row, struct view *detail)
+{
+	const struct finding *finding = row;
+	struct section uses = uses_of(finding);
+
+	view__add(detail, &(struct section){
+		.kind = SECTION_LIST,
+		.name = "members",
+		SECTION_COLUMNS(text_column),
+		SECTION_ROWS(finding->members.items, finding->members.count),
+	});
+	view__add(detail, &uses);
+	return NULL;
+}
+
+static void add_prose(struct view *view, const char *name, const char *title, const char *const *lines, size_t count)
+{
+	view__add(view, &(struct section){
+		.kind = SECTION_LIST,
+		.name = name,
+		.title = title,
+		.text_only = !name,
+		SECTION_COLUMNS(text_column),
+		SECTION_ROWS((const char **)arena__copy(&view->arena, lines, count * sizeof(*lines)), count),
+	});
+}
+
+static const char *cost_in_words(const struct findings *findings, const struct finding *finding, struct arena *arena)
+{
+	if (!findings->evidence->is_timed)
+		return arena__printf(arena, "Cost:    %.1f%% of all HITMs", finding->percent);
+	if (finding->has_cost)
+		return arena__printf(arena, "Cost:    %.1f%% of the CPU time; %.1f%% was stalls on loads or atomics", finding->percent, finding->stall_percent);
+	return arena__printf(arena, "Cost:    unproven. It has %.1f%% of the CPU time, but few stalls on loads or atomics; plain stores often cost nothing", finding->percent);
+}
+
+static void tell(const struct findings *findings, const struct finding *finding, struct view *view)
+{
+	struct arena *arena = &view->arena;
+	struct section uses = uses_of(finding);
+	AUTO_STRBUF title = { 0 };
+
+	strbuf__printf(&title, "%zu. %s in %s", (size_t)(finding - findings->list.items) + 1,
+		       finding->kind == FALSE_SHARING ? "FALSE SHARING" : "TRUE SHARING", finding->object);
+	vector__for_each(member, &finding->members)
+		strbuf__printf(&title, "%s%s", member == finding->members.items ? ": " : ", ", *member);
+
+	const char *lines[] = {
+		arena__printf(arena, "Where:   %" PRIu64 " threads, on %" PRIu64 " cache line%s %s %#" PRIx64, finding->threads,
+			      finding->lines, plural(finding->lines), finding->lines == 1 ? "at" : "from", finding->address),
+		cost_in_words(findings, finding, arena),
+		arena__printf(arena, "Remedy:  %s", finding->remedy),
+	};
+
+	add_prose(view, NULL, arena__strdup(arena, title.bytes), lines, ARRAY_SIZE(lines));
+	uses.text_only = true;
+	view__add(view, &uses);
+}
+
+static const char *conclusion_of(const struct findings *findings, struct arena *arena)
+{
+	const struct evidence *evidence = findings->evidence;
+	const struct timer_totals *timer = &evidence->timer;
+	size_t count = findings->list.count;
+
+	if (count)
+		return arena__printf(arena, "Found %zu case%s of sharing.", count, plural(count));
+	if (!evidence->is_timed && evidence->total_cost && evidence->total_cost < FEWEST_HITMS)
+		return "There are too few HITMs to tell whether anything is shared; record for longer.";
+	if (evidence->is_timed && timer->samples < FEWEST_SAMPLES)
+		return "There are too few samples to tell whether anything is shared; record for longer, or with a higher -F.";
+	if (evidence->is_timed && timer->parallel < FEWEST_SAMPLES / 10)
+		return "Found no sharing: no two threads were seen to run at the same time.";
+	if (evidence->is_timed && timer->with_address < FEWEST_SAMPLES / 10)
+		return "Found no sharing, but too few samples gave an address to be sure.";
+	return "Found no sharing that is worth a look.";
+}
+
+struct timer_row {
+	u64 samples, with_address;
+	double parallel_percent;
+};
+
+static void add_timer(const struct timer_totals *timer, struct view *view)
+{
+	static const struct column columns[] = {
+		{ "samples", "timer samples", CELL_COUNT, offsetof(struct timer_row, samples), 0, "of CPU time; they are not HITMs" },
+		{ "with_address", "that gave an address", CELL_COUNT, offsetof(struct timer_row, with_address), 0, "the others touched no memory but the stack, or can't be traced" },
+		{ "parallel_percent", "beside another thread", CELL_PERCENT, offsetof(struct timer_row, parallel_percent), 0, "samples taken while a thread ran on another CPU" },
+	};
+	struct timer_row *row = arena__new(&view->arena, struct timer_row, 1);
+
+	*row = (struct timer_row){ timer->samples, timer->with_address, 100.0 * (double)timer->parallel / (double)MAX(timer->samples, 1) };
+	view__add(view, &(struct section){ .kind = SECTION_RECORD, .name = "timer", SECTION_COLUMNS(columns), SECTION_ROWS(row, 1) });
+}
+
+/* Scripts find the keys of a hardware report here too, with nothing that a timer can't know. */
+static void add_hardware_keys(const struct timer_totals *timer, struct view *view)
+{
+	static const struct column columns[] = {
+		{ "records", NULL, CELL_COUNT, 0, 0, "timer samples" },
+		{ "loads", NULL, CELL_COUNT, sizeof(u64), 0, "unknown" },
+		{ "stores", NULL, CELL_COUNT, sizeof(u64), 0, "unknown" },
+		{ "local_hitm", NULL, CELL_COUNT, sizeof(u64), 0, "unknown" },
+		{ "remote_hitm", NULL, CELL_COUNT, sizeof(u64), 0, "unknown" },
+	};
+	const u64 row[] = { timer->samples, CELL_ABSENT };
+
+	view__add(view, &(struct section){ .kind = SECTION_RECORD, .name = "totals", .data_only = true, SECTION_COLUMNS(columns),
+		.rows = arena__copy(&view->arena, row, sizeof(row)), .row_count = 1 });
+	view__add(view, &(struct section){ .name = "lines", .data_only = true });
+}
+
+void findings__view(const struct findings *findings, struct view *view)
+{
+	const char *conclusion = conclusion_of(findings, &view->arena);
+
+	add_prose(view, "conclusion", NULL, &conclusion, 1);
+	view__add(view, &(struct section){
+		.name = "findings",
+		.data_only = findings->list.count <= 1,
+		SECTION_COLUMNS(finding_columns),
+		SECTION_ROWS(findings->list.items, findings->list.count),
+		.open = open_finding,
+	});
+	for (size_t i = 0; i < MIN(findings->list.count, FINDINGS_IN_TEXT); i++)
+		tell(findings, &findings->list.items[i], view);
+	if (!findings->evidence->is_timed)
+		return;
+	add_timer(&findings->evidence->timer, view);
+	add_hardware_keys(&findings->evidence->timer, view);
+}
