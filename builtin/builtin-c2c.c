@@ -8,6 +8,7 @@
 struct c2c_settings {
 	struct reporting reporting;
 	bool stats;
+	struct c2c_options tables;
 	struct sharing_limit limit;
 	struct c2c_recording recording;
 };
@@ -19,11 +20,13 @@ static struct error *run_report(void *given, struct invocation *invocation)
 	const struct c2c_settings *settings = given;
 	enum c2c_scope scope = settings->stats ? C2C_SCOPE_STATISTICS : C2C_SCOPE_LINES;
 	AUTO_SESSION *session = NULL;
-	AUTO_C2C c2c = { 0 };
+	AUTO_C2C c2c = { .options = settings->tables };
+	struct text_layout layout = c2c_text_layout(&c2c.options);
 	AUTO_VIEW view = { 0 };
 
 	if (settings->stats && settings->limit.is_set)
-		return error__usage("--stats makes no findings for --fail-above to judge; give one");
+		return error__usage(
+			"--stats makes no findings for --fail-above to judge; give one");
 	TRY(reporting__open(&settings->reporting, invocation, &session));
 	if (evidence__is_timed(&session->data->evlist))
 		return c2c_findings__show_timed(&settings->reporting, session, &settings->limit);
@@ -31,8 +34,9 @@ static struct error *run_report(void *given, struct invocation *invocation)
 	TRY(c2c__analyse(&c2c, session, scope));
 	c2c__view(&c2c, scope, &view);
 	if (settings->stats)
-		return reporting__show(&settings->reporting, &view, &c2c_text_layout);
-	return c2c_findings__show_after(&settings->reporting, &c2c, &view, &c2c_text_layout, &settings->limit);
+		return reporting__show(&settings->reporting, &view, &layout);
+	return c2c_findings__show_after(&settings->reporting, &c2c, &view, &layout,
+					&settings->limit);
 }
 
 static struct error *run_record(void *settings, struct invocation *invocation)
@@ -58,16 +62,26 @@ static const struct command record_subcommand = {
 static const struct option_row report_options[] = {
 	OPT_INCLUDE(SETTING(reporting), reporting_options),
 	OPT_FLAG(0, "stats", SETTING(stats), "show the statistics, without the tables of lines"),
-	OPT_CALLBACK(0, "fail-above", SETTING(limit), "PERCENT", "exit 1 if false sharing with evidence of cost has a larger share", sharing_limit__parse),
-	OPT_REFUSED('c', "coalesce", NULL),
-	OPT_REFUSED('d', "display", NULL),
-	OPT_REFUSED('g', "call-graph", NULL),
-	OPT_REFUSED('k', "vmlinux", "use --kallsyms"),
-	OPT_REFUSED('N', "node-info", NULL),
-	OPT_REFUSED(0, "double-cl", NULL),
-	OPT_REFUSED(0, "full-symbols", "--json has whole names"),
-	OPT_REFUSED(0, "no-source", NULL),
-	OPT_REFUSED(0, "show-all", NULL),
+	OPT_CALLBACK(0, "fail-above", SETTING(limit), "PERCENT",
+		     "exit 1 if false sharing with evidence of cost has a larger share",
+		     sharing_limit__parse),
+	OPT_CALLBACK('d', "display", SETTING(tables.display), "KIND",
+		     "rank lines by tot, lcl or rmt HITMs, or by peer snoops", c2c_display__parse),
+	OPT_CALLBACK('c', "coalesce", SETTING(tables.grouping), "KEYS",
+		     "group each offset by pid, tid, iaddr or dso (default: iaddr)",
+		     c2c_grouping__parse),
+	OPT_COUNTER('N', "node-info", SETTING(tables.node_detail),
+		    "show each node's shares; twice, its CPUs"),
+	OPT_FLAG('g', "call-graph", SETTING(tables.call_chains),
+		 "show the call chains under each offset"),
+	OPT_STRING('k', "vmlinux", SETTING(reporting.session.symbols.vmlinux), "FILE",
+		   "the recorded kernel, for its symbols and lines"),
+	OPT_FLAG(0, "double-cl", SETTING(tables.double_lines),
+		 "take each pair of adjacent lines as one"),
+	OPT_FLAG(0, "full-symbols", SETTING(tables.full_symbols), "don't cut long names"),
+	OPT_FLAG(0, "no-source", SETTING(tables.no_source), "leave source lines out of the tables"),
+	OPT_FLAG(0, "show-all", SETTING(tables.show_all),
+		 "show every shared line, however small its share"),
 	OPT_REFUSED(0, "stitch-lbr", NULL),
 	OPT_END,
 };

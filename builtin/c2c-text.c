@@ -8,27 +8,51 @@
 
 enum {
 	GAP = 2,
+	CHAIN_INDENT = 16,
 	LABEL_WIDTH = 34,
 	NAME_WIDTH = 30,
-	MOST_FIELDS = 24,
+	MOST_FIELDS = 32,
+};
+
+/* What the options ask for, beside the bits of enum c2c_grouping. */
+enum trait {
+	PEERS = C2C_BY_DSO << 1,
+	HITMS = PEERS << 1,
+	ALL_HITMS = PEERS << 2,
+	LOCAL_HITMS = PEERS << 3,
+	REMOTE_HITMS = PEERS << 4,
+	SINGLE_LINES = PEERS << 5,
+	DOUBLE_LINES = PEERS << 6,
+	SOURCE = PEERS << 7,
+	NODES = PEERS << 8,
+	NODE_SHARES = PEERS << 9,
+	NODE_PEER_SHARES = PEERS << 10,
+	NODE_CPUS = PEERS << 11,
 };
 
 /* A place in a table, for one of a section's columns, which has the lower heading and the width. */
 struct field {
 	const char *column;
-	const char
-		*above; /* the upper heading; NULL if that of a field to the left spans this too */
-	int limit;	/* the width at which text is cut, or 0 */
+	const char *above; /* the upper heading; NULL if one to the left spans this too */
+	const char *below; /* the lower heading, if not the column's */
+	int limit;	   /* the width at which text is cut, or 0 */
+	unsigned int when; /* it is there with any of these traits; 0 for always */
 };
 
 /* clang-format off */
 static const struct field line_fields[] = {
 	{ "index", .above = "" },
-	{ "address", .above = "----------- Cacheline ----------" },
+	{ "address", .above = "----------- Cacheline ----------", .when = SINGLE_LINES },
+	{ "address", .above = "------- Double-Cacheline -------", .when = DOUBLE_LINES },
 	{ .column = "memory_nodes" }, { .column = "physical_addresses" },
-	{ "percent", .above = "Tot" },
-	{ "hitm", .above = "------- Load Hitm -------" },
-	{ .column = "local_hitm" }, { .column = "remote_hitm" },
+	{ "percent", .above = "Tot", .when = ALL_HITMS },
+	{ "percent", .above = "Lcl", .when = LOCAL_HITMS },
+	{ "percent", .above = "Rmt", .when = REMOTE_HITMS },
+	{ "percent", .above = "Peer", .below = "Snoop", .when = PEERS },
+	{ "hitm", .above = "------- Load Hitm -------", .when = HITMS },
+	{ "local_hitm", .when = HITMS }, { "remote_hitm", .when = HITMS },
+	{ "peer", .above = "------- Load Peer -------", .when = PEERS },
+	{ "local_peer", .when = PEERS }, { "remote_peer", .when = PEERS },
 	{ "records", .above = "Total" },
 	{ "loads", .above = "Total" },
 	{ "stores", .above = "Total" },
@@ -44,27 +68,40 @@ static const struct field line_fields[] = {
 
 /* The line's own counts, which head its offsets. */
 static const struct field heading_fields[] = {
-	{ .column = "index" }, { .column = "remote_hitm" }, { .column = "local_hitm" },
+	{ .column = "index" },
+	{ "remote_hitm", .when = HITMS }, { "local_hitm", .when = HITMS },
+	{ "remote_peer", .when = PEERS }, { "local_peer", .when = PEERS },
 	{ .column = "store_l1_hit" }, { .column = "store_l1_miss" }, { .column = "store_no_level" },
 	{ .column = "address" },
 	{ 0 },
 };
 
 static const struct field offset_fields[] = {
-	{ "remote_hitm_percent", .above = "----- HITM -----" }, { .column = "local_hitm_percent" },
+	{ "remote_hitm_percent", .above = "----- HITM -----", .when = HITMS },
+	{ "local_hitm_percent", .when = HITMS },
+	{ "remote_peer_percent", .above = "-- Peer Snoop --", .when = PEERS },
+	{ "local_peer_percent", .when = PEERS },
 	{ "store_l1_hit_percent", .above = "------- Store Refs ------" },
 	{ .column = "store_l1_miss_percent" }, { .column = "store_no_level_percent" },
 	{ "offset", .above = "--------- Data address ---------" },
 	{ .column = "memory_nodes" }, { .column = "physical_addresses" },
-	{ "code_address", .above = "" },
-	{ "remote_hitm_cycles", .above = "---------- cycles ----------" },
-	{ .column = "local_hitm_cycles" }, { .column = "load_cycles" },
+	{ "pid", .above = "", .when = C2C_BY_PID },
+	{ "thread", .above = "", .when = C2C_BY_TID },
+	{ "code_address", .above = "", .when = C2C_BY_CODE },
+	{ "remote_hitm_cycles", .above = "---------- cycles ----------", .when = HITMS },
+	{ "local_hitm_cycles", .when = HITMS },
+	{ "remote_peer_cycles", .above = "---------- cycles ----------", .when = PEERS },
+	{ "local_peer_cycles", .when = PEERS },
+	{ .column = "load_cycles" },
 	{ "records", .above = "Total" },
 	{ "cpus", .above = "cpu" },
-	{ "symbol", .above = "", .limit = NAME_WIDTH },
-	{ "dso", .above = "Shared" },
-	{ "source", .above = "", .limit = NAME_WIDTH },
-	{ "cpu_nodes", .above = "" },
+	{ "symbol", .above = "", .limit = NAME_WIDTH, .when = C2C_BY_CODE },
+	{ "dso", .above = "Shared", .when = C2C_BY_CODE | C2C_BY_DSO },
+	{ "source", .above = "", .limit = NAME_WIDTH, .when = SOURCE },
+	{ "cpu_nodes", .above = "", .when = NODES },
+	{ "cpu_nodes", .above = "", .below = "Node{cpus %hitms %stores}", .when = NODE_SHARES },
+	{ "cpu_nodes", .above = "", .below = "Node{cpus %peers %stores}", .when = NODE_PEER_SHARES },
+	{ "cpu_nodes", .above = "", .below = "Node{cpu list}", .when = NODE_CPUS },
 	{ 0 },
 };
 /* clang-format on */
@@ -74,25 +111,53 @@ _Static_assert(ARRAY_SIZE(line_fields) <= MOST_FIELDS && ARRAY_SIZE(offset_field
 
 /* Fields that have found their columns. */
 struct table {
-	const struct field *fields;
 	size_t count;
+	struct field fields[MOST_FIELDS];
 	const struct column *columns[MOST_FIELDS];
 	int widths[MOST_FIELDS];
 };
 
 #define CELL(type, column, row) (*(type const *)((const char *)(row) + (column)->offset))
 
-static struct table table__of(const struct field *fields, const struct section *section)
+static unsigned int traits_of(const struct c2c_options *options)
 {
-	struct table table = { .fields = fields };
+	static const unsigned int of_display[C2C_DISPLAYS] = {
+		[C2C_DISPLAY_TOTAL] = HITMS | ALL_HITMS,
+		[C2C_DISPLAY_LOCAL] = HITMS | LOCAL_HITMS,
+		[C2C_DISPLAY_REMOTE] = HITMS | REMOTE_HITMS,
+		[C2C_DISPLAY_PEER] = PEERS,
+	};
+	const unsigned int of_nodes[] = {
+		[C2C_NODE_NUMBERS] = NODES,
+		[C2C_NODE_SHARES] =
+			options->display == C2C_DISPLAY_PEER ? NODE_PEER_SHARES : NODE_SHARES,
+		[C2C_NODE_CPUS] = NODE_CPUS,
+	};
 
-	for (; fields[table.count].column; table.count++) {
+	return options->grouping | of_display[options->display] | of_nodes[options->node_detail] |
+	       (options->double_lines ? DOUBLE_LINES : SINGLE_LINES) |
+	       (options->grouping & C2C_BY_CODE && !options->no_source ? SOURCE : 0);
+}
+
+static struct table table__of(const struct field *fields, const struct section *section,
+			      const struct c2c_options *options)
+{
+	unsigned int traits = traits_of(options);
+	struct table table = { 0 };
+
+	for (; fields->column; fields++) {
 		const struct column *column = section->columns;
+		struct field field = *fields;
 
-		while (strcmp(column->name, fields[table.count].column) != 0)
+		if (field.when && !(field.when & traits))
+			continue;
+		while (strcmp(column->name, field.column) != 0)
 			column++;
+		field.below = field.below ?: column->heading;
+		field.limit = options->full_symbols ? 0 : field.limit;
+		table.fields[table.count] = field;
 		table.columns[table.count] = column;
-		table.widths[table.count] = abs(column->width);
+		table.widths[table.count++] = MAX(abs(column->width), (int)strlen(field.below));
 	}
 	return table;
 }
@@ -166,7 +231,7 @@ static void table__add_headings(const struct table *table, const char *margin, s
 
 	strbuf__printf(out, "\n# %s", margin);
 	for (size_t i = 0; i < table->count; i++)
-		text__add_padded(out, table->columns[i]->heading,
+		text__add_padded(out, table->fields[i].below,
 				 table->widths[i] + (i ? GAP : first_gap));
 
 	strbuf__puts(out, "\n# ");
@@ -209,7 +274,8 @@ static void add_record(struct strbuf *out, const struct section *section, int in
 	}
 }
 
-static void add_details(struct strbuf *out, const struct section *events)
+static void add_details(struct strbuf *out, const struct section *events,
+			const struct c2c_options *options)
 {
 	add_banner(out, "c2c details", 17);
 	for (size_t i = 0; i < events->row_count; i++) {
@@ -218,14 +284,16 @@ static void add_details(struct strbuf *out, const struct section *events)
 		strbuf__puts(out, "\n");
 	}
 	add_label(out, "Cachelines sort on");
-	strbuf__puts(out, "Total HITMs\n");
+	strbuf__printf(out, "%s\n", c2c_rankings[options->display].title);
 	add_label(out, "Cacheline data grouping");
-	strbuf__puts(out, "offset,iaddr\n");
+	c2c_grouping__describe(options->grouping, out);
+	strbuf__puts(out, "\n");
 }
 
-static void add_lines(struct strbuf *out, const struct section *lines)
+static void add_lines(struct strbuf *out, const struct section *lines,
+		      const struct c2c_options *options)
 {
-	struct table table = table__of(line_fields, lines);
+	struct table table = table__of(line_fields, lines, options);
 
 	table__fit(&table, lines);
 	add_banner(out, lines->title, 11);
@@ -252,14 +320,40 @@ static const struct section *opened_lines__offsets(const struct opened_lines *op
 	return view__section(&opened->details[index], "offsets");
 }
 
-static void add_offsets(struct strbuf *out, const struct section *lines,
-			const struct opened_lines *opened)
+static struct error *add_call_chains(struct strbuf *out, const struct section *offsets,
+				     const void *offset)
+{
+	AUTO_VIEW detail = { 0 };
+
+	TRY(offsets->open(offsets->context, offset, &detail));
+
+	const struct section *chains = view__section(&detail, "call_chains");
+
+	for (size_t row = 0; row < chains->row_count; row++) {
+		strbuf__repeat(out, ' ', CHAIN_INDENT);
+		for (size_t i = 0; i < chains->column_count; i++) {
+			const struct column *column = &chains->columns[i];
+
+			strbuf__repeat(out, ' ', GAP);
+			if (column->type == CELL_TEXT)
+				text__add(out, text_of(column, section__row(chains, row)));
+			else
+				add_cell(out, column, column->width, section__row(chains, row));
+		}
+		strbuf__puts(out, "\n");
+	}
+	return NULL;
+}
+
+static struct error *add_offsets(struct strbuf *out, const struct section *lines,
+				 const struct opened_lines *opened,
+				 const struct c2c_options *options)
 {
 	static const char rule[] =
 		"  ----------------------------------------------------------------------\n";
 	static const char margin[] = "  Num";
-	struct table heading = table__of(heading_fields, lines);
-	struct table table = table__of(offset_fields, opened_lines__offsets(opened, 0));
+	struct table heading = table__of(heading_fields, lines, options);
+	struct table table = table__of(offset_fields, opened_lines__offsets(opened, 0), options);
 
 	for (size_t i = 0; i < opened->count; i++)
 		table__fit(&table, opened_lines__offsets(opened, i));
@@ -273,11 +367,15 @@ static void add_offsets(struct strbuf *out, const struct section *lines,
 		for (size_t row = 0; row < offsets->row_count; row++) {
 			strbuf__repeat(out, ' ', GAP + strlen(margin));
 			table__add_row(&table, section__row(offsets, row), out);
+			if (offsets->open)
+				TRY(add_call_chains(out, offsets, section__row(offsets, row)));
 		}
 	}
+	return NULL;
 }
 
-static struct error *add_pareto(struct strbuf *out, const struct section *lines)
+static struct error *add_pareto(struct strbuf *out, const struct section *lines,
+				const struct c2c_options *options)
 {
 	add_banner(out, "Shared Cache Line Distribution Pareto", 6);
 	if (!lines->row_count) {
@@ -293,24 +391,26 @@ static struct error *add_pareto(struct strbuf *out, const struct section *lines)
 
 	for (size_t i = 0; i < opened.count; i++)
 		TRY(lines->open(lines->context, section__row(lines, i), &opened.details[i]));
-	add_offsets(out, lines, &opened);
-	return NULL;
+	return add_offsets(out, lines, &opened, options);
 }
 
-static struct error *print(UNUSED const void *context, const struct view *view, FILE *file)
+static struct error *print(const void *options, const struct view *view, FILE *file)
 {
 	const struct section *lines = view__section(view, "lines");
 	AUTO_STRBUF out = { 0 };
 
 	add_record(&out, view__section(view, "totals"), 12);
 	add_record(&out, view__section(view, "shared"), 4);
-	add_details(&out, view__section(view, "events"));
+	add_details(&out, view__section(view, "events"), options);
 	if (lines) {
-		add_lines(&out, lines);
-		TRY(add_pareto(&out, lines));
+		add_lines(&out, lines, options);
+		TRY(add_pareto(&out, lines, options));
 	}
 	fputs(strbuf__text(&out), file);
 	return NULL;
 }
 
-const struct text_layout c2c_text_layout = { .print = print };
+struct text_layout c2c_text_layout(const struct c2c_options *options)
+{
+	return (struct text_layout){ print, options };
+}

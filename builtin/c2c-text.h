@@ -3,6 +3,8 @@
 #pragma once
 
 #include "builtin/reporting.h"
+#include "c2c/options.h"
 
 /* For a view that c2c__view() made. */
-extern const struct text_layout c2c_text_layout;
+/* @options are as c2c__analyse() left them, and outlive the layout. */
+struct text_layout c2c_text_layout(const struct c2c_options *options);

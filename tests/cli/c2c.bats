@@ -12,28 +12,42 @@ make_recording() {
 	"$ROOT/tools/make-c2c-data" "$DATA/symfs/srv/hotspots" "$RECORDING" "$@"
 }
 
-# Reduces a text report to its counts, less `PA cnt`, and less the order of lines with equal HITMs.
+# Reduces a text report to its counts and keys, less `PA cnt`, names of code, and the order of ties.
 counts() {
-	awk '/^  [A-Z].* : +[-0-9]/ { sub(/-?nan/, "0.0"); $1 = $1; print }
+	awk '/^  [A-Z].* : +[-0-9]/ || /Cacheline.* : / { sub(/-?nan/, "0.0"); $1 = $1; print }
+	     /^# +Num / { for (i = last = 0; i++ < NF;) last += $i ~ /^(Pid|Tid|Code)$/ }
 	     $2 ~ /^0x/ { $1 = $4 = ""; print }
 	     NF == 7 && $7 ~ /^0x/ { line = $7; $1 = ""; print }
-	     $6 ~ /^0x/ { $8 = ""; NF = 14; print line, $0 }' | sort
+	     $6 ~ /^0x/ {
+		nodes = match($0, /[0-9]+[{].*/) ? substr($0, RSTART) : ""
+		gsub(/ +/, "_", nodes)
+		sub(/_$/, "", nodes)
+		means = $(last + 9) " " $(last + 10) " " $(last + 11)
+		$8 = $(last + 9) = $(last + 10) = $(last + 11) = ""
+		NF = last + 13
+		print line, $0, nodes, "means", means
+	     }' | sort
 }
 
+# assert_agrees_with_peer FILE [OPTION...]
 # Counts must be equal. Upstream's running mean of latencies rounds an exact half either way.
 assert_agrees_with_peer() {
-	run_ok c2c report --stdio -i "$1"
-	paste <(counts <<<"$output") <("$PERFLINE_PEER" c2c report --stdio -f -i "$1" | counts) |
+	echo "comparing: $*"
+	run_ok c2c report --stdio -i "$@"
+	paste <(counts <<<"$output") <("$PERFLINE_PEER" c2c report --stdio -f -i "$@" | counts) |
 		awk -F '\t' '{
 			fields = split($1, ours, " ")
 			wrong = fields != split($2, theirs, " ")
 			for (i = 1; i <= fields; i++) {
-				is_mean = ours[9] ~ /^0x/ && i >= 10 && i <= 12
+				is_mean = ours[fields - 3] == "means" && i > fields - 3
 				wrong += is_mean ? (ours[i] - theirs[i]) ^ 2 > 1 : ours[i] "" != theirs[i] ""
 			}
 			if (wrong) { print; failed = 1 }
-		} END { exit failed || NR < 48 }'
+		} END { exit failed || NR < 50 }'
 }
+
+OPTION_SETS=("-d tot" "-d lcl -N" "-d rmt -NN" "-d peer -N" "-c pid" "-c tid,iaddr -N" "-c dso"
+	"-c pid,tid,iaddr,dso" "--double-cl" "--no-source --full-symbols")
 
 @test "c2c report: the text has upstream's layout" {
 	run_ok c2c report --stdio "${SYNTHETIC[@]}"
@@ -81,8 +95,35 @@ assert_agrees_with_peer() {
 }
 
 @test "c2c report: an upstream option that we lack is refused by name" {
-	run_misused c2c report --double-cl "${SYNTHETIC[@]}"
-	assert_contains "$stderr" "--double-cl"
+	run_misused c2c report --stitch-lbr "${SYNTHETIC[@]}"
+	assert_contains "$stderr" "--stitch-lbr"
+}
+
+@test "c2c report: a wrong -d, -c or -g is told what would do" {
+	run_misused c2c report -d all "${SYNTHETIC[@]}"
+	assert_contains "$stderr" "'all'; choose tot, lcl, rmt or peer"
+	run_misused c2c report -c pid,cpu "${SYNTHETIC[@]}"
+	assert_contains "$stderr" "'cpu'; choose among pid, tid, iaddr and dso"
+	run_fails c2c report -g "${SYNTHETIC[@]}"
+	assert_contains "$stderr" "has no call chains; record with -g"
+}
+
+@test "c2c report: -d, -c, -N and --double-cl shape the tables" {
+	run_ok c2c report --json -d rmt -c tid -NN "${SYNTHETIC[@]}"
+	assert_json '.lines[0].percent | floor' 85
+	assert_json '.lines[0].offsets | map(select(.tid == 4008))[] | [.thread, .cpu_nodes, .pid, .code_address]' '["4008:worker","1{8}",null,null]'
+	run_ok c2c report --json --double-cl "${SYNTHETIC[@]}"
+	assert_json '[.lines[] | [.address, .hitm]]' '[["0x7f0000000000",267]]'
+	run_ok c2c report --no-source "${SYNTHETIC[@]}"
+	assert_contains "$output" "[.] crunch  hotspots  0 1"
+}
+
+@test "c2c report --show-all: every shared line" {
+	make_recording --every-source --samples 40000
+	run_ok c2c report --json -i "$RECORDING"
+	assert_json '(.lines | length) < .shared.lines' true
+	run_ok c2c report --json --show-all -i "$RECORDING"
+	assert_json '(.lines | length) == .shared.lines' true
 }
 
 @test "c2c report: real AMD and Intel recordings" {
@@ -97,13 +138,19 @@ assert_agrees_with_peer() {
 @test "c2c report: agrees with upstream on every data source" {
 	need_peer
 	make_recording --every-source --samples 40000
-	assert_agrees_with_peer "$RECORDING"
+	for options in "${OPTION_SETS[@]}"; do
+		# shellcheck disable=SC2086 # several words
+		assert_agrees_with_peer "$RECORDING" $options
+	done
 }
 
 @test "c2c report: agrees with upstream on real recordings" {
 	need_peer
 	need_public
 	for file in "$PERFLINE_PUBLIC"/mem-*.data; do
-		assert_agrees_with_peer "$file"
+		for options in "${OPTION_SETS[@]}"; do
+			# shellcheck disable=SC2086 # several words
+			assert_agrees_with_peer "$file" $options
+		done
 	done
 }

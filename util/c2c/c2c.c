@@ -5,7 +5,7 @@
 
 enum {
 	USUAL_LINE_SIZE = 64,
-	SHOWN_SHARE = 1000, /* a line is shown if it has one in so many of the HITMs */
+	SHOWN_SHARE = 1000, /* a line is shown if it has one in so many of what is ranked */
 	MOST_USED_LINES = 8000,
 };
 
@@ -15,61 +15,80 @@ u64 c2c__line_size(const struct env *env)
 							     : USUAL_LINE_SIZE;
 }
 
-static int compare_lines(const void *a, const void *b)
+static void c2c__settle_options(struct c2c *c2c)
 {
-	const struct c2c_shared_lines_entry *left = *(void *const *)a, *right = *(void *const *)b;
+	const struct env *env = &c2c->session->data->env;
+	struct c2c_options *options = &c2c->options;
+	bool is_arm64 = env->arch && (!strcmp(env->arch, "aarch64") || !strcmp(env->arch, "arm64"));
 
-	return COMPARE(right->value.hitm, left->value.hitm) ?: COMPARE(left->value.address, right->value.address) ?: c2c_memory__compare(&left->key, &right->key);
+	options->display = options->display ?: is_arm64 ? C2C_DISPLAY_PEER : C2C_DISPLAY_TOTAL;
+	options->grouping = options->grouping ?: C2C_BY_OFFSET | C2C_BY_CODE;
+	options->node_detail = MIN(options->node_detail, (unsigned int)C2C_NODE_CPUS);
+	c2c->names.no_source = options->no_source;
+	c2c->line_size = c2c__line_size(env);
+	c2c->shown_size = c2c->line_size << options->double_lines;
+}
+
+static int compare_places(const struct c2c_line_names_entry *left,
+			  const struct c2c_line_names_entry *right)
+{
+	return COMPARE(left->value.address, right->value.address)
+		       ?: c2c_memory__compare(&left->key, &right->key);
+}
+
+static int compare_ranked(const void *a, const void *b)
+{
+	const struct c2c_line_names_entry *left = *(void *const *)a, *right = *(void *const *)b;
+
+	return COMPARE(right->value.ranked, left->value.ranked) ?: compare_places(left, right);
+}
+
+static int compare_costs(const void *a, const void *b)
+{
+	const struct c2c_line_names_entry *left = *(void *const *)a, *right = *(void *const *)b;
+
+	return COMPARE(right->value.cost, left->value.cost) ?: compare_places(left, right);
 }
 
 static void c2c__rank_lines(struct c2c *c2c)
 {
-	AUTO_VECTOR(struct c2c_shared_lines_entry *) shown = { 0 };
-	u64 hitm = 0;
+	AUTO_VECTOR(struct c2c_line_names_entry *) lines = { 0 };
+	u64 total = 0;
 
-	map__for_each(line, &c2c->shared_lines)
-		hitm += line->value.hitm;
-	map__for_each(line, &c2c->shared_lines) {
-		if (hitm && line->value.hitm * SHOWN_SHARE >= hitm)
-			vector__push(&shown, line);
+	map__for_each(line, &c2c->shared_lines.names) {
+		total += line->value.ranked;
+		if (line->value.cost)
+			vector__push(&lines, line);
 	}
-	vector__sort(&shown, compare_lines);
-	for (u32 rank = 0; rank < shown.count; rank++) {
-		struct c2c_shared_line *line = &shown.items[rank]->value;
 
+	/* Sharing that is spread over an array shows in many lines, each too small for the tables.
+	 */
+	vector__sort(&lines, compare_costs);
+	for (u32 rank = 0; rank < lines.count && rank < MOST_USED_LINES; rank++)
+		lines.items[rank]->value.use_rank = rank;
+
+	vector__sort(&lines, compare_ranked);
+	for (u32 rank = 0; rank < lines.count; rank++) {
+		struct c2c_shared_line *line = &lines.items[rank]->value;
+
+		if (!c2c->options.show_all && (!total || line->ranked * SHOWN_SHARE < total))
+			break;
 		line->rank = rank;
 		vector__push(&c2c->lines, (struct c2c_line){ .address = line->address });
 	}
 }
 
-static int compare_costs(const void *a, const void *b)
-{
-	const struct c2c_shared_lines_entry *left = *(void *const *)a, *right = *(void *const *)b;
-
-	return COMPARE(right->value.cost, left->value.cost) ?: compare_lines(a, b);
-}
-
-/* Sharing that is spread over an array shows in many lines, each too small for the tables. */
-static void c2c__rank_hidden_lines(struct c2c *c2c)
-{
-	AUTO_VECTOR(struct c2c_shared_lines_entry *) hidden = { 0 };
-	u32 rank = (u32)c2c->lines.count;
-
-	map__for_each(line, &c2c->shared_lines) {
-		if (line->value.rank == C2C_UNRANKED)
-			vector__push(&hidden, line);
-	}
-	vector__sort(&hidden, compare_costs);
-	for (size_t i = 0; i < hidden.count && rank < MOST_USED_LINES; i++)
-		hidden.items[i]->value.rank = rank++;
-}
-
-static int compare_sites(const void *a, const void *b)
+static int compare_sites(const void *a, const void *b, void *display)
 {
 	const struct c2c_sites_entry *left = *(void *const *)a, *right = *(void *const *)b;
+	const struct c2c_ranking *ranking = &c2c_rankings[*(enum c2c_display *)display];
+	const u64 *of_left = left->value.counts.of, *of_right = right->value.counts.of;
 	int order = COMPARE(left->key.offset, right->key.offset);
 
-	order = order ?: COMPARE(right->value.counts.of[C2C_HITM], left->value.counts.of[C2C_HITM]);
+	order = order ?: COMPARE(of_right[ranking->counter], of_left[ranking->counter]);
+	order = order ?: COMPARE(of_right[ranking->tie_breaker], of_left[ranking->tie_breaker]);
+	order = order ?: COMPARE(left->key.pid, right->key.pid);
+	order = order ?: COMPARE(left->key.tid, right->key.tid);
 	order = order ?: COMPARE(left->key.ip, right->key.ip);
 	order = order ?: COMPARE(left->key.code.dso_id, right->key.code.dso_id);
 	return order ?: COMPARE(left->key.code.offset, right->key.code.offset);
@@ -86,8 +105,35 @@ static void c2c__sum_up(struct c2c *c2c)
 		c2c_counts__add(&line->counts, &site->value.counts);
 		vector__push(&line->sites, site);
 	}
-	vector__for_each(line, &c2c->lines)
-		vector__sort(&line->sites, compare_sites);
+	vector__for_each(line, &c2c->lines) {
+		if (line->sites.count)
+			qsort_r(line->sites.items, line->sites.count,
+				vector__item_size(&line->sites), compare_sites,
+				&c2c->options.display);
+	}
+}
+
+static bool has_call_chains(const struct evlist *evlist)
+{
+	vector__for_each(evsel, &evlist->evsels) {
+		if (evsel__samples(*evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
+			return true;
+	}
+	return false;
+}
+
+/* The tables may be empty only because of what they are ranked by. */
+static void c2c__suggest_display(const struct c2c *c2c)
+{
+	const u64 *totals = c2c->totals.of;
+	const struct c2c_ranking *chosen = &c2c_rankings[c2c->options.display];
+	const struct c2c_ranking *other =
+		&c2c_rankings[totals[C2C_HITM] ? C2C_DISPLAY_TOTAL : C2C_DISPLAY_PEER];
+
+	if (!totals[chosen->counter] && totals[other->counter])
+		notes__warn(c2c->session->notes,
+			    "%s: has nothing for '-d %s' to rank lines by; try '-d %s'",
+			    c2c->session->data->path, chosen->name, other->name);
 }
 
 struct error *c2c__analyse(struct c2c *c2c, struct session *session, enum c2c_scope scope)
@@ -96,12 +142,13 @@ struct error *c2c__analyse(struct c2c *c2c, struct session *session, enum c2c_sc
 	const char *path = session->data->path;
 
 	c2c->session = session;
-	c2c->line_size = c2c__line_size(&session->data->env);
+	c2c__settle_options(c2c);
+	if (c2c->options.call_chains && !has_call_chains(&session->data->evlist))
+		return error__new("%s: has no call chains; record with -g, or report without it",
+				  path);
 	TRY(c2c__take_census(c2c));
-	if (scope == C2C_SCOPE_LINES) {
+	if (scope == C2C_SCOPE_LINES)
 		c2c__rank_lines(c2c);
-		c2c__rank_hidden_lines(c2c);
-	}
 	TRY(c2c__count_details(c2c));
 	c2c__sum_up(c2c);
 
@@ -109,11 +156,8 @@ struct error *c2c__analyse(struct c2c *c2c, struct session *session, enum c2c_sc
 		return error__new(
 			"%s: has no memory samples; record them with 'perfline c2c record -- COMMAND'",
 			path);
-	if (scope == C2C_SCOPE_LINES && totals[C2C_PEER] && !totals[C2C_HITM])
-		notes__warn(session->notes,
-			    "%s: has %" PRIu64
-			    " peer snoop%s but no HITM, and lines are ranked by HITMs alone",
-			    path, totals[C2C_PEER], plural(totals[C2C_PEER]));
+	if (scope == C2C_SCOPE_LINES)
+		c2c__suggest_display(c2c);
 	return NULL;
 }
 
@@ -122,8 +166,11 @@ void c2c__exit(struct c2c *c2c)
 	vector__for_each(line, &c2c->lines)
 		vector__exit(&line->sites);
 	vector__exit(&c2c->lines);
-	map__for_each(site, &c2c->sites)
+	map__for_each(site, &c2c->sites) {
 		vector__exit(&site->value.sightings);
+		vector__exit(&site->value.chains);
+	}
+	interner__exit(&c2c->stacks);
 	c2c_sites__exit(&c2c->sites);
 	c2c_shared_lines__exit(&c2c->shared_lines);
 	uses__exit(&c2c->uses);

@@ -6,20 +6,23 @@
  * found it modified. Most lines of a program are not shared, and few of the rest are worth showing,
  * so there are two scans. The census keeps a few words for each shared line, and nothing for any
  * other. Once those are ranked, the second scan counts the *sites* of the lines that are shown: a
- * site is one instruction at one offset of one line.
+ * site is one offset of one line, as used by one instruction or whatever else the options group by.
  */
 #pragma once
 
-#include "c2c/memory.h"
+#include "c2c/chains.h"
+#include "c2c/lines.h"
 #include "c2c/names.h"
 #include "c2c/source.h"
 #include "c2c/spread.h"
 #include "c2c/usage.h"
 #include "ui/view.h"
 
+/* What the sites are not grouped by is 0. */
 struct c2c_site_key {
 	u32 rank;   /* of the line */
 	u32 offset; /* in the line */
+	u32 pid, tid;
 	u64 ip;
 	struct location code;
 };
@@ -29,39 +32,33 @@ struct c2c_site {
 	struct c2c_mean {
 		u64 sum, count;
 	} latencies[C2C_LATENCIES];
+	const struct task *task; /* the last of those that ran it */
 	VECTOR(struct c2c_sighting) sightings;
+	c2c_chain_list chains;
 };
 
 DEFINE_MAP(c2c_sites, struct c2c_site_key, struct c2c_site);
-
-struct c2c_shared_line {
-	u64 address; /* the lowest at which it was seen to be shared */
-	u64 hitm;
-	u64 cost; /* HITMs and peer snoops */
-	u32 rank; /* those shown come first, then the others that have `uses`; or C2C_UNRANKED */
-};
-
-#define C2C_UNRANKED UINT32_MAX
-
-DEFINE_MAP(c2c_shared_lines, struct c2c_memory, struct c2c_shared_line);
 
 /* A line that is shown. */
 struct c2c_line {
 	u64 address;
 	struct c2c_counts counts;
-	VECTOR(const struct c2c_sites_entry *) sites; /* by offset, then most HITMs first */
+	VECTOR(const struct c2c_sites_entry *) sites; /* by offset, then worst first */
 };
 
 struct c2c {
+	struct c2c_options options;
 	struct session *session;
-	u64 line_size;
+	u64 line_size;	/* the machine's, which is that of `uses` */
+	u64 shown_size; /* of a line of the tables: twice that, with `double_lines` */
 	struct c2c_counts totals;
 	struct c2c_counts on_shared_lines;
 	struct c2c_shared_lines shared_lines;
-	VECTOR(struct c2c_line) lines; /* by rank: most HITMs first */
+	VECTOR(struct c2c_line) lines; /* by rank: worst first */
 	struct c2c_sites sites;
 	struct uses uses; /* of the costliest lines, shown or not; in no particular order */
 	struct c2c_names names;
+	struct interner stacks; /* of the sites' chains */
 };
 
 #define AUTO_C2C GUARD(c2c__exit) struct c2c
@@ -71,7 +68,7 @@ enum c2c_scope {
 	C2C_SCOPE_STATISTICS, /* no line is shown */
 };
 
-/* @c2c starts as zeros, and needs c2c__exit() even if this fails. */
+/* @c2c starts as zeros but for its options, and needs c2c__exit() even if this fails. */
 MUST_CHECK struct error *c2c__analyse(struct c2c *c2c, struct session *session,
 				      enum c2c_scope scope);
 void c2c__exit(struct c2c *c2c);

@@ -5,28 +5,19 @@
 
 struct census {
 	u64 line_size;
+	enum c2c_display display;
 	struct c2c_tallies tallies;
 	struct c2c_shared_lines lines;
 	struct resolver resolver;
 };
-
-static void add_line(struct c2c_shared_lines *lines, struct c2c_memory memory,
-		     struct c2c_shared_line part)
-{
-	struct c2c_shared_line *line = c2c_shared_lines__at(lines, memory);
-
-	line->address = line->cost ? MIN(line->address, part.address) : part.address;
-	line->hitm += part.hitm;
-	line->cost += part.cost;
-	line->rank = C2C_UNRANKED;
-}
 
 static void census__start(void *context, void *worker)
 {
 	const struct c2c *c2c = context;
 	struct census *census = worker;
 
-	census->line_size = c2c->line_size;
+	census->line_size = c2c->shown_size;
+	census->display = c2c->options.display;
 	resolver__init(&census->resolver, c2c->session->machine);
 }
 
@@ -42,11 +33,15 @@ static void census__visit(void *worker, const struct sample *sample)
 		resolver__task(&census->resolver, &sample->stamp)->space;
 	const struct mapping *mapping =
 		resolver__mapping(&census->resolver, space, sample->addr, sample->stamp.time);
-	u64 address = sample->addr & -census->line_size;
+	struct c2c_shared_line part = {
+		.address = sample->addr & -census->line_size,
+		.ranked = source->ranked[census->display],
+		.cost = source->cost,
+	};
 
-	add_line(&census->lines, c2c_memory__at(space, mapping, address),
-		 (struct c2c_shared_line){
-			 .address = address, .hitm = source->hitm, .cost = source->cost });
+	c2c_shared_lines__add(&census->lines, c2c_memory__at(space, mapping, part.address), &part,
+			      c2c_physical_address(sample) & -census->line_size,
+			      sample->stamp.time);
 }
 
 static void census__finish(void *context, void *worker)
@@ -54,8 +49,7 @@ static void census__finish(void *context, void *worker)
 	struct c2c *c2c = context;
 	struct census *census = worker;
 
-	map__for_each(line, &census->lines)
-		add_line(&c2c->shared_lines, line->key, line->value);
+	c2c_shared_lines__merge(&c2c->shared_lines, &census->lines);
 	c2c_shared_lines__exit(&census->lines);
 	c2c_tallies__exit(&census->tallies);
 }
@@ -69,5 +63,7 @@ struct error *c2c__take_census(struct c2c *c2c)
 		.finish = census__finish,
 	};
 
-	return session__scan(c2c->session, &workers, census__visit);
+	TRY(session__scan(c2c->session, &workers, census__visit));
+	c2c_shared_lines__seal(&c2c->shared_lines);
+	return NULL;
 }

@@ -15,11 +15,13 @@ static bool is_in_kernel(const struct dso *dso, u64 address)
 	       address >> 63;
 }
 
-static struct c2c_name look_up(struct dso *dso, u64 offset, struct arena *arena)
+static struct c2c_name look_up(struct dso *dso, u64 offset, struct c2c_names *names)
 {
+	struct arena *arena = &names->arena;
 	u64 address = dso__address(dso, offset);
 	const struct symbol *function = dso__function_at(dso, address);
-	struct source_line source = dso__line_at(dso, address);
+	struct source_line source =
+		names->no_source ? (struct source_line){ 0 } : dso__line_at(dso, address);
 	char mode = is_in_kernel(dso, address) ? 'k' : '.';
 	struct c2c_name name = {
 		.dso = dso->name,
@@ -54,7 +56,7 @@ struct c2c_name c2c_names__at(struct c2c_names *names, const struct session *ses
 
 		if (problem)
 			notes__warn(session->notes, "%s", problem);
-		*name = look_up(dso, location.offset, &names->arena);
+		*name = look_up(dso, location.offset, names);
 	}
 	return *name;
 }

@@ -23,6 +23,7 @@ DEFINE_MAP(c2c_name_map, struct location, struct c2c_name);
 struct c2c_names {
 	struct c2c_name_map by_location;
 	struct arena arena;
+	bool no_source; /* lines are not looked up */
 };
 
 void c2c_names__exit(struct c2c_names *names);

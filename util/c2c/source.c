@@ -4,6 +4,7 @@
 #define BITS(field, value) ((u64)PERF_MEM_##field##_##value << PERF_MEM_##field##_SHIFT)
 #define LEVEL(name) BITS(LVL, name)
 #define SNOOP(name) BITS(SNOOP, name)
+#define KNOWN_LEVELS ((1ULL << PERF_MEM_SNOOP_SHIFT) - LEVEL(HIT))
 #define PEER BITS(SNOOPX, PEER)
 #define HOPS (7ULL << PERF_MEM_HOPS_SHIFT)
 
@@ -78,11 +79,46 @@ static enum c2c_latency latency_of(const struct c2c_counts *counts)
 		return C2C_LATENCY_REMOTE_HITM;
 	if (counts->of[C2C_LOCAL_HITM])
 		return C2C_LATENCY_LOCAL_HITM;
-	return counts->of[C2C_LOADS] && !counts->of[C2C_PEER] ? C2C_LATENCY_LOAD : C2C_LATENCY_NONE;
+	if (counts->of[C2C_REMOTE_PEER])
+		return C2C_LATENCY_REMOTE_PEER;
+	if (counts->of[C2C_LOCAL_PEER])
+		return C2C_LATENCY_LOCAL_PEER;
+	return counts->of[C2C_LOADS] ? C2C_LATENCY_LOAD : C2C_LATENCY_NONE;
+}
+
+/* The level bits that each level number stands for, on this node and on another. */
+static const struct numbered_level {
+	u64 local, remote;
+} numbered_levels[PERF_MEM_LVLNUM_NA + 1] = {
+	[PERF_MEM_LVLNUM_L1] = { LEVEL(L1), LEVEL(REM_CCE1) },
+	[PERF_MEM_LVLNUM_L2] = { LEVEL(L2), LEVEL(REM_CCE1) },
+	[PERF_MEM_LVLNUM_L3] = { LEVEL(L3), LEVEL(REM_CCE1) },
+	[PERF_MEM_LVLNUM_L4] = { LEVEL(L3), LEVEL(REM_CCE1) },
+	[PERF_MEM_LVLNUM_ANY_CACHE] = { LEVEL(L3), LEVEL(REM_CCE1) },
+	[PERF_MEM_LVLNUM_LFB] = { LEVEL(LFB), LEVEL(LFB) },
+	[PERF_MEM_LVLNUM_IO] = { LEVEL(IO), LEVEL(IO) },
+	[PERF_MEM_LVLNUM_RAM] = { LEVEL(LOC_RAM), LEVEL(REM_RAM1) },
+	[PERF_MEM_LVLNUM_PMEM] = { LEVEL(LOC_RAM), LEVEL(REM_RAM1) },
+	[PERF_MEM_LVLNUM_CXL] = { LEVEL(LOC_RAM), LEVEL(REM_RAM1) },
+};
+
+/* The rules read level bits, which the kernel has deprecated in favour of a level's number. */
+static u64 with_level_bits(u64 key)
+{
+	const struct numbered_level *level =
+		&numbered_levels[key >> PERF_MEM_LVLNUM_SHIFT & PERF_MEM_LVLNUM_NA];
+	bool is_remote = key & BITS(REMOTE, REMOTE) && (key & HOPS) != BITS(HOPS, 0);
+
+	if (key & KNOWN_LEVELS || !level->local)
+		return key;
+	key &= ~(LEVEL(NA) | BITS(REMOTE, REMOTE));
+	return key | LEVEL(HIT) | (is_remote ? level->remote : level->local);
 }
 
 struct c2c_source c2c_source__decode(u64 key)
 {
+	key = with_level_bits(key);
+
 	bool is_other_node = key & BITS(REMOTE, REMOTE) && !(key & HOPS);
 	u64 bits = key | (is_other_node ? OTHER_NODE : 0);
 	struct c2c_source source = { 0 };
@@ -94,7 +130,9 @@ struct c2c_source c2c_source__decode(u64 key)
 	}
 	c2c_source__count(&source, 1, &counts);
 	c2c_counts__sum_up(&counts);
-	source.hitm = (u8)counts.of[C2C_HITM];
+	for (size_t i = C2C_DISPLAY_TOTAL; i < C2C_DISPLAYS; i++)
+		source.ranked[i] = (u8)counts.of[c2c_rankings[i].counter];
+	source.is_store = counts.of[C2C_STORES];
 	source.cost = (u8)(counts.of[C2C_HITM] + counts.of[C2C_PEER]);
 	source.is_atomic = counts.of[C2C_LOCKED];
 	source.reads = key & IS_LOAD || source.is_atomic;

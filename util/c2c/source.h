@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "c2c/counts.h"
+#include "c2c/options.h"
 #include "data/sample.h"
 
 /* The mean that a load's latency belongs to. */
@@ -14,6 +14,8 @@ enum c2c_latency {
 	C2C_LATENCY_NONE,
 	C2C_LATENCY_REMOTE_HITM,
 	C2C_LATENCY_LOCAL_HITM,
+	C2C_LATENCY_REMOTE_PEER,
+	C2C_LATENCY_LOCAL_PEER,
 	C2C_LATENCY_LOAD,
 	C2C_LATENCIES,
 };
@@ -25,17 +27,19 @@ enum {
 struct c2c_source {
 	u8 counters[C2C_SOURCE_COUNTERS]; /* to add one to; one may stand here twice */
 	u8 counter_count;
-	u8 hitm; /* what it adds to the two HITM counters */
-	u8 cost; /* that, and what it adds to the two of peer snoops */
+	u8 ranked[C2C_DISPLAYS]; /* what it adds to the counter of each display */
+	u8 cost;		 /* what it adds to HITMs and peer snoops */
+	bool is_store;
 	bool reads, writes, is_atomic;
 	bool is_access; /* a load or a store, with an address */
 	enum c2c_latency latency;
 };
 
-/* Decoding reads the fields from operation to lock, and from remote to hops, and a bit of ours. */
+/* Decoding reads the fields from operation to lock, and from level number to hops, and a bit of
+ * ours. */
 #define C2C_SOURCE_FIELDS                     \
 	(((1ULL << PERF_MEM_TLB_SHIFT) - 1) | \
-	 ((8ULL << PERF_MEM_HOPS_SHIFT) - (1ULL << PERF_MEM_REMOTE_SHIFT)))
+	 ((8ULL << PERF_MEM_HOPS_SHIFT) - (1ULL << PERF_MEM_LVLNUM_SHIFT)))
 #define C2C_SOURCE_HAS_ADDRESS (1ULL << 63)
 
 /* All that decides how @sample is counted. */

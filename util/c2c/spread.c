@@ -10,14 +10,13 @@ DEFINE_MAP(number_set, u64, bool);
 
 #define AUTO_NUMBER_SET GUARD(number_set__exit) struct number_set
 
-static void add_node_of_cpu(struct number_set *nodes, const struct env *env, u64 cpu)
+static bool node_has_cpu(const struct env_numa_node *node, u64 cpu)
 {
-	vector__for_each(node, &env->numa_nodes) {
-		for (size_t i = 0; i < node->cpu_ranges; i++) {
-			if (node->cpus[i].first <= cpu && cpu <= node->cpus[i].last)
-				number_set__at(nodes, node->node);
-		}
+	for (size_t i = 0; i < node->cpu_ranges; i++) {
+		if (node->cpus[i].first <= cpu && cpu <= node->cpus[i].last)
+			return true;
 	}
+	return false;
 }
 
 static void add_node_of_memory(struct number_set *nodes, const struct env *env, u64 address)
@@ -36,33 +35,77 @@ static int compare_numbers(const void *a, const void *b)
 	return COMPARE(left->key, right->key);
 }
 
-/* Lists the nodes in order, after which the set can't be searched. NULL if there are none. */
-static const char *list_nodes(struct number_set *nodes, bool as_ranges, struct arena *arena)
+/* Appends "0-1,3", after which the set can't be searched. */
+static void add_ranges(struct strbuf *out, struct number_set *numbers)
 {
-	const struct number_set_entry *entries = nodes->entries.items;
-	size_t count = map__count(nodes);
-	const char *separator = as_ranges ? "," : " ";
-	AUTO_STRBUF list = { 0 };
+	const struct number_set_entry *entries = numbers->entries.items;
+	size_t count = map__count(numbers);
 
-	vector__sort(&nodes->entries, compare_numbers);
+	vector__sort(&numbers->entries, compare_numbers);
 	for (size_t first = 0, last = 0; first < count; first = ++last) {
-		while (as_ranges && last + 1 < count &&
-		       entries[last + 1].key == entries[last].key + 1)
+		while (last + 1 < count && entries[last + 1].key == entries[last].key + 1)
 			last++;
-		strbuf__printf(&list, "%s%" PRIu64, first ? separator : "", entries[first].key);
+		strbuf__printf(out, "%s%" PRIu64, first ? "," : "", entries[first].key);
 		if (last > first)
-			strbuf__printf(&list, "-%" PRIu64, entries[last].key);
+			strbuf__printf(out, "-%" PRIu64, entries[last].key);
 	}
-	return count ? arena__strdup(arena, strbuf__text(&list)) : NULL;
+}
+
+static void add_share(struct strbuf *out, u64 part, u64 whole)
+{
+	if (whole)
+		strbuf__printf(out, " %5.1f%%", 100.0 * (double)part / (double)whole);
+	else
+		strbuf__printf(out, " %6s", "n/a");
+}
+
+/* Appends nothing if none of the node's CPUs was seen. */
+static void add_cpu_node(struct strbuf *out, const struct env_numa_node *node,
+			 const struct c2c_sighting *sightings, size_t count,
+			 enum c2c_node_detail detail)
+{
+	AUTO_NUMBER_SET cpus = { 0 };
+	struct c2c_activity own = { 0 }, all = { 0 };
+
+	for (const struct c2c_sighting *seen = sightings; seen < sightings + count; seen++) {
+		all.ranked += seen->activity.ranked;
+		all.stores += seen->activity.stores;
+		if (seen->cpu == ID_UNKNOWN || !node_has_cpu(node, seen->cpu))
+			continue;
+		own.ranked += seen->activity.ranked;
+		own.stores += seen->activity.stores;
+		number_set__at(&cpus, seen->cpu);
+	}
+	if (!map__count(&cpus))
+		return;
+	strbuf__printf(out, "%s%u", out->length ? " " : "", node->node);
+	if (detail == C2C_NODE_NUMBERS)
+		return;
+	strbuf__puts(out, "{");
+	if (detail == C2C_NODE_SHARES) {
+		strbuf__printf(out, "%2zu", map__count(&cpus));
+		add_share(out, own.ranked, all.ranked);
+		add_share(out, own.stores, all.stores);
+	} else {
+		add_ranges(out, &cpus);
+	}
+	strbuf__puts(out, "}");
+}
+
+static const char *keep(const struct strbuf *text, struct arena *arena)
+{
+	return text->length ? arena__strdup(arena, text->bytes) : NULL;
 }
 
 struct c2c_spread c2c_spread__of(const struct c2c_sighting *sightings, size_t count,
-				 const struct env *env, struct arena *arena)
+				 enum c2c_node_detail detail, const struct env *env,
+				 struct arena *arena)
 {
 	AUTO_NUMBER_SET cpus = { 0 };
 	AUTO_NUMBER_SET addresses = { 0 };
-	AUTO_NUMBER_SET cpu_nodes = { 0 };
 	AUTO_NUMBER_SET memory_nodes = { 0 };
+	AUTO_STRBUF cpu_text = { 0 };
+	AUTO_STRBUF memory_text = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		if (sightings[i].cpu != ID_UNKNOWN)
@@ -70,14 +113,15 @@ struct c2c_spread c2c_spread__of(const struct c2c_sighting *sightings, size_t co
 		if (sightings[i].physical_address)
 			number_set__at(&addresses, sightings[i].physical_address);
 	}
-	map__for_each(cpu, &cpus)
-		add_node_of_cpu(&cpu_nodes, env, cpu->key);
+	vector__for_each(node, &env->numa_nodes)
+		add_cpu_node(&cpu_text, node, sightings, count, detail);
 	map__for_each(address, &addresses)
 		add_node_of_memory(&memory_nodes, env, address->key);
+	add_ranges(&memory_text, &memory_nodes);
 	return (struct c2c_spread){
 		.cpus = map__count(&cpus),
 		.physical_addresses = map__count(&addresses),
-		.cpu_nodes = list_nodes(&cpu_nodes, false, arena),
-		.memory_nodes = list_nodes(&memory_nodes, true, arena),
+		.cpu_nodes = keep(&cpu_text, arena),
+		.memory_nodes = keep(&memory_text, arena),
 	};
 }

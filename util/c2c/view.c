@@ -24,9 +24,12 @@ struct offset_row {
 	double percents[C2C_COUNTERS]; /* of the line's counts */
 	u64 cycles[C2C_LATENCIES];
 	u64 offset;
+	u64 pid, tid;
+	const char *thread;
 	u64 ip;
 	struct c2c_spread spread;
 	struct c2c_name name;
+	const struct c2c_site *site;
 };
 
 /* clang-format off */
@@ -102,10 +105,13 @@ static const struct column line_columns[] = {
 	CELL("memory_nodes", "Node", TEXT, spread.memory_nodes, 4, "the nodes of its memory"),
 	CELL("physical_addresses", "PA cnt", COUNT, spread.physical_addresses, 6,
 	     "distinct physical addresses"),
-	CELL("percent", "Hitm", PERCENT, percent, 7, "its share of all HITMs"),
+	CELL("percent", "Hitm", PERCENT, percent, 7, "its share of what lines are ranked by"),
 	COUNT("hitm", "Total", HITM, 7, "loads that found it modified in another cache"),
 	COUNT("local_hitm", "LclHitm", LOCAL_HITM, 7, "HITMs within a node"),
 	COUNT("remote_hitm", "RmtHitm", REMOTE_HITM, 7, "HITMs between nodes"),
+	COUNT("peer", "Total", PEER, 7, "loads that a peer's cache served"),
+	COUNT("local_peer", "Local", LOCAL_PEER, 7, "peer snoops within a node"),
+	COUNT("remote_peer", "Remote", REMOTE_PEER, 7, "peer snoops between nodes"),
 	COUNT("records", "records", SERVED, 7, "loads and stores, summed over the levels"),
 	COUNT("loads", "Loads", SERVED_LOADS, 7, "loads, summed over the levels"),
 	COUNT("stores", "Stores", STORES, 7, "stores"),
@@ -126,6 +132,8 @@ static const struct column line_columns[] = {
 static const struct column offset_columns[] = {
 	SHARE("remote_hitm_percent", "RmtHitm", REMOTE_HITM, "of the line's remote HITMs"),
 	SHARE("local_hitm_percent", "LclHitm", LOCAL_HITM, "of the line's local HITMs"),
+	SHARE("remote_peer_percent", "Rmt", REMOTE_PEER, "of the line's remote peer snoops"),
+	SHARE("local_peer_percent", "Lcl", LOCAL_PEER, "of the line's local peer snoops"),
 	SHARE("store_l1_hit_percent", "L1 Hit", STORE_L1_HIT, "of its stores that hit L1"),
 	SHARE("store_l1_miss_percent", "L1 Miss", STORE_L1_MISS, "of its stores that missed L1"),
 	SHARE("store_no_level_percent", "N/A", STORE_NO_LEVEL, "of its stores of no known level"),
@@ -133,11 +141,17 @@ static const struct column offset_columns[] = {
 	CELL("memory_nodes", "Node", TEXT, spread.memory_nodes, 4, "the nodes of the memory"),
 	CELL("physical_addresses", "PA cnt", COUNT, spread.physical_addresses, 6,
 	     "distinct physical addresses"),
+	CELL("pid", "Pid", COUNT, pid, 7, "the process"),
+	CELL("thread", "Tid", TEXT, thread, 14, "the thread and its name"),
 	CELL("code_address", "Code address", ADDRESS, ip, 18, "of the instruction"),
 	CELL("remote_hitm_cycles", "rmt hitm", COUNT, cycles[C2C_LATENCY_REMOTE_HITM], 8,
 	     "mean latency of remote HITMs"),
 	CELL("local_hitm_cycles", "lcl hitm", COUNT, cycles[C2C_LATENCY_LOCAL_HITM], 8,
 	     "mean latency of local HITMs"),
+	CELL("remote_peer_cycles", "rmt peer", COUNT, cycles[C2C_LATENCY_REMOTE_PEER], 8,
+	     "mean latency of remote peer snoops"),
+	CELL("local_peer_cycles", "lcl peer", COUNT, cycles[C2C_LATENCY_LOCAL_PEER], 8,
+	     "mean latency of local peer snoops"),
 	CELL("load_cycles", "load", COUNT, cycles[C2C_LATENCY_LOAD], 8,
 	     "mean latency of other loads"),
 	COUNT("records", "records", SERVED, 7, "loads and stores, summed over the levels"),
@@ -146,11 +160,14 @@ static const struct column offset_columns[] = {
 	CELL("dso", "Object", TEXT, name.dso, -6, "the binary"),
 	CELL("source", "Source:Line", TEXT, name.source, -11, "the source line, or else the address"),
 	CELL("cpu_nodes", "Node", TEXT, spread.cpu_nodes, -4, "the nodes of the CPUs"),
+	CELL("tid", NULL, COUNT, tid, 0, "the thread"),
 	CELL("function", NULL, TEXT, name.function, 0, "the function"),
 	CELL("file", NULL, TEXT, name.file, 0, "the source file"),
 	CELL("line", NULL, COUNT, name.line, 0, "the line in that file"),
 	COUNT("local_hitm", NULL, LOCAL_HITM, 0, "HITMs within a node"),
 	COUNT("remote_hitm", NULL, REMOTE_HITM, 0, "HITMs between nodes"),
+	COUNT("local_peer", NULL, LOCAL_PEER, 0, "peer snoops within a node"),
+	COUNT("remote_peer", NULL, REMOTE_PEER, 0, "peer snoops between nodes"),
 	COUNT("store_l1_hit", NULL, STORE_L1_HIT, 0, "stores that hit L1"),
 	COUNT("store_l1_miss", NULL, STORE_L1_MISS, 0, "stores that missed L1"),
 	COUNT("store_no_level", NULL, STORE_NO_LEVEL, 0, "stores of no known level"),
@@ -172,6 +189,25 @@ static u64 c2c_mean__rounded(const struct c2c_mean *mean)
 	return mean->count ? (u64)llrint((double)mean->sum / (double)mean->count) : 0;
 }
 
+/* What the sites are not grouped by is absent. */
+static void offset_row__identify(struct offset_row *row, struct c2c *c2c,
+				 const struct c2c_site_key *key, struct arena *arena)
+{
+	unsigned int by = c2c->options.grouping;
+
+	row->offset = key->offset;
+	row->pid = by & C2C_BY_PID ? key->pid : CELL_ABSENT;
+	row->tid = by & C2C_BY_TID ? key->tid : CELL_ABSENT;
+	row->ip = by & C2C_BY_CODE ? key->ip : CELL_ABSENT;
+	row->name.line = CELL_ABSENT;
+	if (by & C2C_BY_TID)
+		row->thread = arena__printf(arena, "%d:%s", (int)key->tid, row->site->task->comm);
+	if (by & C2C_BY_CODE)
+		row->name = c2c_names__at(&c2c->names, c2c->session, key->code);
+	else if (by & C2C_BY_DSO)
+		row->name.dso = machine__dso(c2c->session->machine, (u32)key->code.dso_id)->name;
+}
+
 static void offset_row__fill(struct offset_row *row, struct c2c *c2c,
 			     const struct c2c_sites_entry *entry, struct arena *arena)
 {
@@ -183,14 +219,22 @@ static void offset_row__fill(struct offset_row *row, struct c2c *c2c,
 		row->percents[i] = percent(site->counts.of[i], of_line->of[i]);
 	for (size_t i = 0; i < C2C_LATENCIES; i++)
 		row->cycles[i] = c2c_mean__rounded(&site->latencies[i]);
-	row->offset = entry->key.offset;
-	row->ip = entry->key.ip;
+	row->site = site;
 	row->spread = c2c_spread__of(site->sightings.items, site->sightings.count,
-				     &c2c->session->data->env, arena);
-	row->name = c2c_names__at(&c2c->names, c2c->session, entry->key.code);
+				     c2c->options.node_detail, &c2c->session->data->env, arena);
+	offset_row__identify(row, c2c, &entry->key, arena);
 }
 
-/* Shows the sites that cause HITMs or suffer them. */
+static struct error *open_offset(void *context, const void *row, struct view *detail)
+{
+	const struct c2c *c2c = context;
+
+	c2c_chains__view(&((const struct offset_row *)row)->site->chains, c2c->session->machine,
+			 !c2c->options.no_source, detail);
+	return NULL;
+}
+
+/* Shows the sites that store, or that suffer what lines are ranked by. */
 static struct error *open_line(void *context, const void *row, struct view *detail)
 {
 	struct c2c *c2c = context;
@@ -199,13 +243,17 @@ static struct error *open_line(void *context, const void *row, struct view *deta
 	size_t count = 0;
 
 	vector__for_each(site, &line->sites) {
-		if ((*site)->value.counts.of[C2C_HITM_AND_STORES])
+		const u64 *of = (*site)->value.counts.of;
+
+		if (of[C2C_STORES] || of[c2c_rankings[c2c->options.display].counter])
 			offset_row__fill(&rows[count++], c2c, *site, &detail->arena);
 	}
 	view__add(detail, &(struct section){
 				  .name = "offsets",
 				  SECTION_COLUMNS(offset_columns),
 				  SECTION_ROWS(rows, count),
+				  .open = c2c->options.call_chains ? open_offset : NULL,
+				  .context = c2c,
 			  });
 	return NULL;
 }
@@ -219,12 +267,13 @@ static struct c2c_spread spread_of_line(const struct c2c_line *line, const struc
 		vector__for_each(sighting, &(*site)->value.sightings)
 			vector__push(&sightings, *sighting);
 	}
-	return c2c_spread__of(sightings.items, sightings.count, env, arena);
+	return c2c_spread__of(sightings.items, sightings.count, C2C_NODE_NUMBERS, env, arena);
 }
 
 static void add_lines(struct c2c *c2c, struct view *view)
 {
 	struct line_row *rows = arena__new(&view->arena, struct line_row, c2c->lines.count);
+	enum c2c_counter ranked = c2c_rankings[c2c->options.display].counter;
 
 	for (size_t rank = 0; rank < c2c->lines.count; rank++) {
 		const struct c2c_line *line = &c2c->lines.items[rank];
@@ -233,7 +282,7 @@ static void add_lines(struct c2c *c2c, struct view *view)
 			.counts = line->counts,
 			.rank = rank,
 			.address = line->address,
-			.percent = percent(line->counts.of[C2C_HITM], c2c->totals.of[C2C_HITM]),
+			.percent = percent(line->counts.of[ranked], c2c->totals.of[ranked]),
 			.spread = spread_of_line(line, &c2c->session->data->env, &view->arena),
 		};
 	}
@@ -267,7 +316,7 @@ static void add_summaries(const struct c2c *c2c, struct view *view)
 			});
 
 	shared->counts = c2c->on_shared_lines;
-	shared->lines = map__count(&c2c->shared_lines);
+	shared->lines = c2c->shared_lines.count;
 	view__add(view, &(struct section){
 				.kind = SECTION_RECORD,
 				.name = "shared",

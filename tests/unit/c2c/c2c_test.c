@@ -27,7 +27,8 @@ static struct fixture fixture__new(void)
 
 	recording__event(recording, .name = "mem",
 			 .attr.sample_type = USUAL_FIELDS | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT |
-					     PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR);
+					     PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR |
+					     PERF_SAMPLE_CALLCHAIN);
 	return (struct fixture){ .recording = recording, .notes = NOTES_INIT };
 }
 
@@ -142,7 +143,7 @@ TEST(a_line_below_a_thousandth_is_counted_but_not_shown)
 	const struct c2c *c2c = analyse(&test);
 
 	assert_int_equal(c2c->lines.count, 2);
-	assert_int_equal(map__count(&c2c->shared_lines), 3);
+	assert_int_equal(c2c->shared_lines.count, 3);
 	assert_int_equal(c2c->on_shared_lines.of[C2C_L1_HIT], 1);
 	assert_int_equal(c2c->totals.of[C2C_L1_HIT], 2);
 }
@@ -184,9 +185,90 @@ TEST(a_shared_line_is_as_long_as_the_recording_says)
 	assert_line(&test.c2c, 0, 0x1000, 2);
 }
 
+TEST(equal_physical_addresses_are_one_line_while_their_times_overlap)
+{
+	FIXTURE(test);
+
+	add_hitm(test, .pid = 1, .addr = 0x5000, .physical_address = GIGABYTE);
+	add_hitm(test, .pid = 2, .addr = 0x3008, .physical_address = GIGABYTE + 8);
+	recording__sample(test.recording, .pid = 3, .time = 10, .addr = 0x7010,
+			  .physical_address = GIGABYTE + 16, .data_source = PERF_MEM_S(OP, STORE));
+	recording__sample(test.recording, .pid = 4, .time = 99, .addr = 0x9000,
+			  .physical_address = GIGABYTE, .data_source = HITM);
+
+	const struct c2c *c2c = analyse(&test);
+
+	assert_int_equal(c2c->shared_lines.count, 2);
+	assert_line(c2c, 0, 0x3000, 2);
+	assert_int_equal(c2c->lines.items[0].counts.of[C2C_STORES], 1);
+	assert_line(c2c, 1, 0x9000, 1);
+}
+
+TEST(arm64_ranks_by_peer_snoops)
+{
+	FIXTURE(test);
+
+	recording__string(test.recording, FEATURE_ARCH, "aarch64");
+	add_hitm(test, .pid = 1, .addr = 0x1000);
+	recording__sample(test.recording, .pid = 1, .addr = 0x2000,
+			  .data_source = LOAD_FROM(L2) | PERF_MEM_S(SNOOPX, PEER));
+	assert_int_equal(analyse(&test)->lines.count, 1);
+	assert_line(&test.c2c, 0, 0x2000, 0);
+}
+
+TEST(uses_keep_the_line_size_when_the_tables_double_it)
+{
+	FIXTURE(test);
+
+	test.c2c.options.double_lines = true;
+	add_hitm(test, .pid = 1, .addr = 0x1008);
+	add_hitm(test, .pid = 1, .addr = 0x1048);
+
+	const struct uses_entry *uses = analyse(&test)->uses.entries.items;
+
+	assert_line(&test.c2c, 0, 0x1000, 2);
+	assert_int_equal(map__count(&test.c2c.uses), 2);
+	assert_int_not_equal(uses[0].key.line, uses[1].key.line);
+	assert_int_equal(uses[1].key.offset, 8);
+	assert_int_equal(uses[1].value.stalls, 1);
+}
+
+TEST(call_chains_run_from_the_kernel_into_user_space)
+{
+	FIXTURE(test);
+	AUTO_VIEW behind = { 0 };
+
+	test.c2c.options.call_chains = true;
+	add_file(test, .pid = 1, .start = 0x10000);
+	for (u64 i = 0; i < 3; i++)
+		add_hitm(test, .pid = 1, .addr = 0x1000, .cpumode = PERF_RECORD_MISC_KERNEL,
+			 .callchain = WORDS(PERF_CONTEXT_KERNEL, KERNEL_DATA, PERF_CONTEXT_USER,
+					    0x10010, i ? 0x10021 : 0x10031));
+	analyse(&test);
+
+	const struct section *lines = view__section(&test.view, "lines");
+
+	assert_succeeds(lines->open(lines->context, lines->rows, &test.detail));
+
+	const struct section *offsets = view__section(&test.detail, "offsets");
+
+	assert_succeeds(offsets->open(offsets->context, offsets->rows, &behind));
+
+	const struct section *chains = view__section(&behind, "call_chains");
+
+	assert_int_equal(chains->row_count, 2);
+	assert_int_equal(COUNT_OF(chains, "samples"), 2);
+	assert_string_equal(TEXT_OF(chains, "frames"),
+			    "[kernel.kallsyms][ffff888000001000] <- queue[10] <- queue[20]");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(equal_physical_addresses_are_one_line_while_their_times_overlap),
+		cmocka_unit_test(arm64_ranks_by_peer_snoops),
+		cmocka_unit_test(uses_keep_the_line_size_when_the_tables_double_it),
+		cmocka_unit_test(call_chains_run_from_the_kernel_into_user_space),
 		cmocka_unit_test(private_memory_is_one_line_for_each_process),
 		cmocka_unit_test(a_shared_object_is_one_line_wherever_it_is_mapped),
 		cmocka_unit_test(the_kernel_shares_its_own_lines_and_joins_those_of_a_process),

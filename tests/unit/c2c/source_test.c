@@ -67,13 +67,27 @@ TEST(a_peer_snoop_is_sharing_but_no_hitm)
 	struct c2c_source source = decode(LOAD | HIT(L2) | PERF_MEM_S(SNOOPX, PEER), 8);
 
 	assert_true(source.cost);
-	assert_int_equal(source.hitm, 0);
-	assert_int_equal(source.latency, C2C_LATENCY_NONE);
+	assert_int_equal(source.ranked[C2C_DISPLAY_TOTAL], 0);
+	assert_int_equal(source.latency, C2C_LATENCY_LOCAL_PEER);
+}
+
+TEST(a_level_number_stands_in_for_absent_level_bits)
+{
+	u64 cache = LOAD | PERF_MEM_S(LVLNUM, ANY_CACHE) | HITM;
+
+	assert_counts(cache, 8, C2C_LOADS, C2C_LOCAL_HITM);
+	assert_counts(cache | REMOTE, 8, C2C_LOADS, C2C_REMOTE_HITM);
+	assert_counts(cache | REMOTE | PERF_MEM_S(HOPS, 0), 8, C2C_LOADS, C2C_LOCAL_HITM);
+	assert_counts(cache | REMOTE | PERF_MEM_S(HOPS, 1), 8, C2C_LOADS, C2C_REMOTE_HITM);
+	assert_counts(cache | HIT(L1), 8, C2C_LOADS, C2C_L1_HIT);
+	assert_counts(STORE | PERF_MEM_S(LVL, NA) | PERF_MEM_S(LVLNUM, L1), 8, C2C_STORES,
+		      C2C_STORE_L1_HIT);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_level_number_stands_in_for_absent_level_bits),
 		cmocka_unit_test(loads_count_by_level),
 		cmocka_unit_test(stores_count_by_level),
 		cmocka_unit_test(a_hop_count_qualifies_the_remote_bit),

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "c2c/chains.h"
+
+#include "base/strbuf.h"
+#include "session/source_stack.h"
+
+enum {
+	MOST_FRAMES = 127
+};
+
+static size_t kernel_stack(struct resolver *resolver, const struct task *task,
+			   const struct sample *sample, struct location *frames)
+{
+	u64 context = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < sample->callchain.count && count < MOST_FRAMES; i++) {
+		u64 word = sample->callchain.words[i];
+
+		if (word >= PERF_CONTEXT_MAX)
+			context = word;
+		else if (context == PERF_CONTEXT_KERNEL)
+			frames[count++] = resolver__locate(resolver, task, PERF_RECORD_MISC_KERNEL,
+							   word, sample->stamp.time);
+	}
+	return count;
+}
+
+const struct interned *c2c_chain__capture(struct interner *stacks, struct resolver *resolver,
+					  struct unwinder *unwinder, const struct sample *sample)
+{
+	const struct task *task = resolver__task(resolver, &sample->stamp);
+	struct location frames[MOST_FRAMES];
+	size_t kernel = kernel_stack(resolver, task, sample, frames);
+	size_t user =
+		unwinder__user_stack(unwinder, task, sample, frames + kernel, MOST_FRAMES - kernel);
+
+	/* All frames but the first will be taken for return addresses. */
+	if (kernel && user)
+		frames[kernel].offset++;
+	return interner__add(stacks, frames, (kernel + user) * sizeof(*frames));
+}
+
+struct chain_row {
+	double percent;
+	u64 samples;
+	const char *frames;
+};
+
+static const struct column chain_columns[] = {
+	{ "percent", "Share", CELL_PERCENT, offsetof(struct chain_row, percent), 7,
+	  "of the site's samples" },
+	{ "samples", "Samples", CELL_COUNT, offsetof(struct chain_row, samples), 7,
+	  "that came this way" },
+	{ "frames", "Call chain", CELL_TEXT, offsetof(struct chain_row, frames), -10,
+	  "innermost first" },
+};
+
+static void describe(const struct interned *frames, const struct machine *machine, bool with_source,
+		     struct strbuf *out)
+{
+	AUTO_FREE source_stack stack = { 0 };
+
+	source_stack__expand(&stack, machine, (const struct location *)frames->bytes,
+			     frames->size / sizeof(struct location));
+	vector__for_each(frame, &stack) {
+		strbuf__puts(out, out->length ? " <- " : "");
+		if (frame->function)
+			strbuf__puts(out, frame->function);
+		else
+			strbuf__printf(out, "%s[%" PRIx64 "]", frame->dso->name, frame->address);
+		if (with_source && frame->source.file)
+			strbuf__printf(out, " (%s:%u)", basename(frame->source.file),
+				       frame->source.line);
+	}
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+	const struct chain_row *left = a, *right = b;
+
+	return COMPARE(right->samples, left->samples) ?: strcmp(left->frames, right->frames);
+}
+
+void c2c_chains__view(const c2c_chain_list *chains, const struct machine *machine, bool with_source,
+		      struct view *view)
+{
+	struct chain_row *rows = arena__new(&view->arena, struct chain_row, chains->count);
+	GUARD(interner__exit) struct interner texts = { 0 };
+	u64 samples = 0;
+
+	vector__for_each(chain, chains) {
+		AUTO_STRBUF text = { 0 };
+
+		describe(chain->frames, machine, with_source, &text);
+
+		struct chain_row *row =
+			&rows[interner__add(&texts, strbuf__text(&text), text.length)->id];
+
+		row->frames = row->frames ?: arena__strdup(&view->arena, strbuf__text(&text));
+		row->samples += chain->samples;
+		samples += chain->samples;
+	}
+	for (size_t i = 0; i < texts.by_id.count; i++)
+		rows[i].percent = 100.0 * (double)rows[i].samples / (double)samples;
+	qsort(rows, texts.by_id.count, sizeof(*rows), compare_rows);
+	view__add(view, &(struct section){
+				.name = "call_chains",
+				SECTION_COLUMNS(chain_columns),
+				SECTION_ROWS(rows, texts.by_id.count),
+			});
+}
