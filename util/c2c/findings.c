@@ -4,11 +4,12 @@
 #include "session/source_stack.h"
 
 enum {
-	MOST_MEMBERS = 8, /* beyond so many, elements are not told apart */
+	NAMING_TRIES = 3,
+	MOST_MEMBERS = 8,   /* beyond so many, elements are not told apart */
 	COST_IN_STALLS = 4, /* a finding has evidence of cost if this part of its samples stalled */
 };
 
-static const double LEAST_PERCENT = 1;
+static const double LEAST_PERCENT = 1, PETTY_PERCENT = 0.25;
 
 struct named_stake {
 	struct stake stake;
@@ -69,7 +70,8 @@ static struct datum name_of(struct findings *findings, const struct stake *stake
 {
 	const struct use *use = stake->use->use;
 
-	return data_namer__name(findings->namer, task_of(findings, stake)->space, use->time, use->address, code_of(stake));
+	return data_namer__name(findings->namer, task_of(findings, stake)->space, use->time,
+				use->address, code_of(stake));
 }
 
 static int compare_costs(const void *left, const void *right)
@@ -80,14 +82,24 @@ static int compare_costs(const void *left, const void *right)
 		COMPARE(a->use->key->task, b->use->key->task) ?: COMPARE(a->use->key->code_offset, b->use->key->code_offset);
 }
 
-static void file_conflict(struct findings *findings, struct conflict *conflict, struct dossiers *dossiers)
+static void file_conflict(struct findings *findings, struct conflict *conflict,
+			  struct dossiers *dossiers)
 {
 	struct dossier_key key = { .verdict = conflict->verdict };
+	double cost = 0;
 
-	if (!conflict->stakes.count)
+	vector__for_each(stake, &conflict->stakes)
+		cost += cost_of(stake);
+	if (!(cost > 0))
 		return;
 	vector__sort(&conflict->stakes, compare_costs);
-	for (size_t i = 0; !key.object && i < MIN(conflict->stakes.count, MOST_MEMBERS); i++)
+
+	/* Typing an instruction is slow, and petty conflicts are many: those go by instruction. */
+	size_t tries = percent_of(findings, cost) < PETTY_PERCENT
+			       ? 0
+			       : MIN(conflict->stakes.count, NAMING_TRIES);
+
+	for (size_t i = 0; !key.object && i < tries; i++)
 		key.object = name_of(findings, &conflict->stakes.items[i]).object;
 	if (!key.object)
 		key.code = code_of(conflict->stakes.items);
@@ -95,8 +107,7 @@ static void file_conflict(struct findings *findings, struct conflict *conflict, 
 	struct dossier *dossier = dossiers__at(dossiers, key);
 
 	vector__push(&dossier->conflicts, conflict);
-	vector__for_each(stake, &conflict->stakes)
-		dossier->cost += cost_of(stake);
+	dossier->cost += cost;
 }
 
 static int compare_addresses(const void *left, const void *right)
@@ -106,8 +117,10 @@ static int compare_addresses(const void *left, const void *right)
 	return COMPARE(a->use->use->address, b->use->use->address) ?: compare_costs(a, b);
 }
 
-/* An instruction without a type, as in the C library, takes the name that another gives its address. */
-static void name_stakes(struct findings *findings, const struct dossier *dossier, stake_list *stakes)
+/* An instruction without a type, as in the C library, takes the name that another gives its
+ * address. */
+static void name_stakes(struct findings *findings, const struct dossier *dossier,
+			stake_list *stakes)
 {
 	GUARD(datum_by_address__exit) struct datum_by_address named = { 0 };
 
@@ -115,25 +128,29 @@ static void name_stakes(struct findings *findings, const struct dossier *dossier
 		vector__for_each(stake, &(*conflict)->stakes) {
 			struct datum datum = name_of(findings, stake);
 
-			vector__push(stakes, (struct named_stake){ .stake = *stake, .datum = datum });
+			vector__push(stakes,
+				     (struct named_stake){ .stake = *stake, .datum = datum });
 			if (datum.object)
 				*datum_by_address__at(&named, stake->use->use->address) = datum;
 		}
 	}
 	vector__for_each(each, stakes) {
-		const struct datum *known = datum_by_address__find(&named, each->stake.use->use->address);
+		const struct datum *known =
+			datum_by_address__find(&named, each->stake.use->use->address);
 
 		if (!each->datum.object && known)
 			each->datum = *known;
 		else if (!each->datum.object)
-			each->datum.member = each->datum.pattern = text(findings, "+%#x", each->stake.use->key->offset);
+			each->datum.member = each->datum.pattern =
+				text(findings, "+0x%x", each->stake.use->key->offset);
 	}
 	vector__sort(stakes, compare_addresses);
 }
 
 static const char *qualified(struct findings *findings, const char *object, const char *member)
 {
-	return text(findings, "%s%s%s", object ?: "", object && *member && !strchr("[+", *member) ? "." : "", member);
+	return text(findings, "%s%s%s", object ?: "",
+		    object && *member && !strchr("[+", *member) ? "." : "", member);
 }
 
 static void name_finding(struct findings *findings, struct finding *finding, stake_list *stakes)
@@ -142,18 +159,22 @@ static void name_finding(struct findings *findings, struct finding *finding, sta
 	AUTO_STRBUF name = { 0 };
 
 	vector__for_each(each, stakes) {
-		if (each->datum.object && !(*text_set__at(&objects, each->datum.object))++ && map__count(&objects) <= MOST_MEMBERS)
+		if (each->datum.object && !(*text_set__at(&objects, each->datum.object))++ &&
+		    map__count(&objects) <= MOST_MEMBERS)
 			strbuf__printf(&name, "%s%s", name.length ? ", " : "", each->datum.object);
 		text_set__at(&exact, each->datum.member);
 	}
 	vector__for_each(each, stakes) {
-		const char *member = map__count(&exact) > MOST_MEMBERS ? each->datum.pattern : each->datum.member;
+		const char *member = map__count(&exact) > MOST_MEMBERS ? each->datum.pattern
+								       : each->datum.member;
 
-		each->member = qualified(findings, map__count(&objects) > 1 ? each->datum.object : NULL, member);
+		each->member = qualified(
+			findings, map__count(&objects) > 1 ? each->datum.object : NULL, member);
 		if (*each->member && !(*text_set__at(&members, each->member))++)
 			vector__push(&finding->members, each->member);
 	}
-	finding->object = name.length ? text(findings, "%s", name.bytes) : text(findings, "%#" PRIx64, finding->address);
+	finding->object = name.length ? text(findings, "%s", name.bytes)
+				      : text(findings, "%#" PRIx64, finding->address);
 }
 
 /* The program's own line, rather than that of an atomic's header. */
@@ -169,7 +190,8 @@ static void locate(struct findings *findings, struct member_use *use)
 		frame++;
 	use->function = frame->function ? text(findings, "%s", frame->function) : NULL;
 	if (frame->source.file)
-		use->source = text(findings, "%s:%u", basename(frame->source.file), frame->source.line);
+		use->source =
+			text(findings, "%s:%u", basename(frame->source.file), frame->source.line);
 	else
 		use->source = text(findings, "%s+%#" PRIx64, frame->dso->name, frame->address);
 }
@@ -209,7 +231,8 @@ static void list_uses(struct findings *findings, struct finding *finding, const 
 			locate(findings, code);
 		}
 
-		struct row *row = rows__at(&rows, (struct row_key){ each->member, code->source, use->thread });
+		struct row *row = rows__at(
+			&rows, (struct row_key){ each->member, code->source, use->thread });
 
 		if (!row->use.source) {
 			row->use = *code;
@@ -228,7 +251,10 @@ static void list_uses(struct findings *findings, struct finding *finding, const 
 	map__for_each(entry, &rows) {
 		struct row *row = &entry->value;
 
-		row->use.access = row->is_atomic ? "atomic" : !row->writes ? "reads" : row->reads ? "reads, writes" : "writes";
+		row->use.access = row->is_atomic ? "atomic"
+				  : !row->writes ? "reads"
+				  : row->reads	 ? "reads, writes"
+						 : "writes";
 		vector__push(&finding->uses, row->use);
 	}
 	vector__sort(&finding->uses, compare_uses);
@@ -241,30 +267,47 @@ static bool has_instances(const stake_list *stakes)
 
 	vector__for_each(each, stakes) {
 		if (each->datum.object && each->datum.object == first->datum.object &&
-		    each->datum.pattern == first->datum.pattern && each->datum.start != first->datum.start)
+		    each->datum.pattern == first->datum.pattern &&
+		    each->datum.start != first->datum.start)
 			return true;
 	}
 	return false;
 }
 
-static const char *remedy_of(struct findings *findings, const struct finding *finding, const stake_list *stakes, bool is_diffuse)
+static const char *remedy_of(struct findings *findings, const struct finding *finding,
+			     const stake_list *stakes, bool is_diffuse)
 {
 	u64 line_size = findings->evidence->line_size;
 	const char *object = finding->object;
 
 	if (finding->kind == TRUE_SHARING)
-		return text(findings, "The threads need the same bytes, so padding can't help: give each its own copy of %s to combine later, or update it less often.", object);
+		return text(
+			findings,
+			"The threads need the same bytes, so padding can't help: give each its own copy of %s to combine later, or update it less often.",
+			object);
 	if (is_diffuse)
-		return text(findings, "Give each thread whole cache lines of %s, such as one contiguous block, in place of interleaved elements; then measure.", object);
+		return text(
+			findings,
+			"Give each thread whole cache lines of %s, such as one contiguous block, in place of interleaved elements; then measure.",
+			object);
 	if (has_instances(stakes))
-		return text(findings, "Pad each thread's element of %s to a cache line of its own, as with alignas(%" PRIu64 "); then measure.", object, line_size);
+		return text(
+			findings,
+			"Pad each thread's element of %s to a cache line of its own, as with alignas(%" PRIu64
+			"); then measure.",
+			object, line_size);
 
 	const struct named_stake *first = stakes->items, *other = first;
 
-	while (other < vector__last(stakes) && (other->member == first->member || other->stake.use->thread == first->stake.use->thread))
+	while (other < vector__last(stakes) &&
+	       (other->member == first->member ||
+		other->stake.use->thread == first->stake.use->thread))
 		other++;
-	return text(findings, "Move %s to another cache line than %s, as with alignas(%" PRIu64 "); then measure.",
-		    *other->member ? other->member : object, *first->member ? first->member : object, line_size);
+	return text(findings,
+		    "Move %s to another cache line than %s, as with alignas(%" PRIu64
+		    "); then measure.",
+		    *other->member ? other->member : object,
+		    *first->member ? first->member : object, line_size);
 }
 
 static struct finding make_finding(struct findings *findings, const struct dossier *dossier)
@@ -289,12 +332,15 @@ static struct finding make_finding(struct findings *findings, const struct dossi
 
 		if (each == stakes.items)
 			finding.address = use->use->address - use->key->offset;
-		finding.stall_percent += percent_of(findings, each->stake.share * (double)use->use->stalls);
+		finding.stall_percent +=
+			percent_of(findings, each->stake.share * (double)use->use->stalls);
 		thread_set__at(&threads, use->thread);
 	}
 	finding.threads = map__count(&threads);
 	finding.has_cost = finding.stall_percent * COST_IN_STALLS >= finding.percent;
-	finding.evidence = !findings->evidence->is_timed ? "hitm" : finding.has_cost ? "stalls" : "unproven";
+	finding.evidence = !findings->evidence->is_timed ? "hitm"
+			   : finding.has_cost		 ? "stalls"
+							 : "unproven";
 	name_finding(findings, &finding, &stakes);
 	list_uses(findings, &finding, &stakes);
 	finding.remedy = remedy_of(findings, &finding, &stakes, is_diffuse);
@@ -313,7 +359,8 @@ void findings__init(struct findings *findings, const struct evidence *evidence)
 	GUARD(dossiers__exit) struct dossiers dossiers = { 0 };
 	GUARD(trial__exit) struct trial trial;
 
-	*findings = (struct findings){ .evidence = evidence, .namer = data_namer__new(evidence->session->machine) };
+	*findings = (struct findings){ .evidence = evidence,
+				       .namer = data_namer__new(evidence->session->machine) };
 	trial__init(&trial, evidence);
 	vector__for_each(conflict, &trial.conflicts)
 		file_conflict(findings, conflict, &dossiers);
@@ -341,6 +388,7 @@ double findings__costly_percent(const struct findings *findings)
 	double percent = 0;
 
 	vector__for_each(finding, &findings->list)
-		percent += finding->kind == FALSE_SHARING && finding->has_cost ? finding->percent : 0;
+		percent +=
+			finding->kind == FALSE_SHARING && finding->has_cost ? finding->percent : 0;
 	return percent;
 }

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Judges one line by who writes which bytes. Two threads share truly where one writes bytes that the
- * other uses. They share falsely where each writes bytes of its own, even if they read each other's
- * as in a ring buffer, or where one writes bytes that the other has no use for.
+ * Judges one line by who writes which bytes. Two threads share truly where one writes bytes that
+ * the other uses. They share falsely where each writes bytes of its own, even if they read each
+ * other's as in a ring buffer, or where one writes bytes that the other has no use for.
  */
 #include "c2c/trial.h"
 
 enum {
-	HABIT = 25,	  /* a thread's use is a habit if it is seen this part as often as its commonest */
-	ACCIDENT = 500,	  /* and it is ignored below this part */
+	/* How often a use is seen, as a part of the thread's commonest, says how much it means. */
+	HABIT = 25,
+	RARE_HABIT = 200, /* is enough, given SURE_SIGHTINGS: a store seldom stands near a sample */
+	SURE_SIGHTINGS = 10,
+	ACCIDENT = 2000,
+
 	FEWEST_OVERLAPS = 8,
 	FEWEST_HITMS = 5,
 	MOST_THREADS = 256, /* of one line, that are compared with each other */
@@ -22,7 +26,7 @@ struct party {
 	size_t use_count;
 	u32 thread;
 	u64 commonest;
-	byte_set written;		 /* by habit */
+	byte_set written;		  /* by habit */
 	byte_set ever_written, ever_used; /* but by accident */
 };
 
@@ -37,7 +41,9 @@ static void party__weigh(struct party *party)
 	for (const struct line_use *each = party->uses; each < end; each++) {
 		byte_set written = each->writes ? each->bytes : 0;
 
-		if (each->use->sightings * HABIT >= party->commonest)
+		if (each->use->sightings *
+			    (each->use->sightings < SURE_SIGHTINGS ? HABIT : RARE_HABIT) >=
+		    party->commonest)
 			party->written |= written;
 		if (each->use->sightings * ACCIDENT >= party->commonest) {
 			party->ever_written |= written;
@@ -48,11 +54,13 @@ static void party__weigh(struct party *party)
 
 static void call_parties(const struct used_line *line, party_list *parties)
 {
-	for (const struct line_use *each = line->uses; each < line->uses + line->use_count; each++) {
+	for (const struct line_use *each = line->uses; each < line->uses + line->use_count;
+	     each++) {
 		if (!parties->count || vector__last(parties)->thread != each->thread) {
 			if (parties->count == MOST_THREADS)
 				break;
-			vector__push(parties, (struct party){ .uses = each, .thread = each->thread });
+			vector__push(parties,
+				     (struct party){ .uses = each, .thread = each->thread });
 		}
 		vector__last(parties)->use_count++;
 	}
@@ -62,12 +70,15 @@ static void call_parties(const struct used_line *line, party_list *parties)
 
 static bool is_true(const struct line_use *use, const struct party *user, const struct party *other)
 {
-	return (use->bytes & other->written) || (use->writes && (use->bytes & user->written & other->ever_used));
+	return (use->bytes & other->written) ||
+	       (use->writes && (use->bytes & user->written & other->ever_used));
 }
 
-static bool is_false(const struct line_use *use, const struct party *user, const struct party *other)
+static bool is_false(const struct line_use *use, const struct party *user,
+		     const struct party *other)
 {
-	byte_set mine = user->written & ~other->ever_written, theirs = other->written & ~user->ever_written;
+	byte_set mine = user->written & ~other->ever_written,
+		 theirs = other->written & ~user->ever_written;
 
 	if (mine && theirs)
 		return (use->bytes & (mine | theirs)) || !is_true(use, user, other);
@@ -78,7 +89,8 @@ static bool is_false(const struct line_use *use, const struct party *user, const
 	return (use->bytes & mine) || theirs;
 }
 
-static u64 overlaps_of(const struct trial *trial, const struct party *party, const struct party *other)
+static u64 overlaps_of(const struct trial *trial, const struct party *party,
+		       const struct party *other)
 {
 	struct thread_pair pair = { party->uses->key->line, party->thread, other->thread };
 	const u64 *count = line_overlaps__find(&trial->evidence->line_overlaps, pair);
@@ -91,19 +103,23 @@ struct case_notes {
 	double most_share;
 };
 
-static void add_stakes(const struct trial *trial, const party_list *parties, const struct party *party,
-		       struct conflict *conflict, struct case_notes *notes)
+static void add_stakes(const struct trial *trial, const party_list *parties,
+		       const struct party *party, struct conflict *conflict,
+		       struct case_notes *notes)
 {
 	bool is_timed = trial->evidence->is_timed;
 	u64 most_overlaps = 0;
 
-	for (const struct line_use *use = party->uses; use < party->uses + party->use_count; use++) {
+	for (const struct line_use *use = party->uses; use < party->uses + party->use_count;
+	     use++) {
 		u64 overlaps = 0;
 
 		if (use->use->sightings * ACCIDENT < party->commonest && !use->use->cost)
 			continue;
 		vector__for_each(other, parties) {
-			if (other == party || !(conflict->verdict == TRUE_SHARING ? is_true : is_false)(use, party, other))
+			if (other == party ||
+			    !(conflict->verdict == TRUE_SHARING ? is_true : is_false)(use, party,
+										      other))
 				continue;
 			overlaps += is_timed ? overlaps_of(trial, party, other) : 1;
 			if (!is_timed)
@@ -112,7 +128,10 @@ static void add_stakes(const struct trial *trial, const party_list *parties, con
 		if (!overlaps)
 			continue;
 
-		double share = is_timed ? MIN((double)overlaps / (double)overlaps_of(trial, party, party), 1) : 1;
+		double share =
+			is_timed ? MIN((double)overlaps / (double)overlaps_of(trial, party, party),
+				       1)
+				 : 1;
 
 		vector__push(&conflict->stakes, (struct stake){ use, share });
 		most_overlaps = MAX(most_overlaps, overlaps);
@@ -134,8 +153,9 @@ void trial__judge_line(struct trial *trial, const struct used_line *line)
 
 		vector__for_each(party, &parties)
 			add_stakes(trial, &parties, party, &conflict, &notes);
-		if (trial->evidence->is_timed ? notes.overlaps >= FEWEST_OVERLAPS && notes.most_share >= LEAST_OVERLAP
-					      : notes.hitms >= FEWEST_HITMS)
+		if (trial->evidence->is_timed
+			    ? notes.overlaps >= FEWEST_OVERLAPS && notes.most_share >= LEAST_OVERLAP
+			    : notes.hitms >= FEWEST_HITMS)
 			vector__push(&trial->conflicts, conflict);
 		else
 			vector__exit(&conflict.stakes);
