@@ -67,9 +67,9 @@ void routine__exit(struct routine *routine)
 	free(routine->arrivals);
 }
 
-static bool runs_on(const struct effect *effect)
+static bool runs_on(u8 kind)
 {
-	return effect->kind < EFFECT_CALL || effect->kind == EFFECT_BRANCH;
+	return kind < EFFECT_CALL || kind == EFFECT_BRANCH;
 }
 
 /* Whether the last jump to @start closes a loop that is one straight run. */
@@ -80,7 +80,7 @@ static bool starts_loop(const struct routine *routine, size_t start)
 	if (end < start || end - start >= RUN_BEFORE)
 		return false;
 	for (size_t at = start; at < end; at++)
-		if (!runs_on(&routine->effects.items[at]) || routine->arrivals[at + 1].count)
+		if (!runs_on(routine->effects.items[at].kind) || routine->arrivals[at + 1].count)
 			return false;
 	return true;
 }
@@ -89,15 +89,15 @@ static bool starts_loop(const struct routine *routine, size_t start)
 static bool step_back(const struct routine *routine, size_t *at, bool may_go_round)
 {
 	const struct arrivals *arrivals = &routine->arrivals[*at];
-	const struct effect *above = *at ? &routine->effects.items[*at - 1] : NULL;
+	u8 above = *at ? routine->effects.items[*at - 1].kind : EFFECT_CALL; /* as by a caller */
 
 	if (!arrivals->count) {
 		--*at;
-		return above && runs_on(above);
+		return runs_on(above);
 	}
 
-	bool has_one_way_in = arrivals->count == 1 && !routine->has_computed_jump && above &&
-			      (above->kind == EFFECT_JUMP || above->kind == EFFECT_STOP);
+	bool has_one_way_in = arrivals->count == 1 && !routine->has_computed_jump &&
+			      (above == EFFECT_JUMP || above == EFFECT_STOP);
 
 	if (!has_one_way_in && !(may_go_round && starts_loop(routine, *at)))
 		return false;

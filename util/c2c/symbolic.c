@@ -206,8 +206,8 @@ void symbolic__init(struct symbolic *symbolic, const struct run *run)
 
 	*symbolic = (struct symbolic){ 0 };
 	declare(symbolic, (struct variable){ .kind = VARIABLE_BIAS });
-	for (u8 number = 0; number < REGISTER_COUNT; number++)
-		clobber(&state, number);
+	for (int number = 0; number < REGISTER_COUNT; number++)
+		clobber(&state, (u8)number);
 	for (size_t at = 0; at < run->count; at++) {
 		if (at == run->done)
 			equate_with_sample(&state);
