@@ -8,6 +8,10 @@ enum {
 	LARGEST_RECORD = 256 /* a larger symbol without a type is taken for an array */
 };
 
+enum {
+	LONGEST_INSTRUCTION = 15
+};
+
 DEFINE_MAP(flows_by_function, struct location, struct pointer_flow *);
 DEFINE_MAP(data_by_code, struct location, struct datum);
 
@@ -172,6 +176,31 @@ static struct datum name_pointee(struct data_namer *namer, const struct pointee 
 	return spell(namer, &path, place->offset, spelling);
 }
 
+/* Hardware may blame a neighbouring instruction, and analysing a function is slow. */
+static bool accesses_data(struct dso *dso, u64 address)
+{
+	const struct symbol instruction = { .start = address,
+					    .end = address + LONGEST_INSTRUCTION };
+	struct machine_code code = { 0 };
+	AUTO_FREE effect_list effects = { 0 };
+	struct error *error = dso__read_code(dso, &instruction, &code);
+	const struct architecture *architecture = error ? NULL : architecture__of(&code);
+	bool accesses = false;
+
+	if (architecture)
+		architecture->decode(&code, &effects);
+	for (size_t i = 0; i < effects.count && effects.items[i].address == address; i++) {
+		const struct effect *effect = &effects.items[i];
+		bool is_spill = effect->base == architecture->stack_pointer &&
+				effect->index == REGISTER_NONE;
+
+		accesses |= (effect->loads || effect->stores) && !is_spill;
+	}
+	error__free(error);
+	strbuf__exit(&code.bytes);
+	return accesses;
+}
+
 static struct datum name_accessed(struct data_namer *namer, struct location code)
 {
 	struct dso *dso = machine__dso(namer->data.machine, (u32)code.dso_id);
@@ -179,7 +208,7 @@ static struct datum name_accessed(struct data_namer *namer, struct location code
 	const struct symbol *function = dso__binary(dso) ? dso__function_at(dso, address) : NULL;
 	struct pointee pointee;
 
-	if (!function)
+	if (!function || !accesses_data(dso, address))
 		return (struct datum){ 0 };
 
 	struct location key = { function->start, code.dso_id };
