@@ -14,6 +14,20 @@ static struct c2c_shared_line *line_at(const struct c2c_shared_lines *lines, u64
 	return &lines->names.entries.items[name].value;
 }
 
+static void sieve__add(u64 *sieve, u64 address)
+{
+	u64 bit = hash__mix(0, address) % C2C_SIEVE_BITS;
+
+	sieve[bit / 64] |= 1ULL << bit % 64;
+}
+
+static bool sieve__may_have(const u64 *sieve, u64 address)
+{
+	u64 bit = hash__mix(0, address) % C2C_SIEVE_BITS;
+
+	return sieve[bit / 64] >> bit % 64 & 1;
+}
+
 static void c2c_shared_line__add(struct c2c_shared_line *line, const struct c2c_shared_line *part)
 {
 	line->address = line->cost ? MIN(line->address, part->address) : part->address;
@@ -114,12 +128,15 @@ void c2c_shared_lines__seal(struct c2c_shared_lines *lines)
 			tenure->value.last = MAX(tenure->value.last, stay->value.last);
 			continue;
 		}
+		sieve__add(lines->sieve, address);
 		vector__push(&lines->tenures, *stay);
 		tenure = vector__last(&lines->tenures);
 	}
 	c2c_stays__exit(&lines->stays);
-	map__for_each(name, &lines->names)
+	map__for_each(name, &lines->names) {
 		name->value.same_as = leader_of(lines, name->value.same_as);
+		sieve__add(lines->sieve, name->key.position);
+	}
 }
 
 /* A process that only stores to a line gives it no name, and is found by this alone. */
@@ -145,9 +162,11 @@ const struct c2c_shared_line *c2c_shared_lines__find(const struct c2c_shared_lin
 						     struct c2c_memory memory, u64 physical_address,
 						     u64 time)
 {
-	const struct c2c_shared_line *line = c2c_line_names__find(&lines->names, memory);
+	const struct c2c_shared_line *line = NULL;
 
-	if (!line && physical_address)
+	if (sieve__may_have(lines->sieve, memory.position))
+		line = c2c_line_names__find(&lines->names, memory);
+	if (!line && physical_address && sieve__may_have(lines->sieve, physical_address))
 		line = find_tenant(lines, physical_address, time);
 	return line ? line_at(lines, line->same_as) : NULL;
 }

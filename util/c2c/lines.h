@@ -35,6 +35,10 @@ struct c2c_period {
 DEFINE_MAP(c2c_stays, struct c2c_stay_key, struct c2c_period);
 DEFINE_MAP(c2c_stay_index, u64, u32);
 
+enum {
+	C2C_SIEVE_BITS = 1 << 16
+};
+
 /* All zeros is empty. */
 struct c2c_shared_lines {
 	struct c2c_line_names names;
@@ -44,6 +48,8 @@ struct c2c_shared_lines {
 	size_t count;
 	VECTOR(struct c2c_stays_entry) tenures; /* joined stays, by physical address and time */
 	struct c2c_stay_index first_tenures;	/* by physical address */
+	u64 sieve[C2C_SIEVE_BITS /
+		  64]; /* of positions and physical addresses; it spares most searches */
 };
 
 void c2c_shared_lines__exit(struct c2c_shared_lines *lines);
