@@ -119,10 +119,11 @@ OPTION_SETS=("-d tot" "-d lcl -N" "-d rmt -NN" "-d peer -N" "-c pid" "-c tid,iad
 }
 
 @test "c2c report -g: the chains of an offset share its samples" {
-	make_recording --call-chains --function crunch --samples 40000
+	make_recording --call-chains --function crunch --hot-lines 2 --samples 40000
 	run_ok c2c report -g --json -i "$RECORDING"
 	assert_json '.lines[0].offsets[0].call_chains | length' 2
-	assert_json '[.lines[].offsets[] | .records == (.call_chains | map(.samples) | add)] | unique' '[true]'
+	run_ok c2c report -g -c pid --json -i "$RECORDING"
+	assert_json '([.lines[].offsets[].call_chains[].samples] | add) == .shared.loads + .shared.stores' true
 	run_ok c2c report -g --no-source -j 1 -i "$RECORDING"
 	assert_contains "$output" "  crunch <- crunch"
 	assert_equal "$output" "$("$PERFLINE" c2c report -g --no-source -j 5 -i "$RECORDING")"

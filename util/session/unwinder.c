@@ -201,7 +201,9 @@ static bool load_frame(struct cfi_frame *frame, const struct architecture *archi
 	u64 value;
 
 	frame->known = frame->cfa = 0;
-	frame->stack = sample->user_stack;
+	frame->stack = evsel__samples(sample->stamp.evsel, PERF_SAMPLE_STACK_USER)
+			       ? sample->user_stack
+			       : (struct cursor){ 0 };
 	frame->word_size = architecture->word_size;
 	for (u8 number = 0; number <= architecture->pc; number++)
 		if (sample_registers__get(&sample->user_registers,
@@ -228,20 +230,28 @@ static size_t walk_chain(const struct walk *walk)
 	return count;
 }
 
+/* NULL if the sample has no registers, or those of a machine that we don't know. */
+static const struct architecture *architecture_of(const struct unwinder *unwinder,
+						  const struct sample *sample)
+{
+	if (!evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER))
+		return NULL;
+	return sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->family.narrow
+								     : unwinder->family.wide;
+}
+
 size_t unwinder__user_stack(struct unwinder *unwinder, const struct task *task,
 			    const struct sample *sample, struct location *frames, size_t most)
 {
 	const struct walk walk = { unwinder, task, sample, frames, most };
-	const struct architecture *architecture =
-		sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->family.narrow
-								      : unwinder->family.wide;
+	const struct architecture *architecture = architecture_of(unwinder, sample);
 	struct cfi_frame frame;
 
 	if (!most)
 		return 0;
 
 	bool has_registers = architecture && load_frame(&frame, architecture, sample);
-	size_t count = has_registers && cursor__left(&sample->user_stack) ? 0 : walk_chain(&walk);
+	size_t count = has_registers && cursor__left(&frame.stack) ? 0 : walk_chain(&walk);
 
 	if (count)
 		return count;

@@ -104,7 +104,10 @@ static u64 mapped(struct fixture *fixture, const char *name, bool at_end)
 
 static size_t unwind_sample(struct fixture *fixture, struct sample *sample)
 {
-	sample->stamp = (struct stamp){ .pid = PID, .tid = PID, .time = 1 };
+	static const struct evsel evsel = { .attr.sample_type = PERF_SAMPLE_REGS_USER |
+								PERF_SAMPLE_STACK_USER };
+
+	sample->stamp = (struct stamp){ .evsel = &evsel, .pid = PID, .tid = PID, .time = 1 };
 	return unwinder__user_stack(fixture->unwinder,
 				    resolver__task(&fixture->resolver, &sample->stamp), sample,
 				    fixture->frames, MOST_FRAMES);
