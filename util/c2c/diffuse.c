@@ -13,21 +13,19 @@ enum {
 	FEWEST_MEETINGS = 12,
 	FEWEST_REPEATS = 6,
 	MOST_FROM_ONE_LINE = 4,
-	LINES_ROAMED = 4, /* by each thread, on average */
+	LINES_ROAMED = 4,   /* by each thread, on average */
 	STRAY_CLASHES = 10, /* one in so many repeats may show two threads */
 	MOST_USES = 64,	    /* of one line, that are compared with each other */
 };
-
-static const double LEAST_OVERLAP = 0.15;
 
 DEFINE_MAP(thread_set, u32, bool);
 
 /* A node of a union-find over instructions. The root has the sums. */
 struct array {
 	u32 parent;
-	u64 meetings; /* of two threads, in different bytes of a line */
+	u64 meetings;		     /* of two threads, in different bytes of a line */
 	u64 clashes, atomic_clashes; /* in the same bytes */
-	u64 repeats;  /* of one thread, in the same bytes */
+	u64 repeats;		     /* of one thread, in the same bytes */
 	u64 shared_lines, resampled_lines, visits;
 	u64 cost, overlaps;
 	struct thread_set threads;
@@ -99,10 +97,15 @@ static void add_line(struct array *array, const struct used_line *line)
 			thread_set__at(&array->threads, a->thread);
 		}
 		for (const struct line_use *b = line->uses; b->thread != a->thread; b++) {
-			u64 pairs = a->writes || b->writes ? MIN(a->use->sightings, b->use->sightings) : 0;
+			u64 pairs = a->writes || b->writes
+					    ? MIN(a->use->sightings, b->use->sightings)
+					    : 0;
 
 			*(a->bytes & b->bytes ? &clashes : &meetings) += pairs;
-			atomic_clashes += a->bytes & b->bytes && a->use->is_atomic && b->use->is_atomic ? pairs : 0;
+			atomic_clashes +=
+				a->bytes & b->bytes && a->use->is_atomic && b->use->is_atomic
+					? pairs
+					: 0;
 		}
 	}
 	array->meetings += MIN(meetings, MOST_FROM_ONE_LINE);
@@ -115,21 +118,24 @@ static void add_line(struct array *array, const struct used_line *line)
 
 static void judge(struct trial *trial, struct array *array)
 {
-	double overlap = trial->evidence->is_timed ? (double)array->overlaps / (double)MAX(array->cost, 1) : 1;
+	double overlap = trial->evidence->is_timed
+				 ? (double)array->overlaps / (double)MAX(array->cost, 1)
+				 : 1;
 	bool is_false = array->meetings >= FEWEST_MEETINGS && array->repeats >= FEWEST_REPEATS &&
 			array->clashes * STRAY_CLASHES <= array->repeats;
 	bool is_true = array->atomic_clashes >= FEWEST_MEETINGS;
 
-	if ((!is_false && !is_true) || overlap < LEAST_OVERLAP ||
+	if ((!is_false && !is_true) || overlap < evidence__least_overlap(trial->evidence) ||
 	    array->visits < LINES_ROAMED * map__count(&array->threads))
 		return;
 
 	/* Of a line that two threads use evenly, two samples show both only half the time. */
-	array->share = MIN(overlap, 1) * MIN(2.0 * (double)array->shared_lines / (double)array->resampled_lines, 1);
+	array->share = MIN(overlap, 1) *
+		       MIN(2.0 * (double)array->shared_lines / (double)array->resampled_lines, 1);
 	vector__push(&trial->conflicts, (struct conflict){
-		.verdict = is_false ? FALSE_SHARING : TRUE_SHARING,
-		.is_diffuse = true,
-	});
+						.verdict = is_false ? FALSE_SHARING : TRUE_SHARING,
+						.is_diffuse = true,
+					});
 	array->conflict = trial->conflicts.count;
 }
 

@@ -3,8 +3,8 @@
  * What findings are drawn from: who used which bytes, and whether they did so at the same time.
  *
  * A HITM proves that by itself. A timer sample does not, since threads on one core, or that take
- * turns, share lines for free. So a thread's sample *overlaps* another thread's only if that one was
- * taken on another CPU, between two of the first thread's that are no more than a period apart.
+ * turns, share lines for free. So a thread's sample *overlaps* another thread's only if that one
+ * was taken on another CPU, between two of the first thread's that are no more than a period apart.
  */
 #pragma once
 
@@ -48,3 +48,15 @@ bool evidence__is_timed(const struct evlist *evlist);
 MUST_CHECK struct error *evidence__read_timer(struct evidence *evidence);
 
 void evidence__exit(struct evidence *evidence);
+
+/*
+ * The part of a thread's samples that must overlap for sharing to count. Threads that take turns
+ * reach a few percent by chance. On a busy machine, half of what ran in parallel at all will do.
+ */
+static inline double evidence__least_overlap(const struct evidence *evidence)
+{
+	const struct timer_totals *timer = &evidence->timer;
+	double parallel = timer->samples ? (double)timer->parallel / (double)timer->samples : 1;
+
+	return MIN(MAX(parallel / 2, 0.02), 0.1);
+}

@@ -280,7 +280,7 @@ static const char *remedy_of(struct findings *findings, const struct finding *fi
 	u64 line_size = findings->evidence->line_size;
 	const char *object = finding->object;
 
-	if (finding->kind == TRUE_SHARING)
+	if (finding->kind == TRUE_SHARING || !stakes->count)
 		return text(
 			findings,
 			"The threads need the same bytes, so padding can't help: give each its own copy of %s to combine later, or update it less often.",

@@ -18,9 +18,6 @@ enum {
 	MOST_THREADS = 256, /* of one line, that are compared with each other */
 };
 
-/* Threads that take turns overlap in up to 4% of their samples. */
-static const double LEAST_OVERLAP = 0.1;
-
 struct party {
 	const struct line_use *uses;
 	size_t use_count;
@@ -154,7 +151,8 @@ void trial__judge_line(struct trial *trial, const struct used_line *line)
 		vector__for_each(party, &parties)
 			add_stakes(trial, &parties, party, &conflict, &notes);
 		if (trial->evidence->is_timed
-			    ? notes.overlaps >= FEWEST_OVERLAPS && notes.most_share >= LEAST_OVERLAP
+			    ? notes.overlaps >= FEWEST_OVERLAPS &&
+				      notes.most_share >= evidence__least_overlap(trial->evidence)
 			    : notes.hitms >= FEWEST_HITMS)
 			vector__push(&trial->conflicts, conflict);
 		else
