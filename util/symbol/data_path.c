@@ -105,10 +105,11 @@ bool data_type__is_wrapper(Dwarf_Die *type)
 	if (!type->addr || dwarf_peel_type(type, &bare))
 		return false;
 
-	/* All are generic, unlike a program's own `struct array`. Rust's variants don't say so. */
+	/* All are generic, unlike a program's own `struct array`. Rust's variants and slices don't
+	 * say so. */
 	const char *name = dwarf_diename(&bare) ?: "";
 
-	return !strcmp(name, "Some") ||
+	return !strcmp(name, "Some") || name[0] == '&' ||
 	       (strchr(name, '<') && (name[0] == '_' || data_type__is_one_of(&bare, wrappers)));
 }
 

@@ -477,7 +477,10 @@ static bool resolve(struct pointer_flow *flow, const struct state *state, u64 ad
 	if (!is_in_frame(value))
 		return pointees__resolve(&flow->pointees, value, pointee);
 	*pointee = (struct pointee){ 0 };
-	return find_local(flow, state, address, value.offset, &pointee->place);
+	if (!find_local(flow, state, address, value.offset, &pointee->place))
+		return false;
+	pointee->place.alias = NULL; /* a pointee's is that of a pointer */
+	return true;
 }
 
 bool pointer_flow__accessed(struct pointer_flow *flow, u64 address, struct pointee *pointee)

@@ -2,91 +2,23 @@
 /* Names the locks of tests/workloads/lock-names, as each compiler that is installed builds them. */
 #include "lock/lock_namer.h"
 
-#include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include "data/env.h"
 #include "symbol/pointer_flow.h"
+#include "tests/unit/support/mapped_library.h"
 #include "tests/unit/support/unit.h"
 
 #define SOURCES " tests/workloads/lock-names/"
-#define LOAD_BIAS 0x7f0000000000ULL
 
-/* A library that one process has mapped, of which only the code is recorded. */
 struct fixture {
-	char path[32];
-	struct env env;
-	struct notes notes;
-	struct machine *machine;
+	struct mapped_library library;
 	struct lock_namer *namer;
-	const struct address_space *space;
-	const struct mapping *code;
 };
-
-static int run(const char *command)
-{
-	return system(command); /* NOLINT(cert-env33-c): the commands are this file's own */
-}
-
-static void map_code(struct fixture *fixture)
-{
-	struct mmap_record mmap = {
-		.pid = 1, .tid = 1, .protection = PROT_EXEC, .path = fixture->path
-	};
-	struct binary binary;
-
-	assert_succeeds(binary__load(&binary, "", fixture->path, &mmap.build_id));
-	vector__for_each(segment, &binary.segments) {
-		if (segment->is_code) {
-			mmap.start = LOAD_BIAS + (segment->address & ~4095ULL);
-			mmap.page_offset = segment->offset & ~4095ULL;
-			mmap.length = segment->size + segment->address % 4096;
-		}
-	}
-	binary__exit(&binary);
-	machine__mmap(fixture->machine, 1, PERF_RECORD_MISC_USER, &mmap);
-	machine__sight(fixture->machine, 2, 1, 1);
-	machine__seal(fixture->machine);
-	fixture->space = machine__task_at(fixture->machine, 1, 2)->space;
-	fixture->code = address_space__search(fixture->space, mmap.start, 2).mapping;
-}
-
-static void fixture__open(struct fixture *fixture, const char *compile, const char *level)
-{
-	*fixture = (struct fixture){ .path = "/tmp/lock-names-XXXXXX", .notes = NOTES_INIT };
-	close(mkstemp(fixture->path));
-
-	AUTO_FREE char *command = xasprintf("%s %s -o %s", compile, level, fixture->path);
-
-	assert_int_equal(run(command), 0);
-	fixture->machine =
-		machine__new(&fixture->env, &(struct symbol_options){ 0 }, &fixture->notes);
-	map_code(fixture);
-	fixture->namer = lock_namer__new(fixture->machine);
-}
-
-static void fixture__exit(struct fixture *fixture)
-{
-	lock_namer__delete(fixture->namer);
-	machine__delete(fixture->machine);
-	notes__exit(&fixture->notes);
-	unlink(fixture->path);
-}
-
-static u64 address_of(struct fixture *fixture, const char *symbol)
-{
-	u64 address = 0;
-
-	assert_true(dso__address_of(fixture->code->dso, symbol, &address));
-	return address;
-}
 
 /* The distinct names that the calls of a function get, one after another. */
 static void name_calls(struct fixture *fixture, const char *function, struct strbuf *names)
 {
-	const struct mapping *code = fixture->code;
-	const struct symbol *symbol = dso__function_at(code->dso, address_of(fixture, function));
+	const struct mapping *code = fixture->library.code;
+	const struct symbol *symbol =
+		dso__function_at(code->dso, mapped_library__address(&fixture->library, function));
 
 	for (u64 address = symbol->start + 1; address <= symbol->end; address++) {
 		struct location after = { LOAD_BIAS + address - code->start + code->offset,
@@ -108,44 +40,45 @@ static unsigned int count_wrong(struct fixture *fixture, const struct expected *
 	unsigned int wrong = 0;
 
 	for (; expected->symbol; expected++) {
-		u64 address = LOAD_BIAS + address_of(fixture, expected->symbol) + expected->offset;
+		u64 address = LOAD_BIAS +
+			      mapped_library__address(&fixture->library, expected->symbol) +
+			      expected->offset;
 		AUTO_STRBUF found = { 0 };
 
 		if (!strncmp(expected->symbol, "by_", 3))
 			name_calls(fixture, expected->symbol, &found);
 		else
-			strbuf__puts(&found, lock_namer__by_address(fixture->namer, fixture->space,
-								    address, 2)
-						     ?: "");
+			strbuf__puts(&found,
+				     lock_namer__by_address(fixture->namer, fixture->library.space,
+							    address, 2)
+					     ?: "");
 		if (strcmp(strbuf__text(&found), expected->name) != 0) {
 			print_error("%s: \"%s\", not \"%s\"\n", expected->symbol,
 				    strbuf__text(&found), expected->name);
 			wrong++;
 		}
 	}
-	assert_null(
-		lock_namer__by_address(fixture->namer, fixture->space, LOAD_BIAS + (1 << 30), 2));
+	assert_null(lock_namer__by_address(fixture->namer, fixture->library.space,
+					   LOAD_BIAS + (1 << 30), 2));
 	return wrong;
 }
 
 static void check(const char *tool, const char *compile, const struct expected *expected)
 {
 	static const char *const levels[][2] = { { "-O0", "-O2" }, { "", "-O" } };
-	AUTO_FREE char *probe = xasprintf("{ command -v %s; } >/dev/null", tool);
 	unsigned int wrong = 0;
 
-	if (run(probe)) {
-		free(MOVE(probe));
-		skip();
-	}
+	mapped_library__need(tool);
 	for (size_t i = 0; i < 2; i++) {
 		const char *level = levels[!strcmp(tool, "rustc")][i];
 		struct fixture fixture;
 
 		print_message("%s %s\n", compile, level);
-		fixture__open(&fixture, compile, level);
+		mapped_library__build(&fixture.library, compile, level);
+		fixture.namer = lock_namer__new(fixture.library.machine);
 		wrong += count_wrong(&fixture, expected);
-		fixture__exit(&fixture);
+		lock_namer__delete(fixture.namer);
+		mapped_library__exit(&fixture.library);
 	}
 	assert_int_equal(wrong, 0);
 }
