@@ -304,8 +304,7 @@ static const char *remedy_of(struct findings *findings, const struct finding *fi
 		other->stake.use->thread == first->stake.use->thread))
 		other++;
 	return text(findings,
-		    "Move %s to another cache line than %s, as with alignas(%" PRIu64
-		    "); then measure.",
+		    "Move %s off the cache line of %s, as with alignas(%" PRIu64 "); then measure.",
 		    *other->member ? other->member : object,
 		    *first->member ? first->member : object, line_size);
 }
