@@ -87,10 +87,10 @@ struct error *script__run(const struct reporting *reporting, const struct script
 			  struct invocation *invocation)
 {
 	AUTO_SESSION *session = NULL;
-	GUARD(filter__exit) struct filter filter = { 0 };
+	GUARD(sample_filter__exit) struct sample_filter filter = { 0 };
 
 	TRY(require_text(reporting, "script"));
-	TRY(filter__init(&filter, &settings->filter));
+	TRY(sample_filter__init(&filter, &settings->filter));
 	TRY(reporting__open(reporting, invocation, &session));
 	return script__print(session, &settings->style, &filter, stdout);
 }

@@ -8,7 +8,7 @@
 /* All zeros are the defaults. */
 struct script_settings {
 	struct script_style style;
-	struct filter_options filter;
+	struct sample_filter_options filter;
 };
 
 /* -F and the like, for OPT_INCLUDE. The reporting options are not among them. */

@@ -25,7 +25,7 @@ enum {
 struct script {
 	struct session *session;
 	const struct script_style *style;
-	const struct filter *filter;
+	const struct sample_filter *filter;
 	u32 *fields;	       /* by event */
 	struct strbuf *labels; /* by event: its name as it is printed */
 	struct payload_formats formats;
@@ -232,7 +232,7 @@ static void distil(void *worker, const struct sample *sample, struct digest *dig
 	};
 
 	if (!subject.fields ||
-	    !filter__passes(writer->script->filter, &sample->stamp, subject.task))
+	    !sample_filter__passes(writer->script->filter, &sample->stamp, subject.task))
 		return;
 	strbuf__truncate(&writer->text, 0);
 	writer->source_end = writer->source_width = 0;
@@ -299,7 +299,7 @@ static void script__exit(struct script *script)
 }
 
 struct error *script__print(struct session *session, const struct script_style *style,
-			    const struct filter *filter, FILE *out)
+			    const struct sample_filter *filter, FILE *out)
 {
 	size_t events = session->data->evlist.evsels.count;
 	GUARD(script__exit)

@@ -8,8 +8,8 @@
 #include <stdio.h>
 
 #include "script/fields.h"
-#include "script/filter.h"
 #include "script/frames.h"
+#include "session/sample_filter.h"
 
 /* All zeros are the defaults. */
 struct script_style {
@@ -20,4 +20,4 @@ struct script_style {
 };
 
 MUST_CHECK struct error *script__print(struct session *session, const struct script_style *style,
-				       const struct filter *filter, FILE *out);
+				       const struct sample_filter *filter, FILE *out);

@@ -15,8 +15,8 @@ void resolver__init(struct resolver *resolver, const struct machine *machine)
 	resolver->kernel_space = machine__kernel_space(machine);
 }
 
-const struct mapping *resolver__mapping(struct resolver *resolver,
-					const struct address_space *space, u64 address, u64 time)
+const struct mapping_span *resolver__span(struct resolver *resolver,
+					  const struct address_space *space, u64 address, u64 time)
 {
 	u64 hash = hash__mix((u64)space->id << 48, address >> SPAN_GRAIN_BITS);
 	struct resolver_span *cached = &resolver->spans[hash % RESOLVER_SPANS];
@@ -28,7 +28,7 @@ const struct mapping *resolver__mapping(struct resolver *resolver,
 		     time > span->last_time))
 		*cached = (struct resolver_span){ space,
 						  address_space__search(space, address, time) };
-	return span->mapping;
+	return span;
 }
 
 struct location resolver__locate(struct resolver *resolver, const struct task *task, u8 cpumode,

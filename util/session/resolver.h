@@ -50,9 +50,17 @@ static inline const struct task *resolver__task(struct resolver *resolver,
 	return *cached = machine__task_at(resolver->machine, stamp->tid, time);
 }
 
+/* The mapping or the hole around @address. The answer lasts until the next question. */
+const struct mapping_span *resolver__span(struct resolver *resolver,
+					  const struct address_space *space, u64 address, u64 time);
+
 /* NULL if nothing was mapped there then. */
-const struct mapping *resolver__mapping(struct resolver *resolver,
-					const struct address_space *space, u64 address, u64 time);
+static inline const struct mapping *resolver__mapping(struct resolver *resolver,
+						      const struct address_space *space,
+						      u64 address, u64 time)
+{
+	return resolver__span(resolver, space, address, time)->mapping;
+}
 
 /* Places code that @task ran in @cpumode. In DSO_ID_UNKNOWN, the offset is the address itself. */
 struct location resolver__locate(struct resolver *resolver, const struct task *task, u8 cpumode,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "script/filter.h"
+#include "session/sample_filter.h"
 
 #include <ctype.h>
 
@@ -64,7 +64,7 @@ static bool take_time(const char **text, u64 *time)
 	return true;
 }
 
-static struct error *parse_times(struct filter *filter, const char *text)
+static struct error *parse_times(struct sample_filter *filter, const char *text)
 {
 	const char *at = text;
 
@@ -75,11 +75,14 @@ static struct error *parse_times(struct filter *filter, const char *text)
 	return error__usage("--time takes START,STOP in seconds, not '%s'", text);
 }
 
-struct error *filter__init(struct filter *filter, const struct filter_options *options)
+struct error *sample_filter__init(struct sample_filter *filter,
+				  const struct sample_filter_options *options)
 {
 	AUTO_FREE char *comms = options->comms ? xstrdup(options->comms) : NULL;
 
-	*filter = (struct filter){ .last_time = UINT64_MAX };
+	*filter = (struct sample_filter){ .last_time = UINT64_MAX };
+	filter->passes_all = !options->comms && !options->pids && !options->tids &&
+			     !options->cpus && !options->time;
 	for (char *rest = comms, *comm; (comm = strsep(&rest, ","));)
 		interner__string(&filter->comms, comm);
 	TRY(parse_ranges(&filter->pids, "--pid", options->pids));
@@ -88,7 +91,7 @@ struct error *filter__init(struct filter *filter, const struct filter_options *o
 	return parse_times(filter, options->time);
 }
 
-void filter__exit(struct filter *filter)
+void sample_filter__exit(struct sample_filter *filter)
 {
 	interner__exit(&filter->comms);
 	vector__exit(&filter->pids);
@@ -104,7 +107,8 @@ static bool admits(const id_ranges *ranges, u32 id)
 	return !ranges->count;
 }
 
-bool filter__passes(const struct filter *filter, const struct stamp *stamp, const struct task *task)
+bool sample_filter__passes(const struct sample_filter *filter, const struct stamp *stamp,
+			   const struct task *task)
 {
 	return filter->first_time <= stamp->time && stamp->time <= filter->last_time &&
 	       admits(&filter->pids, stamp->pid) && admits(&filter->tids, stamp->tid) &&

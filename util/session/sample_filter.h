@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which samples a command looks at, by their thread, CPU and time. */
+#pragma once
+
+#include "base/interner.h"
+#include "session/resolver.h"
+
+/* As the user spelled them: lists with commas, and "START,STOP" in seconds. NULL lets all pass. */
+struct sample_filter_options {
+	const char *comms, *pids, *tids, *cpus, *time;
+};
+
+typedef VECTOR(struct cpu_range) id_ranges;
+
+struct sample_filter {
+	struct interner comms;
+	id_ranges pids, tids, cpus;
+	u64 first_time, last_time;
+	bool passes_all; /* so a loop over samples need not ask */
+};
+
+/* The filter needs sample_filter__exit() even if this fails. */
+MUST_CHECK struct error *sample_filter__init(struct sample_filter *filter,
+					     const struct sample_filter_options *options);
+void sample_filter__exit(struct sample_filter *filter);
+
+bool sample_filter__passes(const struct sample_filter *filter, const struct stamp *stamp,
+			   const struct task *task);
