@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/script.h"
 
+#include "builtin/header-text.h"
 #include "builtin/stats-text.h"
 #include "script/dump.h"
+#include "ui/render.h"
 
 static struct error *choose_fields(void *choices, const char *text)
 {
@@ -25,21 +27,24 @@ const struct option_row script_options[] = {
 	OPT_STRING(0, "tid", AT(filter.tids), "TIDS", "only these threads"),
 	OPT_STRING('C', "cpu", AT(filter.cpus), "CPUS", "only these CPUs"),
 	OPT_STRING(0, "time", AT(filter.time), "START,STOP", "only this span, in seconds"),
+	OPT_STRING('S', "symbols", AT(style.frames.symbols), "NAMES",
+		   "only samples in these functions"),
+	OPT_STRING('d', "dsos", AT(style.frames.dsos), "NAMES", "only samples in these binaries"),
+	OPT_FLAG(0, "header", AT(shows_header), "first describe the recording"),
+	OPT_FLAG(0, "header-only", AT(shows_only_header), "only describe the recording"),
 	OPT_REFUSED('a', "all-cpus", NULL),
-	OPT_REFUSED('d', "debug-mode", NULL),
+	OPT_REFUSED(0, "debug-mode", NULL),
 	OPT_REFUSED('g', "gen-script", NULL),
 	OPT_REFUSED('I', "show-info", NULL),
 	OPT_REFUSED('l', "list", NULL),
 	OPT_REFUSED('L', "Latency", NULL),
 	OPT_REFUSED('s', "script", NULL),
-	OPT_REFUSED('S', "symbols", NULL),
 	OPT_REFUSED(0, "addr-range", NULL),
 	OPT_REFUSED(0, "call-ret-trace", NULL),
 	OPT_REFUSED(0, "call-trace", NULL),
 	OPT_REFUSED(0, "deltatime", NULL),
 	OPT_REFUSED(0, "dlarg", NULL),
 	OPT_REFUSED(0, "dlfilter", NULL),
-	OPT_REFUSED(0, "dsos", NULL),
 	OPT_REFUSED(0, "dump-unsorted-raw-trace", NULL),
 	OPT_REFUSED(0, "full-source-path", NULL),
 	OPT_REFUSED(0, "graph-function", NULL),
@@ -48,8 +53,6 @@ const struct option_row script_options[] = {
 	OPT_REFUSED(0, "guestmodules", NULL),
 	OPT_REFUSED(0, "guestmount", NULL),
 	OPT_REFUSED(0, "guestvmlinux", NULL),
-	OPT_REFUSED(0, "header", NULL),
-	OPT_REFUSED(0, "header-only", NULL),
 	OPT_REFUSED(0, "insn-trace", NULL),
 	OPT_REFUSED(0, "itrace", NULL),
 	OPT_REFUSED(0, "list-dlfilters", NULL),
@@ -83,16 +86,60 @@ static struct error *require_text(const struct reporting *reporting, const char 
 			    reporting->format == OUTPUT_JSON ? "--json" : "--csv");
 }
 
+static struct error *show_header(const struct reporting *reporting, const struct session *session)
+{
+	AUTO_VIEW view = { 0 };
+
+	if (reporting->format == OUTPUT_TEXT) {
+		header__print(session, stdout);
+		return NULL;
+	}
+	header__add_to_view(session, &view);
+	return reporting__show(reporting, &view, NULL);
+}
+
+/* The samples are never all at hand, so no view can hold them. */
+static struct error *print_json(struct session *session, const struct script_settings *settings,
+				const struct sample_filter *filter)
+{
+	struct script_style style = settings->style;
+	AUTO_VIEW view = { 0 };
+
+	style.format = SCRIPT_JSON;
+	fputs("{\n", stdout);
+	if (settings->shows_header) {
+		header__add_to_view(session, &view);
+		fputs("  \"header\": ", stdout);
+		TRY(section__render_json_row(view.sections.items, view.sections.items->rows,
+					     stdout));
+		fputs(",\n", stdout);
+	}
+	fputs("  \"samples\": ", stdout);
+	TRY(script__print(session, &style, filter, stdout));
+	fputs("\n}\n", stdout);
+	return NULL;
+}
+
 struct error *script__run(const struct reporting *reporting, const struct script_settings *settings,
 			  struct invocation *invocation)
 {
 	AUTO_SESSION *session = NULL;
 	GUARD(sample_filter__exit) struct sample_filter filter = { 0 };
+	struct script_style style = settings->style;
 
-	TRY(require_text(reporting, "script"));
 	TRY(sample_filter__init(&filter, &settings->filter));
 	TRY(reporting__open(reporting, invocation, &session));
-	return script__print(session, &settings->style, &filter, stdout);
+	if (settings->shows_only_header)
+		return show_header(reporting, session);
+	if (reporting->format == OUTPUT_JSON)
+		return print_json(session, settings, &filter);
+	style.format = reporting->format == OUTPUT_CSV ? SCRIPT_CSV : SCRIPT_TEXT;
+	if (settings->shows_header) {
+		TRY(show_header(reporting, session));
+		if (style.format == SCRIPT_CSV)
+			putchar('\n');
+	}
+	return script__print(session, &style, &filter, stdout);
 }
 
 struct error *dump__run(const struct reporting *reporting, struct invocation *invocation)

@@ -9,6 +9,7 @@
 struct script_settings {
 	struct script_style style;
 	struct sample_filter_options filter;
+	bool shows_header, shows_only_header;
 };
 
 /* -F and the like, for OPT_INCLUDE. The reporting options are not among them. */

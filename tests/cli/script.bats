@@ -75,10 +75,45 @@ patch() {
 	assert_equal "$(count -i lockdep.data --time 9.4654,)" 21178
 }
 
+@test "-S and -d keep the samples in those symbols and dsos" {
+	local names=(--kallsyms kallsyms --symfs "$DATA/symfs" -i "$DATA/group.data")
+
+	"$PERFLINE" script -q "${names[@]}" >all
+	assert_equal "$(count "${names[@]}" -S none,perf_event_exec)" "$(grep -c ' perf_event_exec+' all)"
+	assert_equal "$(count "${names[@]}" -S perf_event)" 0
+	assert_equal "$(count "${names[@]}" -d '[kernel.kallsyms]')" "$(grep -c kernel.kallsyms all)"
+	assert_equal "$(count "${names[@]}" -d hotspots)" "$(grep -c '/hotspots)' all)"
+}
+
+@test "--header describes the recording" {
+	run_ok script --header-only -i "$DATA/group.data"
+	assert_contains "$output" "# os release : 6.12.122"
+	assert_contains "$output" "# group: {cpu-clock,page-faults/period=1/}"
+	assert_contains "$output" "# sample duration :   1250.312 ms"
+	assert_equal "$(count --header -i "$DATA/group.data")" $((${#lines[@]} + $(count -i "$DATA/group.data")))
+}
+
+@test "--json and --csv have a row for each sample, with its stack" {
+	first '$' -i contention.data --max-stack 2 --json --header >rows.json
+	first '$' -i contention.data --max-stack 2 --csv >rows.csv
+	first '$' -i contention.data --pid 1 --json >none.json
+	python3 - <<-'END'
+		import csv, json
+		whole = json.load(open("rows.json"))
+		rows, lines = whole["samples"], list(csv.DictReader(open("rows.csv")))
+		assert whole["header"]["arch"] == "x86_64" and len(rows) == len(lines) == 8934
+		assert (rows[0]["time"], rows[0]["tid"], rows[0]["symoff"]) == (12476909904, 73, 0x3c)
+		assert [frame["sym"] for frame in rows[0]["stack"]] == ["trace_contention_begin", "__mutex_lock"]
+		assert lines[0]["stack"] == "__mutex_lock;trace_contention_begin"
+		assert [row["trace"] for row in rows] == [line["trace"] for line in lines]
+		assert json.load(open("none.json")) == {"samples": []}
+	END
+}
+
 @test "what it lacks is refused by name" {
 	local words
 
-	for words in "-F brstack" "-F comm,+pid" "--time 2,1" "--pid x" --json --csv --itrace; do
+	for words in "-F brstack" "-F comm,+pid" "--time 2,1" "--pid x" "-D --json" --itrace; do
 		# shellcheck disable=SC2086 # an option and its value
 		run_misused script -i lockdep.data $words
 	done

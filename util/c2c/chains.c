@@ -8,37 +8,18 @@ enum {
 	MOST_FRAMES = 127
 };
 
-static size_t kernel_stack(struct resolver *resolver, const struct task *task,
-			   const struct sample *sample, struct location *frames)
-{
-	u64 context = 0;
-	size_t count = 0;
-
-	for (size_t i = 0; i < sample->callchain.count && count < MOST_FRAMES; i++) {
-		u64 word = sample->callchain.words[i];
-
-		if (word >= PERF_CONTEXT_MAX)
-			context = word;
-		else if (context == PERF_CONTEXT_KERNEL)
-			frames[count++] = resolver__locate(resolver, task, PERF_RECORD_MISC_KERNEL,
-							   word, sample->stamp.time);
-	}
-	return count;
-}
-
 const struct interned *c2c_chain__capture(struct interner *stacks, struct resolver *resolver,
-					  struct unwinder *unwinder, const struct sample *sample)
+					  struct stack_walker *walker, const struct sample *sample)
 {
-	const struct task *task = resolver__task(resolver, &sample->stamp);
+	struct sample_stack stack = stack_walker__walk(
+		walker, resolver__task(resolver, &sample->stamp), sample, MOST_FRAMES);
 	struct location frames[MOST_FRAMES];
-	size_t kernel = kernel_stack(resolver, task, sample, frames);
-	size_t user =
-		unwinder__user_stack(unwinder, task, sample, frames + kernel, MOST_FRAMES - kernel);
 
+	memcpy(frames, stack.frames, stack.count * sizeof(*frames));
 	/* All frames but the first will be taken for return addresses. */
-	if (kernel && user)
-		frames[kernel].offset++;
-	return interner__add(stacks, frames, (kernel + user) * sizeof(*frames));
+	if (stack.kernel_count && stack.kernel_count < stack.count)
+		frames[stack.kernel_count].offset++;
+	return interner__add(stacks, frames, stack.count * sizeof(*frames));
 }
 
 struct chain_row {

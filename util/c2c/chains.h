@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/interner.h"
-#include "session/unwinder.h"
+#include "session/sample_stack.h"
 #include "ui/view.h"
 
 struct c2c_chain {
@@ -16,7 +16,7 @@ typedef VECTOR(struct c2c_chain) c2c_chain_list;
 
 /* The kernel's frames of @sample and then its user frames, kept in @stacks. */
 const struct interned *c2c_chain__capture(struct interner *stacks, struct resolver *resolver,
-					  struct unwinder *unwinder, const struct sample *sample);
+					  struct stack_walker *walker, const struct sample *sample);
 
 /* Adds the section "call_chains", commonest first. Chains that read the same are one row. */
 void c2c_chains__view(const c2c_chain_list *chains, const struct machine *machine, bool with_source,

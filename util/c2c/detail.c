@@ -26,7 +26,7 @@ struct detail {
 	struct uses uses;
 	struct interner stacks;
 	struct chain_counts chains;
-	struct unwinder *unwinder; /* NULL unless call chains are wanted */
+	struct stack_walker *walker; /* NULL unless call chains are wanted */
 	struct resolver resolver;
 };
 
@@ -37,7 +37,7 @@ static void detail__start(void *context, void *worker)
 	detail->c2c = context;
 	resolver__init(&detail->resolver, detail->c2c->session->machine);
 	if (detail->c2c->options.call_chains)
-		detail->unwinder = unwinder__new(&detail->resolver);
+		detail->walker = stack_walker__new(detail->c2c->session, &detail->resolver);
 }
 
 static struct c2c_site_key site_key(const struct c2c *c2c, u32 rank, struct location code,
@@ -88,9 +88,9 @@ static void detail__add_to_site(struct detail *detail, struct c2c_site_key key,
 
 	activity->ranked += source->ranked[detail->c2c->options.display];
 	activity->stores += source->is_store;
-	if (detail->unwinder) {
+	if (detail->walker) {
 		const struct interned *stack = c2c_chain__capture(
-			&detail->stacks, &detail->resolver, detail->unwinder, sample);
+			&detail->stacks, &detail->resolver, detail->walker, sample);
 
 		++*chain_counts__at(&detail->chains,
 				    (struct chain_key){ sighting.site, stack->id });
@@ -220,7 +220,7 @@ static void detail__finish(void *context, void *worker)
 	map__for_each(use, &detail->uses)
 		use__add(uses__at(&c2c->uses, use->key), &use->value);
 
-	unwinder__delete(detail->unwinder);
+	stack_walker__delete(detail->walker);
 	chain_counts__exit(&detail->chains);
 	interner__exit(&detail->stacks);
 	uses__exit(&detail->uses);

@@ -31,6 +31,7 @@ static const struct field_row {
 	{ "sym", FIELD_SYMBOL, 0 },
 	{ "symoff", FIELD_SYMBOL_OFFSET, 0 },
 	{ "dso", FIELD_DSO, 0 },
+	{ "srcline", FIELD_SOURCE_LINE, 0 },
 	{ "phys_addr", FIELD_PHYSICAL_ADDRESS, PERF_SAMPLE_PHYS_ADDR },
 	{ "data_page_size", FIELD_DATA_PAGE_SIZE, PERF_SAMPLE_DATA_PAGE_SIZE },
 	{ "code_page_size", FIELD_CODE_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE },

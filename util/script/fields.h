@@ -25,6 +25,7 @@ enum script_field {
 	FIELD_PHYSICAL_ADDRESS = 1 << 17,
 	FIELD_DATA_PAGE_SIZE = 1 << 18,
 	FIELD_CODE_PAGE_SIZE = 1 << 19,
+	FIELD_SOURCE_LINE = 1 << 20,
 };
 
 /* All zeros are the defaults. */

@@ -1,27 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "script/frames.h"
 
-#include "base/text.h"
 #include "script/digits.h"
-#include "script/fields.h"
-#include "session/source_stack.h"
+#include "session/sample_stack.h"
 
 enum {
-	MOST_UNWOUND_FRAMES = 127, /* as many as the kernel puts in a call chain */
-	RECENT_MAPPINGS = 64,
+	RECENT_MAPPINGS = 64
 };
 
-enum place_kind {
-	PLACE_CODE,
-	PLACE_CODE_WITH_INLINED,
-	PLACE_DATA,
-};
-
-/* The key of a text, which has a string for each function that is there. */
-struct place {
-	struct location location;
-	u32 fields;
-	u32 kind;
+struct frame {
+	u64 address;
+	struct place place;
 };
 
 struct frame_printer {
@@ -29,8 +18,10 @@ struct frame_printer {
 	const struct frame_options *options;
 	struct resolver *resolver;
 	pthread_mutex_t *lock;
-	struct unwinder *unwinder;
-	struct text_cache cache;
+	struct stack_walker *walker;
+	VECTOR(struct frame) stack;
+	place_names names;
+	struct text_cache cache, verdicts;
 	struct recent_mapping {
 		const struct address_space *space;
 		const struct mapping *mapping;
@@ -49,78 +40,30 @@ struct frame_printer *frame_printer__new(const struct session *session,
 		.options = options,
 		.resolver = resolver,
 		.lock = lock,
-		.unwinder = unwinder__new(resolver),
+		.walker = stack_walker__new(session, resolver),
 		.cache.budget = budget,
+		.verdicts.budget = budget,
 	};
 	return printer;
 }
 
 void frame_printer__delete(struct frame_printer *printer)
 {
-	unwinder__delete(printer->unwinder);
+	stack_walker__delete(printer->walker);
+	vector__exit(&printer->stack);
+	vector__exit(&printer->names);
+	text_cache__exit(&printer->verdicts);
 	text_cache__exit(&printer->cache);
 	free(printer);
-}
-
-static void add_symbol(struct strbuf *out, u32 fields, const char *name, u64 offset)
-{
-	if (!(fields & FIELD_SYMBOL))
-		return;
-	strbuf__puts(out, " ");
-	text__add(out, name ?: "[unknown]");
-	if (name && fields & FIELD_SYMBOL_OFFSET)
-		strbuf__printf(out, "+0x%" PRIx64, offset);
-}
-
-static void add_inlined(struct strbuf *out, const struct machine *machine,
-			const struct place *place, u64 offset)
-{
-	source_stack frames = { 0 };
-
-	source_stack__expand(&frames, machine, &place->location, 1);
-	for (size_t i = 0; i + 1 < frames.count; i++) {
-		add_symbol(out, place->fields, frames.items[i].function, offset);
-		strbuf__add(out, " (inlined)", sizeof(" (inlined)"));
-	}
-	vector__exit(&frames);
-}
-
-static void add_functions(const struct session *session, const struct place *place, struct dso *dso,
-			  struct strbuf *out)
-{
-	u64 address = dso__address(dso, place->location.offset);
-	const struct symbol *symbol = dso__function_at(dso, address);
-
-	if (!symbol && place->kind == PLACE_DATA)
-		symbol = dso__variable_at(dso, address);
-	if (!symbol) {
-		if (place->kind != PLACE_DATA && place->location.dso_id != DSO_ID_UNKNOWN &&
-		    dso->identity.kind != DSO_MEMORY && dso__problem(dso))
-			notes__warn(session->notes, "%s", dso__problem(dso));
-		add_symbol(out, place->fields, NULL, 0);
-		return;
-	}
-	if (place->kind == PLACE_CODE_WITH_INLINED)
-		add_inlined(out, session->machine, place, address - symbol->start);
-	add_symbol(out, place->fields, dso__symbol_name(dso, symbol), address - symbol->start);
 }
 
 static void make_text(void *context, const void *key, struct strbuf *out)
 {
 	const struct frame_printer *printer = context;
-	const struct place *place = key;
-	struct dso *dso = machine__dso(printer->session->machine, (u32)place->location.dso_id);
 
-	if (place->fields & FIELD_SYMBOL) {
-		pthread_mutex_lock(printer->lock);
-		add_functions(printer->session, place, dso, out);
-		pthread_mutex_unlock(printer->lock);
-	}
-	if (place->fields & FIELD_DSO) {
-		strbuf__puts(out, " (");
-		text__add(out, dso->identity.kind == DSO_MODULE ? dso->name : dso->identity.path);
-		strbuf__puts(out, ")");
-	}
+	pthread_mutex_lock(printer->lock);
+	place__add_text(key, printer->session, out);
+	pthread_mutex_unlock(printer->lock);
 }
 
 static struct cached_text name_place(struct frame_printer *printer, const struct subject *subject,
@@ -175,43 +118,6 @@ static void add_frame(struct strbuf *out, u64 address, struct cached_text text)
 	}
 }
 
-static u8 context_cpumode(u64 context)
-{
-	switch (context) {
-	case PERF_CONTEXT_KERNEL:
-		return PERF_RECORD_MISC_KERNEL;
-	case PERF_CONTEXT_USER:
-		return PERF_RECORD_MISC_USER;
-	default:
-		return PERF_RECORD_MISC_HYPERVISOR; /* or a guest: nothing is known of either */
-	}
-}
-
-/* Returns the number of frames. With @kernel_only, it stops where user space starts. */
-static size_t add_chain(struct frame_printer *printer, const struct subject *subject, size_t most,
-			bool kernel_only, struct strbuf *out)
-{
-	const struct sample_words *chain = &subject->sample->callchain;
-	u8 cpumode = subject->sample->stamp.cpumode;
-	size_t count = 0;
-
-	for (size_t i = 0; i < chain->count && count < most; i++) {
-		u64 word = chain->words[i];
-
-		if (word >= (u64)PERF_CONTEXT_MAX) {
-			cpumode = context_cpumode(word);
-			continue;
-		}
-		if (kernel_only && cpumode == PERF_RECORD_MISC_USER)
-			break;
-		add_frame(out, word,
-			  name_place(printer, subject, locate(printer, subject, cpumode, word),
-				     PLACE_CODE));
-		count++;
-	}
-	return count;
-}
-
 static bool holds(const struct mapping *mapping, struct location location, u64 time)
 {
 	return mapping->dso_id == location.dso_id && mapping->time <= time &&
@@ -250,33 +156,99 @@ static u64 run_time_address(struct frame_printer *printer, const struct subject 
 	return location.offset + (mapping ? mapping->start - mapping->offset : 0);
 }
 
-static void add_unwound(struct frame_printer *printer, const struct subject *subject, size_t most,
-			struct strbuf *out)
+static void push_frame(struct frame_printer *printer, const struct subject *subject, u64 address,
+		       struct location location, enum place_kind kind)
 {
-	enum place_kind kind =
-		printer->options->hides_inlined ? PLACE_CODE : PLACE_CODE_WITH_INLINED;
-	struct location frames[MOST_UNWOUND_FRAMES];
-	size_t count = unwinder__user_stack(printer->unwinder, subject->task, subject->sample,
-					    frames, MIN(most, ARRAY_SIZE(frames)));
+	vector__push(&printer->stack,
+		     (struct frame){ address, { location, subject->fields, kind } });
+}
 
-	for (size_t i = 0; i < count; i++) {
+static void find_stack(struct frame_printer *printer, const struct subject *subject)
+{
+	const struct frame_options *options = printer->options;
+	const struct sample_words *chain = &subject->sample->callchain;
+	struct sample_stack stack = stack_walker__walk(
+		printer->walker, subject->task, subject->sample, options->max_stack ?: SIZE_MAX);
+	size_t chained = stack.is_unwound ? stack.kernel_count : stack.count;
+
+	printer->stack.count = 0;
+	for (size_t i = 0; i < chain->count && printer->stack.count < chained; i++)
+		if (chain->words[i] < (u64)PERF_CONTEXT_MAX)
+			push_frame(printer, subject, chain->words[i],
+				   stack.frames[printer->stack.count], PLACE_CODE);
+	for (size_t i = chained; i < stack.count; i++) {
+		struct location location = stack.frames[i];
+
 		/* A return address may belong to the next line or function; the call does not. */
-		frames[i].offset -= i > 0;
-		add_frame(out, run_time_address(printer, subject, frames[i]),
-			  name_place(printer, subject, frames[i], kind));
+		location.offset -= i > chained;
+		push_frame(printer, subject, run_time_address(printer, subject, location), location,
+			   options->hides_inlined ? PLACE_CODE : PLACE_CODE_WITH_INLINED);
 	}
 }
 
 void frame_printer__add_stack(struct frame_printer *printer, const struct subject *subject,
 			      struct strbuf *out)
 {
-	const struct sample *sample = subject->sample;
-	bool has_snapshot = evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER) &&
-			    evsel__samples(sample->stamp.evsel, PERF_SAMPLE_STACK_USER) &&
-			    sample->user_registers.mask && cursor__left(&sample->user_stack);
-	size_t most = printer->options->max_stack ?: SIZE_MAX;
-	size_t count = add_chain(printer, subject, most, has_snapshot, out);
+	find_stack(printer, subject);
+	vector__for_each(frame, &printer->stack)
+		add_frame(out, frame->address,
+			  text_cache__get(&printer->cache, &frame->place, sizeof(frame->place),
+					  make_text, printer));
+}
 
-	if (has_snapshot && count < most)
-		add_unwound(printer, subject, most - count, out);
+static struct place place_of_ip(struct frame_printer *printer, const struct subject *subject)
+{
+	const struct sample *sample = subject->sample;
+
+	return (struct place){ locate(printer, subject, sample->stamp.cpumode, sample->ip),
+			       subject->fields, PLACE_CODE };
+}
+
+/* The text is empty for no. */
+static void make_verdict(void *context, const void *key, struct strbuf *out)
+{
+	const struct frame_printer *printer = context;
+
+	pthread_mutex_lock(printer->lock);
+	if (place__is_among(key, printer->session, printer->options->symbols,
+			    printer->options->dsos))
+		strbuf__puts(out, "y");
+	pthread_mutex_unlock(printer->lock);
+}
+
+bool frame_printer__admits(struct frame_printer *printer, const struct subject *subject)
+{
+	if (!printer->options->symbols && !printer->options->dsos)
+		return true;
+
+	const struct place place = place_of_ip(printer, subject);
+
+	return text_cache__get(&printer->verdicts, &place, sizeof(place), make_verdict, printer)
+		.length;
+}
+
+static void visit_frame(struct frame_printer *printer, const struct frame *frame,
+			name_visitor *visit, void *context)
+{
+	printer->names.count = 0;
+	pthread_mutex_lock(printer->lock);
+	place__name(&frame->place, printer->session, &printer->names);
+	pthread_mutex_unlock(printer->lock);
+	vector__for_each(name, &printer->names)
+		visit(context, frame->address, name);
+}
+
+void frame_printer__visit_ip(struct frame_printer *printer, const struct subject *subject,
+			     name_visitor *visit, void *context)
+{
+	visit_frame(printer, &(struct frame){ subject->sample->ip, place_of_ip(printer, subject) },
+		    visit, context);
+}
+
+void frame_printer__visit_stack(struct frame_printer *printer, const struct subject *subject,
+				name_visitor *visit, void *context)
+{
+	find_stack(printer, subject);
+	vector__for_each(frame, &printer->stack)
+		visit_frame(printer, frame, visit, context);
 }

@@ -2,9 +2,8 @@
 /* The text of code addresses and of stacks. Each distinct place is named once. */
 #pragma once
 
+#include "script/places.h"
 #include "script/text_cache.h"
-#include "session/session.h"
-#include "session/unwinder.h"
 
 /* A sample, with what is to be printed of it. */
 struct subject {
@@ -16,6 +15,7 @@ struct subject {
 struct frame_options {
 	unsigned int max_stack; /* 0: no limit */
 	bool hides_inlined;
+	const char *symbols, *dsos; /* lists with commas, or NULL for any */
 };
 
 /* One for each worker, whose @resolver it borrows. @lock is held while dsos are questioned. */
@@ -36,3 +36,14 @@ void frame_printer__name_data(struct frame_printer *printer, const struct subjec
 /* Appends a line for each frame, innermost first. */
 void frame_printer__add_stack(struct frame_printer *printer, const struct subject *subject,
 			      struct strbuf *out);
+
+/* Whether the sample's ip is in the symbols and dsos of the options. */
+bool frame_printer__admits(struct frame_printer *printer, const struct subject *subject);
+
+typedef void name_visitor(void *context, u64 address, const struct place_name *name);
+
+/* These give the names themselves, not their text, and cache nothing. */
+void frame_printer__visit_ip(struct frame_printer *printer, const struct subject *subject,
+			     name_visitor *visit, void *context);
+void frame_printer__visit_stack(struct frame_printer *printer, const struct subject *subject,
+				name_visitor *visit, void *context);

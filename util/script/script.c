@@ -7,6 +7,7 @@
 #include "script/data_source.h"
 #include "script/digits.h"
 #include "script/payload.h"
+#include "script/rows.h"
 #include "session/scan.h"
 
 enum {
@@ -28,12 +29,14 @@ struct script {
 	const struct sample_filter *filter;
 	u32 *fields;	       /* by event */
 	struct strbuf *labels; /* by event: its name as it is printed */
+	u32 all_fields;
 	struct payload_formats formats;
 	pthread_mutex_t lock;
 
 	FILE *out;
 	struct strbuf pending;
 	u32 widest_source;
+	bool has_rows;
 };
 
 /* The column of data sources is as wide as its widest so far, which only the consumer knows. */
@@ -47,6 +50,7 @@ struct writer {
 	struct resolver resolver;
 	struct payload_printer *payloads;
 	struct frame_printer *frames;
+	struct row_printer *rows; /* NULL for text */
 	struct text_cache sources;
 
 	struct strbuf text;
@@ -73,12 +77,17 @@ static void writer__start(void *context, void *worker)
 	writer->payloads = payload_printer__new(&script->formats, &writer->resolver, budget);
 	writer->frames = frame_printer__new(script->session, &script->style->frames,
 					    &writer->resolver, &script->lock, budget);
+	if (script->style->format != SCRIPT_TEXT)
+		writer->rows =
+			row_printer__new(script->all_fields, script->style->format == SCRIPT_JSON,
+					 writer->frames, writer->payloads);
 }
 
 static void writer__finish(void *context UNUSED, void *worker)
 {
 	struct writer *writer = worker;
 
+	row_printer__delete(writer->rows);
 	payload_printer__delete(writer->payloads);
 	frame_printer__delete(writer->frames);
 	text_cache__exit(&writer->sources);
@@ -198,6 +207,10 @@ static void add_sample(struct writer *writer, const struct subject *subject)
 	bool has_stack = subject->fields & FIELD_IP && !script->style->hides_stacks &&
 			 evsel__samples(sample->stamp.evsel, PERF_SAMPLE_CALLCHAIN);
 
+	if (writer->rows) {
+		row_printer__add(writer->rows, subject, has_stack, out);
+		return;
+	}
 	add_heading(writer, subject, has_stack);
 	if (subject->fields & FIELD_TIME)
 		add_time(out, sample->stamp.time, script->style->nanoseconds);
@@ -232,7 +245,8 @@ static void distil(void *worker, const struct sample *sample, struct digest *dig
 	};
 
 	if (!subject.fields ||
-	    !sample_filter__passes(writer->script->filter, &sample->stamp, subject.task))
+	    !sample_filter__passes(writer->script->filter, &sample->stamp, subject.task) ||
+	    !frame_printer__admits(writer->frames, &subject))
 		return;
 	strbuf__truncate(&writer->text, 0);
 	writer->source_end = writer->source_width = 0;
@@ -260,6 +274,9 @@ static struct error *consume(void *context, u64 time UNUSED, const void *bytes, 
 	struct script *script = context;
 	const struct item *item = bytes;
 
+	if (script->style->format == SCRIPT_JSON)
+		strbuf__puts(&script->pending, script->has_rows ? ",\n    " : "[\n    ");
+	script->has_rows = true;
 	if (item->source_width) {
 		script->widest_source = MAX(script->widest_source, item->source_width);
 		strbuf__add(&script->pending, item->text, item->source_end);
@@ -281,6 +298,7 @@ static void prepare_events(struct script *script)
 	vector__for_each(evsel, &evlist->evsels) {
 		u32 index = (*evsel)->index;
 
+		script->all_fields |= script->fields[index];
 		text__add_padded(&script->labels[index], (*evsel)->name, (int)width);
 		strbuf__puts(&script->labels[index], ": ");
 		if (script->fields[index] & FIELD_TRACE && session->totals.by_event[index].samples)
@@ -318,6 +336,10 @@ struct error *script__print(struct session *session, const struct script_style *
 	payload_formats__init(&script.formats, session, &script.lock);
 	TRY(field_choices__apply(&style->fields, session->data, script.fields));
 	prepare_events(&script);
+	if (style->format == SCRIPT_CSV)
+		rows__print_names(script.all_fields, out);
 	TRY(session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume }));
+	if (style->format == SCRIPT_JSON)
+		strbuf__puts(&script.pending, script.has_rows ? "\n  ]" : "[]");
 	return flush(&script);
 }

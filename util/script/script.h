@@ -11,10 +11,17 @@
 #include "script/frames.h"
 #include "session/sample_filter.h"
 
+enum script_format {
+	SCRIPT_TEXT,
+	SCRIPT_CSV,
+	SCRIPT_JSON, /* an array, for the caller to put in its object */
+};
+
 /* All zeros are the defaults. */
 struct script_style {
 	struct field_choices fields;
 	struct frame_options frames;
+	enum script_format format;
 	bool hides_stacks;
 	bool nanoseconds;
 };

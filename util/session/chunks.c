@@ -8,6 +8,7 @@ void chunk_index__delete(struct chunk_index *index)
 	vector__for_each(chunk, &index->chunks)
 		vector__exit(&chunk->baseline.values);
 	vector__exit(&index->chunks);
+	deferred_chains__exit(&index->deferred);
 	free(index);
 }
 
@@ -66,6 +67,7 @@ void chunk_team__init(struct chunk_team *team, struct session *session,
 	for (struct chunk_reader *reader = team->readers; reader < team->readers + size; reader++) {
 		record_reader__init(&reader->records, session->data);
 		reader->data = session->data;
+		reader->deferred = &session->chunks->deferred;
 		reader->worker = allocate_apart(workers->size);
 		workers->start(workers->context, reader->worker);
 	}
@@ -81,6 +83,7 @@ void chunk_team__exit(struct chunk_team *team)
 		team->workers->finish(team->workers->context, reader->worker);
 		damaged += reader->damaged;
 		free(reader->worker);
+		vector__exit(&reader->joined);
 		counter_values__exit(&reader->counters);
 		record_reader__exit(&reader->records);
 	}
@@ -102,9 +105,13 @@ struct error *chunk_reader__visit(struct chunk_reader *reader, const struct chun
 	while (record_reader__next(&reader->records, &record)) {
 		if (unlikely(record.type != PERF_RECORD_SAMPLE))
 			continue;
-		if (unlikely(!sample__decode(&sample, evlist, &record)))
+		if (unlikely(!sample__decode(&sample, evlist, &record))) {
 			reader->damaged++;
-		else if (unlikely(evsel__samples(sample.stamp.evsel, PERF_SAMPLE_READ)))
+			continue;
+		}
+		if (unlikely(sample__is_deferred(&sample)))
+			deferred_chains__join(reader->deferred, &sample, &reader->joined);
+		if (unlikely(evsel__samples(sample.stamp.evsel, PERF_SAMPLE_READ)))
 			counters__visit(&reader->counters, evlist, &sample, visit, context);
 		else
 			visit(context, &sample);

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "session/counters.h"
+#include "session/deferred_chains.h"
 #include "session/scan.h"
 
 enum {
@@ -21,6 +22,7 @@ struct chunk {
 
 struct chunk_index {
 	VECTOR(struct chunk) chunks; /* in file order; only those with samples */
+	struct deferred_chains deferred;
 };
 
 void chunk_index__delete(struct chunk_index *index);
@@ -34,6 +36,8 @@ struct chunk_reader {
 	_Alignas(PARALLEL_ALIGNMENT) struct record_reader records;
 	const struct perf_data *data;
 	struct counter_values counters;
+	const struct deferred_chains *deferred;
+	chain_buffer joined;
 	u64 damaged;
 	void *worker;
 };

@@ -8,7 +8,6 @@ enum {
 };
 
 struct stack_walker {
-	const struct session *session;
 	struct resolver *resolver;
 	struct unwinder *unwinder;
 	struct location frames[DEEPEST_SAMPLE_STACK];
@@ -21,11 +20,11 @@ struct walk {
 	size_t count, kernel_count, most;
 };
 
-struct stack_walker *stack_walker__new(const struct session *session, struct resolver *resolver)
+struct stack_walker *stack_walker__new(const struct session *session UNUSED,
+				       struct resolver *resolver)
 {
 	struct stack_walker *walker = xmalloc(sizeof(*walker));
 
-	walker->session = session;
 	walker->resolver = resolver;
 	walker->unwinder = unwinder__new(resolver);
 	return walker;
@@ -135,5 +134,5 @@ struct sample_stack stack_walker__walk(struct stack_walker *walker, const struct
 					 sample->stamp.time);
 		walk.kernel_count = context != (u64)PERF_CONTEXT_USER;
 	}
-	return (struct sample_stack){ walker->frames, walk.count, walk.kernel_count };
+	return (struct sample_stack){ walker->frames, walk.count, walk.kernel_count, unwinds };
 }

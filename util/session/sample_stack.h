@@ -17,6 +17,7 @@ struct sample_stack {
 	const struct location *frames; /* innermost first; they last until the next walk */
 	size_t count;
 	size_t kernel_count; /* frames[kernel_count], like frames[0], is no return address */
+	bool is_unwound;     /* the user's frames are from a copy of the stack */
 };
 
 struct stack_walker;

@@ -147,5 +147,8 @@ struct error *session__survey(struct session *session)
 	warn_of_damage(&survey);
 	timeline__replay(&survey.timeline, session->machine);
 	TRY(find_losses(&survey));
+	if (totals->by_type[RECORD_CALLCHAIN_DEFERRED])
+		TRY(deferred_chains__read(&session->chunks->deferred, session->data,
+					  session->notes));
 	return chunk_index__read_counters(session->chunks, session->data);
 }

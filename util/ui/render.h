@@ -23,3 +23,8 @@ void view__render_csv(const struct view *view, FILE *out);
 
 /* The leading columns of a table that text shows, unscaled, as upstream's -x prints them. */
 void section__render_separated(const struct section *section, const char *separator, FILE *out);
+
+/* For rows that are written as they come: one object, and one line, of names if @row is NULL. */
+MUST_CHECK struct error *section__render_json_row(const struct section *section, const void *row,
+						  FILE *out);
+void section__render_csv_line(const struct section *section, const void *row, FILE *out);

@@ -54,8 +54,7 @@ static void put_name(FILE *out, const struct section *section, const struct colu
 	put_text(out, strbuf__text(&name), ",");
 }
 
-/* Without a @row, the line of names. */
-static void put_line(FILE *out, const struct section *section, const void *row)
+void section__render_csv_line(const struct section *section, const void *row, FILE *out)
 {
 	const char *separator = "";
 
@@ -81,9 +80,9 @@ void view__render_csv(const struct view *view, FILE *out)
 			continue;
 		if (section != view->sections.items)
 			fputc('\n', out);
-		put_line(out, section, NULL);
+		section__render_csv_line(section, NULL, out);
 		for (size_t i = 0; i < section->row_count; i++)
-			put_line(out, section, section__row(section, i));
+			section__render_csv_line(section, section__row(section, i), out);
 	}
 }
 
@@ -101,7 +100,8 @@ void section__render_separated(const struct section *section, const char *separa
 
 	for (size_t row = 0; row < section->row_count; row++) {
 		for (size_t i = 0; i < shown; i++) {
-			struct cell cell = column__cell(&section->columns[i], section__row(section, row), 0);
+			struct cell cell =
+				column__cell(&section->columns[i], section__row(section, row), 0);
 
 			if (i)
 				fprintf(out, "%s ", separator);

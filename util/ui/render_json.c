@@ -165,3 +165,9 @@ struct error *view__render_json(const struct view *view, FILE *out)
 	fputc('\n', out);
 	return NULL;
 }
+
+struct error *section__render_json_row(const struct section *section, const void *row, FILE *out)
+{
+	/* As deep as the rows of a view's table. */
+	return put_row(&(struct container){ .out = out, .depth = 2 }, section, row);
+}
