@@ -169,3 +169,18 @@ assert_as_upstream() {
 		assert_as_upstream -i "$file"
 	done
 }
+
+# These are spared the differences in names that the manual lists, by comparing numbers alone.
+@test "every public recording has upstream's samples" {
+	local file compared=0
+
+	need_peer
+	need_public
+	for file in "$PERFLINE_PUBLIC"/*.data; do
+		[[ $file != *intel-pt* ]] || continue # upstream makes samples of the trace
+		"$PERFLINE_PEER" script -f -G -F tid,period,event,ip -i "$file" >theirs 2>/dev/null || continue
+		"$PERFLINE" script -qf -G -F tid,period,event,ip -i "$file" | cmp - theirs || fail "$file"
+		compared=$((compared + 1))
+	done
+	((compared))
+}

@@ -80,6 +80,7 @@ static void add_tracing_preamble(struct strbuf *out, const struct writer_options
 
 static void add_tracing_data(struct strbuf *out, const struct writer_options *options)
 {
+	const char *kernel_strings = options->printk_formats ?: "";
 	AUTO_STRBUF systems = { 0 };
 	u32 count = 0;
 
@@ -99,7 +100,8 @@ static void add_tracing_data(struct strbuf *out, const struct writer_options *op
 	encode__u32(out, count);
 	strbuf__add(out, systems.bytes, systems.length);
 	encode__u32(out, 0); /* kernel symbols */
-	encode__u32(out, 0); /* printk formats */
+	encode__u32(out, (u32)strlen(kernel_strings));
+	strbuf__puts(out, kernel_strings);
 	encode__u64(out, 0); /* names of tasks */
 }
 

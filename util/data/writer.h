@@ -36,6 +36,7 @@ struct writer_options {
 	size_t event_count;
 	const struct env *env;
 	const char *header_page, *header_event; /* of tracefs, if there are tracepoints */
+	const char *printk_formats;		/* likewise: the strings that payloads point at */
 };
 
 struct writer;

@@ -134,6 +134,7 @@ static struct error *open_writer(struct recorder *recorder)
 	if (has_tracepoints) {
 		recorder->header_page = tracefs__read(&sources, "events/header_page");
 		recorder->header_event = tracefs__read(&sources, "events/header_event");
+		recorder->printk_formats = tracefs__read(&sources, "printk_formats");
 	}
 	host__describe(&recorder->env);
 	return writer__open(
@@ -147,6 +148,7 @@ static struct error *open_writer(struct recorder *recorder)
 			.env = &recorder->env,
 			.header_page = recorder->header_page,
 			.header_event = recorder->header_event,
+			.printk_formats = recorder->printk_formats,
 		},
 		&recorder->writer);
 }
@@ -370,5 +372,6 @@ void recorder__exit(struct recorder *recorder)
 	vector__exit(&recorder->written);
 	free(recorder->header_page);
 	free(recorder->header_event);
+	free(recorder->printk_formats);
 	env__exit(&recorder->env);
 }

@@ -26,7 +26,7 @@ struct recorder {
 	u64 busiest_samples; /* the sum of what the fullest ring held each time */
 	struct writer *writer;
 	VECTOR(struct written_event) written;
-	char *header_page, *header_event;
+	char *header_page, *header_event, *printk_formats;
 	sigset_t usual_mask;
 	bool has_blocked_signals;
 	bool was_interrupted_at_terminal;
