@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/annotate-text.h"
 
-#include "annotate/annotate.h"
 #include "base/text.h"
 
 /* A line or an instruction is named only if it has more than this share of some event. */
 #define NOTABLE_PERCENT 0.5
+#define HOT_PERCENT 5.0
 
 enum {
 	CELL_WIDTH = 8,
+	PERIOD_WIDTH = 12,
+	BYTES_WIDTH = 21,
 	TAB_WIDTH = 8,
 };
 
@@ -28,20 +30,58 @@ static bool is_notable(const struct page *page, const double *percent)
 	return false;
 }
 
-static void add_percents(struct page *page, const double *percent)
+static void add_cell(struct page *page, double percent, const u64 *count, int width)
 {
+	bool is_colored = page->style->has_colors && percent > NOTABLE_PERCENT;
+
+	if (is_colored)
+		strbuf__puts(&page->text, percent >= HOT_PERCENT ? "\033[31m" : "\033[32m");
 	/* Most cells are zeros, and printf is slow with fractions. */
-	for (size_t i = 0; i < page->symbols->series_count; i++)
-		if (percent[i] > 0)
-			strbuf__printf(&page->text, " %7.2f", percent[i]);
-		else
-			strbuf__puts(&page->text, "    0.00");
+	if (count)
+		strbuf__printf(&page->text, " %*" PRIu64, width - 1, *count);
+	else if (percent > 0)
+		strbuf__printf(&page->text, " %7.2f", percent);
+	else
+		strbuf__puts(&page->text, "    0.00");
+	if (is_colored)
+		strbuf__puts(&page->text, "\033[m");
 }
 
-static void add_samples(struct page *page, const u64 *samples)
+static int cell_width(const struct annotate_style *style)
+{
+	return style->show_period ? PERIOD_WIDTH : CELL_WIDTH;
+}
+
+static const char *unit_name(const struct annotate_style *style)
+{
+	return style->show_period ? "Period" : style->show_samples ? "Samples" : "Percent";
+}
+
+static void add_cells(struct page *page, const double *percent, const u64 *samples,
+		      const u64 *periods)
+{
+	const struct annotate_style *style = page->style;
+	const u64 *counts = style->show_period ? periods : style->show_samples ? samples : NULL;
+
+	for (size_t i = 0; i < page->symbols->series_count; i++) {
+		if (!samples[i] && (style->is_compact || style->source_view))
+			strbuf__repeat(&page->text, ' ', (size_t)cell_width(style));
+		else
+			add_cell(page, percent[i], counts ? &counts[i] : NULL, cell_width(style));
+	}
+}
+
+static void add_own_cost(struct page *page, const struct cost *cost)
+{
+	add_cells(page, cost->percent, cost->samples, cost->periods);
+}
+
+static bool has_callees(const struct page *page, const struct cost *cost)
 {
 	for (size_t i = 0; i < page->symbols->series_count; i++)
-		strbuf__printf(&page->text, " %7" PRIu64, samples[i]);
+		if (cost->callee_samples[i])
+			return true;
+	return false;
 }
 
 static void add_place(struct page *page, const char *file, u64 line, u64 address)
@@ -68,9 +108,10 @@ static void add_summary(struct page *page, const struct section *lines)
 	for (size_t i = 0; i < lines->row_count; i++) {
 		const struct line_row *row = section__row(lines, i);
 
-		if (!is_notable(page, row->percent))
+		if (!is_notable(page, row->cost.percent))
 			continue;
-		add_percents(page, row->percent);
+		for (size_t event = 0; event < page->symbols->series_count; event++)
+			add_cell(page, row->cost.percent[event], NULL, CELL_WIDTH);
 		strbuf__puts(text, " ");
 		add_place(page, row->file, row->line, row->address);
 		strbuf__puts(text, "\n");
@@ -97,17 +138,24 @@ static void add_event_names(struct page *page)
 
 static void add_heading(struct page *page)
 {
+	static const char *const percent_names[] = {
+		[PERCENT_LOCAL_PERIOD] = "local period",
+		[PERCENT_LOCAL_HITS] = "local hits",
+		[PERCENT_GLOBAL_PERIOD] = "global period",
+		[PERCENT_GLOBAL_HITS] = "global hits",
+	};
 	const struct annotate_style *style = page->style;
 	const struct symbol_row *symbol = page->symbol;
 	struct strbuf *text = &page->text;
 	size_t start = text->length;
 
-	strbuf__printf(text, " %-*s|\tSource code & Disassembly of ", page->cells_width,
-		       style->show_samples ? "Samples" : "Percent");
+	strbuf__printf(text, " %-*s|\tSource code%s of ", page->cells_width, unit_name(style),
+		       style->source_view ? "" : " & Disassembly");
 	text__add(text, style->full_paths ? symbol->path : symbol->dso);
 	strbuf__puts(text, " for ");
 	add_event_names(page);
-	strbuf__printf(text, " (%" PRIu64 " samples, percent: local period)\n", symbol->samples[0]);
+	strbuf__printf(text, " (%" PRIu64 " samples, percent: %s)\n", symbol->samples[0],
+		       percent_names[style->percent_type]);
 	strbuf__repeat(text, '-', text->length - start + 4);
 	strbuf__printf(text, "\n %*s: %-*d 0x%" PRIx64 " <", page->cells_width, "",
 		       page->address_width, 0, symbol->address);
@@ -116,27 +164,60 @@ static void add_heading(struct page *page)
 }
 
 /* Tabs become spaces, since any other control character is shown as its code. */
-static void add_source(struct page *page, const struct instruction_row *row)
+static void add_source_text(struct page *page, const char *source)
 {
 	AUTO_STRBUF expanded = { 0 };
 
-	for (const char *at = row->source; *at; at += *at == '\t') {
-		size_t run = strcspn(at, "\t");
+	for (const char *at = source; *at; at += *at != '\0') {
+		size_t run = strcspn(at, "\t\f");
 
 		strbuf__add(&expanded, at, run);
 		at += run;
-		if (*at)
-			strbuf__repeat(&expanded, ' ', TAB_WIDTH - expanded.length % TAB_WIDTH);
+		if (*at == '\t')
+			strbuf__repeat(&expanded, ' ',
+				       TAB_WIDTH -
+					       text__width(strbuf__text(&expanded)) % TAB_WIDTH);
 	}
-	strbuf__printf(&page->text, " %*s: %-*" PRIu64 " ", page->cells_width, "",
-		       page->address_width, row->line);
 	text__add(&page->text, strbuf__text(&expanded));
-	strbuf__puts(&page->text, "\n");
 }
 
 static bool is_same_line(const struct instruction_row *a, const struct instruction_row *b)
 {
 	return a && a->file && a->file == b->file && a->line == b->line;
+}
+
+/* The compact form labels only what is jumped to, and by its offset. */
+static void add_address(struct page *page, const struct instruction_row *row)
+{
+	struct strbuf *text = &page->text;
+
+	if (!page->style->is_compact) {
+		strbuf__printf(text, " :   %*" PRIx64 ":        ", page->address_width,
+			       row->address);
+		return;
+	}
+	if (row->is_target)
+		strbuf__printf(text, "  %*" PRIx64 ": ", page->address_width,
+			       row->address - page->symbol->address);
+	else
+		strbuf__repeat(text, ' ', (size_t)page->address_width + 4);
+	strbuf__puts(text, row->target == CELL_ABSENT	? "  "
+			   : row->target > row->address ? "↓ "
+							: "↑ ");
+}
+
+static void add_remarks(struct page *page, const struct instruction_row *row)
+{
+	const struct cost *cost = &row->cost;
+
+	if (has_callees(page, cost)) {
+		strbuf__puts(&page->text, "  => callee:");
+		add_cells(page, cost->callee_percent, cost->callee_samples, cost->callee_periods);
+	}
+	if (row->cause_of != CELL_ABSENT && page->style->is_compact)
+		strbuf__puts(&page->text, "  <- likely cause");
+	else if (row->cause_of != CELL_ABSENT)
+		strbuf__printf(&page->text, "  <- likely cause of %" PRIx64, row->cause_of);
 }
 
 static void add_instructions(struct page *page, const struct section *instructions)
@@ -147,23 +228,96 @@ static void add_instructions(struct page *page, const struct section *instructio
 	for (size_t i = 0; i < instructions->row_count; i++) {
 		const struct instruction_row *row = section__row(instructions, i);
 
-		if (row->source)
-			add_source(page, row);
-		if (page->style->show_samples)
-			add_samples(page, row->samples);
-		else
-			add_percents(page, row->percent);
-		strbuf__printf(text, " :   %*" PRIx64 ":        ", page->address_width,
-			       row->address);
+		if (row->source) {
+			strbuf__printf(text, " %*s: %-*" PRIu64 " ", page->cells_width, "",
+				       page->address_width, row->line);
+			add_source_text(page, row->source);
+			strbuf__puts(text, "\n");
+		}
+		add_own_cost(page, &row->cost);
+		add_address(page, row);
+		if (row->bytes)
+			strbuf__printf(text, "%-*s ", BYTES_WIDTH, row->bytes);
 		text__add(text, row->text);
-		if (page->style->print_lines && is_notable(page, row->percent) &&
+		if (page->style->print_lines && is_notable(page, row->cost.percent) &&
 		    !is_same_line(last_named, row)) {
 			strbuf__puts(text, " // ");
 			add_place(page, row->file, row->line, row->address);
 			last_named = row;
 		}
+		add_remarks(page, row);
 		strbuf__puts(text, "\n");
 	}
+}
+
+static void add_margin(struct page *page, size_t depth)
+{
+	strbuf__puts(&page->text, " :");
+	for (size_t i = 0; i < depth; i++)
+		strbuf__puts(&page->text, "   |");
+}
+
+static void add_origin(struct page *page, const struct source_row *row, size_t depth)
+{
+	strbuf__repeat(&page->text, ' ', (size_t)page->cells_width);
+	add_margin(page, depth);
+	strbuf__puts(&page->text, " ");
+	text__add(&page->text, row->function ?: "?");
+	strbuf__puts(&page->text, " in ");
+	text__add(&page->text, page->style->full_paths ? row->file : basename(row->file));
+	strbuf__puts(&page->text, "\n");
+}
+
+static void add_source_row(struct page *page, const struct source_row *row, size_t depth)
+{
+	const struct cost *cost = &row->cost;
+	struct strbuf *text = &page->text;
+
+	add_own_cost(page, cost);
+	add_margin(page, depth);
+	if (row->file && row->line)
+		strbuf__printf(text, " %5" PRIu64 "%s", row->line,
+			       row->text && *row->text ? "  " : "");
+	else
+		strbuf__puts(
+			text,
+			row->file
+				? " (code of no line)"
+				: " (no line information; build with -g, or install the debug package)");
+	add_source_text(page, row->text ?: "");
+	if (row->inlines && !page->style->expands_inlined) {
+		strbuf__puts(text, "  [+] ");
+		text__add(text, row->inlines);
+	}
+	if (has_callees(page, cost)) {
+		strbuf__puts(text, "  => callees:");
+		add_cells(page, cost->callee_percent, cost->callee_samples, cost->callee_periods);
+	}
+	strbuf__puts(text, "\n");
+}
+
+/* Of inlined functions, only the lines that have a cost. */
+static struct error *add_source_rows(struct page *page, const struct section *source, size_t depth)
+{
+	const struct source_row *previous = NULL;
+
+	for (size_t i = 0; i < source->row_count; i++) {
+		const struct source_row *row = section__row(source, i);
+		AUTO_VIEW detail = { 0 };
+
+		if (depth && !row->has_cost)
+			continue;
+		if (row->file && (!previous || row->file != previous->file ||
+				  strcmp(row->function ?: "", previous->function ?: "") != 0))
+			add_origin(page, row, depth);
+		add_source_row(page, row, depth);
+		previous = row;
+		if (row->inlines && page->style->expands_inlined) {
+			TRY(source->open(source->context, row, &detail));
+			TRY(add_source_rows(page, view__section(&detail, "inlined"), depth + 1));
+		}
+	}
+	return NULL;
 }
 
 static struct error *print_symbol(struct page *page, FILE *out)
@@ -181,7 +335,10 @@ static struct error *print_symbol(struct page *page, FILE *out)
 	if (page->style->print_lines)
 		add_summary(page, view__section(&detail, "lines"));
 	add_heading(page);
-	add_instructions(page, instructions);
+	if (page->style->source_view)
+		TRY(add_source_rows(page, view__section(&detail, "source"), 0));
+	else
+		add_instructions(page, instructions);
 	fwrite(page->text.bytes, 1, page->text.length, out);
 	return NULL;
 }
@@ -191,7 +348,7 @@ struct error *annotate_text__print(const void *context, const struct view *view,
 	struct page page = { .style = context, .symbols = view__section(view, "symbols") };
 	struct error *error = NULL;
 
-	page.cells_width = (int)page.symbols->series_count * CELL_WIDTH;
+	page.cells_width = (int)page.symbols->series_count * cell_width(page.style);
 	for (size_t i = 0; i < page.symbols->row_count && !error && !ferror(out); i++) {
 		page.symbol = section__row(page.symbols, i);
 		error = print_symbol(&page, out);

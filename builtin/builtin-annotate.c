@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "annotate/annotate.h"
+#include <unistd.h>
+
 #include "builtin/annotate-text.h"
 #include "builtin/reporting.h"
 
@@ -9,12 +10,21 @@ enum grouping {
 	GROUP_NONE,
 };
 
+enum coloring {
+	COLOR_AUTO,
+	COLOR_ALWAYS,
+	COLOR_NEVER,
+};
+
 struct annotate_settings {
 	struct reporting reporting;
 	struct profile_filter filter;
 	struct annotate_style style;
 	enum grouping grouping;
-	bool no_source;
+	enum coloring coloring;
+	struct sample_filter_options samples;
+	struct annotate_options options;
+	bool callees;
 };
 
 static struct error *group_all(void *grouping, const char *text UNUSED)
@@ -27,6 +37,46 @@ static struct error *group_none(void *grouping, const char *text UNUSED)
 {
 	*(enum grouping *)grouping = GROUP_NONE;
 	return NULL;
+}
+
+static struct error *parse_percent_type(void *type, const char *text)
+{
+	static const char *const names[] = {
+		[PERCENT_LOCAL_PERIOD] = "local-period",
+		[PERCENT_LOCAL_HITS] = "local-hits",
+		[PERCENT_GLOBAL_PERIOD] = "global-period",
+		[PERCENT_GLOBAL_HITS] = "global-hits",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!strcmp(text, names[i])) {
+			*(enum percent_type *)type = (enum percent_type)i;
+			return NULL;
+		}
+	}
+	return error__usage("'%s' is not local-period, local-hits, global-period or global-hits",
+			    text);
+}
+
+static struct error *parse_coloring(void *coloring, const char *text)
+{
+	if (!strcmp(text, "always"))
+		*(enum coloring *)coloring = COLOR_ALWAYS;
+	else if (!strcmp(text, "never"))
+		*(enum coloring *)coloring = COLOR_NEVER;
+	else if (!strcmp(text, "auto"))
+		*(enum coloring *)coloring = COLOR_AUTO;
+	else
+		return error__usage("'%s' is not always, never or auto", text);
+	return NULL;
+}
+
+static struct error *parse_syntax(void *is_intel, const char *text)
+{
+	*(bool *)is_intel = !strcmp(text, "intel");
+	return *(bool *)is_intel || !strcmp(text, "att")
+		       ? NULL
+		       : error__usage("'%s' is not att or intel", text);
 }
 
 #define SETTING(member) offsetof(struct annotate_settings, member)
@@ -43,16 +93,41 @@ static const struct option_row annotate_options[] = {
 	OPT_FLAG('P', "full-paths", SETTING(style.full_paths), "don't shorten paths"),
 	OPT_FLAG('n', "show-nr-samples", SETTING(style.show_samples),
 		 "show samples, not percentages"),
-	OPT_FLAG(0, "no-source", SETTING(no_source), "don't interleave source code"),
+	OPT_FLAG(0, "show-total-period", SETTING(style.show_period),
+		 "show periods, not percentages"),
+	OPT_CALLBACK(0, "percent-type", SETTING(options.listing.percent_type), "TYPE",
+		     "local-period (the default), local-hits, global-period or global-hits",
+		     parse_percent_type),
+	OPT_DECIMAL(0, "percent-limit", SETTING(options.percent_limit), "PERCENT",
+		    "leave out functions with less of the recording"),
+	OPT_STRING('C', "cpu", SETTING(samples.cpus), "CPUS", "only the samples of these CPUs"),
+	OPT_FLAG(0, "source-view", SETTING(style.source_view),
+		 "show source alone, with inlined code's cost on the calling line"),
+	OPT_FLAG(0, "expand", SETTING(style.expands_inlined),
+		 "the same, with the inlined lines below each call"),
+	OPT_FLAG(0, "callees", SETTING(callees), "show what each call instruction's callee cost"),
+	OPT_FLAG(0, "no-source", SETTING(options.no_source_text), "don't interleave source code"),
+	OPT_FLAG(0, "asm-raw", SETTING(options.listing.shows_bytes),
+		 "show each instruction's bytes"),
+	OPT_CALLBACK('M', "disassembler-style", SETTING(options.listing.is_intel), "STYLE",
+		     "x86's syntax: att (the default) or intel", parse_syntax),
+	OPT_FLAG(0, "stdio2", SETTING(style.is_compact),
+		 "leave out zeros and addresses, and mark jumps"),
+	OPT_CALLBACK(0, "stdio-color", SETTING(coloring), "WHEN",
+		     "always, never or auto (the default)", parse_coloring),
+	OPT_FLAG(0, "skip-missing", SETTING(filter.skips_missing),
+		 "say nothing of code that can't be read"),
+	OPT_FLAG(0, "skip-empty", SETTING(options.skips_empty), "leave out events without samples"),
+	OPT_STRING(0, "prefix", SETTING(options.sources.prefix), "FOLDER",
+		   "look for sources below FOLDER"),
+	OPT_NUMBER(0, "prefix-strip", SETTING(options.sources.strip), "N",
+		   "without the first N folders of their paths"),
 	OPT_FLAG(0, "no-demangle", SYMBOLS(keep_mangled), "keep C++ and Rust names mangled"),
 	OPT_STRING('k', "vmlinux", SYMBOLS(vmlinux), "FILE", "the recorded kernel's ELF file"),
 	OPT_INCLUDE(SETTING(reporting), reporting_options),
-	OPT_REFUSED('C', "cpu", NULL),
 	OPT_REFUSED('D', "dump-raw-trace", NULL),
 	OPT_REFUSED('m', "modules", NULL),
-	OPT_REFUSED('M', "disassembler-style", NULL),
 	OPT_REFUSED(0, "addr2line", "source lines are read in process"),
-	OPT_REFUSED(0, "asm-raw", NULL),
 	OPT_REFUSED(0, "data-type", NULL),
 	OPT_REFUSED(0, "demangle-kernel", NULL),
 	OPT_REFUSED(0, "gtk", "use --stdio"),
@@ -60,15 +135,6 @@ static const struct option_row annotate_options[] = {
 	OPT_REFUSED(0, "insn-stat", NULL),
 	OPT_REFUSED(0, "itrace", NULL),
 	OPT_REFUSED(0, "objdump", "code is disassembled in process"),
-	OPT_REFUSED(0, "percent-limit", NULL),
-	OPT_REFUSED(0, "percent-type", NULL),
-	OPT_REFUSED(0, "prefix", "put the sources below --symfs"),
-	OPT_REFUSED(0, "prefix-strip", "put the sources below --symfs"),
-	OPT_REFUSED(0, "show-total-period", NULL),
-	OPT_REFUSED(0, "skip-empty", NULL),
-	OPT_REFUSED(0, "skip-missing", "binaries that are missing are always skipped"),
-	OPT_REFUSED(0, "stdio-color", NULL),
-	OPT_REFUSED(0, "stdio2", "use --stdio"),
 	OPT_REFUSED(0, "tui", "use --stdio"),
 	OPT_REFUSED(0, "type-stat", NULL),
 	OPT_END,
@@ -87,25 +153,55 @@ static struct event_range events_from(const struct annotate_settings *settings,
 				     settings->grouping == GROUP_NONE ? 1 : MIN(members, left) };
 }
 
-static struct error *show(struct annotate_settings *settings, const struct profile *profile,
-			  const struct session *session)
+static struct error *show(struct annotate_settings *settings, struct annotator *annotator)
 {
-	const struct evlist *evlist = &session->data->evlist;
+	const struct evlist *evlist = &annotator->session->data->evlist;
 	const struct text_layout layout = { annotate_text__print, &settings->style };
-	GUARD(sources__exit)
-	struct sources sources = { .symfs = settings->reporting.session.symbols.symfs,
-				   .notes = session->notes };
 
 	for (size_t first = 0; first < evlist->evsels.count;) {
 		struct event_range range = events_from(settings, evlist, first);
 		AUTO_VIEW view = { 0 };
 
 		settings->style.group_name = evlist->evsels.items[first]->group_name;
-		annotate__view(profile, evlist, range, settings->no_source ? NULL : &sources,
-			       &view);
+		annotator__view(annotator, range, &view);
 		TRY(reporting__show(&settings->reporting, &view, &layout));
 		first += range.count;
 	}
+	return NULL;
+}
+
+static bool wants_colors(enum coloring coloring)
+{
+	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	if (coloring != COLOR_AUTO)
+		return coloring == COLOR_ALWAYS;
+	return isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
+	       strcmp(terminal ?: "", "dumb") != 0;
+}
+
+/* Stacks and inlined frames take time, so they are read only where they are shown. */
+static void settle(struct annotate_settings *settings)
+{
+	struct annotate_options *options = &settings->options;
+	struct annotate_style *style = &settings->style;
+
+	style->source_view |= style->expands_inlined;
+	style->percent_type = options->listing.percent_type;
+	style->has_colors = wants_colors(settings->coloring);
+	options->sources.symfs = settings->reporting.session.symbols.symfs;
+	options->no_source_view = !style->source_view && settings->reporting.format != OUTPUT_JSON;
+	options->no_callees = options->no_source_view && !settings->callees;
+	options->lists_callers = settings->filter.symbol;
+}
+
+static struct error *check_cpus(const struct session *session)
+{
+	vector__for_each(evsel, &session->data->evlist.evsels)
+		if (!evsel__is_dummy(*evsel) && !evsel__samples(*evsel, PERF_SAMPLE_CPU))
+			return error__new(
+				"%s: does not say which CPU a sample was on; record with --sample-cpu",
+				session->data->path);
 	return NULL;
 }
 
@@ -113,16 +209,25 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 {
 	struct annotate_settings *settings = context;
 	AUTO_SESSION *session = NULL;
-	AUTO_PROFILE profile = { 0 };
+	AUTO_ANNOTATOR annotator = { 0 };
+	GUARD(sample_filter__exit) struct sample_filter samples = { 0 };
 
 	if (invocation->operand_count + !!settings->filter.symbol > 1)
 		return error__usage("name one symbol at most");
 	if (invocation->operand_count)
 		settings->filter.symbol = invocation->operands[0];
+	if (settings->options.sources.strip && !settings->options.sources.prefix)
+		return error__usage("--prefix-strip needs --prefix");
+	settle(settings);
 
+	TRY(sample_filter__init(&samples, &settings->samples));
 	TRY(reporting__open(&settings->reporting, invocation, &session));
-	TRY(profile__collect(&profile, session, &settings->filter));
-	return show(settings, &profile, session);
+	if (settings->samples.cpus)
+		TRY(check_cpus(session));
+	annotator__init(&annotator, session, &settings->options);
+	TRY(profile__count(&annotator.profile, session, &samples, !settings->options.no_callees));
+	TRY(profile__choose(&annotator.profile, session, &settings->filter));
+	return show(settings, &annotator);
 }
 
 const struct command annotate_command = {

@@ -29,7 +29,7 @@ assert_hottest_line_is_found() {
 	run_ok annotate -l "${GROUP[@]}" -d libc.so.6,hotspots
 	assert_contains "$output" "/* CYCLES */
    93.62    0.00 :   1228:        add    %rcx,%rax // hotspots.c:23"
-	assert_contains "$output" "jne    1228 <crunch+0x28>"
+	assert_contains "$output" "jne    1228 <+0x28>"
 	assert_contains "$output" "call   1030 <mmap@plt>"
 	assert_contains "$output" "  100.00  100.00 hotspots[1110]"
 	run_ok annotate --no-source "${GROUP[@]}" crunch

@@ -3,7 +3,7 @@
 
 struct opener {
 	struct event_set events;
-	struct sources *sources;
+	struct annotator *annotator;
 };
 
 #define SYMBOL(member) offsetof(struct symbol_row, member)
@@ -27,70 +27,128 @@ static const struct column line_columns[] = {
 	{ "file", "File", CELL_TEXT, LINE(file), -30, "the innermost source file" },
 	{ "line", "Line", CELL_COUNT, LINE(line), 6, "the line in it" },
 	{ "address", NULL, CELL_ADDRESS, LINE(address), 0, "its first instruction with samples" },
-	{ "percent", "Percent", CELL_PERCENTS, LINE(percent), 7, "its share of the function" },
-	{ "samples", NULL, CELL_COUNTS, LINE(samples), 0, "its samples of each event" },
+	COST_COLUMNS(struct line_row),
 };
 
 static const struct column instruction_columns[] = {
 	{ "address", "Address", CELL_ADDRESS, INSTRUCTION(address), 8, "as the linker gave it" },
 	{ "text", "Instruction", CELL_TEXT, INSTRUCTION(text), -40, "as objdump spells it" },
-	{ "samples", NULL, CELL_COUNTS, INSTRUCTION(samples), 0, "its samples of each event" },
-	{ "percent", "Percent", CELL_PERCENTS, INSTRUCTION(percent), 7,
-	  "its share of the function" },
+	{ "bytes", NULL, CELL_TEXT, INSTRUCTION(bytes), 0, "its encoding, with --asm-raw" },
+	{ "target", NULL, CELL_ADDRESS, INSTRUCTION(target), 0,
+	  "where in the function it jumps to" },
+	{ "cause_of", NULL, CELL_ADDRESS, INSTRUCTION(cause_of), 0,
+	  "the hot instruction whose samples it probably earned" },
 	{ "file", NULL, CELL_TEXT, INSTRUCTION(file), 0, "the innermost source file" },
 	{ "line", NULL, CELL_COUNT, INSTRUCTION(line), 0, "the line in it" },
 	{ "source", NULL, CELL_TEXT, INSTRUCTION(source), 0, "the line's text, where it begins" },
+	COST_COLUMNS(struct instruction_row),
 };
 
-static struct error *open_symbol(void *context, const void *row, struct view *detail)
+void annotator__init(struct annotator *annotator, struct session *session,
+		     const struct annotate_options *options)
 {
-	const struct opener *opener = context;
-	const struct event_set *events = &opener->events;
-	const struct symbol_row *symbol = row;
-	struct listing listing;
+	*annotator = (struct annotator){ session, *options,
+					 .sources = { options->sources, session->notes } };
+}
 
-	TRY(listing__make(&listing, symbol->function, events, opener->sources, &detail->arena));
-	view__add(detail, &(struct section){
-				  .name = "lines",
-				  SECTION_COLUMNS(line_columns),
-				  SECTION_ROWS(listing.lines, listing.line_count),
-				  .series = events->names,
-				  .series_count = events->count,
-			  });
-	view__add(detail, &(struct section){
-				  .name = "instructions",
-				  SECTION_COLUMNS(instruction_columns),
-				  SECTION_ROWS(listing.instructions, listing.instruction_count),
-				  .series = events->names,
-				  .series_count = events->count,
-			  });
+void annotator__exit(struct annotator *annotator)
+{
+	sources__note_missing(&annotator->sources);
+	sources__exit(&annotator->sources);
+	profile__exit(&annotator->profile);
+}
+
+static struct error *add_function(const struct opener *opener, const struct function *function,
+				  struct view *view)
+{
+	const struct annotate_options *options = &opener->annotator->options;
+	struct listing *listing = arena__new(&view->arena, struct listing, 1);
+	const struct event_set *events = &opener->events;
+
+	*listing = (struct listing){ .function = function,
+				     .events = events,
+				     .options = &options->listing,
+				     .sources = options->no_source_text
+							? NULL
+							: &opener->annotator->sources };
+	TRY(listing__make(listing, &view->arena));
+	if (!options->no_source_view)
+		source_view__add(listing, view);
+	view__add(view, &(struct section){
+				.name = "lines",
+				SECTION_COST_COLUMNS(line_columns, events),
+				SECTION_ROWS(listing->lines, listing->line_count),
+			});
+	view__add(view, &(struct section){
+				.name = "instructions",
+				SECTION_COST_COLUMNS(instruction_columns, events),
+				SECTION_ROWS(listing->instructions, listing->instruction_count),
+			});
 	return NULL;
 }
 
-static struct event_set choose_events(const struct evlist *evlist, struct event_range range,
-				      struct arena *arena)
+static struct error *open_symbol(void *opener, const void *row, struct view *detail)
 {
+	return add_function(opener, ((const struct symbol_row *)row)->function, detail);
+}
+
+/* The kernel raises tracepoints and software events, timers apart, at their very cause. */
+static bool skids(const struct perf_event_attr *attr)
+{
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+		       attr->config == PERF_COUNT_SW_TASK_CLOCK;
+	return attr->type != PERF_TYPE_TRACEPOINT && attr->precise_ip < 2;
+}
+
+static struct opener *new_opener(struct annotator *annotator, struct event_range range,
+				 struct arena *arena)
+{
+	const struct evlist *evlist = &annotator->session->data->evlist;
+	const struct hist_count *totals = annotator->profile.totals;
+	struct opener *opener = arena__new(arena, struct opener, 1);
 	u32 *columns = arena__new(arena, u32, evlist->evsels.count);
-	struct event_set events = { arena__new(arena, const char *, range.count), 0, columns };
+	struct event_set events = {
+		.names = arena__new(arena, const char *, range.count),
+		.totals = arena__new(arena, struct hist_count, range.count),
+		.skids = arena__new(arena, bool, range.count),
+		.columns = columns,
+		.has_calls = annotator->profile.has_calls,
+	};
 
 	for (size_t i = 0; i < evlist->evsels.count; i++) {
 		const struct evsel *evsel = evlist->evsels.items[i];
 
 		columns[i] = UINT32_MAX;
-		if (i - range.first < range.count && !evsel__is_dummy(evsel)) {
-			columns[i] = (u32)events.count;
-			events.names[events.count++] = evsel->name;
-		}
+		if (i - range.first >= range.count || evsel__is_dummy(evsel) ||
+		    (annotator->options.skips_empty && !totals[i].samples))
+			continue;
+		columns[i] = (u32)events.count;
+		events.totals[events.count] = totals[i];
+		events.skids[events.count] = skids(&evsel->attr);
+		events.names[events.count++] = evsel->name;
 	}
-	return events;
+	*opener = (struct opener){ events, annotator };
+	return opener;
 }
 
-/* Returns false if the function has no samples of these events. */
-static bool fill_row(struct symbol_row *row, const struct function *function,
-		     const struct event_set *events, struct arena *arena)
+static bool has_hits(const struct function *function, const struct event_set *events)
 {
+	for (size_t i = 0; i < function->hit_count; i++)
+		if (events->columns[function->hits[i].event] < events->count)
+			return true;
+	return false;
+}
+
+/* Returns false if the function has too little of these events to be shown. */
+static bool fill_row(struct symbol_row *row, const struct function *function,
+		     const struct opener *opener, struct arena *arena)
+{
+	const struct annotate_options *options = &opener->annotator->options;
+	const struct event_set *events = &opener->events;
 	struct hist_count *totals = arena__new(arena, struct hist_count, events->count);
-	bool has_samples = false;
+	bool is_shown =
+		options->lists_callers && options->percent_limit <= 0 && has_hits(function, events);
 
 	*row = (struct symbol_row){
 		.name = dso__symbol_name(function->dso, function->symbol),
@@ -106,9 +164,11 @@ static bool fill_row(struct symbol_row *row, const struct function *function,
 	for (size_t i = 0; i < events->count; i++) {
 		row->samples[i] = totals[i].samples;
 		row->periods[i] = totals[i].period;
-		has_samples |= totals[i].samples > 0;
+		is_shown |= totals[i].samples &&
+			    100.0 * (double)totals[i].period >=
+				    options->percent_limit * (double)events->totals[i].period;
 	}
-	return has_samples;
+	return is_shown;
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -121,18 +181,17 @@ static int compare_symbols(const void *left, const void *right)
 	return strcmp(a->dso, b->dso) ?: strcmp(a->name, b->name) ?: COMPARE(a->function, b->function);
 }
 
-void annotate__view(const struct profile *profile, const struct evlist *evlist,
-		    struct event_range range, struct sources *sources, struct view *view)
+void annotator__view(struct annotator *annotator, struct event_range range, struct view *view)
 {
-	struct opener *opener = arena__new(&view->arena, struct opener, 1);
+	const struct profile *profile = &annotator->profile;
+	struct opener *opener = new_opener(annotator, range, &view->arena);
 	struct symbol_row *rows =
 		arena__new(&view->arena, struct symbol_row, profile->functions.count);
 	const struct event_set *events = &opener->events;
 	size_t count = 0;
 
-	*opener = (struct opener){ choose_events(evlist, range, &view->arena), sources };
 	vector__for_each(function, &profile->functions)
-		count += fill_row(&rows[count], function, events, &view->arena);
+		count += fill_row(&rows[count], function, opener, &view->arena);
 	qsort(rows, count, sizeof(*rows), compare_symbols);
 
 	view__add(view, &(struct section){
@@ -151,4 +210,23 @@ void annotate__view(const struct profile *profile, const struct evlist *evlist,
 				.open = open_symbol,
 				.context = opener,
 			});
+}
+
+struct error *annotator__view_function(struct annotator *annotator, struct dso *dso, u64 address,
+				       struct view *view)
+{
+	struct session *session = annotator->session;
+	const struct symbol *symbol = dso__function_at(dso, address);
+	struct function *function = arena__new(&view->arena, struct function, 1);
+	struct event_range all = { 0, session->data->evlist.evsels.count };
+
+	if (!symbol && dso__problem(dso))
+		return error__new("%s", dso__problem(dso));
+	if (!symbol)
+		return error__new("%s: has no function at 0x%" PRIx64, dso->name, address);
+	if (!annotator->profile.totals)
+		TRY(profile__count(&annotator->profile, session, NULL,
+				   !annotator->options.no_callees));
+	*function = profile__function(&annotator->profile, session, dso, symbol, &view->arena);
+	return add_function(new_opener(annotator, all, &view->arena), function, view);
 }

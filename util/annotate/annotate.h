@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A profile as a view, for one set of events. Its section "symbols" has symbol_rows, hottest first;
- * each opens into "lines" and "instructions", whose rows are those of listing.h. So a function is
- * disassembled only when it is shown, and only one is in memory at a time.
+ * each opens into "lines" and "instructions" (listing.h) and "source" (source_view.h). So a
+ * function is disassembled only when it is shown, and only one is in memory at a time.
  */
 #pragma once
 
-#include "annotate/listing.h"
-#include "ui/view.h"
+#include "annotate/source_view.h"
 
 struct symbol_row {
 	const char *name, *dso, *path;
@@ -22,6 +21,37 @@ struct event_range {
 	size_t first, count;
 };
 
-/* @profile, @evlist and @sources, which is NULL for no source text, outlive the view. */
-void annotate__view(const struct profile *profile, const struct evlist *evlist,
-		    struct event_range range, struct sources *sources, struct view *view);
+/* All zeros give all that there is to show. */
+struct annotate_options {
+	struct listing_options listing;
+	struct source_options sources;
+	double percent_limit; /* of the recording, below which a function is left out */
+	bool skips_empty;     /* events */
+	bool lists_callers;   /* functions whose only cost is their callees' */
+	bool no_source_text, no_source_view, no_callees;
+};
+
+/* What the views of one session share. It outlives them, and the session outlives it. */
+struct annotator {
+	struct session *session;
+	struct annotate_options options;
+	struct profile profile;
+	struct sources sources;
+};
+
+#define AUTO_ANNOTATOR GUARD(annotator__exit) struct annotator
+
+/* Reads nothing yet. */
+void annotator__init(struct annotator *annotator, struct session *session,
+		     const struct annotate_options *options);
+void annotator__exit(struct annotator *annotator);
+
+/* All the functions of its profile, which the caller has counted and chosen. */
+void annotator__view(struct annotator *annotator, struct event_range range, struct view *view);
+
+/*
+ * Adds the sections that a symbol opens into, for the function around @address and for all events.
+ * It need not have samples. The first call scans the recording.
+ */
+MUST_CHECK struct error *annotator__view_function(struct annotator *annotator, struct dso *dso,
+						  u64 address, struct view *view);

@@ -1,77 +1,116 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/listing.h"
 
-#include "symbol/disassembly.h"
+#include "annotate/names.h"
+#include "ui/view.h"
+
+/* An instruction is hot if it has this share of its function's samples, and not by chance. */
+enum {
+	HOT_PERCENT = 10,
+	HOT_SAMPLES = 5,
+};
 
 struct line_key {
 	const char *file;
 	u64 place; /* the line, or the address where the file is unknown */
 };
 
-/* Periods are summed as integers and divided last, so that lines of equal cost compare equal. */
-struct line_sum {
-	struct line_row row;
-	u64 *periods;
-};
-
-DEFINE_MAP(line_sums, struct line_key, struct line_sum);
+DEFINE_MAP(line_sums, struct line_key, struct line_row);
 
 void function__total(const struct function *function, const struct event_set *events,
 		     struct hist_count *totals)
 {
 	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
 	     hit++)
-		if (events->columns[hit->event] < events->count)
+		if (!hit->is_call && events->columns[hit->event] < events->count)
 			hist_count__add(&totals[events->columns[hit->event]], hit->count);
 }
 
-static const char *with_target_named(struct dso *dso, const char *text, u64 target,
-				     struct arena *arena)
+struct cost listing__new_cost(const struct listing *listing, struct arena *arena)
 {
-	const struct symbol *symbol =
-		target ? dso__function_at(dso, target) ?: dso__variable_at(dso, target) : NULL;
+	size_t count = listing->events->count;
+	u64 *sums = arena__new(arena, u64, 4 * count);
+	double *shares = arena__new(arena, double, 2 * count);
 
-	if (!symbol)
-		return arena__strdup(arena, text);
-	if (target == symbol->start)
-		return arena__printf(arena, "%s <%s>", text, dso__symbol_name(dso, symbol));
-	return arena__printf(arena, "%s <%s+0x%" PRIx64 ">", text, dso__symbol_name(dso, symbol),
-			     target - symbol->start);
+	return (struct cost){
+		sums, sums + count, shares, sums + 2 * count, sums + 3 * count, shares + count
+	};
 }
 
-static struct error *disassemble(const struct function *function, struct disassembly *disassembly)
+static double percent_of(u64 samples, u64 period, struct hist_count whole, bool by_hits)
 {
-	struct machine_code code = { 0 };
-	struct error *error = dso__read_code(function->dso, function->symbol, &code)
-				      ?: error__wrap(disassembly__add(disassembly, &code), "%s",
-						     function->dso->identity.path);
+	u64 part = by_hits ? samples : period, all = by_hits ? whole.samples : whole.period;
 
-	strbuf__exit(&code.bytes);
-	return error;
+	return all ? 100.0 * (double)MIN(part, all) / (double)all : 0;
 }
 
-static void add_instructions(struct listing *listing, struct dso *dso,
-			     const struct disassembly *disassembly, struct sources *sources,
-			     struct arena *arena)
+static void update_percents(const struct listing *listing, const struct cost *cost, size_t i)
 {
+	enum percent_type type = listing->options->percent_type;
+	bool by_hits = type == PERCENT_LOCAL_HITS || type == PERCENT_GLOBAL_HITS;
+	bool is_local = type == PERCENT_LOCAL_HITS || type == PERCENT_LOCAL_PERIOD;
+	struct hist_count all = listing->events->totals[i];
+
+	cost->percent[i] = percent_of(cost->samples[i], cost->periods[i],
+				      is_local ? listing->totals[i] : all, by_hits);
+	cost->callee_percent[i] =
+		percent_of(cost->callee_samples[i], cost->callee_periods[i], all, by_hits);
+}
+
+void listing__add_cost(const struct listing *listing, const struct cost *sum,
+		       const struct cost *part)
+{
+	for (size_t i = 0; i < listing->events->count; i++) {
+		sum->samples[i] += part->samples[i];
+		sum->periods[i] += part->periods[i];
+		sum->callee_samples[i] += part->callee_samples[i];
+		sum->callee_periods[i] += part->callee_periods[i];
+		update_percents(listing, sum, i);
+	}
+}
+
+static const char *in_hex(const struct machine_code *code, u64 from, u64 until, struct arena *arena)
+{
+	AUTO_STRBUF hex = { 0 };
+
+	for (u64 at = from - code->address; at < until - code->address; at++)
+		strbuf__printf(&hex, "%s%02x", hex.length ? " " : "", (u8)code->bytes.bytes[at]);
+	return arena__strdup(arena, strbuf__text(&hex));
+}
+
+static void add_instructions(struct listing *listing, const struct machine_code *code,
+			     const struct disassembly *disassembly, struct arena *arena)
+{
+	struct dso *dso = listing->function->dso;
+	size_t count = disassembly->instructions.count;
+	u64 end = code->address + code->bytes.length;
 	struct source_line previous = { 0 };
 
-	listing->instruction_count = disassembly->instructions.count;
-	listing->instructions =
-		arena__new(arena, struct instruction_row, listing->instruction_count);
-	for (size_t i = 0; i < listing->instruction_count; i++) {
-		const struct instruction *instruction = &disassembly->instructions.items[i];
-		struct source_line line = dso__line_at(dso, instruction->address);
+	listing->instruction_count = count;
+	listing->instructions = arena__new(arena, struct instruction_row, count);
+	for (size_t i = 0; i < count; i++) {
+		const struct instruction *at = &disassembly->instructions.items[i];
+		struct source_line line = dso__line_at(dso, at->address);
 		bool is_new = line.file != previous.file || line.line != previous.line;
+		bool is_local = at->flow != FLOW_ON && at->target && at->target >= code->address &&
+				at->target < end;
 
 		listing->instructions[i] = (struct instruction_row){
-			.address = instruction->address,
-			.text = with_target_named(dso, disassembly__text(disassembly, i),
-						  instruction->target, arena),
+			.address = at->address,
+			.text = name__in_instruction(dso, listing->function->symbol, disassembly, i,
+						     arena),
+			.target = is_local ? at->target : CELL_ABSENT,
+			.cause_of = CELL_ABSENT,
 			.file = line.file,
-			.line = line.file ? line.line : UINT64_MAX,
-			.source = sources && is_new ? sources__text(sources, line) : NULL,
+			.line = line.file ? line.line : CELL_ABSENT,
+			.source = listing->sources && is_new
+					  ? sources__text(listing->sources, dso, line)
+					  : NULL,
+			.cost = listing->no_cost,
 		};
+		if (listing->options->shows_bytes)
+			listing->instructions[i].bytes = in_hex(
+				code, at->address, i + 1 < count ? at[1].address : end, arena);
 		previous = line;
 	}
 }
@@ -85,30 +124,33 @@ static struct instruction_row *instruction_at(const struct listing *listing, u64
 		     1];
 }
 
-static struct line_sum *line_of(struct line_sums *sums, const struct instruction_row *instruction,
-				size_t event_count, struct arena *arena)
+static void share_out(struct listing *listing, struct arena *arena)
 {
-	struct line_key key = { instruction->file,
-				instruction->file ? instruction->line : instruction->address };
-	struct line_sum *sum = line_sums__at(sums, key);
+	const struct function *function = listing->function;
 
-	if (!sum->periods) {
-		sum->periods = arena__new(arena, u64, event_count);
-		sum->row = (struct line_row){
-			.file = instruction->file,
-			.line = instruction->line,
-			.address = instruction->address,
-			.samples = arena__new(arena, u64, event_count),
-			.percent = arena__new(arena, double, event_count),
-			.event_count = event_count,
-		};
+	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
+	     hit++) {
+		struct instruction_row *row = instruction_at(listing, hit->address);
+		u32 column = listing->events->columns[hit->event];
+		struct cost *cost = &row->cost;
+
+		if (column >= listing->events->count)
+			continue;
+		if (!row->has_cost)
+			*cost = listing__new_cost(listing, arena);
+		row->has_cost = true;
+		(hit->is_call ? cost->callee_samples : cost->samples)[column] += hit->count.samples;
+		(hit->is_call ? cost->callee_periods : cost->periods)[column] += hit->count.period;
+		update_percents(listing, cost, column);
 	}
-	return sum;
 }
 
-static double percent_of(u64 part, u64 whole)
+static bool has_samples(const struct listing *listing, const struct instruction_row *row)
 {
-	return whole ? 100.0 * (double)part / (double)whole : 0;
+	for (size_t i = 0; row->has_cost && i < listing->events->count; i++)
+		if (row->cost.samples[i])
+			return true;
+	return false;
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -116,64 +158,97 @@ static int compare_lines(const void *left, const void *right)
 	const struct line_row *a = left, *b = right;
 
 	for (size_t i = 0; i < a->event_count; i++)
-		if (a->percent[i] != b->percent[i])
-			return COMPARE(b->percent[i], a->percent[i]);
+		if (a->cost.percent[i] != b->cost.percent[i])
+			return COMPARE(b->cost.percent[i], a->cost.percent[i]);
 	return COMPARE(a->address, b->address);
 }
 
-static void add_lines(struct listing *listing, const struct line_sums *sums,
-		      const struct hist_count *totals, struct arena *arena)
+static void add_lines(struct listing *listing, struct arena *arena)
 {
-	listing->lines = arena__new(arena, struct line_row, map__count(sums));
-	map__for_each(entry, sums) {
-		const struct line_sum *sum = &entry->value;
+	GUARD(line_sums__exit) struct line_sums sums = { 0 };
 
-		for (size_t i = 0; i < sum->row.event_count; i++)
-			sum->row.percent[i] = percent_of(sum->periods[i], totals[i].period);
-		listing->lines[listing->line_count++] = sum->row;
+	for (size_t i = 0; i < listing->instruction_count; i++) {
+		const struct instruction_row *row = &listing->instructions[i];
+
+		if (!has_samples(listing, row))
+			continue;
+
+		struct line_key key = { row->file, row->file ? row->line : row->address };
+		struct line_row *sum = line_sums__at(&sums, key);
+
+		if (!sum->event_count)
+			*sum = (struct line_row){ row->file, row->line, row->address,
+						  listing__new_cost(listing, arena),
+						  listing->events->count };
+		listing__add_cost(listing, &sum->cost, &row->cost);
 	}
+	listing->lines = arena__new(arena, struct line_row, map__count(&sums));
+	map__for_each(entry, &sums)
+		listing->lines[listing->line_count++] = entry->value;
 	qsort(listing->lines, listing->line_count, sizeof(*listing->lines), compare_lines);
 }
 
-static void share_out(struct listing *listing, const struct function *function,
-		      const struct event_set *events, struct arena *arena)
+static bool is_hot_by_skid(const struct listing *listing, const struct instruction_row *row)
 {
-	GUARD(line_sums__exit) struct line_sums sums = { 0 };
-	struct hist_count *totals = arena__new(arena, struct hist_count, events->count);
-
-	function__total(function, events, totals);
-	for (size_t i = 0; i < listing->instruction_count; i++) {
-		listing->instructions[i].samples = arena__new(arena, u64, events->count);
-		listing->instructions[i].percent = arena__new(arena, double, events->count);
-	}
-	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
-	     hit++) {
-		u32 column = events->columns[hit->event];
-
-		if (column >= events->count)
-			continue;
-
-		struct instruction_row *instruction = instruction_at(listing, hit->address);
-		struct line_sum *sum = line_of(&sums, instruction, events->count, arena);
-
-		instruction->samples[column] += hit->count.samples;
-		instruction->percent[column] +=
-			percent_of(hit->count.period, totals[column].period);
-		sum->row.samples[column] += hit->count.samples;
-		sum->periods[column] += hit->count.period;
-	}
-	add_lines(listing, &sums, totals, arena);
+	for (size_t i = 0; row->has_cost && i < listing->events->count; i++)
+		if (listing->events->skids[i] && row->cost.samples[i] >= HOT_SAMPLES &&
+		    row->cost.samples[i] * 100 >= listing->totals[i].samples * HOT_PERCENT)
+			return true;
+	return false;
 }
 
-struct error *listing__make(struct listing *listing, const struct function *function,
-			    const struct event_set *events, struct sources *sources,
-			    struct arena *arena)
+/* What most likely ran just before instruction @index: at a loop's head, the jump back. Or NULL. */
+static struct instruction_row *predecessor(const struct listing *listing,
+					   const struct disassembly *disassembly, size_t index)
 {
-	AUTO_DISASSEMBLY disassembly = { 0 };
+	struct instruction_row *rows = listing->instructions, *jump = NULL;
+	bool is_fallen_into = index && disassembly->instructions.items[index - 1].flow != FLOW_AWAY;
+	size_t jumps = 0;
 
-	*listing = (struct listing){ 0 };
-	TRY(disassemble(function, &disassembly));
-	add_instructions(listing, function->dso, &disassembly, sources, arena);
-	share_out(listing, function, events, arena);
+	for (size_t i = 0; i < listing->instruction_count; i++) {
+		if (rows[i].target == rows[index].address) {
+			jump = &rows[i];
+			jumps++;
+		}
+	}
+	if (jumps == 1 && (jump > &rows[index] || !is_fallen_into))
+		return jump;
+	return is_fallen_into ? &rows[index - 1] : NULL;
+}
+
+static void mark_flow(struct listing *listing, const struct disassembly *disassembly)
+{
+	for (size_t i = 0; i < listing->instruction_count; i++) {
+		const struct instruction_row *row = &listing->instructions[i];
+		struct instruction_row *cause =
+			is_hot_by_skid(listing, row) ? predecessor(listing, disassembly, i) : NULL;
+
+		if (cause)
+			cause->cause_of = row->address;
+		if (row->target != CELL_ABSENT)
+			instruction_at(listing, row->target)->is_target = true;
+	}
+}
+
+static void machine_code__exit(struct machine_code *code)
+{
+	strbuf__exit(&code->bytes);
+}
+
+struct error *listing__make(struct listing *listing, struct arena *arena)
+{
+	const struct function *function = listing->function;
+	AUTO_DISASSEMBLY disassembly = { .is_intel = listing->options->is_intel };
+	GUARD(machine_code__exit) struct machine_code code = { 0 };
+
+	TRY(dso__read_code(function->dso, function->symbol, &code));
+	TRY(error__wrap(disassembly__add(&disassembly, &code), "%s", function->dso->identity.path));
+	listing->no_cost = listing__new_cost(listing, arena);
+	listing->totals = arena__new(arena, struct hist_count, listing->events->count);
+	function__total(function, listing->events, listing->totals);
+	add_instructions(listing, &code, &disassembly, arena);
+	share_out(listing, arena);
+	add_lines(listing, arena);
+	mark_flow(listing, &disassembly);
 	return NULL;
 }

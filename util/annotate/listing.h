@@ -5,47 +5,85 @@
 #include "annotate/profile.h"
 #include "annotate/sources.h"
 
+enum percent_type {
+	PERCENT_LOCAL_PERIOD, /* of the function's */
+	PERCENT_LOCAL_HITS,
+	PERCENT_GLOBAL_PERIOD, /* of the recording's */
+	PERCENT_GLOBAL_HITS,
+};
+
+/* All zeros are the defaults. */
+struct listing_options {
+	enum percent_type percent_type;
+	bool is_intel;
+	bool shows_bytes;
+};
+
 /* The events that are shown side by side. */
 struct event_set {
 	const char **names;
+	struct hist_count *totals; /* of all code */
+	bool *skids;		   /* whether its samples land after their cause */
 	size_t count;
 	const u32 *columns; /* by the evsel's index; `count` or more for an event outside the set */
+	bool has_calls;
 };
 
-/* In both kinds of row, a percentage is of the event's period within the function. */
+/* Each member has a number for each event. A callee's percentage is always of the recording. */
+struct cost {
+	u64 *samples, *periods;
+	double *percent;
+	u64 *callee_samples, *callee_periods;
+	double *callee_percent;
+};
+
 struct instruction_row {
 	u64 address;
 	const char *text;
+	const char *bytes; /* in hex, if asked for */
+	u64 target;	   /* of a jump within the function, or absent */
+	u64 cause_of; /* the hot instruction whose samples this one probably earned, or absent */
+	bool is_target;
 	const char *file; /* NULL if unknown */
 	u64 line;
-	const char
-		*source; /* the line's text, if the previous instruction is of another; or NULL */
-	u64 *samples;
-	double *percent;
+	const char *source; /* the line's text, where the line begins; or NULL */
+	bool has_cost;
+	struct cost cost;
 };
 
 struct line_row {
 	const char *file; /* NULL if unknown: then the row is one instruction */
 	u64 line;
 	u64 address; /* of its first instruction with samples */
-	u64 *samples;
-	double *percent;
+	struct cost cost;
 	size_t event_count;
 };
 
 struct listing {
+	/* Set by the caller. */
+	const struct function *function;
+	const struct event_set *events;
+	const struct listing_options *options;
+	struct sources *sources; /* NULL to leave the source's text out */
+
+	struct hist_count *totals; /* of the function */
+	struct cost no_cost;	   /* shared by the rows that have none */
 	struct instruction_row *instructions;
 	size_t instruction_count;
 	struct line_row
-		*lines; /* those with samples: by the first event's share, then the next's */
+		*lines; /* those with samples, by the first event's share, then the next's */
 	size_t line_count;
 };
 
-/* The rows go in @arena. @sources is NULL to leave the source's text out. */
-MUST_CHECK struct error *listing__make(struct listing *listing, const struct function *function,
-				       const struct event_set *events, struct sources *sources,
-				       struct arena *arena);
+/* The rows go in @arena. */
+MUST_CHECK struct error *listing__make(struct listing *listing, struct arena *arena);
 
-/* Adds the function's hits to @totals, which has a place for each of the events. */
+struct cost listing__new_cost(const struct listing *listing, struct arena *arena);
+
+/* Percentages are made anew from the integers, so that equal costs compare equal. */
+void listing__add_cost(const struct listing *listing, const struct cost *sum,
+		       const struct cost *part);
+
+/* Adds the function's own hits to @totals, which has a place for each of the events. */
 void function__total(const struct function *function, const struct event_set *events,
 		     struct hist_count *totals);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/profile.h"
 
+#include "annotate/names.h"
+
 struct collector {
 	struct profile *profile;
 	const struct profile_filter *filter;
@@ -14,6 +16,7 @@ struct collector {
 
 void profile__exit(struct profile *profile)
 {
+	hists__exit(&profile->hists);
 	vector__exit(&profile->functions);
 	arena__exit(&profile->arena);
 }
@@ -38,13 +41,18 @@ static bool wants_dso(const struct profile_filter *filter, const struct dso *dso
 static bool wants_symbol(const struct profile_filter *filter, struct dso *dso,
 			 const struct symbol *symbol)
 {
-	if (!filter->symbol || !strcmp(filter->symbol, symbol->raw_name))
-		return true;
+	return !filter->symbol || !strcmp(filter->symbol, symbol->raw_name) ||
+	       name__matches(dso__symbol_name(dso, symbol), filter->symbol);
+}
 
-	const char *name = dso__symbol_name(dso, symbol);
-	size_t length = strlen(filter->symbol);
+static u64 own_samples(const struct hist_entry *entry)
+{
+	return entry->key.is_call ? 0 : entry->count.samples;
+}
 
-	return !strncmp(name, filter->symbol, length) && (!name[length] || name[length] == '(');
+static struct hit hit_of(const struct hist_entry *entry, const struct symbol *symbol, u64 address)
+{
+	return (struct hit){ symbol, address, entry->key.event, entry->key.is_call, entry->count };
 }
 
 static int compare_hits(const void *left, const void *right)
@@ -56,9 +64,11 @@ static int compare_hits(const void *left, const void *right)
 
 static void leave_out(struct collector *collector, u64 samples, const char *reason)
 {
-	vector__push(&collector->omissions, arena__printf(&collector->profile->arena,
-							  "%" PRIu64 " sample%s not annotated: %s",
-							  samples, plural(samples), reason));
+	if (samples)
+		vector__push(&collector->omissions,
+			     arena__printf(&collector->profile->arena,
+					   "%" PRIu64 " sample%s not annotated: %s", samples,
+					   plural(samples), reason));
 }
 
 /* One who asked for a function, and got it, has no need to hear of the rest. */
@@ -74,7 +84,10 @@ static void note_omissions(struct collector *collector)
 				"outside any symbol, chiefly in %s; if that is stripped, install its debug package",
 				collector->most_strayed->identity.path));
 	vector__for_each(text, &collector->omissions)
-		notes__add(collector->notes, is_answered ? NOTE_DETAIL : NOTE_WARNING, "%s", *text);
+		notes__add(collector->notes,
+			   is_answered || collector->filter->skips_missing ? NOTE_DETAIL
+									   : NOTE_WARNING,
+			   "%s", *text);
 	vector__exit(&collector->omissions);
 }
 
@@ -90,7 +103,7 @@ static bool has_code(struct collector *collector, struct dso *dso, const struct 
 	if (!error)
 		return true;
 	for (size_t i = 0; i < count; i++)
-		samples += hits[i].count.samples;
+		samples += hits[i].is_call ? 0 : hits[i].count.samples;
 	leave_out(collector, samples, error->message);
 	error__free(error);
 	return false;
@@ -136,10 +149,9 @@ static void add_dso(struct collector *collector, struct dso *dso, const struct h
 		const struct symbol *symbol = dso__function_at(dso, address);
 
 		if (!symbol)
-			unnamed += entry->count.samples;
+			unnamed += own_samples(entry);
 		else if (wants_symbol(collector->filter, dso, symbol))
-			hits[hit_count++] =
-				(struct hit){ symbol, address, entry->key.event, entry->count };
+			hits[hit_count++] = hit_of(entry, symbol, address);
 	}
 	if (unnamed)
 		leave_out_unnamed(collector, dso, unnamed);
@@ -158,7 +170,7 @@ static void skip_kernel(struct collector *collector, const struct dso *dso,
 	u64 samples = 0;
 
 	for (size_t i = 0; i < count; i++)
-		samples += entries[i].count.samples;
+		samples += own_samples(&entries[i]);
 	leave_out(collector, samples, reason);
 }
 
@@ -172,25 +184,61 @@ static struct error *nothing_to_annotate(const char *path, const struct profile_
 		filter->dsos ?: "");
 }
 
-struct error *profile__collect(struct profile *profile, struct session *session,
-			       const struct profile_filter *filter)
+struct error *profile__count(struct profile *profile, struct session *session,
+			     const struct sample_filter *filter, bool counts_calls)
+{
+	TRY(hists__collect(&profile->hists, session, filter, counts_calls ? HISTS_WITH_CALLS : 0));
+	profile->totals =
+		arena__new(&profile->arena, struct hist_count, session->data->evlist.evsels.count);
+	vector__for_each(entry, &profile->hists.entries) {
+		profile->has_calls |= entry->key.is_call;
+		if (!entry->key.is_call)
+			hist_count__add(&profile->totals[entry->key.event], entry->count);
+	}
+	if (profile->hists.entries.count)
+		return NULL;
+	if (filter && !filter->passes_all)
+		return error__new(
+			"%s: has no samples that pass the filter; leave it out to see them all",
+			session->data->path);
+	return error__new("%s: has no samples; record some with 'perfline record -- COMMAND'",
+			  session->data->path);
+}
+
+struct function profile__function(const struct profile *profile, const struct session *session,
+				  struct dso *dso, const struct symbol *symbol, struct arena *arena)
+{
+	AUTO_VECTOR(struct hit) hits = { 0 };
+
+	vector__for_each(entry, &profile->hists.entries) {
+		if (machine__dso(session->machine, entry->key.dso_id) != dso)
+			continue;
+
+		u64 address = dso__address(dso, entry->key.offset);
+
+		if (dso__function_at(dso, address) == symbol)
+			vector__push(&hits, hit_of(entry, symbol, address));
+	}
+	return (struct function){ dso, symbol,
+				  hits.count ? arena__copy(arena, hits.items,
+							   hits.count * sizeof(*hits.items))
+					     : arena__new(arena, struct hit, 1),
+				  hits.count };
+}
+
+struct error *profile__choose(struct profile *profile, struct session *session,
+			      const struct profile_filter *filter)
 {
 	struct collector collector = { .profile = profile,
 				       .filter = filter,
 				       .notes = session->notes };
-	AUTO_HISTS hists = { 0 };
+	const struct hists *hists = &profile->hists;
 
-	TRY(hists__collect(&hists, session, 0));
-	if (!hists.entries.count)
-		return error__new(
-			"%s: has no samples; record some with 'perfline record -- COMMAND'",
-			session->data->path);
-
-	for (size_t first = 0, count; first < hists.entries.count; first += count) {
-		const struct hist_entry *entries = &hists.entries.items[first];
+	for (size_t first = 0, count; first < hists->entries.count; first += count) {
+		const struct hist_entry *entries = &hists->entries.items[first];
 		struct dso *dso = machine__dso(session->machine, entries->key.dso_id);
 
-		count = PARTITION_POINT(i, hists.entries.count - first,
+		count = PARTITION_POINT(i, hists->entries.count - first,
 					entries[i].key.dso_id == entries->key.dso_id);
 		if (!wants_dso(filter, dso))
 			continue;

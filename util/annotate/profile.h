@@ -7,13 +7,15 @@
 struct profile_filter {
 	const char *dsos;   /* names or paths between commas; NULL for all */
 	const char *symbol; /* NULL for all */
+	bool skips_missing; /* say nothing of code that can't be read */
 };
 
 /* The samples of one event at one address. */
 struct hit {
 	const struct symbol *symbol;
 	u64 address;
-	u32 event; /* the evsel's index */
+	u32 event;    /* the evsel's index */
+	bool is_call; /* they fell in what was called here */
 	struct hist_count count;
 };
 
@@ -26,14 +28,26 @@ struct function {
 
 /* All zeros is empty. The session must outlive it. */
 struct profile {
+	struct hists hists;
+	struct hist_count *totals; /* of all code, by the evsel's index; NULL until counted */
+	bool has_calls;
 	VECTOR(struct function) functions;
 	struct arena arena;
 };
 
-#define AUTO_PROFILE GUARD(profile__exit) struct profile
-
 void profile__exit(struct profile *profile);
 
-/* Warns once of each dso whose samples must be left out, and fails if all must. */
-MUST_CHECK struct error *profile__collect(struct profile *profile, struct session *session,
-					  const struct profile_filter *filter);
+/* Scans the samples that pass @filter, which may be NULL. Their stacks are walked only on request.
+ */
+MUST_CHECK struct error *profile__count(struct profile *profile, struct session *session,
+					const struct sample_filter *filter, bool counts_calls);
+
+/* Fills `functions`. Warns once of each dso whose samples must be left out, and fails if all must.
+ */
+MUST_CHECK struct error *profile__choose(struct profile *profile, struct session *session,
+					 const struct profile_filter *filter);
+
+/* Any one function, even without samples. Its hits go in @arena. */
+struct function profile__function(const struct profile *profile, const struct session *session,
+				  struct dso *dso, const struct symbol *symbol,
+				  struct arena *arena);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "symbol/binary.h"
 
 /* A binary can name any file as its source. */
 enum {
@@ -17,10 +18,49 @@ void sources__exit(struct sources *sources)
 	arena__exit(&sources->arena);
 }
 
+/* A checkout or an installation writes a binary and its source at about the same time. */
+enum {
+	SAME_MOMENT_SECONDS = 2
+};
+
+static bool is_utf8(const u8 *text)
+{
+	while (*text) {
+		int following = *text < 0x80 ? 0
+				: *text < 0xc2 || *text > 0xf4
+					? -1
+					: 1 + (*text >= 0xe0) + (*text >= 0xf0);
+
+		for (text++; following > 0 && (*text & 0xc0) == 0x80; following--)
+			text++;
+		if (following)
+			return false;
+	}
+	return true;
+}
+
+/* What is not UTF-8 is taken for Latin-1. */
+static const char *as_utf8(const char *text, struct arena *arena)
+{
+	if (is_utf8((const u8 *)text))
+		return text;
+
+	u8 *converted = arena__new(arena, u8, 2 * strlen(text) + 1), *out = converted;
+
+	for (const u8 *at = (const u8 *)text; *at; at++) {
+		if (*at >= 0x80)
+			*out++ = 0xc0 | *at >> 6;
+		*out++ = *at >= 0x80 ? *at & 0xbf : *at;
+	}
+	return (const char *)converted;
+}
+
 static struct source_file split_lines(struct arena *arena, char *text, char *end)
 {
 	AUTO_VECTOR(const char *) lines = { 0 };
 
+	if (!strncmp(text, "\xef\xbb\xbf", 3))
+		text += 3;
 	for (char *stop; text < end; text = stop + 1) {
 		stop = memchr(text, '\n', (size_t)(end - text)) ?: end;
 		*stop = '\0';
@@ -35,10 +75,24 @@ static struct source_file split_lines(struct arena *arena, char *text, char *end
 	};
 }
 
-static struct error *read_source(struct arena *arena, const char *root, const char *name,
-				 struct source_file *file)
+static void check_age(struct sources *sources, struct dso *dso, const char *path, time_t changed)
 {
-	AUTO_FREE char *path = xasprintf("%s%s", root, name);
+	const struct binary *binary = dso__binary(dso);
+	struct stat built;
+
+	if (binary->file.elf && !fstat(binary->file.fd, &built) &&
+	    changed - SAME_MOMENT_SECONDS > built.st_mtime)
+		notes__warn(
+			sources->notes,
+			"%s: is newer than %s, so its lines may not be those that were compiled",
+			path, dso->name);
+}
+
+static struct error *read_source(struct sources *sources, struct dso *dso, const char *root,
+				 const char *name, struct source_file *file)
+{
+	AUTO_FREE char *path = xasprintf("%s%s%s", root, *root && *name != '/' ? "/" : "", name);
+	struct arena *arena = &sources->arena;
 	AUTO_CLOSE int fd = -1;
 	struct stat status;
 
@@ -52,32 +106,73 @@ static struct error *read_source(struct arena *arena, const char *root, const ch
 	if (size < 0)
 		return error__system(errno, "%s", path);
 	*file = split_lines(arena, text, text + size);
+	check_age(sources, dso, path, status.st_mtime);
 	return NULL;
 }
 
-static bool try_source(struct sources *sources, const char *root, const char *name,
-		       struct source_file *file)
+static const char *without_folders(const char *path, unsigned int count)
 {
-	struct error *error = read_source(&sources->arena, root, name, file);
-
-	if (!error)
-		return true;
-	notes__detail(sources->notes, "no source from %s", error->message);
-	error__free(error);
-	return false;
+	while (count-- && *path && strchr(path + 1, '/'))
+		path = strchr(path + 1, '/');
+	return path;
 }
 
-const char *sources__text(struct sources *sources, struct source_line line)
+/* Where the user said, and then where the compiler did. A failure names the first of these. */
+static struct error *find_source(struct sources *sources, struct dso *dso, const char *name,
+				 struct source_file *file)
+{
+	const struct source_options *options = &sources->options;
+	const char *root = options->prefix ?: options->symfs ?: "";
+	struct error *error =
+		read_source(sources, dso, root, without_folders(name, options->strip), file);
+
+	if (!error || !*root)
+		return error;
+
+	struct error *second = read_source(sources, dso, "", name, file);
+
+	if (second)
+		return error__first(error, second);
+	error__free(error);
+	return NULL;
+}
+
+static struct source_file *load(struct sources *sources, struct dso *dso, const char *name)
+{
+	struct source_file *file = source_files__at(&sources->files, name);
+	struct error *error = find_source(sources, dso, name, file);
+
+	if (error && sources->failures++)
+		notes__detail(sources->notes, "no source from %s", error->message);
+	else if (error)
+		sources->first_failure = arena__strdup(&sources->arena, error->message);
+	error__free(error);
+	return file;
+}
+
+const char *sources__text(struct sources *sources, struct dso *dso, struct source_line line)
 {
 	if (!line.file || !line.line)
 		return NULL;
 
-	struct source_file *file = source_files__find(&sources->files, line.file);
+	struct source_file *file =
+		source_files__find(&sources->files, line.file) ?: load(sources, dso, line.file);
 
-	if (!file) {
-		file = source_files__at(&sources->files, line.file);
-		if (!sources->symfs || !try_source(sources, sources->symfs, line.file, file))
-			try_source(sources, "", line.file, file);
-	}
-	return line.line <= file->line_count ? file->lines[line.line - 1] : NULL;
+	if (line.line > file->line_count)
+		return NULL;
+	return file->lines[line.line - 1] = as_utf8(file->lines[line.line - 1], &sources->arena);
+}
+
+void sources__note_missing(const struct sources *sources)
+{
+	AUTO_STRBUF others = { 0 };
+
+	if (sources->failures > 1)
+		strbuf__printf(&others, " (nor from %zu more, which -v lists)",
+			       sources->failures - 1);
+	if (sources->failures)
+		notes__warn(
+			sources->notes,
+			"no source from %s%s; say where the sources are with --prefix FOLDER and --prefix-strip N",
+			sources->first_failure, strbuf__text(&others));
 }

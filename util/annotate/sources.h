@@ -12,15 +12,26 @@ struct source_file {
 
 DEFINE_MAP(source_files, const char *, struct source_file);
 
+struct source_options {
+	const char *symfs;  /* is searched first; or NULL */
+	const char *prefix; /* takes the place of a path's first `strip` folders; or NULL */
+	unsigned int strip;
+};
+
 /* Zeros, apart from the first two members, are an empty cache. */
 struct sources {
-	const char *symfs; /* is searched first; or NULL */
+	struct source_options options;
 	struct notes *notes;
 	struct source_files files;
+	const char *first_failure;
+	size_t failures;
 	struct arena arena;
 };
 
 void sources__exit(struct sources *sources);
 
-/* NULL if the file can't be read, or has no such line. */
-const char *sources__text(struct sources *sources, struct source_line line);
+/* In UTF-8. NULL if the file can't be read, or has no such line. @dso is what was built from it. */
+const char *sources__text(struct sources *sources, struct dso *dso, struct source_line line);
+
+/* One warning for all the files that could not be read so far. */
+void sources__note_missing(const struct sources *sources);

@@ -4,7 +4,12 @@
 #include <capstone.h>
 #include <elf.h>
 
+#include "base/text.h"
 #include "symbol/x86_text.h"
+
+enum {
+	LOWEST_FIXED_ADDRESS = 0x400000
+};
 
 static const struct capstone_machine {
 	u16 machine;
@@ -35,6 +40,24 @@ static struct instruction *begin_instruction(struct disassembly *disassembly, u6
 	return vector__last(&disassembly->instructions);
 }
 
+static enum flow x86_flow(const ZydisDecodedInstruction *info)
+{
+	if (info->meta.category == ZYDIS_CATEGORY_COND_BR)
+		return FLOW_BRANCH;
+	return info->meta.category == ZYDIS_CATEGORY_UNCOND_BR ||
+			       info->meta.category == ZYDIS_CATEGORY_RET
+		       ? FLOW_AWAY
+		       : FLOW_ON;
+}
+
+/* Code that is not position-independent has addresses as displacements. Small ones are offsets. */
+static u64 x86_datum(const struct x86_instruction *decoded)
+{
+	const struct ZydisDecodedInstructionRawDisp_ *displacement = &decoded->info.raw.disp;
+
+	return displacement->value >= LOWEST_FIXED_ADDRESS ? (u64)displacement->value : 0;
+}
+
 static void add_x86(struct disassembly *disassembly, const struct machine_code *code)
 {
 	bool is_long = code->machine == EM_X86_64;
@@ -52,7 +75,11 @@ static void add_x86(struct disassembly *disassembly, const struct machine_code *
 		if (ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code->bytes.bytes + at,
 							code->bytes.length - at, &decoded.info,
 							decoded.operands))) {
-			instruction->target = x86_text__add(&disassembly->texts, &decoded);
+			instruction->target =
+				(disassembly->is_intel ? x86_text__add_intel : x86_text__add)(
+					&disassembly->texts, &decoded);
+			instruction->datum = x86_datum(&decoded);
+			instruction->flow = x86_flow(&decoded.info);
 			at += decoded.info.length;
 		} else {
 			strbuf__puts(&disassembly->texts, "(bad)");
@@ -92,6 +119,46 @@ static u64 add_capstone_text(struct strbuf *out, const cs_insn *decoded, csh han
 	return target;
 }
 
+static enum flow capstone_flow(const cs_insn *decoded, csh handle)
+{
+	static const char *const leaving[] = { "b", "br", "ret*", "j", "jr" };
+
+	if (TEXT_MATCHES_ANY(leaving, decoded->mnemonic))
+		return FLOW_AWAY;
+	return cs_insn_group(handle, decoded, CS_GRP_JUMP) &&
+			       strncmp(decoded->mnemonic, "bl", 2) != 0
+		       ? FLOW_BRANCH
+		       : FLOW_ON;
+}
+
+/* arm64 reaches data in two steps: adrp puts a page in a register, and a later one adds the rest.
+ */
+static u64 arm64_datum(const cs_insn *decoded, csh handle, u64 pages[ARM64_REG_ENDING])
+{
+	const cs_arm64 *detail = &decoded->detail->arm64;
+	const cs_arm64_op *operands = detail->operands;
+	const cs_arm64_op *last = &operands[MAX(detail->op_count, 1) - 1];
+	cs_regs read, written;
+	u8 read_count, written_count = 0;
+	u64 datum = 0;
+
+	if (last->type == ARM64_OP_MEM && !last->mem.index && pages[last->mem.base])
+		datum = pages[last->mem.base] + (u64)last->mem.disp;
+	else if (decoded->id == ARM64_INS_ADD && last->type == ARM64_OP_IMM &&
+		 pages[operands[1].reg])
+		datum = pages[operands[1].reg] + (u64)last->imm;
+
+	cs_regs_access(handle, decoded, read, &read_count, written, &written_count);
+	for (u8 i = 0; i < written_count; i++) {
+		pages[written[i]] = 0;
+		if (written[i] >= ARM64_REG_W0 && written[i] <= ARM64_REG_W28)
+			pages[written[i] - ARM64_REG_W0 + ARM64_REG_X0] = 0;
+	}
+	if (decoded->id == ARM64_INS_ADRP)
+		pages[operands[0].reg] = (u64)last->imm;
+	return datum;
+}
+
 static struct error *add_with_capstone(struct disassembly *disassembly,
 				       const struct machine_code *code,
 				       const struct capstone_machine *machine)
@@ -106,6 +173,7 @@ static struct error *add_with_capstone(struct disassembly *disassembly,
 	cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
 
 	cs_insn *decoded = must_allocate(cs_malloc(handle));
+	u64 pages[ARM64_REG_ENDING] = { 0 };
 
 	for (size_t at = 0; at < code->bytes.length;) {
 		struct instruction *instruction =
@@ -117,6 +185,9 @@ static struct error *add_with_capstone(struct disassembly *disassembly,
 		if (cs_disasm_iter(handle, &bytes, &left, &address, decoded)) {
 			instruction->target =
 				add_capstone_text(&disassembly->texts, decoded, handle);
+			instruction->flow = capstone_flow(decoded, handle);
+			if (machine->arch == CS_ARCH_ARM64)
+				instruction->datum = arm64_datum(decoded, handle, pages);
 			at += decoded->size;
 		} else {
 			strbuf__puts(&disassembly->texts, "(bad)");

@@ -4,16 +4,25 @@
 
 #include "symbol/dso.h"
 
+enum flow {
+	FLOW_ON,     /* to the next instruction, if only after a call */
+	FLOW_BRANCH, /* there, or to the target */
+	FLOW_AWAY,   /* a jump or a return */
+};
+
 struct instruction {
 	u64 address;
 	u64 target; /* what it jumps to, calls or refers to, and then ends its text; or 0 */
-	u32 text;   /* where that starts in the disassembly's `texts` */
+	u64 datum;  /* what it may refer to, though its text does not end with that; or 0 */
+	enum flow flow;
+	u32 text; /* where that starts in the disassembly's `texts` */
 };
 
 /* All zeros is empty. */
 struct disassembly {
 	VECTOR(struct instruction) instructions;
 	struct strbuf texts; /* each ends with a NUL */
+	bool is_intel;	     /* set by the caller, for x86 in Intel's syntax */
 };
 
 #define AUTO_DISASSEMBLY GUARD(disassembly__exit) struct disassembly

@@ -219,3 +219,13 @@ u8 x86_text__add_mnemonic(struct strbuf *out, const struct x86_instruction *inst
 		return MIN(operands, 1);
 	return operands;
 }
+
+/* Of GNU's names, only those of the conditions hold in both syntaxes. */
+const char *x86_text__intel_mnemonic(ZydisMnemonic mnemonic)
+{
+	const char *name = rules[mnemonic].name;
+
+	if (name && (*name == 'j' || !strncmp(name, "set", 3) || !strncmp(name, "cmov", 4)))
+		return name;
+	return ZydisMnemonicGetString(mnemonic);
+}

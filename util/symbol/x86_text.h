@@ -20,3 +20,8 @@ u64 x86_text__add(struct strbuf *out, const struct x86_instruction *instruction)
  * write: a mnemonic may spell out the last one, as "cmpltsd" does, or come with all of them.
  */
 u8 x86_text__add_mnemonic(struct strbuf *out, const struct x86_instruction *instruction);
+
+/* As x86_text__add(), in the syntax of objdump's -M intel. */
+u64 x86_text__add_intel(struct strbuf *out, const struct x86_instruction *instruction);
+
+const char *x86_text__intel_mnemonic(ZydisMnemonic mnemonic);

@@ -29,7 +29,7 @@ static void collect(struct hists *hists, unsigned int details)
 	assert_succeeds(session__open(
 		&(struct session_options){ .input = recording__write(recording), .threads = 3 },
 		&notes, &session));
-	assert_succeeds(hists__collect(hists, session, details));
+	assert_succeeds(hists__collect(hists, session, NULL, details));
 }
 
 static void assert_entry(const struct hist_entry *entry, u32 event, u64 samples, u64 period)

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "annotate/source_view.h"
+
+#include <ctype.h>
+
+#include "annotate/names.h"
+#include "symbol/frames.h"
+
+/* A place in the source of one function, which may have been inlined. */
+struct place {
+	const char *function;
+	struct source_line declared, source;
+};
+
+/* An instruction with a cost, seen from one level of inlining. */
+struct site {
+	const struct cost *cost;
+	const struct place *places; /* this level's first, and then ever deeper ones */
+	size_t depth;
+};
+
+struct builder {
+	const struct listing *listing;
+	struct arena *arena;
+	VECTOR(struct source_row) rows;
+};
+
+#define ROW(member) offsetof(struct source_row, member)
+
+static const struct column source_columns[] = {
+	{ "function", NULL, CELL_TEXT, ROW(function), 0, "the function that the line is in" },
+	{ "file", NULL, CELL_TEXT, ROW(file), 0, "its source file" },
+	{ "line", "Line", CELL_COUNT, ROW(line), 6, "the line in it" },
+	{ "text", "Source", CELL_TEXT, ROW(text), -60, "the line's text" },
+	{ "inlines", "Inlines", CELL_TEXT, ROW(inlines), -12, "a function that was inlined here" },
+	COST_COLUMNS(struct source_row),
+};
+
+static int compare_texts(const char *a, const char *b)
+{
+	return strcmp(a ?: "", b ?: "");
+}
+
+static bool is_in_own_file(const struct place *place)
+{
+	return place->source.file && place->declared.file &&
+	       !strcmp(basename(place->source.file), basename(place->declared.file));
+}
+
+static int compare_functions(const struct place *a, const struct place *b)
+{
+	return compare_texts(a->function, b->function)
+		       ?: COMPARE(a->declared.line, b->declared.line);
+}
+
+static int compare_places(const struct place *a, const struct place *b)
+{
+	return compare_functions(a, b) ?: COMPARE(is_in_own_file(b), is_in_own_file(a)) ?: compare_texts(a->source.file, b->source.file) ?: COMPARE(a->source.line, b->source.line);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	return compare_places(a->places, b->places);
+}
+
+static const char *text_of(const struct builder *builder, const char *file, u32 line)
+{
+	const struct listing *listing = builder->listing;
+
+	return listing->sources ? sources__text(listing->sources, listing->function->dso,
+						(struct source_line){ file, line })
+				: NULL;
+}
+
+static struct source_row *add_row(struct builder *builder, const struct place *place, u32 line)
+{
+	vector__push(&builder->rows, (struct source_row){
+					     .function = place->function,
+					     .file = place->source.file,
+					     .line = place->source.file ? line : CELL_ABSENT,
+					     .text = text_of(builder, place->source.file, line),
+					     .cost = builder->listing->no_cost,
+				     });
+	return vector__last(&builder->rows);
+}
+
+static void add_idle_rows(struct builder *builder, const struct place *place, u32 from, u32 until)
+{
+	for (u32 line = from; line < until && text_of(builder, place->source.file, line); line++)
+		add_row(builder, place, line);
+}
+
+/* Adds the row of the leading @sites that share a line, and returns how many they are. */
+static size_t add_costly_row(struct builder *builder, struct site *sites, size_t count)
+{
+	struct source_row *row = add_row(builder, sites->places, sites->places->source.line);
+
+	row->has_cost = true;
+	row->cost = listing__new_cost(builder->listing, builder->arena);
+	row->sites = sites;
+	for (struct site *site = sites; site < sites + count && !compare_sites(site, sites);
+	     site++) {
+		const char *inlined = site->depth > 1 ? site->places[1].function ?: "?" : NULL;
+
+		listing__add_cost(builder->listing, &row->cost, site->cost);
+		if (inlined && (!row->inlines || strcmp(inlined, row->inlines) < 0))
+			row->inlines = inlined;
+		row->site_count++;
+	}
+	return row->site_count;
+}
+
+/* DWARF does not say where a function ends: at the first closing line that is no deeper than its
+ * first. */
+static u32 last_line(const struct builder *builder, const struct place *last)
+{
+	const char *file = last->source.file, *text = text_of(builder, file, last->declared.line);
+	size_t margin = text ? strspn(text, " \t") : 0;
+
+	for (u32 line = last->source.line; (text = text_of(builder, file, line)); line++) {
+		size_t indent = strspn(text, " \t"), length = strlen(text);
+
+		while (length > indent && isspace((u8)text[length - 1]))
+			length--;
+		if (indent <= margin && length > indent &&
+		    (text[indent] == '}' || strchr("};", text[length - 1])))
+			return line;
+	}
+	return last->source.line;
+}
+
+/* Adds the lines of the first of @sites' function, and returns how many sites are in it. */
+static size_t add_function(struct builder *builder, struct site *sites, size_t count)
+{
+	const struct place *last = NULL;
+	size_t done = 0;
+
+	while (done < count && !compare_functions(sites[done].places, sites->places)) {
+		const struct place *place = sites[done].places;
+
+		if (is_in_own_file(place) && place->declared.line &&
+		    place->source.line >= place->declared.line) {
+			add_idle_rows(builder, place,
+				      last ? last->source.line + 1 : place->declared.line,
+				      place->source.line);
+			last = place;
+		}
+		done += add_costly_row(builder, sites + done, count - done);
+		if (place == last &&
+		    (done == count || compare_functions(sites[done].places, last) ||
+		     !is_in_own_file(sites[done].places)))
+			add_idle_rows(builder, last, last->source.line + 1,
+				      last_line(builder, last) + 1);
+	}
+	return done;
+}
+
+static struct error *open_row(void *listing, const void *row, struct view *detail);
+
+static void add_section(const struct listing *listing, const char *name, struct site *sites,
+			size_t count, struct view *view)
+{
+	struct builder builder = { .listing = listing, .arena = &view->arena };
+
+	qsort(sites, count, sizeof(*sites), compare_sites);
+	for (size_t done = 0; done < count;)
+		done += add_function(&builder, sites + done, count - done);
+
+	struct source_row *rows = arena__new(&view->arena, struct source_row, builder.rows.count);
+
+	for (size_t i = 0; i < builder.rows.count; i++)
+		rows[i] = builder.rows.items[i];
+	view__add(view, &(struct section){
+				.name = name,
+				SECTION_COST_COLUMNS(source_columns, listing->events),
+				SECTION_ROWS(rows, builder.rows.count),
+				.open = open_row,
+				.context = (void *)listing,
+			});
+	vector__exit(&builder.rows);
+}
+
+static struct error *open_row(void *listing, const void *row, struct view *detail)
+{
+	const struct source_row *line = row;
+	struct site *deeper = arena__new(&detail->arena, struct site, line->site_count);
+	size_t count = 0;
+
+	for (size_t i = 0; i < line->site_count; i++) {
+		const struct site *site = &line->sites[i];
+
+		if (site->depth > 1)
+			deeper[count++] =
+				(struct site){ site->cost, site->places + 1, site->depth - 1 };
+	}
+	if (count)
+		add_section(listing, "inlined", deeper, count, detail);
+	return NULL;
+}
+
+static struct place place_of(struct source_frame *frame, struct arena *arena)
+{
+	struct place place = { .source = frame->source };
+	int line;
+
+	if (frame->function)
+		place.function = name__shortened(frame->function, arena);
+	if (frame->die.addr && !dwarf_decl_line(&frame->die, &line))
+		place.declared =
+			(struct source_line){ dwarf_decl_file(&frame->die) ?: frame->source.file,
+					      (u32)line };
+	return place;
+}
+
+static struct site site_of(struct binary *binary, const struct instruction_row *row,
+			   struct arena *arena)
+{
+	AUTO_FREE frame_list frames = { 0 };
+
+	frames__at(binary, row->address, &frames);
+
+	struct place *places = arena__new(arena, struct place, frames.count);
+
+	for (size_t i = 0; i < frames.count; i++)
+		places[i] = place_of(&frames.items[frames.count - 1 - i], arena);
+	return (struct site){ &row->cost, places, frames.count };
+}
+
+void source_view__add(const struct listing *listing, struct view *view)
+{
+	struct site *sites =
+		arena__new(&view->arena, struct site, listing->function->hit_count + 1);
+	struct binary *binary = dso__binary(listing->function->dso);
+	size_t count = 0;
+
+	for (size_t i = 0; i < listing->instruction_count; i++)
+		if (listing->instructions[i].has_cost)
+			sites[count++] = site_of(binary, &listing->instructions[i], &view->arena);
+
+	/* A function without samples still has its lines. */
+	if (!count && listing->instruction_count)
+		sites[count++] = site_of(binary, listing->instructions, &view->arena);
+	add_section(listing, "source", sites, count, view);
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A function as its author wrote it: all its lines in order, each with the cost of its own code and
+ * of all that was inlined there. Such a line opens into a section "inlined" of the same rows.
+ */
+#pragma once
+
+#include "annotate/listing.h"
+#include "ui/view.h"
+
+struct source_row {
+	const char *function; /* NULL if unknown */
+	const char *file;     /* NULL for code without line information */
+	u64 line;
+	const char
+		*text; /* NULL if the file can't be read: then only lines with a cost have rows */
+	const char *inlines; /* a function with a cost that was inlined here, or NULL */
+	bool has_cost;
+	struct cost cost;
+
+	struct site *sites; /* private */
+	size_t site_count;
+};
+
+/* The columns of a `struct cost` called `cost` in @row. */
+/* clang-format off */
+#define COST_COLUMNS(row) \
+	{ "percent", "Percent", CELL_PERCENTS, offsetof(row, cost.percent), 7, \
+	  "its share of each event" }, \
+	{ "samples", NULL, CELL_COUNTS, offsetof(row, cost.samples), 0, "its samples" }, \
+	{ "period", NULL, CELL_COUNTS, offsetof(row, cost.periods), 0, "their periods" }, \
+	{ "callee_samples", NULL, CELL_COUNTS, offsetof(row, cost.callee_samples), 0, \
+	  "the samples in what it calls" }, \
+	{ "callee_percent", "Callees", CELL_PERCENTS, offsetof(row, cost.callee_percent), 7, \
+	  "their share of the recording" }
+/* clang-format on */
+
+/* The callees' two come last, and are left out where no stacks were counted. */
+#define SECTION_COST_COLUMNS(array, events)                                                    \
+	.columns = (array), .column_count = ARRAY_SIZE(array) - ((events)->has_calls ? 0 : 2), \
+	.series = (events)->names, .series_count = (events)->count
+
+/* Adds the section "source". @listing outlives the view. */
+void source_view__add(const struct listing *listing, struct view *view);
