@@ -57,13 +57,13 @@ static const char *unit_name(const struct annotate_style *style)
 	return style->show_period ? "Period" : style->show_samples ? "Samples" : "Percent";
 }
 
-static void add_cells(struct page *page, const double *percent, const u64 *samples,
+static void add_cells(struct page *page, size_t count, const double *percent, const u64 *samples,
 		      const u64 *periods)
 {
 	const struct annotate_style *style = page->style;
 	const u64 *counts = style->show_period ? periods : style->show_samples ? samples : NULL;
 
-	for (size_t i = 0; i < page->symbols->series_count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		if (!samples[i] && (style->is_compact || style->source_view))
 			strbuf__repeat(&page->text, ' ', (size_t)cell_width(style));
 		else
@@ -73,15 +73,18 @@ static void add_cells(struct page *page, const double *percent, const u64 *sampl
 
 static void add_own_cost(struct page *page, const struct cost *cost)
 {
-	add_cells(page, cost->percent, cost->samples, cost->periods);
+	add_cells(page, page->symbols->series_count, cost->percent, cost->samples, cost->periods);
 }
 
-static bool has_callees(const struct page *page, const struct cost *cost)
+static void add_callees(struct page *page, const struct cost *cost)
 {
-	for (size_t i = 0; i < page->symbols->series_count; i++)
-		if (cost->callee_samples[i])
-			return true;
-	return false;
+	size_t count = page->symbols->series_count;
+
+	while (count && !cost->callee_samples[count - 1])
+		count--;
+	if (count)
+		strbuf__puts(&page->text, "  => callees:");
+	add_cells(page, count, cost->callee_percent, cost->callee_samples, cost->callee_periods);
 }
 
 static void add_place(struct page *page, const char *file, u64 line, u64 address)
@@ -208,12 +211,7 @@ static void add_address(struct page *page, const struct instruction_row *row)
 
 static void add_remarks(struct page *page, const struct instruction_row *row)
 {
-	const struct cost *cost = &row->cost;
-
-	if (has_callees(page, cost)) {
-		strbuf__puts(&page->text, "  => callee:");
-		add_cells(page, cost->callee_percent, cost->callee_samples, cost->callee_periods);
-	}
+	add_callees(page, &row->cost);
 	if (row->cause_of != CELL_ABSENT && page->style->is_compact)
 		strbuf__puts(&page->text, "  <- likely cause");
 	else if (row->cause_of != CELL_ABSENT)
@@ -270,10 +268,9 @@ static void add_origin(struct page *page, const struct source_row *row, size_t d
 
 static void add_source_row(struct page *page, const struct source_row *row, size_t depth)
 {
-	const struct cost *cost = &row->cost;
 	struct strbuf *text = &page->text;
 
-	add_own_cost(page, cost);
+	add_own_cost(page, &row->cost);
 	add_margin(page, depth);
 	if (row->file && row->line)
 		strbuf__printf(text, " %5" PRIu64 "%s", row->line,
@@ -289,10 +286,7 @@ static void add_source_row(struct page *page, const struct source_row *row, size
 		strbuf__puts(text, "  [+] ");
 		text__add(text, row->inlines);
 	}
-	if (has_callees(page, cost)) {
-		strbuf__puts(text, "  => callees:");
-		add_cells(page, cost->callee_percent, cost->callee_samples, cost->callee_periods);
-	}
+	add_callees(page, &row->cost);
 	strbuf__puts(text, "\n");
 }
 

@@ -126,3 +126,78 @@ assert_hottest_line_is_found() {
 	run_fails annotate -i "$DATA/lockdep-lost.data.gz" --symfs root
 	assert_contains "$stderr" "overflowed 6 times, and lost 372 events"
 }
+
+@test "percentages are of the function or of the recording, and can limit the functions" {
+	run_ok annotate --json "${GROUP[@]}" crunch --percent-type local-hits
+	assert_json '.symbols[0].lines[0].percent[0] * 1019 / 100 | round' 954
+	for type in global-hits global-period; do
+		run_ok annotate --json "${GROUP[@]}" crunch --percent-type "$type"
+		assert_json '.symbols[0].lines[0].percent[0] | . > 10 and . < 90' true
+	done
+	run_ok annotate --json "${GROUP[@]}" --percent-limit 10 --skip-missing
+	assert_json '.symbols | map(.name)' '["crunch"]'
+	assert_equal "$stderr" ""
+	run_ok annotate "${GROUP[@]}" crunch --show-total-period
+	assert_contains "$output" "        5000 :   121f:"
+	run_misused annotate "${GROUP[@]}" --percent-type all
+}
+
+@test "instructions come in Intel's syntax, with their bytes, compactly and in colour" {
+	run_ok annotate "${GROUP[@]}" crunch --stdio2 -M intel --asm-raw
+	assert_contains "$output" "1f:   c6 07 01              mov    BYTE PTR [rdi],0x1"
+	assert_contains "$output" "↑ 75 d8                 jne    1228 <+0x28>  <- likely cause"
+	[[ $output != *$'\e'* ]]
+	run_ok annotate "${GROUP[@]}" crunch --stdio-color always
+	assert_contains "$output" $'\e[31m   93.62\e[m'
+}
+
+@test "a timer's hot instruction has a likely cause, and a page fault's has none" {
+	run_ok annotate --json "${GROUP[@]}" crunch
+	assert_json '.symbols[0].instructions | map(select(.cause_of) | [.target, .cause_of])' '[["0x1228","0x1228"]]'
+}
+
+@test "sources are found below a prefix, in any encoding, and are said to be missing or newer" {
+	cp "$ORIGINAL" root/srv
+	run_ok annotate "${COPY[@]}" crunch
+	assert_contains "$stderr" "no source from root/srv/hotspots.c: No such file or directory; say where"
+	assert_equal "${#stderr_lines[@]}" 1
+	mkdir moved
+	sed 's/CYCLES/caf\xe9\tx/' "$ORIGINAL.c" >moved/hotspots.c
+	touch -d yesterday root/srv/hotspots
+	run_ok annotate "${COPY[@]}" crunch --prefix moved --prefix-strip 1
+	assert_contains "$output" "/* café x */"
+	assert_contains "$stderr" "moved/hotspots.c: is newer than hotspots"
+	run_misused annotate "${COPY[@]}" --prefix-strip 1
+}
+
+@test "the source view has all the function's lines" {
+	run_ok annotate --source-view "${GROUP[@]}" crunch
+	assert_contains "${lines[4]}" "16  __attribute__((noinline)) unsigned long crunch("
+	assert_contains "$output" "    6.28  100.00 :    21  "
+	assert_equal "${lines[-1]}" "                 :    26  }"
+}
+
+@test "inlined templates and callees are charged to the calling line" {
+	c++ -O2 -g "$WORKLOADS/templates.cc" -o templates
+	"$PERFLINE" record -q -e cpu-clock:u --call-graph dwarf ./templates || skip "recording is not permitted"
+	run_ok annotate --json -s run
+	assert_json '.symbols[0] | ([.source[].samples[0]] | add) == .samples[0]' true
+	assert_json '.symbols[0].source | max_by(.callee_samples[0]) | [.line, .samples[0] > 0,
+		([.inlined[].samples[0]] | add) == .samples[0], .inlined[0].function[:9]]' '[16,true,true,"std::sort"]'
+	run_ok annotate --json -d templates main
+	assert_json '.symbols[0].source | max_by(.callee_samples[0]) | [.line, .callee_percent[0] > 70]' '[27,true]'
+	run_ok annotate --callees run
+	assert_contains "$output" "std::__introsort_loop<...>(...)"
+	assert_contains "$output" "=> callees:"
+}
+
+@test "-C keeps the samples of some CPUs, and --skip-empty the events that have any" {
+	cc -O2 -g "$WORKLOADS/hotspots.c" -o hotspots
+	cpu=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	taskset -c "$cpu" "$PERFLINE" record -q --sample-cpu -e cpu-clock:u,alignment-faults:u ./hotspots 2000 ||
+		skip "recording is not permitted"
+	run_ok annotate --json --skip-empty -C "$cpu" crunch
+	assert_json .events '["cpu-clock:u"]'
+	run_fails annotate -C $((cpu + 1))
+	assert_contains "$stderr" "has no samples that pass the filter"
+}

@@ -92,10 +92,20 @@ static void add_idle_rows(struct builder *builder, const struct place *place, u3
 		add_row(builder, place, line);
 }
 
+static double weight_of(const struct listing *listing, const struct cost *cost)
+{
+	double weight = 0;
+
+	for (size_t i = 0; i < listing->events->count; i++)
+		weight += cost->percent[i] + cost->callee_percent[i];
+	return weight;
+}
+
 /* Adds the row of the leading @sites that share a line, and returns how many they are. */
 static size_t add_costly_row(struct builder *builder, struct site *sites, size_t count)
 {
 	struct source_row *row = add_row(builder, sites->places, sites->places->source.line);
+	double heaviest = 0;
 
 	row->has_cost = true;
 	row->cost = listing__new_cost(builder->listing, builder->arena);
@@ -103,10 +113,14 @@ static size_t add_costly_row(struct builder *builder, struct site *sites, size_t
 	for (struct site *site = sites; site < sites + count && !compare_sites(site, sites);
 	     site++) {
 		const char *inlined = site->depth > 1 ? site->places[1].function ?: "?" : NULL;
+		double weight = weight_of(builder->listing, site->cost);
 
 		listing__add_cost(builder->listing, &row->cost, site->cost);
-		if (inlined && (!row->inlines || strcmp(inlined, row->inlines) < 0))
+		if (inlined && (!row->inlines ||
+				(COMPARE(weight, heaviest) ?: strcmp(row->inlines, inlined)) > 0)) {
 			row->inlines = inlined;
+			heaviest = weight;
+		}
 		row->site_count++;
 	}
 	return row->site_count;

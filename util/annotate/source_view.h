@@ -14,7 +14,7 @@ struct source_row {
 	u64 line;
 	const char
 		*text; /* NULL if the file can't be read: then only lines with a cost have rows */
-	const char *inlines; /* a function with a cost that was inlined here, or NULL */
+	const char *inlines; /* the function of its costliest inlined instruction, or NULL */
 	bool has_cost;
 	struct cost cost;
 

@@ -87,6 +87,42 @@ TEST(any_bytes_become_instructions_with_text)
 	}
 }
 
+TEST(intel_syntax_is_objdumps)
+{
+	static const struct example intel[] = {
+		X86("\x0f\xb6\x44\x98\xfc", "movzx  eax,BYTE PTR [rax+rbx*4-0x4]"),
+		X86("\x64\x48\x8b\x04\x25\x28\0\0\0", "mov    rax,QWORD PTR fs:0x28"),
+		X86("\xf0\xff\x07", "lock inc DWORD PTR [rdi]"),
+		X86("\x75\x10", "jne    1012"),
+		X86("\x48\x8d\x3d\x09\0\0\0", "lea    rdi,[rip+0x9]        # 1010"),
+	};
+
+	for (const struct example *at = intel; at < intel + ARRAY_SIZE(intel); at++) {
+		AUTO_DISASSEMBLY disassembly = { .is_intel = true };
+
+		assert_succeeds(add(&disassembly, at->machine, at->bytes, at->size));
+		assert_string_equal(disassembly__text(&disassembly, 0), at->text);
+	}
+}
+
+TEST(data_and_flow_are_found_on_arm64_and_i386)
+{
+	/* adrp x8, 3000; ldr x0, [x8, #16]; add x8, x8, #32; ldr x0, [x8, #16]; cbz; bl; ret */
+	static const u32 words[] = { 0xd0000008, 0xf9400900, 0x91008108, 0xf9400900,
+				     0xb4000040, 0x94000004, 0xd65f03c0 };
+	static const u64 data[] = { 0, 0x3010, 0x3020, 0, 0, 0, 0 };
+	static const enum flow flows[ARRAY_SIZE(words)] = { [4] = FLOW_BRANCH, [6] = FLOW_AWAY };
+	AUTO_DISASSEMBLY disassembly = { 0 };
+
+	assert_succeeds(add(&disassembly, EM_AARCH64, words, sizeof(words)));
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		assert_int_equal(disassembly.instructions.items[i].datum, data[i]);
+		assert_int_equal(disassembly.instructions.items[i].flow, flows[i]);
+	}
+	assert_succeeds(add(&disassembly, EM_386, "\xa1\x20\xc0\x04\x08", 5));
+	assert_int_equal(vector__last(&disassembly.instructions)->datum, 0x804c020);
+}
+
 TEST(an_unknown_machine_is_refused)
 {
 	AUTO_DISASSEMBLY disassembly = { 0 };
@@ -100,6 +136,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(instructions_are_spelled_and_their_targets_found),
 		cmocka_unit_test(any_bytes_become_instructions_with_text),
+		cmocka_unit_test(intel_syntax_is_objdumps),
+		cmocka_unit_test(data_and_flow_are_found_on_arm64_and_i386),
 		cmocka_unit_test(an_unknown_machine_is_refused),
 	};
 
