@@ -34,11 +34,6 @@ assert_as_upstream() {
 	assert_json .totals.records 4800
 }
 
-@test "report asks for --stats" {
-	run_misused report -i "$DATA/group.data"
-	assert_contains "$stderr" "--stats"
-}
-
 @test "--stats is upstream's, to the byte" {
 	need_peer
 	zcat "$DATA/lockdep-lost.data.gz" >"$BATS_TEST_TMPDIR/lost.data"

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A row's call graph in upstream's text: as a tree, flat or folded. */
+#pragma once
+
+#include "report/report.h"
+
+void report_row__add_graph(const struct report_row *row, struct strbuf *out);

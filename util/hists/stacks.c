@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "hists/stacks.h"
+
+#include "session/sample_stack.h"
+#include "session/scan.h"
+
+struct collection {
+	const struct session *session;
+	const struct stack_request *request;
+	struct stack_hists *merged;
+};
+
+struct stack_counter {
+	struct resolver resolver;
+	struct stack_walker *walker;
+	const struct stack_request *request;
+	struct stack_hists hists;
+	u32 ids[1 + DEEPEST_SAMPLE_STACK];
+};
+
+void stack_hists__exit(struct stack_hists *hists)
+{
+	frame_places__exit(&hists->frames);
+	interner__exit(&hists->stacks);
+	stack_counts__exit(&hists->counts);
+}
+
+bool evsel__has_stacks(const struct evsel *evsel)
+{
+	return evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+static void stack_counter__start(void *context, void *worker)
+{
+	const struct collection *collection = context;
+	struct stack_counter *counter = worker;
+
+	resolver__init(&counter->resolver, collection->session->machine);
+	counter->walker = stack_walker__new(collection->session, &counter->resolver);
+	counter->request = collection->request;
+}
+
+static u32 frame_id(struct stack_counter *counter, struct location location, unsigned int traits)
+{
+	struct frame_place place = { location.offset, location.dso_id << 32 | traits };
+
+	return frame_places__index(&counter->hists.frames, place);
+}
+
+/* Puts the ids of the sample's frames after that of its ip, and returns their number. */
+static size_t walk(struct stack_counter *counter, const struct task *task,
+		   const struct sample *sample)
+{
+	size_t most = MIN(counter->request->most_frames, (size_t)DEEPEST_SAMPLE_STACK);
+
+	if (!most || !evsel__has_stacks(sample->stamp.evsel))
+		return 0;
+
+	struct sample_stack stack = stack_walker__walk(counter->walker, task, sample, most);
+
+	/* An interrupt leaves addresses on the kernel's stack that no call precedes. */
+	for (size_t i = 0; i < stack.count; i++)
+		counter->ids[1 + i] =
+			frame_id(counter, stack.frames[i],
+				 (i < stack.kernel_count ? FRAME_IN_KERNEL : 0) |
+					 (i > stack.kernel_count ? FRAME_RETURNS : 0));
+	return stack.count;
+}
+
+__attribute__((flatten)) static void stack_counter__visit(void *worker, const struct sample *sample)
+{
+	struct stack_counter *counter = worker;
+	const struct stamp *stamp = &sample->stamp;
+	const struct task *task = resolver__task(&counter->resolver, stamp);
+
+	if (!sample_filter__passes(counter->request->filter, stamp, task))
+		return;
+
+	struct location ip =
+		resolver__locate(&counter->resolver, task, stamp->cpumode, sample->ip, stamp->time);
+	size_t size = (1 + walk(counter, task, sample)) * sizeof(u32);
+
+	counter->ids[0] = frame_id(counter, ip,
+				   stamp->cpumode == PERF_RECORD_MISC_KERNEL ? FRAME_IN_KERNEL : 0);
+
+	struct stack_key key = { interner__add(&counter->hists.stacks, counter->ids, size)->id,
+				 stamp->evsel->index, task->id,
+				 counter->request->by_cpu ? stamp->cpu : 0 };
+
+	hist_count__add(stack_counts__at(&counter->hists.counts, key),
+			(struct hist_count){ 1, sample->period });
+}
+
+static void merge(struct stack_hists *merged, struct stack_counter *counter)
+{
+	AUTO_VECTOR(u32) frames = { 0 };
+
+	map__for_each(frame, &counter->hists.frames)
+		vector__push(&frames, frame_places__index(&merged->frames, frame->key));
+	map__for_each(entry, &counter->hists.counts) {
+		struct stack_key key = entry->key;
+		const struct interned *stack = counter->hists.stacks.by_id.items[key.stack];
+		const u32 *ids = (const void *)stack->bytes;
+
+		for (size_t i = 0; i < stack->size / sizeof(u32); i++)
+			counter->ids[i] = frames.items[ids[i]];
+		key.stack = interner__add(&merged->stacks, counter->ids, stack->size)->id;
+		hist_count__add(stack_counts__at(&merged->counts, key), entry->value);
+	}
+}
+
+static void stack_counter__finish(void *context, void *worker)
+{
+	const struct collection *collection = context;
+	struct stack_counter *counter = worker;
+
+	merge(collection->merged, counter);
+	stack_hists__exit(&counter->hists);
+	stack_walker__delete(counter->walker);
+}
+
+struct error *stack_hists__collect(struct stack_hists *hists, struct session *session,
+				   const struct stack_request *request)
+{
+	struct collection collection = { session, request, hists };
+	struct scan_workers workers = { &collection, sizeof(struct stack_counter),
+					stack_counter__start, stack_counter__finish };
+
+	return session__scan(session, &workers, stack_counter__visit);
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/call_tree.h"
+
+static const struct graph_options *graph_of(const struct call_node *node)
+{
+	return &node->table->report->options.graph;
+}
+
+static const struct path *path_of(const struct call_node *node, const struct strand *strand)
+{
+	return &node->table->report->paths.items[strand->path];
+}
+
+/* NULL where the strand has ended. */
+static const struct function *function_at(const struct call_node *node, const struct strand *strand,
+					  size_t level)
+{
+	const struct path *path = path_of(node, strand);
+	size_t position = strand->start + level;
+
+	return position < path->depth ? path__frame(path, graph_of(node), position)->function
+				      : NULL;
+}
+
+const struct function *call_node__ancestor(const struct call_node *node, size_t level)
+{
+	return function_at(node, node->strands, level);
+}
+
+static void weigh(struct call_node *node, u64 whole)
+{
+	for (size_t i = 0; i < node->strand_count; i++) {
+		const struct strand *strand = &node->strands[i];
+		const struct path *path = path_of(node, strand);
+
+		hist_count__add(&node->total, path->count);
+		if (strand->start + node->depth == path->depth)
+			hist_count__add(&node->self, path->count);
+	}
+	node->percent = percent_of(node->total.period, whole);
+}
+
+struct call_node call_node__root(const struct report_row *row)
+{
+	struct call_node root = { .table = row->table,
+				  .strands = row->strands.items,
+				  .strand_count = row->strands.count };
+
+	weigh(&root, row->table->totals[0].period);
+	return root;
+}
+
+static int compare_strands(const void *left, const void *right)
+{
+	const struct strand *a = left, *b = right;
+
+	return COMPARE((uintptr_t)a->next, (uintptr_t)b->next);
+}
+
+/* A range that is in order is left alone, which keeps the nodes within it valid. */
+static void gather_strands(const struct call_node *node)
+{
+	struct strand *strands = node->strands;
+	bool is_sorted = true;
+
+	for (size_t i = 0; i < node->strand_count; i++) {
+		strands[i].next = function_at(node, &strands[i], node->depth);
+		is_sorted &= !i || compare_strands(&strands[i - 1], &strands[i]) <= 0;
+	}
+	if (!is_sorted)
+		qsort(strands, node->strand_count, sizeof(*strands), compare_strands);
+}
+
+static int compare_totals(const void *left, const void *right)
+{
+	const struct call_node *a = left, *b = right;
+
+	return COMPARE(b->total.period, a->total.period)
+		       ?: function__compare(&a->function, &b->function);
+}
+
+static void find_children(const struct call_node *node, call_nodes *children)
+{
+	const struct graph_options *graph = graph_of(node);
+	u64 whole = graph->style == GRAPH_FRACTAL ? node->total.period - node->self.period
+						  : node->table->totals[0].period;
+
+	gather_strands(node);
+	for (size_t first = 0, end = 0; first < node->strand_count; first = end) {
+		const struct function *function = node->strands[first].next;
+
+		while (end < node->strand_count && node->strands[end].next == function)
+			end++;
+		if (!function)
+			continue;
+
+		struct call_node child = { .function = *function,
+					   .table = node->table,
+					   .strands = &node->strands[first],
+					   .strand_count = end - first,
+					   .depth = node->depth + 1 };
+
+		weigh(&child, whole);
+		if (child.percent >= graph->threshold)
+			vector__push(children, child);
+	}
+	vector__sort(children, compare_totals);
+}
+
+static void apply_print_limit(const struct graph_options *graph, call_nodes *nodes)
+{
+	nodes->count = MIN(nodes->count, graph->print_limit ?: SIZE_MAX);
+}
+
+void call_node__open(const struct call_node *node, call_nodes *children)
+{
+	find_children(node, children);
+	apply_print_limit(graph_of(node), children);
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+	const struct call_node *a = left, *b = right;
+	int order = COMPARE(b->self.period, a->self.period);
+
+	for (size_t level = 0; !order && level < MIN(a->depth, b->depth); level++) {
+		const struct function *in_a = call_node__ancestor(a, level);
+		const struct function *in_b = call_node__ancestor(b, level);
+
+		order = in_a == in_b ? 0 : function__compare(in_a, in_b);
+	}
+	return order ?: COMPARE(a->depth, b->depth);
+}
+
+void call_node__find_ends(const struct call_node *root, call_nodes *ends)
+{
+	AUTO_FREE call_nodes pending = { 0 };
+
+	vector__push(&pending, *root);
+	while (pending.count) {
+		struct call_node node = pending.items[--pending.count];
+		AUTO_FREE call_nodes children = { 0 };
+
+		find_children(&node, &children);
+		vector__for_each(child, &children)
+			vector__push(&pending, *child);
+		node.percent = percent_of(node.self.period, node.table->totals[0].period);
+		if (node.depth && node.self.samples && node.percent >= graph_of(root)->threshold)
+			vector__push(ends, node);
+	}
+	vector__sort(ends, compare_ends);
+	apply_print_limit(graph_of(root), ends);
+}

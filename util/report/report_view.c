@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/report_view.h"
+
+#include "report/call_tree.h"
+
+#define TABLE(member) offsetof(struct report_table, member)
+#define ROW(member) offsetof(struct report_row, member)
+#define NODE(member) offsetof(struct call_node, member)
+
+static const struct column table_columns[] = {
+	{ "name", "Event", CELL_TEXT, TABLE(name), -1, "the event, or the group of events" },
+	{ "samples", "Samples", CELL_COUNT, TABLE(shown.samples), 0, "that pass the filters" },
+	{ "period", "Period", CELL_COUNT, TABLE(shown.period), 0, "the sum of their periods" },
+};
+
+/* The first is left out where children are. */
+static const struct column cost_columns[] = {
+	{ "children", "Children", CELL_PERCENTS, ROW(total), 0,
+	  "its share with all that it calls" },
+	{ "self", "Self", CELL_PERCENTS, ROW(self), 0, "its own share of the event" },
+	{ "samples", "Samples", CELL_COUNTS, ROW(samples), 0, "its own samples" },
+	{ "period", NULL, CELL_COUNTS, ROW(period), 0, "the sum of their periods" },
+};
+
+static const struct column call_columns[] = {
+	{ "percent", "Share", CELL_PERCENT, NODE(percent), 0, "of the stacks that come this way" },
+	{ "samples", "Samples", CELL_COUNT, NODE(total.samples), 0, "that come this way" },
+	{ "period", NULL, CELL_COUNT, NODE(total.period), 0, "the sum of their periods" },
+	{ "function", "Function", CELL_TEXT, NODE(function.name), -1, "the next on the stack" },
+};
+
+static struct error *open_call(void *context UNUSED, const void *node, struct view *detail)
+{
+	AUTO_FREE call_nodes children = { 0 };
+
+	call_node__open(node, &children);
+	if (!children.count)
+		return NULL;
+
+	const struct call_node *rows =
+		arena__copy(&detail->arena, children.items, children.count * sizeof(*rows));
+
+	view__add(detail, &(struct section){ .name = "calls",
+					     SECTION_COLUMNS(call_columns),
+					     SECTION_ROWS(rows, children.count),
+					     .open = open_call });
+	return NULL;
+}
+
+static struct error *open_row(void *context, const void *row, struct view *detail)
+{
+	struct call_node root = call_node__root(row);
+
+	return open_call(context, &root, detail);
+}
+
+void report_table__add_to_view(const struct report_table *table, struct view *view)
+{
+	const struct report_options *options = &table->report->options;
+	struct column *columns =
+		arena__new(&view->arena, struct column, ARRAY_SIZE(cost_columns) + SORT_KEY_COUNT);
+	size_t count = 0;
+
+	for (size_t i = options->hides_children; i < ARRAY_SIZE(cost_columns); i++)
+		columns[count++] = cost_columns[i];
+	for (size_t i = 0; i < options->sort.count; i++) {
+		enum sort_key key = options->sort.keys[i];
+
+		columns[count++] = (struct column){ .name = sort_key_words[key].name,
+						    .heading = sort_key_words[key].heading,
+						    .type = CELL_TEXT,
+						    .offset = ROW(texts) + key * sizeof(char *),
+						    .width = -1,
+						    .help = "a sort key" };
+	}
+	view__add(view, &(struct section){
+				.name = "rows",
+				.title = table->name,
+				.columns = columns,
+				.column_count = count,
+				SECTION_ROWS(table->rows.items, table->rows.count),
+				.series = table->events,
+				.series_count = table->event_count,
+				.open = options->graph.style == GRAPH_NONE ? NULL : open_row,
+			});
+}
+
+static struct error *open_table(void *context UNUSED, const void *table, struct view *detail)
+{
+	report_table__add_to_view(table, detail);
+	return NULL;
+}
+
+void report__add_to_view(const struct report *report, struct view *view)
+{
+	view__add(view, &(struct section){ .name = "tables",
+					   SECTION_COLUMNS(table_columns),
+					   SECTION_ROWS(report->tables.items, report->tables.count),
+					   .open = open_table });
+}
