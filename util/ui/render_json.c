@@ -54,9 +54,23 @@ static void put_json(FILE *out, json_t *value)
 	json_decref(value);
 }
 
+static bool needs_no_escape(const char *text)
+{
+	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+		text++;
+	return !*text;
+}
+
 /* Text is kept exactly, unless JSON can't hold it or Jansson would not escape it. */
 static void put_string(FILE *out, const char *text)
 {
+	if (likely(needs_no_escape(text))) {
+		fputc('"', out);
+		fputs(text, out);
+		fputc('"', out);
+		return;
+	}
+
 	json_t *exact = strchr(text, '\x7f') ? NULL : json_string(text);
 	AUTO_STRBUF inert = { 0 };
 
