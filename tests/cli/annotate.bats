@@ -201,3 +201,20 @@ assert_hottest_line_is_found() {
 	run_fails annotate -C $((cpu + 1))
 	assert_contains "$stderr" "has no samples that pass the filter"
 }
+
+@test "a terminal gets colours, unless NO_COLOR is set" {
+	command -v script >/dev/null || skip "script is not installed"
+	on_terminal() { TERM=xterm script -qec "$(printf '%q ' "$PERFLINE" annotate "${GROUP[@]}" crunch)" /dev/null </dev/null; }
+	assert_contains "$(NO_COLOR='' on_terminal)" $'\e[31m   93.62'
+	assert_contains "$(NO_COLOR=1 on_terminal)" $'\n   93.62    0.00 :'
+}
+
+@test "a synthetic arm64 recording is annotated on any host" {
+	command -v ld.lld >/dev/null || skip "lld is not installed"
+	clang --target=aarch64-linux-gnu -march=armv8.1-a -O2 -g -fuse-ld=lld -nostdlib -shared \
+		-Wl,-z,separate-loadable-segments "$WORKLOADS/sharing/arm64.c" -o program
+	python3 "$WORKLOADS/sharing/arm64-recording.py" "$PWD/program" 0 perf.data
+	run_ok annotate
+	assert_contains "$output" "b      10004 <+0x4>"
+	assert_contains "$output" ", [x0]  <- likely cause of 10008"
+}

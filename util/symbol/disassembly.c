@@ -3,8 +3,10 @@
 
 #include <capstone.h>
 #include <elf.h>
+#include <endian.h>
 
 #include "base/text.h"
+#include "symbol/arm64_atomics.h"
 #include "symbol/x86_text.h"
 
 enum {
@@ -159,6 +161,15 @@ static u64 arm64_datum(const cs_insn *decoded, csh handle, u64 pages[ARM64_REG_E
 	return datum;
 }
 
+static void add_unknown(struct strbuf *out, const struct machine_code *code, size_t at)
+{
+	u32 word = 0;
+
+	memcpy(&word, code->bytes.bytes + at, MIN(sizeof(word), code->bytes.length - at));
+	if (code->machine != EM_AARCH64 || !arm64_atomics__add(out, le32toh(word)))
+		strbuf__puts(out, "(bad)");
+}
+
 static struct error *add_with_capstone(struct disassembly *disassembly,
 				       const struct machine_code *code,
 				       const struct capstone_machine *machine)
@@ -190,7 +201,7 @@ static struct error *add_with_capstone(struct disassembly *disassembly,
 				instruction->datum = arm64_datum(decoded, handle, pages);
 			at += decoded->size;
 		} else {
-			strbuf__puts(&disassembly->texts, "(bad)");
+			add_unknown(&disassembly->texts, code, at);
 			at += machine->alignment;
 		}
 		strbuf__add(&disassembly->texts, "", 1);

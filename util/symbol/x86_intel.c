@@ -62,6 +62,8 @@ static void add_operand(struct strbuf *out, const struct x86_instruction *instru
 			ZydisCalcAbsoluteAddress(info, operand, instruction->address, target);
 	} else if (operand->type == ZYDIS_OPERAND_TYPE_POINTER) {
 		strbuf__printf(out, "%#x:%#x", operand->ptr.segment, operand->ptr.offset);
+	} else if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_IMPLICIT) {
+		strbuf__printf(out, "%" PRIu64, (u64)operand->imm.value.u);
 	} else if (operand->imm.is_relative) {
 		ZydisCalcAbsoluteAddress(info, operand, instruction->address, target);
 		strbuf__printf(out, "%" PRIx64, (u64)*target);

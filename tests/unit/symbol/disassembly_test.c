@@ -43,6 +43,10 @@ static const struct example examples[] = {
 	EXAMPLE(EM_AARCH64, "\xc0\x03\x5f\xd6", "ret", 0),
 	EXAMPLE(EM_AARCH64, "\x04\0\0\x94", "bl     1010", 0x1010),
 	EXAMPLE(EM_AARCH64, "\x40\0\0\xb4", "cbz    x0, 1008", 0x1008),
+	EXAMPLE(EM_AARCH64, "\x41\x00\xe0\xf8", "ldaddal x0, x1, [x2]", 0),
+	EXAMPLE(EM_AARCH64, "\x1f\x00\x28\xf8", "stadd  x8, [x0]", 0),
+	EXAMPLE(EM_AARCH64, "\xe1\x7f\xe0\x88", "casa   w0, w1, [sp]", 0),
+	EXAMPLE(EM_AARCH64, "\x9f\x80\x63\x38", "swplb  w3, wzr, [x4]", 0),
 	EXAMPLE(EM_AARCH64, "\xff\xff\xff\xff", "(bad)", 0),
 };
 
@@ -93,6 +97,7 @@ TEST(intel_syntax_is_objdumps)
 		X86("\x0f\xb6\x44\x98\xfc", "movzx  eax,BYTE PTR [rax+rbx*4-0x4]"),
 		X86("\x64\x48\x8b\x04\x25\x28\0\0\0", "mov    rax,QWORD PTR fs:0x28"),
 		X86("\xf0\xff\x07", "lock inc DWORD PTR [rdi]"),
+		X86("\x48\xd1\xe8", "shr    rax,1"),
 		X86("\x75\x10", "jne    1012"),
 		X86("\x48\x8d\x3d\x09\0\0\0", "lea    rdi,[rip+0x9]        # 1010"),
 	};
