@@ -113,3 +113,14 @@ symbol_counts() {
 			"$(PERFLINE=$PERFLINE_PEER stacks_of_touch -i $file --no-inline --stdio)"
 	done
 }
+
+# The others have branch stacks or traces, or upstream names them by this machine's kernel.
+@test "symbols are upstream's on the public recordings" {
+	need_peer
+	need_public
+	for file in "$PERFLINE_PUBLIC"/{group,mem,multi,tp}-*.data; do
+		counts=$(symbol_counts "$PERFLINE" "$file")
+		[ -n "$counts" ] || fail "$file: no samples"
+		assert_equal "$counts" "$(symbol_counts "$PERFLINE_PEER" "$file")"
+	done
+}

@@ -67,25 +67,36 @@ static size_t walk(struct stack_counter *counter, const struct task *task,
 	return stack.count;
 }
 
+static u32 stack_id(struct stack_counter *counter, u32 ip, size_t depth)
+{
+	struct interner *stacks = &counter->hists.stacks;
+	u32 *alone = &counter->hists.frames.entries.items[ip].value;
+
+	counter->ids[0] = ip;
+	if (depth)
+		return interner__add(stacks, counter->ids, (1 + depth) * sizeof(u32))->id;
+	if (!*alone)
+		*alone = interner__add(stacks, &ip, sizeof(ip))->id + 1;
+	return *alone - 1;
+}
+
 __attribute__((flatten)) static void stack_counter__visit(void *worker, const struct sample *sample)
 {
 	struct stack_counter *counter = worker;
+	const struct sample_filter *filter = counter->request->filter;
 	const struct stamp *stamp = &sample->stamp;
 	const struct task *task = resolver__task(&counter->resolver, stamp);
 
-	if (!sample_filter__passes(counter->request->filter, stamp, task))
+	if (!filter->passes_all && !sample_filter__passes(filter, stamp, task))
 		return;
 
 	struct location ip =
 		resolver__locate(&counter->resolver, task, stamp->cpumode, sample->ip, stamp->time);
-	size_t size = (1 + walk(counter, task, sample)) * sizeof(u32);
-
-	counter->ids[0] = frame_id(counter, ip,
-				   stamp->cpumode == PERF_RECORD_MISC_KERNEL ? FRAME_IN_KERNEL : 0);
-
-	struct stack_key key = { interner__add(&counter->hists.stacks, counter->ids, size)->id,
-				 stamp->evsel->index, task->id,
-				 counter->request->by_cpu ? stamp->cpu : 0 };
+	u32 ip_id = frame_id(counter, ip,
+			     stamp->cpumode == PERF_RECORD_MISC_KERNEL ? FRAME_IN_KERNEL : 0);
+	u64 stack = stack_id(counter, ip_id, walk(counter, task, sample));
+	u32 cpu = counter->request->by_cpu ? stamp->cpu : 0;
+	struct stack_key key = { stack << 32 | stamp->evsel->index, (u64)task->id << 32 | cpu };
 
 	hist_count__add(stack_counts__at(&counter->hists.counts, key),
 			(struct hist_count){ 1, sample->period });
@@ -99,12 +110,15 @@ static void merge(struct stack_hists *merged, struct stack_counter *counter)
 		vector__push(&frames, frame_places__index(&merged->frames, frame->key));
 	map__for_each(entry, &counter->hists.counts) {
 		struct stack_key key = entry->key;
-		const struct interned *stack = counter->hists.stacks.by_id.items[key.stack];
+		const struct interned *stack = stack_hists__stack(&counter->hists, key);
 		const u32 *ids = (const void *)stack->bytes;
 
 		for (size_t i = 0; i < stack->size / sizeof(u32); i++)
 			counter->ids[i] = frames.items[ids[i]];
-		key.stack = interner__add(&merged->stacks, counter->ids, stack->size)->id;
+
+		u64 id = interner__add(&merged->stacks, counter->ids, stack->size)->id;
+
+		key.stack_and_event = id << 32 | stack_key__event(key);
 		hist_count__add(stack_counts__at(&merged->counts, key), entry->value);
 	}
 }

@@ -21,13 +21,14 @@ struct frame_place {
 	u64 dso_and_traits;
 };
 
+/* In whole words too: hashing a key that was just stored in halves stalls the processor. */
 struct stack_key {
-	u32 stack;
-	u32 event;     /* the evsel's index */
-	u32 task, cpu; /* cpu is 0 unless asked for */
+	u64 stack_and_event; /* the stack's id, and the evsel's index */
+	u64 task_and_cpu;    /* the cpu is 0 unless asked for */
 };
 
-DEFINE_MAP(frame_places, struct frame_place, bool);
+/* The value is private: the id, plus one, of the stack that is this frame alone. */
+DEFINE_MAP(frame_places, struct frame_place, u32);
 DEFINE_MAP(stack_counts, struct stack_key, struct hist_count);
 
 /* All zeros is empty. */
@@ -54,4 +55,25 @@ bool evsel__has_stacks(const struct evsel *evsel);
 static inline u32 frame_place__dso_id(struct frame_place place)
 {
 	return (u32)(place.dso_and_traits >> 32);
+}
+
+static inline const struct interned *stack_hists__stack(const struct stack_hists *hists,
+							struct stack_key key)
+{
+	return hists->stacks.by_id.items[key.stack_and_event >> 32];
+}
+
+static inline u32 stack_key__event(struct stack_key key)
+{
+	return (u32)key.stack_and_event;
+}
+
+static inline u32 stack_key__task(struct stack_key key)
+{
+	return (u32)(key.task_and_cpu >> 32);
+}
+
+static inline u32 stack_key__cpu(struct stack_key key)
+{
+	return (u32)key.task_and_cpu;
 }

@@ -119,8 +119,8 @@ static bool is_wanted(struct path_finder *finder, const struct task *task, u32 i
 
 static void add_entry(struct path_finder *finder, const struct stack_counts_entry *entry)
 {
-	const struct interned *stack = finder->hists.stacks.by_id.items[entry->key.stack];
-	const struct task *task = machine__task(finder->machine, entry->key.task);
+	const struct interned *stack = stack_hists__stack(&finder->hists, entry->key);
+	const struct task *task = machine__task(finder->machine, stack_key__task(entry->key));
 	const u32 *frames = (const void *)stack->bytes;
 
 	if (!is_wanted(finder, task, frames[0]))
@@ -128,9 +128,9 @@ static void add_entry(struct path_finder *finder, const struct stack_counts_entr
 
 	struct path_key key = {
 		.stack = name_stack(finder, frames + 1, stack->size / sizeof(u32) - 1),
-		.task = name_task(finder, task, entry->key.cpu),
+		.task = name_task(finder, task, stack_key__cpu(entry->key)),
 		.ip = name_frame(finder, frames[0])->as_ip,
-		.event = entry->key.event,
+		.event = stack_key__event(entry->key),
 	};
 
 	hist_count__add(path_counts__at(&finder->counts, key), entry->value);
@@ -184,7 +184,7 @@ struct error *report__find_paths(struct report *report, struct session *session,
 	finder.named = xcalloc(map__count(&finder.hists.frames) + 1, sizeof(*finder.named));
 	finder.dsos = xcalloc(machine__dso_count(session->machine), sizeof(*finder.dsos));
 	map__for_each(entry, &finder.hists.counts) {
-		hist_count__add(&totals[entry->key.event], entry->value);
+		hist_count__add(&totals[stack_key__event(entry->key)], entry->value);
 		add_entry(&finder, entry);
 	}
 	map__for_each(entry, &finder.counts) {
