@@ -17,7 +17,7 @@ CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 PREFIX ?= /usr/local
 
-PACKAGES := libelf libdw libtraceevent zlib libzstd jansson capstone
+PACKAGES := libelf libdw libtraceevent zlib liblzma libzstd jansson capstone
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
 SANITIZER := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 
@@ -41,7 +41,7 @@ LIBPERF_CPPFLAGS := -include base/types.h $(addprefix -isystem $(LIBPERF)/tools/
 REFCNT_FLAGS := $(COMMON_CPPFLAGS) -DREFCNT_DEBUG $(COMMON_CFLAGS) $(CFLAGS) -fPIC -fno-lto
 # libunwind also defines the _Unwind_* functions. Unless libgcc's come first, pthread_exit crashes
 # a C++ program.
-REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -lz -pthread
+REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -llzma -lzstd -lz -pthread
 
 ifeq ($(REFCNT_DEBUG),1)
 ALL_CPPFLAGS += -DREFCNT_DEBUG

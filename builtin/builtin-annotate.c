@@ -131,7 +131,7 @@ static const struct option_row annotate_options[] = {
 	OPT_REFUSED(0, "data-type", NULL),
 	OPT_REFUSED(0, "demangle-kernel", NULL),
 	OPT_REFUSED(0, "gtk", "use --stdio"),
-	OPT_REFUSED(0, "ignore-vmlinux", "a vmlinux is read only if -k names it"),
+	OPT_REFUSED(0, "ignore-vmlinux", "give --kallsyms, and no vmlinux is looked for"),
 	OPT_REFUSED(0, "insn-stat", NULL),
 	OPT_REFUSED(0, "itrace", NULL),
 	OPT_REFUSED(0, "objdump", "code is disassembled in process"),

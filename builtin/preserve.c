@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/preserve.h"
 
-#include <errno.h>
-#include <link.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -97,25 +93,15 @@ static struct error *preserve_file(struct preserver *preserver, const struct dso
 /* Our own vDSO is that of every process with our word size. */
 static struct error *preserve_vdso(struct preserver *preserver, const struct mapping *mapping)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it */
-	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-
-	if (!image || (mapping->start > UINT32_MAX) != (UINTPTR_MAX > UINT32_MAX))
-		return NULL;
-
-	AUTO_CLOSE int fd = memfd_create("vdso", MFD_CLOEXEC);
-	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
 	AUTO_ELF_FILE file = { 0 };
 
-	if (fd < 0 ||
-	    !file__write_all(fd, image,
-			     image->e_shoff + (size_t)image->e_shnum * image->e_shentsize))
-		return error__system(errno, "[vdso]");
-	TRY(elf_file__open(&file, path, &(struct build_id){ 0 }));
+	if ((mapping->start > UINT32_MAX) != (UINTPTR_MAX > UINT32_MAX))
+		return NULL;
+	TRY(elf_file__open(&file, RUNNING_VDSO, &(struct build_id){ 0 }));
 	list(preserver, mapping->dso, file.build_id, PERF_RECORD_MISC_USER);
 	if (!should_store(preserver, &file.build_id, "vdso"))
 		return NULL;
-	return build_cache__store("[vdso]", &file.build_id, "vdso", fd);
+	return build_cache__store("[vdso]", &file.build_id, "vdso", file.fd);
 }
 
 static bool has_loaded_modules(const char *kallsyms)

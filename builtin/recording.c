@@ -45,6 +45,10 @@ static void print_summary(const struct recorder *recorder)
 /* The recording is whole by now, so what goes wrong here is only worth a warning. */
 static void preserve(struct recorder *recorder, bool caches)
 {
+	/* Of a sampled file that could not be stored, the next step tells. */
+	if (caches)
+		error__free(foreign_files__store(&recorder->totals.foreign_files));
+
 	struct error *error =
 		recording__preserve(recorder->output.path, caches, &recorder->env, recorder->notes)
 			?: writer__seal(recorder->writer);

@@ -166,7 +166,7 @@ static void skip_kernel(struct collector *collector, const struct dso *dso,
 		"%s: %s", dso->name,
 		dso->identity.kind == DSO_KERNEL
 			? "its code is in the recorded kernel's vmlinux; name that with -k"
-			: "the code of modules is not read");
+			: "its code is in a .ko file of the recorded build, which /lib/modules lacks; give --symfs a folder that has it");
 	u64 samples = 0;
 
 	for (size_t i = 0; i < count; i++)

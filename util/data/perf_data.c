@@ -106,6 +106,7 @@ static struct error *load(struct perf_data *data, const char *path, bool force, 
 	TRY(has_thread_files ? open_directory_header(&source, path, force, notes)
 			     : source__open(&source, path, force, notes));
 	data->path = xstrdup(source.name);
+	data->owner = source.owner;
 	data->tail_is_lost = source.is_cut_off;
 	TRY(error__wrap(read_header(&header, &source), "%s", data->path));
 

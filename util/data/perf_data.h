@@ -23,6 +23,7 @@ struct perf_data {
 	char *path; /* for messages */
 	bool swapped;
 	bool is_pipe;
+	u32 owner;	   /* the file's */
 	bool tail_is_lost; /* it was cut off, or its recorder was killed: features may be missing */
 	struct evlist evlist;
 	struct env env;

@@ -72,3 +72,15 @@ bool lost_record__decode(struct lost_record *lost, const struct record *record)
 	lost->count = cursor__u64(&body);
 	return !body.overrun;
 }
+
+bool ksymbol_record__decode(struct ksymbol_record *ksymbol, const struct record *record)
+{
+	struct cursor body = record__body(record);
+
+	ksymbol->start = cursor__u64(&body);
+	ksymbol->length = cursor__u32(&body);
+	cursor__u16(&body); /* its type */
+	ksymbol->is_dropped = cursor__u16(&body) & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+	ksymbol->name = cursor__string(&body);
+	return !body.overrun;
+}

@@ -36,6 +36,15 @@ struct lost_record {
 	u64 count;
 };
 
+/* Code that the kernel made, or dropped, as it ran. */
+struct ksymbol_record {
+	u64 start;
+	u32 length;
+	bool is_dropped;
+	const char *name;
+};
+
+MUST_CHECK bool ksymbol_record__decode(struct ksymbol_record *ksymbol, const struct record *record);
 MUST_CHECK bool mmap_record__decode(struct mmap_record *mmap, const struct record *record);
 MUST_CHECK bool comm_record__decode(struct comm_record *comm, const struct record *record);
 MUST_CHECK bool task_record__decode(struct task_record *task, const struct record *record);

@@ -112,6 +112,7 @@ static struct error *examine(struct source *source, bool force)
 		return error__new(
 			"%s: belongs neither to you nor to root; use -f to read it anyway",
 			source->name);
+	source->owner = status.st_uid;
 	source->size = S_ISREG(status.st_mode) ? (u64)status.st_size : 0;
 	return NULL;
 }

@@ -10,6 +10,7 @@ struct source {
 	const char *name; /* for messages */
 	int fd;
 	u64 size;
+	u32 owner;
 	bool is_cut_off; /* its gzip stream ended early */
 };
 

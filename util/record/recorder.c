@@ -165,6 +165,12 @@ static struct error *write_synthesized(struct recorder *recorder, struct synthes
 {
 	struct strbuf *records = &synthesizer->records;
 
+	for (size_t at = 0; at < records->length;) {
+		const struct perf_event_header *record = (const void *)(records->bytes + at);
+
+		foreign_files__note(&recorder->totals.foreign_files, record);
+		at += record->size;
+	}
 	if (records->length)
 		TRY(writer__add(recorder->writer, records->bytes, records->length));
 	strbuf__truncate(records, 0);
@@ -373,5 +379,6 @@ void recorder__exit(struct recorder *recorder)
 	free(recorder->header_page);
 	free(recorder->header_event);
 	free(recorder->printk_formats);
+	foreign_files__exit(&recorder->totals.foreign_files);
 	env__exit(&recorder->env);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/machine.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 
 #include "session/dso_table.h"
@@ -208,6 +209,30 @@ static enum dso_kind kind_in_user_space(const char *path, bool is_shared)
 	return DSO_FILE;
 }
 
+static void map_in_process(struct machine *machine, struct mapping mapping,
+			   const struct mmap_record *mmap)
+{
+	char jit_map[sizeof("/tmp/perf-4294967295.map")];
+	struct dso_identity identity = {
+		.kind = kind_in_user_space(mmap->path, mapping.is_shared),
+		.path = mmap->path,
+		.build_id = mmap->build_id,
+		.pid = mmap->pid,
+	};
+	bool is_anonymous = identity.kind == DSO_MEMORY &&
+			    (mmap->path[0] != '[' || starts_with(mmap->path, "[anon"));
+
+	if (is_anonymous && mmap->protection & PROT_EXEC) {
+		snprintf(jit_map, sizeof(jit_map), "/tmp/perf-%u.map", mmap->pid);
+		identity.kind = DSO_JIT;
+		identity.path = jit_map;
+	} else if (identity.kind == DSO_VDSO && mmap->start <= UINT32_MAX &&
+		   strstr(machine->env->arch ?: "", "64")) {
+		identity.path = "[vdso32]";
+	}
+	map_dso(machine, space_of(machine, mmap->pid), mapping, identity);
+}
+
 void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct mmap_record *mmap)
 {
 	struct mapping mapping = {
@@ -226,13 +251,26 @@ void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct m
 		map_in_kernel(machine, mapping, mmap);
 	} else if (cpumode != PERF_RECORD_MISC_GUEST_KERNEL &&
 		   cpumode != PERF_RECORD_MISC_GUEST_USER) {
-		map_dso(machine, space_of(machine, mmap->pid), mapping,
-			(struct dso_identity){
-				.kind = kind_in_user_space(mmap->path, mapping.is_shared),
-				.path = mmap->path,
-				.build_id = mmap->build_id,
-			});
+		map_in_process(machine, mapping, mmap);
 	}
+}
+
+/* Code that was dropped gives its place back to the kernel, which it must have been taken from. */
+void machine__ksymbol(struct machine *machine, u64 time, const struct ksymbol_record *ksymbol)
+{
+	u64 end = ksymbol->start + MIN((u64)ksymbol->length, UINT64_MAX - ksymbol->start);
+	struct mapping mapping = { .start = ksymbol->start,
+				   .end = end,
+				   .recorded_end = end,
+				   .time = time,
+				   .protection = PROT_READ | PROT_EXEC };
+	struct dso_identity function = { .kind = DSO_KSYMBOL,
+					 .path = ksymbol->name,
+					 .load_address = ksymbol->start };
+
+	if (machine->kernel)
+		map_dso(machine, machine->kernel_space, mapping,
+			ksymbol->is_dropped ? machine->kernel->identity : function);
 }
 
 void machine__seal(struct machine *machine)

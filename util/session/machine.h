@@ -32,6 +32,7 @@ void machine__fork(struct machine *machine, u64 time, const struct task_record *
 		   bool inherits_mappings);
 void machine__comm(struct machine *machine, u64 time, const struct comm_record *comm);
 void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct mmap_record *mmap);
+void machine__ksymbol(struct machine *machine, u64 time, const struct ksymbol_record *ksymbol);
 void machine__sight(struct machine *machine, u64 time, u32 pid, u32 tid);
 void machine__seal(struct machine *machine);
 

@@ -9,6 +9,7 @@ struct error *session__open(const struct session_options *options, struct notes 
 			    struct session **opened)
 {
 	AUTO_SESSION *session = xcalloc(1, sizeof(*session));
+	struct symbol_options symbols = options->symbols;
 
 	TRY(perf_data__open(options->input ?: "perf.data", options->force, notes, &session->data));
 
@@ -17,7 +18,8 @@ struct error *session__open(const struct session_options *options, struct notes 
 	session->threads = options->threads ?: parallel__cpus();
 	session->totals.by_event =
 		xcalloc(session->data->evlist.evsels.count, sizeof(*session->totals.by_event));
-	session->machine = machine__new(&session->data->env, &options->symbols, notes);
+	symbols.recording_owner = session->data->owner;
+	session->machine = machine__new(&session->data->env, &symbols, notes);
 	session->chunks = xcalloc(1, sizeof(*session->chunks));
 	TRY(session__survey(session));
 

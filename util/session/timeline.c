@@ -8,6 +8,7 @@ struct happening {
 	u16 type; /* of its record */
 	const union details {
 		struct mmap_record mmap;
+		struct ksymbol_record ksymbol;
 		struct comm_record comm;
 		struct task_record task;
 	} * details;
@@ -44,6 +45,11 @@ bool timeline__add(struct timeline *timeline, const struct evlist *evlist, struc
 		if (!mmap_record__decode(&details.mmap, &record))
 			return false;
 		details.mmap.path = interner__string(&timeline->names, details.mmap.path);
+		break;
+	case PERF_RECORD_KSYMBOL:
+		if (!ksymbol_record__decode(&details.ksymbol, &record))
+			return false;
+		details.ksymbol.name = interner__string(&timeline->names, details.ksymbol.name);
 		break;
 	case PERF_RECORD_COMM:
 		if (!comm_record__decode(&details.comm, &record))
@@ -100,6 +106,9 @@ void timeline__replay(struct timeline *timeline, struct machine *machine)
 		switch (happening->type) {
 		case PERF_RECORD_SAMPLE:
 			machine__sight(machine, time, details->task.pid, details->task.tid);
+			break;
+		case PERF_RECORD_KSYMBOL:
+			machine__ksymbol(machine, time, &details->ksymbol);
 			break;
 		case PERF_RECORD_COMM:
 			machine__comm(machine, time, &details->comm);

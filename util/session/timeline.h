@@ -25,7 +25,7 @@ struct timeline {
 
 void timeline__exit(struct timeline *timeline);
 
-/* Keeps an mmap, comm or fork record, and ignores any other. Returns false if it is damaged. */
+/* Keeps an mmap, ksymbol, comm or fork record, and ignores any other. False if it is damaged. */
 MUST_CHECK bool timeline__add(struct timeline *timeline, const struct evlist *evlist,
 			      struct record record);
 

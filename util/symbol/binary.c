@@ -22,10 +22,24 @@ static bool open_debug(struct binary *binary)
 	return elf_file__open_debug(&binary->file, binary->root, binary->path, &binary->debug);
 }
 
+static void add_sections(segment_list *segments, const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
+		    header.sh_type == SHT_PROGBITS)
+			vector__push(segments, (struct segment){ header.sh_offset, header.sh_addr,
+								 header.sh_size, header.sh_size,
+								 header.sh_flags & SHF_EXECINSTR });
+}
+
 void segment_list__load(segment_list *segments, const struct elf_file *file)
 {
 	GElf_Phdr header;
 
+	if (file->header.e_type == ET_REL)
+		add_sections(segments, file);
 	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++)
 		if (header.p_type == PT_LOAD)
 			vector__push(segments, (struct segment){ header.p_offset, header.p_vaddr,
@@ -33,13 +47,25 @@ void segment_list__load(segment_list *segments, const struct elf_file *file)
 								 header.p_flags & PF_X });
 }
 
+static void add_mini_debug(struct binary *binary)
+{
+	AUTO_ELF_FILE mini = { 0 };
+
+	binary->mini_debug_problem = elf_file__open_mini_debug(&binary->file, &mini);
+	if (mini.elf)
+		elf_symbols__add(&binary->symbols, &mini, SHT_SYMTAB);
+}
+
 static void load_symbols(struct binary *binary)
 {
 	struct symbol_table *table = &binary->symbols;
 
-	if (!elf_symbols__add(table, &binary->file, SHT_SYMTAB) && open_debug(binary))
-		elf_symbols__add(table, &binary->debug, SHT_SYMTAB);
+	if (!elf_symbols__add(table, &binary->file, SHT_SYMTAB) &&
+	    !(open_debug(binary) && elf_symbols__add(table, &binary->debug, SHT_SYMTAB)))
+		add_mini_debug(binary);
 	elf_symbols__add(table, &binary->file, SHT_DYNSYM);
+	vector__for_each(symbol, &table->symbols)
+		binary->has_functions |= symbol->kind == SYMBOL_FUNCTION;
 	elf_symbols__add_plt(table, &binary->file);
 	symbol_table__seal(table);
 }
@@ -66,6 +92,7 @@ void binary__exit(struct binary *binary)
 	vector__exit(&binary->segments);
 	got_slots__exit(&binary->slots);
 	interner__exit(&binary->names);
+	error__free(binary->mini_debug_problem);
 }
 
 u64 segment_list__address(const segment_list *segments, u64 offset)
@@ -107,7 +134,8 @@ struct debug_info *binary__debug_info(struct binary *binary)
 	bool is_separate =
 		binary->file.elf && !elf_file__has_dwarf(&binary->file) && open_debug(binary);
 
-	binary->info = debug_info__new(is_separate ? &binary->debug : &binary->file, binary->root);
+	binary->info = debug_info__new(is_separate ? &binary->debug : &binary->file, binary->root,
+				       binary->notes);
 	return binary->info;
 }
 

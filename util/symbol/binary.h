@@ -33,7 +33,10 @@ struct binary {
 	struct debug_info *info;
 	struct got_slots slots;
 	bool has_slots;
+	bool has_functions;    /* of its own, with names; stubs do not count */
 	struct interner names; /* of frames */
+	struct error *mini_debug_problem;
+	struct notes *notes; /* hears of DWARF that can't be read; may be NULL */
 };
 
 /* Loads @path below @root, both of which outlive the binary, unless its build id is not @wanted. */

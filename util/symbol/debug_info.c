@@ -5,6 +5,8 @@
 #include <elfutils/libdwelf.h>
 
 #include "base/map.h"
+#include "symbol/relocatable.h"
+#include "symbol/split_unit.h"
 
 /* A stretch of the code of a unit or a function. */
 struct code_range {
@@ -20,6 +22,8 @@ DEFINE_MAP(functions_by_unit, const void *, range_list);
 DEFINE_MAP(full_paths, const char *, const char *);
 
 struct debug_info {
+	const struct elf_file *file;
+	struct notes *notes;
 	Dwarf *dwarf, *shared_dwarf;
 	struct elf_file supplement;
 	range_list units;
@@ -72,12 +76,39 @@ static bool attach_supplement(struct debug_info *info, const struct elf_file *fi
 	return info->shared_dwarf;
 }
 
-struct debug_info *debug_info__new(const struct elf_file *file, const char *root)
+static void warn(const struct debug_info *info, const char *lack, struct error *error)
+{
+	if (error && info->notes)
+		notes__warn(info->notes, "%s: %s", lack, error->message);
+	error__free(error);
+}
+
+/* libelf reads zstd from version 0.189 on, and only if it was built to. */
+static struct error *expand_units(const struct elf_file *file)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_file__section_named(file, ".debug_info", &header);
+
+	if (!section || !(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0)
+		return NULL;
+	return error__new(
+		"%s: libelf can't expand its DWARF (%s); run 'objcopy --compress-debug-sections=zlib' on it",
+		file->path, elf_errmsg(-1));
+}
+
+struct debug_info *debug_info__new(const struct elf_file *file, const char *root,
+				   struct notes *notes)
 {
 	struct debug_info *info = xcalloc(1, sizeof(*info));
 	Dwarf_Die unit;
 
-	info->dwarf = file->elf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+	*info = (struct debug_info){ .file = file, .notes = notes };
+	if (!file->elf)
+		return info;
+	warn(info, "no source lines", expand_units(file));
+	if (file->header.e_type == ET_REL)
+		relocatable__link_dwarf(file);
+	info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	if (!info->dwarf || !attach_supplement(info, file, root))
 		return info;
 	for (Dwarf_CU *at = NULL; !dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &unit, NULL);)
@@ -116,7 +147,8 @@ static const char *full_path(struct debug_info *info, Dwarf_Die *unit, const cha
 	if (*path)
 		return *path;
 
-	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	const char *folder =
+		dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
 	bool is_whole = name[0] == '/' || !folder || !strncmp(name, folder, strlen(folder));
 	AUTO_FREE char *joined = is_whole ? NULL : xasprintf("%s/%s", folder, name);
 
@@ -165,7 +197,10 @@ static const range_list *functions_of(struct debug_info *info, Dwarf_Die *unit)
 	range_list *functions = functions_by_unit__at(&info->functions, unit->addr);
 
 	if (map__count(&info->functions) > known) {
-		dwarf_getfuncs(unit, add_function, functions, 0);
+		Dwarf_Die whole = *unit;
+
+		warn(info, "no inlined functions", split_unit__open(info->file, &whole));
+		dwarf_getfuncs(&whole, add_function, functions, 0);
 		vector__sort(functions, compare_ranges);
 	}
 	return functions;

@@ -15,7 +15,8 @@
 struct debug_info;
 
 /* @file, found below @root, outlives it. If that is closed or has no DWARF, nothing is known. */
-struct debug_info *debug_info__new(const struct elf_file *file, const char *root);
+struct debug_info *debug_info__new(const struct elf_file *file, const char *root,
+				   struct notes *notes);
 void debug_info__delete(struct debug_info *info);
 
 /* NULL if there is none. */

@@ -4,6 +4,9 @@
 #include "symbol/binary.h"
 #include "symbol/cfi.h"
 #include "symbol/demangle.h"
+#include "symbol/jit_map.h"
+#include "symbol/kernel_image.h"
+#include "symbol/relocatable.h"
 #include "symbol/symbol_source.h"
 
 enum {
@@ -14,7 +17,8 @@ enum {
 struct dso_contents {
 	struct symbol_source *source;
 	struct arena strings;
-	bool is_loaded;
+	bool is_loaded, has_sought_image;
+	char *image; /* the ELF file that was found for the kernel or a module */
 	struct error *problem;
 	struct binary binary;
 	struct cfi *cfi;
@@ -29,7 +33,7 @@ static const char *shown_name(const struct dso_identity *identity, struct arena 
 	const char *last = strrchr(path, '/');
 	const char *name = last ? last + 1 : path;
 
-	if (identity->kind == DSO_FILE)
+	if (identity->kind == DSO_FILE || identity->kind == DSO_JIT)
 		return name;
 	if (identity->kind != DSO_MODULE || path[0] == '[')
 		return path;
@@ -39,6 +43,24 @@ static const char *shown_name(const struct dso_identity *identity, struct arena 
 	for (char *dash = module; (dash = strchr(dash, '-'));)
 		*dash = '_';
 	return module;
+}
+
+/* A build id tells whether it is the same. Without one, the kernel and the word size do. */
+static bool may_be_our_vdso(const struct dso *dso)
+{
+	return dso->identity.kind == DSO_VDSO && !strcmp(dso->identity.path, RUNNING_VDSO) &&
+	       (dso->identity.build_id.size ||
+		symbol_source__kernel_is_running(dso->contents->source));
+}
+
+/* The file as its process sees it, if that still runs. Pids are reused, so it takes a build id. */
+static char *path_in_process(const struct dso *dso)
+{
+	const struct dso_identity *identity = &dso->identity;
+
+	if (!identity->pid || !identity->build_id.size || dso->contents->source->options.symfs)
+		return NULL;
+	return xasprintf("/proc/%u/root%s", identity->pid, identity->path);
 }
 
 /* It looks where load_file() and load_vdso() do, but reads only what never changes. */
@@ -57,8 +79,15 @@ static void find_cfi(struct cfi *cfi, void *context)
 	AUTO_FREE char *path =
 		symbol_source__cached(source, &identity->build_id, is_file ? "elf" : "vdso");
 
-	if (path)
-		cfi__open(cfi, "", path, &identity->build_id);
+	if (path && cfi__open(cfi, "", path, &identity->build_id))
+		return;
+
+	AUTO_FREE char *live = may_be_our_vdso(dso) ? xstrdup(RUNNING_VDSO)
+			       : is_file	    ? path_in_process(dso)
+						    : NULL;
+
+	if (live)
+		cfi__open(cfi, "", live, &identity->build_id);
 }
 
 struct cfi *dso__cfi(const struct dso *dso)
@@ -102,15 +131,32 @@ void dso__put(struct dso *dso)
 	binary__exit(&dso->contents->binary);
 	error__free(dso->contents->problem);
 	arena__exit(&dso->contents->strings);
+	free(dso->contents->image);
 	free(dso->contents);
 	refcnt__exit(dso, refcnt);
 	free(dso);
 }
 
+static const char *image_of(const struct dso *dso)
+{
+	const struct dso_identity *identity = &dso->identity;
+	struct dso_contents *contents = dso->contents;
+
+	if (!contents->has_sought_image && !contents->source->options.kallsyms)
+		contents->image =
+			identity->kind == DSO_KERNEL
+				? kernel_image__find(contents->source, &identity->build_id)
+				: kernel_image__find_module(contents->source, identity->path,
+							    dso->name, &identity->build_id);
+	contents->has_sought_image = true;
+	return contents->image;
+}
+
 bool dso__uses_kallsyms(const struct dso *dso)
 {
-	return dso->identity.kind == DSO_MODULE ||
-	       (dso->identity.kind == DSO_KERNEL && !dso->contents->source->options.vmlinux);
+	if (dso->identity.kind == DSO_KERNEL)
+		return !dso->contents->source->options.vmlinux && !image_of(dso);
+	return dso->identity.kind == DSO_MODULE && !image_of(dso);
 }
 
 void dso__prefetch(struct dso *dso)
@@ -119,26 +165,52 @@ void dso__prefetch(struct dso *dso)
 		symbol_source__prefetch(dso->contents->source);
 }
 
-static bool load_from_cache(struct dso *dso, const char *item)
+static struct error *load_below_symfs(struct dso *dso, const char *path)
+{
+	return binary__load(&dso->contents->binary, dso->contents->source->options.symfs ?: "",
+			    path, &dso->identity.build_id);
+}
+
+/* Frees @path, which may be NULL. */
+static bool try_copy(struct dso *dso, char *path)
 {
 	struct dso_contents *contents = dso->contents;
 	const struct build_id *id = &dso->identity.build_id;
-	AUTO_FREE char *path = symbol_source__cached(contents->source, id, item);
 
 	if (path)
 		error__free(binary__load(&contents->binary, "",
 					 arena__strdup(&contents->strings, path), id));
+	free(path);
 	return contents->binary.segments.count;
+}
+
+static bool load_from_cache(struct dso *dso, const char *item)
+{
+	return try_copy(
+		dso, symbol_source__cached(dso->contents->source, &dso->identity.build_id, item));
+}
+
+static struct error *lack_of_symbols(const struct dso *dso)
+{
+	const struct build_id *id = &dso->contents->binary.build_id;
+	struct build_id_text text = build_id__text(id);
+
+	if (!id->size)
+		return error__new(
+			"%s: has no symbols; install its debug package, or don't strip it",
+			dso->identity.path);
+	return error__new(
+		"%s: has no symbols; install its debug package, which has /usr/lib/debug/.build-id/%.2s/%s.debug, or don't strip it",
+		dso->identity.path, text.hex, text.hex + 2);
 }
 
 static struct error *load_file(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
 	AUTO_FREE char *cause = NULL;
-	struct error *error = binary__load(&contents->binary, contents->source->options.symfs ?: "",
-					   dso->identity.path, &dso->identity.build_id);
+	struct error *error = load_below_symfs(dso, dso->identity.path);
 
-	if (error && load_from_cache(dso, "elf"))
+	if (error && (load_from_cache(dso, "elf") || try_copy(dso, path_in_process(dso))))
 		error__free(MOVE(error));
 	if (error) {
 		cause = MOVE(error->message);
@@ -146,11 +218,9 @@ static struct error *load_file(struct dso *dso)
 			xasprintf("%s; give --symfs a folder that has the recorded file", cause);
 		return error;
 	}
-	if (!contents->symbols->symbols.count)
-		return error__new(
-			"%s: has no symbols; install its debug package, or don't strip it",
-			dso->identity.path);
-	return NULL;
+	if (contents->binary.mini_debug_problem)
+		return MOVE(contents->binary.mini_debug_problem);
+	return contents->binary.has_functions ? NULL : lack_of_symbols(dso);
 }
 
 static struct error *use_kallsyms(struct dso_contents *contents, struct kernel_symbols *found)
@@ -166,10 +236,13 @@ static struct error *load_kernel(struct dso *dso)
 	struct dso_contents *contents = dso->contents;
 	const struct dso_identity *identity = &dso->identity;
 
-	TRY(dso__uses_kallsyms(dso)
-		    ? use_kallsyms(contents, symbol_source__kernel(contents->source))
-		    : binary__load(&contents->binary, "", contents->source->options.vmlinux,
-				   &identity->build_id));
+	if (dso__uses_kallsyms(dso))
+		TRY(use_kallsyms(contents, symbol_source__kernel(contents->source)));
+	else if (contents->image)
+		TRY(load_below_symfs(dso, contents->image));
+	else
+		TRY(binary__load(&contents->binary, "", contents->source->options.vmlinux,
+				 &identity->build_id));
 
 	const struct symbol *anchor =
 		identity->anchor ? symbol_table__named(contents->symbols, identity->anchor) : NULL;
@@ -184,6 +257,10 @@ static struct error *load_module(struct dso *dso)
 	struct dso_contents *contents = dso->contents;
 	u64 loaded_at = dso->identity.load_address;
 
+	if (image_of(dso)) {
+		contents->bias = RELOCATABLE_BASE - loaded_at;
+		return load_below_symfs(dso, contents->image);
+	}
 	TRY(use_kallsyms(contents, symbol_source__module(contents->source, dso->name,
 							 &dso->identity.build_id)));
 
@@ -202,10 +279,32 @@ static struct error *load_module(struct dso *dso)
 
 static struct error *load_vdso(struct dso *dso)
 {
-	if (load_from_cache(dso, "vdso"))
+	if (load_from_cache(dso, "vdso") ||
+	    (may_be_our_vdso(dso) && try_copy(dso, xstrdup(RUNNING_VDSO))))
 		return NULL;
-	return error__new("%s: is the kernel's code, and has no file to take symbols from",
-			  dso->name);
+	return error__new(
+		"%s: is neither in the build-id cache nor this process's own; copy ~/.debug from the recorded machine",
+		dso->name);
+}
+
+static struct error *load_jit(struct dso *dso)
+{
+	const struct symbol_options *options = &dso->contents->source->options;
+	AUTO_FREE char *path = xasprintf("%s%s", options->symfs ?: "", dso->identity.path);
+
+	return jit_map__load(dso->contents->symbols, path, options->recording_owner);
+}
+
+/* The mapping says where the function ends. */
+static struct error *load_ksymbol(struct dso *dso)
+{
+	symbol_table__add(dso->contents->symbols,
+			  (struct symbol){ .start = dso->identity.load_address,
+					   .end = UINT64_MAX,
+					   .raw_name = dso->identity.path,
+					   .kind = SYMBOL_FUNCTION });
+	symbol_table__seal(dso->contents->symbols);
+	return NULL;
 }
 
 static struct error *load_memory(struct dso *dso UNUSED)
@@ -216,8 +315,10 @@ static struct error *load_memory(struct dso *dso UNUSED)
 static struct dso_contents *loaded(struct dso *dso)
 {
 	static struct error *(*const loaders[])(struct dso * dso) = {
-		[DSO_FILE] = load_file, [DSO_KERNEL] = load_kernel, [DSO_MODULE] = load_module,
-		[DSO_VDSO] = load_vdso, [DSO_MEMORY] = load_memory,
+		[DSO_FILE] = load_file,	      [DSO_KERNEL] = load_kernel,
+		[DSO_MODULE] = load_module,   [DSO_VDSO] = load_vdso,
+		[DSO_MEMORY] = load_memory,   [DSO_JIT] = load_jit,
+		[DSO_KSYMBOL] = load_ksymbol,
 	};
 	struct dso_contents *contents = dso->contents;
 
@@ -225,6 +326,7 @@ static struct dso_contents *loaded(struct dso *dso)
 		return contents;
 	contents->is_loaded = true;
 	contents->problem = loaders[dso->identity.kind](dso);
+	contents->binary.notes = contents->source->notes;
 	if (contents->symbols->symbols.count)
 		notes__detail(contents->source->notes, "%s: has %zu symbols", dso->identity.path,
 			      contents->symbols->symbols.count);
@@ -247,14 +349,21 @@ u64 dso__address(struct dso *dso, u64 offset)
 	return offset + contents->bias;
 }
 
+/* A cached kallsyms tells there of the day when it was made, and a vmlinux tells nothing. */
+static bool is_past_kernel_image(const struct dso_contents *contents, u64 address)
+{
+	if (contents->kallsyms == &contents->source->cached.kallsyms)
+		return address > contents->kallsyms->image_end;
+	return contents->image && contents->symbols->symbols.count &&
+	       address > vector__last(&contents->symbols->symbols)->end;
+}
+
 const struct symbol *dso__function_at(struct dso *dso, u64 address)
 {
 	struct dso_contents *contents = loaded(dso);
 	struct symbol_source *source = contents->source;
 
-	/* Past the kernel's image, a cached copy tells of the day when it was made. */
-	if (dso->identity.kind == DSO_KERNEL && contents->kallsyms == &source->cached.kallsyms &&
-	    address > contents->kallsyms->image_end)
+	if (dso->identity.kind == DSO_KERNEL && is_past_kernel_image(contents, address))
 		return symbol_table__at(&symbol_source__generated(source)->kallsyms.symbols,
 					SYMBOL_FUNCTION, address - contents->bias);
 	return symbol_table__at(contents->symbols, SYMBOL_FUNCTION, address);
@@ -279,7 +388,8 @@ const char *dso__symbol_name(struct dso *dso, const struct symbol *symbol)
 	struct dso_contents *contents = dso->contents;
 
 	/* The kernel's symbols are shared between dsos, and so between threads. */
-	if (contents->source->options.keep_mangled || dso->identity.kind != DSO_FILE)
+	if (contents->source->options.keep_mangled || dso->identity.kind == DSO_KERNEL ||
+	    contents->kallsyms)
 		return symbol->raw_name;
 	if (!symbol->name)
 		((struct symbol *)symbol)->name = demangle(symbol->raw_name, &contents->strings);

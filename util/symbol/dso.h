@@ -23,6 +23,7 @@ struct symbol_options {
 	const char *kallsyms; /* a copy of the recorded machine's /proc/kallsyms */
 	const char *vmlinux;
 	bool keep_mangled;
+	u32 recording_owner; /* whose JIT maps are trusted, besides root's and the user's */
 };
 
 /* Where the dsos of one recording look for their files, and the kernel symbols that they share. */
@@ -38,7 +39,10 @@ enum dso_kind {
 	DSO_KERNEL,
 	DSO_MODULE,
 	DSO_VDSO,
-	DSO_MEMORY, /* anonymous memory, a heap or a stack */
+	DSO_MEMORY,  /* anonymous memory, a heap or a stack */
+	DSO_JIT,     /* anonymous code; its path is that of the map that names it */
+	DSO_KSYMBOL, /* one function that the kernel made, such as a BPF program; its path is its
+			name */
 };
 
 struct dso_identity {
@@ -47,6 +51,7 @@ struct dso_identity {
 	struct build_id build_id; /* as recorded, or unknown */
 	const char *anchor;	  /* the kernel: a symbol, such as "_text", or NULL */
 	u64 load_address;	  /* the kernel: where the anchor was; a module: where it was */
+	u32 pid;		  /* a file: a process that mapped it, or 0 */
 };
 
 struct dso {

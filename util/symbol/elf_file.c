@@ -2,13 +2,25 @@
 #include "symbol/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "symbol/build_cache.h"
+#include "symbol/relocatable.h"
+#include "symbol/unpack.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
+
+enum {
+	PACKED_FILE_LIMIT = 1 << 30, /* the largest modules have half of that, with DWARF */
+	MINI_DEBUG_LIMIT = 128 << 20,
+};
 
 static struct error *identify(struct elf_file *file, const char *path,
 			      const struct build_id *wanted)
@@ -25,13 +37,17 @@ static struct error *identify(struct elf_file *file, const char *path,
 	if (wanted->size && !build_id__equal(wanted, &file->build_id))
 		return error__new("%s: has changed since it was recorded with build id %s", path,
 				  build_id__text(wanted).hex);
+	if (file->header.e_type == ET_REL)
+		relocatable__lay_out(file);
 	return NULL;
 }
 
-struct error *elf_file__open(struct elf_file *file, const char *path, const struct build_id *wanted)
+/* Takes over *@fd. */
+static struct error *adopt(struct elf_file *file, int *fd, const char *path,
+			   const struct build_id *wanted)
 {
-	*file = (struct elf_file){ 0 };
-	TRY(file__open_regular(path, &file->fd));
+	file->fd = *fd;
+	*fd = -1;
 	elf_version(EV_CURRENT);
 	file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
 	if (!file->elf) {
@@ -46,6 +62,63 @@ struct error *elf_file__open(struct elf_file *file, const char *path, const stru
 	if (error)
 		elf_file__close(file);
 	return error;
+}
+
+static struct error *open_packed(struct elf_file *file, const void *bytes, size_t size, u64 limit,
+				 const char *path, const struct build_id *wanted)
+{
+	AUTO_CLOSE int fd = memfd_create("unpacked", MFD_CLOEXEC);
+
+	if (fd < 0)
+		return error__system(errno, "%s", path);
+	TRY(error__wrap(unpack(bytes, size, limit, fd), "%s", path));
+	return adopt(file, &fd, path, wanted);
+}
+
+static struct error *copy_vdso(int *fd)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it */
+	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!image)
+		return error__new(RUNNING_VDSO ": this process has none");
+	*fd = memfd_create("vdso", MFD_CLOEXEC);
+	if (*fd < 0 ||
+	    !file__write_all(*fd, image,
+			     image->e_shoff + (size_t)image->e_shnum * image->e_shentsize))
+		return error__system(errno, RUNNING_VDSO);
+	return NULL;
+}
+
+struct error *elf_file__open(struct elf_file *file, const char *path, const struct build_id *wanted)
+{
+	AUTO_STRBUF packed = { 0 };
+	AUTO_CLOSE int fd = -1;
+
+	*file = (struct elf_file){ 0 };
+	TRY(strcmp(path, RUNNING_VDSO) ? file__open_regular(path, &fd) : copy_vdso(&fd));
+	if (!is_packed_name(path))
+		return adopt(file, &fd, path, wanted);
+
+	off_t size = lseek(fd, 0, SEEK_END);
+
+	if (size < 0 || size > PACKED_FILE_LIMIT ||
+	    file__read_at(fd, strbuf__extend(&packed, (size_t)size), (size_t)size, 0) != size)
+		return error__new("%s: is too large, or can't be read", path);
+	return open_packed(file, packed.bytes, packed.length, PACKED_FILE_LIMIT, path, wanted);
+}
+
+struct error *elf_file__open_mini_debug(const struct elf_file *file, struct elf_file *mini)
+{
+	GElf_Shdr header;
+	Elf_Data *data =
+		elf_getdata(elf_file__section_named(file, ".gnu_debugdata", &header), NULL);
+	AUTO_FREE char *name = xasprintf("%s(.gnu_debugdata)", file->path);
+
+	if (!data || !data->d_buf)
+		return NULL;
+	return open_packed(mini, data->d_buf, data->d_size, MINI_DEBUG_LIMIT, name,
+			   &(struct build_id){ 0 });
 }
 
 void elf_file__close(struct elf_file *file)

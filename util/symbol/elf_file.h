@@ -21,7 +21,13 @@ struct elf_file {
 
 #define AUTO_ELF_FILE GUARD(elf_file__close) struct elf_file
 
-/* Refuses a file whose build id is not @wanted, unless that is unknown. */
+/* A path that stands for the vDSO of this process. */
+#define RUNNING_VDSO "[vdso]"
+
+/*
+ * Refuses a file whose build id is not @wanted, unless that is unknown. A packed file, such as
+ * "ext4.ko.xz", is expanded into memory.
+ */
 MUST_CHECK struct error *elf_file__open(struct elf_file *file, const char *path,
 					const struct build_id *wanted);
 void elf_file__close(struct elf_file *file);
@@ -38,6 +44,10 @@ bool elf_file__has_dwarf(const struct elf_file *file);
  */
 bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
 			  struct elf_file *debug);
+
+/* Opens the symbols that a stripped file keeps as MiniDebugInfo. Without any, it stays closed. */
+MUST_CHECK struct error *elf_file__open_mini_debug(const struct elf_file *file,
+						   struct elf_file *mini);
 
 /* Opens the file of shared DWARF that @file calls @name, as dwz makes them; false if it can't. */
 bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,

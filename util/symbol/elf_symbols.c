@@ -73,6 +73,9 @@ static void add_symbol(struct symbol_table *table, const struct elf_file *file,
 	    !(home.sh_flags & SHF_ALLOC))
 		return;
 
+	if (file->header.e_type == ET_REL)
+		start += home.sh_addr;
+
 	/* The low bit marks Thumb code. */
 	if (file->header.e_machine == EM_ARM && GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
 		start &= ~1ULL;

@@ -46,7 +46,7 @@ char *symbol_source__cached(const struct symbol_source *source, const struct bui
 	return source->options.symfs ? NULL : build_cache__find(id, item);
 }
 
-static bool recorded_kernel_is_running(const struct symbol_source *source)
+bool symbol_source__kernel_is_running(const struct symbol_source *source)
 {
 	struct utsname running;
 
@@ -61,7 +61,7 @@ static bool recorded_kernel_is_running(const struct symbol_source *source)
 
 static struct error *load_direct(const struct symbol_source *source, struct kallsyms *kallsyms)
 {
-	if (!source->options.kallsyms && !recorded_kernel_is_running(source))
+	if (!source->options.kallsyms && !symbol_source__kernel_is_running(source))
 		return error__new(
 			"the recorded kernel is not the one that is running; " KALLSYMS_REMEDY);
 	return kallsyms__load(kallsyms, source->options.kallsyms ?: RUNNING_KALLSYMS);
@@ -72,7 +72,7 @@ static struct error *load_cached(const struct symbol_source *source, struct kall
 	AUTO_FREE char *path = symbol_source__cached(source, &source->kernel_id, "kallsyms");
 
 	if (!path || source->options.kallsyms ||
-	    (!source->has_anchor && recorded_kernel_is_running(source)))
+	    (!source->has_anchor && symbol_source__kernel_is_running(source)))
 		return error__new("the recorded kernel's symbols are not cached; " KALLSYMS_REMEDY);
 	return kallsyms__load(kallsyms, path);
 }

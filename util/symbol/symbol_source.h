@@ -32,6 +32,8 @@ void symbol_source__prefetch(struct symbol_source *source);
 char *symbol_source__cached(const struct symbol_source *source, const struct build_id *id,
 			    const char *item);
 
+bool symbol_source__kernel_is_running(const struct symbol_source *source);
+
 /* Any thread may call these. The first is for the kernel proper. */
 struct kernel_symbols *symbol_source__kernel(struct symbol_source *source);
 struct kernel_symbols *symbol_source__module(struct symbol_source *source, const char *name,

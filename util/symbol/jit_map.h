@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The names that a JIT compiler gives its code, in lines of "START SIZE NAME". */
+#pragma once
+
+#include "symbol/symbol_table.h"
+
+/*
+ * Fills and seals @table. Where entries overlap, the later one wins. Anyone can plant a file in
+ * /tmp, so it must be a regular one that belongs to the user, to root or to @owner.
+ */
+MUST_CHECK struct error *jit_map__load(struct symbol_table *table, const char *path, u32 owner);
