@@ -104,17 +104,18 @@ __attribute__((flatten)) static void stack_counter__visit(void *worker, const st
 
 static void merge(struct stack_hists *merged, struct stack_counter *counter)
 {
-	AUTO_VECTOR(u32) frames = { 0 };
+	AUTO_FREE u32 *frames = xcalloc(map__count(&counter->hists.frames) + 1, sizeof(*frames));
+	size_t count = 0;
 
 	map__for_each(frame, &counter->hists.frames)
-		vector__push(&frames, frame_places__index(&merged->frames, frame->key));
+		frames[count++] = frame_places__index(&merged->frames, frame->key);
 	map__for_each(entry, &counter->hists.counts) {
 		struct stack_key key = entry->key;
 		const struct interned *stack = stack_hists__stack(&counter->hists, key);
 		const u32 *ids = (const void *)stack->bytes;
 
 		for (size_t i = 0; i < stack->size / sizeof(u32); i++)
-			counter->ids[i] = frames.items[ids[i]];
+			counter->ids[i] = frames[ids[i]];
 
 		u64 id = interner__add(&merged->stacks, counter->ids, stack->size)->id;
 
@@ -128,8 +129,12 @@ static void stack_counter__finish(void *context, void *worker)
 	const struct collection *collection = context;
 	struct stack_counter *counter = worker;
 
-	merge(collection->merged, counter);
-	stack_hists__exit(&counter->hists);
+	if (map__count(&collection->merged->frames)) {
+		merge(collection->merged, counter);
+		stack_hists__exit(&counter->hists);
+	} else {
+		*collection->merged = counter->hists;
+	}
 	stack_walker__delete(counter->walker);
 }
 
