@@ -8,6 +8,7 @@
 void view__exit(struct view *view)
 {
 	vector__exit(&view->sections);
+	vector__exit(&view->stacks);
 	arena__exit(&view->arena);
 }
 

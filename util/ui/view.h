@@ -43,14 +43,31 @@ enum section_kind {
 	SECTION_LIST,	/* one column: an array of its cells */
 };
 
+/* What a table depicts, for the renderers that can draw more. They find its columns by name. */
+enum section_shape {
+	SHAPE_TABLE,
+	SHAPE_TREE,   /* its rows open into sections of their own kind, which belong under them */
+	SHAPE_SOURCE, /* lines of source, in their order: "line", "text", "percent" */
+	SHAPE_CODE,   /* instructions, in their order: "address", "text", "target", "source",
+			 "percent" */
+	SHAPE_BYTES,  /* uses of a cache line: "offset", "size", "member", "tid", "access" */
+};
+
+/* An instruction, or a function by its first. Only whoever made the view knows what a binary is. */
+struct code_ref {
+	void *binary;
+	u64 address;
+};
+
 struct view;
 
 struct section {
 	enum section_kind kind;
-	const char *name;  /* the JSON key */
-	const char *title; /* above it in text, or NULL */
-	bool data_only;	   /* text leaves the section out */
-	bool text_only; /* all others do, since they can open rows and so have it already */
+	enum section_shape shape;
+	const char *name;    /* the JSON key */
+	const char *title;   /* above it in text, or NULL */
+	bool data_only;	     /* text leaves the section out */
+	bool text_only;	     /* all others do, since they can open rows and so have it already */
 	size_t rows_in_text; /* text shows only the first so many; 0 for all */
 
 	const struct column *columns;
@@ -68,13 +85,37 @@ struct section {
 	 * the detail become further keys of the row.
 	 */
 	struct error *(*open)(void *context, const void *row, struct view *detail);
+
+	/* The code that @row is about, if any; NULL if no row has any. */
+	bool (*code)(void *context, const void *row, struct code_ref *code);
 	void *context;
+};
+
+/* @frames are names, outermost first, and last until the visitor returns. */
+typedef void stack_visitor(void *visitor, const char *const *frames, size_t depth, u64 samples,
+			   u64 weight);
+
+/* Weighted stacks, for a flame graph or an export. Equal ones may come more than once. */
+struct stacks {
+	const char *name; /* "cpu-clock", "waiters" */
+	const char *unit; /* of the weights: "nanoseconds" or "count" */
+	void (*visit)(const struct stacks *stacks, stack_visitor *visit, void *visitor);
+	void *context;
+	size_t variant; /* for visit() */
 };
 
 /* All zeros is an empty view. What its sections point at must outlive it, or lie in its arena. */
 struct view {
 	VECTOR(struct section) sections;
 	struct arena arena;
+
+	/* Only a command's own view has the rest, and not that of an opened row. */
+	const char *title; /* "lock report: perf.data" */
+	VECTOR(struct stacks) stacks;
+
+	/* Adds the annotated function around @code to @detail. NULL if there is no way to. */
+	struct error *(*annotate)(void *annotator, struct code_ref code, struct view *detail);
+	void *annotator;
 };
 
 #define AUTO_VIEW GUARD(view__exit) struct view

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The renderers that are more than a stream of text. */
+#pragma once
+
+#include <stdio.h>
+
+#include "ui/view.h"
+
+/* Browses the view on the terminal that stdout is, until the user quits. */
+MUST_CHECK struct error *view__browse(const struct view *view);
+
+/* One page that needs nothing else. A write that fails is left for ferror(). */
+MUST_CHECK struct error *view__render_html(const struct view *view, FILE *out);
+
+/* A line for each distinct stack, as FlameGraph's scripts read them. */
+void stacks__render_folded(const struct stacks *stacks, FILE *out);
+
+/* A gzipped profile.proto, with a pair of sample types for each of the view's stacks. */
+MUST_CHECK struct error *view__render_pprof(const struct view *view, FILE *out);
