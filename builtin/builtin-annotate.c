@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "builtin/annotate-text.h"
-#include "builtin/reporting.h"
+#include "builtin/linking.h"
 
 enum grouping {
 	GROUP_AS_RECORDED,
@@ -164,7 +164,8 @@ static struct error *show(struct annotate_settings *settings, struct annotator *
 
 		settings->style.group_name = evlist->evsels.items[first]->group_name;
 		annotator__view(annotator, range, &view);
-		TRY(reporting__show(&settings->reporting, &view, &layout));
+		TRY(reporting__show_annotated(&settings->reporting, annotator, "annotate", &view,
+					      &layout));
 		first += range.count;
 	}
 	return NULL;
@@ -190,7 +191,9 @@ static void settle(struct annotate_settings *settings)
 	style->percent_type = options->listing.percent_type;
 	style->has_colors = wants_colors(settings->coloring);
 	options->sources.symfs = settings->reporting.session.symbols.symfs;
-	options->no_source_view = !style->source_view && settings->reporting.format != OUTPUT_JSON;
+	options->no_source_view =
+		!style->source_view && (settings->reporting.format == OUTPUT_TEXT ||
+					settings->reporting.format == OUTPUT_CSV);
 	options->no_callees = options->no_source_view && !settings->callees;
 	options->lists_callers = settings->filter.symbol;
 }
@@ -218,10 +221,10 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 		settings->filter.symbol = invocation->operands[0];
 	if (settings->options.sources.strip && !settings->options.sources.prefix)
 		return error__usage("--prefix-strip needs --prefix");
-	settle(settings);
 
 	TRY(sample_filter__init(&samples, &settings->samples));
 	TRY(reporting__open(&settings->reporting, invocation, &session));
+	settle(settings);
 	if (settings->samples.cpus)
 		TRY(check_cpus(session));
 	annotator__init(&annotator, session, &settings->options);

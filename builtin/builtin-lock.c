@@ -3,12 +3,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "builtin/linking.h"
 #include "builtin/lock-record.h"
 #include "builtin/lock-text.h"
 #include "builtin/script.h"
 #include "lock/lock_view.h"
 
-enum { USUAL_STACK_FRAMES = 8 };
+enum {
+	USUAL_STACK_FRAMES = 8
+};
 
 struct lock_settings {
 	struct reporting reporting;
@@ -42,10 +45,13 @@ static struct error *reading__init(struct reading *reading, struct lock_settings
 	lock_column_list__add(&wanted, settings->order);
 	settings->reporting.session.needs_gaps = true;
 	TRY(reporting__open(&settings->reporting, invocation, &reading->session));
-	return lock_profile__collect(&reading->profile, reading->session, &(struct lock_profile_options){
-		.times_holds = settings->reporting.format != OUTPUT_TEXT || lock_column_list__has_holds(&wanted),
-		.skipped_frames = settings->stack_skip,
-	});
+	return lock_profile__collect(
+		&reading->profile, reading->session,
+		&(struct lock_profile_options){
+			.times_holds = settings->reporting.format != OUTPUT_TEXT ||
+				       lock_column_list__has_holds(&wanted),
+			.skipped_frames = settings->stack_skip,
+		});
 }
 
 static struct error *show_summary(struct lock_settings *settings, struct invocation *invocation)
@@ -56,20 +62,25 @@ static struct error *show_summary(struct lock_settings *settings, struct invocat
 		return dump__run(&settings->reporting, invocation);
 	TRY(reading__init(&reading, settings, invocation));
 
-	/* A free lock in user space is taken unseen, so counts of acquisitions would rank nothing. */
+	/* A free lock in user space is taken unseen, so counts of acquisitions would rank nothing.
+	 */
 	bool ranks_by_wait = settings->view.contention || reading.profile.has_futexes;
 	GUARD(lock_summary__exit) struct lock_summary summary;
 	struct text_layout separated = lock_separated_layout(settings->separator);
 	AUTO_VIEW view = { 0 };
 
-	settings->summary.order = lock_column__get(settings->order ?: ranks_by_wait ? COLUMN_TOTAL : COLUMN_ACQUIRED);
+	settings->summary.order = lock_column__get(settings->order
+							   ?: ranks_by_wait ? COLUMN_TOTAL
+									    : COLUMN_ACQUIRED);
 	settings->view.most_rows = settings->entries;
 	lock_summary__init(&summary, &reading.profile, &settings->summary);
 
 	struct lock_view source = { &summary, settings->view };
 
 	lock_view__build(&source, &view);
-	return reporting__show(&settings->reporting, &view, settings->separator ? &separated : NULL);
+	return reporting__show_linked(&settings->reporting, reading.session,
+				      settings->view.contention ? "lock contention" : "lock report",
+				      &view, settings->separator ? &separated : NULL);
 }
 
 static struct error *run_report(void *chosen, struct invocation *invocation)
@@ -87,7 +98,8 @@ static struct error *record_and_show(struct lock_settings *settings, struct invo
 	bool was_quiet = invocation->quiet;
 
 	if (settings->reporting.session.input)
-		return error__usage("-i names a recording to read, so there is nothing to record; give one or the other");
+		return error__usage(
+			"-i names a recording to read, so there is nothing to record; give one or the other");
 	TRY(file__make_temporary(&path));
 	settings->recording.recording.settings.output = settings->reporting.session.input = path;
 	settings->recording.recording.skips_cache = invocation->quiet = true;
@@ -107,16 +119,21 @@ static struct error *run_contention(void *chosen, struct invocation *invocation)
 	bool by_lock = settings->summary.splits_user_locks;
 
 	if (by_lock && (settings->by_thread || settings->by_owner))
-		return error__usage("-l has a row for each lock, and -t and -o one for each thread; give one");
+		return error__usage(
+			"-l has a row for each lock, and -t and -o one for each thread; give one");
 	if (settings->separator && !*settings->separator)
 		return error__usage("-x needs a separator");
 
-	settings->summary.grouping = settings->by_owner ? GROUP_BY_HOLDER : settings->by_thread ? GROUP_BY_THREAD : by_lock ? GROUP_BY_LOCK : GROUP_BY_CALLER;
+	settings->summary.grouping = settings->by_owner	   ? GROUP_BY_HOLDER
+				     : settings->by_thread ? GROUP_BY_THREAD
+				     : by_lock		   ? GROUP_BY_LOCK
+							   : GROUP_BY_CALLER;
 	settings->summary.only_contended = settings->view.contention = true;
 	settings->view.has_plain_symbol = settings->separator;
-	settings->view.stack_frames = invocation->verbose ? settings->max_stack ?: USUAL_STACK_FRAMES : 0;
-	if (invocation->operand_count || record_settings__attaches(target) || target->all_cpus || target->cpus ||
-	    (settings->is_live && !settings->reporting.session.input))
+	settings->view.stack_frames =
+		invocation->verbose ? settings->max_stack ?: USUAL_STACK_FRAMES : 0;
+	if (invocation->operand_count || record_settings__attaches(target) || target->all_cpus ||
+	    target->cpus || (settings->is_live && !settings->reporting.session.input))
 		return record_and_show(settings, invocation);
 	return show_summary(settings, invocation);
 }
@@ -133,8 +150,12 @@ static struct error *run_info(void *chosen, struct invocation *invocation)
 	GUARD(lock_summary__exit) struct lock_summary threads, locks;
 	AUTO_VIEW view = { 0 };
 
-	lock_summary__init(&threads, &reading.profile, &(struct lock_summary_options){ .grouping = GROUP_BY_THREAD });
-	lock_summary__init(&locks, &reading.profile, &(struct lock_summary_options){ .splits_user_locks = true, .order = lock_column__get(COLUMN_NAME) });
+	lock_summary__init(&threads, &reading.profile,
+			   &(struct lock_summary_options){ .grouping = GROUP_BY_THREAD });
+	lock_summary__init(
+		&locks, &reading.profile,
+		&(struct lock_summary_options){ .splits_user_locks = true,
+						.order = lock_column__get(COLUMN_NAME) });
 	if (settings->by_thread || !settings->lists_instances)
 		lock_view__add_threads(&threads, &view);
 	if (settings->lists_instances || !settings->by_thread)
@@ -175,30 +196,39 @@ static struct error *parse_types(void *types, const char *text)
 
 static const struct option_row table_options[] = {
 	OPT_CALLBACK('k', "key", AT(order), "FIELD", "sort by this field", parse_order),
-	OPT_CALLBACK('F', "field", AT(view.fields), "FIELDS",
-		     "show these of acquired, contended, avg_wait, wait_total, wait_max, wait_min, p50, p99, hold_total, avg_hold and hold_max",
-		     parse_fields),
+	OPT_CALLBACK(
+		'F', "field", AT(view.fields), "FIELDS",
+		"show these of acquired, contended, avg_wait, wait_total, wait_max, wait_min, p50, p99, hold_total, avg_hold and hold_max",
+		parse_fields),
 	OPT_NUMBER('E', "entries", AT(entries), "ROWS", "show only so many rows"),
 	OPT_FLAG('t', "threads", AT(by_thread), "one row for each waiting thread"),
-	OPT_FLAG('l', "lock-addr", AT(summary.splits_user_locks), "one row for each lock, by its address"),
-	OPT_CALLBACK('Y', "type-filter", AT(summary.filter.types), "TYPES", "only locks of these types, as in spinlock,rwsem:W", parse_types),
-	OPT_STRING('L', "lock-filter", AT(summary.filter.locks), "LOCKS", "only the locks with these names or addresses"),
-	OPT_STRING('S', "callstack-filter", AT(summary.filter.functions), "NAMES", "only waits whose stack has a function with one of these in its name"),
-	OPT_NUMBER(0, "stack-skip", AT(stack_skip), "FRAMES", "never take the first so many frames of a kernel stack for the caller"),
+	OPT_FLAG('l', "lock-addr", AT(summary.splits_user_locks),
+		 "one row for each lock, by its address"),
+	OPT_CALLBACK('Y', "type-filter", AT(summary.filter.types), "TYPES",
+		     "only locks of these types, as in spinlock,rwsem:W", parse_types),
+	OPT_STRING('L', "lock-filter", AT(summary.filter.locks), "LOCKS",
+		   "only the locks with these names or addresses"),
+	OPT_STRING('S', "callstack-filter", AT(summary.filter.functions), "NAMES",
+		   "only waits whose stack has a function with one of these in its name"),
+	OPT_NUMBER(0, "stack-skip", AT(stack_skip), "FRAMES",
+		   "never take the first so many frames of a kernel stack for the caller"),
 	OPT_END,
 };
 
 static const struct option_row report_options[] = {
 	OPT_INCLUDE(0, table_options),
-	OPT_FLAG('c', "combine-locks", AT(summary.combines_kernel_locks), "one row for all the kernel's locks of one name"),
+	OPT_FLAG('c', "combine-locks", AT(summary.combines_kernel_locks),
+		 "one row for all the kernel's locks of one name"),
 	OPT_END,
 };
 
 static const struct option_row contention_options[] = {
 	OPT_INCLUDE(0, table_options),
 	OPT_FLAG('o', "lock-owner", AT(by_owner), "one row for each thread that held the locks"),
-	OPT_STRING('x', "field-separator", AT(separator), "TEXT", "print plain numbers, separated by TEXT"),
-	OPT_NUMBER(0, "max-stack", AT(max_stack), "FRAMES", "with -v, show so many frames of each row's stack (default: 8)"),
+	OPT_STRING('x', "field-separator", AT(separator), "TEXT",
+		   "print plain numbers, separated by TEXT"),
+	OPT_NUMBER(0, "max-stack", AT(max_stack), "FRAMES",
+		   "with -v, show so many frames of each row's stack (default: 8)"),
 	OPT_INCLUDE(AT(recording.recording.settings), target_options),
 	OPT_FLAG('b', "use-bpf", AT(is_live), "record and report in one step, which needs no BPF"),
 	OPT_REFUSED('G', "cgroup-filter", NULL),
@@ -217,7 +247,8 @@ static const struct option_row lock_options[] = {
 	OPT_INCLUDE(AT(reporting), reporting_options),
 	OPT_FLAG('D', "dump-raw-trace", AT(dumps), "print the records as they stand in the file"),
 	OPT_STRING(0, "output", AT(reporting.output), "FILE", "write the report to FILE"),
-	OPT_STRING(0, "vmlinux", AT(reporting.session.symbols.vmlinux), "FILE", "the recorded kernel, for its symbols and lines"),
+	OPT_STRING(0, "vmlinux", AT(reporting.session.symbols.vmlinux), "FILE",
+		   "the recorded kernel, for its symbols and lines"),
 	OPT_END,
 };
 
@@ -226,7 +257,8 @@ static const struct command record_subcommand = {
 	.summary = "Record the lock events of a command, running processes or the whole machine",
 	.operands = "[--] [COMMAND [ARGUMENT...]]",
 	.runs_workload = true,
-	.options = (const struct option_row[]){ OPT_INCLUDE(AT(recording), lock_recording_options), OPT_END },
+	.options = (const struct option_row[]){ OPT_INCLUDE(AT(recording), lock_recording_options),
+						OPT_END },
 	.run = run_record,
 };
 
@@ -264,6 +296,8 @@ const struct command lock_command = {
 	.name = "lock",
 	.summary = "Find the locks that threads wait for, and who holds them",
 	.options = lock_options,
-	.subcommands = (const struct command *const[]){ &record_subcommand, &report_subcommand, &contention_subcommand, &info_subcommand, &script_subcommand, NULL },
+	.subcommands = (const struct command *const[]){ &record_subcommand, &report_subcommand,
+							&contention_subcommand, &info_subcommand,
+							&script_subcommand, NULL },
 	.settings_size = sizeof(struct lock_settings),
 };

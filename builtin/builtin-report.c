@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfline report: see Documentation/perfline-report.md. */
 #include "builtin/header-text.h"
+#include "builtin/linking.h"
 #include "builtin/report-text.h"
 #include "builtin/script.h"
 #include "builtin/stats-text.h"
@@ -34,8 +35,8 @@ static struct error *show_report(const struct report_settings *settings, struct 
 	if (settings->reporting.format == OUTPUT_CSV)
 		vector__for_each(table, &report.tables)
 			report_table__add_to_view(table, view);
-	return reporting__show(&settings->reporting, view,
-			       &(struct text_layout){ report__print, &report });
+	return reporting__show_linked(&settings->reporting, session, "report", view,
+				      &(struct text_layout){ report__print, &report });
 }
 
 static struct error *run_report(void *context, struct invocation *invocation)

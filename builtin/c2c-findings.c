@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/c2c-findings.h"
 
+#include "builtin/linking.h"
 #include "c2c/findings.h"
 #include "ui/render.h"
 
@@ -23,20 +24,22 @@ static struct error *show(const struct reporting *reporting, const struct eviden
 
 	findings__init(&findings, evidence);
 	findings__view(&findings, view);
-	TRY(reporting__show(reporting, view, layout));
+	TRY(reporting__show_linked(reporting, evidence->session, "c2c report", view, layout));
 
 	double percent = findings__costly_percent(&findings);
 
 	if (limit->is_set && percent > limit->percent)
-		return error__new("%s: false sharing has %.1f%% of the %s, which is above %g%%", evidence->session->data->path,
-				  percent, evidence->is_timed ? "CPU time" : "HITMs", limit->percent);
+		return error__new("%s: false sharing has %.1f%% of the %s, which is above %g%%",
+				  evidence->session->data->path, percent,
+				  evidence->is_timed ? "CPU time" : "HITMs", limit->percent);
 	return NULL;
 }
 
 struct error *c2c_findings__show_timed(const struct reporting *reporting, struct session *session,
 				       const struct sharing_limit *limit)
 {
-	GUARD(evidence__exit) struct evidence evidence = {
+	GUARD(evidence__exit)
+	struct evidence evidence = {
 		.session = session,
 		.line_size = MIN(c2c__line_size(&session->data->env), LARGEST_LINE),
 	};
@@ -54,11 +57,13 @@ struct tables_first {
 static struct error *print_tables_first(const void *context, const struct view *view, FILE *out)
 {
 	const struct tables_first *tables = context;
-	struct view findings = { .sections = { view->sections.items + tables->section_count, view->sections.count - tables->section_count, 0 } };
+	struct view findings = { .sections = { view->sections.items + tables->section_count,
+					       view->sections.count - tables->section_count, 0 } };
 	static const char rule[] = "=================================================";
 
 	TRY(tables->layout->print(tables->layout->context, view, out));
-	fprintf(out, "%s\n%*s\n%s\n", rule, (int)(strlen(rule) + strlen("Findings")) / 2, "Findings", rule);
+	fprintf(out, "%s\n%*s\n%s\n", rule, (int)(strlen(rule) + strlen("Findings")) / 2,
+		"Findings", rule);
 	view__render_text(&findings, out);
 	return NULL;
 }
@@ -68,7 +73,8 @@ struct error *c2c_findings__show_after(const struct reporting *reporting, struct
 				       const struct sharing_limit *limit)
 {
 	struct tables_first tables = { layout, view->sections.count };
-	GUARD(evidence__exit) struct evidence evidence = {
+	GUARD(evidence__exit)
+	struct evidence evidence = {
 		.session = c2c->session,
 		.line_size = c2c__line_size(&c2c->session->data->env),
 		.total_cost = c2c->totals.of[C2C_HITM] + c2c->totals.of[C2C_PEER],
@@ -76,5 +82,6 @@ struct error *c2c_findings__show_after(const struct reporting *reporting, struct
 	};
 
 	c2c->uses = (struct uses){ 0 };
-	return show(reporting, &evidence, view, &(struct text_layout){ print_tables_first, &tables }, limit);
+	return show(reporting, &evidence, view,
+		    &(struct text_layout){ print_tables_first, &tables }, limit);
 }

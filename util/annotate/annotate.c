@@ -80,6 +80,7 @@ static struct error *add_function(const struct opener *opener, const struct func
 				SECTION_ROWS(listing->lines, listing->line_count),
 			});
 	view__add(view, &(struct section){
+				.shape = SHAPE_CODE,
 				.name = "instructions",
 				SECTION_COST_COLUMNS(instruction_columns, events),
 				SECTION_ROWS(listing->instructions, listing->instruction_count),
@@ -171,6 +172,14 @@ static bool fill_row(struct symbol_row *row, const struct function *function,
 	return is_shown;
 }
 
+static bool code_of_symbol(void *opener UNUSED, const void *row, struct code_ref *code)
+{
+	const struct function *function = ((const struct symbol_row *)row)->function;
+
+	*code = (struct code_ref){ function->dso, function->symbol->start };
+	return true;
+}
+
 static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol_row *a = left, *b = right;
@@ -208,6 +217,7 @@ void annotator__view(struct annotator *annotator, struct event_range range, stru
 				.series = events->names,
 				.series_count = events->count,
 				.open = open_symbol,
+				.code = code_of_symbol,
 				.context = opener,
 			});
 }

@@ -187,6 +187,7 @@ static void add_section(const struct listing *listing, const char *name, struct 
 	for (size_t i = 0; i < builder.rows.count; i++)
 		rows[i] = builder.rows.items[i];
 	view__add(view, &(struct section){
+				.shape = SHAPE_SOURCE,
 				.name = name,
 				SECTION_COST_COLUMNS(source_columns, listing->events),
 				SECTION_ROWS(rows, builder.rows.count),

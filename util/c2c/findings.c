@@ -178,16 +178,17 @@ static void name_finding(struct findings *findings, struct finding *finding, sta
 }
 
 /* The program's own line, rather than that of an atomic's header. */
-static void locate(struct findings *findings, struct member_use *use)
+static void locate(struct findings *findings, struct location code, struct member_use *use)
 {
 	AUTO_FREE source_stack frames = { 0 };
 
-	source_stack__expand(&frames, findings->evidence->session->machine, &use->code, 1);
+	source_stack__expand(&frames, findings->evidence->session->machine, &code, 1);
 
 	const struct stack_frame *frame = frames.items;
 
 	while (frame < vector__last(&frames) && stack_frame__is_library(frame))
 		frame++;
+	use->code = (struct code_ref){ frame->dso, frame->address };
 	use->function = frame->function ? text(findings, "%s", frame->function) : NULL;
 	if (frame->source.file)
 		use->source =
@@ -226,10 +227,8 @@ static void list_uses(struct findings *findings, struct finding *finding, const 
 		const struct task *task = task_of(findings, &each->stake);
 		struct member_use *code = use_by_code__at(&located, code_of(&each->stake));
 
-		if (!code->source) {
-			code->code = code_of(&each->stake);
-			locate(findings, code);
-		}
+		if (!code->source)
+			locate(findings, code_of(&each->stake), code);
 
 		struct row *row = rows__at(
 			&rows, (struct row_key){ each->member, code->source, use->thread });

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The sharing that is worth a programmer's attention, in the program's own terms. Conflicts with the
- * same verdict on the same object are one finding.
+ * The sharing that is worth a programmer's attention, in the program's own terms. Conflicts with
+ * the same verdict on the same object are one finding.
  */
 #pragma once
 
@@ -17,7 +17,7 @@ struct member_use {
 	const char *comm;
 	const char *access; /* "reads", "writes" and so on */
 	const char *function, *source;
-	struct location code;
+	struct code_ref code;
 	u64 samples;
 	double percent;
 };

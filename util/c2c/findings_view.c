@@ -40,12 +40,26 @@ static const struct column use_columns[] = {
 };
 /* clang-format on */
 
-static const struct column text_column[] = { { "text", "text", CELL_TEXT, 0, -1, "a line of text" } };
+static const struct column text_column[] = { { "text", "text", CELL_TEXT, 0, -1,
+					       "a line of text" } };
+
+static bool code_of_use(void *context UNUSED, const void *use, struct code_ref *code)
+{
+	*code = ((const struct member_use *)use)->code;
+	return true;
+}
+
+static bool code_of_finding(void *context, const void *finding, struct code_ref *code)
+{
+	return code_of_use(context, ((const struct finding *)finding)->uses.items, code);
+}
 
 static struct section uses_of(const struct finding *finding)
 {
 	return (struct section){
+		.shape = finding->lines == 1 ? SHAPE_BYTES : SHAPE_TABLE,
 		.name = "uses",
+		.code = code_of_use,
 		.rows_in_text = USES_IN_TEXT,
 		SECTION_COLUMNS(use_columns),
 		SECTION_ROWS(finding->uses.items, finding->uses.count),
@@ -58,34 +72,44 @@ static struct error *open_finding(void *context UNUSED, const void *row, struct 
 	struct section uses = uses_of(finding);
 
 	view__add(detail, &(struct section){
-		.kind = SECTION_LIST,
-		.name = "members",
-		SECTION_COLUMNS(text_column),
-		SECTION_ROWS(finding->members.items, finding->members.count),
-	});
+				  .kind = SECTION_LIST,
+				  .name = "members",
+				  SECTION_COLUMNS(text_column),
+				  SECTION_ROWS(finding->members.items, finding->members.count),
+			  });
 	view__add(detail, &uses);
 	return NULL;
 }
 
-static void add_prose(struct view *view, const char *name, const char *title, const char *const *lines, size_t count)
+static void add_prose(struct view *view, const char *name, const char *title,
+		      const char *const *lines, size_t count)
 {
 	view__add(view, &(struct section){
-		.kind = SECTION_LIST,
-		.name = name,
-		.title = title,
-		.text_only = !name,
-		SECTION_COLUMNS(text_column),
-		SECTION_ROWS((const char **)arena__copy(&view->arena, lines, count * sizeof(*lines)), count),
-	});
+				.kind = SECTION_LIST,
+				.name = name,
+				.title = title,
+				.text_only = !name,
+				SECTION_COLUMNS(text_column),
+				SECTION_ROWS((const char **)arena__copy(&view->arena, lines,
+									count * sizeof(*lines)),
+					     count),
+			});
 }
 
-static const char *cost_in_words(const struct findings *findings, const struct finding *finding, struct arena *arena)
+static const char *cost_in_words(const struct findings *findings, const struct finding *finding,
+				 struct arena *arena)
 {
 	if (!findings->evidence->is_timed)
 		return arena__printf(arena, "Cost:    %.1f%% of all HITMs", finding->percent);
 	if (finding->has_cost)
-		return arena__printf(arena, "Cost:    %.1f%% of the CPU time; %.1f%% was stalls on loads or atomics", finding->percent, finding->stall_percent);
-	return arena__printf(arena, "Cost:    unproven. It has %.1f%% of the CPU time, but few stalls on loads or atomics; plain stores often cost nothing", finding->percent);
+		return arena__printf(
+			arena,
+			"Cost:    %.1f%% of the CPU time; %.1f%% was stalls on loads or atomics",
+			finding->percent, finding->stall_percent);
+	return arena__printf(
+		arena,
+		"Cost:    unproven. It has %.1f%% of the CPU time, but few stalls on loads or atomics; plain stores often cost nothing",
+		finding->percent);
 }
 
 static void tell(const struct findings *findings, const struct finding *finding, struct view *view)
@@ -95,13 +119,18 @@ static void tell(const struct findings *findings, const struct finding *finding,
 	AUTO_STRBUF title = { 0 };
 
 	strbuf__printf(&title, "%zu. %s in %s", (size_t)(finding - findings->list.items) + 1,
-		       finding->kind == FALSE_SHARING ? "FALSE SHARING" : "TRUE SHARING", finding->object);
+		       finding->kind == FALSE_SHARING ? "FALSE SHARING" : "TRUE SHARING",
+		       finding->object);
 	vector__for_each(member, &finding->members)
-		strbuf__printf(&title, "%s%s", member == finding->members.items ? ": " : ", ", *member);
+		strbuf__printf(&title, "%s%s", member == finding->members.items ? ": " : ", ",
+			       *member);
 
 	const char *lines[] = {
-		arena__printf(arena, "Where:   %" PRIu64 " threads, on %" PRIu64 " cache line%s %s %#" PRIx64, finding->threads,
-			      finding->lines, plural(finding->lines), finding->lines == 1 ? "at" : "from", finding->address),
+		arena__printf(arena,
+			      "Where:   %" PRIu64 " threads, on %" PRIu64
+			      " cache line%s %s %#" PRIx64,
+			      finding->threads, finding->lines, plural(finding->lines),
+			      finding->lines == 1 ? "at" : "from", finding->address),
 		cost_in_words(findings, finding, arena),
 		arena__printf(arena, "Remedy:  %s", finding->remedy),
 	};
@@ -138,14 +167,24 @@ struct timer_row {
 static void add_timer(const struct timer_totals *timer, struct view *view)
 {
 	static const struct column columns[] = {
-		{ "samples", "timer samples", CELL_COUNT, offsetof(struct timer_row, samples), 0, "of CPU time; they are not HITMs" },
-		{ "with_address", "that gave an address", CELL_COUNT, offsetof(struct timer_row, with_address), 0, "the others touched no memory but the stack, or can't be traced" },
-		{ "parallel_percent", "beside another thread", CELL_PERCENT, offsetof(struct timer_row, parallel_percent), 0, "samples taken while a thread ran on another CPU" },
+		{ "samples", "timer samples", CELL_COUNT, offsetof(struct timer_row, samples), 0,
+		  "of CPU time; they are not HITMs" },
+		{ "with_address", "that gave an address", CELL_COUNT,
+		  offsetof(struct timer_row, with_address), 0,
+		  "the others touched no memory but the stack, or can't be traced" },
+		{ "parallel_percent", "beside another thread", CELL_PERCENT,
+		  offsetof(struct timer_row, parallel_percent), 0,
+		  "samples taken while a thread ran on another CPU" },
 	};
 	struct timer_row *row = arena__new(&view->arena, struct timer_row, 1);
 
-	*row = (struct timer_row){ timer->samples, timer->with_address, 100.0 * (double)timer->parallel / (double)MAX(timer->samples, 1) };
-	view__add(view, &(struct section){ .kind = SECTION_RECORD, .name = "timer", SECTION_COLUMNS(columns), SECTION_ROWS(row, 1) });
+	*row = (struct timer_row){ timer->samples, timer->with_address,
+				   100.0 * (double)timer->parallel /
+					   (double)MAX(timer->samples, 1) };
+	view__add(view, &(struct section){ .kind = SECTION_RECORD,
+					   .name = "timer",
+					   SECTION_COLUMNS(columns),
+					   SECTION_ROWS(row, 1) });
 }
 
 /* Scripts find the keys of a hardware report here too, with nothing that a timer can't know. */
@@ -160,8 +199,12 @@ static void add_hardware_keys(const struct timer_totals *timer, struct view *vie
 	};
 	const u64 row[] = { timer->samples, CELL_ABSENT };
 
-	view__add(view, &(struct section){ .kind = SECTION_RECORD, .name = "totals", .data_only = true, SECTION_COLUMNS(columns),
-		.rows = arena__copy(&view->arena, row, sizeof(row)), .row_count = 1 });
+	view__add(view, &(struct section){ .kind = SECTION_RECORD,
+					   .name = "totals",
+					   .data_only = true,
+					   SECTION_COLUMNS(columns),
+					   .rows = arena__copy(&view->arena, row, sizeof(row)),
+					   .row_count = 1 });
 	view__add(view, &(struct section){ .name = "lines", .data_only = true });
 }
 
@@ -171,12 +214,13 @@ void findings__view(const struct findings *findings, struct view *view)
 
 	add_prose(view, "conclusion", NULL, &conclusion, 1);
 	view__add(view, &(struct section){
-		.name = "findings",
-		.data_only = findings->list.count <= 1,
-		SECTION_COLUMNS(finding_columns),
-		SECTION_ROWS(findings->list.items, findings->list.count),
-		.open = open_finding,
-	});
+				.name = "findings",
+				.data_only = !findings->list.count,
+				SECTION_COLUMNS(finding_columns),
+				SECTION_ROWS(findings->list.items, findings->list.count),
+				.open = open_finding,
+				.code = code_of_finding,
+			});
 	for (size_t i = 0; i < MIN(findings->list.count, FINDINGS_IN_TEXT); i++)
 		tell(findings, &findings->list.items[i], view);
 	if (!findings->evidence->is_timed)

@@ -30,6 +30,7 @@ struct offset_row {
 	struct c2c_spread spread;
 	struct c2c_name name;
 	const struct c2c_site *site;
+	struct location code;
 };
 
 /* clang-format off */
@@ -202,6 +203,7 @@ static void offset_row__identify(struct offset_row *row, struct c2c *c2c,
 	row->name.line = CELL_ABSENT;
 	if (by & C2C_BY_TID)
 		row->thread = arena__printf(arena, "%d:%s", (int)key->tid, row->site->task->comm);
+	row->code = key->code;
 	if (by & C2C_BY_CODE)
 		row->name = c2c_names__at(&c2c->names, c2c->session, key->code);
 	else if (by & C2C_BY_DSO)
@@ -235,6 +237,16 @@ static struct error *open_offset(void *context, const void *row, struct view *de
 }
 
 /* Shows the sites that store, or that suffer what lines are ranked by. */
+static bool code_of_offset(void *context, const void *row, struct code_ref *code)
+{
+	const struct c2c *c2c = context;
+	struct location location = ((const struct offset_row *)row)->code;
+	struct dso *dso = machine__dso(c2c->session->machine, (u32)location.dso_id);
+
+	*code = (struct code_ref){ dso, dso__address(dso, location.offset) };
+	return location.offset;
+}
+
 static struct error *open_line(void *context, const void *row, struct view *detail)
 {
 	struct c2c *c2c = context;
@@ -253,6 +265,7 @@ static struct error *open_line(void *context, const void *row, struct view *deta
 				  SECTION_COLUMNS(offset_columns),
 				  SECTION_ROWS(rows, count),
 				  .open = c2c->options.call_chains ? open_offset : NULL,
+				  .code = code_of_offset,
 				  .context = c2c,
 			  });
 	return NULL;

@@ -109,17 +109,20 @@ void site__read_kernel_stack(struct site *site, struct sites *sites, const struc
 					    ? sites__text(sites, "%s+%#" PRIx64, function->raw_name,
 							  address - function->start)
 					    : sites__text(sites, "%#" PRIx64, frames[i]);
+		const char *name =
+			function ? interner__string(&sites->texts, function->raw_name) : label;
 
 		vector__push(&site->stack, label);
+		if (site->label)
+			vector__push(&site->callers, name);
 		has_symbols |= function != NULL;
 		if (site->label || i < sites->skipped_frames ||
 		    (function ? is_locking_code(sites, function) : !has_symbols))
 			continue;
 		site->label = label;
-		site->function =
-			function ? interner__string(&sites->texts, function->raw_name) : label;
+		site->function = name;
 		site->source = dso__line_at(dso, address - 1);
-		site->code = (struct location){ frames[i] - 1,
-						mapping ? mapping->dso_id : DSO_ID_UNKNOWN };
+		site->dso = dso;
+		site->address = address - 1;
 	}
 }

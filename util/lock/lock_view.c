@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_view.h"
 
+#include "lock/lock_stacks.h"
 #include "lock/parties.h"
 #include "lock/stuck.h"
 
@@ -242,6 +243,7 @@ void lock_view__build(struct lock_view *source, struct view *view)
 		add_stacks(source, &table, view);
 	if (!source->options.contention && summary->options.grouping == GROUP_BY_LOCK)
 		add_worst_locks(summary->profile, &table, view);
+	lock_summary__add_stacks(summary, view);
 	add_idle(source, view);
 	lock_summary__view_stuck(summary, view);
 	add_outcomes(&summary->profile->ledger, view);

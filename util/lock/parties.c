@@ -8,6 +8,7 @@ struct party {
 	u64 wait_ns;
 	double percent;
 	u64 line_ns;
+	const struct site *site;
 };
 
 DEFINE_MAP(party_by_function, const char *, struct party);
@@ -55,7 +56,8 @@ static void add_party(struct census *census, const struct holder *who, bool is_u
 
 	party->function = function;
 	party->wait_ns += ns;
-	if (site->source.file && line_ns >= party->line_ns) {
+	if (line_ns >= party->line_ns) {
+		party->site = site;
 		party->file = site->source.file;
 		party->line = site->source.line;
 		party->line_ns = line_ns;
@@ -74,6 +76,17 @@ static void add_tally(struct census *census, const struct tallies_entry *tally,
 	for (size_t i = 0; side == SIDE_HOLDERS && i < tally->value.charge_count; i++)
 		add_party(census, &tally->value.charges[i].key.holder, is_user,
 			  tally->value.charges[i].value.total_ns);
+}
+
+static bool code_of_site(const struct site *site, struct code_ref *code)
+{
+	*code = (struct code_ref){ site->dso, site->address };
+	return site->dso;
+}
+
+static bool code_of_party(void *context UNUSED, const void *party, struct code_ref *code)
+{
+	return code_of_site(((const struct party *)party)->site, code);
 }
 
 static int compare_parties(const void *left, const void *right)
@@ -110,9 +123,11 @@ struct section lock_row__parties(const struct lock_row *row, enum party_side sid
 	qsort(parties, count, sizeof(*parties), compare_parties);
 	return (struct section){
 		.name = side == SIDE_WAITERS ? "waiters" : "holders",
+		.title = side == SIDE_WAITERS ? "Who waited" : "Who held it meanwhile",
 		.columns = side == SIDE_WAITERS ? waiter_columns : holder_columns,
 		.column_count = ARRAY_SIZE(waiter_columns),
 		SECTION_ROWS(parties, count),
+		.code = code_of_party,
 	};
 }
 

@@ -5,6 +5,7 @@ void sites__exit(struct sites *sites)
 {
 	map__for_each(entry, &sites->by_stack) {
 		vector__exit(&entry->value->stack);
+		vector__exit(&entry->value->callers);
 		free(entry->value);
 	}
 	site_by_stack__exit(&sites->by_stack);

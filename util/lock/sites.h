@@ -26,8 +26,10 @@ struct site {
 	const char *function; /* NULL if nothing is known; an address if only that is */
 	const char *label;    /* with an offset in the kernel, or a line in user space */
 	struct source_line source;
-	struct location code;
-	VECTOR(const char *) stack; /* the label of every frame, from the leaf on */
+	struct dso *dso; /* with `address`, the call; or NULL */
+	u64 address;
+	VECTOR(const char *) callers; /* the functions above it, innermost first */
+	VECTOR(const char *) stack;   /* the label of every frame, from the leaf on */
 
 	/* Of a futex call. */
 	enum lock_type type; /* LOCK_FUTEX unless a frame tells more */

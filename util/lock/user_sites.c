@@ -52,7 +52,8 @@ static size_t own_frame(const source_stack *frames)
 	if (own > 1 || (own && strcmp(all[0].function ?: "", "syscall") != 0))
 		return own;
 	while (own + 1 < frames->count &&
-	       (TEXT_MATCHES_ANY(own_locking_functions, all[own].function) || stack_frame__is_library(&all[own])))
+	       (TEXT_MATCHES_ANY(own_locking_functions, all[own].function) ||
+		stack_frame__is_library(&all[own])))
 		own++;
 	return own;
 }
@@ -137,14 +138,18 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 	const struct kind *kind =
 		kind_of(frames.items, (size_t)(own - frames.items) + stack_frame__is_library(own));
 
-	vector__for_each(frame, &frames)
+	vector__for_each(frame, &frames) {
 		vector__push(&site->stack, label_of(sites, frame));
+		if (frame > own)
+			vector__push(&site->callers, function_of(sites, frame));
+	}
 	site->function = function_of(sites, own);
 	site->label = label_of(sites, own);
 	if (hides_a_function(&frames, own))
 		site->function = sites__text(sites, "[callback of %s]", site->function);
 	site->source = own->source;
-	site->code = locations[own->depth];
+	site->dso = own->dso;
+	site->address = own->address;
 	find_calls(site, &frames, own, locations);
 	if (kind) {
 		site->type = kind->layout == LAYOUT_GLIBC_CONDITION && is_python(own->dso)

@@ -29,6 +29,24 @@ static const struct column call_columns[] = {
 	{ "function", "Function", CELL_TEXT, NODE(function.name), -1, "the next on the stack" },
 };
 
+static bool code_of_function(const struct function *function, struct code_ref *code)
+{
+	if (!function || !function->symbol)
+		return false;
+	*code = (struct code_ref){ function->dso, function->symbol->start };
+	return true;
+}
+
+static bool code_of_call(void *context UNUSED, const void *node, struct code_ref *code)
+{
+	return code_of_function(&((const struct call_node *)node)->function, code);
+}
+
+static bool code_of_row(void *context UNUSED, const void *row, struct code_ref *code)
+{
+	return code_of_function(((const struct report_row *)row)->function, code);
+}
+
 static struct error *open_call(void *context UNUSED, const void *node, struct view *detail)
 {
 	AUTO_FREE call_nodes children = { 0 };
@@ -40,10 +58,14 @@ static struct error *open_call(void *context UNUSED, const void *node, struct vi
 	const struct call_node *rows =
 		arena__copy(&detail->arena, children.items, children.count * sizeof(*rows));
 
-	view__add(detail, &(struct section){ .name = "calls",
-					     SECTION_COLUMNS(call_columns),
-					     SECTION_ROWS(rows, children.count),
-					     .open = open_call });
+	view__add(detail, &(struct section){
+				  .shape = SHAPE_TREE,
+				  .name = "calls",
+				  SECTION_COLUMNS(call_columns),
+				  SECTION_ROWS(rows, children.count),
+				  .open = open_call,
+				  .code = code_of_call,
+			  });
 	return NULL;
 }
 
@@ -82,6 +104,7 @@ void report_table__add_to_view(const struct report_table *table, struct view *vi
 				.series = table->events,
 				.series_count = table->event_count,
 				.open = options->graph.style == GRAPH_NONE ? NULL : open_row,
+				.code = code_of_row,
 			});
 }
 
@@ -91,8 +114,51 @@ static struct error *open_table(void *context UNUSED, const void *table, struct 
 	return NULL;
 }
 
+static void visit_paths(const struct stacks *stacks, stack_visitor *visit, void *visitor)
+{
+	const struct report *report = stacks->context;
+	AUTO_VECTOR(const char *) frames = { 0 };
+
+	vector__for_each(path, &report->paths) {
+		const char *comm = path->task->texts[SORT_COMM], *leaf = path->ip->function.name;
+
+		if (path->event != stacks->variant)
+			continue;
+		frames.count = 0;
+		if (comm)
+			vector__push(&frames, comm);
+		for (size_t i = path->depth; i--;)
+			vector__push(&frames, path->frames[i].function->name);
+		if (!path->depth)
+			vector__push(&frames, leaf ?: path->ip->texts[SORT_DSO] ?: "[unknown]");
+		visit(visitor, frames.items, frames.count, path->count.samples, path->count.period);
+	}
+}
+
+static bool counts_time(const char *event)
+{
+	return !strncmp(event, "cpu-clock", strlen("cpu-clock")) ||
+	       !strncmp(event, "task-clock", strlen("task-clock"));
+}
+
+static void add_stacks(const struct report_table *table, struct view *view)
+{
+	for (size_t i = 0; i < table->event_count; i++) {
+		const char *event = table->events[i];
+
+		if (table->totals[i].samples)
+			vector__push(&view->stacks,
+				     (struct stacks){ event,
+						      counts_time(event) ? "nanoseconds" : "count",
+						      visit_paths, (void *)table->report,
+						      table->first_event + i });
+	}
+}
+
 void report__add_to_view(const struct report *report, struct view *view)
 {
+	vector__for_each(table, &report->tables)
+		add_stacks(table, view);
 	view__add(view, &(struct section){ .name = "tables",
 					   SECTION_COLUMNS(table_columns),
 					   SECTION_ROWS(report->tables.items, report->tables.count),
