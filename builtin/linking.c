@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/linking.h"
 
+#include "annotate/annotate.h"
+
 static struct error *annotate(void *annotator, struct code_ref code, struct view *detail)
 {
 	return annotator__view_function(annotator, code.binary, code.address, detail);

@@ -2,8 +2,9 @@
 /* Leads from any report to annotate, which is why neither the analyses nor ui/ need know it. */
 #pragma once
 
-#include "annotate/annotate.h"
 #include "builtin/reporting.h"
+
+struct annotator;
 
 /* As reporting__show(), having titled @view after @command and let its rows lead to their code. */
 MUST_CHECK struct error *reporting__show_linked(const struct reporting *reporting,
