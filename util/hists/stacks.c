@@ -10,12 +10,26 @@ struct collection {
 	struct stack_hists *merged;
 };
 
+enum {
+	HOT_SPOTS = 8192
+};
+
+/* Samples without a stack mostly fall on a few instructions, and are counted there in one step. */
+struct hot_spot {
+	struct frame_place ip;
+	u32 task;
+	u16 event, cpu;
+	u32 samples; /* 0: it is free */
+	u32 period;
+};
+
 struct stack_counter {
 	struct resolver resolver;
 	struct stack_walker *walker;
 	const struct stack_request *request;
 	struct stack_hists hists;
 	u32 ids[1 + DEEPEST_SAMPLE_STACK];
+	struct hot_spot hot_spots[HOT_SPOTS];
 };
 
 void stack_hists__exit(struct stack_hists *hists)
@@ -40,11 +54,14 @@ static void stack_counter__start(void *context, void *worker)
 	counter->request = collection->request;
 }
 
+static struct frame_place place_of(struct location location, unsigned int traits)
+{
+	return (struct frame_place){ location.offset, location.dso_id << 32 | traits };
+}
+
 static u32 frame_id(struct stack_counter *counter, struct location location, unsigned int traits)
 {
-	struct frame_place place = { location.offset, location.dso_id << 32 | traits };
-
-	return frame_places__index(&counter->hists.frames, place);
+	return frame_places__index(&counter->hists.frames, place_of(location, traits));
 }
 
 /* Puts the ids of the sample's frames after that of its ip, and returns their number. */
@@ -80,6 +97,44 @@ static u32 stack_id(struct stack_counter *counter, u32 ip, size_t depth)
 	return *alone - 1;
 }
 
+/* The ids of @depth frames have been put after that of the ip. */
+static void add(struct stack_counter *counter, struct frame_place ip, size_t depth, u32 event,
+		u64 task_and_cpu, struct hist_count count)
+{
+	u64 stack = stack_id(counter, frame_places__index(&counter->hists.frames, ip), depth);
+	struct stack_key key = { stack << 32 | event, task_and_cpu };
+
+	hist_count__add(stack_counts__at(&counter->hists.counts, key), count);
+}
+
+static void vacate(struct stack_counter *counter, struct hot_spot *spot)
+{
+	if (spot->samples)
+		add(counter, spot->ip, 0, spot->event, (u64)spot->task << 32 | spot->cpu,
+		    (struct hist_count){ spot->samples, spot->period });
+	spot->samples = 0;
+}
+
+static void add_at_hot_spot(struct stack_counter *counter, struct hot_spot sample)
+{
+	u64 hash = hash__mix(sample.ip.dso_and_traits + sample.task + ((u64)sample.event << 16) +
+				     sample.cpu,
+			     sample.ip.offset);
+	struct hot_spot *spot = &counter->hot_spots[hash % HOT_SPOTS];
+
+	if (likely(spot->samples && spot->ip.offset == sample.ip.offset &&
+		   spot->ip.dso_and_traits == sample.ip.dso_and_traits &&
+		   spot->task == sample.task && spot->event == sample.event &&
+		   spot->cpu == sample.cpu && spot->samples < UINT32_MAX &&
+		   sample.period <= UINT32_MAX - spot->period)) {
+		spot->samples++;
+		spot->period += sample.period;
+		return;
+	}
+	vacate(counter, spot);
+	*spot = sample;
+}
+
 __attribute__((flatten)) static void stack_counter__visit(void *worker, const struct sample *sample)
 {
 	struct stack_counter *counter = worker;
@@ -90,16 +145,18 @@ __attribute__((flatten)) static void stack_counter__visit(void *worker, const st
 	if (!filter->passes_all && !sample_filter__passes(filter, stamp, task))
 		return;
 
-	struct location ip =
-		resolver__locate(&counter->resolver, task, stamp->cpumode, sample->ip, stamp->time);
-	u32 ip_id = frame_id(counter, ip,
-			     stamp->cpumode == PERF_RECORD_MISC_KERNEL ? FRAME_IN_KERNEL : 0);
-	u64 stack = stack_id(counter, ip_id, walk(counter, task, sample));
-	u32 cpu = counter->request->by_cpu ? stamp->cpu : 0;
-	struct stack_key key = { stack << 32 | stamp->evsel->index, (u64)task->id << 32 | cpu };
+	struct frame_place ip = place_of(
+		resolver__locate(&counter->resolver, task, stamp->cpumode, sample->ip, stamp->time),
+		stamp->cpumode == PERF_RECORD_MISC_KERNEL ? FRAME_IN_KERNEL : 0);
+	size_t depth = walk(counter, task, sample);
+	u32 event = stamp->evsel->index, cpu = counter->request->by_cpu ? stamp->cpu : 0;
 
-	hist_count__add(stack_counts__at(&counter->hists.counts, key),
-			(struct hist_count){ 1, sample->period });
+	if (!depth && sample->period <= UINT32_MAX && (event | cpu) <= UINT16_MAX)
+		add_at_hot_spot(counter, (struct hot_spot){ ip, task->id, (u16)event, (u16)cpu, 1,
+							    (u32)sample->period });
+	else
+		add(counter, ip, depth, event, (u64)task->id << 32 | cpu,
+		    (struct hist_count){ 1, sample->period });
 }
 
 static void merge(struct stack_hists *merged, struct stack_counter *counter)
@@ -129,6 +186,8 @@ static void stack_counter__finish(void *context, void *worker)
 	const struct collection *collection = context;
 	struct stack_counter *counter = worker;
 
+	for (size_t i = 0; i < HOT_SPOTS; i++)
+		vacate(counter, &counter->hot_spots[i]);
 	if (map__count(&collection->merged->frames)) {
 		merge(collection->merged, counter);
 		stack_hists__exit(&counter->hists);

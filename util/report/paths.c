@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/paths.h"
 
+#include <stdatomic.h>
+
+#include "base/parallel.h"
+
 struct path_key {
 	const struct interned *stack;
 	const struct labels *task, *ip;
@@ -174,6 +178,42 @@ static struct error *count_stacks(struct path_finder *finder, struct session *se
 	return stack_hists__collect(&finder->hists, session, &request);
 }
 
+struct preloader {
+	VECTOR(struct dso *) dsos;
+	atomic_size_t next;
+};
+
+static struct error *preload(void *context, unsigned int worker UNUSED)
+{
+	struct preloader *preloader = context;
+
+	for (size_t i; (i = atomic_fetch_add(&preloader->next, 1)) < preloader->dsos.count;)
+		dso__problem(preloader->dsos.items[i]);
+	return NULL;
+}
+
+/* Files share nothing, so their symbols can be read side by side before naming starts. */
+static struct error *load_files(const struct path_finder *finder, unsigned int threads)
+{
+	AUTO_FREE bool *is_seen = xcalloc(machine__dso_count(finder->machine), sizeof(*is_seen));
+	struct preloader preloader = { 0 };
+
+	map__for_each(frame, &finder->hists.frames) {
+		u32 id = frame_place__dso_id(frame->key);
+		struct dso *dso = machine__dso(finder->machine, id);
+
+		if (!is_seen[id] && dso->identity.kind == DSO_FILE)
+			vector__push(&preloader.dsos, dso);
+		is_seen[id] = true;
+	}
+
+	struct error *error = parallel__run((unsigned int)MIN(threads, preloader.dsos.count),
+					    preload, &preloader);
+
+	vector__exit(&preloader.dsos);
+	return error;
+}
+
 struct error *report__find_paths(struct report *report, struct session *session,
 				 struct hist_count *totals)
 {
@@ -181,6 +221,8 @@ struct error *report__find_paths(struct report *report, struct session *session,
 	struct path_finder finder = { .report = report, .machine = session->machine };
 
 	TRY(count_stacks(&finder, session));
+	if (report->namer.needs_symbols && !report->options.dsos)
+		TRY(load_files(&finder, session->threads));
 	finder.named = xcalloc(map__count(&finder.hists.frames) + 1, sizeof(*finder.named));
 	finder.dsos = xcalloc(machine__dso_count(session->machine), sizeof(*finder.dsos));
 	map__for_each(entry, &finder.hists.counts) {
