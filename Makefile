@@ -17,7 +17,7 @@ CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 PREFIX ?= /usr/local
 
-PACKAGES := libelf libdw libtraceevent zlib liblzma libzstd jansson capstone
+PACKAGES := libelf libdw libtraceevent zlib liblzma libzstd jansson capstone ncursesw
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
 SANITIZER := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 

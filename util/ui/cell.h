@@ -32,3 +32,6 @@ struct cell column__cell(const struct column *column, const void *row, size_t se
 
 /* Appends the cell as people read it: "3.07 ms", "12.50%", or "-" if absent. Text is made inert. */
 void cell__add_readable(const struct cell *cell, struct strbuf *out);
+
+/* Orders two cells of one type, as column__compare() orders rows. */
+int cell__compare(struct cell a, struct cell b);

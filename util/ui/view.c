@@ -26,7 +26,7 @@ const struct section *view__section(const struct view *view, const char *name)
 	return NULL;
 }
 
-static int compare_cells(struct cell a, struct cell b)
+int cell__compare(struct cell a, struct cell b)
 {
 	if (a.absent || b.absent)
 		return COMPARE(a.absent, b.absent);
@@ -42,6 +42,6 @@ int column__compare(const struct column *column, size_t series_count, const void
 	int order = 0;
 
 	for (size_t i = 0; !order && i < column__span(column, series_count); i++)
-		order = compare_cells(column__cell(column, a, i), column__cell(column, b, i));
+		order = cell__compare(column__cell(column, a, i), column__cell(column, b, i));
 	return order;
 }

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A section, laid out: which of its cells are shown, in what order and how wide. */
+#pragma once
+
+#include "ui/cell.h"
+
+/* A column as it is shown: one with series becomes a field for each. */
+struct field {
+	const struct column *column;
+	size_t series;
+	const char *heading;
+	int width;
+};
+
+struct block {
+	const struct section *section;
+	struct field *fields;
+	size_t field_count;
+	const struct field *sorted_by; /* NULL for the section's own order */
+	bool is_reversed;
+	bool hides_source;
+};
+
+/* Its widths come from a sample of the rows. @parent, if any, is the block that it opens under. */
+struct block *block__new(const struct section *section, const struct block *parent,
+			 struct arena *arena);
+
+struct cell block__cell(const struct block *block, const struct field *field, size_t row);
+
+/* Orders two rows as the block is sorted. */
+int block__compare(const struct block *block, size_t a, size_t b);
+
+/* Appends a few inert words that tell @row from the others. */
+void block__add_label(const struct block *block, size_t row, struct strbuf *out);
+
+/* The first value of the column of that name, which is absent if there is no such column. */
+struct cell section__cell(const struct section *section, const char *name, size_t row);
+
+/* The greatest of the row's values of "percent", or 0. */
+double section__heat(const struct section *section, size_t row);
+
+/* Replaces what @out holds by the cell's inert text, which it returns. */
+const char *cell__show(struct cell cell, struct strbuf *out);
+
+static inline bool section__is_listing(const struct section *section)
+{
+	return section->shape == SHAPE_CODE || section->shape == SHAPE_SOURCE;
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The screen and the keyboard. Only one may be open at a time. However the program ends or is
+ * stopped, the terminal is left as it was found.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+enum style {
+	STYLE_PLAIN,
+	STYLE_FAINT,
+	STYLE_HEADING,
+	STYLE_SORTED,
+	STYLE_SOURCE,
+	STYLE_WARM,
+	STYLE_HOT,
+	STYLE_BAR,
+	STYLE_CURSOR,
+	STYLE_ERROR,
+	STYLE_COUNT,
+};
+
+/* Each fills one column. */
+enum glyph {
+	GLYPH_UP,
+	GLYPH_DOWN,
+	GLYPH_TOP_CORNER,
+	GLYPH_BOTTOM_CORNER,
+	GLYPH_VERTICAL,
+	GLYPH_HORIZONTAL,
+	GLYPH_ARROWHEAD,
+	GLYPH_ELLIPSIS,
+};
+
+enum {
+	KEY_ESCAPE = 27,
+	KEY_HANGUP = -1, /* there will be no more keys */
+};
+
+struct terminal {
+	struct screen *screen;
+	FILE *keyboard;
+	bool is_utf8, has_colours;
+};
+
+/* Where the next text goes. What falls left or right of the screen is dropped. */
+struct pen {
+	const struct terminal *terminal;
+	int y, x;
+	enum style forced; /* unless plain, it overrides every other */
+};
+
+MUST_CHECK struct error *terminal__open(struct terminal *terminal);
+void terminal__exit(struct terminal *terminal);
+
+/* Shows what was drawn, and waits for a byte or one of curses' KEY_*. */
+int terminal__key(void);
+
+const char *terminal__glyph(const struct terminal *terminal, enum glyph glyph);
+
+/* @text is inert already. */
+void pen__write(struct pen *pen, enum style style, const char *text);
+void pen__skip_to(struct pen *pen, int x);
