@@ -133,6 +133,13 @@ $(LIBPERF_ARCHIVES) &: tools/build-libperf
 $(LIBPERF_USERS:%=$(O)/%.o) $(LIBPERF_USERS:%=tidy/%.c): $(LIBPERF_ARCHIVES)
 $(LIBPERF_USERS:%=$(O)/%.o) $(LIBPERF_USERS:%=tidy/%.c): ALL_CPPFLAGS += $(LIBPERF_CPPFLAGS)
 
+$(O)/frame.html: tools/build-page util/ui/html/page.css $(sort $(wildcard util/ui/html/*.js))
+	@mkdir -p $(@D)
+	$(call step,GEN) $^ >$@
+
+$(O)/util/ui/html/page.o: $(O)/frame.html
+$(O)/util/ui/html/page.o tidy/util/ui/html/page.c: private ALL_CPPFLAGS += -DHTML_FRAME='"$(O)/frame.html"'
+
 $(O)/%.o: %.c $(O)/flags
 	@mkdir -p $(@D)
 	$(call step,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<

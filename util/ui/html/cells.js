@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// The data, and the one way from it into the document: as text.
+/* exported page, element, button, readable, columnsOf, cellOf, labelOf, cellElement, note, searchBox, hueOf */
+"use strict";
+
+const page = {};
+
+function element(tag, className, ...children) {
+	const made = document.createElement(tag);
+
+	if (className)
+		made.className = className;
+	made.append(...children.filter(child => child !== null));
+	return made;
+}
+
+function button(className, text, onclick) {
+	return Object.assign(element("button", className, text), { type: "button", onclick });
+}
+
+function note(text) {
+	return element("p", "note", text);
+}
+
+function searchBox(label, search) {
+	const box = Object.assign(element("input"), { type: "search", placeholder: label });
+
+	box.setAttribute("aria-label", label);
+	box.oninput = () => search(box.value.toLowerCase());
+	return box;
+}
+
+const TIME_UNITS = [[3600e9, "h"], [60e9, "min"], [1e9, "s"], [1e6, "ms"], [1e3, "µs"]];
+
+function readable(type, value) {
+	if (value === null)
+		return "–";
+	if (type === "percent")
+		return `${value.toFixed(2)}%`;
+	if (type === "count")
+		return value.toLocaleString("en-US");
+	if (type !== "nanoseconds")
+		return String(value);
+
+	const unit = TIME_UNITS.find(([size]) => value >= size);
+
+	return unit ? `${(value / unit[0]).toFixed(2)} ${unit[1]}` : `${value} ns`;
+}
+
+// A column with series stands here once for each.
+function columnsOf(section) {
+	return page.layouts[section.layout].map((column, index) => ({ ...column, index }));
+}
+
+function cellOf(section, row, name) {
+	const index = page.layouts[section.layout].findIndex(column => column.name === name);
+
+	return index < 0 ? null : row.cells[index];
+}
+
+function labelOf(name) {
+	return name.charAt(0).toUpperCase() + name.slice(1).replace(/_/g, " ");
+}
+
+// Counts that name something have no separators.
+const IDENTIFIERS = new Set(["pid", "tid", "line", "cpu"]);
+
+function cellElement(tag, column, row) {
+	const value = row.cells[column.index];
+	const type = IDENTIFIERS.has(column.name) ? "text" : column.type;
+	const cell = element(tag, column.type, readable(type, value));
+
+	cell.classList.toggle("nil", !value);
+	if (column.type === "percent" && value)
+		cell.style.setProperty("--share", `${Math.min(value, 100)}%`);
+	return cell;
+}
+
+// From 0 up to 1, and the same for the same name.
+function hueOf(name) {
+	return [...name].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 997, 7) / 997;
+}

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A view as the JSON that the page's script draws, cut down to what a browser opens at once. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/text.h"
+#include "ui/view.h"
+
+/* Sets "sections", and the "layouts" and annotated "functions" that they refer to by index. */
+MUST_CHECK struct error *html__add_tables(json_t *page, const struct view *view);
+
+/* The merged stacks. Each of its "frames" is [parent, name, weight, samples], after its parent. */
+json_t *html__flame(const struct stacks *stacks);
+
+/* As the terminal would show it, so that it is UTF-8 and can't reorder a line. NULL is null. */
+static inline json_t *html__text(const char *text)
+{
+	AUTO_STRBUF inert = { 0 };
+
+	if (!text)
+		return json_null();
+	text__add(&inert, text);
+	return must_allocate(json_string(strbuf__text(&inert)));
+}
+
+/* Jansson's integers are signed, and a script's numbers are doubles anyway. */
+static inline json_t *html__number(u64 number)
+{
+	return must_allocate(number > INT64_MAX ? json_real((double)number)
+						: json_integer((json_int_t)number));
+}

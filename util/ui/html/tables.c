@@ -1,0 +1,363 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A page can't call back, so rows are opened beforehand, within a budget of bytes. A table spends
+ * up to half of its budget on its rows. Then each row in turn, which is worst first, may spend a
+ * share of what is left on what lies behind it.
+ */
+#include <string.h>
+
+#include "ui/cell.h"
+#include "ui/html/data.h"
+
+enum {
+	TABLES_BUDGET = 3 << 20,
+	FUNCTION_BUDGET = 96 << 10,
+	LEAST_BUDGET = 512, /* for which a row is still opened */
+	SECTION_COST = 96,
+	CELL_COST = 8,
+	INSTRUCTION_COST = 200,
+
+	FEWEST_ROWS = 5,
+	MOST_ROWS = 5000,
+	MOST_OPENED = 200, /* of one table: opening takes time, too */
+	MOST_DEPTH = 100,
+	TABLE_SHARES = 8,
+	TREE_SHARES = 2,
+
+	MOST_FUNCTIONS = 16,
+	FUNCTIONS_OF_A_TABLE = 5,
+	CONTEXT_ROWS = 3, /* around a hot one, in a listing that is too long */
+};
+
+struct annotated {
+	void *binary;
+	u64 first, last;
+};
+
+struct packer {
+	const struct view *root;
+	json_t *layouts, *functions;
+	struct annotated annotated[MOST_FUNCTIONS]; /* one for each of the functions */
+	bool is_in_function;
+	int depth;
+	size_t spent; /* roughly, in bytes */
+};
+
+typedef VECTOR(size_t) row_indexes;
+
+static const char *const kind_names[] = {
+	[SECTION_TABLE] = "table",
+	[SECTION_RECORD] = "record",
+	[SECTION_LIST] = "list",
+};
+
+static const char *const shape_names[] = {
+	[SHAPE_TABLE] = "table", [SHAPE_TREE] = "tree",	  [SHAPE_SOURCE] = "source",
+	[SHAPE_CODE] = "code",	 [SHAPE_BYTES] = "bytes",
+};
+
+static const char *const type_names[] = {
+	[CELL_TEXT] = "text",	     [CELL_COUNT] = "count",
+	[CELL_ADDRESS] = "address",  [CELL_NANOSECONDS] = "nanoseconds",
+	[CELL_PERCENT] = "percent",  [CELL_COUNTS] = "count",
+	[CELL_PERCENTS] = "percent",
+};
+
+static struct error *pack_view(struct packer *packer, const struct view *view, size_t limit,
+			       json_t *sections);
+
+static size_t left_until(const struct packer *packer, size_t limit)
+{
+	return limit - MIN(limit, packer->spent);
+}
+
+static const struct column *find_column(const struct section *section, const char *name)
+{
+	for (size_t i = 0; i < section->column_count; i++)
+		if (!strcmp(section->columns[i].name, name))
+			return &section->columns[i];
+	return NULL;
+}
+
+/* Thousands of opened rows have the same columns, which the page holds once. */
+static size_t pack_layout(struct packer *packer, const struct section *section)
+{
+	json_auto_t *layout = must_allocate(json_array());
+
+	for (size_t i = 0; i < section->column_count; i++) {
+		const struct column *column = &section->columns[i];
+
+		for (size_t j = 0; j < column__span(column, section->series_count); j++) {
+			const char *series = column__has_series(column) && section->series
+						     ? section->series[j]
+						     : NULL;
+
+			json_array_append_new(layout, json_pack("{so so so so ss}", "name",
+								html__text(column->name), "heading",
+								html__text(column->heading), "help",
+								html__text(column->help), "series",
+								html__text(series), "type",
+								type_names[column->type]));
+		}
+	}
+	for (size_t i = 0; i < json_array_size(packer->layouts); i++)
+		if (json_equal(json_array_get(packer->layouts, i), layout))
+			return i;
+	json_array_append(packer->layouts, layout);
+	return json_array_size(packer->layouts) - 1;
+}
+
+static json_t *pack_cell(struct cell cell)
+{
+	if (cell.absent)
+		return json_null();
+	if (cell.type == CELL_TEXT)
+		return html__text(cell.text);
+	if (cell.type == CELL_ADDRESS)
+		return json_sprintf("0x%" PRIx64, cell.number);
+	return cell.type == CELL_PERCENT ? json_real(cell.percent) : html__number(cell.number);
+}
+
+static json_t *pack_row(struct packer *packer, const struct section *section, const void *row)
+{
+	json_t *cells = must_allocate(json_array());
+
+	for (size_t i = 0; i < section->column_count; i++) {
+		const struct column *column = &section->columns[i];
+
+		for (size_t j = 0; j < column__span(column, section->series_count); j++) {
+			json_t *cell = must_allocate(pack_cell(column__cell(column, row, j)));
+
+			packer->spent += CELL_COST + json_string_length(cell);
+			json_array_append_new(cells, cell);
+		}
+	}
+	return must_allocate(json_pack("{so}", "cells", cells));
+}
+
+static double heat_of(const struct section *section, const struct column *percent, size_t index)
+{
+	double heat = 0;
+
+	for (size_t i = 0; i < column__span(percent, section->series_count); i++) {
+		struct cell cell = column__cell(percent, section__row(section, index), i);
+
+		if (!cell.absent)
+			heat = MAX(heat, cell.percent);
+	}
+	return heat;
+}
+
+/* A listing is not worst first, so it keeps its hottest rows and their neighbours. */
+static void choose_hot_rows(const struct section *section, const struct column *percent,
+			    size_t most, row_indexes *chosen)
+{
+	double floor = 0;
+
+	do {
+		size_t next = 0;
+
+		chosen->count = 0;
+		for (size_t i = 0; i < section->row_count; i++) {
+			if (heat_of(section, percent, i) <= floor)
+				continue;
+			next = MAX(next, i - MIN(i, CONTEXT_ROWS));
+			while (next < MIN(i + CONTEXT_ROWS + 1, section->row_count))
+				vector__push(chosen, next++);
+		}
+		floor = floor * 2 + 0.01;
+	} while (chosen->count > most && floor < 10);
+}
+
+static void choose_rows(const struct section *section, size_t budget, row_indexes *chosen)
+{
+	const struct column *percent = find_column(section, "percent");
+	size_t most = MIN(budget / INSTRUCTION_COST, MOST_ROWS);
+
+	if ((section->shape == SHAPE_SOURCE || section->shape == SHAPE_CODE) && percent &&
+	    section->row_count > most) {
+		choose_hot_rows(section, percent, most, chosen);
+		return;
+	}
+	for (size_t i = 0; i < MIN(section->row_count, MOST_ROWS); i++)
+		vector__push(chosen, i);
+}
+
+/* So that other code in the same function leads to the same copy of it. */
+static struct annotated extent_of(const struct view *function, struct code_ref code)
+{
+	struct annotated extent = { code.binary, code.address, code.address };
+
+	vector__for_each(section, &function->sections) {
+		const struct column *address = find_column(section, "address");
+
+		if (section->shape != SHAPE_CODE || !address || !section->row_count)
+			continue;
+
+		u64 first = column__cell(address, section->rows, 0).number;
+		u64 last = column__cell(address, section__row(section, section->row_count - 1), 0)
+				   .number;
+
+		if (first <= code.address && code.address <= last)
+			return (struct annotated){ code.binary, first, last };
+	}
+	return extent;
+}
+
+/* A function that can't be annotated, for want of its binary, costs the page only its listing. */
+static void pack_function(const struct packer *outer, struct code_ref code,
+			  struct annotated *extent)
+{
+	struct packer packer = { .root = outer->root,
+				 .layouts = outer->layouts,
+				 .is_in_function = true };
+	json_t *sections = must_allocate(json_array());
+	AUTO_VIEW function = { 0 };
+	struct error *error = packer.root->annotate(packer.root->annotator, code, &function)
+				      ?: pack_view(&packer, &function, FUNCTION_BUDGET, sections);
+
+	*extent = extent_of(&function, code);
+	json_array_append_new(outer->functions,
+			      json_pack("{so so}", "sections", sections, "error",
+					html__text(error ? error->message : NULL)));
+	if (error)
+		error__free(error);
+}
+
+static void link_code(struct packer *packer, struct code_ref code, bool may_add, json_t *row)
+{
+	size_t count = json_array_size(packer->functions), i = 0;
+
+	while (i < count && (packer->annotated[i].binary != code.binary ||
+			     code.address < packer->annotated[i].first ||
+			     code.address > packer->annotated[i].last))
+		i++;
+	if (i == count) {
+		if (!may_add || count == MOST_FUNCTIONS)
+			return;
+		pack_function(packer, code, &packer->annotated[i]);
+	}
+	json_object_set_new(row, "code",
+			    json_pack("[io]", (int)i, json_sprintf("0x%" PRIx64, code.address)));
+}
+
+static void link_rows(struct packer *packer, const struct section *section,
+		      const row_indexes *chosen, json_t *rows)
+{
+	size_t enough = json_array_size(packer->functions) + FUNCTIONS_OF_A_TABLE;
+	struct code_ref code;
+
+	for (size_t i = 0; i < MIN(json_array_size(rows), MOST_OPENED) && i < chosen->count; i++)
+		if (section->code(section->context, section__row(section, chosen->items[i]), &code))
+			link_code(packer, code, json_array_size(packer->functions) < enough,
+				  json_array_get(rows, i));
+}
+
+static struct error *open_rows(struct packer *packer, const struct section *section,
+			       const row_indexes *chosen, size_t limit, json_t *rows)
+{
+	size_t shares = section->shape == SHAPE_TREE ? TREE_SHARES : TABLE_SHARES;
+	size_t most = section->shape == SHAPE_SOURCE ? MOST_ROWS : MOST_OPENED;
+	size_t count = MIN(MIN(json_array_size(rows), chosen->count), most);
+
+	for (size_t i = 0; i < count; i++) {
+		size_t budget = left_until(packer, limit) / MIN(shares, count - i);
+		AUTO_VIEW detail = { 0 };
+
+		if (budget < LEAST_BUDGET)
+			break;
+
+		json_t *sections = must_allocate(json_array());
+
+		json_object_set_new(json_array_get(rows, i), "detail", sections);
+		TRY(section->open(section->context, section__row(section, chosen->items[i]),
+				  &detail));
+		TRY(pack_view(packer, &detail, packer->spent + budget, sections));
+	}
+	return NULL;
+}
+
+static struct error *pack_section(struct packer *packer, const struct section *section,
+				  size_t limit, json_t *sections)
+{
+	size_t budget = left_until(packer, limit) / (section->open ? 2 : 1);
+	size_t rows_limit = packer->spent + budget;
+	bool is_listing = section->shape == SHAPE_SOURCE || section->shape == SHAPE_CODE;
+	json_t *rows = must_allocate(json_array());
+	AUTO_FREE row_indexes chosen = { 0 };
+
+	json_array_append_new(
+		sections, json_pack("{so so ss ss so so sb so}", "name", html__text(section->name),
+				    "title", html__text(section->title), "kind",
+				    kind_names[section->kind], "shape", shape_names[section->shape],
+				    "layout", html__number(pack_layout(packer, section)), "total",
+				    html__number(section->row_count), "opens",
+				    section->open != NULL, "rows", rows));
+	packer->spent += SECTION_COST;
+
+	choose_rows(section, budget, &chosen);
+	for (size_t i = 0; i < chosen.count; i++) {
+		if (!is_listing && i >= FEWEST_ROWS && packer->spent > rows_limit)
+			break;
+
+		json_t *row = pack_row(packer, section, section__row(section, chosen.items[i]));
+
+		if (chosen.items[i] != (i ? chosen.items[i - 1] + 1 : 0))
+			json_object_set_new(row, "afterGap", json_true());
+		json_array_append_new(rows, row);
+	}
+	if (section->code && packer->root->annotate && !packer->is_in_function && !is_listing)
+		link_rows(packer, section, &chosen, rows);
+	return section->open && packer->depth < MOST_DEPTH
+		       ? open_rows(packer, section, &chosen, limit, rows)
+		       : NULL;
+}
+
+static bool is_plain(const struct section *section)
+{
+	return !section->open && section->shape == SHAPE_TABLE;
+}
+
+static bool is_shown(const struct section *section)
+{
+	return !section->text_only && section->row_count &&
+	       !(section->data_only && is_plain(section));
+}
+
+static struct error *pack_view(struct packer *packer, const struct view *view, size_t limit,
+			       json_t *sections)
+{
+	size_t waiting = 0;
+
+	vector__for_each(section, &view->sections)
+		waiting += is_shown(section) && section->kind == SECTION_TABLE;
+
+	packer->depth++;
+	vector__for_each(section, &view->sections) {
+		if (!is_shown(section))
+			continue;
+		waiting -= section->kind == SECTION_TABLE;
+
+		/* A table leaves half to those after it. */
+		size_t budget = left_until(packer, limit) / (waiting ? 2 : 1);
+
+		TRY(pack_section(packer, section, packer->spent + budget, sections));
+	}
+	packer->depth--;
+	return NULL;
+}
+
+struct error *html__add_tables(json_t *page, const struct view *view)
+{
+	struct packer packer = {
+		.root = view,
+		.layouts = must_allocate(json_array()),
+		.functions = must_allocate(json_array()),
+	};
+	json_t *sections = must_allocate(json_array());
+
+	json_object_set_new(page, "layouts", packer.layouts);
+	json_object_set_new(page, "functions", packer.functions);
+	json_object_set_new(page, "sections", sections);
+	return pack_view(&packer, view, TABLES_BUDGET, sections);
+}
