@@ -6,9 +6,12 @@
 #   make demo              the three reports, on the recordings in tests/data
 #   make tidy              clang-tidy, on every C file
 #   make install           into $(PREFIX); the perf link goes in $(PREFIX)/lib/perfline
+#   make uninstall         takes that away again
+#   make deb               a Debian package, in $(O); `make test-install` tries both ways, as root
 #   make install-refcnt    only the reference-count debugger: refcnt.h, librefcnt.a, refcnt.pc
 #
 #   O=FOLDER  V=1  WERROR=1  SANITIZE=address,undefined  REFCNT_DEBUG=1  PREFIX=FOLDER
+#   DESTDIR=FOLDER         where to stage an installation
 #   LINUX_SOURCE=FOLDER    the Linux tree to take libperf from, if not the distribution's
 
 VERSION := 0.1.0
@@ -75,7 +78,7 @@ ifdef T
 TESTS := $(filter $(foreach name,$(T),%/$(name).bats %/$(name)_test),$(TESTS))
 endif
 
-.PHONY: all test test-vm test-packages demo install install-refcnt tidy clean FORCE
+.PHONY: all test test-vm test-packages demo tidy clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(O)/perfline $(O)/perf
@@ -89,17 +92,7 @@ test-vm: all test-packages
 demo: all
 	@tools/demo $(O)/perfline
 
-install: all install-refcnt
-	install -D $(O)/perfline $(DESTDIR)$(PREFIX)/bin/perfline
-	install -d $(DESTDIR)$(PREFIX)/lib/perfline
-	ln -sf ../../bin/perfline $(DESTDIR)$(PREFIX)/lib/perfline/perf
-
-install-refcnt: $(O)/librefcnt.a
-	install -D -m 644 util/refcnt.h $(DESTDIR)$(PREFIX)/include/refcnt.h
-	install -D -m 644 $< $(DESTDIR)$(PREFIX)/lib/librefcnt.a
-	sed -e 's|@PREFIX@|$(abspath $(PREFIX))|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(REFCNT_LIBS)|' \
-		util/refcnt.pc.in >$(O)/refcnt.pc
-	install -D -m 644 $(O)/refcnt.pc $(DESTDIR)$(PREFIX)/lib/pkgconfig/refcnt.pc
+include tools/install.mk
 
 # `make tidy/util/base/text.c` lints one file.
 tidy: $(addprefix tidy/,$(shell find builtin util tests -name '*.c' -not -path 'tests/data/*'))

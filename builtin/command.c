@@ -25,13 +25,19 @@ static const struct option_row help_option[] = {
 	OPT_END,
 };
 
-/* NULL unless @word is the name of a subcommand, or the start of exactly one. */
-static const struct command *find_subcommand(const struct command *command, const char *word)
+void command__add_common_options(struct option_parser *parser, struct invocation *invocation,
+				 bool *wants_help)
+{
+	option_parser__add(parser, common_options, invocation);
+	option_parser__add(parser, help_option, wants_help);
+}
+
+const struct command *command__find(const struct command *const *commands, const char *word)
 {
 	const struct command *found = NULL;
 	size_t matches = 0;
 
-	for (const struct command *const *each = command->subcommands; *each; each++) {
+	for (const struct command *const *each = commands; *each; each++) {
 		if (!strcmp((*each)->name, word))
 			return *each;
 		if (*word && !strncmp((*each)->name, word, strlen(word))) {
@@ -46,7 +52,7 @@ static struct error *call__run(const struct call *call, char **words);
 
 static struct error *call__descend(const struct call *call, char **words)
 {
-	const struct command *subcommand = find_subcommand(call->command, words[0]);
+	const struct command *subcommand = command__find(call->command->subcommands, words[0]);
 
 	if (!subcommand)
 		return help__refer(help__unknown(call->command->subcommands, words[0]), call->path);
@@ -66,8 +72,7 @@ static struct error *call__run(const struct call *call, char **words)
 
 	for (const struct call *level = call; level; level = level->parent)
 		option_parser__add(&parser, level->command->options, call->settings);
-	option_parser__add(&parser, common_options, invocation);
-	option_parser__add(&parser, help_option, &wants_help);
+	command__add_common_options(&parser, invocation, &wants_help);
 
 	struct error *error = option_parser__parse(&parser, words,
 						   command->subcommands || command->runs_workload);

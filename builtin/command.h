@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/notes.h"
-#include "builtin/options.h"
+#include "builtin/option_parser.h"
 
 struct invocation {
 	char **operands; /* what is left after the options; ends with NULL */
@@ -39,6 +39,13 @@ struct command {
  */
 MUST_CHECK struct error *command__run(const struct command *command, char **words,
 				      struct invocation *invocation);
+
+/* NULL unless @word is the name of one of @commands, or the start of exactly one. */
+const struct command *command__find(const struct command *const *commands, const char *word);
+
+/* The options that every command takes, after its own. */
+void command__add_common_options(struct option_parser *parser, struct invocation *invocation,
+				 bool *wants_help);
 
 extern const struct command annotate_command;
 extern const struct command c2c_command;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "builtin/completion.h"
 #include "builtin/external.h"
 #include "builtin/help.h"
 #include "refcnt.h"
@@ -42,6 +43,10 @@ static struct error *dispatch(char **words, struct invocation *invocation)
 		{ "--version", &version_command },
 	};
 
+	if (!strcmp(words[0], "--complete")) {
+		completion__print(commands, words + 1);
+		return NULL;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
 		if (!strcmp(aliases[i].option, words[0]))
 			return command__run(aliases[i].command, words, invocation);
