@@ -20,7 +20,7 @@ CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 PREFIX ?= /usr/local
 
-PACKAGES := libelf libdw libtraceevent zlib liblzma libzstd jansson capstone ncursesw
+PACKAGES := libelf libdw libtraceevent zlib liblzma libzstd jansson capstone ncursesw libprotobuf-c
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
 SANITIZER := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 
@@ -132,6 +132,19 @@ $(O)/frame.html: tools/build-page util/ui/html/page.css $(sort $(wildcard util/u
 
 $(O)/util/ui/html/page.o: $(O)/frame.html
 $(O)/util/ui/html/page.o tidy/util/ui/html/page.c: private ALL_CPPFLAGS += -DHTML_FRAME='"$(O)/frame.html"'
+
+# protoc-c writes the encoder of pprof's format.
+PPROF := $(O)/generated/ui/pprof.pb-c
+$(PPROF).c $(PPROF).h &: util/ui/pprof.proto | $(O)/flags
+	@mkdir -p $(O)/generated
+	$(call step,PROTOC) protoc-c --proto_path=util --c_out=$(O)/generated $<
+
+$(O)/util/ui/pprof.pb-c.o: $(PPROF).c $(O)/flags
+	@mkdir -p $(@D)
+	$(call step,CC) $(CC) $(ALL_CPPFLAGS) -I$(O)/generated $(ALL_CFLAGS) -c -o $@ $<
+
+$(O)/util/ui/render_pprof.o tidy/util/ui/render_pprof.c: $(PPROF).h
+$(O)/util/ui/render_pprof.o tidy/util/ui/render_pprof.c: private ALL_CPPFLAGS += -isystem $(O)/generated
 
 $(O)/%.o: %.c $(O)/flags
 	@mkdir -p $(@D)

@@ -135,7 +135,6 @@ static const struct option_row annotate_options[] = {
 	OPT_REFUSED(0, "insn-stat", NULL),
 	OPT_REFUSED(0, "itrace", NULL),
 	OPT_REFUSED(0, "objdump", "code is disassembled in process"),
-	OPT_REFUSED(0, "tui", "use --stdio"),
 	OPT_REFUSED(0, "type-stat", NULL),
 	OPT_END,
 };
@@ -173,12 +172,11 @@ static struct error *show(struct annotate_settings *settings, struct annotator *
 
 static bool wants_colors(enum coloring coloring)
 {
-	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+	const char *refusal = getenv("NO_COLOR");
 
 	if (coloring != COLOR_AUTO)
 		return coloring == COLOR_ALWAYS;
-	return isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
-	       strcmp(terminal ?: "", "dumb") != 0;
+	return is_capable_terminal(STDOUT_FILENO) && !(refusal && *refusal);
 }
 
 /* Stacks and inlined frames take time, so they are read only where they are shown. */
@@ -225,6 +223,7 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 	TRY(sample_filter__init(&samples, &settings->samples));
 	TRY(reporting__open(&settings->reporting, invocation, &session));
 	settle(settings);
+	settings->reporting.prefers_browser = !settings->style.is_compact;
 	if (settings->samples.cpus)
 		TRY(check_cpus(session));
 	annotator__init(&annotator, session, &settings->options);

@@ -17,7 +17,7 @@ struct c2c_settings {
 
 static struct error *run_report(void *given, struct invocation *invocation)
 {
-	const struct c2c_settings *settings = given;
+	struct c2c_settings *settings = given;
 	enum c2c_scope scope = settings->stats ? C2C_SCOPE_STATISTICS : C2C_SCOPE_LINES;
 	AUTO_SESSION *session = NULL;
 	AUTO_C2C c2c = { .options = settings->tables };
@@ -27,6 +27,7 @@ static struct error *run_report(void *given, struct invocation *invocation)
 	if (settings->stats && settings->limit.is_set)
 		return error__usage(
 			"--stats makes no findings for --fail-above to judge; give one");
+	settings->reporting.prefers_browser = !settings->stats && !settings->limit.is_set;
 	TRY(reporting__open(&settings->reporting, invocation, &session));
 	if (evidence__is_timed(&session->data->evlist))
 		return c2c_findings__show_timed(&settings->reporting, session, &settings->limit);

@@ -165,7 +165,7 @@ static struct error *run_info(void *chosen, struct invocation *invocation)
 
 static struct error *run_script(void *chosen, struct invocation *invocation)
 {
-	const struct lock_settings *settings = chosen;
+	struct lock_settings *settings = chosen;
 
 	if (settings->dumps)
 		return dump__run(&settings->reporting, invocation);

@@ -30,24 +30,20 @@ static struct error *show_report(const struct report_settings *settings, struct 
 
 	TRY(report__build(&report, session, &settings->report));
 	report__add_to_view(&report, view);
-
-	/* CSV opens no rows. */
-	if (settings->reporting.format == OUTPUT_CSV)
-		vector__for_each(table, &report.tables)
-			report_table__add_to_view(table, view);
 	return reporting__show_linked(&settings->reporting, session, "report", view,
 				      &(struct text_layout){ report__print, &report });
 }
 
 static struct error *run_report(void *context, struct invocation *invocation)
 {
-	const struct report_settings *settings = context;
-	const struct reporting *reporting = &settings->reporting;
+	struct report_settings *settings = context;
+	struct reporting *reporting = &settings->reporting;
 	AUTO_SESSION *session = NULL;
 	AUTO_VIEW view = { 0 };
 
 	if (settings->dumps)
 		return dump__run(reporting, invocation);
+	reporting->prefers_browser = !settings->stats && !settings->header_only;
 	TRY(reporting__open(reporting, invocation, &session));
 	if (settings->header || settings->header_only) {
 		if (reporting->format == OUTPUT_TEXT)
@@ -147,7 +143,6 @@ static const struct option_row report_command_options[] = {
 	OPT_REFUSED(0, "tasks", NULL),
 	OPT_REFUSED(0, "time-quantum", NULL),
 	OPT_REFUSED(0, "total-cycles", NULL),
-	OPT_REFUSED(0, "tui", "use --stdio"),
 	OPT_END,
 };
 

@@ -10,7 +10,7 @@ struct script_command_settings {
 
 static struct error *run_script(void *context, struct invocation *invocation)
 {
-	const struct script_command_settings *settings = context;
+	struct script_command_settings *settings = context;
 
 	if (settings->dumps)
 		return dump__run(&settings->reporting, invocation);

@@ -12,7 +12,8 @@ struct invocation {
 	char **operands; /* what is left after the options; ends with NULL */
 	size_t operand_count;
 	struct notes *notes;
-	unsigned int verbose; /* -v and -q, which every command takes */
+	struct output *output; /* see output.h */
+	unsigned int verbose;  /* -v and -q, which every command takes */
 	bool quiet;
 	int exit_status; /* for a command that succeeds with another than 0 */
 };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of commands, and the one place where notes and errors are printed. */
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "builtin/completion.h"
 #include "builtin/external.h"
 #include "builtin/help.h"
+#include "builtin/output.h"
 #include "refcnt.h"
 
 enum {
@@ -93,14 +93,6 @@ static const struct command version_command = {
 	.run = run_version,
 };
 
-static struct error *flush_output(void)
-{
-	errno = 0;
-	if (fflush(stdout) || ferror(stdout))
-		return error__system(errno, "can't write to standard output");
-	return NULL;
-}
-
 static void say(const char *label, const char *message)
 {
 	AUTO_STRBUF inert = { 0 };
@@ -122,12 +114,14 @@ static void print_notes(const struct invocation *invocation)
 int main(int argc, char **argv)
 {
 	GUARD(notes__exit) struct notes notes = NOTES_INIT;
-	struct invocation invocation = { .notes = &notes };
+	struct output output = { 0 };
+	struct invocation invocation = { .notes = &notes, .output = &output };
 	struct error *error =
 		argc > 1 ? dispatch(argv + 1, &invocation)
 			 : help__refer(error__usage("a command is needed"), "perfline");
 
-	error = error__first(error, flush_output());
+	/* Notes and errors come after the pager, where they stay in sight. */
+	error = output__finish(&output, error);
 	print_notes(&invocation);
 	if (invocation.verbose)
 		refcnt__be_verbose();

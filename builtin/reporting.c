@@ -1,31 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/reporting.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/strbuf.h"
+#include "ui/outlets.h"
 #include "ui/render.h"
 
-static struct error *choose_text(void *format, const char *text UNUSED)
+static const char *const format_options[] = {
+	[OUTPUT_TEXT] = "--stdio",  [OUTPUT_JSON] = "--json", [OUTPUT_CSV] = "--csv",
+	[OUTPUT_BROWSER] = "--tui", [OUTPUT_HTML] = "--html", [OUTPUT_FOLDED] = "--folded",
+	[OUTPUT_PPROF] = "--pprof",
+};
+
+static struct error *choose(struct reporting *reporting, enum output_format format,
+			    const char *argument)
 {
-	*(enum output_format *)format = OUTPUT_TEXT;
+	if (argument && !*argument)
+		return error__usage("the value is empty");
+	reporting->format = format;
+	reporting->format_is_chosen = true;
+	reporting->format_argument = argument;
 	return NULL;
 }
 
-static struct error *choose_json(void *format, const char *text UNUSED)
-{
-	*(enum output_format *)format = OUTPUT_JSON;
-	return NULL;
-}
+#define DEFINE_CHOICE(function, format)                                  \
+	static struct error *function(void *reporting, const char *text) \
+	{                                                                \
+		return choose(reporting, format, text);                  \
+	}
 
-static struct error *choose_csv(void *format, const char *text UNUSED)
-{
-	*(enum output_format *)format = OUTPUT_CSV;
-	return NULL;
-}
+DEFINE_CHOICE(choose_text, OUTPUT_TEXT)
+DEFINE_CHOICE(choose_json, OUTPUT_JSON)
+DEFINE_CHOICE(choose_csv, OUTPUT_CSV)
+DEFINE_CHOICE(choose_browser, OUTPUT_BROWSER)
+DEFINE_CHOICE(choose_html, OUTPUT_HTML)
+DEFINE_CHOICE(choose_folded, OUTPUT_FOLDED)
+DEFINE_CHOICE(choose_pprof, OUTPUT_PPROF)
 
 #define AT(member) offsetof(struct reporting, member)
 
@@ -35,9 +49,15 @@ const struct option_row reporting_options[] = {
 	OPT_FLAG('f', "force", AT(session.force), "read a file that belongs to another user"),
 	OPT_NUMBER('j', "jobs", AT(session.threads), "THREADS",
 		   "threads to read with (default: one for each CPU)"),
-	OPT_CALLBACK(0, "stdio", AT(format), NULL, "print text (the default)", choose_text),
-	OPT_CALLBACK(0, "json", AT(format), NULL, "print JSON", choose_json),
-	OPT_CALLBACK(0, "csv", AT(format), NULL, "print CSV", choose_csv),
+	OPT_CALLBACK(0, "stdio", 0, NULL, "print text", choose_text),
+	OPT_CALLBACK(0, "tui", 0, NULL, "browse the report on the terminal", choose_browser),
+	OPT_CALLBACK(0, "json", 0, NULL, "print JSON", choose_json),
+	OPT_CALLBACK(0, "csv", 0, "[TABLE]", "print every table as CSV, or one", choose_csv),
+	OPT_CALLBACK(0, "html", 0, "FILE", "write a page that needs nothing else", choose_html),
+	OPT_CALLBACK(0, "folded", 0, "[NAME]", "print folded stacks, for a flame graph",
+		     choose_folded),
+	OPT_CALLBACK(0, "pprof", 0, "FILE", "write the stacks as a pprof profile", choose_pprof),
+	OPT_FLAG(0, "no-pager", AT(skips_pager), "print straight to the terminal"),
 	OPT_STRING(0, "symfs", AT(session.symbols.symfs), "FOLDER",
 		   "look for binaries under FOLDER"),
 	OPT_STRING(0, "kallsyms", AT(session.symbols.kallsyms), "FILE",
@@ -45,38 +65,121 @@ const struct option_row reporting_options[] = {
 	OPT_END,
 };
 
-static struct error *redirect_output(const char *path, const char *input)
+struct error *reporting__refuse_format(const struct reporting *reporting, const char *reason)
 {
-	struct stat from, to;
-
-	if (!stat(input, &from) && !stat(path, &to) && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
-		return error__usage("%s: is the recording itself; write the report elsewhere", path);
-
-	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-
-	return fd < 0 || dup2(fd, STDOUT_FILENO) < 0 ? error__system(errno, "can't write %s", path) : NULL;
+	return error__usage("%s; leave out %s", reason, format_options[reporting->format]);
 }
 
-struct error *reporting__open(const struct reporting *reporting,
-			      const struct invocation *invocation, struct session **session)
+static bool is_file(const char *path, const struct stat *file)
+{
+	struct stat status;
+
+	return !stat(path, &status) && status.st_dev == file->st_dev &&
+	       status.st_ino == file->st_ino;
+}
+
+/* A recording may be a folder of files. */
+static bool is_in_recording(const char *path, const char *input)
+{
+	AUTO_FREE char *resolved = realpath(path, NULL) ?: xstrdup(path);
+	struct stat recording;
+
+	if (strcmp(input, "-") != 0 ? stat(input, &recording) : fstat(STDIN_FILENO, &recording))
+		return false;
+	return is_file(path, &recording) || is_file(dirname(resolved), &recording);
+}
+
+static struct error *direct_output(const struct reporting *reporting, const char *input)
+{
+	bool names_file = reporting->format == OUTPUT_HTML || reporting->format == OUTPUT_PPROF;
+	const char *path = names_file ? reporting->format_argument : reporting->output;
+
+	if (reporting->output && (names_file || reporting->format == OUTPUT_BROWSER))
+		return reporting__refuse_format(reporting, "--output takes what would be printed");
+	if (reporting->format == OUTPUT_BROWSER)
+		return is_capable_terminal(STDOUT_FILENO)
+			       ? NULL
+			       : error__usage(
+					 "--tui needs a terminal, and TERM to name it; use --stdio");
+	if (path && strcmp(path, "-") != 0)
+		return is_in_recording(path, input)
+			       ? error__usage(
+					 "%s: is the recording itself; write the report elsewhere",
+					 path)
+			       : output__to_file(reporting->destination, path);
+	if (reporting->format == OUTPUT_PPROF && isatty(STDOUT_FILENO))
+		return error__usage(
+			"--pprof writes binary data; name a file, or redirect the output");
+	output__to_stdout(reporting->destination, !reporting->skips_pager);
+	return NULL;
+}
+
+struct error *reporting__open(struct reporting *reporting, const struct invocation *invocation,
+			      struct session **session)
 {
 	struct session_options options = reporting->session;
 
+	if (reporting->prefers_browser && !reporting->format_is_chosen && !reporting->output &&
+	    is_capable_terminal(STDOUT_FILENO))
+		reporting->format = OUTPUT_BROWSER;
+
 	options.input = options.input ?: "perf.data";
-	TRY(session__open(&options, invocation->notes, session));
-	return reporting->output ? redirect_output(reporting->output, options.input) : NULL;
+	reporting->destination = invocation->output;
+	TRY(direct_output(reporting, options.input));
+	if (!invocation->quiet)
+		output__show_progress(reporting->destination);
+	options.progress = reporting->destination->progress;
+	return session__open(&options, invocation->notes, session);
+}
+
+static struct error *print_folded(const struct view *view, const char *name)
+{
+	AUTO_STRBUF names = { 0 };
+
+	vector__for_each(stacks, &view->stacks) {
+		if (!name || !strcmp(name, stacks->name)) {
+			stacks__render_folded(stacks, stdout);
+			return NULL;
+		}
+		strbuf__printf(&names, "%s%s", names.length ? ", " : "", stacks->name);
+	}
+	return error__usage("--folded: no stacks are called '%s'; there are %s", name,
+			    strbuf__text(&names));
+}
+
+static struct error *render(const struct reporting *reporting, const struct view *view,
+			    const struct text_layout *layout)
+{
+	switch (reporting->format) {
+	case OUTPUT_JSON:
+		return view__render_json(view, stdout);
+	case OUTPUT_CSV:
+		return view__render_csv(view, reporting->format_argument, stdout);
+	case OUTPUT_BROWSER:
+		progress__end(reporting->destination->progress);
+		return view__browse(view);
+	case OUTPUT_HTML:
+		return view__render_html(view, stdout);
+	case OUTPUT_FOLDED:
+		return print_folded(view, reporting->format_argument);
+	case OUTPUT_PPROF:
+		return view__render_pprof(view, stdout);
+	case OUTPUT_TEXT:
+		break;
+	}
+	if (layout)
+		return layout->print(layout->context, view, stdout);
+	view__render_text(view, stdout);
+	return NULL;
 }
 
 struct error *reporting__show(const struct reporting *reporting, const struct view *view,
 			      const struct text_layout *layout)
 {
-	if (reporting->format == OUTPUT_JSON)
-		return view__render_json(view, stdout);
-	if (reporting->format == OUTPUT_CSV)
-		view__render_csv(view, stdout);
-	else if (layout)
-		return layout->print(layout->context, view, stdout);
-	else
-		view__render_text(view, stdout);
+	if ((reporting->format == OUTPUT_FOLDED || reporting->format == OUTPUT_PPROF) &&
+	    !view->stacks.count)
+		return reporting__refuse_format(reporting, "this report has no stacks");
+	TRY(render(reporting, view, layout));
+	reporting->destination->is_whole = true;
 	return NULL;
 }

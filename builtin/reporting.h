@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "builtin/command.h"
+#include "builtin/output.h"
 #include "session/session.h"
 #include "ui/view.h"
 
@@ -12,19 +13,33 @@ enum output_format {
 	OUTPUT_TEXT,
 	OUTPUT_JSON,
 	OUTPUT_CSV,
+	OUTPUT_BROWSER,
+	OUTPUT_HTML,
+	OUTPUT_FOLDED,
+	OUTPUT_PPROF,
 };
 
 /* All zeros are the defaults. */
 struct reporting {
 	struct session_options session;
-	enum output_format format;
+	enum output_format format;   /* final once reporting__open() has returned */
+	const char *format_argument; /* the file, table or stacks that its option named, or NULL */
+	bool format_is_chosen;
+	bool prefers_browser; /* for a command to set: on a terminal, that is its default */
+	bool skips_pager;
 	const char *output; /* a file that takes the place of stdout, or NULL */
+	struct output *destination;
 };
 
-/* -i, -f, -j, --stdio, --json, --csv, --symfs and --kallsyms, for OPT_INCLUDE. */
+/* -i, -f, -j, the formats, --no-pager, --symfs and --kallsyms, for OPT_INCLUDE. */
 extern const struct option_row reporting_options[];
 
-MUST_CHECK struct error *reporting__open(const struct reporting *reporting,
+/* The error for a format that the command can't give, for @reason. */
+MUST_CHECK struct error *reporting__refuse_format(const struct reporting *reporting,
+						  const char *reason);
+
+/* Settles the format, leads stdout to where the report goes, and opens the recording. */
+MUST_CHECK struct error *reporting__open(struct reporting *reporting,
 					 const struct invocation *invocation,
 					 struct session **session);
 

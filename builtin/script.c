@@ -78,14 +78,6 @@ const struct option_row script_options[] = {
 	OPT_END,
 };
 
-static struct error *require_text(const struct reporting *reporting, const char *what)
-{
-	if (reporting->format == OUTPUT_TEXT)
-		return NULL;
-	return error__usage("%s prints only text; leave out %s", what,
-			    reporting->format == OUTPUT_JSON ? "--json" : "--csv");
-}
-
 static struct error *show_header(const struct reporting *reporting, const struct session *session)
 {
 	AUTO_VIEW view = { 0 };
@@ -120,13 +112,18 @@ static struct error *print_json(struct session *session, const struct script_set
 	return NULL;
 }
 
-struct error *script__run(const struct reporting *reporting, const struct script_settings *settings,
+struct error *script__run(struct reporting *reporting, const struct script_settings *settings,
 			  struct invocation *invocation)
 {
 	AUTO_SESSION *session = NULL;
 	GUARD(sample_filter__exit) struct sample_filter filter = { 0 };
 	struct script_style style = settings->style;
 
+	if (reporting->format != OUTPUT_TEXT && reporting->format != OUTPUT_JSON &&
+	    reporting->format != OUTPUT_CSV)
+		return reporting__refuse_format(reporting, "script prints only text, JSON and CSV");
+	if (reporting->format_argument)
+		return error__usage("script has one table; give --csv without a name");
 	TRY(sample_filter__init(&filter, &settings->filter));
 	TRY(reporting__open(reporting, invocation, &session));
 	if (settings->shows_only_header)
@@ -142,12 +139,13 @@ struct error *script__run(const struct reporting *reporting, const struct script
 	return script__print(session, &style, &filter, stdout);
 }
 
-struct error *dump__run(const struct reporting *reporting, struct invocation *invocation)
+struct error *dump__run(struct reporting *reporting, struct invocation *invocation)
 {
 	AUTO_SESSION *session = NULL;
 	GUARD(stats__exit) struct stats stats = { 0 };
 
-	TRY(require_text(reporting, "-D"));
+	if (reporting->format != OUTPUT_TEXT)
+		return reporting__refuse_format(reporting, "-D prints only text");
 	TRY(reporting__open(reporting, invocation, &session));
 	TRY(dump__print(session, stdout));
 	TRY(stats__count(&stats, session));

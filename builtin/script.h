@@ -16,10 +16,9 @@ struct script_settings {
 extern const struct option_row script_options[];
 
 /* Opens the recording and prints its samples in the order of time. */
-MUST_CHECK struct error *script__run(const struct reporting *reporting,
+MUST_CHECK struct error *script__run(struct reporting *reporting,
 				     const struct script_settings *settings,
 				     struct invocation *invocation);
 
 /* Opens the recording and prints its records as they stand in the file: the -D of upstream. */
-MUST_CHECK struct error *dump__run(const struct reporting *reporting,
-				   struct invocation *invocation);
+MUST_CHECK struct error *dump__run(struct reporting *reporting, struct invocation *invocation);

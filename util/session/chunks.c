@@ -58,6 +58,7 @@ void chunk_team__init(struct chunk_team *team, struct session *session,
 	size_t chunks = session->chunks->chunks.count;
 	unsigned int size = (unsigned int)MIN(session->threads, MAX(chunks, 1));
 
+	progress__begin(session->progress, "Reading samples", chunks);
 	*team = (struct chunk_team){
 		.session = session,
 		.workers = workers,
@@ -67,6 +68,7 @@ void chunk_team__init(struct chunk_team *team, struct session *session,
 	for (struct chunk_reader *reader = team->readers; reader < team->readers + size; reader++) {
 		record_reader__init(&reader->records, session->data);
 		reader->data = session->data;
+		reader->progress = session->progress;
 		reader->deferred = &session->chunks->deferred;
 		reader->worker = allocate_apart(workers->size);
 		workers->start(workers->context, reader->worker);
@@ -116,5 +118,6 @@ struct error *chunk_reader__visit(struct chunk_reader *reader, const struct chun
 		else
 			visit(context, &sample);
 	}
+	progress__step(reader->progress);
 	return record_reader__error(&reader->records, reader->data->path);
 }

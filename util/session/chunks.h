@@ -37,6 +37,7 @@ struct chunk_reader {
 	const struct perf_data *data;
 	struct counter_values counters;
 	const struct deferred_chains *deferred;
+	struct progress *progress;
 	chain_buffer joined;
 	u64 damaged;
 	void *worker;

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "base/progress.h"
 #include "data/perf_data.h"
 #include "symbol/dso.h"
 
@@ -18,6 +19,7 @@ struct session_options {
 	unsigned int threads; /* 0: one for each CPU */
 	bool needs_gaps;      /* placing losses in time costs a pass, so only then are they */
 	struct symbol_options symbols;
+	struct progress *progress; /* of each pass, or NULL */
 };
 
 struct event_totals {
@@ -41,6 +43,7 @@ struct gap {
 struct session {
 	struct perf_data *data;
 	struct notes *notes;
+	struct progress *progress;
 	unsigned int threads;
 	bool needs_gaps;
 	struct session_totals totals;

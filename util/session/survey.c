@@ -42,6 +42,7 @@ static struct error *read_by_guessing(void *context, unsigned int worker UNUSED)
 		    segment__guess_start(&segment, data->swapped, &start))
 			segment__read(&segment, start, &data->evlist, &reader);
 		survey->segments.items[taken] = segment;
+		progress__step(survey->session->progress);
 	}
 	return NULL;
 }
@@ -137,6 +138,7 @@ struct error *session__survey(struct session *session)
 			vector__push(&survey.segments,
 				     (struct segment){ .part = part, .cut = cut });
 	}
+	progress__begin(session->progress, "Indexing records", survey.segments.count);
 	TRY(parallel__run((unsigned int)MIN(session->threads, survey.segments.count),
 			  read_by_guessing, &survey));
 

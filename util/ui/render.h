@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "ui/view.h"
+#include "ui/cell.h"
 
 /* Columns are as wide as their widest cell, and nothing is cut. Rows are not opened. */
 void view__render_text(const struct view *view, FILE *out);
@@ -18,8 +18,11 @@ void section__render_text(const struct section *section, FILE *out);
 /* One object, in ASCII. Rows are opened one at a time; fails if one of them does. */
 MUST_CHECK struct error *view__render_json(const struct view *view, FILE *out);
 
-/* Each section is a line of names and its rows; a blank line parts them. Rows are not opened. */
-void view__render_csv(const struct view *view, FILE *out);
+/*
+ * Each table is a line of names and its rows; a blank line parts them. What rows open into makes
+ * further tables, whose rows name their parents. @name picks one table, unless it is NULL.
+ */
+MUST_CHECK struct error *view__render_csv(const struct view *view, const char *name, FILE *out);
 
 /* The leading columns of a table that text shows, unscaled, as upstream's -x prints them. */
 void section__render_separated(const struct section *section, const char *separator, FILE *out);
@@ -28,3 +31,7 @@ void section__render_separated(const struct section *section, const char *separa
 MUST_CHECK struct error *section__render_json_row(const struct section *section, const void *row,
 						  FILE *out);
 void section__render_csv_line(const struct section *section, const void *row, FILE *out);
+
+/* The parts of such a line: all but its end, and one field. */
+void section__render_csv_fields(const struct section *section, const void *row, FILE *out);
+void cell__render_csv(const struct cell *cell, FILE *out);

@@ -54,7 +54,7 @@ static void put_name(FILE *out, const struct section *section, const struct colu
 	put_text(out, strbuf__text(&name), ",");
 }
 
-void section__render_csv_line(const struct section *section, const void *row, FILE *out)
+void section__render_csv_fields(const struct section *section, const void *row, FILE *out)
 {
 	const char *separator = "";
 
@@ -70,20 +70,17 @@ void section__render_csv_line(const struct section *section, const void *row, FI
 				put_name(out, section, column, j);
 		}
 	}
+}
+
+void section__render_csv_line(const struct section *section, const void *row, FILE *out)
+{
+	section__render_csv_fields(section, row, out);
 	fputc('\n', out);
 }
 
-void view__render_csv(const struct view *view, FILE *out)
+void cell__render_csv(const struct cell *cell, FILE *out)
 {
-	vector__for_each(section, &view->sections) {
-		if (section->text_only)
-			continue;
-		if (section != view->sections.items)
-			fputc('\n', out);
-		section__render_csv_line(section, NULL, out);
-		for (size_t i = 0; i < section->row_count; i++)
-			section__render_csv_line(section, section__row(section, i), out);
-	}
+	put_cell(out, *cell, ",");
 }
 
 void section__render_separated(const struct section *section, const char *separator, FILE *out)

@@ -56,6 +56,11 @@ static struct section section_of(enum section_kind kind, size_t column, const st
 				 SECTION_ROWS(row, 1) };
 }
 
+static void render_csv(const struct view *view, FILE *out)
+{
+	assert_null(view__render_csv(view, NULL, out));
+}
+
 static void render_json(const struct view *view, FILE *out)
 {
 	assert_succeeds(view__render_json(view, out));
@@ -178,7 +183,7 @@ TEST(json_stays_unfinished_if_a_row_fails_to_open)
 
 TEST(csv_has_every_column_unscaled)
 {
-	assert_renders(view__render_csv, &table, 1,
+	assert_renders(render_csv, &table, 1,
 		       "name,count,wait_ns,share,address,samples:clock,samples:faults,"
 		       "percents:clock,percents:faults\n"
 		       "a long name,7,3070000,12.50,0xff10,5,0,99.50,\n"
@@ -210,7 +215,7 @@ TEST(hostile_names_are_inert_in_every_medium)
 
 		assert_renders(view__render_text, &section, 1, text);
 		assert_renders(render_json, &section, 1, json);
-		assert_renders(view__render_csv, &section, 1, csv);
+		assert_renders(render_csv, &section, 1, csv);
 	}
 }
 
