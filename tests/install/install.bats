@@ -27,7 +27,12 @@ works_from() {
 	assert_contains "$output" "Who held cache.lock"
 	assert_contains "$output" rebuild_index
 
-	run_ok c2c record --timer -- ./sharing false 100
+	# Threads that took turns shared nothing, and a busy machine may make them do that.
+	for _ in {1..20}; do
+		run_ok c2c record --timer -- ./sharing false 100
+		run_ok c2c report --json
+		[ "$(jq '.timer.parallel_percent < 30' <<<"$output")" = true ] || break
+	done
 	run_ok c2c report
 	assert_contains "$output" "FALSE SHARING in traffic: rx, tx"
 
