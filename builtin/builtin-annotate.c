@@ -221,9 +221,9 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 		return error__usage("--prefix-strip needs --prefix");
 
 	TRY(sample_filter__init(&samples, &settings->samples));
+	settings->reporting.prefers_browser = !settings->style.is_compact;
 	TRY(reporting__open(&settings->reporting, invocation, &session));
 	settle(settings);
-	settings->reporting.prefers_browser = !settings->style.is_compact;
 	if (settings->samples.cpus)
 		TRY(check_cpus(session));
 	annotator__init(&annotator, session, &settings->options);

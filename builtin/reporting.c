@@ -120,7 +120,7 @@ struct error *reporting__open(struct reporting *reporting, const struct invocati
 	struct session_options options = reporting->session;
 
 	if (reporting->prefers_browser && !reporting->format_is_chosen && !reporting->output &&
-	    is_capable_terminal(STDOUT_FILENO))
+	    is_capable_terminal(STDOUT_FILENO) && browser__can_draw())
 		reporting->format = OUTPUT_BROWSER;
 
 	options.input = options.input ?: "perf.data";

@@ -9,6 +9,9 @@
 /* Browses the view on the terminal that stdout is, until the user quits. */
 MUST_CHECK struct error *view__browse(const struct view *view);
 
+/* Whether terminfo knows TERM as a terminal that the browser can draw on. */
+bool browser__can_draw(void);
+
 /* One page that needs nothing else. A write that fails is left for ferror(). */
 MUST_CHECK struct error *view__render_html(const struct view *view, FILE *out);
 

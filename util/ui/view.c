@@ -20,7 +20,7 @@ void view__add(struct view *view, const struct section *section)
 const struct section *view__section(const struct view *view, const char *name)
 {
 	vector__for_each(section, &view->sections) {
-		if (!strcmp(section->name, name))
+		if (section->name && !strcmp(section->name, name))
 			return section;
 	}
 	return NULL;
