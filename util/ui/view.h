@@ -63,12 +63,12 @@ struct view;
 
 struct section {
 	enum section_kind kind;
-	enum section_shape shape;
 	const char *name;    /* the JSON key */
 	const char *title;   /* above it in text, or NULL */
 	bool data_only;	     /* text leaves the section out */
 	bool text_only;	     /* all others do, since they can open rows and so have it already */
 	size_t rows_in_text; /* text shows only the first so many; 0 for all */
+	enum section_shape shape;
 
 	const struct column *columns;
 	size_t column_count;
