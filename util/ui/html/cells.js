@@ -59,7 +59,7 @@ function cellOf(section, row, name) {
 }
 
 function labelOf(name) {
-	return name.charAt(0).toUpperCase() + name.slice(1).replace(/_/g, " ");
+	return name.charAt(0).toUpperCase() + name.slice(1).replace(/_ns$/, "").replace(/_/g, " ");
 }
 
 // Counts that name something have no separators.

@@ -5,6 +5,8 @@
 /* exported showFunction */
 "use strict";
 
+const isTable = section => section.kind === "table";
+
 function drawRecord(section) {
 	return [element("dl", "record", ...columnsOf(section).filter(column => column.heading).map(column =>
 		Object.assign(element("div", "", element("dt", "", column.heading), cellElement("dd", column, section.rows[0])),
@@ -22,7 +24,7 @@ function drawSection(section, level) {
 	const draw = { table: drawTable, record: drawRecord, list: drawList }[section.kind];
 
 	return element("section", "", header, section.shape === "bytes" ? drawBytes(section) : null,
-		...draw(section, header));
+		...draw(section, header, section === page.sections.find(isTable)));
 }
 
 // Beside a listing, a plain table only repeats it, and so starts folded.
@@ -71,7 +73,7 @@ document.addEventListener("DOMContentLoaded", () => {
 	const flames = page.flames.filter(flame => flame.frames.length).map(drawFlame);
 
 	// The graphs follow the first table, which is the answer.
-	sections.splice(page.sections.findIndex(section => section.kind === "table") + 1, 0, ...flames);
+	sections.splice(page.sections.findIndex(isTable) + 1, 0, ...flames);
 	document.title = page.title;
 	document.addEventListener("keydown", focusSearch);
 	document.body.append(

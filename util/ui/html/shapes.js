@@ -40,7 +40,7 @@ function drawBytes(section) {
 	};
 	const lane = (label, className, boxes) => [element("span", "label", label), element("div", `lane ${className}`, ...boxes)];
 	const ticks = Array.from({ length: length / 8 }, (_, i) => element("span", "", String(i * 8)));
-	const isWrite = use => /write|store/.test(use.access);
+	const isWrite = use => /write|store|atomic/.test(use.access);
 	const figure = element("div", "bytes", ...lane("byte", "ruler", ticks),
 		...lane("member", "members", members.map(([use]) => span(use, "use", use.member || `+${use.offset}`))),
 		...threads.slice(0, MOST_THREADS).flatMap(own => lane([own[0].comm, own[0].tid].join(" ").trim() || "any thread", "thread",

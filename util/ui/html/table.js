@@ -4,7 +4,7 @@
 /* exported drawTable, headingElement, leftOutNote */
 "use strict";
 
-const ROWS_AT_FIRST = 25;
+const ROWS_AT_FIRST = 15;
 const ROWS_AT_A_TIME = 500;
 const ROWS_WORTH_A_SEARCH = 8;
 
@@ -49,12 +49,12 @@ function drawFacts(section, row) {
 	const facts = columnsOf(section).filter(column => !column.heading && row.cells[column.index]);
 
 	return facts.length ? element("dl", "facts", ...facts.map(column => Object.assign(
-		element("div", "", element("dt", "", labelOf(column.name)), cellElement("dd", column, row)),
+		element("div", "", element("dt", "", labelOf(column.name), column.series && ` of ${column.series}`), cellElement("dd", column, row)),
 		{ title: [column.help, column.series].filter(Boolean).join(": ") }))) : null;
 }
 
 class Table {
-	constructor(section) {
+	constructor(section, isOutermost) {
 		this.section = section;
 		this.columns = columnsOf(section).filter(column => column.heading);
 		this.isTree = section.shape === "tree";
@@ -68,7 +68,7 @@ class Table {
 			...this.columns.map(column => this.drawHeading(column)), element("td", "rest"));
 		this.body = element("tbody");
 		this.foot = element("div", "more");
-		if (section.rows.length === 1 || this.isTree)
+		if (isOutermost || section.rows.length === 1 || this.isTree)
 			this.open(section.rows[0]);
 	}
 
@@ -118,8 +118,9 @@ class Table {
 	drawRow(row, depth) {
 		const cells = this.columns.map(column => cellElement("td", column, row));
 		const gutter = element("td", "gutter");
+		const opensIntoCode = (row.detail || []).some(below => below.shape === "code");
 		const line = element("tr", "row", gutter, ...cells, element("td", "rest",
-			row.code ? button("link", "annotate", () => showFunction(...row.code)) : null));
+			row.code && !opensIntoCode ? button("link", "annotate", () => showFunction(...row.code)) : null));
 		const handle = this.isTree && cells[this.columns.indexOf(this.indented)] || gutter;
 
 		if (handle !== gutter)
@@ -180,8 +181,8 @@ class Table {
 	}
 }
 
-function drawTable(section, header) {
-	const table = new Table(section);
+function drawTable(section, header, isOutermost) {
+	const table = new Table(section, isOutermost);
 
 	if (section.rows.length >= ROWS_WORTH_A_SEARCH) {
 		header.append(searchBox("Search rows", query => {

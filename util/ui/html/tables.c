@@ -27,6 +27,7 @@ enum {
 	MOST_FUNCTIONS = 16,
 	FUNCTIONS_OF_A_TABLE = 5,
 	CONTEXT_ROWS = 3, /* around a hot one, in a listing that is too long */
+	TAB_WIDTH = 4,
 };
 
 struct annotated {
@@ -107,10 +108,26 @@ static size_t pack_layout(struct packer *packer, const struct section *section)
 	return json_array_size(packer->layouts) - 1;
 }
 
-static json_t *pack_cell(struct cell cell)
+/* In source, a tab is indentation, and not a control character to be shown. */
+static json_t *pack_source(const char *text)
+{
+	AUTO_STRBUF spaced = { 0 };
+
+	for (; *text; text++) {
+		if (*text == '\t')
+			strbuf__repeat(&spaced, ' ', TAB_WIDTH - spaced.length % TAB_WIDTH);
+		else
+			strbuf__add(&spaced, text, 1);
+	}
+	return html__text(strbuf__text(&spaced));
+}
+
+static json_t *pack_cell(const struct section *section, struct cell cell)
 {
 	if (cell.absent)
 		return json_null();
+	if (cell.type == CELL_TEXT && section->shape == SHAPE_SOURCE)
+		return pack_source(cell.text);
 	if (cell.type == CELL_TEXT)
 		return html__text(cell.text);
 	if (cell.type == CELL_ADDRESS)
@@ -126,7 +143,8 @@ static json_t *pack_row(struct packer *packer, const struct section *section, co
 		const struct column *column = &section->columns[i];
 
 		for (size_t j = 0; j < column__span(column, section->series_count); j++) {
-			json_t *cell = must_allocate(pack_cell(column__cell(column, row, j)));
+			json_t *cell =
+				must_allocate(pack_cell(section, column__cell(column, row, j)));
 
 			packer->spent += CELL_COST + json_string_length(cell);
 			json_array_append_new(cells, cell);
@@ -146,6 +164,11 @@ static double heat_of(const struct section *section, const struct column *percen
 			heat = MAX(heat, cell.percent);
 	}
 	return heat;
+}
+
+static bool is_listing(const struct section *section)
+{
+	return section->shape == SHAPE_SOURCE || section->shape == SHAPE_CODE;
 }
 
 /* A listing is not worst first, so it keeps its hottest rows and their neighbours. */
@@ -174,8 +197,7 @@ static void choose_rows(const struct section *section, size_t budget, row_indexe
 	const struct column *percent = find_column(section, "percent");
 	size_t most = MIN(budget / INSTRUCTION_COST, MOST_ROWS);
 
-	if ((section->shape == SHAPE_SOURCE || section->shape == SHAPE_CODE) && percent &&
-	    section->row_count > most) {
+	if (is_listing(section) && percent && section->row_count > most) {
 		choose_hot_rows(section, percent, most, chosen);
 		return;
 	}
@@ -282,7 +304,6 @@ static struct error *pack_section(struct packer *packer, const struct section *s
 {
 	size_t budget = left_until(packer, limit) / (section->open ? 2 : 1);
 	size_t rows_limit = packer->spent + budget;
-	bool is_listing = section->shape == SHAPE_SOURCE || section->shape == SHAPE_CODE;
 	json_t *rows = must_allocate(json_array());
 	AUTO_FREE row_indexes chosen = { 0 };
 
@@ -297,7 +318,7 @@ static struct error *pack_section(struct packer *packer, const struct section *s
 
 	choose_rows(section, budget, &chosen);
 	for (size_t i = 0; i < chosen.count; i++) {
-		if (!is_listing && i >= FEWEST_ROWS && packer->spent > rows_limit)
+		if (!is_listing(section) && i >= FEWEST_ROWS && packer->spent > rows_limit)
 			break;
 
 		json_t *row = pack_row(packer, section, section__row(section, chosen.items[i]));
@@ -306,7 +327,8 @@ static struct error *pack_section(struct packer *packer, const struct section *s
 			json_object_set_new(row, "afterGap", json_true());
 		json_array_append_new(rows, row);
 	}
-	if (section->code && packer->root->annotate && !packer->is_in_function && !is_listing)
+	if (section->code && packer->root->annotate && !packer->is_in_function &&
+	    !is_listing(section))
 		link_rows(packer, section, &chosen, rows);
 	return section->open && packer->depth < MOST_DEPTH
 		       ? open_rows(packer, section, &chosen, limit, rows)

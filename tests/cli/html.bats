@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# The pages, in headless Chromium. Any console message, dialog or request fails browse-page.
+
+load helpers
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# browse STEP...: on page.html; what the steps print is in ${lines[@]}.
+browse() {
+	run "$BATS_TEST_DIRNAME/browse-page" page.html "$@"
+	[ "$status" = 0 ] || fail "$output"
+}
+
+lock_page() {
+	gzip -dc "$DATA/kallsyms.gz" >kallsyms
+	run_ok lock contention -f -i "$DATA/contention.data.gz" --kallsyms kallsyms --html page.html
+}
+
+@test "a table opens, sorts and is searched" {
+	local rows='main > :first-child > .scroll > table > tbody > .row'
+
+	lock_page
+	browse "text $rows > :nth-child(7)" "text .detail h3" "click .toggle" "count main > :first-child .detail" \
+		"key Enter" "count main > :first-child .detail" "key Enter" \
+		"click th button" "text $rows > .count" "key Enter" "text $rows > .count" \
+		"key /" "type PIPE_W" "count $rows" "text $rows > :nth-child(7)"
+	assert_equal "${lines[*]}" "__vm_munmap+0x62 Who waited 0 1 1,600 1 1 pipe_write+0x3d"
+}
+
+@test "a flame graph has the total wait, zooms and is searched" {
+	local width="eval document.activeElement.style.width"
+
+	lock_page
+	browse "text .status" "click .frame" "key ArrowDown" "key ArrowDown" "$width" "key Enter" "$width" \
+		"count .ancestor" "key Escape" "count .ancestor" \
+		"click .flame input" "type pipe_write" "text .match" "text .status"
+	assert_contains "${lines[0]}" "all: 3.70 s, 100.00%"
+	[[ ${lines[1]} == [89]?.*% ]]
+	assert_equal "${lines[*]:2:4}" "100% 2 0 pipe_write"
+	assert_contains "${lines[6]}" "Matched: 83.95 ms"
+}
+
+@test "a cache line shows its members and threads, and leads to the code" {
+	run_ok c2c report -f -i "$DATA/sharing.data.gz" --symfs "$DATA/symfs" --html page.html
+	browse "eval [...document.querySelectorAll('.members .use')].map(use => use.title).join()" \
+		"count .thread .write" "click .detail .rest .link" "text dialog .source .chosen .place" \
+		"key Escape" "count dialog[open]"
+	assert_equal "${lines[*]}" "rx: bytes 0 to 7,tx: bytes 8 to 15 2 38 0"
+}
+
+@test "source and instructions have a heat column an event, and mark each other" {
+	run_ok annotate -f --group -i "$DATA/group.data" --symfs "$DATA/symfs" --html page.html crunch
+	browse "text .source .chosen" "text .code .chosen .place" \
+		"click .source .chosen .place" "key ArrowDown" "key ArrowDown" "text .source .chosen .heat" \
+		"eval [...document.querySelectorAll('.code .chosen')].some(row => row.textContent.includes('0x1228'))" \
+		"click .code .link" "text .code .chosen .place"
+	assert_equal "${lines[0]}" "6.28100.0021        area[page * 4096] = 1; /* FAULTS */"
+	assert_equal "${lines[*]:1}" "0x121f 93.62 True 0x125d"
+}
+
+@test "the page follows the system's scheme, and fits a narrow window" {
+	local paper="eval getComputedStyle(document.body).backgroundColor"
+
+	lock_page
+	browse "scheme light" "$paper" "scheme dark" "$paper" "click header .link" "$paper" \
+		"size 400x700" "eval document.documentElement.scrollWidth"
+	assert_equal "${lines[*]}" "rgb(245, 246, 248) rgb(17, 20, 24) rgb(245, 246, 248) 400"
+}
+
+@test "the page says what it left out" {
+	"$ROOT/tools/make-c2c-data" /srv/hotspots many.data --symfs "$DATA/symfs" --function crunch \
+		--hot-lines 600 --samples 60000
+	run_ok c2c report -i many.data --symfs "$DATA/symfs" --show-all --html page.html
+	browse "eval document.querySelector('main').textContent.match(/Left out[^.]*/g).join()"
+	assert_contains "$output" "Left out to keep the page small: what lies behind"
+	(($(stat -c %s page.html) < 5000000))
+}
+
+@test "hostile names of a thread, a symbol and a source line stay text" {
+	local name=$'</script><img src=x onerror=alert(1)><!--<script>\e[31m\xff'
+	local shown='</script><img src=x onerror=alert(1)><!--<script>\x1b[31m\xff'
+	local steps=("count img" "count script" "text main")
+
+	cp -r "$DATA/symfs" root
+	chmod -R u+w root
+	objcopy --redefine-sym "crunch=$name" root/srv/hotspots
+	find root -name hotspots.c -exec env LC_ALL=C sed -i "s|FAULTS|line$name|" {} +
+	LC_ALL=C sed 's|\([^/]\)hotspots\x00\{8\}|\1</script><img>\xff\x00|g' "$DATA/group.data" >hostile.data
+
+	run_ok annotate --group -i hostile.data --symfs root --html page.html
+	browse "${steps[@]}"
+	assert_equal "${lines[*]:0:2}" "0 2"
+	assert_contains "$output" "${shown}hotspots"
+	assert_contains "$output" "/* line$shown */"
+
+	run_ok report -i hostile.data --symfs root --html page.html
+	browse "${steps[@]}" "text .frames"
+	assert_equal "${lines[*]:0:2}" "0 2"
+	assert_contains "${lines[2]}" '</script><img>\xff'
+	assert_contains "${lines[3]}" "$shown"
+}
