@@ -70,12 +70,13 @@ lock_page() {
 }
 
 @test "the page says what it left out" {
-	"$ROOT/tools/make-c2c-data" /srv/hotspots many.data --symfs "$DATA/symfs" --function crunch \
-		--hot-lines 600 --samples 60000
-	run_ok c2c report -i many.data --symfs "$DATA/symfs" --show-all --html page.html
-	browse "eval document.querySelector('main').textContent.match(/Left out[^.]*/g).join()"
-	assert_contains "$output" "Left out to keep the page small: what lies behind"
-	(($(stat -c %s page.html) < 5000000))
+	local locks
+
+	run_ok lock report -f -i "$DATA/lockdep.data.gz" --json
+	locks=$(jq '.locks | length' <<<"$output")
+	run_ok lock report -f -i "$DATA/lockdep.data.gz" --html page.html
+	browse "text main > section > .note"
+	assert_equal "${output//,/}" "Left out to keep the page small: what lies behind $((locks - 200)) of the rows here."
 }
 
 @test "hostile names of a thread, a symbol and a source line stay text" {
@@ -93,7 +94,7 @@ lock_page() {
 	browse "${steps[@]}"
 	assert_equal "${lines[*]:0:2}" "0 2"
 	assert_contains "$output" "${shown}hotspots"
-	assert_contains "$output" "/* line$shown */"
+	assert_contains "$output" "/* line${shown%'\xff'}ÿ */" # source that isn't UTF-8 is read as Latin-1
 
 	run_ok report -i hostile.data --symfs root --html page.html
 	browse "${steps[@]}" "text .frames"

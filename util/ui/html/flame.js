@@ -5,6 +5,7 @@
 "use strict";
 
 const THINNEST_FRAME = 0.001;
+const THINNEST_LABEL = 0.025;
 const FRAME_HEIGHT = 20;
 
 function buildFrames(flame) {
@@ -85,6 +86,7 @@ class Flame {
 		Object.assign(box.style, { top: `${depth * FRAME_HEIGHT}px`, left: `${left * 100}%`, width: `${width * 100}%` });
 		box.style.setProperty("--hue", 12 + 36 * hueOf(frame.name));
 		box.classList.toggle("match", this.matches(frame));
+		box.classList.toggle("thin", width < THINNEST_LABEL);
 		box.tabIndex = frame === this.zoomed ? 0 : -1;
 		box.onfocus = box.onmouseenter = () => this.status.textContent = box.title = this.describe(frame);
 		box.onkeydown = event => this.onKey(event, frame);

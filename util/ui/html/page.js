@@ -69,6 +69,9 @@ function focusSearch(event) {
 document.addEventListener("DOMContentLoaded", () => {
 	Object.assign(page, JSON.parse(document.getElementById("data").textContent));
 
+	// Totals are background, so they come last.
+	page.sections.sort((a, b) => (a.kind === "record") - (b.kind === "record"));
+
 	const sections = drawSections(page.sections, "h2");
 	const flames = page.flames.filter(flame => flame.frames.length).map(drawFlame);
 

@@ -18,7 +18,6 @@ function headingElement(column, columns, content) {
 	return heading;
 }
 
-// To keep the page small.
 function leftOutNote(section) {
 	const { rows, total } = section, count = number => readable("count", number);
 	const closed = section.opens ? rows.filter(row => !row.detail).length : 0;
@@ -56,7 +55,8 @@ function drawFacts(section, row) {
 class Table {
 	constructor(section, isOutermost) {
 		this.section = section;
-		this.columns = columnsOf(section).filter(column => column.heading);
+		this.columns = columnsOf(section).filter(column => column.heading &&
+			(section.shape === "tree" || section.rows.some(row => row.cells[column.index] !== null)));
 		this.isTree = section.shape === "tree";
 		this.indented = this.columns.filter(column => column.type === "text").pop();
 		this.opened = new Set();

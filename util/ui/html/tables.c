@@ -24,8 +24,8 @@ enum {
 	TABLE_SHARES = 8,
 	TREE_SHARES = 2,
 
-	MOST_FUNCTIONS = 16,
-	FUNCTIONS_OF_A_TABLE = 5,
+	MOST_FUNCTIONS = 24,
+	FUNCTIONS_OF_A_TABLE = 15,
 	CONTEXT_ROWS = 3, /* around a hot one, in a listing that is too long */
 	TAB_WIDTH = 4,
 };
@@ -266,7 +266,9 @@ static void link_code(struct packer *packer, struct code_ref code, bool may_add,
 static void link_rows(struct packer *packer, const struct section *section,
 		      const row_indexes *chosen, json_t *rows)
 {
-	size_t enough = json_array_size(packer->functions) + FUNCTIONS_OF_A_TABLE;
+	/* The first tree would use them all up, on main() and its like. */
+	size_t allowed = section->shape == SHAPE_TREE ? 0 : FUNCTIONS_OF_A_TABLE;
+	size_t enough = json_array_size(packer->functions) + allowed;
 	struct code_ref code;
 
 	for (size_t i = 0; i < MIN(json_array_size(rows), MOST_OPENED) && i < chosen->count; i++)
