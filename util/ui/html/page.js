@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Puts the page together.
-/* global page, element, button, note, columnsOf, cellElement, labelOf */
+/* global page, element, button, note, columnsOf, cellOf, cellElement, labelOf */
 /* global drawTable, leftOutNote, drawFlame, drawBytes, drawListings */
 /* exported showFunction */
 "use strict";
@@ -40,8 +40,10 @@ function drawSections(sections, level, address) {
 
 function showFunction(index, address) {
 	const { sections, error } = page.functions[index];
+	const source = sections.find(section => section.shape === "source" && section.rows.length);
+	const name = source && cellOf(source, source.rows[0], "function") || "The function";
 	const dialog = element("dialog", "",
-		element("header", "", element("h2", "", `The function at ${address}`), button("link", "Close", () => dialog.close())),
+		element("header", "", element("h2", "", `${name} at ${address}`), button("link", "Close", () => dialog.close())),
 		...error ? [note(error)] : drawSections(sections, "h3", address));
 
 	dialog.onclose = () => dialog.remove();
