@@ -79,6 +79,12 @@ lock_page() {
 	assert_equal "${output//,/}" "Left out to keep the page small: what lies behind $((locks - 200)) of the rows here."
 }
 
+@test "the page is the same for any number of threads" {
+	run_ok report -f -j1 -i "$DATA/contention.data.gz" --html one.html
+	run_ok report -f -j5 -i "$DATA/contention.data.gz" --html five.html
+	cmp one.html five.html
+}
+
 @test "hostile names of a thread, a symbol and a source line stay text" {
 	local name=$'</script><img src=x onerror=alert(1)><!--<script>\e[31m\xff'
 	local shown='</script><img src=x onerror=alert(1)><!--<script>\x1b[31m\xff'

@@ -68,34 +68,59 @@ static u64 flame__cutoff(const struct flame *flame)
 	return weights.count > MOST_FRAMES ? weights.items[MOST_FRAMES] : 0;
 }
 
+static const char *flame__name(const struct flame *flame, struct call call)
+{
+	return flame->names.by_id.items[call.name]->bytes;
+}
+
+/* By depth, and then by name from the root down, whatever order the stacks came in. */
+static int compare_paths(const void *left, const void *right, void *context)
+{
+	const struct flame *flame = context;
+	u32 a = *(const u32 *)left, b = *(const u32 *)right;
+	int order = 0;
+
+	while (a != b && a != NO_PARENT && b != NO_PARENT) {
+		struct call first = flame->frames.entries.items[a].key;
+		struct call second = flame->frames.entries.items[b].key;
+
+		order = strcmp(flame__name(flame, first), flame__name(flame, second)) ?: order;
+		a = first.parent;
+		b = second.parent;
+	}
+	return COMPARE(b == NO_PARENT, a == NO_PARENT) ?: order;
+}
+
 json_t *html__flame(const struct stacks *stacks)
 {
 	GUARD(flame__exit) struct flame flame = { 0 };
 	GUARD(places__exit) struct places kept_names = { 0 };
+	AUTO_VECTOR(u32) kept = { 0 };
 	json_t *frames = must_allocate(json_array()), *names = must_allocate(json_array());
 
 	stacks->visit(stacks, add_stack, &flame);
 
+	struct frames_entry *all = flame.frames.entries.items;
 	u64 cutoff = flame__cutoff(&flame);
 	size_t left_out = 0;
 
-	map__for_each(entry, &flame.frames) {
-		struct frame *frame = &entry->value;
-		u32 parent = entry->key.parent;
+	for (u32 i = 0; i < map__count(&flame.frames); i++) {
+		if (all[i].value.weight > cutoff)
+			vector__push(&kept, i);
+		else
+			left_out += all[i].value.weight > 0;
+	}
+	if (kept.count)
+		qsort_r(kept.items, kept.count, sizeof(*kept.items), compare_paths, &flame);
 
-		if (frame->weight <= cutoff) {
-			left_out += frame->weight > 0;
-			continue;
-		}
-
-		u32 name = places__index(&kept_names, entry->key.name);
-		int above = parent == NO_PARENT
-				    ? -1
-				    : (int)flame.frames.entries.items[parent].value.place;
+	vector__for_each(index, &kept) {
+		struct frame *frame = &all[*index].value;
+		struct call call = all[*index].key;
+		u32 name = places__index(&kept_names, call.name);
+		int above = call.parent == NO_PARENT ? -1 : (int)all[call.parent].value.place;
 
 		if (name == json_array_size(names))
-			json_array_append_new(
-				names, html__text(flame.names.by_id.items[entry->key.name]->bytes));
+			json_array_append_new(names, html__text(flame__name(&flame, call)));
 		frame->place = (u32)json_array_size(frames);
 		json_array_append_new(frames, json_pack("[iioo]", above, (int)name,
 							html__number(frame->weight),
