@@ -28,12 +28,8 @@ struct gzip_buffer {
 	FILE *out;
 };
 
-#define NEW_MESSAGE(encoder, type, initial)                              \
-	({                                                               \
-		type *message_ = arena__new(&(encoder)->arena, type, 1); \
-		*message_ = (type)initial;                               \
-		message_;                                                \
-	})
+#define NEW_MESSAGE(encoder, type, initial) \
+	arena__copy(&(encoder)->arena, &(type)initial, sizeof(type)) /* NOLINT(*-parentheses) */
 
 static void encoder__exit(struct encoder *encoder)
 {

@@ -52,7 +52,7 @@ static const struct section table = {
 
 static struct section section_of(enum section_kind kind, size_t column, const struct row *row)
 {
-	return (struct section){ kind, "s", .columns = &columns[column], .column_count = 1,
+	return (struct section){ kind, .name = "s", .columns = &columns[column], .column_count = 1,
 				 SECTION_ROWS(row, 1) };
 }
 
@@ -134,7 +134,7 @@ TEST(text_parts_sections_and_leaves_data_out)
 {
 	const struct section sections[] = {
 		{ .name = "hidden", .title = "Hidden", .data_only = true },
-		{ SECTION_RECORD, "totals", "Totals", .columns = columns, .column_count = 2,
+		{ SECTION_RECORD, .name = "totals", "Totals", .columns = columns, .column_count = 2,
 		  SECTION_ROWS(rows, 1) },
 		section_of(SECTION_LIST, SHARE, rows),
 	};
