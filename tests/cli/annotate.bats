@@ -204,7 +204,7 @@ assert_hottest_line_is_found() {
 
 @test "a terminal gets colours, unless NO_COLOR is set" {
 	command -v script >/dev/null || skip "script is not installed"
-	on_terminal() { TERM=xterm script -qec "$(printf '%q ' "$PERFLINE" annotate "${GROUP[@]}" crunch)" /dev/null </dev/null; }
+	on_terminal() { TERM=xterm script -qec "$(printf '%q ' "$PERFLINE" annotate --stdio --no-pager "${GROUP[@]}" crunch)" /dev/null </dev/null; }
 	assert_contains "$(NO_COLOR='' on_terminal)" $'\e[31m   93.62'
 	assert_contains "$(NO_COLOR=1 on_terminal)" $'\n   93.62    0.00 :'
 }
