@@ -8,6 +8,10 @@
 enum {
 	SAMPLED_ROWS = 256, /* from the top, and as many again from all over */
 	WIDEST_FIELD = 40,  /* unless its column asks for more */
+	NARROWEST_TEXT = 10,
+	NARROWEST_HEADING = 6,
+	LAST_TEXT = 24, /* others give way until this much of the last field is seen */
+	GAP = 2,
 	TAB_WIDTH = 4,
 };
 
@@ -74,7 +78,7 @@ struct cell block__cell(const struct block *block, const struct field *field, si
 	return column__cell(field->column, section__row(block->section, row), field->series);
 }
 
-static int measure(const struct block *block, const struct field *field)
+static void measure(const struct block *block, struct field *field)
 {
 	size_t count = block->section->row_count, stride = count / SAMPLED_ROWS + 1;
 	size_t widest = 0, limit = (size_t)MAX(WIDEST_FIELD, abs(field->column->width));
@@ -85,8 +89,12 @@ static int measure(const struct block *block, const struct field *field)
 
 		widest = MAX(widest, width);
 	}
-	widest = MAX(widest, text__width(field->heading));
-	return (int)MIN(widest, limit);
+
+	size_t heading = text__width(field->heading);
+	size_t needed = field->column->type == CELL_TEXT ? MIN(widest, NARROWEST_TEXT) : widest;
+
+	field->width = field->widest = (int)MIN(MAX(widest, heading), limit);
+	field->narrowest = (int)MAX(needed, MIN(heading, NARROWEST_HEADING));
 }
 
 static void add_fields(struct block *block, const struct column *column, struct arena *arena)
@@ -101,7 +109,7 @@ static void add_fields(struct block *block, const struct column *column, struct 
 			(struct field){ .column = column, .series = i, .heading = column->heading };
 		if (span > 1)
 			field->heading = arena__printf(arena, "%s %zu", column->heading, i + 1);
-		field->width = measure(block, field);
+		measure(block, field);
 	}
 }
 
@@ -117,6 +125,7 @@ struct block *block__new(const struct section *section, const struct block *pare
 	struct block *block = arena__new(arena, struct block, 1);
 
 	block->section = section;
+	block->gap = GAP;
 	block->fields = arena__new(arena, struct field,
 				   section->column_count * MAX(section->series_count, 1));
 	for (int margin = 1; margin >= 0; margin--) {
@@ -128,25 +137,80 @@ struct block *block__new(const struct section *section, const struct block *pare
 	for (size_t i = 0; parent && i < MIN(block->field_count, parent->field_count); i++) {
 		if (block->fields[i].column == parent->fields[i].column)
 			block->fields[i].width =
-				MAX(block->fields[i].width, parent->fields[i].width);
+				MAX(block->fields[i].width, parent->fields[i].widest);
 	}
 	return block;
 }
 
-int block__compare(const struct block *block, size_t a, size_t b)
+static int block__width(const struct block *block)
 {
-	const struct field *field = block->sorted_by;
-	struct cell left = block__cell(block, field, a), right = block__cell(block, field, b);
-	int order = cell__compare(left, right);
+	int width = 0;
 
-	return (block->is_reversed && !left.absent && !right.absent ? -order : order)
-		       ?: COMPARE(a, b);
+	for (size_t i = 0; i + 1 < block->field_count; i++)
+		width += block->fields[i].width + block->gap;
+	return width + MIN(block->fields[block->field_count - 1].width, LAST_TEXT);
+}
+
+static int slack(const struct field *field)
+{
+	return field->width - field->narrowest;
+}
+
+void block__fit(struct block *block, int columns)
+{
+	block->gap = GAP;
+	for (size_t i = 0; i < block->field_count; i++)
+		block->fields[i].width = block->fields[i].widest;
+	if (block->field_count < 2 || section__is_listing(block->section) ||
+	    block__width(block) <= columns)
+		return;
+	for (block->gap = 1; block__width(block) > columns;) {
+		struct field *loosest = block->fields;
+
+		for (size_t i = 1; i + 1 < block->field_count; i++) {
+			if (slack(&block->fields[i]) > slack(loosest))
+				loosest = &block->fields[i];
+		}
+		if (slack(loosest) <= 0)
+			return;
+		loosest->width--;
+	}
+}
+
+/* Sorting these, rather than rows, keeps the comparisons in the cache. */
+struct sort_key {
+	struct cell cell;
+	size_t row;
+};
+
+static int compare_keys(const void *left, const void *right, void *is_reversed)
+{
+	const struct sort_key *a = left, *b = right;
+	int order = cell__compare(a->cell, b->cell);
+
+	if (*(bool *)is_reversed && !a->cell.absent && !b->cell.absent)
+		order = -order;
+	return order ?: COMPARE(a->row, b->row);
+}
+
+size_t *block__order(const struct block *block)
+{
+	size_t count = block->section->row_count, *order = xcalloc(count, sizeof(*order));
+	AUTO_FREE struct sort_key *keys = xcalloc(count, sizeof(*keys));
+	bool is_reversed = block->is_reversed;
+
+	for (size_t row = 0; row < count; row++)
+		keys[row] = (struct sort_key){ block__cell(block, block->sorted_by, row), row };
+	qsort_r(keys, count, sizeof(*keys), compare_keys, &is_reversed);
+	for (size_t i = 0; i < count; i++)
+		order[i] = keys[i].row;
+	return order;
 }
 
 void block__add_label(const struct block *block, size_t row, struct strbuf *out)
 {
-	static const char *const telling[] = { "symbol", "sym",	 "function", "name", "member",
-					       "caller", "site", "address",  "comm" };
+	static const char *const telling[] = { "symbol", "sym",	   "function", "object",  "name",
+					       "member", "caller", "site",     "address", "comm" };
 	struct cell cell = { .absent = true };
 	AUTO_STRBUF text = { 0 };
 

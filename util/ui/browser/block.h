@@ -9,7 +9,8 @@ struct field {
 	const struct column *column;
 	size_t series;
 	const char *heading;
-	int width;
+	int width; /* as last fitted */
+	int widest, narrowest;
 };
 
 struct block {
@@ -19,6 +20,7 @@ struct block {
 	const struct field *sorted_by; /* NULL for the section's own order */
 	bool is_reversed;
 	bool hides_source;
+	int gap; /* between fields, as last fitted */
 };
 
 /* Its widths come from a sample of the rows. @parent, if any, is the block that it opens under. */
@@ -27,8 +29,11 @@ struct block *block__new(const struct section *section, const struct block *pare
 
 struct cell block__cell(const struct block *block, const struct field *field, size_t row);
 
-/* Orders two rows as the block is sorted. */
-int block__compare(const struct block *block, size_t a, size_t b);
+/* Narrows the fields, as far as they bear it, so that the last one too is within @columns. */
+void block__fit(struct block *block, int columns);
+
+/* The numbers of the rows, as the block is sorted. The caller frees them. */
+size_t *block__order(const struct block *block);
 
 /* Appends a few inert words that tell @row from the others. */
 void block__add_label(const struct block *block, size_t row, struct strbuf *out);

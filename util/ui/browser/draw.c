@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The screen: a title bar, the lines of the top page that are in sight, and a status line. */
 #include <curses.h>
+#include <limits.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -13,12 +14,15 @@ enum {
 	INDENT = 2,
 	MARK_WIDTH = 2,
 	ARROW_WIDTH = 4,
+	LINE_BYTES = 64,
+	WORD_BYTES = 8,
 };
 
 static const double warm_percent = 0.5, hot_percent = 5;
 
 struct painter {
-	const struct page *page;
+	struct page *page;
+	int gap;
 	size_t index;  /* of the line being drawn */
 	size_t target; /* of the cursor's jump, or NO_LINE */
 	struct pen pen;
@@ -76,6 +80,7 @@ static void draw_arrow(struct painter *painter, const struct line *line)
 	pen__skip_to(&painter->pen, x + ARROW_WIDTH);
 }
 
+/* Once the page is scrolled, nothing is cut: that is the way to see a long cell. */
 static void put_field(struct painter *painter, const struct field *field, enum style style,
 		      const char *text, bool may_cut)
 {
@@ -84,14 +89,21 @@ static void put_field(struct painter *painter, const struct field *field, enum s
 
 	if (field->column->width >= 0)
 		pen__skip_to(pen, end - width);
-	if (may_cut && width > field->width) {
+	if (may_cut && width > field->width && !painter->page->scroll) {
+		/* The number of a series is what tells its heading from the next. */
+		bool is_numbered = column__has_series(field->column) &&
+				   strcmp(field->heading, field->column->heading) != 0;
+		const char *ending = is_numbered ? strrchr(text, ' ') + 1 : "";
+
 		strbuf__truncate(&painter->fitted, 0);
-		text__add_fitted(&painter->fitted, text, 1 - field->width);
-		strbuf__puts(&painter->fitted, terminal__glyph(pen->terminal, GLYPH_ELLIPSIS));
+		text__add_fitted(&painter->fitted, text, 1 + (int)strlen(ending) - field->width);
+		strbuf__printf(&painter->fitted, "%s%s",
+			       terminal__glyph(pen->terminal, GLYPH_ELLIPSIS), ending);
 		text = strbuf__text(&painter->fitted);
+		painter->page->overflows = true;
 	}
 	pen__write(pen, style, text);
-	pen__skip_to(pen, MAX(end, pen->x) + GAP);
+	pen__skip_to(pen, MAX(end, pen->x) + painter->gap);
 }
 
 static void draw_cell(struct painter *painter, const struct line *line, const struct field *field)
@@ -112,7 +124,7 @@ static void draw_cell(struct painter *painter, const struct line *line, const st
 	bool is_blank = is_listing && (cell.absent || (cell.type == CELL_PERCENT && !cell.percent));
 
 	put_field(painter, field, style, is_blank ? "" : cell__show(cell, &painter->text),
-		  cell.type == CELL_TEXT && !is_last && painter->index != painter->page->cursor);
+		  cell.type == CELL_TEXT && !is_last);
 }
 
 static void draw_columns(struct painter *painter, const struct line *line)
@@ -129,7 +141,7 @@ static void draw_columns(struct painter *painter, const struct line *line)
 		if (line->kind == LINE_HEADINGS) {
 			put_field(painter, field,
 				  field == block->sorted_by ? STYLE_SORTED : STYLE_HEADING,
-				  inert(painter, field->heading), false);
+				  inert(painter, field->heading), true);
 		} else if (line->kind == LINE_ROW) {
 			draw_cell(painter, line, field);
 		} else if (is_code) {
@@ -162,6 +174,36 @@ static void draw_series(struct painter *painter, const struct line *line)
 	pen__write(&painter->pen, STYLE_FAINT, strbuf__text(&painter->text));
 }
 
+static bool touches(const struct section *section, size_t row, u64 byte)
+{
+	struct cell offset = section__cell(section, "offset", row),
+		    size = section__cell(section, "size", row);
+
+	return !offset.absent && byte - offset.number < (size.absent ? 1 : MAX(size.number, 1));
+}
+
+/* Each byte that is used is a '#', or a '@' if by the cursor's row. */
+static void draw_strip(struct painter *painter, const struct line *line)
+{
+	const struct section *section = line->block->section;
+	const struct line *chosen = page__row(painter->page);
+
+	for (u64 byte = 0; byte < LINE_BYTES; byte++) {
+		bool is_used = false;
+
+		for (size_t row = 0; row < section->row_count && !is_used; row++)
+			is_used = touches(section, row, byte);
+		if (byte % WORD_BYTES == 0)
+			pen__write(&painter->pen, STYLE_FAINT, "|");
+		if (chosen && chosen->block == line->block && touches(section, chosen->row, byte))
+			pen__write(&painter->pen, STYLE_HOT, "@");
+		else
+			pen__write(&painter->pen, is_used ? STYLE_WARM : STYLE_FAINT,
+				   is_used ? "#" : ".");
+	}
+	pen__write(&painter->pen, STYLE_FAINT, "|");
+}
+
 static void draw_field(struct painter *painter, const struct line *line)
 {
 	const struct block *block = line->block;
@@ -179,19 +221,26 @@ static void draw_field(struct painter *painter, const struct line *line)
 static void draw_line(struct painter *painter, int y, const struct line *line)
 {
 	static void (*const draw[])(struct painter *, const struct line *) = {
-		[LINE_TITLE] = draw_title,	[LINE_SERIES] = draw_series,
-		[LINE_HEADINGS] = draw_columns, [LINE_SOURCE] = draw_columns,
-		[LINE_ROW] = draw_columns,	[LINE_FIELD] = draw_field,
+		[LINE_TITLE] = draw_title,    [LINE_SERIES] = draw_series,
+		[LINE_STRIP] = draw_strip,    [LINE_HEADINGS] = draw_columns,
+		[LINE_SOURCE] = draw_columns, [LINE_ROW] = draw_columns,
+		[LINE_FIELD] = draw_field,
 	};
 	static const char *const marks[] = {
 		[FOLD_UNKNOWN] = "+", [FOLD_LEAF] = "", [FOLD_CLOSED] = "+", [FOLD_OPEN] = "-"
 	};
-	const struct page *page = painter->page;
+	struct page *page = painter->page;
 	struct pen *pen = &painter->pen;
 	int left = (int)line->depth * INDENT - page->scroll;
 
-	*pen = (struct pen){ pen->terminal, y, -page->scroll,
-			     painter->index == page->cursor ? STYLE_CURSOR : STYLE_PLAIN };
+	if (!line->depth)
+		block__fit(line->block, page->scroll ? INT_MAX : COLS - MARK_WIDTH);
+	painter->gap = line->block->gap;
+	*pen = (struct pen){ .terminal = pen->terminal,
+			     .y = y,
+			     .x = -page->scroll,
+			     .forced =
+				     painter->index == page->cursor ? STYLE_CURSOR : STYLE_PLAIN };
 	pen__skip_to(pen, left);
 	if (line->kind == LINE_ROW)
 		pen__write(pen, STYLE_FAINT, marks[line->fold]);
@@ -199,6 +248,7 @@ static void draw_line(struct painter *painter, int y, const struct line *line)
 	if (draw[line->kind])
 		draw[line->kind](painter, line);
 	pen__skip_to(pen, COLS);
+	page->overflows |= pen->overflowed;
 }
 
 /* The first line on the screen gives way to its table's headings, if they have scrolled off. */
@@ -231,12 +281,17 @@ static void follow_cursor(struct page *page, size_t height)
 static void draw_title_bar(const struct browser *browser)
 {
 	const char *title = strbuf__text(&browser->page->title);
-	struct pen pen = { &browser->terminal, 0, MIN(0, COLS - 2 - (int)text__width(title)),
-			   STYLE_BAR };
+	int spare = COLS - 2 - (int)text__width(title);
+	struct pen pen = { .terminal = &browser->terminal,
+			   .x = MIN(0, spare),
+			   .forced = STYLE_BAR };
 
 	pen__write(&pen, STYLE_BAR, " ");
 	pen__write(&pen, STYLE_BAR, title);
 	pen__skip_to(&pen, COLS);
+	pen.x = 0;
+	if (spare < 0)
+		pen__write(&pen, STYLE_BAR, terminal__glyph(pen.terminal, GLYPH_ELLIPSIS));
 }
 
 static void add_hints(const struct browser *browser, struct strbuf *out)
@@ -244,7 +299,7 @@ static void add_hints(const struct browser *browser, struct strbuf *out)
 	const struct line *line = page__row(browser->page);
 
 	if (line__is_instruction(line)) {
-		strbuf__puts(out, "Tab next hot  Enter follow jump  s source  ");
+		strbuf__puts(out, "Tab next hot  Enter follow  s source  ");
 	} else if (line) {
 		strbuf__puts(out, line->fold == FOLD_LEAF   ? ""
 				  : line->fold == FOLD_OPEN ? "Enter close  "
@@ -261,9 +316,14 @@ static void draw_status(const struct browser *browser)
 {
 	const struct page *page = browser->page;
 	bool is_error = browser->message.length && browser->message_is_error;
-	struct pen pen = { &browser->terminal, LINES - 1, 0, is_error ? STYLE_ERROR : STYLE_BAR };
+	struct pen pen = { .terminal = &browser->terminal,
+			   .y = LINES - 1,
+			   .forced = is_error ? STYLE_ERROR : STYLE_BAR };
 	AUTO_STRBUF text = { 0 };
-	AUTO_FREE char *place = xasprintf("%zu/%zu ", page->cursor + 1, page->lines.count);
+	AUTO_FREE char *place =
+		xasprintf("%s%zu%% ", page->overflows ? "more >  " : "",
+			  100 * MIN(page->top + browser__height(), page->lines.count) /
+				  MAX(page->lines.count, 1));
 	int place_x = COLS - (int)strlen(place);
 
 	strbuf__puts(&text, " ");
@@ -290,6 +350,7 @@ void browser__draw(struct browser *browser)
 	size_t height = browser__height();
 
 	erase();
+	page->overflows = false;
 	follow_cursor(page, height);
 	if (!page->lines.count)
 		pen__write(&painter.pen, STYLE_FAINT, "There is nothing to show.");

@@ -9,7 +9,7 @@
 
 enum {
 	SCROLL_STEP = 16,
-	FURTHEST_SCROLL = 4096,
+
 	DELETE = 127,
 };
 
@@ -89,8 +89,10 @@ static void sideways(struct browser *browser, int direction)
 {
 	struct page *page = browser->page;
 
-	if (direction > 0 || page->scroll)
-		page->scroll = MIN(page->scroll + direction * SCROLL_STEP, FURTHEST_SCROLL);
+	if (direction > 0)
+		page->scroll += page->overflows ? SCROLL_STEP : 0;
+	else if (page->scroll)
+		page->scroll -= SCROLL_STEP;
 	else if (!page__fold(page) && page->below)
 		browser__pop(browser);
 }

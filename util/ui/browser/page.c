@@ -69,12 +69,35 @@ static void add_rows(line_list *list, struct block *block, u32 depth)
 			add_line(list, block, LINE_FIELD, i, depth);
 		return;
 	}
+
+	AUTO_FREE size_t *order = block->sorted_by ? block__order(block) : NULL;
+
 	vector__reserve(list, section->row_count);
-	for (size_t row = 0; row < section->row_count; row++) {
+	for (size_t i = 0; i < section->row_count; i++) {
+		size_t row = order ? order[i] : i;
+
 		if (with_source && !section__cell(section, "source", row).absent)
 			add_line(list, block, LINE_SOURCE, row, depth);
 		add_line(list, block, LINE_ROW, row, depth);
 	}
+}
+
+/* A page may begin with a summary, but its tables are what one acts on. */
+static size_t first_table_row(const struct page *page)
+{
+	vector__for_each(line, &page->lines) {
+		if (line->kind == LINE_ROW && line->block->section->kind == SECTION_TABLE)
+			return (size_t)(line - page->lines.items);
+	}
+	return 0;
+}
+
+static bool repeats_title(const struct page *page, const char *title)
+{
+	size_t length = strlen(title);
+
+	return length <= page->title.length &&
+	       !strcmp(strbuf__text(&page->title) + page->title.length - length, title);
 }
 
 void page__show(struct page *page, const struct view *view)
@@ -87,15 +110,17 @@ void page__show(struct page *page, const struct view *view)
 
 		if (page->lines.count)
 			add_line(&page->lines, block, LINE_BLANK, 0, 0);
-		if (section->title)
+		if (section->title && !repeats_title(page, section->title))
 			add_line(&page->lines, block, LINE_TITLE, 0, 0);
 		if (section->series_count > 1)
 			add_line(&page->lines, block, LINE_SERIES, 0, 0);
+		if (section->shape == SHAPE_BYTES)
+			add_line(&page->lines, block, LINE_STRIP, 0, 0);
 		if (section->kind == SECTION_TABLE)
 			add_line(&page->lines, block, LINE_HEADINGS, 0, 0);
 		add_rows(&page->lines, block, 0);
 	}
-	page__go(page, 0, 1);
+	page__go(page, first_table_row(page), 1);
 }
 
 struct line *page__row(const struct page *page)
@@ -156,13 +181,6 @@ void page__extent(const struct page *page, size_t *first, size_t *end)
 		++*end;
 }
 
-static int compare_lines(const void *left, const void *right)
-{
-	const struct line *a = left, *b = right;
-
-	return block__compare(a->block, a->row, b->row);
-}
-
 void page__refill(struct page *page)
 {
 	const struct line *row = &page->lines.items[page->cursor];
@@ -170,8 +188,7 @@ void page__refill(struct page *page)
 	size_t first, end;
 
 	add_rows(&fresh, row->block, row->depth);
-	if (row->block->sorted_by)
-		vector__sort(&fresh, compare_lines);
+
 	page__extent(page, &first, &end);
 	replace_lines(page, first, end, fresh.items, fresh.count);
 	page__go(page, first, 1);

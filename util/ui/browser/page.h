@@ -12,6 +12,7 @@ enum line_kind {
 	LINE_BLANK,
 	LINE_TITLE,
 	LINE_SERIES, /* says what the numbers in the headings stand for */
+	LINE_STRIP,  /* the bytes of a cache line */
 	LINE_HEADINGS,
 	LINE_SOURCE, /* of the instruction that follows */
 	LINE_ROW,
@@ -40,7 +41,8 @@ struct page {
 	struct strbuf title;
 	line_list lines;
 	size_t cursor, top;
-	int scroll; /* columns off the left edge */
+	int scroll;	/* columns off the left edge */
+	bool overflows; /* the right edge, as last drawn */
 	VECTOR(struct view *) details;
 	struct arena arena;
 };

@@ -2,6 +2,7 @@
 #include "ui/browser/terminal.h"
 
 #include <curses.h>
+
 #include <errno.h>
 #include <langinfo.h>
 #include <locale.h>
@@ -87,6 +88,16 @@ static void rescue__arm(void)
 	atexit(rescue__run);
 }
 
+/* After a stop, curses turns the arrow keys on again only when a new wait for a key begins. */
+static void let_stops_interrupt(void)
+{
+	struct sigaction action;
+
+	sigaction(SIGTSTP, NULL, &action);
+	action.sa_flags &= ~SA_RESTART;
+	sigaction(SIGTSTP, &action, NULL);
+}
+
 static bool start_colours(void)
 {
 	const char *refusal = getenv("NO_COLOR");
@@ -115,6 +126,7 @@ struct error *terminal__open(struct terminal *terminal)
 		return error__new("the browser can't draw on a terminal of type '%s'; use --stdio",
 				  getenv("TERM") ?: "");
 	rescue__arm();
+	let_stops_interrupt();
 	terminal->has_colours = start_colours();
 	cbreak();
 	noecho();
@@ -136,6 +148,25 @@ void terminal__exit(struct terminal *terminal)
 	setlocale(LC_CTYPE, "C");
 }
 
+/* A key that the terminal's description lacks comes as bytes, of which the first is Esc. */
+static bool skip_sequence(void)
+{
+	nodelay(stdscr, true);
+
+	int next = getch();
+	bool is_sequence = next == '[' || next == 'O';
+
+	if (is_sequence) {
+		do
+			next = getch();
+		while (next != ERR && next < '@');
+	} else if (next != ERR) {
+		ungetch(next);
+	}
+	nodelay(stdscr, false);
+	return is_sequence;
+}
+
 int terminal__key(void)
 {
 	errno = 0;
@@ -144,6 +175,8 @@ int terminal__key(void)
 
 	if (key == ERR)
 		return errno == EINTR ? KEY_RESIZE : KEY_HANGUP;
+	if (key == KEY_ESCAPE && skip_sequence())
+		return 0;
 	return key == KEY_ENTER ? '\n' : key;
 }
 
@@ -184,6 +217,7 @@ void pen__write(struct pen *pen, enum style style, const char *text)
 			character[i] = *text++;
 		pen__put(pen, character);
 	}
+	pen->overflowed |= *text != 0;
 }
 
 void pen__skip_to(struct pen *pen, int x)

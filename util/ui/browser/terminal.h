@@ -51,12 +51,13 @@ struct pen {
 	const struct terminal *terminal;
 	int y, x;
 	enum style forced; /* unless plain, it overrides every other */
+	bool overflowed;   /* text was dropped on the right */
 };
 
 MUST_CHECK struct error *terminal__open(struct terminal *terminal);
 void terminal__exit(struct terminal *terminal);
 
-/* Shows what was drawn, and waits for a byte or one of curses' KEY_*. */
+/* Shows what was drawn, and waits for a byte or one of curses' KEY_*. An unknown key is 0. */
 int terminal__key(void);
 
 const char *terminal__glyph(const struct terminal *terminal, enum glyph glyph);
