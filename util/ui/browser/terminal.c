@@ -3,7 +3,6 @@
 
 #include <curses.h>
 
-#include <errno.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
@@ -169,12 +168,11 @@ static bool skip_sequence(void)
 
 int terminal__key(void)
 {
-	errno = 0;
-
 	int key = getch();
 
+	/* A signal ends the wait too, but then the terminal is still ours. */
 	if (key == ERR)
-		return errno == EINTR ? KEY_RESIZE : KEY_HANGUP;
+		return tcgetpgrp(STDOUT_FILENO) == getpgrp() ? KEY_RESIZE : KEY_HANGUP;
 	if (key == KEY_ESCAPE && skip_sequence())
 		return 0;
 	return key == KEY_ENTER ? '\n' : key;
