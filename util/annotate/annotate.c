@@ -102,8 +102,17 @@ static bool skids(const struct perf_event_attr *attr)
 	return attr->type != PERF_TYPE_TRACEPOINT && attr->precise_ip < 2;
 }
 
+static bool has_event(const struct function *function, size_t event)
+{
+	for (size_t i = 0; i < function->hit_count; i++)
+		if (function->hits[i].event == event)
+			return true;
+	return false;
+}
+
+/* For one function @alone, events that never fell in it would only push its code off the screen. */
 static struct opener *new_opener(struct annotator *annotator, struct event_range range,
-				 struct arena *arena)
+				 const struct function *alone, struct arena *arena)
 {
 	const struct evlist *evlist = &annotator->session->data->evlist;
 	const struct hist_count *totals = annotator->profile.totals;
@@ -123,6 +132,8 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 		columns[i] = UINT32_MAX;
 		if (i - range.first >= range.count || evsel__is_dummy(evsel) ||
 		    (annotator->options.skips_empty && !totals[i].samples))
+			continue;
+		if (alone && (alone->hit_count ? !has_event(alone, i) : events.count))
 			continue;
 		columns[i] = (u32)events.count;
 		events.totals[events.count] = totals[i];
@@ -193,7 +204,7 @@ static int compare_symbols(const void *left, const void *right)
 void annotator__view(struct annotator *annotator, struct event_range range, struct view *view)
 {
 	const struct profile *profile = &annotator->profile;
-	struct opener *opener = new_opener(annotator, range, &view->arena);
+	struct opener *opener = new_opener(annotator, range, NULL, &view->arena);
 	struct symbol_row *rows =
 		arena__new(&view->arena, struct symbol_row, profile->functions.count);
 	const struct event_set *events = &opener->events;
@@ -238,5 +249,5 @@ struct error *annotator__view_function(struct annotator *annotator, struct dso *
 		TRY(profile__count(&annotator->profile, session, NULL,
 				   !annotator->options.no_callees));
 	*function = profile__function(&annotator->profile, session, dso, symbol, &view->arena);
-	return add_function(new_opener(annotator, all, &view->arena), function, view);
+	return add_function(new_opener(annotator, all, function, &view->arena), function, view);
 }

@@ -50,8 +50,8 @@ void annotator__exit(struct annotator *annotator);
 void annotator__view(struct annotator *annotator, struct event_range range, struct view *view);
 
 /*
- * Adds the sections that a symbol opens into, for the function around @address and for all events.
- * It need not have samples. The first call scans the recording.
+ * Adds the sections that a symbol opens into, for the function around @address and the events in
+ * it. It need not have samples. The first call scans the recording.
  */
 MUST_CHECK struct error *annotator__view_function(struct annotator *annotator, struct dso *dso,
 						  u64 address, struct view *view);

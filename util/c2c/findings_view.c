@@ -74,6 +74,7 @@ static struct error *open_finding(void *context UNUSED, const void *row, struct 
 	view__add(detail, &(struct section){
 				  .kind = SECTION_LIST,
 				  .name = "members",
+				  .title = finding->members.count ? "Members" : NULL,
 				  SECTION_COLUMNS(text_column),
 				  SECTION_ROWS(finding->members.items, finding->members.count),
 			  });

@@ -160,6 +160,7 @@ void report__add_to_view(const struct report *report, struct view *view)
 	vector__for_each(table, &report->tables)
 		add_stacks(table, view);
 	view__add(view, &(struct section){ .name = "tables",
+					   .title = "Events",
 					   SECTION_COLUMNS(table_columns),
 					   SECTION_ROWS(report->tables.items, report->tables.count),
 					   .open = open_table });
