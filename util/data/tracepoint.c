@@ -23,11 +23,6 @@ bool tracepoint__is(const struct evsel *evsel, const char *name)
 	return !*rest || *rest == ':' || *rest == '/';
 }
 
-bool tracepoint__has_field(const struct evsel *evsel, const char *name)
-{
-	return evsel->tracepoint && tep_find_any_field(evsel->tracepoint, name);
-}
-
 static struct error *explain_missing_format(const struct perf_data *data, const struct evsel *evsel)
 {
 	if (data->tail_is_lost)

@@ -18,8 +18,6 @@ struct tracepoint_field {
 /* Whether @evsel is the tracepoint @name, as in "lock:lock_acquire", by its format or its name. */
 bool tracepoint__is(const struct evsel *evsel, const char *name);
 
-bool tracepoint__has_field(const struct evsel *evsel, const char *name);
-
 /*
  * Finds an integer field of 1, 2, 4 or 8 bytes, or a string field. The error names the recording,
  * and says so where the formats were lost with its tail.

@@ -106,8 +106,6 @@ TEST(a_tracepoint_knows_its_name_and_its_format)
 	assert_true(tracepoint__is(evsel, "net:seen"));
 	assert_false(tracepoint__is(evsel, "net:see"));
 	assert_false(tracepoint__is(evsel, "network:seen"));
-	assert_true(tracepoint__has_field(evsel, "common_pid"));
-	assert_false(tracepoint__has_field(evsel, "flags"));
 	assert_contains(evsel->format_text, "print fmt: \"%d\", REC->common_pid");
 	assert_no_integer(&reading, "flags", "net:seen has no integer field 'flags'");
 	assert_no_integer(&reading, "name", "net:seen has no integer field 'name'");
