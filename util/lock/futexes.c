@@ -8,6 +8,8 @@ enum {
 	MUTEX_CONTENDED = 2,		   /* what the waiters of nearly every futex mutex expect */
 	RUST_READERS_BLOCKED = 0x7fffffff, /* an RwLock is held for writing, and readers wait */
 
+	LONGEST_RETRY_NS = 20000000, /* allows for a turn of the scheduler */
+
 	/* The kernel's own results for a call that it means to restart. */
 	FIRST_RESTART = 512,
 	LAST_RESTART = 516,
@@ -45,8 +47,10 @@ static const struct operation {
 
 void futexes__exit(struct futexes *futexes)
 {
-	map__for_each(thread, &futexes->threads)
+	map__for_each(thread, &futexes->threads) {
 		vector__exit(&thread->value.last.charges);
+		vector__exit(&thread->value.timed_out.charges);
+	}
 	futex_threads__exit(&futexes->threads);
 	futex_uses__exit(&futexes->uses);
 	lock_by_word__exit(&futexes->lock_by_word);
@@ -152,6 +156,19 @@ static void enter_last(struct futexes *futexes, struct futex_thread *thread)
 	thread->has_last = false;
 }
 
+static void enter_timed_out(struct futexes *futexes, struct futex_thread *thread)
+{
+	if (thread->has_timed_out)
+		ledger__enter(futexes->ledger, &thread->timed_out, WAIT_FINISHED);
+	thread->has_timed_out = false;
+}
+
+static bool is_retry(const struct futex_thread *thread, const struct wait *next)
+{
+	return thread->has_timed_out && next->stack == thread->timed_out.stack &&
+	       next->since - thread->timed_out.until <= LONGEST_RETRY_NS;
+}
+
 /* Whoever gets a mutex after a wait wakes the next when it lets go. With no wake, it never had it.
  */
 static bool goes_on(const struct futex_thread *thread, const struct wait *next)
@@ -160,7 +177,7 @@ static bool goes_on(const struct futex_thread *thread, const struct wait *next)
 
 	return thread->has_last && last->lock.address == next->lock.address &&
 	       last->lock.space == next->lock.space && last->stack == next->stack &&
-	       (thread->was_interrupted || next->type == LOCK_USER_MUTEX || next->type == LOCK_GIL);
+	       (thread->was_interrupted || next->type == LOCK_USER_MUTEX);
 }
 
 static void begin_wait(struct futexes *futexes, struct futex_thread *thread, struct lock_id word,
@@ -185,8 +202,16 @@ static void begin_wait(struct futexes *futexes, struct futex_thread *thread, str
 		enter_last(futexes, thread);
 		thread->holder_tid = 0;
 	}
-	*thread = (struct futex_thread){ true, wait.lock, word.address,
-					 .holder_tid = thread->holder_tid };
+	if (is_retry(thread, &wait)) {
+		wait = thread->timed_out;
+		thread->timed_out = (struct wait){ 0 };
+		thread->has_timed_out = false;
+	}
+	thread->is_waiting = true;
+	thread->lock = wait.lock;
+	thread->word = word.address;
+	thread->has_last = thread->was_interrupted = false;
+	thread->last = (struct wait){ 0 };
 	if (!lock_type__is_idle(type))
 		note_wait(futex_uses__at(&futexes->uses, wait.lock), call);
 	waits__put(&futexes->waits, &wait, time);
@@ -206,7 +231,13 @@ static void end_wait(struct futexes *futexes, struct futex_thread *thread, u64 t
 	struct futex_use *use = futex_uses__find(&futexes->uses, thread->lock);
 
 	/* A lock that it timed out on is not its own, and its next wait is a new one. */
-	if (errnum == ETIMEDOUT && thread->last.type != LOCK_GIL) {
+	if (errnum == ETIMEDOUT && thread->last.type == LOCK_GIL) {
+		enter_timed_out(futexes, thread);
+		thread->timed_out = thread->last;
+		thread->has_timed_out = thread->has_last;
+		thread->last = (struct wait){ 0 };
+		thread->has_last = false;
+	} else if (errnum == ETIMEDOUT) {
 		enter_last(futexes, thread);
 	} else if (use && !thread->was_interrupted) {
 		waits__hand_over(&futexes->waits, thread->lock, event->actor, time);
@@ -218,13 +249,15 @@ static void end_wait(struct futexes *futexes, struct futex_thread *thread, u64 t
 	}
 }
 
-static void wake(struct futexes *futexes, struct lock_id word, u64 time,
-		 const struct lock_event *call)
+static void wake(struct futexes *futexes, struct futex_thread *thread, struct lock_id word,
+		 u64 time, const struct lock_event *call)
 {
 	const u64 *start = lock_by_word__find(&futexes->lock_by_word, word);
 	struct lock_id lock = { start ? *start : word.address, word.space };
 	struct futex_use *use = futex_uses__find(&futexes->uses, lock);
 
+	if (thread->timed_out.lock.address == lock.address)
+		enter_timed_out(futexes, thread);
 	waits__release(&futexes->waits, lock, call->actor,
 		       (struct holder){ call->stack, call->task, BLAME_HOLDER }, time);
 	if (!use)
@@ -290,7 +323,7 @@ void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *e
 	}
 	enter_last(futexes, thread);
 	if (action == ACTION_WAKE)
-		wake(futexes, word, time, event);
+		wake(futexes, thread, word, time, event);
 }
 
 /* A thread that is killed comes out of its wait as if to restart it. */
@@ -299,6 +332,7 @@ static void conclude_thread(struct futexes *futexes, u32 actor, struct futex_thr
 {
 	bool never_ended = thread->has_last && thread->was_interrupted;
 
+	enter_timed_out(futexes, thread);
 	if (thread->is_waiting)
 		never_ended = thread->has_last =
 			waits__take(&futexes->waits, thread->lock, actor, time, &thread->last);

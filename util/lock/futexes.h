@@ -21,6 +21,10 @@ struct futex_thread {
 	bool has_last; /* a wait that has ended, unless the next call goes on with it */
 	bool was_interrupted;
 	struct wait last;
+
+	/* CPython times out on its GIL, retakes a mutex, and waits on. */
+	bool has_timed_out;
+	struct wait timed_out;
 };
 
 /* How one futex has been used. */

@@ -51,6 +51,16 @@ const struct wait *waits__find(const struct waits *waits, struct lock_id lock, u
 	return wait_of(lock_queues__find(&waits->queues, lock), actor);
 }
 
+/* If nothing was released meanwhile, the holder is still the same, and may yet show itself. */
+static void resume(struct wait *wait, u64 time)
+{
+	if (wait->saw_release)
+		charge_until(wait, (struct holder){ .blame = BLAME_WAKING }, time);
+	else if (wait->ends_unexplained)
+		wait->until -= wait->charges.items[--wait->charges.count].ns;
+	wait->saw_release = wait->ends_unexplained = false;
+}
+
 void waits__put(struct waits *waits, const struct wait *wait, u64 time)
 {
 	struct lock_queue *queue = lock_queues__at(&waits->queues, wait->lock);
@@ -59,8 +69,7 @@ void waits__put(struct waits *waits, const struct wait *wait, u64 time)
 	if (queue->heir == wait->actor)
 		queue->heir_since = 0;
 	vector__push(&queue->waits, *wait);
-	charge_until(vector__last(&queue->waits), (struct holder){ .blame = BLAME_WAKING }, time);
-	vector__last(&queue->waits)->saw_release = false;
+	resume(vector__last(&queue->waits), time);
 }
 
 bool waits__take(struct waits *waits, struct lock_id lock, u32 actor, u64 time, struct wait *taken)
@@ -71,9 +80,14 @@ bool waits__take(struct waits *waits, struct lock_id lock, u32 actor, u64 time, 
 	if (!wait)
 		return false;
 	*taken = *wait;
-	charge_until(taken,
-		     (struct holder){ .blame = taken->saw_release ? BLAME_WAKING : BLAME_UNKNOWN },
-		     time);
+	if (taken->saw_release) {
+		charge_until(taken, (struct holder){ .blame = BLAME_WAKING }, time);
+	} else if (time > taken->until) {
+		vector__push(&taken->charges,
+			     (struct charge){ { .blame = BLAME_UNKNOWN }, time - taken->until });
+		taken->until = time;
+		taken->ends_unexplained = true;
+	}
 
 	*wait = queue->waits.items[--queue->waits.count];
 	if (!queue->waits.count) {

@@ -41,6 +41,7 @@ struct wait {
 	enum lock_type type;
 	u64 since, until; /* while it is open, its charges reach to `until` */
 	bool saw_release;
+	bool ends_unexplained;	       /* it was taken out with a last charge to nobody */
 	VECTOR(struct charge) charges; /* they add up to its length */
 };
 

@@ -16,7 +16,7 @@ static const char *const library_functions[] = {
 	"boost::*",	"__gnu_cxx::*",	 "__gthread*",	  "__glibcxx*", "pthread_*",
 	"__*pthread_*", "__lll_*",	 "lll_*",	  "__futex*",	"sem_*wait",
 	"sem_post",	"__new_sem_*",	 "do_futex_wait", "syscall",	"__*syscall*",
-	"PyThread_*",
+	"PyThread_*",	"PyCOND_*",	 "PyMUTEX_*",	  "take_gil",	"drop_gil",
 };
 
 bool stack_frame__is_library(const struct stack_frame *frame)
