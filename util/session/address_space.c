@@ -62,6 +62,12 @@ void address_space__put(struct address_space *space)
 	}
 }
 
+void address_space__reparent(struct address_space *space, struct address_space *parent)
+{
+	address_space__put(space->parent);
+	space->parent = address_space__get(parent);
+}
+
 void address_space__map(struct address_space *space, const struct mapping *mapping)
 {
 	if (mapping->start >= mapping->end)

@@ -49,6 +49,9 @@ struct address_space *address_space__new(u32 id, struct address_space *parent, u
 struct address_space *address_space__get(struct address_space *space);
 void address_space__put(struct address_space *space);
 
+/* @parent must have had, at the birth of @space, what the old parent had then. */
+void address_space__reparent(struct address_space *space, struct address_space *parent);
+
 /* Takes a reference to the mapping's dso. */
 void address_space__map(struct address_space *space, const struct mapping *mapping);
 void address_space__seal(struct address_space *space);

@@ -6,6 +6,7 @@
 
 #include "session/dso_table.h"
 #include "session/frame_cache.h"
+#include "session/lineage.h"
 
 typedef VECTOR(struct task *) task_list;
 
@@ -15,7 +16,7 @@ DEFINE_MAP(space_by_pid, u32, struct address_space *);
 struct machine {
 	task_list tasks;
 	struct tasks_by_tid by_tid; /* oldest first */
-	VECTOR(struct address_space *) spaces;
+	space_list spaces;
 	struct space_by_pid processes; /* while the history is told: each one's present space */
 	struct address_space *kernel_space;
 	struct dso *kernel;
@@ -282,6 +283,7 @@ void machine__seal(struct machine *machine)
 		map_dso(machine, machine->kernel_space,
 			(struct mapping){ .end = has_modules ? 0 : UINT64_MAX }, kernel);
 	}
+	lineage__shorten(&machine->spaces);
 	vector__for_each(space, &machine->spaces)
 		address_space__seal(*space);
 	space_by_pid__exit(&machine->processes);

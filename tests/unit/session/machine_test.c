@@ -65,6 +65,45 @@ TEST(a_child_keeps_the_mappings_of_its_birth_and_a_thread_shares_later_ones)
 	assert_string_equal(dso_at(session, 2, 0x2000, 20), "nothing");
 }
 
+TEST(a_long_line_of_forks_inherits_exactly_and_through_few_spaces)
+{
+	enum {
+		GENERATIONS = 100,
+		SIBLING = 1000,
+		PAGE = 4096
+	};
+	AUTO_RECORDING *recording = recording__new();
+
+	recording__event(recording, .name = "cpu-clock");
+	recording__comm(recording, .pid = 1, .name = "first");
+	for (u32 pid = 1; pid <= GENERATIONS; pid++) {
+		u64 time = 10ULL * pid, start = (u64)pid * PAGE;
+
+		recording__mmap(recording, .pid = pid, .time = time, .start = start, .length = PAGE,
+				.path = "/early");
+		recording__fork(recording, .pid = pid + 1, .parent_pid = pid, .time = time + 1);
+		recording__mmap(recording, .pid = pid, .time = time + 2, .start = start,
+				.length = PAGE, .path = "/late");
+		recording__fork(recording, .pid = SIBLING + pid, .parent_pid = pid,
+				.time = time + 3);
+	}
+	OPEN_SESSION(session, recording, 1);
+
+	for (u32 pid = 1; pid <= GENERATIONS; pid++) {
+		for (u64 page = 1; page <= GENERATIONS; page++) {
+			const char *path = page < pid ? "/early" : page > pid ? "nothing" : "/late";
+
+			assert_string_equal(dso_at(session, pid, page * PAGE, UINT64_MAX), path);
+			assert_string_equal(dso_at(session, SIBLING + pid, page * PAGE, UINT64_MAX),
+					    path);
+		}
+	}
+
+	const struct task *last = machine__task_at(session->machine, GENERATIONS, UINT64_MAX);
+
+	assert_null(last->space->parent->parent);
+}
+
 TEST(modules_cover_the_kernel_and_keep_their_run_time_addresses)
 {
 	AUTO_RECORDING *recording = recording__new();
@@ -155,6 +194,7 @@ int main(void)
 		cmocka_unit_test(names_follow_fork_exec_and_reuse_whatever_the_order_in_the_file),
 		cmocka_unit_test(
 			a_child_keeps_the_mappings_of_its_birth_and_a_thread_shares_later_ones),
+		cmocka_unit_test(a_long_line_of_forks_inherits_exactly_and_through_few_spaces),
 		cmocka_unit_test(modules_cover_the_kernel_and_keep_their_run_time_addresses),
 		cmocka_unit_test(the_resolver_and_its_cache_agree_with_a_linear_search),
 	};
