@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/waits.h"
 
-/* A starved waiter sees holders without number. Beyond so many, a holder may get a second charge.
- */
 enum {
-	CHARGES_SEARCHED = 16
+	/* A starved waiter sees endless holders. Beyond so many, one may get a second charge. */
+	CHARGES_SEARCHED = 16,
+
+	/* In a longer queue, holders differ by stack alone: pairs of threads are too many. */
+	LONGEST_QUEUE_BY_THREAD = 1024,
 };
 
 void waits__exit(struct waits *waits)
@@ -125,6 +127,8 @@ void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct 
 
 	if (!queue)
 		return;
+	if (queue->waits.count > LONGEST_QUEUE_BY_THREAD)
+		holder.task = 0;
 	vector__for_each(wait, &queue->waits) {
 		if (lock_type__is_idle(wait->type))
 			break;
