@@ -149,14 +149,15 @@ static struct error *expand_part(struct expander *expander, const struct data_pa
 }
 
 struct error *data_part__expand(struct data_part *part, const struct perf_data *data,
-				struct notes *notes)
+				u64 stored_size, struct notes *notes)
 {
+	u64 size = MIN(part->end - part->start, stored_size);
 	GUARD(expander__exit)
 	struct expander expander = {
 		.stream = must_allocate(ZSTD_createDCtx()),
 		.swapped = data->swapped,
 		.spool = -1,
-		.limit = ((u64)ALLOWANCE_MB << 20) + (part->end - part->start) * RATIO_LIMIT,
+		.limit = ((u64)ALLOWANCE_MB << 20) + size * RATIO_LIMIT,
 	};
 
 	TRY(file__open_temporary(&expander.spool));

@@ -118,9 +118,12 @@ static struct error *load(struct perf_data *data, const char *path, bool force, 
 			"%s: is only the head of a recording; name its directory to read the rest",
 			data->path);
 
+	u64 stored_size = has_thread_files ? UINT64_MAX : source.stored_size;
+
 	if (header.is_compressed)
 		vector__for_each(part, &data->parts)
-			TRY(error__wrap(data_part__expand(part, data, notes), "%s", data->path));
+			TRY(error__wrap(data_part__expand(part, data, stored_size, notes), "%s",
+					data->path));
 	return NULL;
 }
 

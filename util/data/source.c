@@ -114,6 +114,7 @@ static struct error *examine(struct source *source, bool force)
 			source->name);
 	source->owner = status.st_uid;
 	source->size = S_ISREG(status.st_mode) ? (u64)status.st_size : 0;
+	source->stored_size = source->size ?: UINT64_MAX;
 	return NULL;
 }
 

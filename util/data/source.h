@@ -10,6 +10,7 @@ struct source {
 	const char *name; /* for messages */
 	int fd;
 	u64 size;
+	u64 stored_size; /* before gzip was expanded; UINT64_MAX for a pipe */
 	u32 owner;
 	bool is_cut_off; /* its gzip stream ended early */
 };
