@@ -10,6 +10,10 @@
 #include "ui/outlets.h"
 #include "ui/render.h"
 
+enum {
+	MOST_THREADS = 1024
+};
+
 static const char *const format_options[] = {
 	[OUTPUT_TEXT] = "--stdio",  [OUTPUT_JSON] = "--json", [OUTPUT_CSV] = "--csv",
 	[OUTPUT_BROWSER] = "--tui", [OUTPUT_HTML] = "--html", [OUTPUT_FOLDED] = "--folded",
@@ -122,6 +126,10 @@ struct error *reporting__open(struct reporting *reporting, const struct invocati
 	if (reporting->prefers_browser && !reporting->format_is_chosen && !reporting->output &&
 	    is_capable_terminal(STDOUT_FILENO) && browser__can_draw())
 		reporting->format = OUTPUT_BROWSER;
+
+	if (options.threads > MOST_THREADS)
+		return error__usage("-j %u is more than %d threads; ask for fewer", options.threads,
+				    MOST_THREADS);
 
 	options.input = options.input ?: "perf.data";
 	reporting->destination = invocation->output;
