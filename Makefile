@@ -3,6 +3,7 @@
 #   make                   build/perfline, and the link build/perf
 #   make test              every test; T='map lock' runs the test files of those names
 #   make test-vm           recording on a LOCKDEP kernel, under QEMU; the first run builds it
+#   make fuzz              a short seeded pass of each fuzzer; MINUTES=10 explores, T=events picks
 #   make demo              the three reports, on the recordings in tests/data
 #   make tidy              clang-tidy, on every C file
 #   make install           into $(PREFIX); the perf link goes in $(PREFIX)/lib/perfline
@@ -63,6 +64,8 @@ MAIN := $(O)/builtin/main.o
 LIBRARY_OBJECTS := $(filter-out $(MAIN),$(call objects,util/) $(call objects,builtin/))
 SUPPORT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard tests/unit/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*/*_test.c))
+FUZZ_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/fuzz/*_fuzz.c))
+FUZZ_REPLAY := $(O)/tests/fuzz/replay.o
 
 # The debugger's own objects, and those that it may draw on, are built apart in $(O)/refcnt.
 apart = $(patsubst $(O)/%,$(O)/refcnt/%,$1)
@@ -70,15 +73,15 @@ REFCNT_OBJECTS := $(call apart,$(O)/util/refcnt.o $(call objects,util/refcnt/))
 REFCNT_LAYERS := $(call apart,$(call objects,util/base/) $(call objects,util/symbol/))
 
 OBJECTS := $(MAIN) $(LIBRARY_OBJECTS) $(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o) \
-	$(REFCNT_OBJECTS) $(REFCNT_LAYERS)
+	$(FUZZ_TESTS:=.o) $(FUZZ_REPLAY) $(REFCNT_OBJECTS) $(REFCNT_LAYERS)
 
 # The command-line tests come first, as they take longest.
-TESTS := $(wildcard tests/cli/*.bats) $(UNIT_TESTS)
+TESTS := $(wildcard tests/cli/*.bats) $(UNIT_TESTS) $(FUZZ_TESTS)
 ifdef T
-TESTS := $(filter $(foreach name,$(T),%/$(name).bats %/$(name)_test),$(TESTS))
+TESTS := $(filter $(foreach name,$(T),%/$(name).bats %/$(name)_test %/$(name)_fuzz),$(TESTS))
 endif
 
-.PHONY: all test test-vm test-packages demo tidy clean FORCE
+.PHONY: all test test-vm test-packages fuzz fuzzers demo tidy clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(O)/perfline $(O)/perf
@@ -88,6 +91,15 @@ test: all $(TESTS) $(if $(filter %/refcnt.bats,$(TESTS)),$(O)/librefcnt.a)
 
 test-vm: all test-packages
 	@PERFLINE=$(abspath $(O)/perfline) bats --print-output-on-failure tests/vm
+
+fuzz:
+	@tools/setup --check fuzz
+	@$(MAKE) --no-print-directory O=$(O)/fuzz CC=clang SANITIZE=address,undefined \
+		CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link' fuzzers
+
+fuzzers: $(patsubst $(O)/tests/fuzz/%,run/%,$(filter $(FUZZ_TESTS),$(TESTS)))
+$(FUZZ_TESTS:$(O)/tests/fuzz/%=run/%): run/%: $(O)/%
+	@tests/fuzz/run $< $(MINUTES)
 
 demo: all
 	@tools/demo $(O)/perfline
@@ -109,12 +121,18 @@ $(O)/perfline: $(MAIN) $(O)/libperfline.a $(LIBPERF_ARCHIVES) $(DEBUGGER)
 $(O)/perf: | $(O)/perfline
 	$(call step,LN) ln -sf perfline $@
 
-$(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o): | test-packages
+$(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o) $(FUZZ_REPLAY): | test-packages
 test-packages:
 	@CC='$(CC)' tools/setup --check test
 
 $(UNIT_TESTS): %: %.o $(SUPPORT_OBJECTS) $(O)/libperfline.a $(LIBPERF_ARCHIVES) $(DEBUGGER)
 	$(call step,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+
+$(FUZZ_TESTS): %: %.o $(FUZZ_REPLAY) $(O)/libperfline.a $(LIBPERF_ARCHIVES) $(DEBUGGER)
+	$(call step,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+
+$(O)/%_fuzz: $(O)/tests/fuzz/%_fuzz.o $(O)/libperfline.a $(LIBPERF_ARCHIVES)
+	$(call step,LINK) $(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(O)/libperfline.a: $(LIBRARY_OBJECTS) $(wildcard builtin/Build util/Build util/*/Build)
 	$(call step,AR) $(RM) $@ && $(AR) rcs $@ $(LIBRARY_OBJECTS)
