@@ -117,25 +117,27 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 	const struct evlist *evlist = &annotator->session->data->evlist;
 	const struct hist_count *totals = annotator->profile.totals;
 	struct opener *opener = arena__new(arena, struct opener, 1);
-	u32 *columns = arena__new(arena, u32, evlist->evsels.count);
+	u32 *columns = arena__new(arena, u32, range.count);
 	struct event_set events = {
 		.names = arena__new(arena, const char *, range.count),
 		.totals = arena__new(arena, struct hist_count, range.count),
 		.skids = arena__new(arena, bool, range.count),
 		.columns = columns,
+		.first_event = range.first,
+		.event_span = range.count,
 		.has_calls = annotator->profile.has_calls,
 	};
 
-	for (size_t i = 0; i < evlist->evsels.count; i++) {
+	for (size_t i = range.first; i < range.first + range.count; i++) {
 		const struct evsel *evsel = evlist->evsels.items[i];
 
-		columns[i] = UINT32_MAX;
-		if (i - range.first >= range.count || evsel__is_dummy(evsel) ||
+		columns[i - range.first] = UINT32_MAX;
+		if (evsel__is_dummy(evsel) ||
 		    (annotator->options.skips_empty && !totals[i].samples))
 			continue;
 		if (alone && (alone->hit_count ? !has_event(alone, i) : events.count))
 			continue;
-		columns[i] = (u32)events.count;
+		columns[i - range.first] = (u32)events.count;
 		events.totals[events.count] = totals[i];
 		events.skids[events.count] = skids(&evsel->attr);
 		events.names[events.count++] = evsel->name;
@@ -147,7 +149,7 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 static bool has_hits(const struct function *function, const struct event_set *events)
 {
 	for (size_t i = 0; i < function->hit_count; i++)
-		if (events->columns[function->hits[i].event] < events->count)
+		if (event_set__column(events, function->hits[i].event) < events->count)
 			return true;
 	return false;
 }

@@ -22,8 +22,8 @@ void function__total(const struct function *function, const struct event_set *ev
 {
 	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
 	     hit++)
-		if (!hit->is_call && events->columns[hit->event] < events->count)
-			hist_count__add(&totals[events->columns[hit->event]], hit->count);
+		if (!hit->is_call && event_set__column(events, hit->event) < events->count)
+			hist_count__add(&totals[event_set__column(events, hit->event)], hit->count);
 }
 
 struct cost listing__new_cost(const struct listing *listing, struct arena *arena)
@@ -131,7 +131,7 @@ static void share_out(struct listing *listing, struct arena *arena)
 	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
 	     hit++) {
 		struct instruction_row *row = instruction_at(listing, hit->address);
-		u32 column = listing->events->columns[hit->event];
+		u32 column = event_set__column(listing->events, hit->event);
 		struct cost *cost = &row->cost;
 
 		if (column >= listing->events->count)

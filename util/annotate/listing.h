@@ -25,9 +25,18 @@ struct event_set {
 	struct hist_count *totals; /* of all code */
 	bool *skids;		   /* whether its samples land after their cause */
 	size_t count;
-	const u32 *columns; /* by the evsel's index; `count` or more for an event outside the set */
+	const u32 *columns; /* of the `event_span` evsels from `first_event` on */
+	size_t first_event, event_span;
 	bool has_calls;
 };
+
+/* By the evsel's index; `count` or more for an event outside the set. */
+static inline u32 event_set__column(const struct event_set *events, size_t event)
+{
+	size_t place = event - events->first_event;
+
+	return place < events->event_span ? events->columns[place] : UINT32_MAX;
+}
 
 /* Each member has a number for each event. A callee's percentage is always of the recording. */
 struct cost {
