@@ -22,3 +22,15 @@ void notes__add(struct notes *notes, enum note_level level, const char *format, 
 		vector__push(&notes->list, (struct note){ level, kept->bytes });
 	pthread_mutex_unlock(&notes->lock);
 }
+
+static int compare_notes(const void *a, const void *b)
+{
+	return strcmp(((const struct note *)a)->text, ((const struct note *)b)->text);
+}
+
+void notes__sort_from(struct notes *notes, size_t first)
+{
+	if (first < notes->list.count)
+		qsort(notes->list.items + first, notes->list.count - first, sizeof(struct note),
+		      compare_notes);
+}

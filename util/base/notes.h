@@ -32,6 +32,9 @@ void notes__exit(struct notes *notes);
 
 void notes__add(struct notes *notes, enum note_level level, const char *format, ...) PRINTF(3, 4);
 
+/* Gives one order to the notes from number @first on, which threads added as they came to them. */
+void notes__sort_from(struct notes *notes, size_t first);
+
 #define notes__warn(notes, ...) notes__add(notes, NOTE_WARNING, __VA_ARGS__)
 #define notes__detail(notes, ...) notes__add(notes, NOTE_DETAIL, __VA_ARGS__)
 

@@ -338,7 +338,11 @@ struct error *script__print(struct session *session, const struct script_style *
 	prepare_events(&script);
 	if (style->format == SCRIPT_CSV)
 		rows__print_names(script.all_fields, out);
+
+	size_t earlier_notes = session->notes->list.count;
+
 	TRY(session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume }));
+	notes__sort_from(session->notes, earlier_notes);
 	if (style->format == SCRIPT_JSON)
 		strbuf__puts(&script.pending, script.has_rows ? "\n  ]" : "[]");
 	return flush(&script);
