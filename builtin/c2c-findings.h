@@ -20,6 +20,7 @@ MUST_CHECK struct error *c2c_findings__show_timed(const struct reporting *report
 						  const struct sharing_limit *limit);
 
 /* Shows @view, in @layout, and then the findings. It takes over the uses of @c2c. */
-MUST_CHECK struct error *c2c_findings__show_after(const struct reporting *reporting, struct c2c *c2c,
-						  struct view *view, const struct text_layout *layout,
+MUST_CHECK struct error *c2c_findings__show_after(const struct reporting *reporting,
+						  struct c2c *c2c, struct view *view,
+						  const struct text_layout *layout,
 						  const struct sharing_limit *limit);

@@ -22,7 +22,8 @@ static struct error *print_info(const void *context UNUSED, const struct view *v
 			if (has_threads)
 				fprintf(out, "%10d: %s\n", (s32)row->tid, strbuf__text(&name));
 			else
-				fprintf(out, " %#" PRIx64 ": %s\n", row->address, strbuf__text(&name));
+				fprintf(out, " %#" PRIx64 ": %s\n", row->address,
+					strbuf__text(&name));
 		}
 	}
 	return NULL;

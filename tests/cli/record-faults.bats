@@ -140,7 +140,16 @@ assert_waits_survive() {
 	assert_touches 200
 }
 
+@test "root needn't mount tracefs first" {
+	need_tracepoint lock/contention_begin
+	unshare -m true || skip "mount namespaces are refused"
+	# shellcheck disable=SC2016 # the inner shell expands it
+	unshare -m sh -c 'umount -a -t tracefs && "$1" lock record -N -- true' sh "$PERFLINE"
+	run_ok lock report
+}
+
 @test "a closed tracefs is explained" {
+	need_tracepoint lock/contention_begin
 	drop_privileges
 	! "${as_user[@]}" test -r /sys/kernel/tracing/events || skip "tracefs is open, so there is no refusal to test"
 	assert_refused "sudo mount -o remount" lock record -- true

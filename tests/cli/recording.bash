@@ -59,10 +59,16 @@ need_refusal() {
 	! may_sample "$1" >/dev/null || skip "the kernel allows $1 events, so there is no refusal to test"
 }
 
+# Naming a tracepoint makes perfline mount tracefs, if it is missing and the user may.
+mount_tracefs() {
+	"$PERFLINE" record -e none:none -o /dev/null -- true 2>/dev/null || true
+}
+
 # need_tracepoint SYSTEM/NAME
 need_tracepoint() {
 	local id
 
+	mount_tracefs
 	id=$(cat "/sys/kernel/tracing/events/$1/id" 2>&1) || skip "the kernel refuses $1: $id"
 	need_event tracepoint "$id"
 }

@@ -297,6 +297,7 @@ record_python() {
 }
 
 @test "a user without any right is given one command for all of them" {
+	need_tracepoint syscalls/sys_enter_futex
 	drop_privileges
 	! "${as_user[@]}" test -r /sys/kernel/tracing/events || skip "tracefs is open"
 	(($(</proc/sys/kernel/perf_event_paranoid) >= 0)) || skip "the paranoia is lifted"

@@ -7,10 +7,13 @@
 #include <mntent.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
+
+static const char usual_root[] = "/sys/kernel/tracing";
 
 static char *find_root(const struct event_sources *sources)
 {
@@ -20,13 +23,18 @@ static char *find_root(const struct event_sources *sources)
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	char *root = NULL;
 
-	for (struct mntent *mount; mounts && !root && (mount = getmntent(mounts));) {
-		if (!strcmp(mount->mnt_type, "tracefs"))
-			root = xstrdup(mount->mnt_dir);
+	for (struct mntent *entry; mounts && !root && (entry = getmntent(mounts));) {
+		if (!strcmp(entry->mnt_type, "tracefs"))
+			root = xstrdup(entry->mnt_dir);
 	}
 	if (mounts)
 		endmntent(mounts);
-	return root ?: xstrdup("/sys/kernel/tracing");
+
+	/* Many machines boot without it. As in upstream, one who may mount it needn't be told to.
+	 */
+	if (!root)
+		mount("nodev", usual_root, "tracefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL);
+	return root ?: xstrdup(usual_root);
 }
 
 /* Its files are for their group to read, so a mode alone would open only the top directory. */

@@ -137,11 +137,12 @@ void section__render_text(const struct section *section, FILE *out)
 		[SECTION_RECORD] = print_record,
 		[SECTION_LIST] = print_rows,
 	};
-	GUARD(printer__exit) struct printer printer = {
-.section = section,
-.row_count = MIN(section->row_count, section->rows_in_text ?: SIZE_MAX),
-.out = out,
-};
+	GUARD(printer__exit)
+	struct printer printer = {
+		.section = section,
+		.row_count = MIN(section->row_count, section->rows_in_text ?: SIZE_MAX),
+		.out = out,
+	};
 
 	for (size_t i = 0; i < section->column_count; i++) {
 		if (section->columns[i].heading)
