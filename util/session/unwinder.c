@@ -2,6 +2,7 @@
 #include "session/unwinder.h"
 
 #include <elf.h>
+#include <sys/mman.h>
 
 #include "base/map.h"
 #include "symbol/cfi_frame.h"
@@ -155,6 +156,14 @@ static struct location locate(const struct walk *walk, u64 address)
 				address, walk->sample->stamp.time);
 }
 
+static bool is_code(const struct walk *walk, u64 address)
+{
+	const struct mapping *mapping = resolver__mapping(
+		walk->unwinder->resolver, walk->task->space, address, walk->sample->stamp.time);
+
+	return mapping && mapping->protection & PROT_EXEC;
+}
+
 /*
  * Every step must climb the stack, which rules out loops. Only code that was interrupted may have
  * no frame yet, and a handler may run on another stack, which ends the walk.
@@ -186,9 +195,11 @@ static size_t walk_stack(const struct walk *walk, const struct architecture *arc
 			break;
 
 		/* A call may be its function's last instruction, so the byte before counts. */
-		here = locate(walk, is_signal ? *pc : *pc - 1);
-		if (here.dso_id == DSO_ID_UNKNOWN)
+		u64 address = is_signal ? *pc : *pc - 1;
+
+		if (!is_code(walk, address))
 			break;
+		here = locate(walk, address);
 		walk->frames[count++] = (struct location){ here.offset + 1, here.dso_id };
 		was_interrupted = is_signal;
 	}

@@ -3,6 +3,7 @@
 #include "session/unwinder.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "session/source_stack.h"
@@ -57,6 +58,8 @@ static int set_up(void **state)
 	recording__string(fixture->recording, FEATURE_ARCH, fixture->target->arch);
 	recording__mmap(fixture->recording, .pid = PID, .start = TEXT, .length = 0x10000,
 			.path = fixture->path);
+	recording__mmap(fixture->recording, .pid = PID, .start = STACK, .length = 0x1000,
+			.path = "[stack]", .protection = PROT_READ | PROT_WRITE);
 	recording__sample(fixture->recording, .pid = PID, .time = 1, .ip = TEXT);
 	assert_succeeds(session__open(
 		&(struct session_options){ .input = recording__write(fixture->recording) },
@@ -173,6 +176,14 @@ static void unwinds_every_kind_of_frame(void **state)
 				 frames_by_words[count]);
 }
 
+static void never_returns_into_data(void **state)
+{
+	struct fixture *fixture = *state;
+	const u64 words[] = { SLOT(2), SLOT(3), 0, 0 };
+
+	assert_int_equal(unwind(fixture, START("leaf"), SLOT(8), words, ARRAY_SIZE(words)), 1);
+}
+
 static void takes_the_user_part_of_a_chain(void **state)
 {
 	struct fixture *fixture = *state;
@@ -207,7 +218,7 @@ static void never_loops_on_random_stacks(void **state)
 	}
 #define ALL_ON(target)                                                                       \
 	ON(target, unwinds_every_kind_of_frame), ON(target, takes_the_user_part_of_a_chain), \
-		ON(target, never_loops_on_random_stacks)
+		ON(target, never_returns_into_data), ON(target, never_loops_on_random_stacks)
 
 int main(void)
 {
