@@ -116,7 +116,36 @@ static bool get_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
 	return true;
 }
 
-static void name_slots(struct got_slots *slots, const struct elf_file *file, const char *section)
+DEFINE_MAP(names_by_address, u64, const char *);
+
+/* An indirect function's symbol stands at the code that chooses its implementation. */
+static void find_indirect_functions(struct names_by_address *names, const struct elf_file *file)
+{
+	struct symbol_section section;
+	GElf_Sym symbol;
+	const char *name;
+
+	if (!symbol_section__open(&section, file, SHT_DYNSYM))
+		return;
+	for (size_t i = 1; (name = symbol_section__get(&section, i, &symbol)); i++) {
+		if (GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC)
+			continue;
+
+		const char **known = names_by_address__at(names, symbol.st_value);
+
+		if (!*known || (binding_of(&symbol) == SYMBOL_GLOBAL && name[0] != '_'))
+			*known = name;
+	}
+}
+
+static bool is_indirect(const struct elf_file *file, const GElf_Rela *relocation)
+{
+	return GELF_R_TYPE(relocation->r_info) ==
+	       (file->header.e_machine == EM_AARCH64 ? R_AARCH64_IRELATIVE : R_X86_64_IRELATIVE);
+}
+
+static void name_slots(struct got_slots *slots, const struct elf_file *file, const char *section,
+		       const struct names_by_address *indirect)
 {
 	struct symbol_section symbols;
 	GElf_Shdr header, got = { 0 };
@@ -130,8 +159,14 @@ static void name_slots(struct got_slots *slots, const struct elf_file *file, con
 		got.sh_size = 0;
 	for (int i = 0; get_relocation(data, i, &relocation); i++) {
 		size_t index = GELF_R_SYM(relocation.r_info);
+		const char **name =
+			is_indirect(file, &relocation)
+				? names_by_address__find(indirect, (u64)relocation.r_addend)
+				: NULL;
 
-		if (index)
+		if (name)
+			got_slots__at(slots, relocation.r_offset)->name = *name;
+		else if (index)
 			got_slots__at(slots, relocation.r_offset)->name =
 				symbol_section__get(&symbols, index, &symbol);
 		else if (relocation.r_offset - got.sh_addr < got.sh_size)
@@ -143,9 +178,11 @@ static void name_slots(struct got_slots *slots, const struct elf_file *file, con
 void got_slots__load(struct got_slots *slots, const struct elf_file *file)
 {
 	static const char *const sections[] = { ".rela.plt", ".rela.dyn", ".rel.plt", ".rel.dyn" };
+	GUARD(names_by_address__exit) struct names_by_address indirect = { 0 };
 
+	find_indirect_functions(&indirect, file);
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
-		name_slots(slots, file, sections[i]);
+		name_slots(slots, file, sections[i], &indirect);
 }
 
 /* An x86 stub is "[endbr] [bnd] jmp *SLOT", where i386's PIC form counts from the GOT. */
