@@ -2,6 +2,7 @@
 #include "builtin/reporting.h"
 
 #include <libgen.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -131,6 +132,8 @@ struct error *reporting__open(struct reporting *reporting, const struct invocati
 		return error__usage("-j %u is more than %d threads; ask for fewer", options.threads,
 				    MOST_THREADS);
 
+	/* A limit on file size must fail the write, so that the half-written file is removed. */
+	signal(SIGXFSZ, SIG_IGN);
 	options.input = options.input ?: "perf.data";
 	reporting->destination = invocation->output;
 	TRY(direct_output(reporting, options.input));
