@@ -11,9 +11,10 @@
 #include "data/feature.h"
 
 /* What a kernel writes before the print fmt. libtraceevent leaks on text of another shape. */
+#define ATTRIBUTE "__attribute__\\(\\([[:alnum:]_]+(\\(([[:alnum:]_]*|\"[[:alnum:]_]*\")\\))?\\)\\)"
 #define DECLARATION                                  \
 	"[[:alpha:]_][[:alnum:]_]*[ *]+[[:alpha:]_]" \
-	"([[:alnum:]_ *]|\\[[^];\n]*]|__attribute__\\(\\([^;\n]*\\)\\))*"
+	"([[:alnum:]_ *]|\\[[^];\n\"']*]|" ATTRIBUTE ")*"
 #define FIELD_LINES \
 	"(\tfield( special)?:" DECLARATION ";\toffset:[0-9]+;\tsize:[0-9]+;(\tsigned:[0-9]+;)?\n)*"
 #define FORMAT_SHAPE "^name: [[:alnum:]_]+\nID: [0-9]+\nformat:\n" FIELD_LINES "\n" FIELD_LINES "$"
@@ -33,6 +34,14 @@ struct tracing_parser {
 	regex_t shape;
 };
 
+/* libtraceevent's lexer has no token for other bytes, and its parser crashes for the lack. */
+static bool is_plain(const char *text)
+{
+	while ((*text >= ' ' && *text <= '~') || *text == '\t' || *text == '\n')
+		text++;
+	return !*text;
+}
+
 static struct tep_event *parse_fields(const struct tracing_parser *parser, const char *system,
 				      const char *text)
 {
@@ -41,7 +50,8 @@ static struct tep_event *parse_fields(const struct tracing_parser *parser, const
 	struct tep_event *event = NULL;
 
 	strbuf__add(&blanked, text, print_format ? (size_t)(print_format - text) : strlen(text));
-	if (regexec(&parser->shape, strbuf__text(&blanked), 0, NULL, 0))
+	if (!is_plain(strbuf__text(&blanked)) ||
+	    regexec(&parser->shape, strbuf__text(&blanked), 0, NULL, 0))
 		return NULL;
 	strbuf__puts(&blanked, "\nprint fmt: \"\"\n");
 	if (tep_parse_format(parser->data->tracing, &event, blanked.bytes, blanked.length, system))

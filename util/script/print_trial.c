@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "script/print_bounds.h"
+
 enum {
 	TRIAL_CPU_MICROSECONDS = 500000,
 	TRIAL_PAYLOAD_SIZE = 512,
@@ -78,7 +80,8 @@ static bool try_format(const struct perf_data *data, const struct evsel *evsel)
 	AUTO_FREE u8 *stage = xcalloc(PRINT_STAGE_SIZE, 1);
 	struct trace_seq text;
 
-	if (!event || event->flags & TEP_EVENT_FL_FAILED)
+	if (!event || event->flags & TEP_EVENT_FL_FAILED ||
+	    !print_format__is_bounded(&event->print_fmt))
 		return false;
 	trace_seq_init(&text);
 	for (size_t i = 0; i < ARRAY_SIZE(fills); i++) {
