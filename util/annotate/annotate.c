@@ -47,8 +47,11 @@ static const struct column instruction_columns[] = {
 void annotator__init(struct annotator *annotator, struct session *session,
 		     const struct annotate_options *options)
 {
-	*annotator = (struct annotator){ session, *options,
-					 .sources = { options->sources, session->notes } };
+	*annotator = (struct annotator){
+		.session = session,
+		.options = *options,
+		.sources = { .options = options->sources, .notes = session->notes },
+	};
 }
 
 void annotator__exit(struct annotator *annotator)

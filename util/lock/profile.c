@@ -97,8 +97,9 @@ struct error *lock_profile__collect(struct lock_profile *profile, struct session
 	GUARD(collector__exit)
 	struct collector collector = {
 		.profile = profile,
-		.kernel = { &profile->ledger, machine__kernel_space(session->machine)->id },
-		.futexes = { &profile->ledger, &profile->sites },
+		.kernel = { .ledger = &profile->ledger,
+			    .space = machine__kernel_space(session->machine)->id },
+		.futexes = { .ledger = &profile->ledger, .sites = &profile->sites },
 	};
 	const struct lock_tracepoints *tracepoints = &collector.tracepoints;
 	const struct scan_workers workers = { &collector, sizeof(struct distiller), start_worker,

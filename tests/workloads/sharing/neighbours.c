@@ -113,7 +113,7 @@ int main(int argc, char **argv)
 	const char *name = argc > 1 ? argv[1] : "";
 	long crowd = MIN(4 * sysconf(_SC_NPROCESSORS_ONLN), MOST_THREADS);
 
-	operations = (argc > 2 ? atol(argv[2]) : 60) * 1000000;
+	operations = (argc > 2 ? strtol(argv[2], NULL, 10) : 60) * 1000000;
 	if (!strcmp(name, "mutexes")) {
 		run_threads(run_mutexes, 2);
 	} else if (!strcmp(name, "stores")) {
