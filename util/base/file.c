@@ -86,7 +86,8 @@ static struct error *create_temporary(char **path, int *fd)
 	*path = xasprintf("%s/perfline-XXXXXX", folder);
 	*fd = mkostemp(*path, O_CLOEXEC);
 	if (*fd < 0)
-		return error__system(errno, "can't make a temporary file in %s (set TMPDIR)", folder);
+		return error__system(errno, "can't make a temporary file in %s (set TMPDIR)",
+				     folder);
 	return NULL;
 }
 

@@ -47,8 +47,10 @@ static bool is_timer(const struct evsel *evsel)
 
 	return evsel__samples(evsel, PERF_SAMPLE_REGS_USER) &&
 	       (attr->type == PERF_TYPE_SOFTWARE
-			? attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK
-			: attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES);
+			? attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+				  attr->config == PERF_COUNT_SW_TASK_CLOCK
+			: attr->type == PERF_TYPE_HARDWARE &&
+				  attr->config == PERF_COUNT_HW_CPU_CYCLES);
 }
 
 bool evidence__is_timed(const struct evlist *evlist)
@@ -58,7 +60,8 @@ bool evidence__is_timed(const struct evlist *evlist)
 	vector__for_each(evsel, &evlist->evsels) {
 		if (is_timer(*evsel))
 			has_timer = true;
-		else if (evsel__samples(*evsel, PERF_SAMPLE_DATA_SRC) && (*evsel)->attr.type != PERF_TYPE_SOFTWARE)
+		else if (evsel__samples(*evsel, PERF_SAMPLE_DATA_SRC) &&
+			 (*evsel)->attr.type != PERF_TYPE_SOFTWARE)
 			return false;
 	}
 	return has_timer;
@@ -109,7 +112,8 @@ static void recent__add(struct recent *recent, const struct sighting *latest)
 {
 	struct sighting *replaced = recent->sightings;
 
-	for (struct sighting *each = recent->sightings; each < recent->sightings + REMEMBERED; each++) {
+	for (struct sighting *each = recent->sightings; each < recent->sightings + REMEMBERED;
+	     each++) {
 		if (each->time && each->thread == latest->thread) {
 			replaced = each;
 			break;
@@ -141,7 +145,9 @@ static void sight_line(struct reader *reader, u32 line, const struct sighting *n
 	}
 	for (size_t i = 0; i < REMEMBERED; i++) {
 		if (overlaps(&recent->sightings[i], now, since))
-			++*line_overlaps__at(counts, (struct thread_pair){ line, now->thread, recent->sightings[i].thread });
+			++*line_overlaps__at(counts,
+					     (struct thread_pair){ line, now->thread,
+								   recent->sightings[i].thread });
 	}
 	++*line_overlaps__at(counts, (struct thread_pair){ line, now->thread, now->thread });
 	recent__add(recent, now);
@@ -153,7 +159,8 @@ static void sight_code(struct reader *reader, const struct sighting *now, u64 si
 		const struct sighting *other = &reader->blamed.sightings[i];
 
 		if (overlaps(other, now, since))
-			++*code_overlaps__at(&reader->evidence->code_overlaps, (struct code_pair){ now->code, other->code });
+			++*code_overlaps__at(&reader->evidence->code_overlaps,
+					     (struct code_pair){ now->code, other->code });
 	}
 	recent__add(&reader->blamed, now);
 	reader->evidence->timer.with_address++;
@@ -164,24 +171,32 @@ static void add_access(struct reader *reader, const struct task *task, const str
 {
 	struct evidence *evidence = reader->evidence;
 	u64 offset = access->address % evidence->line_size, start = access->address - offset;
-	const struct mapping *mapping = resolver__mapping(&reader->resolver, task->space, start, now.time);
-	u32 line = recent_by_line__index(&reader->lines, c2c_memory__at(task->space, mapping, start));
+	const struct mapping *mapping =
+		resolver__mapping(&reader->resolver, task->space, start, now.time);
+	u32 line =
+		recent_by_line__index(&reader->lines, c2c_memory__at(task->space, mapping, start));
 	struct use_key key = {
-		access->code.offset, (u32)access->code.dso_id, line, task->id, (u16)offset,
+		access->code.offset,
+		(u32)access->code.dso_id,
+		line,
+		task->id,
+		(u16)offset,
 		(u16)MIN(access->size, evidence->line_size - offset),
 	};
 
-	use__add(uses__at(&evidence->uses, key), &(struct use){
-		.address = access->address,
-		.time = now.time,
-		.sightings = 1,
-		.writes = access->writes,
-		.cost = access->is_blamed,
-		/* The store buffer hides a plain store, so samples after one prove no cost. */
-		.stalls = access->has_stalled && (access->reads || access->is_atomic),
-		.reads = access->reads,
-		.is_atomic = access->is_atomic,
-	});
+	use__add(uses__at(&evidence->uses, key),
+		 &(struct use){
+			 .address = access->address,
+			 .time = now.time,
+			 .sightings = 1,
+			 .writes = access->writes,
+			 .cost = access->is_blamed,
+			 /* The store buffer hides a plain store, so samples after one prove no
+			    cost. */
+			 .stalls = access->has_stalled && (access->reads || access->is_atomic),
+			 .reads = access->reads,
+			 .is_atomic = access->is_atomic,
+		 });
 	now.code = access->code;
 	sight_line(reader, line, &now, since);
 	if (access->is_blamed)
@@ -199,7 +214,9 @@ static struct error *consume(void *context, u64 time, const void *bytes, size_t 
 	u64 since = time - *last <= item->period_ns + item->period_ns / 2 ? *last : time;
 	struct sample_registers registers = { item->abi, item->mask, item->registers };
 	struct access accesses[MOST_ACCESSES];
-	size_t count = item->mask ? recovery__accesses(reader->recovery, task, item->code, item->ip, &registers, accesses) : 0;
+	size_t count = item->mask ? recovery__accesses(reader->recovery, task, item->code, item->ip,
+						       &registers, accesses)
+				  : 0;
 	bool is_parallel = false;
 
 	for (size_t i = 0; i < count; i++)
@@ -226,13 +243,15 @@ struct error *evidence__read_timer(struct evidence *evidence)
 {
 	struct session *session = evidence->session;
 	AUTO_FREE struct reader *reader = xcalloc(1, sizeof(*reader));
-	struct scan_workers workers = { reader, sizeof(struct resolver), start_worker, finish_worker };
+	struct scan_workers workers = { reader, sizeof(struct resolver), start_worker,
+					finish_worker };
 
 	reader->evidence = evidence;
 	reader->recovery = recovery__new(session->machine, session->notes);
 	resolver__init(&reader->resolver, session->machine);
 
-	struct error *error = session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume });
+	struct error *error =
+		session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume });
 
 	evidence->is_timed = true;
 	evidence->total_cost = evidence->timer.samples;

@@ -26,24 +26,29 @@ static void add_line(struct trial *trial, struct line_use *uses, size_t count)
 	/* Hardware samples few stores. Where it caught none, a HITM shows that there were some. */
 	for (size_t i = 0; !has_writer && !trial->evidence->is_timed && i < count; i++)
 		uses[i].writes = uses[i].use->cost;
-	vector__push(&trial->lines, (struct used_line){
-		.uses = uses,
-		.use_count = count,
-		.is_shared = (has_writer || !trial->evidence->is_timed) && uses[0].thread != uses[count - 1].thread,
-	});
+	vector__push(&trial->lines,
+		     (struct used_line){
+			     .uses = uses,
+			     .use_count = count,
+			     .is_shared = (has_writer || !trial->evidence->is_timed) &&
+					  uses[0].thread != uses[count - 1].thread,
+		     });
 }
 
 void trial__init(struct trial *trial, const struct evidence *evidence)
 {
 	*trial = (struct trial){ .evidence = evidence };
 	map__for_each(entry, &evidence->uses)
-		vector__push(&trial->uses, (struct line_use){
-			.key = &entry->key,
-			.use = &entry->value,
-			.thread = machine__task(evidence->session->machine, entry->key.task)->thread,
-			.bytes = bytes_of(&entry->key),
-			.writes = entry->value.writes,
-		});
+		vector__push(
+			&trial->uses,
+			(struct line_use){
+				.key = &entry->key,
+				.use = &entry->value,
+				.thread = machine__task(evidence->session->machine, entry->key.task)
+						  ->thread,
+				.bytes = bytes_of(&entry->key),
+				.writes = entry->value.writes,
+			});
 	vector__sort(&trial->uses, compare_uses);
 
 	struct line_use *uses = trial->uses.items;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Judges the evidence. Lines are first laid out with their uses. Then two tests each add
- * *conflicts*: one for a line that is fought over, and one for an array of lines of which each is too
- * seldom sampled to tell.
+ * *conflicts*: one for a line that is fought over, and one for an array of lines of which each is
+ * too seldom sampled to tell.
  */
 #pragma once
 
@@ -17,7 +17,9 @@ enum verdict {
 /* A bit for each byte of a line. */
 typedef unsigned __int128 byte_set;
 
-enum { LARGEST_LINE = 128 };
+enum {
+	LARGEST_LINE = 128
+};
 
 struct line_use {
 	const struct use_key *key;

@@ -34,17 +34,23 @@ static void add_sample(struct evidence *evidence, const struct scene *scene, siz
 {
 	const struct touch *touch = &scene->touches[i];
 	u32 task = machine__task_at(evidence->session->machine, touch->tid, 0)->id;
-	u32 other = machine__task_at(evidence->session->machine, FIRST + SECOND - touch->tid, 0)->id;
+	u32 other =
+		machine__task_at(evidence->session->machine, FIRST + SECOND - touch->tid, 0)->id;
 	u32 line = seed__draw(seed, scene->lines ?: 1);
 	u16 offset = (u16)(touch->offset + 8 * seed__draw(seed, scene->random_bytes / 8 + 1));
 	bool overlaps = seed__draw(seed, 100) < scene->overlap;
 
 	use__add(uses__at(&evidence->uses, (struct use_key){ i, 0, line, task, offset, 8 }),
-		 &(struct use){ .sightings = 1, .writes = touch->how != READS, .cost = 1, .is_atomic = touch->how == ATOMIC });
+		 &(struct use){ .sightings = 1,
+				.writes = touch->how != READS,
+				.cost = 1,
+				.is_atomic = touch->how == ATOMIC });
 	evidence->total_cost++;
 	++*line_overlaps__at(&evidence->line_overlaps, (struct thread_pair){ line, task, task });
-	*line_overlaps__at(&evidence->line_overlaps, (struct thread_pair){ line, task, other }) += overlaps && !scene->lines;
-	*code_overlaps__at(&evidence->code_overlaps, (struct code_pair){ { i, 0 }, { 0, 0 } }) += overlaps;
+	*line_overlaps__at(&evidence->line_overlaps, (struct thread_pair){ line, task, other }) +=
+		overlaps && !scene->lines;
+	*code_overlaps__at(&evidence->code_overlaps, (struct code_pair){ { i, 0 }, { 0, 0 } }) +=
+		overlaps;
 }
 
 /* A letter for each conflict: f or t, in capitals if it is diffuse. */
@@ -58,7 +64,8 @@ static void assert_scene(const char *expected, struct scene scene)
 	recording__comm(recording, .pid = FIRST, .name = "first");
 	recording__comm(recording, .pid = FIRST, .tid = SECOND, .name = "second");
 	OPEN_SESSION(session, recording, 1);
-	GUARD(evidence__exit) struct evidence evidence = { session, 64, .is_timed = !scene.is_hardware };
+	GUARD(evidence__exit)
+	struct evidence evidence = { session, 64, .is_timed = !scene.is_hardware };
 	GUARD(trial__exit) struct trial trial;
 
 	for (size_t i = 0; scene.touches[i].tid; i++) {
@@ -89,30 +96,46 @@ TEST(a_reader_of_other_bytes_shares_falsely_and_of_the_same_truly)
 
 TEST(a_lock_and_the_data_beside_it_are_shared_truly)
 {
-	assert_verdicts("t", { { FIRST, 0, ATOMIC }, { FIRST, 40, WRITES }, { SECOND, 0, ATOMIC }, { SECOND, 40, WRITES } }, .overlap = 90);
+	assert_verdicts("t",
+			{ { FIRST, 0, ATOMIC },
+			  { FIRST, 40, WRITES },
+			  { SECOND, 0, ATOMIC },
+			  { SECOND, 40, WRITES } },
+			.overlap = 90);
 }
 
 TEST(a_ring_buffers_indices_are_shared_both_ways)
 {
-	assert_verdicts("ft", { { FIRST, 0, WRITES }, { FIRST, 8, READS }, { SECOND, 8, WRITES }, { SECOND, 0, READS } }, .overlap = 90);
+	assert_verdicts("ft",
+			{ { FIRST, 0, WRITES },
+			  { FIRST, 8, READS },
+			  { SECOND, 8, WRITES },
+			  { SECOND, 0, READS } },
+			.overlap = 90);
 }
 
 TEST(interleaved_elements_are_one_conflict_and_a_buffer_that_is_passed_on_is_none)
 {
-	assert_verdicts("F", { { FIRST, 0, ATOMIC }, { SECOND, 8, ATOMIC } }, .lines = 2000, .overlap = 90);
-	assert_verdicts("", { { FIRST, 0, ATOMIC }, { SECOND, 8, ATOMIC } }, .lines = 2000, .overlap = 2);
-	assert_verdicts("", { { FIRST, 0, WRITES }, { SECOND, 0, READS } }, .lines = 2000, .random_bytes = 56, .overlap = 90);
-	assert_verdicts("T", { { FIRST, 0, ATOMIC }, { SECOND, 0, ATOMIC } }, .lines = 2000, .random_bytes = 56, .overlap = 90);
+	assert_verdicts("F", { { FIRST, 0, ATOMIC }, { SECOND, 8, ATOMIC } }, .lines = 2000,
+			.overlap = 90);
+	assert_verdicts("", { { FIRST, 0, ATOMIC }, { SECOND, 8, ATOMIC } }, .lines = 2000,
+			.overlap = 2);
+	assert_verdicts("", { { FIRST, 0, WRITES }, { SECOND, 0, READS } }, .lines = 2000,
+			.random_bytes = 56, .overlap = 90);
+	assert_verdicts("T", { { FIRST, 0, ATOMIC }, { SECOND, 0, ATOMIC } }, .lines = 2000,
+			.random_bytes = 56, .overlap = 90);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(writers_of_different_bytes_share_falsely_but_only_at_the_same_time),
+		cmocka_unit_test(
+			writers_of_different_bytes_share_falsely_but_only_at_the_same_time),
 		cmocka_unit_test(a_reader_of_other_bytes_shares_falsely_and_of_the_same_truly),
 		cmocka_unit_test(a_lock_and_the_data_beside_it_are_shared_truly),
 		cmocka_unit_test(a_ring_buffers_indices_are_shared_both_ways),
-		cmocka_unit_test(interleaved_elements_are_one_conflict_and_a_buffer_that_is_passed_on_is_none),
+		cmocka_unit_test(
+			interleaved_elements_are_one_conflict_and_a_buffer_that_is_passed_on_is_none),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

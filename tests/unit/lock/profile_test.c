@@ -17,7 +17,8 @@ static struct result collect(struct recording *recording)
 	GUARD(lock_profile__exit) struct lock_profile profile = { 0 };
 	struct result result = { 0 };
 
-	assert_succeeds(lock_profile__collect(&profile, session, &(struct lock_profile_options){ 0 }));
+	assert_succeeds(
+		lock_profile__collect(&profile, session, &(struct lock_profile_options){ 0 }));
 	map__for_each(entry, &profile.ledger.tallies) {
 		durations__add(&result.waits, &entry->value.waits);
 		result.requests += entry->value.requests;

@@ -31,7 +31,8 @@ void recording__contention_events(struct recording *recording)
 				 FIELD("unsigned int flags", 16, 4, 0));
 	recording__event(recording, .name = "lock:contention_end",
 			 .fields = FIELD("void * lock_addr", 8, 8, 0) FIELD("int ret", 16, 4, 1));
-	recording__event(recording, .name = "lock:contended_release", .fields = FIELD("void * lock_addr", 8, 8, 0));
+	recording__event(recording, .name = "lock:contended_release",
+			 .fields = FIELD("void * lock_addr", 8, 8, 0));
 }
 
 void recording__add_lock_event(struct recording *recording, const struct built_lock_event *event)
