@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -108,6 +109,20 @@ static bool start_colours(void)
 	return true;
 }
 
+/* Asked before newterm(), which loses its half-made screen when it fails. */
+static bool can_place_cursor(void)
+{
+	int status;
+
+	if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+		return false;
+
+	bool can = *capability("cup");
+
+	del_curterm(cur_term);
+	return can;
+}
+
 struct error *terminal__open(struct terminal *terminal)
 {
 	if (tcgetattr(STDOUT_FILENO, &rescue.modes))
@@ -120,8 +135,8 @@ struct error *terminal__open(struct terminal *terminal)
 
 	setlocale(LC_CTYPE, "");
 	terminal->is_utf8 = !strcmp(nl_langinfo(CODESET), "UTF-8");
-	terminal->screen = newterm(NULL, stdout, terminal->keyboard);
-	if (!terminal->screen || !*capability("cup"))
+	terminal->screen = can_place_cursor() ? newterm(NULL, stdout, terminal->keyboard) : NULL;
+	if (!terminal->screen)
 		return error__new("the browser can't draw on a terminal of type '%s'; use --stdio",
 				  getenv("TERM") ?: "");
 	rescue__arm();
