@@ -28,8 +28,10 @@ assert_outcome() {
 @test "lock report counts the workload's locks, in the guest and here alike" {
 	assert_outcome lock 0 "Captured and wrote"
 	run_ok report --stats --json -i lock.data
-	assert_json '[.events[].name] | join(" ")' \
+	assert_json '[.events[:4][].name] | join(" ")' \
 		"lock:lock_acquire lock:lock_acquired lock:lock_contended lock:lock_release"
+	assert_json '[.events[4:][].name] | join(" ")' \
+		"syscalls:sys_enter_futex syscalls:sys_exit_futex futex-state"
 	assert_json .totals.lost 0
 	run_ok lock report -c --json -i lock.data
 	assert_equal "$output" "$(<lock.json)"
@@ -43,10 +45,11 @@ assert_outcome() {
 	assert_json 'any(.callers[].caller; test("mmap|mm_|pipe"))' true
 }
 
-@test "upstream counts as many LOCKDEP events" {
+@test "upstream counts as many LOCKDEP and futex events" {
 	need_peer
 	run_ok report --stats --json -i lock.data
-	assert_json .totals.samples "$("$PERFLINE_PEER" script -f -F event,trace -G -i lock.data | grep -c lock:lock_)"
+	assert_json .totals.samples "$("$PERFLINE_PEER" script -f -F event,trace -G -i lock.data |
+		grep -cE 'lock:lock_|syscalls:sys_')"
 }
 
 @test "-a sees a process that ran before it, on any CPU" {
@@ -69,8 +72,10 @@ assert_outcome() {
 	[[ $(<command-at-1.log) != *"user space only"* ]]
 	assert_outcome all-at-1 1 "perf_event_paranoid=0"
 	assert_outcome all-at-0 0 "Captured and wrote"
-	assert_outcome lock-at-0 1 "perf_event_paranoid=-1"
+	assert_outcome lock-at-0 0 "recorded user-space locks only"
+	assert_outcome lock-at-0 0 "perf_event_paranoid=-1"
 	assert_outcome lock-at--1 0 "Captured and wrote"
+	[[ $(<lock-at--1.log) != *"user-space locks only"* ]]
 }
 
 @test "CAP_PERFMON lifts the paranoia" {
