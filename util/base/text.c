@@ -143,3 +143,13 @@ bool text__matches_any(const char *const *patterns, size_t count, const char *te
 	}
 	return false;
 }
+
+bool text__is_listed(const char *list, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (const char *at = list; length && (at = strstr(at, name)); at++)
+		if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
+			return true;
+	return false;
+}

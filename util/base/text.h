@@ -23,3 +23,6 @@ size_t text__width(const char *text);
 bool text__matches_any(const char *const *patterns, size_t count, const char *text);
 
 #define TEXT_MATCHES_ANY(patterns, text) text__matches_any(patterns, ARRAY_SIZE(patterns), text)
+
+/* Whether @name stands between commas in @list. It may have commas of its own, as in C++. */
+bool text__is_listed(const char *list, const char *name);

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/parallel.h"
+#include "base/text.h"
 
 struct path_key {
 	const struct interned *stack;
@@ -90,17 +91,6 @@ static const struct interned *name_stack(struct path_finder *finder, const u32 *
 			     finder->stack.count * sizeof(struct named_frame));
 }
 
-/* The list is not split, since a C++ name may have commas of its own. */
-static bool is_listed(const char *list, const char *name)
-{
-	size_t length = strlen(name);
-
-	for (const char *at = list; length && (at = strstr(at, name)); at++)
-		if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
-			return true;
-	return false;
-}
-
 static bool is_wanted(struct path_finder *finder, const struct task *task, u32 ip)
 {
 	const struct report_options *options = &finder->report->options;
@@ -109,16 +99,16 @@ static bool is_wanted(struct path_finder *finder, const struct task *task, u32 i
 
 	if (!sample_filter__passes(&finder->by_task, &stamp, task))
 		return false;
-	if (options->dsos && !is_listed(options->dsos, dso->name) &&
-	    !is_listed(options->dsos, dso->identity.path))
+	if (options->dsos && !text__is_listed(options->dsos, dso->name) &&
+	    !text__is_listed(options->dsos, dso->identity.path))
 		return false;
 	if (!options->symbols)
 		return true;
 
 	const struct function *host = host_of(name_frame(finder, ip));
 
-	return is_listed(options->symbols,
-			 host->symbol ? dso__symbol_name(dso, host->symbol) : host->name);
+	return text__is_listed(options->symbols,
+			       host->symbol ? dso__symbol_name(dso, host->symbol) : host->name);
 }
 
 static void add_entry(struct path_finder *finder, const struct stack_counts_entry *entry)

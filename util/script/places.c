@@ -100,23 +100,12 @@ void place__add_text(const struct place *place, const struct session *session, s
 	vector__exit(&names);
 }
 
-/* The list is not split, as a C++ name may have commas of its own. */
-static bool is_listed(const char *list, const char *name)
-{
-	size_t length = strlen(name);
-
-	for (const char *at = list; length && (at = strstr(at, name)); at++)
-		if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
-			return true;
-	return false;
-}
-
 bool place__is_among(const struct place *place, const struct session *session, const char *symbols,
 		     const char *dsos)
 {
 	struct dso *dso = dso_of(place, session);
 
-	if (dsos && !is_listed(dsos, dso->name) && !is_listed(dsos, dso->identity.path))
+	if (dsos && !text__is_listed(dsos, dso->name) && !text__is_listed(dsos, dso->identity.path))
 		return false;
 	if (!symbols)
 		return true;
@@ -124,5 +113,5 @@ bool place__is_among(const struct place *place, const struct session *session, c
 	const struct symbol *symbol =
 		find_symbol(place, session, dso__address(dso, place->location.offset));
 
-	return symbol && is_listed(symbols, dso__symbol_name(dso, symbol));
+	return symbol && text__is_listed(symbols, dso__symbol_name(dso, symbol));
 }
