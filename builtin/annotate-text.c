@@ -166,24 +166,6 @@ static void add_heading(struct page *page)
 	strbuf__puts(text, ">:\n");
 }
 
-/* Tabs become spaces, since any other control character is shown as its code. */
-static void add_source_text(struct page *page, const char *source)
-{
-	AUTO_STRBUF expanded = { 0 };
-
-	for (const char *at = source; *at; at += *at != '\0') {
-		size_t run = strcspn(at, "\t\f");
-
-		strbuf__add(&expanded, at, run);
-		at += run;
-		if (*at == '\t')
-			strbuf__repeat(&expanded, ' ',
-				       TAB_WIDTH -
-					       text__width(strbuf__text(&expanded)) % TAB_WIDTH);
-	}
-	text__add(&page->text, strbuf__text(&expanded));
-}
-
 static bool is_same_line(const struct instruction_row *a, const struct instruction_row *b)
 {
 	return a && a->file && a->file == b->file && a->line == b->line;
@@ -229,7 +211,7 @@ static void add_instructions(struct page *page, const struct section *instructio
 		if (row->source) {
 			strbuf__printf(text, " %*s: %-*" PRIu64 " ", page->cells_width, "",
 				       page->address_width, row->line);
-			add_source_text(page, row->source);
+			text__add_source(text, row->source, TAB_WIDTH);
 			strbuf__puts(text, "\n");
 		}
 		add_own_cost(page, &row->cost);
@@ -281,7 +263,7 @@ static void add_source_row(struct page *page, const struct source_row *row, size
 			row->file
 				? " (code of no line)"
 				: " (no line information; build with -g, or install the debug package)");
-	add_source_text(page, row->text ?: "");
+	text__add_source(text, row->text ?: "", TAB_WIDTH);
 	if (row->inlines && !page->style->expands_inlined) {
 		strbuf__puts(text, "  [+] ");
 		text__add(text, row->inlines);

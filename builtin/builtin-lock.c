@@ -62,8 +62,7 @@ static struct error *show_summary(struct lock_settings *settings, struct invocat
 		return dump__run(&settings->reporting, invocation);
 	TRY(reading__init(&reading, settings, invocation));
 
-	/* A free lock in user space is taken unseen, so counts of acquisitions would rank nothing.
-	 */
+	/* A free lock in user space is taken unseen, so acquisitions would rank nothing. */
 	bool ranks_by_wait = settings->view.contention || reading.profile.has_futexes;
 	GUARD(lock_summary__exit) struct lock_summary summary;
 	struct text_layout separated = lock_separated_layout(settings->separator);
@@ -257,6 +256,7 @@ static const struct command record_subcommand = {
 	.summary = "Record the lock events of a command, running processes or the whole machine",
 	.operands = "[--] [COMMAND [ARGUMENT...]]",
 	.runs_workload = true,
+	.stands_alone = true,
 	.options = (const struct option_row[]){ OPT_INCLUDE(AT(recording), lock_recording_options),
 						OPT_END },
 	.run = run_record,

@@ -146,13 +146,11 @@ static struct table table__of(const struct field *fields, const struct section *
 	struct table table = { 0 };
 
 	for (; fields->column; fields++) {
-		const struct column *column = section->columns;
+		const struct column *column = section__column(section, fields->column);
 		struct field field = *fields;
 
 		if (field.when && !(field.when & traits))
 			continue;
-		while (strcmp(column->name, field.column) != 0)
-			column++;
 		field.below = field.below ?: column->heading;
 		field.limit = options->full_symbols ? 0 : field.limit;
 		table.fields[table.count] = field;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/str.h"
 #include "builtin/help.h"
 
 /* A command line, as far as it has been read. */
@@ -40,7 +41,7 @@ const struct command *command__find(const struct command *const *commands, const
 	for (const struct command *const *each = commands; *each; each++) {
 		if (!strcmp((*each)->name, word))
 			return *each;
-		if (*word && !strncmp((*each)->name, word, strlen(word))) {
+		if (*word && str__starts_with((*each)->name, word)) {
 			found = *each;
 			matches++;
 		}
@@ -70,7 +71,8 @@ static struct error *call__run(const struct call *call, char **words)
 	AUTO_OPTION_PARSER parser = { 0 };
 	bool wants_help = false;
 
-	for (const struct call *level = call; level; level = level->parent)
+	for (const struct call *level = call; level;
+	     level = command->stands_alone ? NULL : level->parent)
 		option_parser__add(&parser, level->command->options, call->settings);
 	command__add_common_options(&parser, invocation, &wants_help);
 
@@ -103,7 +105,5 @@ struct error *command__run(const struct command *command, char **words,
 	AUTO_FREE void *settings = xcalloc(1, command->settings_size);
 	AUTO_FREE char *path = xasprintf("perfline %s", command->name);
 
-	if (command->defaults)
-		memcpy(settings, command->defaults, command->settings_size);
 	return call__run(&(struct call){ command, NULL, path, settings, invocation }, words);
 }

@@ -27,10 +27,10 @@ struct command {
 	const char *summary;
 	const char *operands; /* for the usage line, as in "[SYMBOL]"; NULL if it takes none */
 	bool runs_workload; /* its operands are a command line, so the first one ends the options */
+	bool stands_alone;  /* a subcommand that has no use for its parent's options */
 	const struct option_row *options;
 	const struct command *const *subcommands; /* ends with NULL */
-	size_t settings_size;			  /* of a top-level command */
-	const void *defaults;			  /* its first settings; NULL for zeros */
+	size_t settings_size;			  /* of a top-level command; they start as zeros */
 	struct error *(*run)(void *settings, struct invocation *invocation);
 };
 

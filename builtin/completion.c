@@ -4,22 +4,19 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/str.h"
+
 /* A command that the words have named. */
 struct level {
 	const struct command *command;
 	const struct level *parent;
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
 static void offer_commands(const struct command *const *commands, const char *word)
 {
 	puts("words");
 	for (; *commands; commands++) {
-		if (starts_with((*commands)->name, word))
+		if (str__starts_with((*commands)->name, word))
 			printf("%s\t%s\n", (*commands)->name, (*commands)->summary);
 	}
 }
@@ -28,7 +25,7 @@ static void offer_option(const char *dashes, const char *name, const char *help,
 {
 	AUTO_FREE char *spelling = xasprintf("%s%s", dashes, name);
 
-	if (starts_with(spelling, word))
+	if (str__starts_with(spelling, word))
 		printf("%s\t%s\n", spelling, help);
 }
 
@@ -95,7 +92,7 @@ static const struct option_row *find_taker(const struct option_parser *parser, c
 static void offer_last(const struct command *command, const struct option_parser *parser,
 		       const char *word)
 {
-	if (starts_with(word, "--") && strchr(word, '='))
+	if (str__starts_with(word, "--") && strchr(word, '='))
 		offer_value(find_name(parser, word));
 	else if (*word == '-' || (!command->subcommands && !command->operands))
 		offer_options(parser, word);
@@ -112,7 +109,8 @@ static void level__complete(const struct level *level, void *settings, char **wo
 	struct invocation invocation;
 	bool wants_help;
 
-	for (const struct level *each = level; each; each = each->parent)
+	for (const struct level *each = level; each;
+	     each = command->stands_alone ? NULL : each->parent)
 		option_parser__add(&parser, each->command->options, settings);
 	command__add_common_options(&parser, &invocation, &wants_help);
 

@@ -36,21 +36,20 @@ static const struct column columns[] = {
 
 static const char *join_words(const text_list *words, struct arena *arena)
 {
-	GUARD(strbuf__exit) struct strbuf line = { 0 };
+	AUTO_STRBUF line = { 0 };
 
 	if (!words->count)
 		return NULL;
 	vector__for_each(word, words)
 		strbuf__printf(&line, "%s%s", word == words->items ? "" : " ", *word);
-	return memcpy(arena__alloc(arena, 1, line.length + 1), strbuf__text(&line),
-		      line.length + 1);
+	return arena__strdup(arena, strbuf__text(&line));
 }
 
 static const struct header *gather(const struct session *session, struct arena *arena)
 {
 	const struct env *env = &session->data->env;
 	const struct session_totals *totals = &session->totals;
-	struct header *header = arena__alloc(arena, 1, sizeof(*header));
+	struct header *header = arena__new(arena, struct header, 1);
 
 	*header = (struct header){
 		.hostname = env->hostname,
@@ -82,10 +81,9 @@ void header__add_to_view(const struct session *session, struct view *view)
 }
 
 /* Adds a line that is inert, whatever its arguments hold. */
-__attribute__((format(printf, 2, 3))) static void add_line(struct strbuf *out, const char *format,
-							   ...)
+PRINTF(2, 3) static void add_line(struct strbuf *out, const char *format, ...)
 {
-	GUARD(strbuf__exit) struct strbuf line = { 0 };
+	AUTO_STRBUF line = { 0 };
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -127,7 +125,7 @@ static void add_event(struct strbuf *out, const struct evsel *evsel)
 
 static void add_pmus(struct strbuf *out, const struct env *env)
 {
-	GUARD(strbuf__exit) struct strbuf list = { 0 };
+	AUTO_STRBUF list = { 0 };
 
 	vector__for_each(pmu, &env->pmus)
 		strbuf__printf(&list, "%s%s = %u", list.length ? ", " : "", pmu->name, pmu->type);
@@ -137,7 +135,7 @@ static void add_pmus(struct strbuf *out, const struct env *env)
 
 static void add_group(struct strbuf *out, struct evsel *const *members)
 {
-	GUARD(strbuf__exit) struct strbuf list = { 0 };
+	AUTO_STRBUF list = { 0 };
 
 	for (u32 i = 0; i < members[0]->group_size; i++)
 		strbuf__printf(&list, "%s%s", i ? "," : "", members[i]->name);
@@ -146,14 +144,14 @@ static void add_group(struct strbuf *out, struct evsel *const *members)
 
 static void add_time(struct strbuf *out, const char *which, u64 time)
 {
-	add_line(out, "time of %s sample : %" PRIu64 ".%06" PRIu64, which, time / 1000000000,
-		 time % 1000000000 / 1000);
+	add_line(out, "time of %s sample : %" PRIu64 ".%06" PRIu64, which, time / NS_PER_SECOND,
+		 time % NS_PER_SECOND / 1000);
 }
 
 void header__print(const struct session *session, FILE *out)
 {
 	GUARD(arena__exit) struct arena arena = { 0 };
-	GUARD(strbuf__exit) struct strbuf text = { 0 };
+	AUTO_STRBUF text = { 0 };
 	const struct header *header = gather(session, &arena);
 	const struct evlist *evlist = &session->data->evlist;
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/str.h"
 #include "base/strbuf.h"
 
 /* What getopt_long() returns. A long option is LONG_CODE + 2 * its index, plus 1 if negated. */
@@ -73,9 +74,8 @@ static void getopt_tables__add(struct getopt_tables *tables, const struct option
 		return;
 	vector__push(&tables->names, (struct option){ row->name, takes, NULL, code });
 	if (row->type == OPTION_FLAG) {
-		const char *opposite = strncmp(row->name, "no-", 3) != 0
-					       ? arena__printf(&tables->arena, "no-%s", row->name)
-					       : row->name + 3;
+		const char *opposite = str__after(row->name, "no-")
+					       ?: arena__printf(&tables->arena, "no-%s", row->name);
 
 		vector__push(&tables->names, (struct option){ opposite, takes, NULL, code + 1 });
 	}

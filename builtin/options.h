@@ -15,8 +15,7 @@ enum option_type {
 	OPTION_STRING,	 /* const char * */
 	OPTION_NUMBER,	 /* unsigned int */
 	OPTION_DECIMAL,	 /* double */
-	OPTION_CALLBACK, /* takes a value if it has a value_name, an optional one if that is "[...]"
-			  */
+	OPTION_CALLBACK, /* takes a value if it has a value_name; "[...]" is an optional one */
 	OPTION_INCLUDE,	 /* the rows of another table, for a member of the settings */
 	OPTION_REFUSED,	 /* upstream's, which we lack; `help` may say what to use instead */
 };

@@ -25,8 +25,7 @@ FILE *pager__start(const char *command)
 {
 	FILE *pager = popen(command, "we"); /* NOLINT(cert-env33-c): it is the user's own command */
 
-	/* To die before the pager would lose the notes, and leave it fighting the shell for keys.
-	 */
+	/* To die first would lose the notes, and leave the pager fighting the shell for keys. */
 	if (pager) {
 		signal(SIGPIPE, SIG_IGN);
 		signal(SIGINT, SIG_IGN);

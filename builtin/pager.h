@@ -9,8 +9,7 @@
 /* A shell command, or NULL if the user wants none. Sets LESS, so no other thread may run yet. */
 const char *pager__choose(void);
 
-/* NULL, with errno set, if it can't be started. From here on, quitting the pager is what ends us.
- */
+/* NULL, with errno set, if it can't be started. From here on, only quitting it ends us. */
 FILE *pager__start(const char *command);
 
 /* Waits until the user has quit it. */

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "session/sampled_dsos.h"
 #include "symbol/build_cache.h"
+#include "symbol/debug_file.h"
 #include "symbol/elf_file.h"
 #include "symbol/running_kernel.h"
 
@@ -47,9 +48,8 @@ static struct error *open_mapped(const struct dso_use *use, struct elf_file *fil
 	const struct mapping *mapping = use->mapping;
 	const struct dso_identity *identity = &mapping->dso->identity;
 	AUTO_FREE char *by_name = xasprintf("/proc/%u/root%s", use->pid, identity->path);
-	AUTO_FREE char *by_range =
-		xasprintf("/proc/%u/map_files/%llx-%llx", use->pid,
-			  (unsigned long long)mapping->start, (unsigned long long)mapping->end);
+	AUTO_FREE char *by_range = xasprintf("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, use->pid,
+					     mapping->start, mapping->end);
 	struct error *error = elf_file__open(file, identity->path, &identity->build_id);
 
 	if (!file->elf)

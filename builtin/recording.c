@@ -35,7 +35,7 @@ static void print_summary(const struct recorder *recorder)
 	u64 samples = recorder->totals.samples;
 	AUTO_STRBUF path = { 0 };
 
-	text__add(&path, recorder->output.path);
+	text__add(&path, recorder->destination.path);
 	fprintf(stderr,
 		"[ perfline record: Captured and wrote %.3f MB %s (%" PRIu64 " sample%s) ]\n",
 		(double)writer__size(recorder->writer) / (1 << 20), strbuf__text(&path), samples,
@@ -49,9 +49,9 @@ static void preserve(struct recorder *recorder, bool caches)
 	if (caches)
 		error__free(foreign_files__store(&recorder->totals.foreign_files));
 
-	struct error *error =
-		recording__preserve(recorder->output.path, caches, &recorder->env, recorder->notes)
-			?: writer__seal(recorder->writer);
+	struct error *error = recording__preserve(recorder->destination.path, caches,
+						  &recorder->env, recorder->notes)
+				      ?: writer__seal(recorder->writer);
 
 	if (error)
 		notes__warn(recorder->notes, "the recording lacks its list of build ids: %s",
@@ -81,7 +81,7 @@ struct error *recording__run(struct recording *recording, struct event_chooser c
 
 	add_command_line(&recorder.env);
 	TRY(recorder__run(&recorder, &events));
-	if (!recorder.output.is_stream)
+	if (!recorder.destination.is_stream)
 		preserve(&recorder, !recording->skips_cache);
 	invocation->exit_status = recorder__stop_command(&recorder);
 	if (!invocation->quiet)

@@ -98,8 +98,7 @@ static struct object_class *class_named(const char *name)
 	return tracer->classes.items[known->id];
 }
 
-/* Finds the record of an object, live or released. It may have been moved, or freed and
- * overwritten. */
+/* The record of an object, live or released. It may have been moved, or freed and overwritten. */
 static struct traced_object *record_of(const refcnt_t *counter)
 {
 	struct traced_object *objects = state.tracer.objects.items;

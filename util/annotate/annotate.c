@@ -97,12 +97,11 @@ static struct error *open_symbol(void *opener, const void *row, struct view *det
 }
 
 /* The kernel raises tracepoints and software events, timers apart, at their very cause. */
-static bool skids(const struct perf_event_attr *attr)
+static bool skids(const struct evsel *evsel)
 {
-	if (attr->type == PERF_TYPE_SOFTWARE)
-		return attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-		       attr->config == PERF_COUNT_SW_TASK_CLOCK;
-	return attr->type != PERF_TYPE_TRACEPOINT && attr->precise_ip < 2;
+	if (evsel->attr.type == PERF_TYPE_SOFTWARE)
+		return evsel__counts_time(evsel);
+	return evsel->attr.type != PERF_TYPE_TRACEPOINT && evsel->attr.precise_ip < 2;
 }
 
 static bool has_event(const struct function *function, size_t event)
@@ -142,7 +141,7 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 			continue;
 		columns[i - range.first] = (u32)events.count;
 		events.totals[events.count] = totals[i];
-		events.skids[events.count] = skids(&evsel->attr);
+		events.skids[events.count] = skids(evsel);
 		events.names[events.count++] = evsel->name;
 	}
 	*opener = (struct opener){ events, annotator };
@@ -203,7 +202,8 @@ static int compare_symbols(const void *left, const void *right)
 	for (size_t i = 0; i < a->event_count; i++)
 		if (a->periods[i] != b->periods[i])
 			return COMPARE(b->periods[i], a->periods[i]);
-	return strcmp(a->dso, b->dso) ?: strcmp(a->name, b->name) ?: COMPARE(a->function, b->function);
+	return ORDER_BY(strcmp(a->dso, b->dso), strcmp(a->name, b->name),
+			COMPARE(a->function, b->function));
 }
 
 void annotator__view(struct annotator *annotator, struct event_range range, struct view *view)

@@ -37,11 +37,11 @@ struct cost listing__new_cost(const struct listing *listing, struct arena *arena
 	};
 }
 
-static double percent_of(u64 samples, u64 period, struct hist_count whole, bool by_hits)
+static double share_of(u64 samples, u64 period, struct hist_count whole, bool by_hits)
 {
 	u64 part = by_hits ? samples : period, all = by_hits ? whole.samples : whole.period;
 
-	return all ? 100.0 * (double)MIN(part, all) / (double)all : 0;
+	return percent_of(MIN(part, all), all);
 }
 
 static void update_percents(const struct listing *listing, const struct cost *cost, size_t i)
@@ -51,10 +51,10 @@ static void update_percents(const struct listing *listing, const struct cost *co
 	bool is_local = type == PERCENT_LOCAL_HITS || type == PERCENT_LOCAL_PERIOD;
 	struct hist_count all = listing->events->totals[i];
 
-	cost->percent[i] = percent_of(cost->samples[i], cost->periods[i],
-				      is_local ? listing->totals[i] : all, by_hits);
+	cost->percent[i] = share_of(cost->samples[i], cost->periods[i],
+				    is_local ? listing->totals[i] : all, by_hits);
 	cost->callee_percent[i] =
-		percent_of(cost->callee_samples[i], cost->callee_periods[i], all, by_hits);
+		share_of(cost->callee_samples[i], cost->callee_periods[i], all, by_hits);
 }
 
 void listing__add_cost(const struct listing *listing, const struct cost *sum,
@@ -230,16 +230,11 @@ static void mark_flow(struct listing *listing, const struct disassembly *disasse
 	}
 }
 
-static void machine_code__exit(struct machine_code *code)
-{
-	strbuf__exit(&code->bytes);
-}
-
 struct error *listing__make(struct listing *listing, struct arena *arena)
 {
 	const struct function *function = listing->function;
 	AUTO_DISASSEMBLY disassembly = { .is_intel = listing->options->is_intel };
-	GUARD(machine_code__exit) struct machine_code code = { 0 };
+	AUTO_MACHINE_CODE code = { 0 };
 
 	TRY(dso__read_code(function->dso, function->symbol, &code));
 	TRY(error__wrap(disassembly__add(&disassembly, &code), "%s", function->dso->identity.path));

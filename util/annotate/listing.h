@@ -79,8 +79,7 @@ struct listing {
 	struct cost no_cost;	   /* shared by the rows that have none */
 	struct instruction_row *instructions;
 	size_t instruction_count;
-	struct line_row
-		*lines; /* those with samples, by the first event's share, then the next's */
+	struct line_row *lines; /* those with samples, hottest first */
 	size_t line_count;
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/names.h"
 
+#include "base/str.h"
 #include "symbol/binary.h"
 
 enum {
@@ -20,7 +21,7 @@ static size_t token_length(const char *at)
 					      "operator->" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tokens); i++)
-		if (*at == *tokens[i] && !strncmp(at, tokens[i], strlen(tokens[i])))
+		if (*at == *tokens[i] && str__starts_with(at, tokens[i]))
 			return strlen(tokens[i]);
 	return 1;
 }

@@ -21,23 +21,6 @@ void profile__exit(struct profile *profile)
 	arena__exit(&profile->arena);
 }
 
-static bool list_has(const char *list, const char *name)
-{
-	for (const char *end;; list = end + 1) {
-		end = strchrnul(list, ',');
-		if (strlen(name) == (size_t)(end - list) && !strncmp(list, name, strlen(name)))
-			return true;
-		if (!*end)
-			return false;
-	}
-}
-
-static bool wants_dso(const struct profile_filter *filter, const struct dso *dso)
-{
-	return !filter->dsos || list_has(filter->dsos, dso->name) ||
-	       list_has(filter->dsos, dso->identity.path);
-}
-
 static bool wants_symbol(const struct profile_filter *filter, struct dso *dso,
 			 const struct symbol *symbol)
 {
@@ -59,7 +42,8 @@ static int compare_hits(const void *left, const void *right)
 {
 	const struct hit *a = left, *b = right;
 
-	return COMPARE(a->symbol->start, b->symbol->start) ?: COMPARE(a->address, b->address);
+	return ORDER_BY(COMPARE(a->symbol->start, b->symbol->start),
+			COMPARE(a->address, b->address));
 }
 
 static void leave_out(struct collector *collector, u64 samples, const char *reason)
@@ -95,11 +79,10 @@ static void note_omissions(struct collector *collector)
 static bool has_code(struct collector *collector, struct dso *dso, const struct hit *hits,
 		     size_t count)
 {
-	struct machine_code code = { 0 };
+	AUTO_MACHINE_CODE code = { 0 };
 	struct error *error = dso__read_code(dso, hits[0].symbol, &code);
 	u64 samples = 0;
 
-	strbuf__exit(&code.bytes);
 	if (!error)
 		return true;
 	for (size_t i = 0; i < count; i++)
@@ -187,7 +170,7 @@ static struct error *nothing_to_annotate(const char *path, const struct profile_
 struct error *profile__count(struct profile *profile, struct session *session,
 			     const struct sample_filter *filter, bool counts_calls)
 {
-	TRY(hists__collect(&profile->hists, session, filter, counts_calls ? HISTS_WITH_CALLS : 0));
+	TRY(hists__collect(&profile->hists, session, filter, counts_calls));
 	profile->totals =
 		arena__new(&profile->arena, struct hist_count, session->data->evlist.evsels.count);
 	vector__for_each(entry, &profile->hists.entries) {
@@ -240,7 +223,7 @@ struct error *profile__choose(struct profile *profile, struct session *session,
 
 		count = PARTITION_POINT(i, hists->entries.count - first,
 					entries[i].key.dso_id == entries->key.dso_id);
-		if (!wants_dso(filter, dso))
+		if (!dso__is_among(dso, filter->dsos))
 			continue;
 		if (dso__uses_kallsyms(dso))
 			skip_kernel(&collector, dso, entries, count);

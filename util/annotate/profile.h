@@ -37,13 +37,11 @@ struct profile {
 
 void profile__exit(struct profile *profile);
 
-/* Scans the samples that pass @filter, which may be NULL. Their stacks are walked only on request.
- */
+/* Scans the samples that pass @filter, if any. Their stacks are walked only on request. */
 MUST_CHECK struct error *profile__count(struct profile *profile, struct session *session,
 					const struct sample_filter *filter, bool counts_calls);
 
-/* Fills `functions`. Warns once of each dso whose samples must be left out, and fails if all must.
- */
+/* Fills `functions`. Warns once of each dso that must be left out, and fails if all must. */
 MUST_CHECK struct error *profile__choose(struct profile *profile, struct session *session,
 					 const struct profile_filter *filter);
 

@@ -49,13 +49,15 @@ static bool is_in_own_file(const struct place *place)
 
 static int compare_functions(const struct place *a, const struct place *b)
 {
-	return compare_texts(a->function, b->function)
-		       ?: COMPARE(a->declared.line, b->declared.line);
+	return ORDER_BY(compare_texts(a->function, b->function),
+			COMPARE(a->declared.line, b->declared.line));
 }
 
 static int compare_places(const struct place *a, const struct place *b)
 {
-	return compare_functions(a, b) ?: COMPARE(is_in_own_file(b), is_in_own_file(a)) ?: compare_texts(a->source.file, b->source.file) ?: COMPARE(a->source.line, b->source.line);
+	return ORDER_BY(compare_functions(a, b), COMPARE(is_in_own_file(b), is_in_own_file(a)),
+			compare_texts(a->source.file, b->source.file),
+			COMPARE(a->source.line, b->source.line));
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -126,8 +128,7 @@ static size_t add_costly_row(struct builder *builder, struct site *sites, size_t
 	return row->site_count;
 }
 
-/* DWARF does not say where a function ends: at the first closing line that is no deeper than its
- * first. */
+/* DWARF does not say where a function ends: at a closing line no deeper than its first. */
 static u32 last_line(const struct builder *builder, const struct place *last)
 {
 	const char *file = last->source.file, *text = text_of(builder, file, last->declared.line);

@@ -12,8 +12,7 @@ struct source_row {
 	const char *function; /* NULL if unknown */
 	const char *file;     /* NULL for code without line information */
 	u64 line;
-	const char
-		*text; /* NULL if the file can't be read: then only lines with a cost have rows */
+	const char *text;    /* NULL if unreadable: then only lines with a cost have rows */
 	const char *inlines; /* the function of its costliest inlined instruction, or NULL */
 	bool has_cost;
 	struct cost cost;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/str.h"
 #include "symbol/binary.h"
 
 /* A binary can name any file as its source. */
@@ -59,7 +60,7 @@ static struct source_file split_lines(struct arena *arena, char *text, char *end
 {
 	AUTO_VECTOR(const char *) lines = { 0 };
 
-	if (!strncmp(text, "\xef\xbb\xbf", 3))
+	if (str__starts_with(text, "\xef\xbb\xbf"))
 		text += 3;
 	for (char *stop; text < end; text = stop + 1) {
 		stop = memchr(text, '\n', (size_t)(end - text)) ?: end;

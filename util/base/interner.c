@@ -42,3 +42,13 @@ const struct interned *interner__add(struct interner *interner, const void *byte
 	vector__push(&interner->by_id, copy);
 	return copy;
 }
+
+const char *interner__printf(struct interner *interner, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	AUTO_FREE char *text = xvasprintf(format, values);
+	va_end(values);
+	return interner__string(interner, text);
+}

@@ -34,3 +34,5 @@ static inline const char *interner__string(struct interner *interner, const char
 {
 	return interner__add(interner, text, strlen(text))->bytes;
 }
+
+const char *interner__printf(struct interner *interner, const char *format, ...) PRINTF(2, 3);

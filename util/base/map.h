@@ -3,10 +3,11 @@
  * Typed hash maps. DEFINE_MAP(name, key_type, value_type) declares `struct name`, which is empty
  * when all zeros, `struct name_entry { key, value }`, and:
  *
- *   name__find(map, key)    the value, or NULL
- *   name__at(map, key)      the value, added as zeros if the key is new
- *   name__index(map, key)   as name__at(), but the entry's position: a dense id for the key
- *   name__remove(map, key)  moves the last entry into the gap; false if the key is absent
+ *   name__find(map, key)            the value, or NULL
+ *   name__at(map, key)              the value, added as zeros if the key is new
+ *   name__claim(map, key, &is_new)  the same, telling whether it was
+ *   name__index(map, key)           as name__at(), but the entry's position: a dense id
+ *   name__remove(map, key)          moves the last entry into the gap; false if there is none
  *   name__exit(map)
  *
  * Keys are compared as bytes, so they must have no padding. Entries stand in `map->entries`, a
@@ -77,6 +78,16 @@
 		u32 position = name##__index(map, key);                                         \
                                                                                                 \
 		return &map->entries.items[position].value;                                     \
+	}                                                                                       \
+                                                                                                \
+	UNUSED static inline value_type *name##__claim(struct name *map, key_type key,          \
+						       bool *is_new)                            \
+	{                                                                                       \
+		size_t known = map__count(map);                                                 \
+		value_type *value = name##__at(map, key);                                       \
+                                                                                                \
+		*is_new = map__count(map) > known;                                              \
+		return value;                                                                   \
 	}                                                                                       \
                                                                                                 \
 	UNUSED static inline bool name##__remove(struct name *map, key_type key)                \

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/text.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/str.h"
 
 enum {
 	ESCAPE_WIDTH = 4, /* of "\xNN" */
@@ -130,26 +131,22 @@ void text__add_fitted(struct strbuf *out, const char *text, int width)
 	add_aligned(out, text, width, (size_t)abs(width));
 }
 
+void text__add_source(struct strbuf *out, const char *text, size_t tab_width)
+{
+	const char *end = text;
+	size_t column = 0;
+
+	str__for_each_piece(piece, text, "\t\f") {
+		column += take(out, piece, SIZE_MAX);
+		end += strlen(piece);
+		if (*end++ == '\t') {
+			strbuf__repeat(out, ' ', tab_width - column % tab_width);
+			column += tab_width - column % tab_width;
+		}
+	}
+}
+
 size_t text__width(const char *text)
 {
 	return take(NULL, text, SIZE_MAX);
-}
-
-bool text__matches_any(const char *const *patterns, size_t count, const char *text)
-{
-	for (size_t i = 0; text && i < count; i++) {
-		if (!fnmatch(patterns[i], text, 0))
-			return true;
-	}
-	return false;
-}
-
-bool text__is_listed(const char *list, const char *name)
-{
-	size_t length = strlen(name);
-
-	for (const char *at = list; length && (at = strstr(at, name)); at++)
-		if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
-			return true;
-	return false;
 }

@@ -16,13 +16,8 @@ void text__add_padded(struct strbuf *out, const char *text, int width);
 /* The same, but cut where it would pass that width. */
 void text__add_fitted(struct strbuf *out, const char *text, int width);
 
+/* The same for a line of source, whose tabs become spaces and whose form feeds are dropped. */
+void text__add_source(struct strbuf *out, const char *text, size_t tab_width);
+
 /* The columns that text__add() would fill on a terminal. */
 size_t text__width(const char *text);
-
-/* Whether @text, which may be NULL, matches one of the shell's @patterns. */
-bool text__matches_any(const char *const *patterns, size_t count, const char *text);
-
-#define TEXT_MATCHES_ANY(patterns, text) text__matches_any(patterns, ARRAY_SIZE(patterns), text)
-
-/* Whether @name stands between commas in @list. It may have commas of its own, as in C++. */
-bool text__is_listed(const char *list, const char *name);

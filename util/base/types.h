@@ -32,3 +32,15 @@ typedef u64 unaligned_u64 __attribute__((aligned(1), may_alias));
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The first of up to eight comparisons that is no tie. The later ones are not made. */
+#define ORDER_BY(...) FIRST_NONZERO(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define FIRST_NONZERO(a, b, c, d, e, f, g, h, ...) \
+	((a) ?: (b) ?: (c) ?: (d) ?: (e) ?: (f) ?: (g) ?: (h))
+
+#define NS_PER_SECOND 1000000000
+
+static inline double percent_of(u64 part, u64 whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}

@@ -45,6 +45,14 @@ static inline void *vector__grow(void *items, size_t *capacity, size_t wanted, s
 			      compare);                                                    \
 	} while (0)
 
+/* The same, for a comparison that takes @context last. */
+#define vector__sort_with(vector, compare, context)                                          \
+	do {                                                                                 \
+		if ((vector)->count > 1)                                                     \
+			qsort_r((vector)->items, (vector)->count, vector__item_size(vector), \
+				compare, context);                                           \
+	} while (0)
+
 #define vector__exit(vector) \
 	(free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 

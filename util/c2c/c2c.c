@@ -11,8 +11,7 @@ enum {
 
 u64 c2c__line_size(const struct env *env)
 {
-	return __builtin_popcount(env->cache_line_size) == 1 ? env->cache_line_size
-							     : USUAL_LINE_SIZE;
+	return env->cache_line_size ?: USUAL_LINE_SIZE;
 }
 
 static void c2c__settle_options(struct c2c *c2c)
@@ -32,22 +31,23 @@ static void c2c__settle_options(struct c2c *c2c)
 static int compare_places(const struct c2c_line_names_entry *left,
 			  const struct c2c_line_names_entry *right)
 {
-	return COMPARE(left->value.address, right->value.address)
-		       ?: c2c_memory__compare(&left->key, &right->key);
+	return ORDER_BY(COMPARE(left->value.address, right->value.address),
+			c2c_memory__compare(&left->key, &right->key));
 }
 
 static int compare_ranked(const void *a, const void *b)
 {
 	const struct c2c_line_names_entry *left = *(void *const *)a, *right = *(void *const *)b;
 
-	return COMPARE(right->value.ranked, left->value.ranked) ?: compare_places(left, right);
+	return ORDER_BY(COMPARE(right->value.ranked, left->value.ranked),
+			compare_places(left, right));
 }
 
 static int compare_costs(const void *a, const void *b)
 {
 	const struct c2c_line_names_entry *left = *(void *const *)a, *right = *(void *const *)b;
 
-	return COMPARE(right->value.cost, left->value.cost) ?: compare_places(left, right);
+	return ORDER_BY(COMPARE(right->value.cost, left->value.cost), compare_places(left, right));
 }
 
 static void c2c__rank_lines(struct c2c *c2c)
@@ -61,8 +61,7 @@ static void c2c__rank_lines(struct c2c *c2c)
 			vector__push(&lines, line);
 	}
 
-	/* Sharing that is spread over an array shows in many lines, each too small for the tables.
-	 */
+	/* Sharing that is spread over an array shows in many lines, too small for the tables. */
 	vector__sort(&lines, compare_costs);
 	for (u32 rank = 0; rank < lines.count && rank < MOST_USED_LINES; rank++)
 		lines.items[rank]->value.use_rank = rank;
@@ -83,15 +82,15 @@ static int compare_sites(const void *a, const void *b, void *display)
 	const struct c2c_sites_entry *left = *(void *const *)a, *right = *(void *const *)b;
 	const struct c2c_ranking *ranking = &c2c_rankings[*(enum c2c_display *)display];
 	const u64 *of_left = left->value.counts.of, *of_right = right->value.counts.of;
-	int order = COMPARE(left->key.offset, right->key.offset);
 
-	order = order ?: COMPARE(of_right[ranking->counter], of_left[ranking->counter]);
-	order = order ?: COMPARE(of_right[ranking->tie_breaker], of_left[ranking->tie_breaker]);
-	order = order ?: COMPARE(left->key.pid, right->key.pid);
-	order = order ?: COMPARE(left->key.tid, right->key.tid);
-	order = order ?: COMPARE(left->key.ip, right->key.ip);
-	order = order ?: COMPARE(left->key.code.dso_id, right->key.code.dso_id);
-	return order ?: COMPARE(left->key.code.offset, right->key.code.offset);
+	return ORDER_BY(COMPARE(left->key.offset, right->key.offset),
+			COMPARE(of_right[ranking->counter], of_left[ranking->counter]),
+			COMPARE(of_right[ranking->tie_breaker], of_left[ranking->tie_breaker]),
+			COMPARE(left->key.pid, right->key.pid),
+			COMPARE(left->key.tid, right->key.tid),
+			COMPARE(left->key.ip, right->key.ip),
+			COMPARE(left->key.code.dso_id, right->key.code.dso_id),
+			COMPARE(left->key.code.offset, right->key.code.offset));
 }
 
 static void c2c__sum_up(struct c2c *c2c)
@@ -105,18 +104,14 @@ static void c2c__sum_up(struct c2c *c2c)
 		c2c_counts__add(&line->counts, &site->value.counts);
 		vector__push(&line->sites, site);
 	}
-	vector__for_each(line, &c2c->lines) {
-		if (line->sites.count)
-			qsort_r(line->sites.items, line->sites.count,
-				vector__item_size(&line->sites), compare_sites,
-				&c2c->options.display);
-	}
+	vector__for_each(line, &c2c->lines)
+		vector__sort_with(&line->sites, compare_sites, &c2c->options.display);
 }
 
 static bool has_call_chains(const struct evlist *evlist)
 {
 	vector__for_each(evsel, &evlist->evsels) {
-		if (evsel__samples(*evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
+		if (evsel__has_stacks(*evsel))
 			return true;
 	}
 	return false;

@@ -60,7 +60,8 @@ static int compare_rows(const void *a, const void *b)
 {
 	const struct chain_row *left = a, *right = b;
 
-	return COMPARE(right->samples, left->samples) ?: strcmp(left->frames, right->frames);
+	return ORDER_BY(COMPARE(right->samples, left->samples),
+			strcmp(left->frames, right->frames));
 }
 
 void c2c_chains__view(const c2c_chain_list *chains, const struct machine *machine, bool with_source,
@@ -83,7 +84,7 @@ void c2c_chains__view(const c2c_chain_list *chains, const struct machine *machin
 		samples += chain->samples;
 	}
 	for (size_t i = 0; i < texts.by_id.count; i++)
-		rows[i].percent = 100.0 * (double)rows[i].samples / (double)samples;
+		rows[i].percent = percent_of(rows[i].samples, samples);
 	qsort(rows, texts.by_id.count, sizeof(*rows), compare_rows);
 	view__add(view, &(struct section){
 				.name = "call_chains",

@@ -37,7 +37,7 @@ static void detail__start(void *context, void *worker)
 	detail->c2c = context;
 	resolver__init(&detail->resolver, detail->c2c->session->machine);
 	if (detail->c2c->options.call_chains)
-		detail->walker = stack_walker__new(detail->c2c->session, &detail->resolver);
+		detail->walker = stack_walker__new(&detail->resolver);
 }
 
 static struct c2c_site_key site_key(const struct c2c *c2c, u32 rank, struct location code,

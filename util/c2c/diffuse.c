@@ -46,11 +46,11 @@ static struct array *root_of(struct arrays *arrays, u32 node)
 
 static u32 node_of(struct arrays *arrays, struct location code)
 {
-	size_t known = map__count(arrays);
-	struct array *node = arrays__at(arrays, code);
+	bool is_new;
+	struct array *node = arrays__claim(arrays, code, &is_new);
 
-	if (map__count(arrays) > known)
-		node->parent = (u32)known;
+	if (is_new)
+		node->parent = (u32)map__count(arrays) - 1;
 	return node->parent;
 }
 

@@ -43,14 +43,11 @@ struct reader {
 
 static bool is_timer(const struct evsel *evsel)
 {
-	const struct perf_event_attr *attr = &evsel->attr;
+	bool counts_cycles = evsel->attr.type == PERF_TYPE_HARDWARE &&
+			     (u32)evsel->attr.config == PERF_COUNT_HW_CPU_CYCLES;
 
 	return evsel__samples(evsel, PERF_SAMPLE_REGS_USER) &&
-	       (attr->type == PERF_TYPE_SOFTWARE
-			? attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-				  attr->config == PERF_COUNT_SW_TASK_CLOCK
-			: attr->type == PERF_TYPE_HARDWARE &&
-				  attr->config == PERF_COUNT_HW_CPU_CYCLES);
+	       (counts_cycles || evsel__counts_time(evsel));
 }
 
 bool evidence__is_timed(const struct evlist *evlist)
@@ -80,7 +77,8 @@ static u64 period_ns_of(const struct sample *sample)
 
 	if (attr->type == PERF_TYPE_SOFTWARE)
 		return sample->period;
-	return attr->freq && attr->sample_freq ? 1000000000 / attr->sample_freq : USUAL_PERIOD_NS;
+	return attr->freq && attr->sample_freq ? NS_PER_SECOND / attr->sample_freq
+					       : USUAL_PERIOD_NS;
 }
 
 static void distil(void *resolver, const struct sample *sample, struct digest *digest)
@@ -191,8 +189,7 @@ static void add_access(struct reader *reader, const struct task *task, const str
 			 .sightings = 1,
 			 .writes = access->writes,
 			 .cost = access->is_blamed,
-			 /* The store buffer hides a plain store, so samples after one prove no
-			    cost. */
+			 /* The store buffer hides a plain store, so it proves no cost. */
 			 .stalls = access->has_stalled && (access->reads || access->is_atomic),
 			 .reads = access->reads,
 			 .is_atomic = access->is_atomic,

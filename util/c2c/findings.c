@@ -36,22 +36,12 @@ DEFINE_MAP(text_set, const char *, u64);
 DEFINE_MAP(datum_by_address, u64, struct datum);
 DEFINE_MAP(thread_set, u32, bool);
 
-static PRINTF(2, 3) const char *text(struct findings *findings, const char *format, ...)
-{
-	va_list values;
-
-	va_start(values, format);
-	AUTO_FREE char *formatted = xvasprintf(format, values);
-	va_end(values);
-	return interner__string(&findings->texts, formatted);
-}
-
 static double cost_of(const struct stake *stake)
 {
 	return stake->share * (double)stake->use->use->cost;
 }
 
-static double percent_of(const struct findings *findings, double cost)
+static double share_of(const struct findings *findings, double cost)
 {
 	return 100 * cost / (double)MAX(findings->evidence->total_cost, 1);
 }
@@ -78,8 +68,10 @@ static int compare_costs(const void *left, const void *right)
 {
 	const struct stake *a = left, *b = right;
 
-	return COMPARE(cost_of(b), cost_of(a)) ?: COMPARE(a->use->use->address, b->use->use->address) ?:
-		COMPARE(a->use->key->task, b->use->key->task) ?: COMPARE(a->use->key->code_offset, b->use->key->code_offset);
+	return ORDER_BY(COMPARE(cost_of(b), cost_of(a)),
+			COMPARE(a->use->use->address, b->use->use->address),
+			COMPARE(a->use->key->task, b->use->key->task),
+			COMPARE(a->use->key->code_offset, b->use->key->code_offset));
 }
 
 static void file_conflict(struct findings *findings, struct conflict *conflict,
@@ -95,7 +87,7 @@ static void file_conflict(struct findings *findings, struct conflict *conflict,
 	vector__sort(&conflict->stakes, compare_costs);
 
 	/* Typing an instruction is slow, and petty conflicts are many: those go by instruction. */
-	size_t tries = percent_of(findings, cost) < PETTY_PERCENT
+	size_t tries = share_of(findings, cost) < PETTY_PERCENT
 			       ? 0
 			       : MIN(conflict->stakes.count, NAMING_TRIES);
 
@@ -114,11 +106,10 @@ static int compare_addresses(const void *left, const void *right)
 {
 	const struct stake *a = left, *b = right;
 
-	return COMPARE(a->use->use->address, b->use->use->address) ?: compare_costs(a, b);
+	return ORDER_BY(COMPARE(a->use->use->address, b->use->use->address), compare_costs(a, b));
 }
 
-/* An instruction without a type, as in the C library, takes the name that another gives its
- * address. */
+/* An instruction without a type, as in libc, takes the name that another gives its address. */
 static void name_stakes(struct findings *findings, const struct dossier *dossier,
 			stake_list *stakes)
 {
@@ -141,16 +132,16 @@ static void name_stakes(struct findings *findings, const struct dossier *dossier
 		if (!each->datum.object && known)
 			each->datum = *known;
 		else if (!each->datum.object)
-			each->datum.member = each->datum.pattern =
-				text(findings, "+0x%x", each->stake.use->key->offset);
+			each->datum.member = each->datum.pattern = interner__printf(
+				&findings->texts, "+0x%x", each->stake.use->key->offset);
 	}
 	vector__sort(stakes, compare_addresses);
 }
 
 static const char *qualified(struct findings *findings, const char *object, const char *member)
 {
-	return text(findings, "%s%s%s", object ?: "",
-		    object && *member && !strchr("[+", *member) ? "." : "", member);
+	return interner__printf(&findings->texts, "%s%s%s", object ?: "",
+				object && *member && !strchr("[+", *member) ? "." : "", member);
 }
 
 static void name_finding(struct findings *findings, struct finding *finding, stake_list *stakes)
@@ -173,8 +164,9 @@ static void name_finding(struct findings *findings, struct finding *finding, sta
 		if (*each->member && !(*text_set__at(&members, each->member))++)
 			vector__push(&finding->members, each->member);
 	}
-	finding->object = name.length ? text(findings, "%s", name.bytes)
-				      : text(findings, "%#" PRIx64, finding->address);
+	finding->object =
+		name.length ? interner__string(&findings->texts, name.bytes)
+			    : interner__printf(&findings->texts, "%#" PRIx64, finding->address);
 }
 
 /* The program's own line, rather than that of an atomic's header. */
@@ -189,12 +181,14 @@ static void locate(struct findings *findings, struct location code, struct membe
 	while (frame < vector__last(&frames) && stack_frame__is_library(frame))
 		frame++;
 	use->code = (struct code_ref){ frame->dso, frame->address };
-	use->function = frame->function ? text(findings, "%s", frame->function) : NULL;
+	use->function =
+		frame->function ? interner__string(&findings->texts, frame->function) : NULL;
 	if (frame->source.file)
-		use->source =
-			text(findings, "%s:%u", basename(frame->source.file), frame->source.line);
+		use->source = interner__printf(&findings->texts, "%s:%u",
+					       basename(frame->source.file), frame->source.line);
 	else
-		use->source = text(findings, "%s+%#" PRIx64, frame->dso->name, frame->address);
+		use->source = interner__printf(&findings->texts, "%s+%#" PRIx64, frame->dso->name,
+					       frame->address);
 }
 
 struct row_key {
@@ -214,7 +208,8 @@ static int compare_uses(const void *left, const void *right)
 {
 	const struct member_use *a = left, *b = right;
 
-	return COMPARE(b->percent, a->percent) ?: COMPARE(a->tid, b->tid) ?: strcmp(a->member, b->member) ?: strcmp(a->source, b->source);
+	return ORDER_BY(COMPARE(b->percent, a->percent), COMPARE(a->tid, b->tid),
+			strcmp(a->member, b->member), strcmp(a->source, b->source));
 }
 
 static void list_uses(struct findings *findings, struct finding *finding, const stake_list *stakes)
@@ -242,7 +237,7 @@ static void list_uses(struct findings *findings, struct finding *finding, const 
 			row->use.comm = task->comm;
 		}
 		row->use.samples += use->use->cost;
-		row->use.percent += percent_of(findings, cost_of(&each->stake));
+		row->use.percent += share_of(findings, cost_of(&each->stake));
 		row->reads |= use->use->reads;
 		row->writes |= use->use->writes != 0;
 		row->is_atomic |= use->use->is_atomic;
@@ -280,18 +275,18 @@ static const char *remedy_of(struct findings *findings, const struct finding *fi
 	const char *object = finding->object;
 
 	if (finding->kind == TRUE_SHARING || !stakes->count)
-		return text(
-			findings,
+		return interner__printf(
+			&findings->texts,
 			"The threads need the same bytes, so padding can't help: give each its own copy of %s to combine later, or update it less often.",
 			object);
 	if (is_diffuse)
-		return text(
-			findings,
+		return interner__printf(
+			&findings->texts,
 			"Give each thread whole cache lines of %s, such as one contiguous block, in place of interleaved elements; then measure.",
 			object);
 	if (has_instances(stakes))
-		return text(
-			findings,
+		return interner__printf(
+			&findings->texts,
 			"Pad each thread's element of %s to a cache line of its own, as with alignas(%" PRIu64
 			"); then measure.",
 			object, line_size);
@@ -302,10 +297,11 @@ static const char *remedy_of(struct findings *findings, const struct finding *fi
 	       (other->member == first->member ||
 		other->stake.use->thread == first->stake.use->thread))
 		other++;
-	return text(findings,
-		    "Move %s off the cache line of %s, as with alignas(%" PRIu64 "); then measure.",
-		    *other->member ? other->member : object,
-		    *first->member ? first->member : object, line_size);
+	return interner__printf(&findings->texts,
+				"Move %s off the cache line of %s, as with alignas(%" PRIu64
+				"); then measure.",
+				*other->member ? other->member : object,
+				*first->member ? first->member : object, line_size);
 }
 
 static struct finding make_finding(struct findings *findings, const struct dossier *dossier)
@@ -316,7 +312,7 @@ static struct finding make_finding(struct findings *findings, const struct dossi
 	struct finding finding = {
 		.kind = kind,
 		.verdict = kind == FALSE_SHARING ? "false-sharing" : "true-sharing",
-		.percent = percent_of(findings, dossier->cost),
+		.percent = share_of(findings, dossier->cost),
 	};
 	bool is_diffuse = false;
 
@@ -331,7 +327,7 @@ static struct finding make_finding(struct findings *findings, const struct dossi
 		if (each == stakes.items)
 			finding.address = use->use->address - use->key->offset;
 		finding.stall_percent +=
-			percent_of(findings, each->stake.share * (double)use->use->stalls);
+			share_of(findings, each->stake.share * (double)use->use->stalls);
 		thread_set__at(&threads, use->thread);
 	}
 	finding.threads = map__count(&threads);
@@ -349,7 +345,8 @@ static int compare_findings(const void *left, const void *right)
 {
 	const struct finding *a = left, *b = right;
 
-	return COMPARE(b->percent, a->percent) ?: COMPARE(a->kind, b->kind) ?: COMPARE(a->address, b->address);
+	return ORDER_BY(COMPARE(b->percent, a->percent), COMPARE(a->kind, b->kind),
+			COMPARE(a->address, b->address));
 }
 
 void findings__init(struct findings *findings, const struct evidence *evidence)
@@ -363,7 +360,7 @@ void findings__init(struct findings *findings, const struct evidence *evidence)
 	vector__for_each(conflict, &trial.conflicts)
 		file_conflict(findings, conflict, &dossiers);
 	map__for_each(dossier, &dossiers) {
-		if (percent_of(findings, dossier->value.cost) >= LEAST_PERCENT)
+		if (share_of(findings, dossier->value.cost) >= LEAST_PERCENT)
 			vector__push(&findings->list, make_finding(findings, &dossier->value));
 		vector__exit(&dossier->value.conflicts);
 	}

@@ -180,8 +180,7 @@ static void add_timer(const struct timer_totals *timer, struct view *view)
 	struct timer_row *row = arena__new(&view->arena, struct timer_row, 1);
 
 	*row = (struct timer_row){ timer->samples, timer->with_address,
-				   100.0 * (double)timer->parallel /
-					   (double)MAX(timer->samples, 1) };
+				   percent_of(timer->parallel, timer->samples) };
 	view__add(view, &(struct section){ .kind = SECTION_RECORD,
 					   .name = "timer",
 					   SECTION_COLUMNS(columns),

@@ -49,10 +49,10 @@ static u32 add_name(struct c2c_shared_lines *lines, struct c2c_memory memory,
 
 static void add_stay(struct c2c_stays *stays, struct c2c_stay_key key, struct c2c_period seen)
 {
-	size_t known = map__count(stays);
-	struct c2c_period *period = c2c_stays__at(stays, key);
+	bool is_new;
+	struct c2c_period *period = c2c_stays__claim(stays, key, &is_new);
 
-	period->first = map__count(stays) > known ? seen.first : MIN(period->first, seen.first);
+	period->first = is_new ? seen.first : MIN(period->first, seen.first);
 	period->last = MAX(period->last, seen.last);
 }
 
@@ -107,8 +107,8 @@ static int compare_stays(const void *a, const void *b)
 {
 	const struct c2c_stays_entry *left = a, *right = b;
 
-	return COMPARE(left->key.physical_address, right->key.physical_address)
-		       ?: COMPARE(left->value.first, right->value.first);
+	return ORDER_BY(COMPARE(left->key.physical_address, right->key.physical_address),
+			COMPARE(left->value.first, right->value.first));
 }
 
 void c2c_shared_lines__seal(struct c2c_shared_lines *lines)

@@ -48,8 +48,7 @@ struct c2c_shared_lines {
 	size_t count;
 	VECTOR(struct c2c_stays_entry) tenures; /* joined stays, by physical address and time */
 	struct c2c_stay_index first_tenures;	/* by physical address */
-	u64 sieve[C2C_SIEVE_BITS /
-		  64]; /* of positions and physical addresses; it spares most searches */
+	u64 sieve[C2C_SIEVE_BITS / 64];		/* of both addresses; it spares searches */
 };
 
 void c2c_shared_lines__exit(struct c2c_shared_lines *lines);

@@ -28,5 +28,6 @@ static inline struct c2c_memory c2c_memory__at(const struct address_space *space
 
 static inline int c2c_memory__compare(const struct c2c_memory *a, const struct c2c_memory *b)
 {
-	return COMPARE(a->inode, b->inode) ?: COMPARE(a->owner, b->owner) ?: COMPARE(a->position, b->position);
+	return ORDER_BY(COMPARE(a->inode, b->inode), COMPARE(a->owner, b->owner),
+			COMPARE(a->position, b->position));
 }

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/objects.h"
 
+#include "base/str.h"
 #include "session/static_data.h"
 #include "symbol/pointer_flow.h"
 
 enum {
-	LARGEST_RECORD = 256 /* a larger symbol without a type is taken for an array */
-};
-
-enum {
-	LONGEST_INSTRUCTION = 15
+	LARGEST_RECORD = 256, /* a larger symbol without a type is taken for an array */
+	LONGEST_INSTRUCTION = 15,
 };
 
 DEFINE_MAP(flows_by_function, struct location, struct pointer_flow *);
@@ -134,15 +132,14 @@ static bool find_owner(struct data_path *path, size_t *owner, struct strbuf *nam
 /* The type of a lock or an atomic says a little; that of a number says nothing. */
 static bool add_bare_type(struct data_step *step, struct strbuf *name)
 {
-	static const char base[] = "__atomic_base";
 	AUTO_STRBUF type = { 0 };
 
 	if (!is_indivisible(step, 0) || !data_type__add_name(&step->type, &type))
 		return false;
-	if (!strncmp(type.bytes, base, strlen(base)))
-		strbuf__printf(name, "atomic%s", type.bytes + strlen(base));
-	else
-		strbuf__puts(name, type.bytes);
+
+	const char *arguments = str__after(type.bytes, "__atomic_base");
+
+	strbuf__printf(name, "%s%s", arguments ? "atomic" : "", arguments ?: type.bytes);
 	return true;
 }
 
@@ -181,7 +178,7 @@ static bool accesses_data(struct dso *dso, u64 address)
 {
 	const struct symbol instruction = { .start = address,
 					    .end = address + LONGEST_INSTRUCTION };
-	struct machine_code code = { 0 };
+	AUTO_MACHINE_CODE code = { 0 };
 	AUTO_FREE effect_list effects = { 0 };
 	struct error *error = dso__read_code(dso, &instruction, &code);
 	const struct architecture *architecture = error ? NULL : architecture__of(&code);
@@ -197,7 +194,6 @@ static bool accesses_data(struct dso *dso, u64 address)
 		accesses |= (effect->loads || effect->stores) && !is_spill;
 	}
 	error__free(error);
-	strbuf__exit(&code.bytes);
 	return accesses;
 }
 
@@ -205,21 +201,19 @@ static struct datum name_accessed(struct data_namer *namer, struct location code
 {
 	struct dso *dso = machine__dso(namer->data.machine, (u32)code.dso_id);
 	u64 address = dso__address(dso, code.offset);
-	const struct symbol *function = dso__binary(dso) ? dso__function_at(dso, address) : NULL;
+	const struct symbol *function = dso__function_at(dso, address);
 	struct pointee pointee;
 
 	if (!function || !accesses_data(dso, address))
 		return (struct datum){ 0 };
 
 	struct location key = { function->start, code.dso_id };
+	bool is_new;
+	struct pointer_flow **flow = flows_by_function__claim(&namer->flows, key, &is_new);
 
-	if (!flows_by_function__find(&namer->flows, key))
-		*flows_by_function__at(&namer->flows, key) =
-			pointer_flow__new(static_data__of(&namer->data, (u32)code.dso_id), address);
-
-	struct pointer_flow *flow = *flows_by_function__find(&namer->flows, key);
-
-	if (!flow || !pointer_flow__accessed(flow, address, &pointee))
+	if (is_new)
+		*flow = pointer_flow__new(static_data__of(&namer->data, (u32)code.dso_id), address);
+	if (!*flow || !pointer_flow__accessed(*flow, address, &pointee))
 		return (struct datum){ 0 };
 	return name_pointee(namer, &pointee);
 }
@@ -238,9 +232,12 @@ struct datum data_namer__name(struct data_namer *namer, const struct address_spa
 		datum = name_variable(namer, &variable);
 		datum.is_static = true;
 	} else {
-		if (!data_by_code__find(&namer->accessed, code))
-			*data_by_code__at(&namer->accessed, code) = name_accessed(namer, code);
-		datum = *data_by_code__find(&namer->accessed, code);
+		bool is_new;
+		struct datum *accessed = data_by_code__claim(&namer->accessed, code, &is_new);
+
+		if (is_new)
+			*accessed = name_accessed(namer, code);
+		datum = *accessed;
 	}
 	if (!datum.object)
 		datum.member = datum.pattern = interner__string(&namer->texts, "");

@@ -9,8 +9,7 @@ struct datum {
 	/* "traffic", "struct worker", "Counter", or a symbol; NULL if nothing is known. */
 	const char *object;
 
-	/* The path within it: "rx", "shards[2].hits", "[5]"; "+0x8" without DWARF; "" for the
-	 * whole. */
+	/* The path within it: "rx", "shards[2].hits", "[5]"; "+0x8" without DWARF; or "". */
 	const char *member;
 	const char *pattern; /* the same without indices: "shards[].hits", "[]" */
 

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/str.h"
+
 const struct c2c_ranking c2c_rankings[C2C_DISPLAYS] = {
 	[C2C_DISPLAY_TOTAL] = { "tot", "Total HITMs", C2C_HITM, C2C_HITM },
 	[C2C_DISPLAY_LOCAL] = { "lcl", "Local HITMs", C2C_LOCAL_HITM, C2C_REMOTE_HITM },
@@ -21,13 +23,13 @@ struct error *c2c_display__parse(void *display, const char *text)
 			return NULL;
 		}
 	}
-	return error__new("can't rank lines by '%s'; choose tot, lcl, rmt or peer", text);
+	return error__usage("can't rank lines by '%s'; choose tot, lcl, rmt or peer", text);
 }
 
-static unsigned int grouping_named(const char *name, size_t length)
+static unsigned int grouping_named(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(grouping_names); i++) {
-		if (strlen(grouping_names[i]) == length && !memcmp(name, grouping_names[i], length))
+		if (!strcmp(name, grouping_names[i]))
 			return 1U << i;
 	}
 	return 0;
@@ -37,17 +39,12 @@ struct error *c2c_grouping__parse(void *grouping, const char *text)
 {
 	unsigned int all = C2C_BY_OFFSET;
 
-	do {
-		size_t length = strcspn(text, ",");
-		unsigned int one = grouping_named(text, length);
-
-		if (!one)
-			return error__new(
-				"can't group by '%.*s'; choose among pid, tid, iaddr and dso",
-				(int)length, text);
-		all |= one;
-		text += length;
-	} while (*text++);
+	str__for_each_piece(word, text, ",") {
+		if (!grouping_named(word))
+			return error__usage(
+				"can't group by '%s'; choose among pid, tid, iaddr and dso", word);
+		all |= grouping_named(word);
+	}
 	*(unsigned int *)grouping = all;
 	return NULL;
 }

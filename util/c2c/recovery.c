@@ -91,15 +91,19 @@ static bool find_function(struct recovery *recovery, u64 dso_id, u64 address,
 		*function = *symbol;
 		return true;
 	}
-	if (!starts_map__find(&recovery->starts, dso_id))
-		function_starts__load(starts_map__at(&recovery->starts, dso_id), dso__binary(dso));
-	return function_starts__find(starts_map__at(&recovery->starts, dso_id), address, function);
+
+	bool is_new;
+	function_starts *starts = starts_map__claim(&recovery->starts, dso_id, &is_new);
+
+	if (is_new)
+		function_starts__load(starts, dso__binary(dso));
+	return function_starts__find(starts, address, function);
 }
 
 static void read_routine(struct recovery *recovery, struct dso *dso, const struct symbol *function,
 			 struct routine *routine)
 {
-	struct machine_code code = { 0 };
+	AUTO_MACHINE_CODE code = { 0 };
 	struct error *error = dso__read_code(dso, function, &code);
 
 	if (error)
@@ -107,7 +111,6 @@ static void read_routine(struct recovery *recovery, struct dso *dso, const struc
 	else
 		routine__init(routine, &code);
 	error__free(error);
-	strbuf__exit(&code.bytes);
 }
 
 static void study(struct recovery *recovery, struct location code, struct site *site)
@@ -142,12 +145,11 @@ static void study(struct recovery *recovery, struct location code, struct site *
 
 static const struct site *site_at(struct recovery *recovery, struct location code)
 {
-	struct site *site = site_map__find(&recovery->sites, code);
+	bool is_new;
+	struct site *site = site_map__claim(&recovery->sites, code, &is_new);
 
-	if (unlikely(!site)) {
-		site = site_map__at(&recovery->sites, code);
+	if (unlikely(is_new))
 		study(recovery, code, site);
-	}
 	return site;
 }
 

@@ -35,8 +35,7 @@ struct c2c_source {
 	enum c2c_latency latency;
 };
 
-/* Decoding reads the fields from operation to lock, and from level number to hops, and a bit of
- * ours. */
+/* Decoding reads the fields from operation to lock and from level number to hops, and our bit. */
 #define C2C_SOURCE_FIELDS                     \
 	(((1ULL << PERF_MEM_TLB_SHIFT) - 1) | \
 	 ((8ULL << PERF_MEM_HOPS_SHIFT) - (1ULL << PERF_MEM_LVLNUM_SHIFT)))

@@ -10,15 +10,6 @@ DEFINE_MAP(number_set, u64, bool);
 
 #define AUTO_NUMBER_SET GUARD(number_set__exit) struct number_set
 
-static bool node_has_cpu(const struct env_numa_node *node, u64 cpu)
-{
-	for (size_t i = 0; i < node->cpu_ranges; i++) {
-		if (node->cpus[i].first <= cpu && cpu <= node->cpus[i].last)
-			return true;
-	}
-	return false;
-}
-
 static void add_node_of_memory(struct number_set *nodes, const struct env *env, u64 address)
 {
 	const struct env_memory_range *ranges = env->memory_ranges.items;
@@ -54,7 +45,7 @@ static void add_ranges(struct strbuf *out, struct number_set *numbers)
 static void add_share(struct strbuf *out, u64 part, u64 whole)
 {
 	if (whole)
-		strbuf__printf(out, " %5.1f%%", 100.0 * (double)part / (double)whole);
+		strbuf__printf(out, " %5.1f%%", percent_of(part, whole));
 	else
 		strbuf__printf(out, " %6s", "n/a");
 }
@@ -70,7 +61,7 @@ static void add_cpu_node(struct strbuf *out, const struct env_numa_node *node,
 	for (const struct c2c_sighting *seen = sightings; seen < sightings + count; seen++) {
 		all.ranked += seen->activity.ranked;
 		all.stores += seen->activity.stores;
-		if (seen->cpu == ID_UNKNOWN || !node_has_cpu(node, seen->cpu))
+		if (!range_list__has(&node->cpus, seen->cpu))
 			continue;
 		own.ranked += seen->activity.ranked;
 		own.stores += seen->activity.stores;

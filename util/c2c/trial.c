@@ -5,8 +5,9 @@ static int compare_uses(const void *left, const void *right)
 {
 	const struct line_use *a = left, *b = right;
 
-	return COMPARE(a->key->line, b->key->line) ?: COMPARE(a->thread, b->thread) ?:
-		COMPARE(a->key->offset, b->key->offset) ?: memcmp(a->key, b->key, sizeof(*a->key));
+	return ORDER_BY(COMPARE(a->key->line, b->key->line), COMPARE(a->thread, b->thread),
+			COMPARE(a->key->offset, b->key->offset),
+			memcmp(a->key, b->key, sizeof(*a->key)));
 }
 
 static byte_set bytes_of(const struct use_key *key)

@@ -180,11 +180,6 @@ static const struct column event_columns[] = {
 	{ "name", "Events", CELL_TEXT, 0, 0, "the recorded events" },
 };
 
-static double percent(u64 part, u64 whole)
-{
-	return whole ? 100.0 * (double)part / (double)whole : 0;
-}
-
 static u64 c2c_mean__rounded(const struct c2c_mean *mean)
 {
 	return mean->count ? (u64)llrint((double)mean->sum / (double)mean->count) : 0;
@@ -218,7 +213,7 @@ static void offset_row__fill(struct offset_row *row, struct c2c *c2c,
 
 	row->counts = site->counts;
 	for (size_t i = 0; i < C2C_COUNTERS; i++)
-		row->percents[i] = percent(site->counts.of[i], of_line->of[i]);
+		row->percents[i] = percent_of(site->counts.of[i], of_line->of[i]);
 	for (size_t i = 0; i < C2C_LATENCIES; i++)
 		row->cycles[i] = c2c_mean__rounded(&site->latencies[i]);
 	row->site = site;
@@ -295,7 +290,7 @@ static void add_lines(struct c2c *c2c, struct view *view)
 			.counts = line->counts,
 			.rank = rank,
 			.address = line->address,
-			.percent = percent(line->counts.of[ranked], c2c->totals.of[ranked]),
+			.percent = percent_of(line->counts.of[ranked], c2c->totals.of[ranked]),
 			.spread = spread_of_line(line, &c2c->session->data->env, &view->arena),
 		};
 	}
@@ -316,10 +311,10 @@ static void add_summaries(const struct c2c *c2c, struct view *view)
 	const u64 *of = c2c->totals.of;
 
 	totals->counts = c2c->totals;
-	totals->to_local_dram = percent(of[C2C_LOCAL_DRAM], of[C2C_LLC_MISS]);
-	totals->to_remote_dram = percent(of[C2C_REMOTE_DRAM], of[C2C_LLC_MISS]);
-	totals->to_remote_hit = percent(of[C2C_REMOTE_HIT], of[C2C_LLC_MISS]);
-	totals->to_remote_hitm = percent(of[C2C_REMOTE_HITM], of[C2C_LLC_MISS]);
+	totals->to_local_dram = percent_of(of[C2C_LOCAL_DRAM], of[C2C_LLC_MISS]);
+	totals->to_remote_dram = percent_of(of[C2C_REMOTE_DRAM], of[C2C_LLC_MISS]);
+	totals->to_remote_hit = percent_of(of[C2C_REMOTE_HIT], of[C2C_LLC_MISS]);
+	totals->to_remote_hitm = percent_of(of[C2C_REMOTE_HITM], of[C2C_LLC_MISS]);
 	view__add(view, &(struct section){
 				.kind = SECTION_RECORD,
 				.name = "totals",

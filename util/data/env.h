@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/build_id.h"
+#include "base/ranges.h"
 #include "base/vector.h"
 
 struct env_build_id {
@@ -12,16 +13,11 @@ struct env_build_id {
 	u8 cpumode; /* PERF_RECORD_MISC_USER and so on */
 };
 
-struct cpu_range {
-	u32 first, last;
-};
-
 struct env_numa_node {
 	u32 node;
 	u64 total_kb, free_kb;
 	const char *cpu_list; /* "0-3,8" */
-	const struct cpu_range *cpus;
-	size_t cpu_ranges;
+	range_list cpus;      /* the same, as numbers */
 };
 
 /* Physical addresses that belong to a node. */

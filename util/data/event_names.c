@@ -100,8 +100,7 @@ static void add_modifiers(struct strbuf *name, const struct perf_event_attr *att
 {
 	bool picks_levels = attr->exclude_kernel || attr->exclude_user || attr->exclude_hv;
 
-	/* A bare name leaves guests out, and one with other modifiers does not: say what differs.
-	 */
+	/* A bare name leaves guests out, and a modified one does not: say what differs. */
 	bool is_modified = picks_levels || attr->precise_ip;
 	bool picks_machines = attr->exclude_host || attr->exclude_guest == is_modified;
 	const bool wanted[] = {

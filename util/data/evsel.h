@@ -64,5 +64,19 @@ static inline bool evsel__samples(const struct evsel *evsel, u64 field)
 	return evsel->attr.sample_type & field;
 }
 
+/* Whether its samples have call chains or copies of the stack. */
+static inline bool evsel__has_stacks(const struct evsel *evsel)
+{
+	return evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+/* Whether it is one of the kernel's timers, whose periods are nanoseconds. */
+static inline bool evsel__counts_time(const struct evsel *evsel)
+{
+	return evsel->attr.type == PERF_TYPE_SOFTWARE &&
+	       (evsel->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+		evsel->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 /* Whether it only carries mmap, comm and such records, and so has no place in a report. */
 bool evsel__is_dummy(const struct evsel *evsel);

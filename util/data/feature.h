@@ -9,10 +9,13 @@
 #include "base/cursor.h"
 #include "data/perf_data.h"
 
-/* A counted and padded string, copied to the environment's arena. */
+/* All of @text as a string, with or without its NUL, copied to the environment's arena. */
+const char *feature__text(struct perf_data *data, struct cursor text);
+
+/* The same for a counted and padded one. */
 const char *feature__string(struct perf_data *data, struct cursor *section);
 
-/* About the machine: env.c */
+/* About the machine: env_features.c */
 void feature__build_ids(struct perf_data *data, struct cursor *section);
 void feature__cpu_count(struct perf_data *data, struct cursor *section);
 void feature__total_memory(struct perf_data *data, struct cursor *section);

@@ -171,8 +171,7 @@ static void add_cpu_topology(struct strbuf *out, const struct writer_options *op
 		encode__u32(out, cpu->package > env->cpus.count ? ID_UNKNOWN : cpu->package);
 	}
 
-	/* Dies are not told apart. Were they left out, a record's padding would be taken for them.
-	 */
+	/* Dies are not told apart. If left out, a record's padding would be taken for them. */
 	encode__u32(out, 0);
 	strbuf__repeat(out, 0, env->cpus.count * sizeof(u32));
 }

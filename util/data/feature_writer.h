@@ -15,8 +15,7 @@ struct feature_section {
 	struct strbuf bytes;
 };
 
-/* Ascending. Those with nothing to say are left out, but for the build ids, which may come later.
- */
+/* Ascending. Empty ones are left out, but for the build ids, which may come later. */
 typedef VECTOR(struct feature_section) feature_sections;
 
 feature_sections feature_sections__make(const struct writer_options *options);
@@ -24,7 +23,6 @@ void feature_sections__exit(feature_sections *sections);
 
 #define AUTO_FEATURE_SECTIONS GUARD(feature_sections__exit) feature_sections
 
-/* Upstream refuses attributes longer than its own, so trailing fields that no event uses are cut.
- */
+/* Upstream refuses attributes longer than its own, so unused fields are cut from the end. */
 u32 written_attr__size(const struct writer_options *options);
 void written_attr__add(struct strbuf *out, const struct written_event *event, u32 size);

@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The records that take the place of a file's sections where those can't be, or were not, written.
- */
+/* The records that stand in for a file's sections where those can't be, or were not, written. */
 #include "data/evlist.h"
+#include "data/feature.h"
 #include "data/header.h"
 #include "data/record_reader.h"
-
-/* The rest of @body as a string, with or without its NUL. */
-static const char *keep_name(struct header *header, struct cursor body)
-{
-	return arena__copy(&header->data->env.arena, body.at,
-			   strnlen((const char *)body.at, cursor__left(&body)));
-}
 
 void header__add_event_type(struct header *header, struct cursor entry)
 {
 	u64 config = cursor__u64(&entry);
 
-	*name_by_number__at(&header->tracepoint_names, config) = keep_name(header, entry);
+	*name_by_number__at(&header->tracepoint_names, config) = feature__text(header->data, entry);
 }
 
 static struct error *take_attr(struct header *header, struct cursor body)
@@ -36,7 +29,7 @@ static void take_event_update(struct header *header, struct cursor body)
 	u64 id = cursor__u64(&body);
 
 	if (kind == EVENT_UPDATE_NAME)
-		*name_by_number__at(&header->updated_names, id) = keep_name(header, body);
+		*name_by_number__at(&header->updated_names, id) = feature__text(header->data, body);
 }
 
 static void replace_feature(struct header *header, u64 feature, struct cursor contents)

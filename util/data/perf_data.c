@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/str.h"
 #include "data/evlist.h"
 #include "data/expand.h"
 #include "data/header.h"
@@ -52,14 +53,9 @@ static struct error *add_thread_file(struct perf_data *data, const char *name, b
 /* "data.0", "data.1" and so on. */
 static int is_thread_file(const struct dirent *entry)
 {
-	static const char prefix[] = "data.";
+	const char *number = str__after(entry->d_name, "data.");
 
-	if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
-		return false;
-
-	const char *number = entry->d_name + strlen(prefix);
-
-	return *number && !number[strspn(number, "0123456789")];
+	return number && *number && !number[strspn(number, "0123456789")];
 }
 
 static struct error *add_thread_files(struct perf_data *data, bool force)

@@ -3,16 +3,13 @@
 
 #include <event-parse.h>
 
-/* The rest of @text, if it begins with @prefix. */
-static const char *after(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
-}
+#include "base/str.h"
 
 bool tracepoint__is(const struct evsel *evsel, const char *name)
 {
 	const struct tep_event *format = evsel->tracepoint;
-	const char *rest = format ? after(name, format->system) : after(evsel->name, name);
+	const char *rest =
+		format ? str__after(name, format->system) : str__after(evsel->name, name);
 
 	if (evsel->attr.type != PERF_TYPE_TRACEPOINT || !rest)
 		return false;

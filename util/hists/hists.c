@@ -6,7 +6,7 @@
 
 /* A hist_key in whole words: hashing one that was just stored in halves stalls the processor. */
 struct packed_key {
-	u64 offset, dso_and_event, task_and_cpu;
+	u64 offset, dso_and_event;
 };
 
 #define CALL_BIT (1U << 31) /* beside the event */
@@ -22,14 +22,13 @@ DEFINE_MAP(call_counts, struct packed_key, struct call_count);
 struct collection {
 	const struct session *session;
 	const struct sample_filter *filter;
-	unsigned int details;
+	bool with_calls;
 	struct counts merged;
 };
 
 struct counter {
 	struct resolver resolver;
 	const struct sample_filter *filter; /* NULL if all pass */
-	unsigned int details;
 	struct counts counts;
 
 	struct stack_walker *walker; /* NULL unless calls are counted */
@@ -48,16 +47,14 @@ static void counter__start(void *context, void *worker)
 	struct counter *counter = worker;
 
 	resolver__init(&counter->resolver, collection->session->machine);
-	counter->details = collection->details;
 	if (collection->filter && !collection->filter->passes_all)
 		counter->filter = collection->filter;
-	if (collection->details & HISTS_WITH_CALLS)
-		counter->walker = stack_walker__new(collection->session, &counter->resolver);
+	if (collection->with_calls)
+		counter->walker = stack_walker__new(&counter->resolver);
 }
 
 __attribute__((noinline)) static void count_calls(struct counter *counter, const struct task *task,
-						  const struct sample *sample,
-						  struct packed_key key)
+						  const struct sample *sample)
 {
 	struct sample_stack stack =
 		stack_walker__walk(counter->walker, task, sample, DEEPEST_SAMPLE_STACK);
@@ -66,10 +63,10 @@ __attribute__((noinline)) static void count_calls(struct counter *counter, const
 	for (size_t i = 1; i < stack.count; i++) {
 		if (i == stack.kernel_count)
 			continue;
-		key.offset = stack.frames[i].offset - 1;
-		key.dso_and_event =
-			stack.frames[i].dso_id << 32 | CALL_BIT | sample->stamp.evsel->index;
 
+		struct packed_key key = { stack.frames[i].offset - 1,
+					  stack.frames[i].dso_id << 32 | CALL_BIT |
+						  sample->stamp.evsel->index };
 		struct call_count *call = call_counts__at(&counter->calls, key);
 
 		if (call->last_stack != counter->stacks)
@@ -89,15 +86,12 @@ __attribute__((flatten)) static void counter__visit(void *worker, const struct s
 
 	struct location location =
 		resolver__locate(&counter->resolver, task, stamp->cpumode, sample->ip, stamp->time);
-	u64 task_id = counter->details & HISTS_BY_TASK ? task->id : 0;
-	u32 cpu = counter->details & HISTS_BY_CPU ? stamp->cpu : 0;
-	struct packed_key key = { location.offset, location.dso_id << 32 | stamp->evsel->index,
-				  task_id << 32 | cpu };
+	struct packed_key key = { location.offset, location.dso_id << 32 | stamp->evsel->index };
 
 	hist_count__add(counts__at(&counter->counts, key),
 			(struct hist_count){ 1, sample->period });
 	if (counter->walker)
-		count_calls(counter, task, sample, key);
+		count_calls(counter, task, sample);
 }
 
 static void counter__finish(void *context, void *worker)
@@ -111,8 +105,7 @@ static void counter__finish(void *context, void *worker)
 		hist_count__add(counts__at(&collection->merged, entry->key), entry->value.count);
 	counts__exit(&counter->counts);
 	call_counts__exit(&counter->calls);
-	if (counter->walker)
-		stack_walker__delete(counter->walker);
+	stack_walker__delete(counter->walker);
 }
 
 static struct hist_key unpack(struct packed_key key)
@@ -121,8 +114,6 @@ static struct hist_key unpack(struct packed_key key)
 		.offset = key.offset,
 		.dso_id = (u32)(key.dso_and_event >> 32),
 		.event = (u32)key.dso_and_event & ~CALL_BIT,
-		.task = (u32)(key.task_and_cpu >> 32),
-		.cpu = (u32)key.task_and_cpu,
 		.is_call = key.dso_and_event & CALL_BIT,
 	};
 }
@@ -132,15 +123,16 @@ static int compare_entries(const void *left, const void *right)
 	const struct hist_key *a = &((const struct hist_entry *)left)->key;
 	const struct hist_key *b = &((const struct hist_entry *)right)->key;
 
-	return COMPARE(a->dso_id, b->dso_id) ?: COMPARE(a->offset, b->offset) ?:
-	       COMPARE(a->event, b->event) ?: COMPARE(a->task, b->task) ?: COMPARE(a->cpu, b->cpu) ?:
-	       COMPARE(a->is_call, b->is_call);
+	return ORDER_BY(COMPARE(a->dso_id, b->dso_id), COMPARE(a->offset, b->offset),
+			COMPARE(a->event, b->event), COMPARE(a->is_call, b->is_call));
 }
 
 struct error *hists__collect(struct hists *hists, struct session *session,
-			     const struct sample_filter *filter, unsigned int details)
+			     const struct sample_filter *filter, bool with_calls)
 {
-	struct collection collection = { .session = session, .filter = filter, .details = details };
+	struct collection collection = { .session = session,
+					 .filter = filter,
+					 .with_calls = with_calls };
 	struct scan_workers workers = { &collection, sizeof(struct counter), counter__start,
 					counter__finish };
 	struct error *error = session__scan(session, &workers, counter__visit);

@@ -12,19 +12,11 @@
 #include "session/sample_filter.h"
 #include "session/session.h"
 
-/* What tells samples apart, besides their location and their event. */
-enum hists_detail {
-	HISTS_BY_TASK = 1 << 0,
-	HISTS_BY_CPU = 1 << 1,
-	HISTS_WITH_CALLS = 1 << 2, /* a sample also counts, once, for each call on its stack */
-};
-
 struct hist_key {
 	u64 offset; /* as in a location */
 	u32 dso_id;
-	u32 event;     /* the evsel's index */
-	u32 task, cpu; /* 0 unless asked for */
-	bool is_call;  /* the samples fell in what was called here, at the call's last byte */
+	u32 event;    /* the evsel's index */
+	bool is_call; /* the samples fell in what was called here, at the call's last byte */
 };
 
 struct hist_count {
@@ -45,10 +37,12 @@ struct hists {
 
 void hists__exit(struct hists *hists);
 
-/* Fills empty @hists with the samples that pass @filter, if any. @details is a set of hists_detail.
+/*
+ * Fills empty @hists with the samples that pass @filter, if any. @with_calls, a sample also counts,
+ * once, for each call on its stack.
  */
 MUST_CHECK struct error *hists__collect(struct hists *hists, struct session *session,
-					const struct sample_filter *filter, unsigned int details);
+					const struct sample_filter *filter, bool with_calls);
 
 static inline void hist_count__add(struct hist_count *sum, struct hist_count count)
 {

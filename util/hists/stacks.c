@@ -39,18 +39,13 @@ void stack_hists__exit(struct stack_hists *hists)
 	stack_counts__exit(&hists->counts);
 }
 
-bool evsel__has_stacks(const struct evsel *evsel)
-{
-	return evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
-}
-
 static void stack_counter__start(void *context, void *worker)
 {
 	const struct collection *collection = context;
 	struct stack_counter *counter = worker;
 
 	resolver__init(&counter->resolver, collection->session->machine);
-	counter->walker = stack_walker__new(collection->session, &counter->resolver);
+	counter->walker = stack_walker__new(&counter->resolver);
 	counter->request = collection->request;
 }
 

@@ -49,9 +49,6 @@ void stack_hists__exit(struct stack_hists *hists);
 MUST_CHECK struct error *stack_hists__collect(struct stack_hists *hists, struct session *session,
 					      const struct stack_request *request);
 
-/* Whether the event's samples have call chains or copies of the stack. */
-bool evsel__has_stacks(const struct evsel *evsel);
-
 static inline u32 frame_place__dso_id(struct frame_place place)
 {
 	return (u32)(place.dso_and_traits >> 32);

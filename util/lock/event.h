@@ -35,8 +35,7 @@ struct lock_event {
 	u16 operation; /* of a futex call */
 	u32 value;     /* what that expects, or its result */
 
-	/* Leaf first: the kernel's return addresses, or a futex call's struct locations. Or NULL.
-	 */
+	/* Leaf first: the kernel's return addresses, or a futex call's locations. Or NULL. */
 	const struct interned *stack;
 
 	union {

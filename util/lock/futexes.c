@@ -81,14 +81,12 @@ static enum lock_type classify(const struct futexes *futexes, const struct lock_
 	    (call->operation & FUTEX_CMD_MASK) == FUTEX_WAIT)
 		return LOCK_USER_MUTEX;
 
-	/* A join waits for the kernel to clear the other's tid, through a futex that is not
-	 * private. */
+	/* A join waits on a futex that is not private, for the other's tid to be cleared. */
 	if (site->type == LOCK_FUTEX && !(call->operation & FUTEX_PRIVATE_FLAG) &&
 	    call->value > MUTEX_CONTENDED && is_thread(futexes, call->value))
 		return LOCK_JOIN;
 
-	/* Readers wake nobody afterwards, so nothing else tells them from idlers without symbols.
-	 */
+	/* Readers wake nobody afterwards, so without symbols only this tells them from idlers. */
 	if (site->type == LOCK_FUTEX && call->value == RUST_READERS_BLOCKED)
 		return LOCK_USER_READ;
 	return site->type;
@@ -169,8 +167,7 @@ static bool is_retry(const struct futex_thread *thread, const struct wait *next)
 	       next->since - thread->timed_out.until <= LONGEST_RETRY_NS;
 }
 
-/* Whoever gets a mutex after a wait wakes the next when it lets go. With no wake, it never had it.
- */
+/* Whoever gets a mutex after a wait wakes the next on release. With no wake, it never had it. */
 static bool goes_on(const struct futex_thread *thread, const struct wait *next)
 {
 	const struct wait *last = &thread->last;
@@ -274,8 +271,7 @@ static void wake(struct futexes *futexes, struct futex_thread *thread, struct lo
 	use->was_woken = true;
 }
 
-/* Reads the holder's tid out of the C library's lock. In any other, it finds none that is a thread.
- */
+/* Reads the holder's tid out of the C library's lock. In any other, it finds no thread's. */
 static void read_state(struct futexes *futexes, struct futex_thread *thread,
 		       const struct lock_event *state)
 {

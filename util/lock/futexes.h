@@ -37,8 +37,8 @@ struct futex_use {
 
 	u32 last_value;
 	bool was_woken; /* since the last wait began */
-	u64 rounds,
-		same_value; /* waits after a wake, and those that expected what the last one did */
+	u64 rounds;	/* waits after a wake */
+	u64 same_value; /* those that expected what the last one did */
 	bool is_unlike_mutex;
 };
 

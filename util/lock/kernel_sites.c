@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names the kernel's locks, and the code that used them, from its symbols. */
+#include "base/str.h"
 #include "lock/sites.h"
 
 /* The linker gathers sleeping locks and spinlocks between these marks. */
@@ -89,7 +90,7 @@ static bool is_locking_code(const struct sites *sites, const struct symbol *func
 			return true;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(locking_prefixes); i++) {
-		if (!strncmp(function->raw_name, locking_prefixes[i], strlen(locking_prefixes[i])))
+		if (str__starts_with(function->raw_name, locking_prefixes[i]))
 			return true;
 	}
 	return false;
@@ -105,10 +106,10 @@ void site__read_kernel_stack(struct site *site, struct sites *sites, const struc
 		struct dso *dso = mapping ? mapping->dso : machine__kernel(sites->machine);
 		u64 address = dso__address(dso, frames[i]);
 		const struct symbol *function = dso__function_at(dso, address);
-		const char *label = function
-					    ? sites__text(sites, "%s+%#" PRIx64, function->raw_name,
-							  address - function->start)
-					    : sites__text(sites, "%#" PRIx64, frames[i]);
+		const char *label =
+			function ? interner__printf(&sites->texts, "%s+%#" PRIx64,
+						    function->raw_name, address - function->start)
+				 : interner__printf(&sites->texts, "%#" PRIx64, frames[i]);
 		const char *name =
 			function ? interner__string(&sites->texts, function->raw_name) : label;
 

@@ -24,8 +24,7 @@ struct durations {
 
 struct tally_key {
 	struct lock_id lock;
-	const struct interned
-		*name; /* LOCKDEP's: memory may be freed, and reused for another lock */
+	const struct interned *name; /* LOCKDEP's, since an address may be reused */
 	const struct interned *stack;
 	u32 task;
 	u32 type; /* enum lock_type */

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_columns.h"
 
+#include "base/str.h"
 #include "base/strbuf.h"
 #include "lock/summary.h"
 
 #define AT(member) offsetof(struct lock_row, member)
-#define TIME(key, name, heading, member, help)                                \
-	{                                                                     \
-		key,                                                          \
-		{                                                             \
-			name, heading, CELL_NANOSECONDS, AT(member), 12, help \
-		}                                                             \
-	}
 
 /* clang-format off */
+#define TIME(key, name, heading, member, help) \
+	{ key, { name, heading, CELL_NANOSECONDS, AT(member), 12, help } }
+
 static const struct {
 	const char *key; /* of a measure */
 	struct column column;
@@ -67,11 +64,10 @@ struct error *lock_column__parse(enum lock_column *id, const char *name)
 
 struct error *lock_column_list__parse(struct lock_column_list *list, const char *names)
 {
-	AUTO_FREE char *copy = xstrdup(names);
 	enum lock_column id;
 
-	for (char *rest = copy; rest;) {
-		TRY(lock_column__parse(&id, strsep(&rest, ",")));
+	str__for_each_piece(name, names, ",") {
+		TRY(lock_column__parse(&id, name));
 		lock_column_list__add(list, id);
 	}
 	return NULL;

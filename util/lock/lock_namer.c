@@ -183,10 +183,10 @@ static const char *name_argument(struct lock_namer *namer, struct location retur
 
 const char *lock_namer__by_call(struct lock_namer *namer, struct location return_address)
 {
-	const char **known = names_by_location__find(&namer->calls, return_address);
+	bool is_new;
+	const char **name = names_by_location__claim(&namer->calls, return_address, &is_new);
 
-	if (known)
-		return *known;
-	return *names_by_location__at(&namer->calls, return_address) =
-		       name_argument(namer, return_address);
+	if (is_new)
+		*name = name_argument(namer, return_address);
+	return *name;
 }

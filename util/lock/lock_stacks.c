@@ -23,8 +23,9 @@ static void visit_party(struct walk *walk, const struct tally_key *key, const st
 		vector__push(&walk->frames, site->callers.items[i]);
 	if (site->function)
 		vector__push(&walk->frames, site->function);
-	vector__push(&walk->frames, lock_names__of(&walk->summary->names, key)
-					    ?: sites__text(sites, "%#" PRIx64, key->lock.address));
+	vector__push(&walk->frames,
+		     lock_names__of(&walk->summary->names, key)
+			     ?: interner__printf(&sites->texts, "%#" PRIx64, key->lock.address));
 	walk->visit(walk->visitor, walk->frames.items, walk->frames.count, waits->count,
 		    waits->total_ns);
 }

@@ -7,8 +7,7 @@
 
 enum {
 	WORST_LOCKS = 3,
-	WORST_LOCKS_RANGE =
-		100, /* a lock with less than this part of the worst one's wait is left out */
+	WORST_LOCKS_RANGE = 100, /* one with a smaller part of the worst's wait is left out */
 	PARTIES_IN_TEXT = 5,
 	IDLE_ROWS_IN_TEXT = 5,
 };
@@ -19,21 +18,11 @@ struct layout {
 	struct lock_column_list before, measures, after, others;
 };
 
-#define REPORT_MEASURES                                                                  \
-	{                                                                                \
-		{                                                                        \
-			COLUMN_ACQUIRED, COLUMN_CONTENDED, COLUMN_AVERAGE, COLUMN_TOTAL, \
-				COLUMN_MAX, COLUMN_MIN                                   \
-		}                                                                        \
-	}
-#define CONTENTION_MEASURES                                                        \
-	{                                                                          \
-		{                                                                  \
-			COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVERAGE \
-		}                                                                  \
-	}
-
 /* clang-format off */
+#define REPORT_MEASURES \
+	{ { COLUMN_ACQUIRED, COLUMN_CONTENDED, COLUMN_AVERAGE, COLUMN_TOTAL, COLUMN_MAX, COLUMN_MIN } }
+#define CONTENTION_MEASURES { { COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVERAGE } }
+
 static const struct layout report_layouts[] = {
 	[GROUP_BY_LOCK] = { "locks", { { COLUMN_NAME } }, REPORT_MEASURES,
 			    .others = { { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_SPACE, COLUMN_PID } } },
@@ -141,7 +130,7 @@ static int compare_totals(const void *left, const void *right)
 	const struct lock_row *a = *(const struct lock_row *const *)left;
 	const struct lock_row *b = *(const struct lock_row *const *)right;
 
-	return COMPARE(b->wait_total_ns, a->wait_total_ns) ?: COMPARE(a, b);
+	return ORDER_BY(COMPARE(b->wait_total_ns, a->wait_total_ns), COMPARE(a, b));
 }
 
 /* Text does not open rows, so it gets what lies behind the worst of them as sections of its own. */

@@ -27,19 +27,21 @@ static void census__exit(struct census *census)
 }
 
 #define AT(member) offsetof(struct party, member)
-#define PARTY_COLUMNS(who, help)                                                                        \
-	{ "wait_ns", "wait", CELL_NANOSECONDS, AT(wait_ns), 12, help },                                 \
-		{ "percent", "share", CELL_PERCENT, AT(percent), 8, "that, of the lock's whole wait" }, \
-		{ "function", who, CELL_TEXT, AT(function), -28, "the program's own function" },        \
-		{ "source", "source", CELL_TEXT, AT(source), -1, "its line with most of the wait" },    \
-		{ "file", NULL, CELL_TEXT, AT(file), 0, "the path of that line's file" },               \
-	{                                                                                               \
-		"line", NULL, CELL_COUNT, AT(line), 0, "that line's number"                             \
-	}
+/* clang-format off */
+#define PARTY_COLUMNS(who, help) \
+	{ "wait_ns", "wait", CELL_NANOSECONDS, AT(wait_ns), 12, help }, \
+	{ "percent", "share", CELL_PERCENT, AT(percent), 8, "that, of the lock's whole wait" }, \
+	{ "function", who, CELL_TEXT, AT(function), -28, "the program's own function" }, \
+	{ "source", "source", CELL_TEXT, AT(source), -1, "its line with most of the wait" }, \
+	{ "file", NULL, CELL_TEXT, AT(file), 0, "the path of that line's file" }, \
+	{ "line", NULL, CELL_COUNT, AT(line), 0, "that line's number" }
 
-static const struct column waiter_columns[] = { PARTY_COLUMNS("waiter", "how long it waited") };
-static const struct column holder_columns[] = { PARTY_COLUMNS(
-	"holder", "how long others waited while it held the lock") };
+static const struct column waiter_columns[] = {
+	PARTY_COLUMNS("waiter", "how long it waited"),
+}, holder_columns[] = {
+	PARTY_COLUMNS("holder", "how long others waited while it held the lock"),
+};
+/* clang-format on */
 
 static void add_party(struct census *census, const struct holder *who, bool is_user, u64 ns)
 {
@@ -48,8 +50,8 @@ static void add_party(struct census *census, const struct holder *who, bool is_u
 	const char *function = blame__name(who->blame) ?: site->function;
 
 	if (!function)
-		function = sites__text(sites, "[thread %s]",
-				       machine__task(sites->machine, who->task)->comm);
+		function = interner__printf(&sites->texts, "[thread %s]",
+					    machine__task(sites->machine, who->task)->comm);
 
 	struct party *party = party_by_function__at(&census->parties, function);
 	u64 line_ns = *ns_by_label__at(&census->lines, site->label) += ns;
@@ -93,7 +95,7 @@ static int compare_parties(const void *left, const void *right)
 {
 	const struct party *a = left, *b = right;
 
-	return COMPARE(b->wait_ns, a->wait_ns) ?: strcmp(a->function, b->function);
+	return ORDER_BY(COMPARE(b->wait_ns, a->wait_ns), strcmp(a->function, b->function));
 }
 
 struct section lock_row__parties(const struct lock_row *row, enum party_side side,
@@ -111,9 +113,7 @@ struct section lock_row__parties(const struct lock_row *row, enum party_side sid
 		struct party *party = &parties[count++];
 
 		*party = entry->value;
-		party->percent = row->wait_total_ns ? 100.0 * (double)party->wait_ns /
-							      (double)row->wait_total_ns
-						    : 0;
+		party->percent = percent_of(party->wait_ns, row->wait_total_ns);
 		if (party->file)
 			party->source = arena__printf(&view->arena, "%s:%" PRIu64,
 						      basename(party->file), party->line);

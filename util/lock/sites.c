@@ -27,13 +27,3 @@ const struct site *sites__of(struct sites *sites, const struct interned *stack, 
 	}
 	return *site;
 }
-
-const char *sites__text(struct sites *sites, const char *format, ...)
-{
-	va_list values;
-
-	va_start(values, format);
-	AUTO_FREE char *text = xvasprintf(format, values);
-	va_end(values);
-	return interner__string(&sites->texts, text);
-}

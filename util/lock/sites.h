@@ -34,8 +34,7 @@ struct site {
 	/* Of a futex call. */
 	enum lock_type type; /* LOCK_FUTEX unless a frame tells more */
 	enum futex_layout layout;
-	struct location
-		calls[SITE_CALLS]; /* the first return addresses in the program's own code */
+	struct location calls[SITE_CALLS]; /* the first returns into the program */
 	size_t call_count;
 };
 
@@ -60,8 +59,6 @@ void sites__exit(struct sites *sites);
 
 /* @stack is an event's, or NULL. */
 const struct site *sites__of(struct sites *sites, const struct interned *stack, bool is_user);
-
-const char *sites__text(struct sites *sites, const char *format, ...) PRINTF(2, 3);
 
 /* The variable that holds a lock of the kernel's, or NULL. */
 const char *sites__kernel_variable(struct sites *sites, u64 address);

@@ -3,8 +3,7 @@
 
 enum {
 	STUCK_ROWS_IN_TEXT = 10,
-	NOTABLE_NS =
-		10 * 1000 * 1000, /* a shorter wait was just under way when the recording ended */
+	NOTABLE_NS = NS_PER_SECOND / 100, /* a shorter wait was just under way at the end */
 };
 
 struct stuck_row {
@@ -48,7 +47,7 @@ static struct stuck_row make_row(struct lock_summary *summary, const struct stuc
 		.holder_tid = stuck->holder_tid ?: CELL_ABSENT,
 		.comm = task->comm,
 		.lock = lock_names__of(&summary->names, key)
-				?: sites__text(sites, "%#" PRIx64, key->lock.address),
+				?: interner__printf(&sites->texts, "%#" PRIx64, key->lock.address),
 		.type = lock_type__name(key->type),
 		.function = site->function,
 		.site = site->label,
@@ -61,7 +60,8 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct stuck_row *a = left, *b = right;
 
-	return COMPARE(b->wait_ns, a->wait_ns) ?: COMPARE(a->tid, b->tid) ?: COMPARE(a->address, b->address);
+	return ORDER_BY(COMPARE(b->wait_ns, a->wait_ns), COMPARE(a->tid, b->tid),
+			COMPARE(a->address, b->address));
 }
 
 static struct stuck_row *holder_of(const struct row_by_tid *by_tid, const struct stuck_row *row)

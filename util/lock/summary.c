@@ -144,9 +144,9 @@ static struct lock_row make_row(struct lock_summary *summary, const struct row_k
 	const char *type = task ? NULL : key->type ?: lock_type__family(sum->type);
 	u64 is_user = consensus__value(&sum->is_user);
 	struct lock_row row = {
-		.name = task ? task->comm : key->name ?: sites__text(sites, "%#" PRIx64, key->lock.address),
+		.name = task ? task->comm : key->name ?: interner__printf(&sites->texts, "%#" PRIx64, key->lock.address),
 		.type = type,
-		.label = type ? sites__text(sites, "%s (%s)", key->name ?: "", type) : key->name,
+		.label = type ? interner__printf(&sites->texts, "%s (%s)", key->name ?: "", type) : key->name,
 		.space = is_user == CELL_ABSENT ? NULL : is_user ? "user" : "kernel",
 		.address = consensus__value(&sum->address),
 		.pid = task ? task->pid : consensus__value(&sum->pid),
@@ -173,16 +173,11 @@ static int compare_rows(const void *left, const void *right, void *order)
 {
 	const struct lock_row *a = left, *b = right;
 
-	return (order ? column__compare(order, 0, a, b) : 0) ?: COMPARE(b->wait_total_ns, a->wait_total_ns) ?:
-		strcmp(a->name, b->name) ?: COMPARE(a->address, b->address) ?: COMPARE(a->pid, b->pid) ?:
-		COMPARE(a->tid, b->tid) ?: strcmp(a->type ?: "", b->type ?: "") ?: COMPARE(b->acquired, a->acquired);
-}
-
-static void sort_rows(lock_rows *rows, const struct column *order)
-{
-	if (rows->count)
-		qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows,
-			(void *)order);
+	return ORDER_BY((order ? column__compare(order, 0, a, b) : 0),
+			COMPARE(b->wait_total_ns, a->wait_total_ns), strcmp(a->name, b->name),
+			COMPARE(a->address, b->address), COMPARE(a->pid, b->pid),
+			COMPARE(a->tid, b->tid), strcmp(a->type ?: "", b->type ?: ""),
+			COMPARE(b->acquired, a->acquired));
 }
 
 void lock_summary__init(struct lock_summary *summary, struct lock_profile *profile,
@@ -215,8 +210,8 @@ void lock_summary__init(struct lock_summary *summary, struct lock_profile *profi
 			vector__push(rows, make_row(summary, &sum->key, &sum->value));
 		vector__exit(&sum->value.tallies);
 	}
-	sort_rows(&summary->rows, options->order);
-	sort_rows(&summary->idle, NULL);
+	vector__sort_with(&summary->rows, compare_rows, (void *)options->order);
+	vector__sort_with(&summary->idle, compare_rows, NULL);
 }
 
 void lock_summary__exit(struct lock_summary *summary)

@@ -116,8 +116,7 @@ struct error *lock_tracepoints__init(struct lock_tracepoints *tracepoints,
 			continue;
 		TRY(compile(&tracepoints->plans[evsel->index], data, evsel, known));
 		if (known->step == STEP_WAIT || known->step == STEP_FUTEX_CALL)
-			tracepoints->has_stacks |= evsel__samples(
-				evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+			tracepoints->has_stacks |= evsel__has_stacks(evsel);
 	}
 	for (size_t i = 0; i < data->evlist.evsels.count; i++) {
 		if (!strcmp(data->evlist.evsels.items[i]->name, FUTEX_STATE_EVENT))

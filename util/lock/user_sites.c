@@ -2,7 +2,7 @@
 /* Reads the stack of a futex call: the library's frames say what it is, and the next one whose. */
 #include <fnmatch.h>
 
-#include "base/text.h"
+#include "base/str.h"
 #include "lock/sites.h"
 #include "symbol/branches.h"
 
@@ -52,7 +52,7 @@ static size_t own_frame(const source_stack *frames)
 	if (own > 1 || (own && strcmp(all[0].function ?: "", "syscall") != 0))
 		return own;
 	while (own + 1 < frames->count &&
-	       (TEXT_MATCHES_ANY(own_locking_functions, all[own].function) ||
+	       (STR_MATCHES_ANY(own_locking_functions, all[own].function) ||
 		stack_frame__is_library(&all[own])))
 		own++;
 	return own;
@@ -78,15 +78,15 @@ static const char *function_of(struct sites *sites, const struct stack_frame *fr
 {
 	if (frame->function)
 		return interner__string(&sites->texts, frame->function);
-	return sites__text(sites, "%s+%#" PRIx64, frame->dso->name, frame->address);
+	return interner__printf(&sites->texts, "%s+%#" PRIx64, frame->dso->name, frame->address);
 }
 
 static const char *label_of(struct sites *sites, const struct stack_frame *frame)
 {
 	if (!frame->source.file)
 		return function_of(sites, frame);
-	return sites__text(sites, "%s (%s:%u)", function_of(sites, frame),
-			   basename(frame->source.file), frame->source.line);
+	return interner__printf(&sites->texts, "%s (%s:%u)", function_of(sites, frame),
+				basename(frame->source.file), frame->source.line);
 }
 
 /* A wrapper of the program's own sees just some mutex, so the call to it may tell more. */
@@ -146,7 +146,8 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 	site->function = function_of(sites, own);
 	site->label = label_of(sites, own);
 	if (hides_a_function(&frames, own))
-		site->function = sites__text(sites, "[callback of %s]", site->function);
+		site->function =
+			interner__printf(&sites->texts, "[callback of %s]", site->function);
 	site->source = own->source;
 	site->dso = own->dso;
 	site->address = own->address;

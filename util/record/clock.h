@@ -15,5 +15,5 @@ static inline u64 clock__read(clockid_t clock)
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return (u64)now.tv_sec * 1000000000 + (u64)now.tv_nsec;
+	return (u64)now.tv_sec * NS_PER_SECOND + (u64)now.tv_nsec;
 }

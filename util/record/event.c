@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/spelling.h"
+#include "record/event_modifiers.h"
 #include "record/event_syntax.h"
 #include "record/event_terms.h"
 #include "record/generic_events.h"
@@ -15,7 +16,7 @@ enum {
 };
 
 /* Turns the phrases of a clause into events. */
-struct resolver {
+struct translator {
 	event_list *events;
 	const struct event_sources *sources;
 	const pmu_list *pmus;
@@ -34,7 +35,6 @@ void event_list__truncate(event_list *events, size_t count)
 		free(event->cpus);
 		free(event->system);
 		free(event->format);
-		free(event->filter);
 	}
 }
 
@@ -56,13 +56,14 @@ static struct error *unknown(const char *what, const char *word, const name_list
 }
 
 /* Appends an event, which takes @name. */
-static struct event *start_event(const struct resolver *resolver, char *name, const struct pmu *pmu)
+static struct event *start_event(const struct translator *translator, char *name,
+				 const struct pmu *pmu)
 {
-	event_list *events = resolver->events;
+	event_list *events = translator->events;
 	struct event event = {
 		.name = name,
 		.attr = { .size = sizeof(event.attr), .type = pmu ? pmu->type : 0 },
-		.leader = (u32)(resolver->clause->is_group ? resolver->first : events->count),
+		.leader = (u32)(translator->clause->is_group ? translator->first : events->count),
 		.cpus = pmu && pmu->cpus ? xstrdup(pmu->cpus) : NULL,
 	};
 
@@ -71,18 +72,19 @@ static struct event *start_event(const struct resolver *resolver, char *name, co
 }
 
 /* Applies the terms and the modifiers to the event that was appended last. */
-static struct error *qualify(const struct resolver *resolver, const struct pmu *pmu,
+static struct error *qualify(const struct translator *translator, const struct pmu *pmu,
 			     const char *terms, const char *modifiers)
 {
-	struct event *event = vector__last(resolver->events);
-	bool is_leader = event->leader == resolver->events->count - 1;
+	struct event *event = vector__last(translator->events);
+	bool is_leader = event->leader == translator->events->count - 1;
 
 	TRY(event__apply_terms(event, pmu, terms ?: ""));
-	return event__apply_modifiers(event, modifiers ?: "", resolver->clause->modifiers ?: "",
+	return event__apply_modifiers(event, modifiers ?: "", translator->clause->modifiers ?: "",
 				      is_leader);
 }
 
-static struct error *add_breakpoint(const struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_breakpoint(const struct translator *translator,
+				    const struct phrase *phrase)
 {
 	const char *access = phrase->access ?: "rw";
 	u32 type = (strchr(access, 'r') ? HW_BREAKPOINT_R : 0) |
@@ -98,31 +100,32 @@ static struct error *add_breakpoint(const struct resolver *resolver, const struc
 		return error__usage("the access is r, w, rw or x, not '%s'", access);
 
 	char *name = xstrndup(phrase->text, strcspn(phrase->text, "/"));
-	struct event *event = start_event(resolver, name, NULL);
+	struct event *event = start_event(translator, name, NULL);
 
 	event->attr.type = PERF_TYPE_BREAKPOINT;
 	event->attr.bp_type = type;
 	event->attr.bp_addr = address;
 	event->attr.bp_len = length;
-	return qualify(resolver, NULL, phrase->terms, phrase->modifiers);
+	return qualify(translator, NULL, phrase->terms, phrase->modifiers);
 }
 
-static struct error *add_tracepoints(const struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_tracepoints(const struct translator *translator,
+				     const struct phrase *phrase)
 {
 	AUTO_NAMES names = { 0 };
 
-	TRY(tracefs__match(resolver->sources, phrase->word, phrase->detail, &names));
+	TRY(tracefs__match(translator->sources, phrase->word, phrase->detail, &names));
 	if (!names.count) {
 		AUTO_FREE char *name = xasprintf("%s:%s", phrase->word, phrase->detail);
 
-		TRY(tracefs__match(resolver->sources, "*", "*", &names));
+		TRY(tracefs__match(translator->sources, "*", "*", &names));
 		return unknown("tracepoint", name, &names);
 	}
 	vector__for_each(name, &names) {
-		struct event *event = start_event(resolver, xstrdup(*name), NULL);
+		struct event *event = start_event(translator, xstrdup(*name), NULL);
 
-		TRY(tracefs__describe(resolver->sources, *name, event));
-		TRY(qualify(resolver, NULL, phrase->terms, phrase->modifiers));
+		TRY(tracefs__describe(translator->sources, *name, event));
+		TRY(qualify(translator, NULL, phrase->terms, phrase->modifiers));
 	}
 	return NULL;
 }
@@ -142,14 +145,14 @@ static char *name_on_pmu(const struct phrase *phrase, const struct pmu *pmu)
 	return xasprintf("%s/%s/%s", pmu->name, terms, phrase->modifiers ?: "");
 }
 
-static struct error *add_generic(const struct resolver *resolver, const struct phrase *phrase,
+static struct error *add_generic(const struct translator *translator, const struct phrase *phrase,
 				 u32 type)
 {
-	const struct pmu *core = type == PERF_TYPE_SOFTWARE ? NULL : resolver->core;
+	const struct pmu *core = type == PERF_TYPE_SOFTWARE ? NULL : translator->core;
 	char *name = core ? name_on_pmu(phrase, core) : xstrdup(phrase->text);
 
-	event__set_generic(start_event(resolver, name, core), core, phrase->word);
-	return qualify(resolver, NULL, phrase->terms, phrase->modifiers);
+	event__set_generic(start_event(translator, name, core), core, phrase->word);
+	return qualify(translator, NULL, phrase->terms, phrase->modifiers);
 }
 
 static struct error *unknown_event(const pmu_list *pmus, const struct phrase *phrase)
@@ -165,25 +168,25 @@ static struct error *unknown_event(const pmu_list *pmus, const struct phrase *ph
 	return unknown(phrase->terms ? "event or PMU" : "event", phrase->word, &known);
 }
 
-static struct error *add_aliases(const struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_aliases(const struct translator *translator, const struct phrase *phrase)
 {
 	AUTO_FREE char *terms = word_and_terms(phrase);
 	AUTO_VECTOR(const struct pmu *) owners = { 0 };
 
-	vector__for_each(pmu, resolver->pmus) {
-		bool is_other_core = resolver->core && pmu->is_core && pmu != resolver->core;
+	vector__for_each(pmu, translator->pmus) {
+		bool is_other_core = translator->core && pmu->is_core && pmu != translator->core;
 
 		if (!is_other_core && pmu__has_alias(pmu, phrase->word))
 			vector__push(&owners, pmu);
 	}
 	if (!owners.count)
-		return unknown_event(resolver->pmus, phrase);
+		return unknown_event(translator->pmus, phrase);
 	vector__for_each(owner, &owners) {
-		bool is_only = owners.count == 1 && *owner != resolver->core;
+		bool is_only = owners.count == 1 && *owner != translator->core;
 
-		start_event(resolver, is_only ? xstrdup(phrase->text) : name_on_pmu(phrase, *owner),
-			    *owner);
-		TRY(qualify(resolver, *owner, terms, phrase->modifiers));
+		start_event(translator,
+			    is_only ? xstrdup(phrase->text) : name_on_pmu(phrase, *owner), *owner);
+		TRY(qualify(translator, *owner, terms, phrase->modifiers));
 	}
 	return NULL;
 }
@@ -193,22 +196,22 @@ static const struct pmu *named_pmu(const pmu_list *pmus, const struct phrase *ph
 	return phrase->terms ? pmu_list__find(pmus, phrase->word) : NULL;
 }
 
-static struct error *add_phrase(const struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_phrase(const struct translator *translator, const struct phrase *phrase)
 {
-	const struct pmu *pmu = named_pmu(resolver->pmus, phrase);
+	const struct pmu *pmu = named_pmu(translator->pmus, phrase);
 	struct event_code code;
 
 	if (phrase->kind == PHRASE_BREAKPOINT)
-		return add_breakpoint(resolver, phrase);
+		return add_breakpoint(translator, phrase);
 	if (phrase->kind == PHRASE_TRACEPOINT)
-		return add_tracepoints(resolver, phrase);
+		return add_tracepoints(translator, phrase);
 	if (pmu) {
-		start_event(resolver, xstrdup(phrase->text), pmu);
-		return qualify(resolver, pmu, phrase->terms, phrase->modifiers);
+		start_event(translator, xstrdup(phrase->text), pmu);
+		return qualify(translator, pmu, phrase->terms, phrase->modifiers);
 	}
 	if (event_code__parse(&code, phrase->word))
-		return add_generic(resolver, phrase, code.type);
-	return add_aliases(resolver, phrase);
+		return add_generic(translator, phrase, code.type);
+	return add_aliases(translator, phrase);
 }
 
 /* A group is opened as a whole, so it goes only where its most choosy member can. */
@@ -224,17 +227,17 @@ static void share_cpus(event_list *events, size_t first)
 	}
 }
 
-static struct error *add_phrases(struct resolver *resolver)
+static struct error *add_phrases(struct translator *translator)
 {
-	const struct clause *clause = resolver->clause;
+	const struct clause *clause = translator->clause;
 
-	resolver->first = resolver->events->count;
+	translator->first = translator->events->count;
 	vector__for_each(phrase, &clause->phrases)
-		TRY(error__wrap(add_phrase(resolver, phrase), "event '%s'", phrase->text));
+		TRY(error__wrap(add_phrase(translator, phrase), "event '%s'", phrase->text));
 	if (clause->name)
-		resolver->events->items[resolver->first].group_name = xstrdup(clause->name);
+		translator->events->items[translator->first].group_name = xstrdup(clause->name);
 	if (clause->is_group)
-		share_cpus(resolver->events, resolver->first);
+		share_cpus(translator->events, translator->first);
 	return NULL;
 }
 
@@ -254,36 +257,38 @@ static bool is_for_core(const pmu_list *pmus, const struct phrase *phrase, const
 }
 
 /* How many phrases of the clause are for @core; or, if that is NULL, for any kind of core. */
-static size_t count_for_core(const struct resolver *resolver, const struct pmu *core)
+static size_t count_for_core(const struct translator *translator, const struct pmu *core)
 {
 	size_t count = 0;
 
-	vector__for_each(phrase, &resolver->clause->phrases) {
+	vector__for_each(phrase, &translator->clause->phrases) {
 		bool found = false;
 
-		vector__for_each(pmu, resolver->pmus)
-			found |= (!core || pmu == core) && is_for_core(resolver->pmus, phrase, pmu);
+		vector__for_each(pmu, translator->pmus)
+			found |= (!core || pmu == core) &&
+				 is_for_core(translator->pmus, phrase, pmu);
 		count += found;
 	}
 	return count;
 }
 
 /* On a hybrid machine, a clause is repeated for each kind of core that can count all of it. */
-static struct error *add_clause(struct resolver *resolver)
+static struct error *add_clause(struct translator *translator)
 {
-	size_t needed = pmu_list__is_hybrid(resolver->pmus) ? count_for_core(resolver, NULL) : 0;
+	size_t needed =
+		pmu_list__is_hybrid(translator->pmus) ? count_for_core(translator, NULL) : 0;
 
 	if (!needed)
-		return add_phrases(resolver);
-	vector__for_each(pmu, resolver->pmus) {
-		if (count_for_core(resolver, pmu) == needed) {
-			resolver->core = pmu;
-			TRY(add_phrases(resolver));
+		return add_phrases(translator);
+	vector__for_each(pmu, translator->pmus) {
+		if (count_for_core(translator, pmu) == needed) {
+			translator->core = pmu;
+			TRY(add_phrases(translator));
 		}
 	}
-	if (!resolver->core)
+	if (!translator->core)
 		return error__usage("the group of '%s' mixes events of different kinds of core",
-				    resolver->clause->phrases.items[0].text);
+				    translator->clause->phrases.items[0].text);
 	return NULL;
 }
 
@@ -296,12 +301,12 @@ static struct error *add_list(event_list *events, const struct event_sources *so
 	pmu_list__load(&pmus, sources);
 	do {
 		GUARD(clause__exit) struct clause clause = { 0 };
-		struct resolver resolver = {
+		struct translator translator = {
 			.events = events, .sources = sources, .pmus = &pmus, .clause = &clause
 		};
 
 		TRY(error__wrap(clause__parse(&clause, &at), "event '%s'", text));
-		TRY(add_clause(&resolver));
+		TRY(add_clause(&translator));
 	} while (*at++);
 	return NULL;
 }

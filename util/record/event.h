@@ -25,6 +25,10 @@ enum stack_method {
 	STACKS_BARE_SNAPSHOT, /* the same, without the data mappings that upstream unwinds by */
 };
 
+enum {
+	USUAL_SNAPSHOT_SIZE = 8192
+};
+
 struct stack_choice {
 	enum stack_method method;
 	u32 snapshot_size;
@@ -38,7 +42,6 @@ struct event {
 	char *cpus;		     /* the list of CPUs that its PMU covers; NULL for all */
 	char *system;		     /* of a tracepoint */
 	char *format;		     /* of a tracepoint: the text of its format file */
-	char *filter;		     /* of a tracepoint, or NULL */
 	struct stack_choice stacks;
 	bool has_privilege;	 /* it says :u, :k or :h, so no fallback may change those */
 	bool wants_most_precise; /* :P: precise_ip starts at 3, and falls until the kernel agrees */

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/str.h"
+#include "record/event_modifiers.h"
 #include "record/event_terms.h"
 #include "record/generic_events.h"
 
@@ -32,11 +34,10 @@ static struct error *expected(const char *what, const char *at)
 
 static bool skip(const char **at, const char *text)
 {
-	bool is_there = !strncmp(*at, text, strlen(text));
+	const char *rest = str__after(*at, text);
 
-	if (is_there)
-		*at += strlen(text);
-	return is_there;
+	*at = rest ?: *at;
+	return rest;
 }
 
 static void skip_spaces(const char **at)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What qualifies an event: the terms between its slashes, and the modifiers after it. */
+/* The terms between an event's slashes, as in "cpu/event=0x3c,period=1000/". */
 #pragma once
 
 #include "record/pmu.h"
@@ -13,10 +13,3 @@ MUST_CHECK struct error *event__apply_terms(struct event *event, const struct pm
 
 /* Makes @event the generic or raw one called @name, on @core if given. False if none is. */
 bool event__set_generic(struct event *event, const struct pmu *core, const char *name);
-
-/* Whether @text has only letters that upstream takes for modifiers. */
-bool modifiers__are_known(const char *text);
-
-/* Applies all of an event's modifiers at once: its own, with those of its group. */
-MUST_CHECK struct error *event__apply_modifiers(struct event *event, const char *own,
-						const char *of_group, bool is_leader);

@@ -3,19 +3,11 @@
 
 #include <sys/mman.h>
 
+#include "data/side_band.h"
 #include "symbol/build_cache.h"
 
 enum {
 	HELD_LIMIT = 256 /* each takes a descriptor */
-};
-
-struct mapping_record {
-	struct perf_event_header header;
-	u32 pid, tid;
-	u64 start, length, page_offset;
-	u8 id_size, reserved[3], id[20];
-	u32 protection, flags;
-	char path[];
 };
 
 void foreign_files__exit(struct foreign_files *files)
@@ -34,30 +26,27 @@ static bool opens(struct elf_file *file, const char *path, const struct build_id
 	return file->elf;
 }
 
-void foreign_files__note(struct foreign_files *files, const struct perf_event_header *record)
+void foreign_files__note(struct foreign_files *files, void *bytes)
 {
-	const struct mapping_record *mapping = (const void *)record;
+	struct record record = record__at(bytes, false);
+	struct mmap_record mapping;
 
-	if (record->type != PERF_RECORD_MMAP2 || !(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) ||
-	    !(mapping->protection & PROT_EXEC) || !mapping->id_size ||
-	    files->held.count == HELD_LIMIT)
+	if (record.type != PERF_RECORD_MMAP2 || !mmap_record__decode(&mapping, &record) ||
+	    !(mapping.protection & PROT_EXEC) || !mapping.build_id.size ||
+	    files->held.count == HELD_LIMIT ||
+	    build_id_set__find(&files->settled, mapping.build_id))
 		return;
 
-	struct build_id id = build_id__from(mapping->id, mapping->id_size);
-
-	if (build_id_set__find(&files->settled, id))
-		return;
-
-	AUTO_FREE char *inside = xasprintf("/proc/%u/root%s", mapping->pid, mapping->path);
+	AUTO_FREE char *inside = xasprintf("/proc/%u/root%s", mapping.pid, mapping.path);
 	AUTO_ELF_FILE here = { 0 };
 	struct elf_file there;
 
-	if (!opens(&here, mapping->path, &id)) {
-		if (!opens(&there, inside, &id))
+	if (!opens(&here, mapping.path, &mapping.build_id)) {
+		if (!opens(&there, inside, &mapping.build_id))
 			return;
-		vector__push(&files->held, (struct foreign_file){ xstrdup(mapping->path), there });
+		vector__push(&files->held, (struct foreign_file){ xstrdup(mapping.path), there });
 	}
-	*build_id_set__at(&files->settled, id) = true;
+	*build_id_set__at(&files->settled, mapping.build_id) = true;
 }
 
 struct error *foreign_files__store(const struct foreign_files *files)

@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#include <linux/perf_event.h>
-
 #include "base/map.h"
 #include "base/vector.h"
 #include "symbol/elf_file.h"
@@ -26,7 +24,7 @@ struct foreign_files {
 void foreign_files__exit(struct foreign_files *files);
 
 /* Looks at a whole record of this machine's, and ignores all but mappings with a build id. */
-void foreign_files__note(struct foreign_files *files, const struct perf_event_header *record);
+void foreign_files__note(struct foreign_files *files, void *bytes);
 
 /* Puts those that it lacks in the build-id cache. */
 MUST_CHECK struct error *foreign_files__store(const struct foreign_files *files);

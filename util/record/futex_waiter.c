@@ -10,7 +10,8 @@
 #include <sys/uio.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
+#include "base/str.h"
+#include "record/kernel_files.h"
 
 /* The first numbers of /proc/TID/syscall. */
 enum call_field {
@@ -28,34 +29,16 @@ struct thread_status {
 	bool is_asleep;
 };
 
-/* Returns 0 or an errno. */
-static int read_thread_file(pid_t tid, const char *name, struct strbuf *text)
-{
-	AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/%s", tid, tid, name);
-	struct error *error = file__read_all(path, text);
-	int errnum = error ? error->errnum ?: EIO : 0;
-
-	error__free(error);
-	return errnum;
-}
-
-static u64 number_after(const struct strbuf *text, const char *label)
-{
-	const char *found = strstr(strbuf__text(text), label);
-
-	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
-}
-
 static bool read_status(pid_t tid, struct thread_status *status)
 {
-	AUTO_STRBUF text = { 0 };
+	AUTO_FREE char *text = kernel_file__read("/proc/%d/task/%d/status", tid, tid);
 
-	if (read_thread_file(tid, "status", &text))
+	if (!text)
 		return false;
 	*status = (struct thread_status){
-		.pid = (pid_t)number_after(&text, "\nTgid:"),
-		.sleeps = number_after(&text, "\nvoluntary_ctxt_switches:"),
-		.is_asleep = strstr(strbuf__text(&text), "\nState:\tS"),
+		.pid = (pid_t)str__number_after(text, "\nTgid:"),
+		.sleeps = str__number_after(text, "\nvoluntary_ctxt_switches:"),
+		.is_asleep = strstr(text, "\nState:\tS"),
 	};
 	return true;
 }
@@ -81,15 +64,14 @@ static bool read_words(struct futex_waiter *waiter)
 
 enum waiter_search futex_waiter__find(struct futex_waiter *waiter, pid_t tid)
 {
-	AUTO_STRBUF text = { 0 };
-	int errnum = read_thread_file(tid, "syscall", &text);
+	AUTO_FREE char *text = kernel_file__read("/proc/%d/task/%d/syscall", tid, tid);
 	struct thread_status status;
 	u64 call[CALL_FIELDS];
 
-	if (errnum)
-		return errnum == EACCES || errnum == EPERM ? WAITER_FORBIDDEN : WAITER_ABSENT;
+	if (!text)
+		return errno == EACCES || errno == EPERM ? WAITER_FORBIDDEN : WAITER_ABSENT;
 
-	const char *at = strbuf__text(&text);
+	const char *at = text;
 
 	for (size_t i = 0; i < CALL_FIELDS; i++) {
 		char *end;

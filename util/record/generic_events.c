@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/str.h"
 #include "data/event_names.h"
 
 #define CACHE_CONFIG(cache, operation, result) ((cache) | (operation) << 8 | (result) << 16)
@@ -89,7 +90,7 @@ static bool parse_raw(struct event_code *code, const char *name)
 	if (*name++ != 'r')
 		return false;
 
-	AUTO_FREE char *number = xasprintf("%s%s", strncmp(name, "0x", 2) ? "0x" : "", name);
+	AUTO_FREE char *number = xasprintf("%s%s", str__starts_with(name, "0x") ? "" : "0x", name);
 
 	code->type = PERF_TYPE_RAW;
 	return kernel_number__parse(number, &code->config);

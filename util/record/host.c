@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 
 #include "base/file.h"
+#include "base/str.h"
 #include "data/format.h"
 #include "record/kernel_files.h"
 
@@ -19,22 +20,15 @@ enum {
 
 typedef VECTOR(u32) number_list;
 
-/* A file's text without its last newline, or "". It lasts as long as @env. */
-PRINTF(2, 3) static const char *read_text(struct env *env, const char *format, ...)
+/* Takes what kernel_file__read() gave, and returns it or "", for as long as @env lasts. */
+static const char *keep(struct env *env, char *text)
 {
-	AUTO_STRBUF text = { 0 };
-	va_list values;
+	AUTO_FREE char *taken = text;
 
-	va_start(values, format);
-
-	AUTO_FREE char *path = xvasprintf(format, values);
-
-	va_end(values);
-	error__free(file__read_all(path, &text));
-	if (text.length && text.bytes[text.length - 1] == '\n')
-		strbuf__truncate(&text, text.length - 1);
-	return arena__strdup(&env->arena, strbuf__text(&text));
+	return arena__strdup(&env->arena, taken ?: "");
 }
+
+#define READ_TEXT(env, ...) keep(env, kernel_file__read(__VA_ARGS__))
 
 static u32 parse_id(const char *text)
 {
@@ -80,7 +74,7 @@ static const char *cpu_info_value(struct env *env, const char *info, const char 
 		const char *rest = at + strlen(key);
 
 		rest += strspn(rest, "\t ");
-		if (at > info && at[-1] == '\n' && !strncmp(rest, ": ", 2))
+		if (at > info && at[-1] == '\n' && str__starts_with(rest, ": "))
 			return arena__copy(&env->arena, rest + 2, strcspn(rest + 2, "\n"));
 	}
 	return NULL;
@@ -100,7 +94,7 @@ static void describe_processor(struct env *env)
 	const char *family = cpu_info_value(env, info, "cpu family");
 	const char *model = cpu_info_value(env, info, "model");
 	const char *stepping = cpu_info_value(env, info, "stepping");
-	const char *arm_id = read_text(env, CPUS "/cpu0/regs/identification/midr_el1");
+	const char *arm_id = READ_TEXT(env, CPUS "/cpu0/regs/identification/midr_el1");
 
 	env->cpu_description = cpu_info_value(env, info, "model name");
 	if (vendor && family && model && stepping)
@@ -113,7 +107,7 @@ static void describe_processor(struct env *env)
 /* All the CPUs in a list have that same list, so it is kept for the first. */
 static void add_siblings(struct env *env, text_list *lists, u32 cpu, const char *file)
 {
-	const char *list = read_text(env, CPUS "/cpu%u/topology/%s", cpu, file);
+	const char *list = READ_TEXT(env, CPUS "/cpu%u/topology/%s", cpu, file);
 
 	if (parse_id(list) == cpu)
 		vector__push(lists, list);
@@ -127,12 +121,12 @@ static void describe_cpus(struct env *env)
 	env->cpus_online = (u32)get_nprocs();
 	env->cpus_available = cpus.count ? *vector__last(&cpus) + 1 : env->cpus_online;
 	env->cache_line_size = (u32)strtoul(
-		read_text(env, CPUS "/cpu0/cache/index0/coherency_line_size"), NULL, 10);
+		READ_TEXT(env, CPUS "/cpu0/cache/index0/coherency_line_size"), NULL, 10);
 	for (u32 cpu = 0; cpu < env->cpus_available; cpu++) {
 		struct env_cpu place = {
-			.core = parse_id(read_text(env, CPUS "/cpu%u/topology/core_id", cpu)),
+			.core = parse_id(READ_TEXT(env, CPUS "/cpu%u/topology/core_id", cpu)),
 			.package = parse_id(
-				read_text(env, CPUS "/cpu%u/topology/physical_package_id", cpu)),
+				READ_TEXT(env, CPUS "/cpu%u/topology/physical_package_id", cpu)),
 		};
 
 		vector__push(&env->cpus, place);
@@ -141,23 +135,16 @@ static void describe_cpus(struct env *env)
 	}
 }
 
-static u64 number_after(const char *text, const char *label)
-{
-	const char *at = strstr(text, label);
-
-	return at ? strtoull(at + strlen(label), NULL, 10) : 0;
-}
-
 static void describe_node(struct env *env, u32 number)
 {
 	AUTO_FREE char *folder = xasprintf(NODES "/node%u", number);
 	AUTO_FREE number_list blocks = { 0 };
-	const char *memory = read_text(env, "%s/meminfo", folder);
+	const char *memory = READ_TEXT(env, "%s/meminfo", folder);
 	struct env_numa_node node = {
 		.node = number,
-		.total_kb = number_after(memory, "MemTotal:"),
-		.free_kb = number_after(memory, "MemFree:"),
-		.cpu_list = read_text(env, "%s/cpulist", folder),
+		.total_kb = str__number_after(memory, "MemTotal:"),
+		.free_kb = str__number_after(memory, "MemFree:"),
+		.cpu_list = READ_TEXT(env, "%s/cpulist", folder),
 	};
 
 	env__add_numa_node(env, node);
@@ -172,7 +159,7 @@ static void describe_nodes(struct env *env)
 	AUTO_FREE number_list nodes = { 0 };
 
 	env->memory_block_size =
-		strtoull(read_text(env, "/sys/devices/system/memory/block_size_bytes"), NULL, 16);
+		strtoull(READ_TEXT(env, "/sys/devices/system/memory/block_size_bytes"), NULL, 16);
 	list_numbered(&nodes, NODES, "node");
 	vector__for_each(node, &nodes)
 		describe_node(env, *node);
@@ -185,7 +172,7 @@ static void describe_pmus(struct env *env)
 
 	name_list__add_directory(&names, PMUS, "*");
 	vector__for_each(name, &names) {
-		u32 type = parse_id(read_text(env, PMUS "/%s/type", *name));
+		u32 type = parse_id(READ_TEXT(env, PMUS "/%s/type", *name));
 
 		if (type != ID_UNKNOWN)
 			vector__push(&env->pmus,

@@ -28,17 +28,25 @@ void name_list__add_directory(name_list *names, const char *directory, const cha
 	}
 }
 
-char *kernel_file__read_line(const char *directory, const char *file)
+char *kernel_file__read(const char *format, ...)
 {
-	AUTO_FREE char *path = xasprintf("%s/%s", directory, file);
 	AUTO_STRBUF contents = { 0 };
+	va_list values;
+
+	va_start(values, format);
+	AUTO_FREE char *path = xvasprintf(format, values);
+	va_end(values);
+
 	struct error *error = file__read_all(path, &contents);
 
 	if (error) {
+		errno = error->errnum ?: EIO;
 		error__free(error);
 		return NULL;
 	}
-	return xstrndup(strbuf__text(&contents), strcspn(strbuf__text(&contents), "\n"));
+	if (contents.length && contents.bytes[contents.length - 1] == '\n')
+		strbuf__truncate(&contents, contents.length - 1);
+	return xstrdup(strbuf__text(&contents));
 }
 
 bool kernel_number__parse(const char *text, u64 *number)

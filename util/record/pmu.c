@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/ranges.h"
+
 enum {
 	FIELD_BITS = 64
 };
@@ -10,7 +12,7 @@ enum {
 static void add_pmu(pmu_list *pmus, const char *devices, const char *name)
 {
 	AUTO_FREE char *directory = xasprintf("%s/%s", devices, name);
-	AUTO_FREE char *type_text = kernel_file__read_line(directory, "type");
+	AUTO_FREE char *type_text = kernel_file__read("%s/type", directory);
 	u64 type;
 
 	if (!type_text || !kernel_number__parse(type_text, &type))
@@ -19,10 +21,10 @@ static void add_pmu(pmu_list *pmus, const char *devices, const char *name)
 	struct pmu pmu = { .name = xstrdup(name), .type = (u32)type };
 
 	/* The PMU of a kind of core has "cpus"; one that serves a whole package has "cpumask". */
-	pmu.cpus = kernel_file__read_line(directory, "cpus");
+	pmu.cpus = kernel_file__read("%s/cpus", directory);
 	pmu.is_core = pmu.cpus ? *pmu.cpus : !strcmp(name, "cpu");
 	if (!pmu.cpus)
-		pmu.cpus = kernel_file__read_line(directory, "cpumask");
+		pmu.cpus = kernel_file__read("%s/cpumask", directory);
 	pmu.directory = MOVE(directory);
 	vector__push(pmus, pmu);
 }
@@ -91,9 +93,8 @@ void pmu__list_formats(const struct pmu *pmu, name_list *names)
 /* A name with a dot, such as "energy-pkg.unit", is a remark on an alias. */
 static char *read_part(const struct pmu *pmu, const char *part, const char *name)
 {
-	AUTO_FREE char *file = xasprintf("%s/%s", part, name);
-
-	return strpbrk(name, "./") ? NULL : kernel_file__read_line(pmu->directory, file);
+	return strpbrk(name, "./") ? NULL
+				   : kernel_file__read("%s/%s/%s", pmu->directory, part, name);
 }
 
 char *pmu__read_alias(const struct pmu *pmu, const char *name)
@@ -125,19 +126,17 @@ __u64 *attr__config_field(struct perf_event_attr *attr, const char *name)
 }
 
 /* The bits of a list such as "0-7,21,32-35"; none if it is malformed. */
-static u64 parse_mask(char *ranges)
+static u64 parse_mask(const char *list)
 {
+	AUTO_FREE range_list ranges = { 0 };
 	u64 mask = 0;
 
-	for (char *range; (range = strsep(&ranges, ","));) {
-		const char *first = strsep(&range, "-");
-		u64 low, high;
-
-		if (!kernel_number__parse(first, &low) ||
-		    !kernel_number__parse(range ?: first, &high) || low > high ||
-		    high >= FIELD_BITS)
+	if (!list || !range_list__parse(&ranges, list))
+		return 0;
+	vector__for_each(bits, &ranges) {
+		if (bits->last >= FIELD_BITS)
 			return 0;
-		mask |= UINT64_MAX >> (FIELD_BITS - 1 - high) & UINT64_MAX << low;
+		mask |= UINT64_MAX >> (FIELD_BITS - 1 - bits->last) & UINT64_MAX << bits->first;
 	}
 	return mask;
 }

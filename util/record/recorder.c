@@ -2,15 +2,12 @@
 #include "record/recorder.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <poll.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "record/clock.h"
 #include "record/host.h"
 #include "record/synthesize.h"
+#include "record/targets.h"
 #include "record/tracefs.h"
 
 enum {
@@ -18,97 +15,6 @@ enum {
 	CTRL_C_GRACE_MS = 1000,	 /* the command got it too, and may want to end in its own way */
 	SHORTEST_RATED_MS = 100, /* a shorter burst says little about a rate */
 };
-
-/* Blocking the last two turns a closed pipe and a file size limit into errors of write(). */
-static const int held_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE, SIGXFSZ };
-
-static struct error *hold_signals(struct recorder *recorder, int *fd)
-{
-	sigset_t held;
-
-	sigemptyset(&held);
-	for (size_t i = 0; i < ARRAY_SIZE(held_signals); i++)
-		sigaddset(&held, held_signals[i]);
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &held, &recorder->usual_mask);
-	recorder->has_blocked_signals = true;
-
-	*fd = signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK);
-	return *fd < 0 ? error__system(errno, "can't wait for signals") : NULL;
-}
-
-/* As under nohup. A signal that is blocked is delivered all the same. */
-static bool is_ignored(int number)
-{
-	struct sigaction action;
-
-	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
-}
-
-/* Returns whether the recording is to end. */
-static bool take_signals(struct recorder *recorder, int fd)
-{
-	struct signalfd_siginfo taken;
-	bool ends = false;
-
-	while (read(fd, &taken, sizeof(taken)) == sizeof(taken)) {
-		if (taken.ssi_signo == SIGCHLD) {
-			ends |= recorder->settings->command &&
-				workload__has_ended(&recorder->workload);
-		} else if (taken.ssi_signo != SIGHUP || !is_ignored(SIGHUP)) {
-			recorder->was_interrupted_at_terminal |= taken.ssi_code == SI_KERNEL;
-			ends = true;
-		}
-	}
-	return ends;
-}
-
-static struct error *parse_ids(const char *list, pid_list *ids)
-{
-	for (const char *at = list; at;) {
-		char *end;
-		long id = strtol(at, &end, 10);
-
-		if (id <= 0 || id > INT_MAX || (*end && *end != ','))
-			return error__usage("'%s' is not a list of process or thread ids", list);
-		if (kill((pid_t)id, 0) && errno == ESRCH)
-			return error__new("there is no process or thread %ld", id);
-		vector__push(ids, (pid_t)id);
-		at = *end ? end + 1 : NULL;
-	}
-	return NULL;
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-	return COMPARE(*(const pid_t *)a, *(const pid_t *)b);
-}
-
-/* @tids are recorded. @existing has a thread of each process that needs describing. */
-static struct error *choose_threads(const struct recorder *recorder, pid_list *tids,
-				    pid_list *existing)
-{
-	const struct record_settings *settings = recorder->settings;
-	size_t distinct = 0;
-
-	TRY(parse_ids(settings->pids, existing));
-	vector__for_each(pid, existing)
-		procfs__add_threads(tids, *pid);
-	TRY(parse_ids(settings->tids, tids));
-	TRY(parse_ids(settings->tids, existing));
-	if (!record_settings__attaches(settings))
-		vector__push(tids, record_settings__is_system_wide(settings)
-					   ? ALL_THREADS
-					   : recorder->workload.pid);
-
-	vector__sort(tids, compare_ids);
-	vector__for_each(tid, tids) {
-		if (!distinct || *tid != tids->items[distinct - 1])
-			tids->items[distinct++] = *tid;
-	}
-	tids->count = distinct;
-	return NULL;
-}
 
 static struct error *open_writer(struct recorder *recorder)
 {
@@ -139,9 +45,9 @@ static struct error *open_writer(struct recorder *recorder)
 	host__describe(&recorder->env);
 	return writer__open(
 		&(struct writer_options){
-			.fd = recorder->output.fd,
-			.path = recorder->output.path,
-			.is_pipe = recorder->output.is_stream,
+			.fd = recorder->destination.fd,
+			.path = recorder->destination.path,
+			.is_pipe = recorder->destination.is_stream,
 			.compression_level = recorder->settings->compression_level,
 			.events = recorder->written.items,
 			.event_count = recorder->written.count,
@@ -166,7 +72,7 @@ static struct error *write_synthesized(struct recorder *recorder, struct synthes
 	struct strbuf *records = &synthesizer->records;
 
 	for (size_t at = 0; at < records->length;) {
-		const struct perf_event_header *record = (const void *)(records->bytes + at);
+		struct perf_event_header *record = (void *)(records->bytes + at);
 
 		foreign_files__note(&recorder->totals.foreign_files, record);
 		at += record->size;
@@ -235,12 +141,20 @@ static struct error *drain_rings(struct recorder *recorder)
 	return totals->bytes > bytes_before ? writer__end_round(recorder->writer) : NULL;
 }
 
-static struct error *record_until_end(struct recorder *recorder, int signals)
+static bool is_told_to_end(struct recorder *recorder)
+{
+	struct signal_news news = held_signals__take(&recorder->signals);
+
+	return news.asks_to_stop || (news.tells_of_child && recorder->settings->command &&
+				     workload__has_ended(&recorder->workload));
+}
+
+static struct error *record_until_end(struct recorder *recorder)
 {
 	const struct rigged_event *tracker = &recorder->rig.rigged[recorder->rig.tracker];
 	AUTO_VECTOR(struct pollfd) watched = { 0 };
 
-	vector__push(&watched, (struct pollfd){ .fd = signals, .events = POLLIN });
+	vector__push(&watched, (struct pollfd){ .fd = recorder->signals.fd, .events = POLLIN });
 	vector__for_each(sampler, &tracker->samplers) {
 		for (size_t place = 0; place < tracker->cpus.count; place++)
 			vector__push(&watched, (struct pollfd){ .fd = sampler__fd(*sampler, place),
@@ -251,7 +165,7 @@ static struct error *record_until_end(struct recorder *recorder, int signals)
 	while (watched.count > 1 || !record_settings__attaches(recorder->settings)) {
 		if (poll(watched.items, watched.count, FLUSH_INTERVAL_MS) < 0 && errno != EINTR)
 			return error__system(errno, "can't wait for events");
-		if (watched.items[0].revents && take_signals(recorder, signals))
+		if (watched.items[0].revents && is_told_to_end(recorder))
 			break;
 		TRY(drain_rings(recorder));
 		if (futex_watch__is_due(&recorder->watch))
@@ -291,8 +205,7 @@ static struct error *account_for_losses(struct recorder *recorder)
 		notes__warn(recorder->notes,
 			    "lost %" PRIu64
 			    " event%s (%.1f%%) to full buffers; record with -m %" PRIu64,
-			    lost, plural(lost),
-			    100.0 * (double)lost / (double)(lost + recorder->totals.samples),
+			    lost, plural(lost), percent_of(lost, lost + recorder->totals.samples),
 			    (u64)rig->ring_pages * (lost > recorder->totals.samples / 10 ? 16 : 4));
 	return write_synthesized(recorder, &synthesizer);
 }
@@ -315,14 +228,13 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	const char *path = settings->output ?: "perf.data";
 	AUTO_FREE pid_list tids = { 0 }, existing = { 0 };
 	GUARD(notes__exit) struct notes concessions = NOTES_INIT;
-	AUTO_CLOSE int signals = -1;
 
-	TRY(output__open(&recorder->output, path));
-	TRY(hold_signals(recorder, &signals));
+	TRY(destination__open(&recorder->destination, path));
+	TRY(held_signals__hold(&recorder->signals));
 	if (settings->command)
-		TRY(workload__prepare(&recorder->workload, settings->command, &recorder->usual_mask,
-				      !strcmp(path, "-")));
-	TRY(choose_threads(recorder, &tids, &existing));
+		TRY(workload__prepare(&recorder->workload, settings->command,
+				      &recorder->signals.usual_mask, !strcmp(path, "-")));
+	TRY(targets__choose(settings, recorder->workload.pid, &tids, &existing));
 	TRY(rig__open(&recorder->rig, settings, events, &tids, &concessions));
 	TRY(open_writer(recorder));
 	TRY(rig__enable(&recorder->rig));
@@ -331,7 +243,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 		start_watch(recorder, &tids, &existing);
 	if (settings->command)
 		TRY(workload__start(&recorder->workload));
-	TRY(output__commit(&recorder->output));
+	TRY(destination__commit(&recorder->destination));
 
 	/* They are worth telling only now that they have helped. */
 	vector__for_each(note, &concessions.list)
@@ -339,7 +251,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 
 	u64 start_ns = clock__read(SHARED_CLOCK);
 
-	TRY(record_until_end(recorder, signals));
+	TRY(record_until_end(recorder));
 	futex_watch__look(&recorder->watch);
 	rig__disable(&recorder->rig);
 	TRY(drain_rings(recorder));
@@ -351,29 +263,19 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 
 int recorder__stop_command(struct recorder *recorder)
 {
-	/* The file is safe by now, so a second Ctrl-C may end the wait. The first one is spent. */
-	if (recorder->has_blocked_signals) {
-		sigset_t interrupts;
-
-		sigemptyset(&interrupts);
-		sigaddset(&interrupts, SIGINT);
-		sigaddset(&interrupts, SIGTERM);
-		while (sigtimedwait(&interrupts, NULL, &(struct timespec){ 0 }) > 0)
-			;
-		sigprocmask(SIG_UNBLOCK, &interrupts, NULL);
-	}
+	/* The file is safe by now, so a second Ctrl-C may end the wait. */
+	held_signals__release(&recorder->signals);
 	workload__stop(&recorder->workload,
-		       recorder->was_interrupted_at_terminal ? CTRL_C_GRACE_MS : 0);
+		       recorder->signals.came_from_terminal ? CTRL_C_GRACE_MS : 0);
 	return recorder->workload.status;
 }
 
 void recorder__exit(struct recorder *recorder)
 {
-	if (recorder->writer)
-		writer__close(recorder->writer);
+	writer__close(recorder->writer);
 	futex_watch__exit(&recorder->watch);
 	rig__close(&recorder->rig);
-	output__close(&recorder->output);
+	destination__close(&recorder->destination);
 	recorder__stop_command(recorder);
 	vector__exit(&recorder->written);
 	free(recorder->header_page);

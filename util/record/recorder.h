@@ -7,10 +7,11 @@
  */
 #pragma once
 
+#include "record/destination.h"
 #include "record/futex_watch.h"
-#include "record/output.h"
 #include "record/rig.h"
 #include "record/ring.h"
+#include "record/signals.h"
 #include "record/workload.h"
 
 struct recorder {
@@ -19,7 +20,7 @@ struct recorder {
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct ring_totals totals;
 
-	struct output output;
+	struct destination destination;
 	struct workload workload;
 	struct rig rig;
 	struct futex_watch watch;
@@ -27,9 +28,7 @@ struct recorder {
 	struct writer *writer;
 	VECTOR(struct written_event) written;
 	char *header_page, *header_event, *printk_formats;
-	sigset_t usual_mask;
-	bool has_blocked_signals;
-	bool was_interrupted_at_terminal;
+	struct held_signals signals;
 };
 
 /* Records @events, and seals the file. All but the first two members start as zeros. */

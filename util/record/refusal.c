@@ -7,17 +7,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "record/kernel_files.h"
 #include "record/sampler.h"
 #include "record/tracefs.h"
 
 static long kernel_setting(const char *name)
 {
-	AUTO_FREE char *path = xasprintf("/proc/sys/kernel/%s", name);
-	AUTO_STRBUF text = { 0 };
+	AUTO_FREE char *text = kernel_file__read("/proc/sys/kernel/%s", name);
 
-	error__free(file__read_all(path, &text));
-	return strtol(strbuf__text(&text), NULL, 10);
+	return strtol(text ?: "", NULL, 10);
 }
 
 static bool is_denial(int errnum)
@@ -190,10 +188,9 @@ static long tolerated_paranoia(const struct refusal *refusal)
 
 static bool is_under_seccomp(void)
 {
-	AUTO_STRBUF status = { 0 };
+	AUTO_FREE char *status = kernel_file__read("/proc/self/status");
 
-	error__free(file__read_all("/proc/self/status", &status));
-	return strstr(strbuf__text(&status), "\nSeccomp:\t2");
+	return status && strstr(status, "\nSeccomp:\t2");
 }
 
 static char *explain_denial(const struct refusal *refusal)

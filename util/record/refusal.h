@@ -13,8 +13,7 @@ struct refusal {
 	pid_t tid; /* or ALL_THREADS */
 };
 
-/* Changes the events so that they are worth trying again, if anything can. Notes what users will
- * see. */
+/* Makes the events worth trying again, if anything can. Notes the changes that users will see. */
 bool refusal__work_around(const struct refusal *refusal, event_list *events, struct notes *notes);
 
 /* Whether this process lacks the right to record the payloads of a tracepoint, even its own. */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/str.h"
 #include "base/strbuf.h"
 
 /* By perf's number. The kernel refuses to sample those that are left out. */
@@ -30,31 +31,25 @@ u64 registers__all(void)
 	return mask;
 }
 
-static struct error *add_register(const char *name, size_t length, u64 *mask)
+static struct error *add_register(const char *name, u64 *mask)
 {
 	AUTO_STRBUF known = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (!names[i])
 			continue;
-		if (strlen(names[i]) == length && !strncasecmp(names[i], name, length)) {
+		if (!strcasecmp(names[i], name)) {
 			*mask |= 1ULL << i;
 			return NULL;
 		}
 		strbuf__printf(&known, " %s", names[i]);
 	}
-	return error__usage("'%.*s' is none of the registers%s", (int)length, name,
-			    strbuf__text(&known));
+	return error__usage("'%s' is none of the registers%s", name, strbuf__text(&known));
 }
 
 struct error *registers__parse(const char *list, u64 *mask)
 {
-	for (;; list++) {
-		size_t length = strcspn(list, ",");
-
-		TRY(add_register(list, length, mask));
-		list += length;
-		if (!*list)
-			return NULL;
-	}
+	str__for_each_piece(name, list, ",")
+		TRY(add_register(name, mask));
+	return NULL;
 }

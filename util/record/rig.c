@@ -143,9 +143,6 @@ static struct error *connect_event(struct rig *rig, const struct event *event,
 			if (ioctl(fd, PERF_EVENT_IOC_ID, &id) ||
 			    (fd != ring && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring)))
 				return error__system(errno, "can't give %s a buffer", event->name);
-			if (event->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
-				return error__system(errno, "can't filter %s by '%s'", event->name,
-						     event->filter);
 			vector__push(&rigged->ids, id);
 		}
 	}

@@ -22,7 +22,7 @@ static void note_mapping(const struct perf_event_mmap_page *ring, u64 at, size_t
 
 	for (size_t i = 0; i < size / sizeof(u64); i++)
 		words[i] = *(const u64 *)word_at(ring, at + i * sizeof(u64));
-	foreign_files__note(files, (const void *)words);
+	foreign_files__note(files, words);
 }
 
 static void count_records(const struct perf_event_mmap_page *ring, u64 from, u64 to,

@@ -14,8 +14,7 @@
 
 typedef VECTOR(u32) cpu_list;
 
-/* Appends the online CPUs that are in both lists, such as "0-3,8". NULL is all. False if one is
- * bad. */
+/* Appends the online CPUs in both lists, such as "0-3,8", or NULL for all. False if one is bad. */
 MUST_CHECK bool cpu_list__add_online(cpu_list *cpus, const char *wanted, const char *covered);
 
 #define ALL_THREADS ((pid_t)-1)

@@ -8,8 +8,7 @@
 #include "record/registers.h"
 
 enum {
-	USUAL_FREQUENCY = 4000,
-	USUAL_SNAPSHOT_SIZE = 8192,
+	USUAL_FREQUENCY = 4000
 };
 
 static bool counts_occurrences(const struct perf_event_attr *attr)
@@ -22,7 +21,10 @@ static void set_rate(struct perf_event_attr *attr, const struct record_settings 
 	if (!attr->sample_period) {
 		attr->freq =
 			!settings->period && (settings->frequency || !counts_occurrences(attr));
-		attr->sample_period = attr->freq ? settings->frequency ?: USUAL_FREQUENCY : settings->period ?: 1;
+		if (attr->freq)
+			attr->sample_freq = settings->frequency ?: USUAL_FREQUENCY;
+		else
+			attr->sample_period = settings->period ?: 1;
 	}
 	/* With this field and a fixed period, the kernel would sample every software event. */
 	if (attr->freq || attr->sample_period == 1)

@@ -4,7 +4,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
+#include "base/str.h"
+#include "record/kernel_files.h"
 #include "record/procfs.h"
 #include "symbol/elf_file.h"
 #include "symbol/running_kernel.h"
@@ -149,9 +150,8 @@ static struct build_id mapped_id(struct synthesizer *synthesizer, pid_t tid,
 		return *known;
 
 	/* The first reaches even a deleted file, but takes a capability. */
-	AUTO_FREE char *by_range =
-		xasprintf("/proc/%d/map_files/%llx-%llx", tid, (unsigned long long)body->start,
-			  (unsigned long long)body->start + body->length);
+	AUTO_FREE char *by_range = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,
+					     body->start, body->start + body->length);
 	AUTO_FREE char *by_name = xasprintf("/proc/%d/root%s", tid, path);
 	AUTO_ELF_FILE file = { 0 };
 
@@ -199,22 +199,14 @@ static const char *parse_mapping(char *at, struct mmap_body *body)
 	return *at ? at : "//anon";
 }
 
-static bool read_about(pid_t tid, const char *name, struct strbuf *text)
-{
-	AUTO_FREE char *path = xasprintf("/proc/%d/%s", tid, name);
-
-	error__free(file__read_all(path, text));
-	return text->length;
-}
-
 /* Returns false if the thread shows no mappings, as a leader that has exited doesn't. */
 static bool add_mappings(struct synthesizer *synthesizer, pid_t pid, pid_t tid)
 {
-	AUTO_STRBUF maps = { 0 };
+	AUTO_FREE char *maps = kernel_file__read("/proc/%d/maps", tid);
 
-	if (!read_about(tid, "maps", &maps))
+	if (!maps || !*maps)
 		return false;
-	for (char *rest = maps.bytes, *line; (line = strsep(&rest, "\n"));) {
+	str__for_each_piece(line, maps, "\n") {
 		struct mmap_body body = { .pid = (u32)pid, .tid = (u32)pid };
 		const char *path = parse_mapping(line, &body);
 		struct build_id id = { 0 };
@@ -238,36 +230,29 @@ static void add_thread(struct synthesizer *synthesizer, pid_t pid, pid_t tid, pi
 		u64 time;
 	} fork = { pid, parent, tid, parent, 0 };
 	const pid_t ids[] = { pid, tid };
-	AUTO_STRBUF name = { 0 };
+	AUTO_FREE char *name = kernel_file__read("/proc/%d/comm", tid);
 
-	if (!read_about(tid, "comm", &name))
+	if (!name)
 		return;
-	strbuf__truncate(&name, name.length - 1);
 
 	/* The flag keeps readers from giving the process its parent's mappings. */
 	add_record(synthesizer, (struct new_record){ PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC,
 						     &fork, .body_size = sizeof(fork) });
-	add_record(synthesizer, (struct new_record){ PERF_RECORD_COMM, 0, ids, sizeof(ids),
-						     .text = strbuf__text(&name) });
-}
-
-/* The thread's name can't pass for a label, because its newlines are escaped there. */
-static pid_t status_field(const struct strbuf *status, const char *label)
-{
-	const char *line = strstr(status->bytes, label);
-
-	return line ? (pid_t)strtol(line + strlen(label), NULL, 10) : 0;
+	add_record(synthesizer,
+		   (struct new_record){ PERF_RECORD_COMM, 0, ids, sizeof(ids), .text = name });
 }
 
 void synthesizer__process(struct synthesizer *synthesizer, pid_t tid)
 {
-	AUTO_STRBUF status = { 0 };
+	AUTO_FREE char *status = kernel_file__read("/proc/%d/status", tid);
 	AUTO_FREE pid_list threads = { 0 };
 
-	if (!read_about(tid, "status", &status))
+	if (!status)
 		return;
 
-	pid_t pid = status_field(&status, "\nTgid:"), parent = status_field(&status, "\nPPid:");
+	/* The thread's name can't pass for a label, because its newlines are escaped there. */
+	pid_t pid = (pid_t)str__number_after(status, "\nTgid:");
+	pid_t parent = (pid_t)str__number_after(status, "\nPPid:");
 
 	/* The leader is listed first. */
 	procfs__add_threads(&threads, pid);

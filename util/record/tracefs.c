@@ -30,8 +30,7 @@ static char *find_root(const struct event_sources *sources)
 	if (mounts)
 		endmntent(mounts);
 
-	/* Many machines boot without it. As in upstream, one who may mount it needn't be told to.
-	 */
+	/* Many machines boot without it. As in upstream, one who may mount it just does. */
 	if (!root)
 		mount("nodev", usual_root, "tracefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL);
 	return root ?: xstrdup(usual_root);

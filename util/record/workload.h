@@ -27,6 +27,5 @@ MUST_CHECK struct error *workload__start(struct workload *workload);
 
 bool workload__has_ended(struct workload *workload);
 
-/* Gives it @grace_ms to end by itself, then sends SIGTERM, and waits. One that is held never runs.
- */
+/* Gives it @grace_ms to end, then sends SIGTERM, and waits. One that is held never runs. */
 void workload__stop(struct workload *workload, int grace_ms);

@@ -6,6 +6,7 @@
 #include <link.h>
 
 #include "base/text.h"
+#include "symbol/data_type.h"
 
 void backtraces__exit(struct backtraces *backtraces)
 {
@@ -176,16 +177,10 @@ void backtrace__print(const struct backtrace *backtrace, const char *indent, FIL
 		fprintf(out, "%s%s\n", indent, frame->place);
 }
 
-/* Moves @die to its type, through typedefs and qualifiers. Returns that type's tag, or 0 if void.
- */
+/* Moves @die to its type, through typedefs and qualifiers. Returns its tag, or 0 for void. */
 static int enter_type(Dwarf_Die *die)
 {
-	Dwarf_Attribute attribute;
-
-	if (!dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), die) ||
-	    dwarf_peel_type(die, die))
-		return 0;
-	return dwarf_tag(die);
+	return data_type__of(die, die) && !dwarf_peel_type(die, die) ? dwarf_tag(die) : 0;
 }
 
 static bool points_to_object(Dwarf_Die die, size_t size)

@@ -185,7 +185,7 @@ static int compare_pairs(const void *left, const void *right)
 {
 	const struct pair *a = left, *b = right;
 
-	return COMPARE(b->fit, a->fit) ?: COMPARE(a->put, b->put) ?: COMPARE(b->get, a->get);
+	return ORDER_BY(COMPARE(b->fit, a->fit), COMPARE(a->put, b->put), COMPARE(b->get, a->get));
 }
 
 static void trial__weigh_pairs(struct trial *trial, const struct precedent *precedent)
@@ -260,14 +260,14 @@ static struct suspect suspect_of(const struct trial *trial, const struct party *
 	};
 }
 
-/* Where fits are equal, a reference that was handed on is the easier to forget, then a later one.
- */
+/* Among equal fits, a reference that was handed on is the easier to forget, then a later one. */
 static int compare_suspicion(const void *left, const void *right)
 {
 	const struct party *a = *(const struct party *const *)left;
 	const struct party *b = *(const struct party *const *)right;
 
-	return COMPARE(b->fit_without, a->fit_without) ?: COMPARE(b->owner, a->owner) ?: COMPARE(b, a);
+	return ORDER_BY(COMPARE(b->fit_without, a->fit_without), COMPARE(b->owner, a->owner),
+			COMPARE(b, a));
 }
 
 void precedent__accuse(const struct precedent *precedent, const struct history *history,

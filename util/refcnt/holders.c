@@ -167,9 +167,9 @@ static int compare_claims(const void *left, const void *right, void *context)
 	const struct graph *graph = context;
 	size_t a = *(const size_t *)left, b = *(const size_t *)right;
 
-	return COMPARE(may_be_held(graph, a), may_be_held(graph, b)) ?:
-		COMPARE(!graph->nodes[a].edge_count, !graph->nodes[b].edge_count) ?:
-		COMPARE(graph->leaks[a].object->birth, graph->leaks[b].object->birth);
+	return ORDER_BY(COMPARE(may_be_held(graph, a), may_be_held(graph, b)),
+			COMPARE(!graph->nodes[a].edge_count, !graph->nodes[b].edge_count),
+			COMPARE(graph->leaks[a].object->birth, graph->leaks[b].object->birth));
 }
 
 void leaks__find_holders(struct leak *leaks, size_t count)

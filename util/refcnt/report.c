@@ -81,7 +81,7 @@ static int compare_kin(const void *left, const void *right)
 	const struct kin *a = &((const struct kin_by_history_entry *)left)->value;
 	const struct kin *b = &((const struct kin_by_history_entry *)right)->value;
 
-	return COMPARE(b->count, a->count) ?: COMPARE(a->first->birth, b->first->birth);
+	return ORDER_BY(COMPARE(b->count, a->count), COMPARE(a->first->birth, b->first->birth));
 }
 
 static int compare_accusations(const void *left, const void *right)
@@ -89,7 +89,8 @@ static int compare_accusations(const void *left, const void *right)
 	const struct accusation *a = &((const struct accusations_entry *)left)->value;
 	const struct accusation *b = &((const struct accusations_entry *)right)->value;
 
-	return COMPARE(b->roots, a->roots) ?: COMPARE(b->objects, a->objects) ?: COMPARE(a->order, b->order);
+	return ORDER_BY(COMPARE(b->roots, a->roots), COMPARE(b->objects, a->objects),
+			COMPARE(a->order, b->order));
 }
 
 static void accuse(struct report *report, const struct leaking_class *class,
@@ -207,7 +208,7 @@ static int compare_classes(const void *left, const void *right)
 	const struct leaking_class *a = &((const struct leaking_classes_entry *)left)->value;
 	const struct leaking_class *b = &((const struct leaking_classes_entry *)right)->value;
 
-	return COMPARE(b->count, a->count) ?: strcmp(a->class->name, b->class->name);
+	return ORDER_BY(COMPARE(b->count, a->count), strcmp(a->class->name, b->class->name));
 }
 
 bool tracer__report_leaks(const struct tracer *tracer, FILE *out)

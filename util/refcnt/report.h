@@ -6,8 +6,7 @@
 
 #include "refcnt/history.h"
 
-/* Reports the objects that this process made and still has references to. False if there are none.
- */
+/* Reports the objects that this process made and still has references to; false if none. */
 bool tracer__report_leaks(const struct tracer *tracer, FILE *out);
 
 /* Reports @misuse, made at @stack. @object is NULL if it has been forgotten. */

@@ -75,8 +75,8 @@ static int compare_totals(const void *left, const void *right)
 {
 	const struct call_node *a = left, *b = right;
 
-	return COMPARE(b->total.period, a->total.period)
-		       ?: function__compare(&a->function, &b->function);
+	return ORDER_BY(COMPARE(b->total.period, a->total.period),
+			function__compare(&a->function, &b->function));
 }
 
 static void find_children(const struct call_node *node, call_nodes *children)

@@ -34,18 +34,6 @@ void namer__exit(struct namer *namer)
 	interner__exit(&namer->texts);
 	interner__exit(&namer->records);
 	arena__exit(&namer->arena);
-	strbuf__exit(&namer->scratch);
-}
-
-PRINTF(2, 3) static const char *text(struct namer *namer, const char *format, ...)
-{
-	va_list values;
-
-	strbuf__truncate(&namer->scratch, 0);
-	va_start(values, format);
-	strbuf__vprintf(&namer->scratch, format, values);
-	va_end(values);
-	return interner__string(&namer->texts, strbuf__text(&namer->scratch));
 }
 
 static const void *record(struct namer *namer, const void *bytes, size_t size)
@@ -73,14 +61,17 @@ static const struct labels *label(struct namer *namer, const struct sighting *se
 	if (sorts_by(namer, SORT_SYMBOL)) {
 		labels.function = seen->function;
 		labels.texts[SORT_SYMBOL] =
-			seen->function.name ? text(namer, "[%c] %s", mode, seen->function.name)
-					    : text(namer, "[%c] %#018" PRIx64, mode, seen->address);
+			seen->function.name ? interner__printf(&namer->texts, "[%c] %s", mode,
+							       seen->function.name)
+					    : interner__printf(&namer->texts, "[%c] %#018" PRIx64,
+							       mode, seen->address);
 	}
 	if (sorts_by(namer, SORT_SRCLINE))
-		labels.texts[SORT_SRCLINE] =
-			text(namer, "%s:%u", file_name(seen->source), seen->source.line);
+		labels.texts[SORT_SRCLINE] = interner__printf(
+			&namer->texts, "%s:%u", file_name(seen->source), seen->source.line);
 	if (sorts_by(namer, SORT_SRCFILE))
-		labels.texts[SORT_SRCFILE] = text(namer, "%s", file_name(seen->source));
+		labels.texts[SORT_SRCFILE] =
+			interner__string(&namer->texts, file_name(seen->source));
 	return record(namer, &labels, sizeof(labels));
 }
 
@@ -89,10 +80,10 @@ static struct named_frame name(struct namer *namer, const struct sighting *seen)
 	struct function function = seen->function;
 
 	if (!function.name)
-		function.name = text(namer, "%#" PRIx64, seen->address);
+		function.name = interner__printf(&namer->texts, "%#" PRIx64, seen->address);
 	if (namer->options->graph.key == GRAPH_BY_LINE && seen->source.file)
-		function.name = text(namer, "%s %s:%u", function.name, file_name(seen->source),
-				     seen->source.line);
+		function.name = interner__printf(&namer->texts, "%s %s:%u", function.name,
+						 file_name(seen->source), seen->source.line);
 	return (struct named_frame){ record(namer, &function, sizeof(function)),
 				     label(namer, seen) };
 }
@@ -122,8 +113,8 @@ struct named_frames namer__frame(struct namer *namer, struct frame_place place)
 	for (size_t i = 0; i + 1 < found.count; i++) {
 		struct sighting inlined = host;
 
-		inlined.function.name =
-			text(namer, "%s (inlined)", found.items[i].function ?: "??");
+		inlined.function.name = interner__printf(&namer->texts, "%s (inlined)",
+							 found.items[i].function ?: "??");
 		inlined.function.symbol = NULL;
 		inlined.source = found.items[i].source;
 		frames[i] = name(namer, &inlined);
@@ -138,8 +129,8 @@ struct named_frames namer__frame(struct namer *namer, struct frame_place place)
 
 static const char *thread_text(struct namer *namer, u32 tid)
 {
-	return text(namer, "%7d:%s", (int)tid,
-		    machine__task_at(namer->machine, tid, UINT64_MAX)->comm);
+	return interner__printf(&namer->texts, "%7d:%s", (int)tid,
+				machine__task_at(namer->machine, tid, UINT64_MAX)->comm);
 }
 
 const struct labels *namer__task(struct namer *namer, const struct task *task, u32 cpu)
@@ -153,7 +144,7 @@ const struct labels *namer__task(struct namer *namer, const struct task *task, u
 	if (sorts_by(namer, SORT_TID))
 		labels.texts[SORT_TID] = thread_text(namer, task->tid);
 	if (sorts_by(namer, SORT_CPU))
-		labels.texts[SORT_CPU] = text(namer, "%03d", (int)cpu);
+		labels.texts[SORT_CPU] = interner__printf(&namer->texts, "%03d", (int)cpu);
 	return record(namer, &labels, sizeof(labels));
 }
 
@@ -164,8 +155,9 @@ int function__compare(const struct function *a, const struct function *b)
 
 	const struct dso_identity *in_a = &a->dso->identity, *in_b = &b->dso->identity;
 
-	return strcmp(a->name ?: "", b->name ?: "") ?: strcmp(in_a->path, in_b->path) ?:
-	       memcmp(&in_a->build_id, &in_b->build_id, sizeof(in_a->build_id)) ?:
-	       COMPARE(in_a->load_address, in_b->load_address) ?:
-	       COMPARE(a->symbol ? a->symbol->start : 0, b->symbol ? b->symbol->start : 0);
+	return ORDER_BY(
+		strcmp(a->name ?: "", b->name ?: ""), strcmp(in_a->path, in_b->path),
+		memcmp(&in_a->build_id, &in_b->build_id, sizeof(in_a->build_id)),
+		COMPARE(in_a->load_address, in_b->load_address),
+		COMPARE(a->symbol ? a->symbol->start : 0, b->symbol ? b->symbol->start : 0));
 }

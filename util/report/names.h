@@ -40,7 +40,6 @@ struct namer {
 	bool needs_symbols, needs_lines, needs_inlined;
 	struct interner texts, records;
 	struct arena arena;
-	struct strbuf scratch;
 };
 
 void namer__init(struct namer *namer, const struct machine *machine,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/options.h"
 
+#include "base/str.h"
+
 enum {
 	USUAL_MAX_STACK = 127 /* as many frames as the kernel puts in a call chain */
 };
@@ -47,11 +49,9 @@ static struct error *sort_order__add(struct sort_order *order, const char *word)
 
 struct error *sort_order__parse(void *order, const char *text)
 {
-	AUTO_FREE char *words = xstrdup(text);
-
 	*(struct sort_order *)order = (struct sort_order){ 0 };
-	for (char *rest = words; rest;)
-		TRY(sort_order__add(order, strsep(&rest, ",")));
+	str__for_each_piece(word, text, ",")
+		TRY(sort_order__add(order, word));
 	return NULL;
 }
 
@@ -99,12 +99,8 @@ static bool graph_options__take_number(struct graph_options *graph, const char *
 
 struct error *graph_options__parse(void *options, const char *text)
 {
-	AUTO_FREE char *words = xstrdup(text);
-
 	*(struct graph_options *)options = (struct graph_options){ 0 };
-	for (char *rest = words; rest;) {
-		const char *word = strsep(&rest, ",");
-
+	str__for_each_piece(word, text, ",") {
 		if (!graph_options__take_word(options, word) &&
 		    !graph_options__take_number(options, word))
 			return error__usage(

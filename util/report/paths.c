@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/parallel.h"
-#include "base/text.h"
+#include "base/str.h"
 
 struct path_key {
 	const struct interned *stack;
@@ -99,16 +99,15 @@ static bool is_wanted(struct path_finder *finder, const struct task *task, u32 i
 
 	if (!sample_filter__passes(&finder->by_task, &stamp, task))
 		return false;
-	if (options->dsos && !text__is_listed(options->dsos, dso->name) &&
-	    !text__is_listed(options->dsos, dso->identity.path))
+	if (!dso__is_among(dso, options->dsos))
 		return false;
 	if (!options->symbols)
 		return true;
 
 	const struct function *host = host_of(name_frame(finder, ip));
 
-	return text__is_listed(options->symbols,
-			       host->symbol ? dso__symbol_name(dso, host->symbol) : host->name);
+	return str__is_listed(options->symbols,
+			      host->symbol ? dso__symbol_name(dso, host->symbol) : host->name);
 }
 
 static void add_entry(struct path_finder *finder, const struct stack_counts_entry *entry)

@@ -121,9 +121,9 @@ static int compare_rows(const void *left, const void *right)
 	const struct report_row *a = left, *b = right;
 	size_t events = a->table->event_count;
 
-	return compare_periods(a->total_period, b->total_period, events) ?: compare_heights(a, b) ?:
-	       compare_periods(a->period, b->period, events) ?: compare_texts(a, b) ?:
-	       function__compare(a->function, b->function);
+	return ORDER_BY(compare_periods(a->total_period, b->total_period, events),
+			compare_heights(a, b), compare_periods(a->period, b->period, events),
+			compare_texts(a, b), function__compare(a->function, b->function));
 }
 
 /* Works out the percentages, and drops the rows in which no event reaches @limit. */
@@ -159,9 +159,9 @@ static void fill_table(struct report *report, struct report_table *table)
 	vector__sort(&table->rows, compare_rows);
 }
 
-static void name_table(struct report *report, struct report_table *table,
-		       struct evsel *const *evsels)
+static void name_table(struct report *report, struct report_table *table)
 {
+	struct evsel *const *evsels = table->evsels;
 	AUTO_STRBUF list = { 0 };
 
 	table->events = arena__new(&report->arena, const char *, table->event_count);
@@ -170,10 +170,8 @@ static void name_table(struct report *report, struct report_table *table,
 		strbuf__printf(&list, "%s%s", i ? ", " : "", evsels[i]->name);
 	}
 
-	const char *group = evsels[0]->group_name;
+	const char *group = evsels[0]->group_name ?: "anon group";
 
-	if (!group || !strcmp(group, "{anon_group}"))
-		group = "anon group";
 	if (table->event_count > 1 && table->event_count == evsels[0]->group_size)
 		table->name = arena__printf(&report->arena, "%s { %s }", group, list.bytes);
 	else
@@ -195,10 +193,11 @@ static void add_tables(struct report *report, const struct evlist *evlist,
 		if (!samples)
 			continue;
 		vector__push(&report->tables, (struct report_table){ .report = report,
+								     .evsels = evsels,
 								     .first_event = first,
 								     .event_count = count,
 								     .totals = &totals[first] });
-		name_table(report, vector__last(&report->tables), evsels);
+		name_table(report, vector__last(&report->tables));
 	}
 }
 

@@ -41,7 +41,8 @@ struct report_row {
 struct report_table {
 	const struct report *report;
 	const char *name;
-	const char **events;
+	struct evsel *const *evsels;
+	const char **events; /* their names */
 	size_t first_event, event_count;
 	struct hist_count *totals;	/* by event: what percentages are of */
 	struct hist_count shown;	/* of all its events, after every filter */
@@ -71,9 +72,4 @@ path__frame(const struct path *path, const struct graph_options *graph, size_t p
 {
 	return &path->frames[graph->order == GRAPH_FROM_CALLER ? path->depth - 1 - position
 							       : position];
-}
-
-static inline double percent_of(u64 part, u64 whole)
-{
-	return whole ? 100.0 * (double)part / (double)whole : 0;
 }

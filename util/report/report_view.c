@@ -76,7 +76,7 @@ static struct error *open_row(void *context, const void *row, struct view *detai
 	return open_call(context, &root, detail);
 }
 
-void report_table__add_to_view(const struct report_table *table, struct view *view)
+static void report_table__add_to_view(const struct report_table *table, struct view *view)
 {
 	const struct report_options *options = &table->report->options;
 	struct column *columns =
@@ -135,12 +135,6 @@ static void visit_paths(const struct stacks *stacks, stack_visitor *visit, void 
 	}
 }
 
-static bool counts_time(const char *event)
-{
-	return !strncmp(event, "cpu-clock", strlen("cpu-clock")) ||
-	       !strncmp(event, "task-clock", strlen("task-clock"));
-}
-
 static void add_stacks(const struct report_table *table, struct view *view)
 {
 	for (size_t i = 0; i < table->event_count; i++) {
@@ -149,7 +143,9 @@ static void add_stacks(const struct report_table *table, struct view *view)
 		if (table->totals[i].samples)
 			vector__push(&view->stacks,
 				     (struct stacks){ event,
-						      counts_time(event) ? "nanoseconds" : "count",
+						      evsel__counts_time(table->evsels[i])
+							      ? "nanoseconds"
+							      : "count",
 						      visit_paths, (void *)table->report,
 						      table->first_event + i });
 	}

@@ -10,6 +10,3 @@
 
 /* Adds "tables", whose rows are report_tables and open into their "rows". */
 void report__add_to_view(const struct report *report, struct view *view);
-
-/* Adds the table's "rows". */
-void report_table__add_to_view(const struct report_table *table, struct view *view);

@@ -64,7 +64,7 @@ struct error *stats__count(struct stats *stats, struct session *session)
 
 		if (!row.type || !row.count)
 			continue;
-		row.percent = 100.0 * (double)row.count / (double)stats->total;
+		row.percent = percent_of(row.count, stats->total);
 		vector__push(&stats->records, row);
 	}
 	return count_events(stats, session);

@@ -59,10 +59,7 @@ static bool add_mmap(struct strbuf *out, const struct record *record)
 		return true;
 	}
 	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-		strbuf__puts(out, " <");
-		for (size_t i = 0; i < mmap.build_id.size; i++)
-			strbuf__printf(out, "%02x", mmap.build_id.bytes[i]);
-		strbuf__puts(out, ">");
+		strbuf__printf(out, " <%s>", build_id__text(&mmap.build_id).hex);
 	} else {
 		struct cursor generation = record__body(record);
 

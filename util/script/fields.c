@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "script/fields.h"
 
+#include "base/str.h"
+
 enum {
 	HEADING_FIELDS = FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT,
 	CODE_FIELDS = FIELD_IP | FIELD_SYMBOL | FIELD_SYMBOL_OFFSET | FIELD_DSO,
@@ -50,17 +52,18 @@ static struct error *find_field(const char *name, u32 *field)
 		if (!strcmp(name, field_rows[i].name))
 			return NULL;
 	}
-	return error__usage("script has no field '%s'; perfline-script.md lists those that it has",
-			    name);
+	return error__usage(
+		"script has no field '%s'; 'man perfline-script' lists those that it has", name);
 }
 
 static struct error *parse_list(const char *text, struct field_choice *choice)
 {
-	AUTO_FREE char *copy = xstrdup(text);
 	bool has_signs = false;
 
 	choice->drops_defaults = !*text;
-	for (char *rest = *text ? copy : NULL, *word; (word = strsep(&rest, ","));) {
+	if (!*text)
+		return NULL;
+	str__for_each_piece(word, text, ",") {
 		bool is_signed = *word == '+' || *word == '-';
 		u32 field;
 
@@ -87,11 +90,11 @@ struct error *field_choices__parse(struct field_choices *choices, const char *te
 	struct field_choice change = { 0 };
 
 	for (size_t type = 0; type < ARRAY_SIZE(type_prefixes); type++) {
-		size_t length = strlen(type_prefixes[type]);
+		const char *list = str__after(text, type_prefixes[type]);
 
-		if (strncmp(text, type_prefixes[type], length) != 0)
+		if (!list)
 			continue;
-		TRY(parse_list(text + length, &change));
+		TRY(parse_list(list, &change));
 		amend(&choices->by_type[type], &change);
 		return NULL;
 	}

@@ -40,7 +40,7 @@ struct frame_printer *frame_printer__new(const struct session *session,
 		.options = options,
 		.resolver = resolver,
 		.lock = lock,
-		.walker = stack_walker__new(session, resolver),
+		.walker = stack_walker__new(resolver),
 		.cache.budget = budget,
 		.verdicts.budget = budget,
 	};

@@ -157,8 +157,7 @@ static void print_formatted(struct payload_printer *printer, struct strbuf *out)
 
 static bool succeeds(struct error *error)
 {
-	if (error)
-		error__free(error);
+	error__free(error);
 	return !error;
 }
 

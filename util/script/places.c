@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "script/places.h"
 
+#include "base/str.h"
 #include "base/text.h"
 #include "script/fields.h"
 #include "session/source_stack.h"
@@ -105,7 +106,7 @@ bool place__is_among(const struct place *place, const struct session *session, c
 {
 	struct dso *dso = dso_of(place, session);
 
-	if (dsos && !text__is_listed(dsos, dso->name) && !text__is_listed(dsos, dso->identity.path))
+	if (!dso__is_among(dso, dsos))
 		return false;
 	if (!symbols)
 		return true;
@@ -113,5 +114,5 @@ bool place__is_among(const struct place *place, const struct session *session, c
 	const struct symbol *symbol =
 		find_symbol(place, session, dso__address(dso, place->location.offset));
 
-	return symbol && text__is_listed(symbols, dso__symbol_name(dso, symbol));
+	return symbol && str__is_listed(symbols, dso__symbol_name(dso, symbol));
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/str.h"
 #include "base/types.h"
 
 enum {
@@ -77,7 +78,7 @@ static bool is_narrow(const char *conversion)
 		digits = strchr("0123456789", conversion[i]) ? digits + 1 : 0;
 	if (digits > MOST_WIDTH_DIGITS)
 		return false;
-	return !star || !strncmp(star - 1, ".*s", 3) || !strncmp(star, "*ph", 3);
+	return !star || str__starts_with(star - 1, ".*s") || str__starts_with(star, "*ph");
 }
 
 bool print_format__is_bounded(const struct tep_print_fmt *format)

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/str.h"
 #include "script/print_bounds.h"
 
 enum {
@@ -20,14 +21,12 @@ enum {
 static void add_kernel_strings(struct tep_handle *handle, const char *lines)
 {
 	static const char separator[] = " : \"";
-	AUTO_FREE char *copy = xstrdup(lines);
 
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+	str__for_each_piece(line, lines, "\n") {
 		char *end, *text = strstr(line, separator);
 		u64 address = strtoull(line, &end, 16);
 
-		/* libtraceevent looks for a closing "\\n" and a quote without checking the length.
-		 */
+		/* libtraceevent looks for a closing "\\n" and a quote, whatever the length. */
 		if (text != end || strlen(text += strlen(separator)) < strlen("..\""))
 			continue;
 		if (tep_register_print_string(handle, text, address))

@@ -127,9 +127,9 @@ static void add_heading(struct writer *writer, const struct subject *subject, bo
 
 static void add_time(struct strbuf *out, u64 time, bool nanoseconds)
 {
-	u64 fraction = time % 1000000000;
+	u64 fraction = time % NS_PER_SECOND;
 
-	digits__decimal(out, time / 1000000000, SECONDS_WIDTH, ' ');
+	digits__decimal(out, time / NS_PER_SECOND, SECONDS_WIDTH, ' ');
 	strbuf__add(out, ".", 1);
 	digits__decimal(out, nanoseconds ? fraction : fraction / 1000, nanoseconds ? 9 : 6, '0');
 	strbuf__add(out, ": ", 2);

@@ -105,8 +105,8 @@ static size_t edges_up_to(const struct mapping_tree *tree, u64 address)
 }
 
 enum {
-	MOST_NODES = 2 * 64
-}; /* two on each level */
+	MOST_NODES = 2 * 64 /* two on each level */
+};
 
 static size_t covered_nodes(const struct mapping_tree *tree, const struct mapping *mapping,
 			    size_t nodes[static MOST_NODES])

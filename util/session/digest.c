@@ -40,7 +40,7 @@ static int compare_items(const void *left, const void *right)
 {
 	const struct digest_item *a = left, *b = right;
 
-	return COMPARE(a->time, b->time) ?: COMPARE(a->word, b->word);
+	return ORDER_BY(COMPARE(a->time, b->time), COMPARE(a->word, b->word));
 }
 
 void digest__sort(struct digest *digest)

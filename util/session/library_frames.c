@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tells the frames of the C library, and of the languages' own, from the program's. */
-#include "base/text.h"
+#include "base/str.h"
 #include "session/source_stack.h"
 
 static const char *const library_binaries[] = {
@@ -21,7 +21,7 @@ static const char *const library_functions[] = {
 
 bool stack_frame__is_library(const struct stack_frame *frame)
 {
-	return TEXT_MATCHES_ANY(library_binaries, frame->dso->name) ||
-	       TEXT_MATCHES_ANY(library_sources, frame->source.file) ||
-	       TEXT_MATCHES_ANY(library_functions, frame->function);
+	return STR_MATCHES_ANY(library_binaries, frame->dso->name) ||
+	       STR_MATCHES_ANY(library_sources, frame->source.file) ||
+	       STR_MATCHES_ANY(library_functions, frame->function);
 }

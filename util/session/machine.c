@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#include "base/str.h"
 #include "session/dso_table.h"
 #include "session/frame_cache.h"
 #include "session/lineage.h"
@@ -167,11 +168,6 @@ static void map_dso(struct machine *machine, struct address_space *space, struct
 	address_space__map(space, &mapping);
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 static void map_in_kernel(struct machine *machine, struct mapping mapping,
 			  const struct mmap_record *mmap)
 {
@@ -182,7 +178,7 @@ static void map_in_kernel(struct machine *machine, struct mapping mapping,
 		.load_address = mmap->start,
 	};
 
-	if (starts_with(mmap->path, KERNEL_PATH)) {
+	if (str__starts_with(mmap->path, KERNEL_PATH)) {
 		const char *anchor = mmap->path + strlen(KERNEL_PATH);
 
 		identity.kind = DSO_KERNEL;
@@ -204,8 +200,8 @@ static enum dso_kind kind_in_user_space(const char *path, bool is_shared)
 		return DSO_VDSO;
 	if (is_shared)
 		return DSO_FILE;
-	if (path[0] == '[' || starts_with(path, "//anon") || starts_with(path, "/dev/zero") ||
-	    starts_with(path, "/anon_hugepage"))
+	if (path[0] == '[' || str__starts_with(path, "//anon") ||
+	    str__starts_with(path, "/dev/zero") || str__starts_with(path, "/anon_hugepage"))
 		return DSO_MEMORY;
 	return DSO_FILE;
 }
@@ -221,7 +217,7 @@ static void map_in_process(struct machine *machine, struct mapping mapping,
 		.pid = mmap->pid,
 	};
 	bool is_anonymous = identity.kind == DSO_MEMORY &&
-			    (mmap->path[0] != '[' || starts_with(mmap->path, "[anon"));
+			    (mmap->path[0] != '[' || str__starts_with(mmap->path, "[anon"));
 
 	if (is_anonymous && mmap->protection & PROT_EXEC) {
 		snprintf(jit_map, sizeof(jit_map), "/tmp/perf-%u.map", mmap->pid);

@@ -153,7 +153,8 @@ static int compare_turns(const void *left, const void *right)
 {
 	const struct turn *a = left, *b = right;
 
-	return COMPARE(a->start.time, b->start.time) ?: COMPARE(a->start.rank, b->start.rank);
+	return ORDER_BY(COMPARE(a->start.time, b->start.time),
+			COMPARE(a->start.rank, b->start.rank));
 }
 
 struct error *session__scan_in_order(struct session *session, const struct scan_workers *workers,

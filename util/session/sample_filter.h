@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/interner.h"
+#include "base/ranges.h"
 #include "session/resolver.h"
 
 /* As the user spelled them: lists with commas, and "START,STOP" in seconds. NULL lets all pass. */
@@ -10,11 +11,9 @@ struct sample_filter_options {
 	const char *comms, *pids, *tids, *cpus, *time;
 };
 
-typedef VECTOR(struct cpu_range) id_ranges;
-
 struct sample_filter {
-	struct interner comms;
-	id_ranges pids, tids, cpus;
+	const char *comms;
+	range_list pids, tids, cpus;
 	u64 first_time, last_time;
 	bool passes_all; /* so a loop over samples need not ask */
 };

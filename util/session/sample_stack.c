@@ -20,8 +20,7 @@ struct walk {
 	size_t count, kernel_count, most;
 };
 
-struct stack_walker *stack_walker__new(const struct session *session UNUSED,
-				       struct resolver *resolver)
+struct stack_walker *stack_walker__new(struct resolver *resolver)
 {
 	struct stack_walker *walker = xmalloc(sizeof(*walker));
 

@@ -23,7 +23,7 @@ struct sample_stack {
 struct stack_walker;
 
 /* @resolver is the same worker's, and outlives the walker. */
-struct stack_walker *stack_walker__new(const struct session *session, struct resolver *resolver);
+struct stack_walker *stack_walker__new(struct resolver *resolver);
 void stack_walker__delete(struct stack_walker *walker);
 
 /* At most @most frames. A sample without a stack has one, its ip. */

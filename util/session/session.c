@@ -38,8 +38,7 @@ void session__close(struct session **opened)
 	machine__delete(session->machine);
 	vector__exit(&session->gaps);
 	free(session->totals.by_event);
-	if (session->data)
-		perf_data__close(session->data);
+	perf_data__close(session->data);
 	free(session);
 }
 

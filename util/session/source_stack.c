@@ -67,10 +67,10 @@ static struct frame_run run_of(struct frame_cache *cache, struct code_place plac
 			       struct code_place callee)
 {
 	struct frame_key key = { place.dso, callee.dso, place.address, callee.address };
-	size_t known = map__count(&cache->runs);
-	struct frame_run *run = frame_runs__at(&cache->runs, key);
+	bool is_new;
+	struct frame_run *run = frame_runs__claim(&cache->runs, key, &is_new);
 
-	if (map__count(&cache->runs) == known)
+	if (!is_new)
 		return *run;
 	run->first = cache->frames.count;
 	if (callee.dso)

@@ -35,7 +35,7 @@ static bool holds(const struct mapping *mapping, u64 address, u64 *link_address)
 	const struct binary *binary = dso__binary(mapping->dso);
 	u64 bias;
 
-	if (!binary || !find_bias(binary, mapping, &bias))
+	if (!find_bias(binary, mapping, &bias))
 		return false;
 	*link_address = address - bias;
 	vector__for_each(segment, &binary->segments)
@@ -99,8 +99,7 @@ bool static_data__find(struct static_data *data, u32 dso_id, u64 link_address, d
 		return true;
 	data_path__find(&variable->path, &place, is_goal);
 
-	/* A symbol has the namespaces that DWARF's name lacks, but C's may have a suffix: "lock.0".
-	 */
+	/* A symbol has the namespaces that DWARF's name lacks, but in C maybe a suffix: ".0". */
 	if (!strstr(variable->name, "::"))
 		variable->name = place.variable;
 	return true;

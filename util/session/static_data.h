@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds which static variable is at a run-time address, even if only code's mappings were recorded.
- */
+/* Finds the static variable at a run-time address, even if only code's mappings were recorded. */
 #pragma once
 
 #include "session/machine.h"

@@ -93,7 +93,7 @@ static int compare_happenings(const void *left, const void *right)
 {
 	const struct happening *a = left, *b = right;
 
-	return COMPARE(a->time, b->time) ?: COMPARE(a->sequence, b->sequence);
+	return ORDER_BY(COMPARE(a->time, b->time), COMPARE(a->sequence, b->sequence));
 }
 
 void timeline__replay(struct timeline *timeline, struct machine *machine)

@@ -84,10 +84,11 @@ void unwinder__delete(struct unwinder *unwinder)
 
 static const struct cfi_rule *rule_at(struct unwinder *unwinder, struct location location)
 {
-	size_t known = map__count(&unwinder->rules);
-	const struct cfi_rule **rule = rules_by_location__at(&unwinder->rules, location);
+	bool is_new;
+	const struct cfi_rule **rule =
+		rules_by_location__claim(&unwinder->rules, location, &is_new);
 
-	if (unlikely(map__count(&unwinder->rules) > known)) {
+	if (unlikely(is_new)) {
 		struct dso *dso = machine__dso(unwinder->resolver->machine, (u32)location.dso_id);
 
 		*rule = cfi__rule(dso__cfi(dso), location.offset);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "symbol/debug_file.h"
 #include "symbol/debug_info.h"
 #include "symbol/elf_symbols.h"
 
@@ -66,7 +67,7 @@ static void load_symbols(struct binary *binary)
 	elf_symbols__add(table, &binary->file, SHT_DYNSYM);
 	vector__for_each(symbol, &table->symbols)
 		binary->has_functions |= symbol->kind == SYMBOL_FUNCTION;
-	elf_symbols__add_plt(table, &binary->file);
+	imports__add_stubs(table, &binary->file);
 	symbol_table__seal(table);
 }
 
@@ -107,11 +108,6 @@ u64 segment_list__address(const segment_list *segments, u64 offset)
 	}
 	/* The start of .bss shares a page of the file with the data before it. */
 	return last ? offset - last->offset + last->address : offset;
-}
-
-u64 binary__address(const struct binary *binary, u64 offset)
-{
-	return segment_list__address(&binary->segments, offset);
 }
 
 const struct got_slot *binary__slot(struct binary *binary, u64 address)

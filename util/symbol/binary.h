@@ -8,7 +8,7 @@
 #pragma once
 
 #include "symbol/debug_info.h"
-#include "symbol/elf_symbols.h"
+#include "symbol/imports.h"
 
 struct segment {
 	u64 offset, address, size;
@@ -43,9 +43,6 @@ struct binary {
 MUST_CHECK struct error *binary__load(struct binary *binary, const char *root, const char *path,
 				      const struct build_id *wanted);
 void binary__exit(struct binary *binary);
-
-/* An offset that lies in no segment stays as it is. */
-u64 binary__address(const struct binary *binary, u64 offset);
 
 /* Opens it on first use. It is never NULL, but may know nothing. */
 struct debug_info *binary__debug_info(struct binary *binary);

@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/branches.h"
 
-#include <Zydis/Zydis.h>
-
 #include "base/cursor.h"
+#include "symbol/x86_decoder.h"
 
 enum {
 	LONGEST_CALL = 6,
 	X86_CALL = 0xe8,
 	X86_CALL_BY_SLOT = 0x15ff, /* call *SLOT(%rip) */
 };
-
-static void machine_code__exit(struct machine_code *code)
-{
-	strbuf__exit(&code->bytes);
-}
-
-#define AUTO_CODE GUARD(machine_code__exit) struct machine_code
 
 static bool read_code(struct binary *binary, u64 start, u64 end, struct machine_code *code)
 {
@@ -58,7 +50,7 @@ static u64 arm64_distance(u32 instruction, unsigned int low, unsigned int width)
 
 bool branches__call_before(struct binary *binary, u64 return_address, struct branch *call)
 {
-	AUTO_CODE code = { 0 };
+	AUTO_MACHINE_CODE code = { 0 };
 
 	if (!read_code(binary, return_address - LONGEST_CALL, return_address, &code))
 		return false;
@@ -71,7 +63,7 @@ bool branches__call_before(struct binary *binary, u64 return_address, struct bra
 	if (code.machine == EM_AARCH64 && word >> 26 == 0x25) /* bl */
 		*call = direct(binary, return_address - 4,
 			       return_address - 4 + arm64_distance(word, 0, 26));
-	else if ((code.machine == EM_X86_64 || code.machine == EM_386) && opcode >> 8 == X86_CALL)
+	else if (machine_code__is_x86(&code) && opcode >> 8 == X86_CALL)
 		*call = direct(binary, return_address - 5, x86_target);
 	else if (code.machine == EM_X86_64 && opcode == X86_CALL_BY_SLOT)
 		*call = by_slot(binary, return_address - 6, x86_target);
@@ -94,29 +86,20 @@ static void add_direct(struct binary *binary, const struct machine_code *code, u
 
 static void list_x86(struct binary *binary, const struct machine_code *code, branch_list *jumps)
 {
-	bool is_long = code->machine == EM_X86_64;
-	ZydisDecodedInstruction decoded;
-	ZydisDecoder decoder;
+	struct x86_instruction decoded;
+	const ZydisDecodedInstruction *info = &decoded.info;
 
-	ZydisDecoderInit(&decoder,
-			 is_long ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
-			 is_long ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
-	for (size_t at = 0; at < code->bytes.length; at += decoded.length) {
-		if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL,
-							      code->bytes.bytes + at,
-							      code->bytes.length - at, &decoded)))
-			return;
+	for (size_t at = 0; x86_instruction__decode(&decoded, code, at); at += info->length) {
+		u64 address = decoded.address, next = address + info->length;
 
-		u64 address = code->address + at, next = address + decoded.length;
-
-		if (decoded.meta.category != ZYDIS_CATEGORY_UNCOND_BR &&
-		    decoded.meta.category != ZYDIS_CATEGORY_COND_BR)
+		if (info->meta.category != ZYDIS_CATEGORY_UNCOND_BR &&
+		    info->meta.category != ZYDIS_CATEGORY_COND_BR)
 			continue;
-		if (decoded.raw.imm[0].is_relative)
-			add_direct(binary, code, address, next + decoded.raw.imm[0].value.u, jumps);
-		else if (decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE)
+		if (info->raw.imm[0].is_relative)
+			add_direct(binary, code, address, next + info->raw.imm[0].value.u, jumps);
+		else if (info->attributes & ZYDIS_ATTRIB_IS_RELATIVE)
 			vector__push(jumps,
-				     by_slot(binary, address, next + (u64)decoded.raw.disp.value));
+				     by_slot(binary, address, next + (u64)info->raw.disp.value));
 		else
 			vector__push(jumps, (struct branch){ .address = address });
 	}
@@ -151,12 +134,12 @@ static void list_arm64(struct binary *binary, const struct machine_code *code, b
 
 void branches__leaving(struct binary *binary, const struct symbol *function, branch_list *jumps)
 {
-	AUTO_CODE code = { 0 };
+	AUTO_MACHINE_CODE code = { 0 };
 
 	if (!read_code(binary, function->start, function->end, &code))
 		return;
 	if (code.machine == EM_AARCH64)
 		list_arm64(binary, &code, jumps);
-	else if (code.machine == EM_X86_64 || code.machine == EM_386)
+	else if (machine_code__is_x86(&code))
 		list_x86(binary, &code, jumps);
 }

@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/str.h"
 #include "symbol/elf_file.h"
 
 #define REMEDY "set PERF_BUILDID_DIR to a folder of your own"
@@ -80,10 +81,8 @@ static struct error *open_root(const char *root, int *folder)
 
 static struct error *open_below(int root, const char *path, int *folder)
 {
-	AUTO_FREE char *names = xstrdup(path);
-
 	*folder = fcntl(root, F_DUPFD_CLOEXEC, 0);
-	for (char *rest = names, *name; (name = strsep(&rest, "/"));) {
+	str__for_each_piece(name, path, "/") {
 		if (!strcmp(name, ".."))
 			return error__new("%s: leads out of the cache", path);
 		if (*name)
@@ -144,8 +143,8 @@ static char *linked_entry(int links, const char *name)
 	struct stat status;
 
 	if (readlinkat(links, name, target, sizeof(target) - 1) < 0 ||
-	    strncmp(target, LINK_PREFIX, strlen(LINK_PREFIX)) != 0 ||
-	    fstatat(links, name, &status, 0) || !S_ISDIR(status.st_mode))
+	    !str__starts_with(target, LINK_PREFIX) || fstatat(links, name, &status, 0) ||
+	    !S_ISDIR(status.st_mode))
 		return NULL;
 	return xstrdup(target + strlen(LINK_PREFIX));
 }

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "symbol/binary.h"
+#include "symbol/debug_file.h"
 
 struct cfi {
 	pthread_mutex_t lock;

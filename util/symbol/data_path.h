@@ -2,9 +2,7 @@
 /* The members and array elements that lead from a DWARF type down to one of its bytes. */
 #pragma once
 
-#include <elfutils/libdw.h>
-
-#include "base/strbuf.h"
+#include "symbol/data_type.h"
 
 enum {
 	DATA_PATH_LONGEST = 32
@@ -15,8 +13,7 @@ struct data_place {
 	Dwarf_Die type;
 	u64 offset;
 	const char *variable; /* its name, if the object is a static variable */
-	const char *
-		alias; /* else that of a local that is the object, or of a pointer to it; or NULL */
+	const char *alias;    /* else that of a local that is it, or points to it; or NULL */
 };
 
 struct data_step {
@@ -53,22 +50,3 @@ void data_path__add_text(const struct data_path *path, size_t after, struct strb
 
 /* The same with them: ".shards[2].mutex". */
 void data_path__add_indexed_text(const struct data_path *path, size_t after, struct strbuf *text);
-
-/* The DW_AT_type of a variable, member, function or type; false for void. */
-bool data_type__of(Dwarf_Die *die, Dwarf_Die *type);
-
-/* A reference is one too. */
-bool data_type__is_pointer(Dwarf_Die *type);
-
-/* 0 if it is not known. */
-u64 data_type__size(Dwarf_Die *type);
-
-/* Whether it, or a type that it is an alias of, has one of @names, before any "<". NULL ends them.
- */
-bool data_type__is_one_of(Dwarf_Die *type, const char *const *names);
-
-/* Whether it is a library's container for another type, whose members mean nothing to its user. */
-bool data_type__is_wrapper(Dwarf_Die *type);
-
-/* Appends "struct journal" in C, and "Journal" elsewhere. False if the type has no name. */
-bool data_type__add_name(Dwarf_Die *type, struct strbuf *text);

@@ -5,6 +5,8 @@
 #include <elfutils/libdwelf.h>
 
 #include "base/map.h"
+#include "base/str.h"
+#include "symbol/debug_file.h"
 #include "symbol/relocatable.h"
 #include "symbol/split_unit.h"
 
@@ -14,9 +16,9 @@ struct code_range {
 	Dwarf_Die die;
 };
 
-typedef VECTOR(struct code_range) range_list;
+typedef VECTOR(struct code_range) code_ranges;
 
-DEFINE_MAP(functions_by_unit, const void *, range_list);
+DEFINE_MAP(functions_by_unit, const void *, code_ranges);
 
 /* From libdw's name of a file in one unit to its full path. */
 DEFINE_MAP(full_paths, const char *, const char *);
@@ -26,7 +28,7 @@ struct debug_info {
 	struct notes *notes;
 	Dwarf *dwarf, *shared_dwarf;
 	struct elf_file supplement;
-	range_list units;
+	code_ranges units;
 	struct functions_by_unit functions;
 	struct full_paths full_paths;
 	struct interner paths;
@@ -36,10 +38,10 @@ static int compare_ranges(const void *left, const void *right)
 {
 	const struct code_range *a = left, *b = right;
 
-	return COMPARE(a->start, b->start) ?: COMPARE(a->end, b->end);
+	return ORDER_BY(COMPARE(a->start, b->start), COMPARE(a->end, b->end));
 }
 
-static void add_ranges(range_list *ranges, Dwarf_Die *die)
+static void add_ranges(code_ranges *ranges, Dwarf_Die *die)
 {
 	Dwarf_Addr base, start, end;
 
@@ -49,7 +51,7 @@ static void add_ranges(range_list *ranges, Dwarf_Die *die)
 			vector__push(ranges, (struct code_range){ start, end, *die });
 }
 
-static Dwarf_Die *die_at(const range_list *ranges, u64 address)
+static Dwarf_Die *die_at(const code_ranges *ranges, u64 address)
 {
 	size_t before = PARTITION_POINT(i, ranges->count, ranges->items[i].start <= address);
 
@@ -149,7 +151,7 @@ static const char *full_path(struct debug_info *info, Dwarf_Die *unit, const cha
 
 	const char *folder =
 		dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
-	bool is_whole = name[0] == '/' || !folder || !strncmp(name, folder, strlen(folder));
+	bool is_whole = name[0] == '/' || !folder || str__starts_with(name, folder);
 	AUTO_FREE char *joined = is_whole ? NULL : xasprintf("%s/%s", folder, name);
 
 	*path = interner__string(&info->paths, joined ?: name);
@@ -191,12 +193,12 @@ static int add_function(Dwarf_Die *function, void *functions)
 	return DWARF_CB_OK;
 }
 
-static const range_list *functions_of(struct debug_info *info, Dwarf_Die *unit)
+static const code_ranges *functions_of(struct debug_info *info, Dwarf_Die *unit)
 {
-	size_t known = map__count(&info->functions);
-	range_list *functions = functions_by_unit__at(&info->functions, unit->addr);
+	bool is_new;
+	code_ranges *functions = functions_by_unit__claim(&info->functions, unit->addr, &is_new);
 
-	if (map__count(&info->functions) > known) {
+	if (is_new) {
 		Dwarf_Die whole = *unit;
 
 		warn(info, "no inlined functions", split_unit__open(info->file, &whole));

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Types are not demangled, or a C function called "t" would become "unsigned short". */
-static bool is_mangled(const char *name)
+bool is_mangled(const char *name)
 {
 	return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
 }

@@ -4,6 +4,8 @@
 
 #include "base/interner.h"
 
+bool is_mangled(const char *name);
+
 /* Returns @raw_name itself unless it is mangled. A suffix such as "@plt" is kept. */
 const char *demangle(const char *raw_name, struct arena *strings);
 

@@ -37,3 +37,10 @@ static inline const char *disassembly__text(const struct disassembly *disassembl
 {
 	return disassembly->texts.bytes + disassembly->instructions.items[index].text;
 }
+
+/* Private: the part of disassembly__add() that is not for x86. */
+MUST_CHECK struct error *disassembly__add_with_capstone(struct disassembly *disassembly,
+							const struct machine_code *code);
+
+/* Private: starts an instruction, whose text and NUL the caller appends. */
+struct instruction *disassembly__begin(struct disassembly *disassembly, u64 address);

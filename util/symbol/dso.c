@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/dso.h"
 
+#include "base/str.h"
 #include "symbol/binary.h"
 #include "symbol/cfi.h"
+#include "symbol/debug_file.h"
 #include "symbol/demangle.h"
 #include "symbol/jit_map.h"
 #include "symbol/kernel_image.h"
@@ -137,6 +139,11 @@ void dso__put(struct dso *dso)
 	free(dso);
 }
 
+bool dso__is_among(const struct dso *dso, const char *list)
+{
+	return !list || str__is_listed(list, dso->name) || str__is_listed(list, dso->identity.path);
+}
+
 static const char *image_of(const struct dso *dso)
 {
 	const struct dso_identity *identity = &dso->identity;
@@ -193,15 +200,15 @@ static bool load_from_cache(struct dso *dso, const char *item)
 static struct error *lack_of_symbols(const struct dso *dso)
 {
 	const struct build_id *id = &dso->contents->binary.build_id;
-	struct build_id_text text = build_id__text(id);
+	AUTO_FREE char *debug_path = debug_file__path("", id);
 
 	if (!id->size)
 		return error__new(
 			"%s: has no symbols; install its debug package, or don't strip it",
 			dso->identity.path);
 	return error__new(
-		"%s: has no symbols; install its debug package, which has /usr/lib/debug/.build-id/%.2s/%s.debug, or don't strip it",
-		dso->identity.path, text.hex, text.hex + 2);
+		"%s: has no symbols; install its debug package, which has %s, or don't strip it",
+		dso->identity.path, debug_path);
 }
 
 static struct error *load_file(struct dso *dso)
@@ -345,7 +352,7 @@ u64 dso__address(struct dso *dso, u64 offset)
 	struct dso_contents *contents = loaded(dso);
 
 	if (dso->identity.kind == DSO_FILE || dso->identity.kind == DSO_VDSO)
-		return binary__address(&contents->binary, offset);
+		return segment_list__address(&contents->binary.segments, offset);
 	return offset + contents->bias;
 }
 

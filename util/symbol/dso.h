@@ -41,8 +41,7 @@ enum dso_kind {
 	DSO_VDSO,
 	DSO_MEMORY,  /* anonymous memory, a heap or a stack */
 	DSO_JIT,     /* anonymous code; its path is that of the map that names it */
-	DSO_KSYMBOL, /* one function that the kernel made, such as a BPF program; its path is its
-			name */
+	DSO_KSYMBOL, /* a function that the kernel made, as for BPF; its path is its name */
 };
 
 struct dso_identity {
@@ -78,6 +77,9 @@ struct source_line {
 struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *source);
 struct dso *dso__get(struct dso *dso);
 void dso__put(struct dso *dso);
+
+/* Whether its name or its path is in @list, which has commas. All are in a NULL list. */
+bool dso__is_among(const struct dso *dso, const char *list);
 
 /* Starts loading the kernel's symbols beside the caller, who will want them after a scan. */
 void dso__prefetch(struct dso *dso);
@@ -118,6 +120,13 @@ struct machine_code {
 	bool is_64_bit, is_big_endian;
 };
 
-/* Reads the code of @symbol, replacing what @code held. The caller releases its bytes. */
+static inline void machine_code__exit(struct machine_code *code)
+{
+	strbuf__exit(&code->bytes);
+}
+
+#define AUTO_MACHINE_CODE GUARD(machine_code__exit) struct machine_code
+
+/* Reads the code of @symbol, replacing what @code held. */
 MUST_CHECK struct error *dso__read_code(struct dso *dso, const struct symbol *symbol,
 					struct machine_code *code);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <capstone.h>
 
+#include "base/str.h"
 #include "symbol/effect.h"
 
 enum {
@@ -39,7 +40,7 @@ static u8 operand_register(const cs_arm64_op *operand)
 
 static bool starts_with(const cs_insn *decoded, const char *prefix)
 {
-	return !strncmp(decoded->mnemonic, prefix, strlen(prefix));
+	return str__starts_with(decoded->mnemonic, prefix);
 }
 
 /* A register's size, by the letter that it is written with. */

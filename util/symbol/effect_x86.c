@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <Zydis/Zydis.h>
 
 #include "symbol/effect.h"
+#include "symbol/x86_decoder.h"
 
 enum {
 	RAX,
@@ -27,12 +27,6 @@ enum {
 	SCRATCH = R15 + 1
 };
 
-struct decoded {
-	u64 address;
-	ZydisDecodedInstruction info;
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-};
-
 static u8 register_number(ZydisRegister name)
 {
 	static const u8 numbers[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
@@ -54,7 +48,7 @@ static u8 operand_register(const ZydisDecodedOperand *operand)
 }
 
 /* A segment, a narrow address or the number of a bit can lead somewhere else. */
-static bool is_plain_sum(const struct decoded *decoded, const ZydisDecodedOperand *operand)
+static bool is_plain_sum(const struct x86_instruction *decoded, const ZydisDecodedOperand *operand)
 {
 	switch (decoded->info.mnemonic) {
 	case ZYDIS_MNEMONIC_BT:
@@ -71,7 +65,7 @@ static bool is_plain_sum(const struct decoded *decoded, const ZydisDecodedOperan
 	}
 }
 
-static void read_memory(const struct decoded *decoded, const ZydisDecodedOperand *operand,
+static void read_memory(const struct x86_instruction *decoded, const ZydisDecodedOperand *operand,
 			struct effect *effect)
 {
 	effect->base = register_number(operand->mem.base);
@@ -93,7 +87,7 @@ static void read_memory(const struct decoded *decoded, const ZydisDecodedOperand
 }
 
 /* What holds of any instruction: the memory that it names, and the registers that it writes. */
-static struct effect read_operands(const struct decoded *decoded)
+static struct effect read_operands(const struct x86_instruction *decoded)
 {
 	struct effect effect = effect__blank(decoded->address);
 	bool is_string = decoded->info.meta.category == ZYDIS_CATEGORY_STRINGOP;
@@ -125,7 +119,7 @@ static void add_term(struct effect *effect, const ZydisDecodedOperand *operand, 
 }
 
 /* For an instruction that writes a register, and touches no memory. */
-static bool read_sum(const struct decoded *decoded, struct effect *effect)
+static bool read_sum(const struct x86_instruction *decoded, struct effect *effect)
 {
 	const ZydisDecodedOperand *operands = decoded->operands;
 
@@ -165,7 +159,7 @@ static bool read_sum(const struct decoded *decoded, struct effect *effect)
 	}
 }
 
-static void read_data_flow(const struct decoded *decoded, struct effect *effect)
+static void read_data_flow(const struct x86_instruction *decoded, struct effect *effect)
 {
 	u8 first = operand_register(&decoded->operands[0]);
 	bool is_signed = decoded->info.mnemonic == ZYDIS_MNEMONIC_MOVSXD;
@@ -200,7 +194,7 @@ static u8 control_kind(const ZydisDecodedInstruction *info)
 	}
 }
 
-static void add_push_or_pop(const struct decoded *decoded, effect_list *effects)
+static void add_push_or_pop(const struct x86_instruction *decoded, effect_list *effects)
 {
 	bool is_push = decoded->info.mnemonic == ZYDIS_MNEMONIC_PUSH;
 	struct effect access = effect__blank(decoded->address);
@@ -216,7 +210,7 @@ static void add_push_or_pop(const struct decoded *decoded, effect_list *effects)
 }
 
 /* Splits `add 8(%rdi),%rax` into a load and a sum. */
-static void add_load_and_sum(const struct decoded *decoded, struct effect load,
+static void add_load_and_sum(const struct x86_instruction *decoded, struct effect load,
 			     effect_list *effects)
 {
 	struct effect sum = effect__blank(decoded->address);
@@ -234,7 +228,7 @@ static void add_load_and_sum(const struct decoded *decoded, struct effect load,
 	vector__push(effects, sum);
 }
 
-static bool computes_from_memory(const struct decoded *decoded)
+static bool computes_from_memory(const struct x86_instruction *decoded)
 {
 	return decoded->operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY &&
 	       (decoded->info.mnemonic == ZYDIS_MNEMONIC_ADD ||
@@ -242,7 +236,7 @@ static bool computes_from_memory(const struct decoded *decoded)
 		 decoded->info.operand_count_visible == 3));
 }
 
-static void add_instruction(const struct decoded *decoded, effect_list *effects)
+static void add_instruction(const struct x86_instruction *decoded, effect_list *effects)
 {
 	const ZydisDecodedOperand *first = &decoded->operands[0];
 	ZydisMnemonic mnemonic = decoded->info.mnemonic;
@@ -270,15 +264,10 @@ static void add_instruction(const struct decoded *decoded, effect_list *effects)
 
 static void decode(const struct machine_code *code, effect_list *effects)
 {
-	ZydisDecoder decoder;
-
-	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 	for (size_t at = 0; at < code->bytes.length;) {
-		struct decoded decoded = { .address = code->address + at };
+		struct x86_instruction decoded = { 0 };
 
-		if (ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code->bytes.bytes + at,
-							code->bytes.length - at, &decoded.info,
-							decoded.operands))) {
+		if (x86_instruction__decode(&decoded, code, at)) {
 			add_instruction(&decoded, effects);
 			at += decoded.info.length;
 		} else {

@@ -38,17 +38,6 @@ Elf_Scn *elf_file__section_of_type(const struct elf_file *file, u32 type, GElf_S
 
 bool elf_file__has_dwarf(const struct elf_file *file);
 
-/*
- * Opens the separate debug file of @file, by its build id, by its debug link or, if @root is "",
- * from the build-id cache. @path is where @file is below @root. Returns false if none matches.
- */
-bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
-			  struct elf_file *debug);
-
 /* Opens the symbols that a stripped file keeps as MiniDebugInfo. Without any, it stays closed. */
 MUST_CHECK struct error *elf_file__open_mini_debug(const struct elf_file *file,
 						   struct elf_file *mini);
-
-/* Opens the file of shared DWARF that @file calls @name, as dwz makes them; false if it can't. */
-bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
-			       const struct build_id *id, struct elf_file *supplement);

@@ -29,7 +29,7 @@ static const char *function_name(struct binary *binary, Dwarf_Die *function)
 	const char *linkage = linkage_name(function);
 
 	/* In C, a linkage name is an assembler's alias, such as "__GI_strlen". */
-	if (linkage && linkage[0] == '_' && (linkage[1] == 'Z' || linkage[1] == 'R'))
+	if (linkage && is_mangled(linkage))
 		return demangle_briefly(linkage, &binary->names);
 	return die_text(function, DW_AT_name);
 }
@@ -164,8 +164,7 @@ static bool is_called(struct binary *binary, Dwarf_Die *function, const char *ca
 	const char *name = function_name(binary, function);
 	size_t length = name ? strlen(name) : 0, callee_length = strlen(callee);
 
-	/* The symbol's name may be qualified, or have an alias's underscores, where this has not.
-	 */
+	/* Unlike this name, the symbol's may be qualified, or have an alias's underscores. */
 	if (!name || length > callee_length || strcmp(name, callee + callee_length - length) != 0)
 		return false;
 	length = callee_length - length;

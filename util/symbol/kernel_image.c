@@ -2,6 +2,7 @@
 #include "symbol/kernel_image.h"
 
 #include "base/file.h"
+#include "symbol/debug_file.h"
 #include "symbol/elf_file.h"
 
 /* Returns @path if that file is of the build and has symbols, and otherwise frees it. */
@@ -29,12 +30,7 @@ char *kernel_image__find(const struct symbol_source *source, const struct build_
 		{ "/lib/modules/", "/build/vmlinux" },
 		{ "/boot/vmlinux-", "" },
 	};
-	struct build_id_text text = build_id__text(id);
-	char *path = id->size ? accepted(source,
-					 xasprintf("/usr/lib/debug/.build-id/%.2s/%s.debug",
-						   text.hex, text.hex + 2),
-					 id)
-			      : NULL;
+	char *path = accepted(source, debug_file__path("", id), id);
 
 	for (size_t i = 0; !path && source->os_release && i < ARRAY_SIZE(places); i++)
 		path = accepted(

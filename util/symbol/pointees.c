@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/str.h"
+
 void pointees__exit(struct pointees *pointees)
 {
 	pointee_map__exit(&pointees->objects);
@@ -46,7 +48,7 @@ static const char *pointer_name(const struct data_place *place, const struct dat
 		if (step->is_element || step->is_folded)
 			continue;
 
-		const char *name = step->name + (strncmp(step->name, "__", 2) ? 0 : 2);
+		const char *name = str__after(step->name, "__") ?: step->name;
 
 		return strcmp(name, "this") != 0 ? name : NULL;
 	}
@@ -123,8 +125,7 @@ struct value pointees__better(struct pointees *pointees, struct value traced, st
 
 	traced.alias = traced.alias ?: declared.alias;
 
-	/* A register may hold an address on the way to a member, so its offset alone proves little.
-	 */
+	/* A register may hold an address on the way to a member, so its offset proves little. */
 	if (traced.stride == 1 || (traced.offset >= size && !declared.offset))
 		return declared;
 	return data_type__size(&object_of(pointees, declared)->place.type) > size ? declared

@@ -391,14 +391,13 @@ static void place_hints(struct pointer_flow *flow)
 
 static bool decode(struct pointer_flow *flow, struct binary *binary, const struct symbol *symbol)
 {
-	struct machine_code code = { 0 };
+	AUTO_MACHINE_CODE code = { 0 };
 	struct error *error = binary__read_code(binary, symbol, &code);
 
 	flow->architecture = error ? NULL : architecture__of(&code);
 	if (flow->architecture)
 		flow->architecture->decode(&code, &flow->effects);
 	error__free(error);
-	strbuf__exit(&code.bytes);
 	return flow->effects.count;
 }
 

@@ -4,13 +4,14 @@
 #include <endian.h>
 #include <string.h>
 
+#include "base/str.h"
+
 static bool is_named(const struct elf_file *file, const GElf_Shdr *header, const char *prefix)
 {
 	size_t names;
 
 	return !elf_getshdrstrndx(file->elf, &names) &&
-	       !strncmp(elf_strptr(file->elf, names, header->sh_name) ?: "", prefix,
-			strlen(prefix));
+	       str__starts_with(elf_strptr(file->elf, names, header->sh_name) ?: "", prefix);
 }
 
 /* The kernel keeps the code that runs once apart, so that it can free it. */

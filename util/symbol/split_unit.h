@@ -6,6 +6,5 @@
 
 #include "symbol/elf_file.h"
 
-/* If @unit, which is one of @file's, is a skeleton, replaces it with the unit that it stands for.
- */
+/* If @unit, one of @file's, is a skeleton, replaces it with the unit that it stands for. */
 MUST_CHECK struct error *split_unit__open(const struct elf_file *file, Dwarf_Die *unit);

@@ -98,8 +98,7 @@ struct kernel_symbols *symbol_source__kernel(struct symbol_source *source)
 	return cached->problem ? loaded(source, &source->direct) : cached;
 }
 
-/* Modules come and go, so the running kernel knows best, unless it has another build of this one.
- */
+/* Modules come and go, so the running kernel knows best, unless it has another build of it. */
 struct kernel_symbols *symbol_source__module(struct symbol_source *source, const char *name,
 					     const struct build_id *id)
 {

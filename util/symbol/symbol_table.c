@@ -18,7 +18,7 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	return COMPARE(a->start, b->start) ?: COMPARE(a->order, b->order);
+	return ORDER_BY(COMPARE(a->start, b->start), COMPARE(a->order, b->order));
 }
 
 static bool is_sorted(const struct symbol_table *table)

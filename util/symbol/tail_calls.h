@@ -19,10 +19,9 @@ struct code_place {
 struct tail_path {
 	struct tail_hop {
 		struct code_place place; /* of the jump, or else of the function's start */
-		const char
-			*import;   /* the raw name that it was called by, if through a PLT or GOT */
-		bool is_elsewhere; /* in neither binary, so that `place` is the callee's */
-	} hops[LONGEST_TAIL_PATH]; /* innermost first */
+		const char *import;	 /* its raw name, if it was called by PLT or GOT */
+		bool is_elsewhere;	 /* in neither binary, so that `place` is the callee's */
+	} hops[LONGEST_TAIL_PATH];	 /* innermost first */
 	size_t count;
 	const char *callee_import;
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "base/str.h"
 #include "symbol/x86_text.h"
 
 enum spelling {
@@ -187,7 +188,9 @@ static const char *name_of(const ZydisDecodedInstruction *info)
 	if (info->mnemonic == ZYDIS_MNEMONIC_NOP && info->opcode == 0x90 &&
 	    info->operand_width == 16)
 		return "xchg   %ax,%ax";
-	return x87_reversal(info) ?: rules[info->mnemonic].name ?: ZydisMnemonicGetString(info->mnemonic);
+	if (x87_reversal(info))
+		return x87_reversal(info);
+	return rules[info->mnemonic].name ?: ZydisMnemonicGetString(info->mnemonic);
 }
 
 u8 x86_text__add_mnemonic(struct strbuf *out, const struct x86_instruction *instruction)
@@ -225,7 +228,8 @@ const char *x86_text__intel_mnemonic(ZydisMnemonic mnemonic)
 {
 	const char *name = rules[mnemonic].name;
 
-	if (name && (*name == 'j' || !strncmp(name, "set", 3) || !strncmp(name, "cmov", 4)))
+	if (name &&
+	    (*name == 'j' || str__starts_with(name, "set") || str__starts_with(name, "cmov")))
 		return name;
 	return ZydisMnemonicGetString(mnemonic);
 }

@@ -2,15 +2,7 @@
 /* Spells what Zydis decoded in the AT&T syntax of GNU objdump, from which Zydis's own differs. */
 #pragma once
 
-#include <Zydis/Zydis.h>
-
-#include "base/strbuf.h"
-
-struct x86_instruction {
-	u64 address;
-	ZydisDecodedInstruction info;
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-};
+#include "symbol/x86_decoder.h"
 
 /* Appends the text. Returns the address that it ends with, of a branch or of data; or 0. */
 u64 x86_text__add(struct strbuf *out, const struct x86_instruction *instruction);

@@ -2,6 +2,7 @@
 #include "ui/cell.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -77,4 +78,47 @@ void cell__add_readable(const struct cell *cell, struct strbuf *out)
 		strbuf__printf(out, "%.2f%%", cell->percent);
 	else
 		strbuf__printf(out, "%" PRIu64, cell->number);
+}
+
+int cell__compare(struct cell a, struct cell b)
+{
+	if (a.absent || b.absent)
+		return COMPARE(a.absent, b.absent);
+	if (a.type == CELL_TEXT)
+		return strcmp(a.text, b.text);
+	if (a.type == CELL_PERCENT)
+		return COMPARE(b.percent, a.percent);
+	return COMPARE(b.number, a.number);
+}
+
+int column__compare(const struct column *column, size_t series_count, const void *a, const void *b)
+{
+	int order = 0;
+
+	for (size_t i = 0; !order && i < column__span(column, series_count); i++)
+		order = cell__compare(column__cell(column, a, i), column__cell(column, b, i));
+	return order;
+}
+
+struct cell section__cell(const struct section *section, const char *name, size_t row)
+{
+	const struct column *column = section__column(section, name);
+
+	if (!column || !column__span(column, section->series_count))
+		return (struct cell){ .absent = true };
+	return column__cell(column, section__row(section, row), 0);
+}
+
+double section__heat(const struct section *section, size_t row)
+{
+	const struct column *column = section__column(section, "percent");
+	double heat = 0;
+
+	for (size_t i = 0; column && i < column__span(column, section->series_count); i++) {
+		struct cell cell = column__cell(column, section__row(section, row), i);
+
+		if (!cell.absent && cell.type == CELL_PERCENT)
+			heat = MAX(heat, cell.percent);
+	}
+	return heat;
 }

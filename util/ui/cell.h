@@ -35,3 +35,14 @@ void cell__add_readable(const struct cell *cell, struct strbuf *out);
 
 /* Orders two cells of one type, as column__compare() orders rows. */
 int cell__compare(struct cell a, struct cell b);
+
+/* The first value of the column of that name, which is absent if there is no such column. */
+struct cell section__cell(const struct section *section, const char *name, size_t row);
+
+/* The greatest of the row's values of "percent", or 0. */
+double section__heat(const struct section *section, size_t row);
+
+static inline bool section__is_listing(const struct section *section)
+{
+	return section->shape == SHAPE_CODE || section->shape == SHAPE_SOURCE;
+}

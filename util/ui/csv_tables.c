@@ -46,11 +46,9 @@ static const struct column *naming_column(const struct section *section)
 	static const char *const names[] = { "name",	"symbol", "function",
 					     "address", "line",	  "offset" };
 
-	for (size_t name = 0; name < ARRAY_SIZE(names); name++) {
-		for (size_t i = 0; i < section->column_count; i++) {
-			if (!strcmp(section->columns[i].name, names[name]))
-				return &section->columns[i];
-		}
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (section__column(section, names[i]))
+			return section__column(section, names[i]);
 	}
 	for (size_t i = 0; i < section->column_count; i++) {
 		if (section->columns[i].type == CELL_TEXT)

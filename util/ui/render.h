@@ -12,9 +12,6 @@
 /* Columns are as wide as their widest cell, and nothing is cut. Rows are not opened. */
 void view__render_text(const struct view *view, FILE *out);
 
-/* One section of the above, for a layout that draws the others itself. */
-void section__render_text(const struct section *section, FILE *out);
-
 /* One object, in ASCII. Rows are opened one at a time; fails if one of them does. */
 MUST_CHECK struct error *view__render_json(const struct view *view, FILE *out);
 

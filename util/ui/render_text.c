@@ -130,7 +130,7 @@ static void print_record(struct printer *printer)
 	}
 }
 
-void section__render_text(const struct section *section, FILE *out)
+static void section__render_text(const struct section *section, FILE *out)
 {
 	static void (*const print[])(struct printer *) = {
 		[SECTION_TABLE] = print_table,

@@ -77,7 +77,5 @@ static int compare_sums(const void *left, const void *right, void *set)
 
 void stack_set__sort(struct stack_set *set)
 {
-	if (set->sums.count)
-		qsort_r(set->sums.items, set->sums.count, sizeof(*set->sums.items), compare_sums,
-			set);
+	vector__sort_with(&set->sums, compare_sums, set);
 }

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "ui/cell.h"
-
 void view__exit(struct view *view)
 {
 	vector__exit(&view->sections);
@@ -26,22 +24,11 @@ const struct section *view__section(const struct view *view, const char *name)
 	return NULL;
 }
 
-int cell__compare(struct cell a, struct cell b)
+const struct column *section__column(const struct section *section, const char *name)
 {
-	if (a.absent || b.absent)
-		return COMPARE(a.absent, b.absent);
-	if (a.type == CELL_TEXT)
-		return strcmp(a.text, b.text);
-	if (a.type == CELL_PERCENT)
-		return COMPARE(b.percent, a.percent);
-	return COMPARE(b.number, a.number);
-}
-
-int column__compare(const struct column *column, size_t series_count, const void *a, const void *b)
-{
-	int order = 0;
-
-	for (size_t i = 0; !order && i < column__span(column, series_count); i++)
-		order = cell__compare(column__cell(column, a, i), column__cell(column, b, i));
-	return order;
+	for (size_t i = 0; i < section->column_count; i++) {
+		if (!strcmp(section->columns[i].name, name))
+			return &section->columns[i];
+	}
+	return NULL;
 }

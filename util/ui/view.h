@@ -48,8 +48,7 @@ enum section_shape {
 	SHAPE_TABLE,
 	SHAPE_TREE,   /* its rows open into sections of their own kind, which belong under them */
 	SHAPE_SOURCE, /* lines of source, in their order: "line", "text", "percent" */
-	SHAPE_CODE,   /* instructions, in their order: "address", "text", "target", "source",
-			 "percent" */
+	SHAPE_CODE,   /* instructions: "address", "text", "target", "source", "percent" */
 	SHAPE_BYTES,  /* uses of a cache line: "offset", "size", "member", "tid", "access" */
 };
 
@@ -128,8 +127,9 @@ struct view {
 void view__exit(struct view *view);
 void view__add(struct view *view, const struct section *section);
 
-/* NULL if there is none of that name. */
+/* Each is NULL if there is none of that name. */
 const struct section *view__section(const struct view *view, const char *name);
+const struct column *section__column(const struct section *section, const char *name);
 
 static inline const void *section__row(const struct section *section, size_t index)
 {

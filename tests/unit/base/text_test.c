@@ -83,9 +83,18 @@ TEST(random_bytes_become_inert_once_and_for_all)
 	}
 }
 
+TEST(tabs_in_source_reach_the_next_stop)
+{
+	AUTO_STRBUF out = { 0 };
+
+	text__add_source(&out, "\tab\tcé\f\t\033", 4);
+	assert_string_equal(out.bytes, "    ab  cé  \\x1b");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(tabs_in_source_reach_the_next_stop),
 		cmocka_unit_test(escapes_what_is_unsafe_and_keeps_the_rest),
 		cmocka_unit_test(pads_and_cuts_by_columns),
 		cmocka_unit_test(random_bytes_become_inert_once_and_for_all),

@@ -24,9 +24,10 @@ static struct error *echo(void *context, struct invocation *invocation)
 	const struct settings *settings = context;
 	AUTO_STRBUF text = { 0 };
 
-	strbuf__printf(&text, "%s %s %s %d %g %d %u v%u", settings->key, settings->input,
-		       settings->color, settings->no_sort, settings->limit, settings->nested.all,
-		       settings->nested.count, invocation->verbose);
+	strbuf__printf(&text, "%s %s %s %d %g %d %u v%u", settings->key ?: "-",
+		       settings->input ?: "-", settings->color ?: "-", settings->no_sort,
+		       settings->limit, settings->nested.all, settings->nested.count,
+		       invocation->verbose);
 	for (size_t i = 0; i < invocation->operand_count; i++)
 		strbuf__printf(&text, " [%s]", invocation->operands[i]);
 	assert_null(invocation->operands[invocation->operand_count]);
@@ -74,13 +75,11 @@ static const struct command record = {
 };
 static const struct command info = { .name = "info", .run = echo };
 static const struct command *const subcommands[] = { &report, &record, &info, NULL };
-static const struct settings defaults = { .key = "-", .input = "-", .color = "-" };
 static const struct command tool = {
 	.name = "t",
 	.options = parent_options,
 	.subcommands = subcommands,
-	.settings_size = sizeof(defaults),
-	.defaults = &defaults,
+	.settings_size = sizeof(struct settings),
 };
 
 static struct error *run(const char *line)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Recovers addresses from code that clang assembles for each machine, and from synthetic registers.
- */
+/* Recovers addresses from code that clang assembles for each machine, and synthetic registers. */
 #include "c2c/recovery.h"
 
 #include <linux/perf_event.h>

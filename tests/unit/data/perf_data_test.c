@@ -96,7 +96,7 @@ TEST(every_form_has_the_same_events_and_samples)
 TEST(every_form_has_the_same_environment)
 {
 	static const u64 gigabytes[][3] = { { 0, 2, 0 }, { 2, 4, 2 }, { 4, 5, 0 } };
-	static const struct cpu_range cpus[] = { { 0, 3 }, { 8, 8 } };
+	static const struct range cpus[] = { { 0, 3 }, { 8, 8 } };
 
 	for (const struct built_recording *form = forms; form < END_OF_FORMS; form++) {
 		AUTO_RECORDING *recording = typical(form);
@@ -116,8 +116,8 @@ TEST(every_form_has_the_same_environment)
 		assert_string_equal(build_id__text(&env->build_ids.items[0].id).hex, "010203");
 		assert_int_equal(env->numa_nodes.count, 2);
 		assert_int_equal(env->numa_nodes.items[0].total_kb, 7);
-		assert_int_equal(env->numa_nodes.items[0].cpu_ranges, ARRAY_SIZE(cpus));
-		assert_memory_equal(env->numa_nodes.items[0].cpus, cpus, sizeof(cpus));
+		assert_int_equal(env->numa_nodes.items[0].cpus.count, ARRAY_SIZE(cpus));
+		assert_memory_equal(env->numa_nodes.items[0].cpus.items, cpus, sizeof(cpus));
 		assert_int_equal(env->memory_ranges.count, ARRAY_SIZE(gigabytes));
 		for (size_t i = 0; i < ARRAY_SIZE(gigabytes); i++) {
 			assert_int_equal(env->memory_ranges.items[i].start, gigabytes[i][0] << 30);

@@ -9,7 +9,7 @@ enum {
 };
 
 /* Two processes, each on its own CPU, run the same byte of one file at different addresses. */
-static void collect(struct hists *hists, unsigned int details)
+static void collect(struct hists *hists)
 {
 	AUTO_RECORDING *recording = recording__new();
 	GUARD(notes__exit) struct notes notes = NOTES_INIT;
@@ -29,7 +29,7 @@ static void collect(struct hists *hists, unsigned int details)
 	assert_succeeds(session__open(
 		&(struct session_options){ .input = recording__write(recording), .threads = 3 },
 		&notes, &session));
-	assert_succeeds(hists__collect(hists, session, NULL, details));
+	assert_succeeds(hists__collect(hists, session, NULL, false));
 }
 
 static void assert_entry(const struct hist_entry *entry, u32 event, u64 samples, u64 period)
@@ -44,30 +44,16 @@ TEST(processes_share_a_location)
 {
 	AUTO_HISTS hists = { 0 };
 
-	collect(&hists, 0);
+	collect(&hists);
 	assert_int_equal(hists.entries.count, 2);
 	assert_entry(&hists.entries.items[0], 0, 2, 7);
 	assert_entry(&hists.entries.items[1], 1, 1, 1);
-}
-
-TEST(tasks_and_cpus_are_told_apart_on_request)
-{
-	for (unsigned int details = HISTS_BY_TASK; details <= HISTS_BY_CPU; details++) {
-		AUTO_HISTS hists = { 0 };
-
-		collect(&hists, details);
-		assert_int_equal(hists.entries.count, 3);
-		assert_entry(&hists.entries.items[0], 0, 1, 3);
-		assert_entry(&hists.entries.items[1], 0, 1, 4);
-		assert_int_equal(hists.entries.items[1].key.cpu, details == HISTS_BY_CPU ? 7 : 0);
-	}
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(processes_share_a_location),
-		cmocka_unit_test(tasks_and_cpus_are_told_apart_on_request),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

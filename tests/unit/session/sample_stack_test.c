@@ -23,7 +23,7 @@ static void teller__start(void *context, void *worker)
 	struct teller *teller = worker;
 
 	resolver__init(&teller->resolver, story->session->machine);
-	teller->walker = stack_walker__new(story->session, &teller->resolver);
+	teller->walker = stack_walker__new(&teller->resolver);
 }
 
 static void teller__finish(void *context UNUSED, void *worker)
@@ -31,8 +31,7 @@ static void teller__finish(void *context UNUSED, void *worker)
 	stack_walker__delete(((struct teller *)worker)->walker);
 }
 
-/* "k" for each of the kernel's frames, and the offset of each other, after "?" if it is unmapped.
- */
+/* "k" for each of the kernel's frames, and the offset of each other, after "?" if unmapped. */
 static void tell(void *worker, const struct sample *sample, struct digest *digest)
 {
 	struct teller *teller = worker;

@@ -15,62 +15,16 @@ enum {
 	TAB_WIDTH = 4,
 };
 
-static void add_without_tabs(struct strbuf *out, const char *text)
-{
-	for (;;) {
-		size_t length = strcspn(text, "\t");
-		AUTO_FREE char *piece = xstrndup(text, length);
-
-		text__add(out, piece);
-		if (!text[length])
-			return;
-		strbuf__repeat(out, ' ', TAB_WIDTH - out->length % TAB_WIDTH);
-		text += length + 1;
-	}
-}
-
 const char *cell__show(struct cell cell, struct strbuf *out)
 {
 	strbuf__truncate(out, 0);
 	if (!cell.absent && cell.type == CELL_TEXT)
-		add_without_tabs(out, cell.text);
+		text__add_source(out, cell.text, TAB_WIDTH);
 	else if (!cell.absent && cell.type == CELL_ADDRESS)
 		strbuf__printf(out, "%" PRIx64, cell.number);
 	else
 		cell__add_readable(&cell, out);
 	return strbuf__text(out);
-}
-
-static const struct column *find_column(const struct section *section, const char *name)
-{
-	for (size_t i = 0; i < section->column_count; i++) {
-		if (!strcmp(section->columns[i].name, name))
-			return &section->columns[i];
-	}
-	return NULL;
-}
-
-struct cell section__cell(const struct section *section, const char *name, size_t row)
-{
-	const struct column *column = find_column(section, name);
-
-	if (!column || !column__span(column, section->series_count))
-		return (struct cell){ .absent = true };
-	return column__cell(column, section__row(section, row), 0);
-}
-
-double section__heat(const struct section *section, size_t row)
-{
-	const struct column *column = find_column(section, "percent");
-	double heat = 0;
-
-	for (size_t i = 0; column && i < column__span(column, section->series_count); i++) {
-		struct cell cell = column__cell(column, section__row(section, row), i);
-
-		if (!cell.absent && cell.type == CELL_PERCENT)
-			heat = MAX(heat, cell.percent);
-	}
-	return heat;
 }
 
 struct cell block__cell(const struct block *block, const struct field *field, size_t row)

@@ -38,16 +38,5 @@ size_t *block__order(const struct block *block);
 /* Appends a few inert words that tell @row from the others. */
 void block__add_label(const struct block *block, size_t row, struct strbuf *out);
 
-/* The first value of the column of that name, which is absent if there is no such column. */
-struct cell section__cell(const struct section *section, const char *name, size_t row);
-
-/* The greatest of the row's values of "percent", or 0. */
-double section__heat(const struct section *section, size_t row);
-
 /* Replaces what @out holds by the cell's inert text, which it returns. */
 const char *cell__show(struct cell cell, struct strbuf *out);
-
-static inline bool section__is_listing(const struct section *section)
-{
-	return section->shape == SHAPE_CODE || section->shape == SHAPE_SOURCE;
-}

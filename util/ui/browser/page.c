@@ -168,7 +168,8 @@ static bool is_among(const struct line *line, const struct line *row)
 	return line->depth > row->depth || (line->block == row->block && line->kind >= LINE_SOURCE);
 }
 
-void page__extent(const struct page *page, size_t *first, size_t *end)
+/* The lines of the rows of the cursor's block, and of all under them, are [*first, *end). */
+static void page__extent(const struct page *page, size_t *first, size_t *end)
 {
 	const struct line *items = page->lines.items, *row = &items[page->cursor];
 
@@ -242,6 +243,5 @@ void line__probe(struct line *line)
 		section->open(section->context, section__row(section, line->row), &detail);
 
 	line->fold = error || view__count_shown(&detail, &shown) ? FOLD_CLOSED : FOLD_LEAF;
-	if (error)
-		error__free(error);
+	error__free(error);
 }

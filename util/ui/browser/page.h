@@ -65,10 +65,8 @@ struct line *page__row(const struct page *page);
 /* Goes to @index, or the nearest line that takes the cursor, looking first in @direction. */
 void page__go(struct page *page, size_t index, int direction);
 
-/* The lines of the rows of the cursor's block, and of all under them, are [*first, *end). */
-void page__extent(const struct page *page, size_t *first, size_t *end);
-
-/* Makes those lines anew, after a change to the block. The cursor goes to the first. */
+/* Makes the lines of the cursor's block anew, after a change to it. The cursor goes to the first.
+ */
 void page__refill(struct page *page);
 
 /* Puts the rows of @detail under the cursor's row. */

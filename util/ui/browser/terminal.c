@@ -8,11 +8,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "ui/outlets.h"
 
 enum {
 	ESCAPE_DELAY_MS = 25,
@@ -109,20 +109,6 @@ static bool start_colours(void)
 	return true;
 }
 
-/* Asked before newterm(), which loses its half-made screen when it fails. */
-static bool can_place_cursor(void)
-{
-	int status;
-
-	if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
-		return false;
-
-	bool can = *capability("cup");
-
-	del_curterm(cur_term);
-	return can;
-}
-
 struct error *terminal__open(struct terminal *terminal)
 {
 	if (tcgetattr(STDOUT_FILENO, &rescue.modes))
@@ -135,7 +121,8 @@ struct error *terminal__open(struct terminal *terminal)
 
 	setlocale(LC_CTYPE, "");
 	terminal->is_utf8 = !strcmp(nl_langinfo(CODESET), "UTF-8");
-	terminal->screen = can_place_cursor() ? newterm(NULL, stdout, terminal->keyboard) : NULL;
+	/* Asked first, as newterm() loses its half-made screen when it fails. */
+	terminal->screen = browser__can_draw() ? newterm(NULL, stdout, terminal->keyboard) : NULL;
 	if (!terminal->screen)
 		return error__new("the browser can't draw on a terminal of type '%s'; use --stdio",
 				  getenv("TERM") ?: "");

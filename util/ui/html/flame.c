@@ -88,7 +88,7 @@ static int compare_paths(const void *left, const void *right, void *context)
 		a = first.parent;
 		b = second.parent;
 	}
-	return COMPARE(b == NO_PARENT, a == NO_PARENT) ?: order;
+	return ORDER_BY(COMPARE(b == NO_PARENT, a == NO_PARENT), order);
 }
 
 json_t *html__flame(const struct stacks *stacks)
@@ -110,8 +110,7 @@ json_t *html__flame(const struct stacks *stacks)
 		else
 			left_out += all[i].value.weight > 0;
 	}
-	if (kept.count)
-		qsort_r(kept.items, kept.count, sizeof(*kept.items), compare_paths, &flame);
+	vector__sort_with(&kept, compare_paths, &flame);
 
 	vector__for_each(index, &kept) {
 		struct frame *frame = &all[*index].value;

@@ -9,8 +9,7 @@ __asm__(".pushsection .rodata\n"
 	".byte 0\n"
 	".popsection");
 
-/* Only a '<' can end a script element or change how it is parsed, and JSON has it only in strings.
- */
+/* Only a '<' can end a script or change how it is parsed, and JSON has it only in strings. */
 static int put_escaped(const char *json, size_t size, void *out)
 {
 	for (size_t i = 0; i < size; i++) {

@@ -72,14 +72,6 @@ static size_t left_until(const struct packer *packer, size_t limit)
 	return limit - MIN(limit, packer->spent);
 }
 
-static const struct column *find_column(const struct section *section, const char *name)
-{
-	for (size_t i = 0; i < section->column_count; i++)
-		if (!strcmp(section->columns[i].name, name))
-			return &section->columns[i];
-	return NULL;
-}
-
 /* Thousands of opened rows have the same columns, which the page holds once. */
 static size_t pack_layout(struct packer *packer, const struct section *section)
 {
@@ -113,13 +105,8 @@ static json_t *pack_source(const char *text)
 {
 	AUTO_STRBUF spaced = { 0 };
 
-	for (; *text; text++) {
-		if (*text == '\t')
-			strbuf__repeat(&spaced, ' ', TAB_WIDTH - spaced.length % TAB_WIDTH);
-		else
-			strbuf__add(&spaced, text, 1);
-	}
-	return html__text(strbuf__text(&spaced));
+	text__add_source(&spaced, text, TAB_WIDTH);
+	return json_string(strbuf__text(&spaced));
 }
 
 static json_t *pack_cell(const struct section *section, struct cell cell)
@@ -153,27 +140,8 @@ static json_t *pack_row(struct packer *packer, const struct section *section, co
 	return must_allocate(json_pack("{so}", "cells", cells));
 }
 
-static double heat_of(const struct section *section, const struct column *percent, size_t index)
-{
-	double heat = 0;
-
-	for (size_t i = 0; i < column__span(percent, section->series_count); i++) {
-		struct cell cell = column__cell(percent, section__row(section, index), i);
-
-		if (!cell.absent)
-			heat = MAX(heat, cell.percent);
-	}
-	return heat;
-}
-
-static bool is_listing(const struct section *section)
-{
-	return section->shape == SHAPE_SOURCE || section->shape == SHAPE_CODE;
-}
-
 /* A listing is not worst first, so it keeps its hottest rows and their neighbours. */
-static void choose_hot_rows(const struct section *section, const struct column *percent,
-			    size_t most, row_indexes *chosen)
+static void choose_hot_rows(const struct section *section, size_t most, row_indexes *chosen)
 {
 	double floor = 0;
 
@@ -182,7 +150,7 @@ static void choose_hot_rows(const struct section *section, const struct column *
 
 		chosen->count = 0;
 		for (size_t i = 0; i < section->row_count; i++) {
-			if (heat_of(section, percent, i) <= floor)
+			if (section__heat(section, i) <= floor)
 				continue;
 			next = MAX(next, i - MIN(i, CONTEXT_ROWS));
 			while (next < MIN(i + CONTEXT_ROWS + 1, section->row_count))
@@ -194,11 +162,10 @@ static void choose_hot_rows(const struct section *section, const struct column *
 
 static void choose_rows(const struct section *section, size_t budget, row_indexes *chosen)
 {
-	const struct column *percent = find_column(section, "percent");
 	size_t most = MIN(budget / INSTRUCTION_COST, MOST_ROWS);
 
-	if (is_listing(section) && percent && section->row_count > most) {
-		choose_hot_rows(section, percent, most, chosen);
+	if (section__is_listing(section) && section->row_count > most) {
+		choose_hot_rows(section, most, chosen);
 		return;
 	}
 	for (size_t i = 0; i < MIN(section->row_count, MOST_ROWS); i++)
@@ -211,7 +178,7 @@ static struct annotated extent_of(const struct view *function, struct code_ref c
 	struct annotated extent = { code.binary, code.address, code.address };
 
 	vector__for_each(section, &function->sections) {
-		const struct column *address = find_column(section, "address");
+		const struct column *address = section__column(section, "address");
 
 		if (section->shape != SHAPE_CODE || !address || !section->row_count)
 			continue;
@@ -242,8 +209,7 @@ static void pack_function(const struct packer *outer, struct code_ref code,
 	json_array_append_new(outer->functions,
 			      json_pack("{so so}", "sections", sections, "error",
 					html__text(error ? error->message : NULL)));
-	if (error)
-		error__free(error);
+	error__free(error);
 }
 
 static void link_code(struct packer *packer, struct code_ref code, bool may_add, json_t *row)
@@ -320,7 +286,7 @@ static struct error *pack_section(struct packer *packer, const struct section *s
 
 	choose_rows(section, budget, &chosen);
 	for (size_t i = 0; i < chosen.count; i++) {
-		if (!is_listing(section) && i >= FEWEST_ROWS && packer->spent > rows_limit)
+		if (!section__is_listing(section) && i >= FEWEST_ROWS && packer->spent > rows_limit)
 			break;
 
 		json_t *row = pack_row(packer, section, section__row(section, chosen.items[i]));
@@ -330,7 +296,7 @@ static struct error *pack_section(struct packer *packer, const struct section *s
 		json_array_append_new(rows, row);
 	}
 	if (section->code && packer->root->annotate && !packer->is_in_function &&
-	    !is_listing(section))
+	    !section__is_listing(section))
 		link_rows(packer, section, &chosen, rows);
 	return section->open && packer->depth < MOST_DEPTH
 		       ? open_rows(packer, section, &chosen, limit, rows)

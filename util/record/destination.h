@@ -8,7 +8,7 @@
 #include "base/error.h"
 
 /* All zeros is closed. */
-struct output {
+struct destination {
 	const char *path;
 	char *temporary_path;
 	int fd;
@@ -16,9 +16,9 @@ struct output {
 	bool is_stream; /* standard output, a FIFO or a device */
 };
 
-MUST_CHECK struct error *output__open(struct output *output, const char *path);
+MUST_CHECK struct error *destination__open(struct destination *destination, const char *path);
 
 /* Removes a file that never took its name. */
-void output__close(struct output *output);
+void destination__close(struct destination *destination);
 
-MUST_CHECK struct error *output__commit(struct output *output);
+MUST_CHECK struct error *destination__commit(struct destination *destination);

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sets of CPUs, ids or bits, as the kernel and perf write them: "0-3,8". */
+#pragma once
+
+#include "base/vector.h"
+
+struct range {
+	u32 first, last; /* both inclusive, and below UINT32_MAX */
+};
+
+typedef VECTOR(struct range) range_list;
+
+/* Appends the ranges of @text as far as it is such a list, and returns whether all of it is. */
+bool range_list__parse(range_list *ranges, const char *text);
+
+bool range_list__has(const range_list *ranges, u64 number);

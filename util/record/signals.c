@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/signals.h"
+
+#include <errno.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+struct error *held_signals__hold(struct held_signals *signals)
+{
+	/* Blocking the last two turns a closed pipe and a file size limit into errors of write().
+	 */
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE, SIGXFSZ };
+	sigset_t held;
+
+	sigemptyset(&held);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		sigaddset(&held, numbers[i]);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &held, &signals->usual_mask);
+	signals->are_held = true;
+	signals->fd = signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK);
+	return signals->fd < 0 ? error__system(errno, "can't wait for signals") : NULL;
+}
+
+/* As under nohup. A signal that is blocked is delivered all the same. */
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+struct signal_news held_signals__take(struct held_signals *signals)
+{
+	struct signal_news news = { 0 };
+	struct signalfd_siginfo taken;
+
+	while (read(signals->fd, &taken, sizeof(taken)) == sizeof(taken)) {
+		if (taken.ssi_signo == SIGCHLD) {
+			news.tells_of_child = true;
+		} else if (taken.ssi_signo != SIGHUP || !is_ignored(SIGHUP)) {
+			signals->came_from_terminal |= taken.ssi_code == SI_KERNEL;
+			news.asks_to_stop = true;
+		}
+	}
+	return news;
+}
+
+void held_signals__release(struct held_signals *signals)
+{
+	sigset_t interrupts;
+
+	if (!signals->are_held)
+		return;
+	signals->are_held = false;
+	file__close(&signals->fd);
+	sigemptyset(&interrupts);
+	sigaddset(&interrupts, SIGINT);
+	sigaddset(&interrupts, SIGTERM);
+	/* Those that came while the file was being finished are spent. */
+	while (sigtimedwait(&interrupts, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
+	sigprocmask(SIG_UNBLOCK, &interrupts, NULL);
+}

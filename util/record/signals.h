@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The signals that end a recording. They are blocked, and read from a descriptor. */
+#pragma once
+
+#include <signal.h>
+
+#include "base/error.h"
+
+/* All zeros holds none. */
+struct held_signals {
+	bool are_held;
+	int fd;
+	sigset_t usual_mask;	 /* from before */
+	bool came_from_terminal; /* so the command has had that signal too */
+};
+
+struct signal_news {
+	bool asks_to_stop, tells_of_child;
+};
+
+MUST_CHECK struct error *held_signals__hold(struct held_signals *signals);
+
+/* Takes all that have come. */
+struct signal_news held_signals__take(struct held_signals *signals);
+
+/* Closes the descriptor, and lets the next SIGINT or SIGTERM end the program. */
+void held_signals__release(struct held_signals *signals);

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What DWARF says of a type, as far as naming data needs it. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "base/strbuf.h"
+
+/* The DW_AT_type of a variable, member, function or type; false for void. */
+bool data_type__of(Dwarf_Die *die, Dwarf_Die *type);
+
+/* A reference is one too. */
+bool data_type__is_pointer(Dwarf_Die *type);
+
+/* 0 if it is not known. */
+u64 data_type__size(Dwarf_Die *type);
+
+/* Whether it, or what it is an alias of, has one of @names before any "<". NULL ends them. */
+bool data_type__is_one_of(Dwarf_Die *type, const char *const *names);
+
+/* Whether it is a library's container for another type, whose members mean nothing to its user. */
+bool data_type__is_wrapper(Dwarf_Die *type);
+
+/* Appends "struct journal" in C, and "Journal" elsewhere. False if the type has no name. */
+bool data_type__add_name(Dwarf_Die *type, struct strbuf *text);
