@@ -132,6 +132,13 @@ patch() {
 	done
 }
 
+@test "a payload without the CPU mask that its format prints gives plain fields" {
+	patch '"%p %s", REC->lockdep_addr, __get_str(name)' '"%s", __get_cpumask(lockdep_addr)'
+	assert_equal "$(first 1 -i patched.data -F trace)" "name=&ctx->lock lockdep_addr=0xff110000004e3e18"
+	patch '"%p %s", REC->lockdep_addr, __get_str(name)' '"%s", __get_cpumask(name)'
+	assert_contains "$(first 1 -i patched.data -F trace)" "1-2,5,8-9,13-14"
+}
+
 @test "names and payloads can't drive the terminal" {
 	patch '&ctx->lock' $'\e[2J\nabcde'
 	assert_equal "$(first 1 -i patched.data -F trace)" '0xff110000004e3e18 \x1b[2J\x0aabcde'

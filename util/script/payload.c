@@ -142,7 +142,7 @@ static struct tep_event *parse_event(struct payload_printer *printer, const stru
 	return event;
 }
 
-static void print_formatted(struct payload_printer *printer, struct strbuf *out)
+static bool print_formatted(struct payload_printer *printer, struct strbuf *out)
 {
 	const struct sample *sample = printer->sample;
 	struct tep_event **event = &printer->events[sample->stamp.evsel->index];
@@ -150,9 +150,12 @@ static void print_formatted(struct payload_printer *printer, struct strbuf *out)
 
 	*event = *event ?: parse_event(printer, sample->stamp.evsel);
 	memcpy(printer->stage, sample->raw.at, size);
-	print_handle__print(*event, printer->stage, size, &printer->text);
+	bool is_printed = print_handle__print(*event, printer->stage, size, &printer->text);
+
 	memset(printer->stage, 0, size);
-	text__add(out, printer->text.buffer);
+	if (is_printed)
+		text__add(out, printer->text.buffer);
+	return is_printed;
 }
 
 static bool succeeds(struct error *error)
@@ -208,9 +211,8 @@ static void make_text(void *context, const void *key UNUSED, struct strbuf *out)
 {
 	struct payload_printer *printer = context;
 
-	if (printer->formats->by_event[printer->sample->stamp.evsel->index].is_printable)
-		print_formatted(printer, out);
-	else
+	if (!printer->formats->by_event[printer->sample->stamp.evsel->index].is_printable ||
+	    !print_formatted(printer, out))
 		print_plainly(printer, out);
 }
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/str.h"
-#include "base/types.h"
 
 enum {
 	MOST_WIDTH_DIGITS = 3
@@ -61,8 +60,7 @@ static bool is_bounded(const struct tep_print_arg *arg)
 		return has_safe_operand(arg) && is_bounded(arg->op.left) &&
 		       is_bounded(arg->op.right);
 	case TEP_PRINT_CPUMASK:
-		return false; /* it crashes on an unknown field, so the trial must be sure to reach
-				 it */
+		return false; /* only a whole argument is checked against each payload */
 	default:
 		return true;
 	}
@@ -88,6 +86,31 @@ bool print_format__is_bounded(const struct tep_print_fmt *format)
 			return false;
 	for (const struct tep_print_arg *arg = format->args; arg; arg = arg->next)
 		if (arg->type != TEP_PRINT_CPUMASK && !is_bounded(arg))
+			return false;
+	return true;
+}
+
+static bool mask_has_content(struct tep_event *event, const char *name, const u8 *payload,
+			     size_t size)
+{
+	const struct tep_format_field *field = tep_find_any_field(event, name);
+
+	if (!field || field->size != sizeof(u32) || (u32)field->offset + sizeof(u32) > size)
+		return false;
+
+	u64 location = tep_read_number(event->tep, payload + field->offset, sizeof(u32));
+	u64 start = location & UINT16_MAX, length = location >> 16;
+
+	if (field->flags & TEP_FIELD_IS_RELATIVE)
+		start += (u32)field->offset + sizeof(u32);
+	return length && start + length <= size;
+}
+
+bool print_format__takes(struct tep_event *event, const u8 *payload, size_t size)
+{
+	for (const struct tep_print_arg *arg = event->print_fmt.args; arg; arg = arg->next)
+		if (arg->type == TEP_PRINT_CPUMASK &&
+		    !mask_has_content(event, arg->bitmask.bitmask, payload, size))
 			return false;
 	return true;
 }

@@ -8,5 +8,10 @@
 
 #include <event-parse.h>
 
+#include "base/types.h"
+
 /* Whether no payload can make @format do any of that. */
 bool print_format__is_bounded(const struct tep_print_fmt *format);
+
+/* Whether @payload holds each CPU mask that is printed: for an empty one, it asks for gigabytes. */
+bool print_format__takes(struct tep_event *event, const u8 *payload, size_t size);

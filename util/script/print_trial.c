@@ -57,7 +57,7 @@ struct tep_event *print_handle__parse(struct tep_handle *handle, const struct ev
 	return event;
 }
 
-void print_handle__print(struct tep_event *event, u8 *stage, size_t size, struct trace_seq *text)
+bool print_handle__print(struct tep_event *event, u8 *stage, size_t size, struct trace_seq *text)
 {
 	struct tep_record record = { .data = stage, .size = (int)size };
 	u16 type = (u16)event->id;
@@ -65,9 +65,12 @@ void print_handle__print(struct tep_event *event, u8 *stage, size_t size, struct
 	if (tep_is_file_bigendian(event->tep) != (bool)tep_is_bigendian())
 		type = bswap_16(type);
 	memcpy(stage, &type, sizeof(type));
+	if (!print_format__takes(event, stage, size))
+		return false;
 	trace_seq_reset(text);
 	tep_print_event(event->tep, text, &record, "%s", TEP_PRINT_INFO);
 	trace_seq_terminate(text);
+	return true;
 }
 
 /* Zeros show a division by a field, and the others an index that nothing checks. */

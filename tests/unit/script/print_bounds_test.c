@@ -5,7 +5,7 @@
 #include "tests/unit/support/recording_builder.h"
 #include "tests/unit/support/unit.h"
 
-static bool is_bounded(const char *print_format)
+static struct tep_event *parse(const char *print_format)
 {
 	AUTO_FREE char *text = xasprintf("name: e\nID: 1\nformat:\n%s\n%s%s%s\nprint fmt: %s\n",
 					 FIELD("unsigned short common_type", 0, 2, 0),
@@ -16,9 +16,26 @@ static bool is_bounded(const char *print_format)
 
 	assert_int_equal(tep_parse_format(handle, &event, text, strlen(text), "s"), 0);
 
+	return event;
+}
+
+static bool is_bounded(const char *print_format)
+{
+	struct tep_event *event = parse(print_format);
 	bool answer = print_format__is_bounded(&event->print_fmt);
 
-	tep_free(handle);
+	tep_free(event->tep);
+	return answer;
+}
+
+/* The payload has 28 bytes. */
+static bool takes(const char *print_format, u32 start, u32 length)
+{
+	struct tep_event *event = parse(print_format);
+	u32 payload[7] = { [4] = length << 16 | start };
+	bool answer = print_format__takes(event, (const u8 *)payload, sizeof(payload));
+
+	tep_free(event->tep);
 	return answer;
 }
 
@@ -42,11 +59,22 @@ TEST(a_payload_may_not_choose_a_divisor_a_length_or_a_width)
 	assert_false(is_bounded("\"%.1000d\", REC->n"));
 }
 
+TEST(a_cpu_mask_must_lie_in_the_payload_and_not_be_empty)
+{
+	assert_true(takes("\"%s\", __get_cpumask(data)", 20, 8));
+	assert_false(takes("\"%s\", __get_cpumask(data)", 20, 0));
+	assert_false(takes("\"%s\", __get_cpumask(data)", 21, 8));
+	assert_false(takes("\"%s\", __get_cpumask(few)", 20, 8));
+	assert_false(takes("\"%s\", __get_cpumask(unknown)", 20, 8));
+	assert_true(takes("\"%s\", __get_str(data)", 20, 0));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(what_kernels_write_is_bounded),
 		cmocka_unit_test(a_payload_may_not_choose_a_divisor_a_length_or_a_width),
+		cmocka_unit_test(a_cpu_mask_must_lie_in_the_payload_and_not_be_empty),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
