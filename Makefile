@@ -148,14 +148,16 @@ $(O)/frame.html: tools/build-page util/ui/html/page.css $(sort $(wildcard util/u
 	@mkdir -p $(@D)
 	$(call step,GEN) $^ >$@
 
+# Link-time optimization does not see what its assembly defines.
+$(O)/util/ui/html/page.o: private ALL_CFLAGS += -fno-lto
 $(O)/util/ui/html/page.o: $(O)/frame.html
 $(O)/util/ui/html/page.o tidy/util/ui/html/page.c: private ALL_CPPFLAGS += -DHTML_FRAME='"$(O)/frame.html"'
 
-# protoc-c writes the encoder of pprof's format.
+# protoc writes the encoder of pprof's format.
 PPROF := $(O)/generated/ui/pprof.pb-c
 $(PPROF).c $(PPROF).h &: util/ui/pprof.proto | $(O)/flags
 	@mkdir -p $(O)/generated
-	$(call step,PROTOC) protoc-c --proto_path=util --c_out=$(O)/generated $<
+	$(call step,PROTOC) protoc --proto_path=util --c_out=$(O)/generated $<
 
 $(O)/util/ui/pprof.pb-c.o: $(PPROF).c $(O)/flags
 	@mkdir -p $(@D)

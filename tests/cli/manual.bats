@@ -74,11 +74,11 @@ documented() {
 	done
 }
 
-@test "man shows every page without a warning, and with all its options" {
+@test "man shows every page in ASCII without a warning, and with all its options" {
 	cd "$BATS_TEST_TMPDIR"
 	make -s -C "$ROOT" O="$PWD" man >/dev/null
 	for page in man/man?/*; do
-		run --separate-stderr env MANWIDTH=100 man --warnings -l "$page"
+		run --separate-stderr env LC_ALL=C MANWIDTH=100 man --warnings -l "$page"
 		assert_equal "$page: $status $stderr" "$page: 0 "
 		[[ $output != *'|---'* && $output != *'.md)'* ]] || fail "$page has Markdown left in it"
 	done

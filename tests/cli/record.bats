@@ -229,6 +229,11 @@ attach() {
 	assert_json 'any(.callers[].caller; test("mmap|mm_|pipe"))' true
 }
 
+@test "lock record takes none of the options of lock's reports" {
+	run_misused lock record --json -- true
+	assert_contains "$stderr" "--json"
+}
+
 @test "upstream finds the same samples and symbols in each kind of file" {
 	need_peer
 	for option in -q -z -g --call-graph=dwarf -dWR --user-regs -o- '-z -o-'; do

@@ -248,6 +248,8 @@ record_python() {
 
 @test "threading.Lock is contention, and an Event and a Queue are idle" {
 	record_python lock
+	/usr/bin/python3 -c 'import sys; sys.exit(sys.version_info >= (3, 13))' ||
+		skip "from CPython 3.13 on, a Lock has no futex"
 	assert_that "user | map(select(.name | test(\"gil\"; \"i\") | not)) | expect(.[0] | near(${printed[0]}))"
 	assert_that 'expect(idle_ns > 1.8e9)'
 }
