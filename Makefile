@@ -4,6 +4,7 @@
 #   make test              every test; T='map lock' runs the test files of those names
 #   make test-vm           recording on a LOCKDEP kernel, under QEMU; the first run builds it
 #   make fuzz              a short seeded pass of each fuzzer; MINUTES=10 explores, T=events picks
+#   make coverage          the tests under gcov; fails unless they run 90% of the lines under util/
 #   make demo              the three reports, on the recordings in tests/data
 #   make tidy              clang-tidy, on every C file
 #   make install           into $(PREFIX); the perf link goes in $(PREFIX)/lib/perfline
@@ -81,7 +82,7 @@ ifdef T
 TESTS := $(filter $(foreach name,$(T),%/$(name).bats %/$(name)_test %/$(name)_fuzz),$(TESTS))
 endif
 
-.PHONY: all test test-vm test-packages fuzz fuzzers demo tidy clean FORCE
+.PHONY: all test test-vm test-packages fuzz fuzzers coverage demo tidy clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(O)/perfline $(O)/perf
@@ -100,6 +101,14 @@ fuzz:
 fuzzers: $(patsubst $(O)/tests/fuzz/%,run/%,$(filter $(FUZZ_TESTS),$(TESTS)))
 $(FUZZ_TESTS:$(O)/tests/fuzz/%=run/%): run/%: $(O)/%
 	@tests/fuzz/run $< $(MINUTES)
+
+# Atomic counts stay right under threads, and old ones must not add to the new.
+coverage:
+	@tools/setup --check coverage
+	@mkdir -p $(O)/coverage && find $(O)/coverage -name '*.gcda' -delete
+	@$(MAKE) --no-print-directory O=$(O)/coverage CC=gcc \
+		CFLAGS='-O1 -g --coverage -fprofile-update=atomic' test
+	@gcovr --filter util/ --fail-under-line 90 $(O)/coverage
 
 demo: all
 	@tools/demo $(O)/perfline

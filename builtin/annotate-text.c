@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/annotate-text.h"
 
+#include "base/digits.h"
 #include "base/text.h"
 
 /* A line or an instruction is named only if it has more than this share of some event. */
@@ -36,13 +37,11 @@ static void add_cell(struct page *page, double percent, const u64 *count, int wi
 
 	if (is_colored)
 		strbuf__puts(&page->text, percent >= HOT_PERCENT ? "\033[31m" : "\033[32m");
-	/* Most cells are zeros, and printf is slow with fractions. */
+	strbuf__puts(&page->text, " ");
 	if (count)
-		strbuf__printf(&page->text, " %*" PRIu64, width - 1, *count);
-	else if (percent > 0)
-		strbuf__printf(&page->text, " %7.2f", percent);
+		digits__decimal(&page->text, *count, (size_t)width - 1, ' ');
 	else
-		strbuf__puts(&page->text, "    0.00");
+		digits__fixed(&page->text, percent > 0 ? percent : 0, strlen(" 100.00"));
 	if (is_colored)
 		strbuf__puts(&page->text, "\033[m");
 }

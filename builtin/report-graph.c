@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/report-graph.h"
 
+#include "base/digits.h"
 #include "base/text.h"
 #include "report/call_tree.h"
 
@@ -17,11 +18,12 @@ struct graph_printer {
 static void add_value(struct graph_printer *printer, double percent, struct hist_count count)
 {
 	if (printer->graph->value == GRAPH_PERCENT)
-		strbuf__printf(printer->out, "%.2f%%", percent);
+		digits__percent(printer->out, percent, 0);
 	else
-		strbuf__printf(printer->out, "%" PRIu64,
-			       printer->graph->value == GRAPH_PERIOD ? count.period
-								     : count.samples);
+		digits__decimal(printer->out,
+				printer->graph->value == GRAPH_PERIOD ? count.period
+								      : count.samples,
+				0, ' ');
 }
 
 static void add_line(struct graph_printer *printer, const char *indent, const char *name)

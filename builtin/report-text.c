@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/report-text.h"
 
+#include "base/digits.h"
 #include "base/text.h"
 #include "builtin/report-graph.h"
 
@@ -111,11 +112,9 @@ static void add_row(struct table_printer *printer, const struct report_row *row)
 		}
 		for (size_t i = 0; i < printer->table->event_count; i++) {
 			if (field->type == CELL_PERCENTS)
-				strbuf__printf(out, "%*.2f%%", PERCENT_WIDTH - 1,
-					       ((const double *)cell)[i]);
+				digits__percent(out, ((const double *)cell)[i], PERCENT_WIDTH);
 			else
-				strbuf__printf(out, "%*" PRIu64, COUNT_WIDTH,
-					       ((const u64 *)cell)[i]);
+				digits__decimal(out, ((const u64 *)cell)[i], COUNT_WIDTH, ' ');
 		}
 	}
 	strbuf__puts(out, "\n");

@@ -78,6 +78,15 @@ synthesize() {
 	done
 }
 
+@test "stacks unwind wherever a linker puts the search table of .eh_frame" {
+	for linker in bfd gold lld mold; do
+		build gcc -fomit-frame-pointer -fuse-ld=$linker
+		record -N --call-graph dwarf,1024 ./spin
+		run_ok script -F ip,sym
+		assert_contains "$output" " _start"
+	done
+}
+
 @test "gcc and clang, with DWARF 4 and 5, plain and compressed" {
 	for compiler in gcc clang; do
 		for flags in -gdwarf-{4,5}{,' -gz=zlib'}; do

@@ -40,8 +40,8 @@ static inline u32 hash__bytes(const void *key, size_t size)
 		state = hash__mix(state, word);
 	}
 	if (size) {
-		word = 0;
-		memcpy(&word, bytes, size);
+		for (word = 0; size; size--)
+			word = word << 8 | *bytes++;
 		state = hash__mix(state, word);
 	}
 	return (u32)(state ^ state >> 32);

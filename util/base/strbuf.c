@@ -4,33 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/vector.h"
-
 void strbuf__exit(struct strbuf *buffer)
 {
 	free(buffer->bytes);
 	*buffer = (struct strbuf){ 0 };
-}
-
-char *strbuf__extend(struct strbuf *buffer, size_t size)
-{
-	size_t start = buffer->length;
-
-	buffer->length += size;
-	buffer->bytes = vector__grow(buffer->bytes, &buffer->capacity, buffer->length + 1, 1);
-	buffer->bytes[buffer->length] = '\0';
-	return buffer->bytes + start;
-}
-
-void strbuf__add(struct strbuf *buffer, const void *bytes, size_t size)
-{
-	if (size)
-		memcpy(strbuf__extend(buffer, size), bytes, size);
-}
-
-void strbuf__puts(struct strbuf *buffer, const char *text)
-{
-	strbuf__add(buffer, text, strlen(text));
 }
 
 void strbuf__repeat(struct strbuf *buffer, char byte, size_t count)
@@ -62,12 +39,4 @@ void strbuf__printf(struct strbuf *buffer, const char *format, ...)
 	va_start(values, format);
 	strbuf__vprintf(buffer, format, values);
 	va_end(values);
-}
-
-void strbuf__truncate(struct strbuf *buffer, size_t length)
-{
-	if (length >= buffer->length)
-		return;
-	buffer->length = length;
-	buffer->bytes[length] = '\0';
 }

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <stdarg.h>
+#include <string.h>
 
-#include "base/types.h"
+#include "base/vector.h"
 
 struct strbuf {
 	char *bytes; /* NULL, or `length` bytes and a NUL */
@@ -17,16 +18,39 @@ struct strbuf {
 void strbuf__exit(struct strbuf *buffer);
 
 /* Adds @size bytes, for the caller to fill. */
-char *strbuf__extend(struct strbuf *buffer, size_t size);
+static inline char *strbuf__extend(struct strbuf *buffer, size_t size)
+{
+	size_t start = buffer->length, end = start + size;
+	char *bytes = vector__grow(buffer->bytes, &buffer->capacity, end + 1, 1);
 
-void strbuf__add(struct strbuf *buffer, const void *bytes, size_t size);
-void strbuf__puts(struct strbuf *buffer, const char *text);
+	buffer->bytes = bytes;
+	buffer->length = end;
+	bytes[end] = '\0';
+	return bytes + start;
+}
+
+static inline void strbuf__add(struct strbuf *buffer, const void *bytes, size_t size)
+{
+	if (size)
+		memcpy(strbuf__extend(buffer, size), bytes, size);
+}
+
+static inline void strbuf__puts(struct strbuf *buffer, const char *text)
+{
+	strbuf__add(buffer, text, strlen(text));
+}
 void strbuf__repeat(struct strbuf *buffer, char byte, size_t count);
 void strbuf__printf(struct strbuf *buffer, const char *format, ...) PRINTF(2, 3);
 void strbuf__vprintf(struct strbuf *buffer, const char *format, va_list values) PRINTF(2, 0);
 
 /* Keeps the first @length bytes. */
-void strbuf__truncate(struct strbuf *buffer, size_t length);
+static inline void strbuf__truncate(struct strbuf *buffer, size_t length)
+{
+	if (length >= buffer->length)
+		return;
+	buffer->length = length;
+	buffer->bytes[length] = '\0';
+}
 
 static inline const char *strbuf__text(const struct strbuf *buffer)
 {

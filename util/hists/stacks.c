@@ -17,9 +17,8 @@ enum {
 /* Samples without a stack mostly fall on a few instructions, and are counted there in one step. */
 struct hot_spot {
 	struct frame_place ip;
-	u32 task;
-	u16 event, cpu;
-	u32 samples; /* 0: it is free */
+	u64 task_event_and_cpu; /* 32, 16 and 16 bits, in one word so that it compares at once */
+	u32 samples;		/* 0: it is free */
 	u32 period;
 };
 
@@ -105,23 +104,22 @@ static void add(struct stack_counter *counter, struct frame_place ip, size_t dep
 static void vacate(struct stack_counter *counter, struct hot_spot *spot)
 {
 	if (spot->samples)
-		add(counter, spot->ip, 0, spot->event, (u64)spot->task << 32 | spot->cpu,
+		add(counter, spot->ip, 0, (u16)(spot->task_event_and_cpu >> 16),
+		    spot->task_event_and_cpu & ~0xffff0000ULL,
 		    (struct hist_count){ spot->samples, spot->period });
 	spot->samples = 0;
 }
 
 static void add_at_hot_spot(struct stack_counter *counter, struct hot_spot sample)
 {
-	u64 hash = hash__mix(sample.ip.dso_and_traits + sample.task + ((u64)sample.event << 16) +
-				     sample.cpu,
+	u64 hash = hash__mix(sample.ip.dso_and_traits + (sample.task_event_and_cpu << 8),
 			     sample.ip.offset);
 	struct hot_spot *spot = &counter->hot_spots[hash % HOT_SPOTS];
 
 	if (likely(spot->samples && spot->ip.offset == sample.ip.offset &&
 		   spot->ip.dso_and_traits == sample.ip.dso_and_traits &&
-		   spot->task == sample.task && spot->event == sample.event &&
-		   spot->cpu == sample.cpu && spot->samples < UINT32_MAX &&
-		   sample.period <= UINT32_MAX - spot->period)) {
+		   spot->task_event_and_cpu == sample.task_event_and_cpu &&
+		   spot->samples < UINT32_MAX && sample.period <= UINT32_MAX - spot->period)) {
 		spot->samples++;
 		spot->period += sample.period;
 		return;
@@ -147,8 +145,9 @@ __attribute__((flatten)) static void stack_counter__visit(void *worker, const st
 	u32 event = stamp->evsel->index, cpu = counter->request->by_cpu ? stamp->cpu : 0;
 
 	if (!depth && sample->period <= UINT32_MAX && (event | cpu) <= UINT16_MAX)
-		add_at_hot_spot(counter, (struct hot_spot){ ip, task->id, (u16)event, (u16)cpu, 1,
-							    (u32)sample->period });
+		add_at_hot_spot(counter,
+				(struct hot_spot){ ip, (u64)task->id << 32 | event << 16 | cpu, 1,
+						   (u32)sample->period });
 	else
 		add(counter, ip, depth, event, (u64)task->id << 32 | cpu,
 		    (struct hist_count){ 1, sample->period });

@@ -21,10 +21,15 @@ struct row_sum {
 	struct consensus address, pid, is_user;
 	enum lock_type type;
 	u32 latest_task;
-	VECTOR(const struct tallies_entry *) tallies;
 };
 
-DEFINE_MAP(row_sums, struct row_key, struct row_sum);
+/* A row's tallies, linked by their positions, so that a million rows need no vector or sum each. */
+struct chain {
+	u32 first, last, length;
+};
+
+DEFINE_MAP(chains, struct row_key, struct chain);
+DEFINE_MAP(holder_sums, struct row_key, struct row_sum);
 
 static void consensus__add(struct consensus *consensus, u64 value)
 {
@@ -80,10 +85,9 @@ static void add_tally(struct lock_summary *summary, struct row_sum *sum,
 	consensus__add(&sum->pid, is_user ? task_of(summary, key->task)->pid : CELL_ABSENT);
 	sum->type = MAX(sum->type, key->type);
 	sum->latest_task = MAX(sum->latest_task, key->task);
-	vector__push(&sum->tallies, tally);
 }
 
-static void add_holders(struct lock_summary *summary, struct row_sums *sums,
+static void add_holders(struct lock_summary *summary, struct holder_sums *sums,
 			const struct tally *tally)
 {
 	for (size_t i = 0; i < tally->charge_count; i++) {
@@ -93,7 +97,7 @@ static void add_holders(struct lock_summary *summary, struct row_sums *sums,
 		if (!key.name)
 			key.thread = task_of(summary, holder->task)->thread + 1;
 
-		struct row_sum *sum = row_sums__at(sums, key);
+		struct row_sum *sum = holder_sums__at(sums, key);
 
 		durations__add(&sum->waits, &tally->charges[i].value);
 		sum->latest_task = MAX(sum->latest_task, holder->task);
@@ -143,7 +147,7 @@ static struct lock_row make_row(struct lock_summary *summary, const struct row_k
 	const struct task *task = key->thread ? task_of(summary, sum->latest_task) : NULL;
 	const char *type = task ? NULL : key->type ?: lock_type__family(sum->type);
 	u64 is_user = consensus__value(&sum->is_user);
-	struct lock_row row = {
+	return (struct lock_row){
 		.name = task ? task->comm : key->name ?: interner__printf(&sites->texts, "%#" PRIx64, key->lock.address),
 		.type = type,
 		.label = type ? interner__printf(&sites->texts, "%s (%s)", key->name ?: "", type) : key->name,
@@ -161,12 +165,67 @@ static struct lock_row make_row(struct lock_summary *summary, const struct row_k
 		.hold_total_ns = holds->count ? holds->total_ns : CELL_ABSENT,
 		.hold_average_ns = holds->count ? holds->total_ns / holds->count : CELL_ABSENT,
 		.hold_max_ns = holds->count ? holds->longest_ns : CELL_ABSENT,
-		.tallies = arena__copy(&summary->arena, sum->tallies.items, sum->tallies.count * sizeof(void *)),
-		.tally_count = sum->tallies.count,
-	};
+		};
+}
 
+static void add_row(struct lock_summary *summary, const struct row_key *key,
+		    const struct row_sum *sum, const struct tallies_entry **tallies,
+		    size_t tally_count)
+{
+	if (!sum->waits.count && summary->options.only_contended)
+		return;
+
+	lock_rows *rows = key->is_idle ? &summary->idle : &summary->rows;
+	struct lock_row row = make_row(summary, key, sum);
+
+	row.tallies = tallies;
+	row.tally_count = tally_count;
 	find_percentiles(&row);
-	return row;
+	vector__push(rows, row);
+}
+
+static void chain__add(struct chain *chain, u32 *links, u32 tally)
+{
+	*(chain->length++ ? &links[chain->last] : &chain->first) = tally;
+	chain->last = tally;
+}
+
+static void add_chain(struct lock_summary *summary, const struct chains_entry *chain,
+		      const u32 *links)
+{
+	size_t count = chain->value.length;
+	const struct tallies_entry **tallies =
+		arena__new(&summary->arena, const struct tallies_entry *, count);
+	struct row_sum sum = { 0 };
+
+	for (size_t i = 0, at = chain->value.first; i < count; i++, at = links[at]) {
+		tallies[i] = &summary->profile->ledger.tallies.entries.items[at];
+		add_tally(summary, &sum, tallies[i]);
+	}
+	add_row(summary, &chain->key, &sum, tallies, count);
+}
+
+static void add_rows(struct lock_summary *summary)
+{
+	const struct tallies *tallies = &summary->profile->ledger.tallies;
+	AUTO_FREE u32 *links = xcalloc(map__count(tallies), sizeof(*links));
+	GUARD(holder_sums__exit) struct holder_sums holders = { 0 };
+	GUARD(chains__exit) struct chains chains = { 0 };
+
+	map__for_each(tally, tallies) {
+		if (!lock_filter__passes(&summary->options.filter, &summary->names, &tally->key))
+			continue;
+		if (summary->options.grouping == GROUP_BY_HOLDER &&
+		    !lock_type__is_idle(tally->key.type))
+			add_holders(summary, &holders, &tally->value);
+		else
+			chain__add(chains__at(&chains, row_key_of(summary, &tally->key)), links,
+				   (u32)(tally - tallies->entries.items));
+	}
+	map__for_each(holder, &holders)
+		add_row(summary, &holder->key, &holder->value, NULL, 0);
+	map__for_each(chain, &chains)
+		add_chain(summary, chain, links);
 }
 
 static int compare_rows(const void *left, const void *right, void *order)
@@ -183,7 +242,6 @@ static int compare_rows(const void *left, const void *right, void *order)
 void lock_summary__init(struct lock_summary *summary, struct lock_profile *profile,
 			const struct lock_summary_options *options)
 {
-	GUARD(row_sums__exit) struct row_sums sums = { 0 };
 
 	*summary = (struct lock_summary){ .profile = profile, .options = *options };
 	lock_names__init(&summary->names, profile);
@@ -193,23 +251,7 @@ void lock_summary__init(struct lock_summary *summary, struct lock_profile *profi
 			    profile->session->data->path);
 		summary->options.grouping = GROUP_BY_LOCK;
 	}
-
-	map__for_each(tally, &profile->ledger.tallies) {
-		if (!lock_filter__passes(&options->filter, &summary->names, &tally->key))
-			continue;
-		if (options->grouping == GROUP_BY_HOLDER && !lock_type__is_idle(tally->key.type))
-			add_holders(summary, &sums, &tally->value);
-		else
-			add_tally(summary, row_sums__at(&sums, row_key_of(summary, &tally->key)),
-				  tally);
-	}
-	map__for_each(sum, &sums) {
-		lock_rows *rows = sum->key.is_idle ? &summary->idle : &summary->rows;
-
-		if (sum->value.waits.count || !options->only_contended)
-			vector__push(rows, make_row(summary, &sum->key, &sum->value));
-		vector__exit(&sum->value.tallies);
-	}
+	add_rows(summary);
 	vector__sort_with(&summary->rows, compare_rows, (void *)options->order);
 	vector__sort_with(&summary->idle, compare_rows, NULL);
 }

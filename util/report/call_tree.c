@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/call_tree.h"
 
+#include "base/radix_sort.h"
+
 static const struct graph_options *graph_of(const struct call_node *node)
 {
 	return &node->table->report->options.graph;
@@ -50,25 +52,12 @@ struct call_node call_node__root(const struct report_row *row)
 	return root;
 }
 
-static int compare_strands(const void *left, const void *right)
-{
-	const struct strand *a = left, *b = right;
-
-	return COMPARE((uintptr_t)a->next, (uintptr_t)b->next);
-}
-
-/* A range that is in order is left alone, which keeps the nodes within it valid. */
+/* A range that is in order stays as it is, which keeps the nodes within it valid. */
 static void gather_strands(const struct call_node *node)
 {
-	struct strand *strands = node->strands;
-	bool is_sorted = true;
-
-	for (size_t i = 0; i < node->strand_count; i++) {
-		strands[i].next = function_at(node, &strands[i], node->depth);
-		is_sorted &= !i || compare_strands(&strands[i - 1], &strands[i]) <= 0;
-	}
-	if (!is_sorted)
-		qsort(strands, node->strand_count, sizeof(*strands), compare_strands);
+	for (size_t i = 0; i < node->strand_count; i++)
+		node->strands[i].next = function_at(node, &node->strands[i], node->depth);
+	RADIX_SORT(node->strands, node->strand_count, next);
 }
 
 static int compare_totals(const void *left, const void *right)

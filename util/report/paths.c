@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/str.h"
+#include "symbol/binary.h"
 
 struct path_key {
 	const struct interned *stack;
@@ -169,6 +170,7 @@ static struct error *count_stacks(struct path_finder *finder, struct session *se
 
 struct preloader {
 	VECTOR(struct dso *) dsos;
+	bool needs_dwarf;
 	atomic_size_t next;
 };
 
@@ -176,16 +178,22 @@ static struct error *preload(void *context, unsigned int worker UNUSED)
 {
 	struct preloader *preloader = context;
 
-	for (size_t i; (i = atomic_fetch_add(&preloader->next, 1)) < preloader->dsos.count;)
-		dso__problem(preloader->dsos.items[i]);
+	for (size_t i; (i = atomic_fetch_add(&preloader->next, 1)) < preloader->dsos.count;) {
+		struct binary *binary = dso__binary(preloader->dsos.items[i]);
+
+		if (preloader->needs_dwarf && binary->has_functions)
+			binary__debug_info(binary);
+	}
 	return NULL;
 }
 
-/* Files share nothing, so their symbols can be read side by side before naming starts. */
-static struct error *load_files(const struct path_finder *finder, unsigned int threads)
+/* Files share nothing, so their symbols and DWARF can be read side by side before naming starts. */
+static struct error *load_files(const struct path_finder *finder, struct session *session)
 {
 	AUTO_FREE bool *is_seen = xcalloc(machine__dso_count(finder->machine), sizeof(*is_seen));
-	struct preloader preloader = { 0 };
+	const struct namer *namer = &finder->report->namer;
+	struct preloader preloader = { .needs_dwarf = namer->needs_inlined || namer->needs_lines };
+	size_t earlier_notes = session->notes->list.count;
 
 	map__for_each(frame, &finder->hists.frames) {
 		u32 id = frame_place__dso_id(frame->key);
@@ -196,9 +204,10 @@ static struct error *load_files(const struct path_finder *finder, unsigned int t
 		is_seen[id] = true;
 	}
 
-	struct error *error = parallel__run((unsigned int)MIN(threads, preloader.dsos.count),
-					    preload, &preloader);
+	struct error *error = parallel__run(
+		(unsigned int)MIN(session->threads, preloader.dsos.count), preload, &preloader);
 
+	notes__sort_from(session->notes, earlier_notes);
 	vector__exit(&preloader.dsos);
 	return error;
 }
@@ -211,7 +220,7 @@ struct error *report__find_paths(struct report *report, struct session *session,
 
 	TRY(count_stacks(&finder, session));
 	if (report->namer.needs_symbols && !report->options.dsos)
-		TRY(load_files(&finder, session->threads));
+		TRY(load_files(&finder, session));
 	finder.named = xcalloc(map__count(&finder.hists.frames) + 1, sizeof(*finder.named));
 	finder.dsos = xcalloc(machine__dso_count(session->machine), sizeof(*finder.dsos));
 	map__for_each(entry, &finder.hists.counts) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "script/frames.h"
 
-#include "script/digits.h"
+#include "base/digits.h"
 #include "session/sample_stack.h"
 
 enum {

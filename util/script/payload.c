@@ -226,7 +226,7 @@ void payload_printer__add(struct payload_printer *printer, const struct sample *
 	if (!evsel->tracepoint || size < COMMON_SIZE)
 		return;
 	strbuf__truncate(&printer->key, 0);
-	strbuf__add(&printer->key, &evsel->index, sizeof(evsel->index));
+	strbuf__add(&printer->key, &(u64){ evsel->index }, sizeof(u64));
 	strbuf__add(&printer->key, sample->raw.at + ignored, size - ignored);
 	printer->sample = sample;
 

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
+#include "base/digits.h"
 #include "base/text.h"
 #include "script/data_source.h"
-#include "script/digits.h"
 #include "script/payload.h"
 #include "script/rows.h"
 #include "session/scan.h"

@@ -62,6 +62,22 @@ static void release_descriptor(struct elf_file *file)
 	file__close(&file->fd);
 }
 
+/*
+ * libdw uses the search table only if its section comes before .eh_frame, as it does not from gold
+ * or mold. It would then parse and keep every entry up to the one that is asked for.
+ */
+static void put_search_table_first(const struct elf_file *file)
+{
+	GElf_Shdr table_header, frames_header;
+	Elf_Scn *table = elf_file__section_named(file, ".eh_frame_hdr", &table_header);
+	Elf_Scn *frames = elf_file__section_named(file, ".eh_frame", &frames_header);
+
+	if (table && frames && elf_ndxscn(frames) < elf_ndxscn(table)) {
+		gelf_update_shdr(frames, &table_header);
+		gelf_update_shdr(table, &frames_header);
+	}
+}
+
 bool cfi__open(struct cfi *cfi, const char *root, const char *path, const struct build_id *wanted)
 {
 	AUTO_FREE char *whole = xasprintf("%s%s", root, path);
@@ -70,6 +86,7 @@ bool cfi__open(struct cfi *cfi, const char *root, const char *path, const struct
 	if (!cfi->file.elf)
 		return false;
 	segment_list__load(&cfi->segments, &cfi->file);
+	put_search_table_first(&cfi->file);
 	cfi->eh_frame = dwarf_getcfi_elf(cfi->file.elf);
 	if (!open_debug_frame(cfi, &cfi->file) &&
 	    elf_file__open_debug(&cfi->file, root, path, &cfi->debug))

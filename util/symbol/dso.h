@@ -64,8 +64,7 @@ struct symbol {
 	u64 start, end; /* addresses */
 	const char *raw_name;
 	const char *name; /* private: see dso__symbol_name() */
-	u32 order;	  /* private, as is the rest: see symbol_table.h */
-	u8 kind, binding;
+	u8 kind, binding; /* private too: see symbol_table.h */
 };
 
 struct source_line {

@@ -74,14 +74,23 @@ static void name_slots(struct got_slots *slots, const struct elf_file *file, con
 	}
 }
 
-void got_slots__load(struct got_slots *slots, const struct elf_file *file)
+/* The slots of data, as against those of the PLT, can be megabytes of relocations. */
+static void load_slots(struct got_slots *slots, const struct elf_file *file, bool with_data)
 {
-	static const char *const sections[] = { ".rela.plt", ".rela.dyn", ".rel.plt", ".rel.dyn" };
 	GUARD(names_by_address__exit) struct names_by_address indirect = { 0 };
 
 	find_indirect_functions(&indirect, file);
-	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
-		name_slots(slots, file, sections[i], &indirect);
+	name_slots(slots, file, ".rela.plt", &indirect);
+	name_slots(slots, file, ".rel.plt", &indirect);
+	if (with_data) {
+		name_slots(slots, file, ".rela.dyn", &indirect);
+		name_slots(slots, file, ".rel.dyn", &indirect);
+	}
+}
+
+void got_slots__load(struct got_slots *slots, const struct elf_file *file)
+{
+	load_slots(slots, file, true);
 }
 
 /* An x86 stub is "[endbr] [bnd] jmp *SLOT", where i386's PIC form counts from the GOT. */
@@ -158,10 +167,11 @@ void imports__add_stubs(struct symbol_table *table, const struct elf_file *file)
 	static const char *const stubs[] = { ".plt", ".plt.sec", ".plt.got" };
 	GUARD(got_slots__exit) struct got_slots slots = { 0 };
 	u16 machine = file->header.e_machine;
+	GElf_Shdr header;
 
 	if (machine != EM_X86_64 && machine != EM_386 && machine != EM_AARCH64)
 		return;
-	got_slots__load(&slots, file);
+	load_slots(&slots, file, elf_file__section_named(file, ".plt.got", &header));
 	for (size_t i = 0; i < ARRAY_SIZE(stubs); i++)
 		add_section(table, file, &slots, stubs[i]);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/symbol_table.h"
 
+#include "base/radix_sort.h"
+
 /* How many symbols may lie inside another, and still leave the rest of that one to be found. */
 enum {
 	NESTING_LIMIT = 4
@@ -12,21 +14,6 @@ void symbol_table__exit(struct symbol_table *table)
 	vector__exit(&table->chosen[SYMBOL_FUNCTION]);
 	vector__exit(&table->chosen[SYMBOL_VARIABLE]);
 	arena__exit(&table->names);
-}
-
-static int compare_symbols(const void *left, const void *right)
-{
-	const struct symbol *a = left, *b = right;
-
-	return ORDER_BY(COMPARE(a->start, b->start), COMPARE(a->order, b->order));
-}
-
-static bool is_sorted(const struct symbol_table *table)
-{
-	for (size_t i = 1; i < table->symbols.count; i++)
-		if (table->symbols.items[i].start < table->symbols.items[i - 1].start)
-			return false;
-	return true;
 }
 
 /* Of several unsized aliases only the last gets a size, which is why that one is chosen. */
@@ -58,8 +45,7 @@ static bool is_better_alias(const struct symbol *a, const struct symbol *b)
 
 void symbol_table__seal(struct symbol_table *table)
 {
-	if (!is_sorted(table))
-		vector__sort(&table->symbols, compare_symbols);
+	RADIX_SORT(table->symbols.items, table->symbols.count, start);
 	give_sizes(table);
 
 	for (u32 i = 0; i < table->symbols.count; i++) {

@@ -35,7 +35,6 @@ void symbol_table__exit(struct symbol_table *table);
 /* The symbol's name must last as long as the table. */
 static inline void symbol_table__add(struct symbol_table *table, struct symbol symbol)
 {
-	symbol.order = (u32)table->symbols.count;
 	vector__push(&table->symbols, symbol);
 }
 

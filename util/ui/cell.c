@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/digits.h"
 #include "base/text.h"
 
 static struct cell number_cell(enum cell_type type, u64 number)
@@ -50,18 +51,20 @@ static void add_duration(struct strbuf *out, u64 nanoseconds)
 		double nanoseconds;
 		const char *name;
 	} units[] = {
-		{ 3600e9, "h " }, { 60e9, "m " }, { 1e9, "s " }, { 1e6, "ms" }, { 1e3, "us" }
+		{ 3600e9, " h " }, { 60e9, " m " }, { 1e9, " s " }, { 1e6, " ms" }, { 1e3, " us" }
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		double scaled = (double)nanoseconds / units[i].nanoseconds;
 
 		if (scaled >= 1) {
-			strbuf__printf(out, "%.2f %s", scaled, units[i].name);
+			digits__fixed(out, scaled, 0);
+			strbuf__puts(out, units[i].name);
 			return;
 		}
 	}
-	strbuf__printf(out, "%" PRIu64 " ns", nanoseconds);
+	digits__decimal(out, nanoseconds, 0, ' ');
+	strbuf__puts(out, " ns");
 }
 
 void cell__add_readable(const struct cell *cell, struct strbuf *out)
@@ -75,9 +78,9 @@ void cell__add_readable(const struct cell *cell, struct strbuf *out)
 	else if (cell->type == CELL_NANOSECONDS)
 		add_duration(out, cell->number);
 	else if (cell->type == CELL_PERCENT)
-		strbuf__printf(out, "%.2f%%", cell->percent);
+		digits__percent(out, cell->percent, 0);
 	else
-		strbuf__printf(out, "%" PRIu64, cell->number);
+		digits__decimal(out, cell->number, 0, ' ');
 }
 
 int cell__compare(struct cell a, struct cell b)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "script/text_cache.h"
 
-#include "script/digits.h"
+#include "base/digits.h"
 #include "tests/unit/support/unit.h"
 
 static void spell(void *calls, const void *key, struct strbuf *out)

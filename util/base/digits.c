@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "script/digits.h"
+#include "base/digits.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -22,6 +23,27 @@ void digits__decimal(struct strbuf *out, u64 value, size_t width, char fill)
 		*--at = (char)('0' + value % 10);
 	while (at > start)
 		*--at = fill;
+}
+
+void digits__fixed(struct strbuf *out, double value, size_t width)
+{
+	if (signbit(value) || !(value < UINT32_MAX)) {
+		strbuf__printf(out, "%*.2f", (int)width, value);
+		return;
+	}
+
+	/* A long double holds the product exactly, so this is the only rounding. */
+	u64 hundredths = (u64)llrintl((long double)value * 100);
+
+	digits__decimal(out, hundredths / 100, width - MIN(width, strlen(".00")), ' ');
+	strbuf__puts(out, ".");
+	digits__decimal(out, hundredths % 100, 2, '0');
+}
+
+void digits__percent(struct strbuf *out, double percent, size_t width)
+{
+	digits__fixed(out, percent, width - !!width);
+	strbuf__puts(out, "%");
 }
 
 void digits__address(struct strbuf *out, u64 value)

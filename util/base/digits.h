@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Numbers as printf() would write them, without its cost, for what is written of every sample or
+ * row. */
+#pragma once
+
+#include "base/strbuf.h"
+
+/* As "%*lu", padded with @fill. */
+void digits__decimal(struct strbuf *out, u64 value, size_t width, char fill);
+
+/* As "%*.2f". */
+void digits__fixed(struct strbuf *out, double value, size_t width);
+
+/* The same with a percent sign, which counts towards @width. */
+void digits__percent(struct strbuf *out, double percent, size_t width);
+
+/* As "%16lx". */
+void digits__address(struct strbuf *out, u64 value);
