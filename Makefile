@@ -44,6 +44,7 @@ LIBPERF_CPPFLAGS := -include base/types.h $(addprefix -isystem $(LIBPERF)/tools/
 
 # The debugger goes into other people's programs, so no sanitizer or switch changes its flags.
 REFCNT_FLAGS := $(COMMON_CPPFLAGS) -DREFCNT_DEBUG $(COMMON_CFLAGS) $(CFLAGS) -fPIC -fno-lto
+REFCNT_ARCHIVES := -liberty $(if $(filter --coverage,$(CFLAGS)),-lgcov)
 # libunwind also defines the _Unwind_* functions. Unless libgcc's come first, pthread_exit crashes
 # a C++ program.
 REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -llzma -lzstd -lz -pthread
@@ -102,11 +103,11 @@ fuzzers: $(patsubst $(O)/tests/fuzz/%,run/%,$(filter $(FUZZ_TESTS),$(TESTS)))
 $(FUZZ_TESTS:$(O)/tests/fuzz/%=run/%): run/%: $(O)/%
 	@tests/fuzz/run $< $(MINUTES)
 
-# Atomic counts stay right under threads, and old ones must not add to the new.
+# Runs under a limit on file size can't write their counts, and must not say so.
 coverage:
 	@tools/setup --check coverage
 	@mkdir -p $(O)/coverage && find $(O)/coverage -name '*.gcda' -delete
-	@$(MAKE) --no-print-directory O=$(O)/coverage CC=gcc \
+	@GCOV_ERROR_FILE=/dev/null $(MAKE) --no-print-directory O=$(O)/coverage CC=gcc \
 		CFLAGS='-O1 -g --coverage -fprofile-update=atomic' test
 	@gcovr --filter util/ --fail-under-line 90 $(O)/coverage
 
@@ -181,7 +182,7 @@ $(O)/%.o: %.c $(O)/flags
 
 # One object that exports refcnt__* alone, so that no other name can clash with a program's.
 $(O)/librefcnt.a: $(REFCNT_OBJECTS) $(O)/refcnt/layers.a util/refcnt/Build
-	$(call step,LINK) $(CC) -r -nostdlib -o $(O)/refcnt/whole.o $(filter %.o %.a,$^) -liberty && \
+	$(call step,LINK) $(CC) -r -nostdlib -o $(O)/refcnt/whole.o $(filter %.o %.a,$^) $(REFCNT_ARCHIVES) && \
 		$(OBJCOPY) --wildcard --keep-global-symbol='refcnt__*' $(O)/refcnt/whole.o && \
 		$(RM) $@ && $(AR) rcs $@ $(O)/refcnt/whole.o
 

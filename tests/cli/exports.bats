@@ -90,7 +90,7 @@ assert_joins() {
 	assert_contains "$stderr" "can't write /dev/full: No space left"
 
 	echo old >out
-	without_room() { (trap '' XFSZ && ulimit -f 1 && "$PERFLINE" "$@"); }
+	without_room() { (trap '' XFSZ && with_file_limit 1024 "$PERFLINE" "$@"); }
 	run -1 without_room lock report -q -i "$DATA/lockdep.data.gz" --output out --json
 	assert_equal "$(cat out*)" old
 }

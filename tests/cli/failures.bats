@@ -7,7 +7,7 @@ load recording
 
 # run_limited BYTES ARGUMENT...: both streams go to a pipe, which the limit spares.
 run_limited() {
-	run prlimit --fsize="$1" "$PERFLINE" "${@:2}"
+	run with_file_limit "$1" "$PERFLINE" "${@:2}"
 }
 
 @test "an export that meets the limit says so, and leaves the older file alone" {

@@ -12,6 +12,11 @@ export ROOT PERFLINE DATA=$ROOT/tests/data WORKLOADS=$ROOT/tests/workloads
 export HOME=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}
 unset PERF_BUILDID_DIR
 
+# with_file_limit BYTES COMMAND...: the limit would cut off the counts of `make coverage` too.
+with_file_limit() {
+	GCOV_PREFIX=$BATS_FILE_TMPDIR/counts prlimit --fsize="$1" "${@:2}"
+}
+
 fail() {
 	printf '%s\n' "$@" >&2
 	return 1

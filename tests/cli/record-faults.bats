@@ -103,7 +103,7 @@ assert_waits_survive() {
 
 @test "a lock recording is readable after the disk fills" {
 	need_contention
-	run -1 prlimit --fsize=200000 "$PERFLINE" lock record -- "$BIN/kernel-locks" 10000000
+	run -1 with_file_limit 200000 "$PERFLINE" lock record -- "$BIN/kernel-locks" 10000000
 	assert_contains "$output" "perf.data: can't be written (make room"
 	assert_waits_survive
 }

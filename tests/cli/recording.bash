@@ -37,6 +37,7 @@ drop_privileges() {
 	if ((!EUID)); then
 		as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 		chown 65534 .
+		export GCOV_PREFIX=$PWD/.counts # that user can't add to those of `make coverage`
 		printf '#!/bin/sh\nexec %s "$@"\n' "${as_user[*]} $BIN/perfline" >as-nobody
 		chmod +x as-nobody
 		PERFLINE=$PWD/as-nobody
