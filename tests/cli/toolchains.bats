@@ -157,6 +157,27 @@ synthesize() {
 	assert_hot_line spin --symfs root
 }
 
+@test "without a build id, a debug link counts only if its checksum agrees" {
+	build gcc -Wl,--build-id=none
+	objcopy --only-keep-debug spin spin.debug
+	objcopy --strip-all --add-gnu-debuglink=spin.debug spin
+	assert_found
+	echo >>spin.debug
+	assert_hottest "[unknown] ($PWD/spin)"
+}
+
+@test "DWARF that dwz moved to a shared file is found there" {
+	build gcc
+	cp spin twin
+	mkdir shared
+	dwz -m shared/dwarf -r spin twin
+	assert_inlined_frame
+	rm shared/dwarf
+	mkfifo shared/dwarf
+	run_ok script -F ip,sym,dso
+	[[ $output == *" spin ("* && $output != *inlined* ]]
+}
+
 @test "MiniDebugInfo is read, unless it is damaged or expands without end" {
 	build gcc
 	objcopy --only-keep-debug spin mini
