@@ -65,7 +65,7 @@ static void critical_section__leave(const struct critical_section *section)
 
 #define CRITICAL_SECTION()             \
 	GUARD(critical_section__leave) \
-	const struct critical_section section = critical_section__enter()
+	const struct critical_section section UNUSED = critical_section__enter()
 
 static u32 intern_stack(void *caller)
 {
