@@ -196,16 +196,6 @@ static void settle(struct annotate_settings *settings)
 	options->lists_callers = settings->filter.symbol;
 }
 
-static struct error *check_cpus(const struct session *session)
-{
-	vector__for_each(evsel, &session->data->evlist.evsels)
-		if (!evsel__is_dummy(*evsel) && !evsel__samples(*evsel, PERF_SAMPLE_CPU))
-			return error__new(
-				"%s: does not say which CPU a sample was on; record with --sample-cpu",
-				session->data->path);
-	return NULL;
-}
-
 static struct error *run_annotate(void *context, struct invocation *invocation)
 {
 	struct annotate_settings *settings = context;
@@ -224,8 +214,7 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 	settings->reporting.prefers_browser = !settings->style.is_compact;
 	TRY(reporting__open(&settings->reporting, invocation, &session));
 	settle(settings);
-	if (settings->samples.cpus)
-		TRY(check_cpus(session));
+	TRY(sample_filter__check(&samples, session->data));
 	annotator__init(&annotator, session, &settings->options);
 	TRY(profile__count(&annotator.profile, session, &samples, !settings->options.no_callees));
 	TRY(profile__choose(&annotator.profile, session, &settings->filter));

@@ -28,6 +28,10 @@ static struct error *show(const struct reporting *reporting, const struct eviden
 
 	double percent = findings__costly_percent(&findings);
 
+	if (limit->is_set && findings__are_blind(&findings))
+		return error__new(
+			"%s: has too few usable samples to check --fail-above; record for longer, and keep the program's binary",
+			evidence->session->data->path);
 	if (limit->is_set && percent > limit->percent)
 		return error__new("%s: false sharing has %.1f%% of the %s, which is above %g%%",
 				  evidence->session->data->path, percent,

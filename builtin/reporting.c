@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/strbuf.h"
 #include "ui/outlets.h"
 #include "ui/render.h"
@@ -137,6 +138,7 @@ struct error *reporting__open(struct reporting *reporting, const struct invocati
 	options.input = options.input ?: "perf.data";
 	reporting->destination = invocation->output;
 	TRY(direct_output(reporting, options.input));
+	file__allow_most(); /* each binary stays open for its DWARF */
 	if (!invocation->quiet)
 		output__show_progress(reporting->destination);
 	options.progress = reporting->destination->progress;

@@ -119,6 +119,8 @@ contention() {
 	assert_json '[.locks[].contended]' '[1101,32]'
 	contention --json -S pipe_wr -Y mutex
 	assert_json '[.callers[] | [.caller, .contended]]' '[["pipe_write+0x3d",1600]]'
+	contention -L nonsense
+	assert_contains "$stderr" "no lock passes the filters"
 	run_misused lock contention -Y nonsense
 }
 

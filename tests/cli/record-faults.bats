@@ -125,6 +125,17 @@ assert_waits_survive() {
 	assert_touches 1000
 }
 
+@test "a ring that is full at the end tells of its loss, in a group with :S too" {
+	local modifiers
+
+	for modifiers in u uS; do
+		# The recorder goes on only once the workload has ended.
+		run_ok record -m 1 -e "{page-faults,dummy}:$modifiers" -c 1 -- \
+			sh -c 'kill -STOP $PPID; (sleep 0.5; kill -CONT $PPID) & exec "$BIN/tally" 500'
+		assert_stats '.totals.lost + .totals.samples >= 1000' true
+	done
+}
+
 @test "the paranoia is explained" {
 	drop_privileges
 	need_refusal kernel

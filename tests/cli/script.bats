@@ -117,6 +117,10 @@ patch() {
 		# shellcheck disable=SC2086 # an option and its value
 		run_misused script -i lockdep.data $words
 	done
+	for words in script report annotate; do
+		run_fails "$words" -i "$DATA/group.data" -C 0
+		assert_contains "$stderr" "record with --sample-cpu"
+	done
 	run_fails script -i "$DATA/group.data" -F +cpu
 	assert_contains "$stderr" "its samples have no 'cpu'"
 }

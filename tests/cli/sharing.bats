@@ -164,6 +164,12 @@ for mine in 0, 1:
 	run_ok c2c report --fail-above 5
 }
 
+@test "c2c report --fail-above: fails where it could not look" {
+	run_ok c2c report -i "$DATA/sharing.data.gz" --symfs "$DATA/symfs" --fail-above 100
+	run_status 1 c2c report -i "$DATA/sharing.data.gz" --symfs . --fail-above 100
+	assert_contains "$stderr" "too few usable samples"
+}
+
 @test "c2c report: without debug information, symbol and offset" {
 	strip -g "$BIN/sharing-O2" -o "$BIN/bare"
 	chmod 755 "$BIN/bare"

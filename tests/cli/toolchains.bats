@@ -87,6 +87,33 @@ synthesize() {
 	done
 }
 
+@test "calls by each linker's stubs and GOT are named" {
+	printf '%s\n' '#include <time.h>' \
+		'int main(void) { while (clock() < 30000) for (volatile int i = 0; i < 100000; i++); }' >spin.c
+	for linker in bfd gold lld mold; do
+		for way in plt:-fplt got:-fno-plt got:-fno-plt\ -Wl,-z,now; do
+			# shellcheck disable=SC2086 # one way has two flags
+			build gcc -fuse-ld=$linker ${way#*:}
+			record -N ./spin
+			run_ok annotate --stdio main
+			assert_contains "$output" "<clock@${way%%:*}>"
+		done
+	done
+}
+
+@test "the lines of code that the linker discarded don't cover those that run" {
+	{
+		echo 'extern volatile long unread; void unused(void) {'
+		seq -f 'unread += %g;' 3000
+		echo '}'
+	} >dead.h
+	for linker in bfd gold lld mold; do
+		build gcc -include dead.h -ffunction-sections -Wl,--gc-sections -fuse-ld=$linker
+		assert_found
+		assert_json '[.symbols[0].instructions[].file | split("/")[-1]] | unique' '["spin.c"]'
+	done
+}
+
 @test "gcc and clang, with DWARF 4 and 5, plain and compressed" {
 	for compiler in gcc clang; do
 		for flags in -gdwarf-{4,5}{,' -gz=zlib'}; do
@@ -118,6 +145,46 @@ synthesize() {
 			assert_inlined_frame
 			assert_hot_line spin
 		done
+	done
+}
+
+@test "split DWARF has the source view" {
+	gcc -O2 -g -gsplit-dwarf "$WORKLOADS/hotspots.c" -o hotspots
+	record -N -g ./hotspots 2000
+	run_ok annotate --stdio --source-view crunch
+	assert_contains "$output" "/* CYCLES */  [+] mix"
+}
+
+@test "a function is found with its version or without" {
+	echo 'V1 { global: spin; };' >versions
+	echo '__asm__(".symver inner, spin@@V1, remove");' >>spin.c
+	gcc -O2 -g -DSPIN=inner -DLIBRARY -shared -fPIC -Wl,--version-script=versions spin.c -o libspin.so
+	echo 'void spin(long); int main(void) { spin(50000000); }' | gcc -xc - -L. -lspin -Wl,-rpath,"$PWD"
+	record -N ./a.out
+	for name in spin spin@@V1; do
+		assert_hot_line spin@@V1 "$name"
+		assert_hottest "spin@@V1 ($PWD/libspin.so)" -S "$name"
+		run_ok report --stdio -S "$name"
+		assert_contains "$output" "[.] spin@@V1"
+	done
+}
+
+@test "a program without a build id that is newer than the recording earns a warning" {
+	build gcc -Wl,--build-id=none
+	record -N ./spin
+	run_ok report --stdio -d spin
+	assert_equal "$stderr" ""
+	touch -d '1 minute' spin
+	run_ok report --stdio -d spin
+	assert_contains "$stderr" "spin: is newer than the recording"
+}
+
+@test "a source file's lines may end in LF, CRLF or CR" {
+	for ending in '\r\n' '\r'; do
+		sed -z "s/\\n/$ending/g" "$SOURCES/spin.c" >spin.c
+		build gcc
+		assert_found
+		assert_json '[.. | objects | select(.line? == '"$HOT"').text | strings | select(test("^\twhile.*HOT ../?$"))] | length > 0' true
 	done
 }
 
@@ -176,6 +243,7 @@ synthesize() {
 	mkfifo shared/dwarf
 	run_ok script -F ip,sym,dso
 	[[ $output == *" spin ("* && $output != *inlined* ]]
+	assert_contains "$stderr" "keeps part of its DWARF in shared/dwarf"
 }
 
 @test "MiniDebugInfo is read, unless it is damaged or expands without end" {

@@ -120,6 +120,19 @@ check_mode() {
 	check_mode timed gate want_gate_soon hold_gate
 }
 
+@test "names are the same with split DWARF, and without a PLT" {
+	local build
+
+	for build in "gcc -gsplit-dwarf" "gcc -gsplit-dwarf -gdwarf-4" "clang -gsplit-dwarf" \
+		"gcc -fno-plt -Wl,-z,now" "gcc -fno-plt -fuse-ld=mold" "clang -fno-plt"; do
+		echo "built with: $build"
+		$build -O2 -g -pthread "$WORKLOADS/locks/user-locks.c" -o program
+		record ./program 20
+		assert_that 'user[:2] | map([.name, top(.waiters), top(held)] | join(" ")) | join(", ")' \
+			"cache.lock lookup rebuild_index, struct journal.mutex append flush_journal"
+	done
+}
+
 @test "a priority-inheriting mutex" {
 	check_mode inherit gate want_gate hold_gate
 }

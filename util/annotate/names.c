@@ -3,6 +3,7 @@
 
 #include "base/str.h"
 #include "symbol/binary.h"
+#include "symbol/demangle.h"
 
 enum {
 	LONGEST_WHOLE_NAME = 60
@@ -50,7 +51,8 @@ static bool starts_with_whole(const char *name, const char *wanted)
 {
 	size_t length = strlen(wanted);
 
-	return !strncmp(name, wanted, length) && strchr("( .[", name[length]);
+	return !strncmp(name, wanted, length) &&
+	       (strchr("( .[", name[length]) || is_symbol_version(name + length));
 }
 
 bool name__matches(const char *name, const char *wanted)

@@ -216,17 +216,14 @@ static struct error *open_row(void *listing, const void *row, struct view *detai
 	return NULL;
 }
 
-static struct place place_of(struct source_frame *frame, struct arena *arena)
+static struct place place_of(struct binary *binary, struct source_frame *frame, struct arena *arena)
 {
 	struct place place = { .source = frame->source };
-	int line;
 
 	if (frame->function)
 		place.function = name__shortened(frame->function, arena);
-	if (frame->die.addr && !dwarf_decl_line(&frame->die, &line))
-		place.declared =
-			(struct source_line){ dwarf_decl_file(&frame->die) ?: frame->source.file,
-					      (u32)line };
+	if (frame->die.addr)
+		place.declared = debug_info__declared_line(binary__debug_info(binary), &frame->die);
 	return place;
 }
 
@@ -240,7 +237,7 @@ static struct site site_of(struct binary *binary, const struct instruction_row *
 	struct place *places = arena__new(arena, struct place, frames.count);
 
 	for (size_t i = 0; i < frames.count; i++)
-		places[i] = place_of(&frames.items[frames.count - 1 - i], arena);
+		places[i] = place_of(binary, &frames.items[frames.count - 1 - i], arena);
 	return (struct site){ &row->cost, places, frames.count };
 }
 

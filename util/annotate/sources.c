@@ -56,6 +56,7 @@ static const char *as_utf8(const char *text, struct arena *arena)
 	return (const char *)converted;
 }
 
+/* As for a compiler, a line ends with LF, CRLF or CR. */
 static struct source_file split_lines(struct arena *arena, char *text, char *end)
 {
 	AUTO_VECTOR(const char *) lines = { 0 };
@@ -63,10 +64,11 @@ static struct source_file split_lines(struct arena *arena, char *text, char *end
 	if (str__starts_with(text, "\xef\xbb\xbf"))
 		text += 3;
 	for (char *stop; text < end; text = stop + 1) {
-		stop = memchr(text, '\n', (size_t)(end - text)) ?: end;
+		for (stop = text; stop < end && *stop != '\n' && *stop != '\r';)
+			stop++;
+		if (stop + 1 < end && stop[0] == '\r' && stop[1] == '\n')
+			*stop++ = '\0';
 		*stop = '\0';
-		if (stop > text && stop[-1] == '\r')
-			stop[-1] = '\0';
 		vector__push(&lines, text);
 	}
 	if (!lines.count)

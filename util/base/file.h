@@ -29,3 +29,6 @@ MUST_CHECK struct error *file__open_temporary(int *fd);
 
 /* Makes an empty file there, which the caller removes. The caller frees *@path even on failure. */
 MUST_CHECK struct error *file__make_temporary(char **path);
+
+/* Raises the limit on open files as far as it goes. Children inherit it. */
+void file__allow_most(void);

@@ -103,6 +103,7 @@ static struct error *load(struct perf_data *data, const char *path, bool force, 
 			     : source__open(&source, path, force, notes));
 	data->path = xstrdup(source.name);
 	data->owner = source.owner;
+	data->modified = source.modified;
 	data->tail_is_lost = source.is_cut_off;
 	TRY(error__wrap(read_header(&header, &source), "%s", data->path));
 

@@ -24,6 +24,7 @@ struct perf_data {
 	bool swapped;
 	bool is_pipe;
 	u32 owner;	   /* the file's */
+	s64 modified;	   /* likewise, in seconds; 0 for a pipe */
 	bool tail_is_lost; /* it was cut off, or its recorder was killed: features may be missing */
 	struct evlist evlist;
 	struct env env;

@@ -113,6 +113,7 @@ static struct error *examine(struct source *source, bool force)
 			"%s: belongs neither to you nor to root; use -f to read it anyway",
 			source->name);
 	source->owner = status.st_uid;
+	source->modified = S_ISREG(status.st_mode) ? status.st_mtime : 0;
 	source->size = S_ISREG(status.st_mode) ? (u64)status.st_size : 0;
 	source->stored_size = source->size ?: UINT64_MAX;
 	return NULL;

@@ -12,6 +12,7 @@ struct source {
 	u64 size;
 	u64 stored_size; /* before gzip was expanded; UINT64_MAX for a pipe */
 	u32 owner;
+	s64 modified;	 /* in seconds; 0 for a pipe */
 	bool is_cut_off; /* its gzip stream ended early */
 };
 

@@ -22,15 +22,25 @@ static bool end(struct kernel_locks *locks, struct lock_id lock, u32 actor, u64 
 	return true;
 }
 
+/* Their waiters retake that spinlock, which has the same address, each time that they wake. */
+static bool starts_with_spinlock(enum lock_type type)
+{
+	return type == LOCK_SEMAPHORE || type == LOCK_RT_MUTEX;
+}
+
 static void begin(struct kernel_locks *locks, struct lock_id lock, u64 time,
 		  const struct lock_event *event)
 {
-	const struct wait *earlier = waits__find(&locks->waits, lock, event->actor);
+	struct wait *earlier = waits__find(&locks->waits, lock, event->actor);
+	bool goes_on = earlier && !session__has_gap(locks->ledger->session, earlier->since, time);
 
 	/* A mutex begins again each time that it turns from spinning to sleep, or back. */
-	if (earlier && event->type == LOCK_MUTEX &&
-	    !session__has_gap(locks->ledger->session, earlier->since, time))
+	if (goes_on && event->type == LOCK_MUTEX)
 		return;
+	if (goes_on && event->type == LOCK_SPINLOCK && starts_with_spinlock(earlier->type)) {
+		earlier->spins_inside = true;
+		return;
+	}
 	if (earlier)
 		end(locks, lock, event->actor, time, WAIT_BROKEN);
 	waits__put(&locks->waits,
@@ -53,8 +63,11 @@ static void end_for_certain(struct kernel_locks *locks, struct lock_id lock, u32
 {
 	u64 *last_ended = time_by_actor__at(&locks->last_ended, actor);
 	u64 *outcomes = locks->ledger->outcomes;
+	struct wait *wait = waits__find(&locks->waits, lock, actor);
 
-	if (!end(locks, lock, actor, time, outcome)) {
+	if (wait && wait->spins_inside) {
+		wait->spins_inside = false;
+	} else if (!end(locks, lock, actor, time, outcome)) {
 		if (session__has_gap(locks->ledger->session, *last_ended, time))
 			outcomes[WAIT_VOIDED]++;
 		else

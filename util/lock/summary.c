@@ -211,10 +211,12 @@ static void add_rows(struct lock_summary *summary)
 	AUTO_FREE u32 *links = xcalloc(map__count(tallies), sizeof(*links));
 	GUARD(holder_sums__exit) struct holder_sums holders = { 0 };
 	GUARD(chains__exit) struct chains chains = { 0 };
+	size_t passing = 0;
 
 	map__for_each(tally, tallies) {
 		if (!lock_filter__passes(&summary->options.filter, &summary->names, &tally->key))
 			continue;
+		passing++;
 		if (summary->options.grouping == GROUP_BY_HOLDER &&
 		    !lock_type__is_idle(tally->key.type))
 			add_holders(summary, &holders, &tally->value);
@@ -222,6 +224,8 @@ static void add_rows(struct lock_summary *summary)
 			chain__add(chains__at(&chains, row_key_of(summary, &tally->key)), links,
 				   (u32)(tally - tallies->entries.items));
 	}
+	if (map__count(tallies) && !passing)
+		notes__warn(summary->profile->session->notes, "no lock passes the filters");
 	map__for_each(holder, &holders)
 		add_row(summary, &holder->key, &holder->value, NULL, 0);
 	map__for_each(chain, &chains)

@@ -104,6 +104,21 @@ static void find_calls(struct site *site, const source_stack *frames, const stru
 	}
 }
 
+/* Without a PLT, clang keeps a lock function's address in a register for the calls of a loop. */
+static bool points_to_lock_functions(const struct stack_frame *own)
+{
+	const struct symbol *function = dso__function_at(own->dso, own->address);
+	AUTO_FREE branch_list loads = { 0 };
+
+	if (function)
+		branches__prepared(dso__binary(own->dso), function, &loads);
+	vector__for_each(load, &loads) {
+		if (kind_of(&(struct stack_frame){ .function = load->import }, 1))
+			return true;
+	}
+	return false;
+}
+
 /*
  * A program calls its lock functions by name. So where it called through a pointer, that led to a
  * function of its own, which then left by a tail call and can't be named.
@@ -114,7 +129,8 @@ static bool hides_a_function(const source_stack *frames, const struct stack_fram
 
 	return own != frames->items && own->function && !own->is_tail_call &&
 	       own[-1].dso != own->dso &&
-	       !branches__call_before(dso__binary(own->dso), own->address + 1, &call);
+	       !branches__call_before(dso__binary(own->dso), own->address + 1, &call) &&
+	       !points_to_lock_functions(own);
 }
 
 /* CPython has no other use for condition variables. */

@@ -48,7 +48,7 @@ static struct wait *wait_of(const struct lock_queue *queue, u32 actor)
 	return NULL;
 }
 
-const struct wait *waits__find(const struct waits *waits, struct lock_id lock, u32 actor)
+struct wait *waits__find(const struct waits *waits, struct lock_id lock, u32 actor)
 {
 	return wait_of(lock_queues__find(&waits->queues, lock), actor);
 }

@@ -41,6 +41,7 @@ struct wait {
 	enum lock_type type;
 	u64 since, until; /* while it is open, its charges reach to `until` */
 	bool saw_release;
+	bool spins_inside;	       /* for the spinlock with which this lock starts */
 	bool ends_unexplained;	       /* it was taken out with a last charge to nobody */
 	VECTOR(struct charge) charges; /* they add up to its length */
 };
@@ -76,7 +77,7 @@ static inline bool waits__may_have(const struct waits *waits, struct lock_id loc
 	return waits->in_bucket[lock_id__bucket(lock)];
 }
 
-const struct wait *waits__find(const struct waits *waits, struct lock_id lock, u32 actor);
+struct wait *waits__find(const struct waits *waits, struct lock_id lock, u32 actor);
 
 /* Takes over a new wait, whose `until` is its `since`, or one that was taken out and goes on. */
 void waits__put(struct waits *waits, const struct wait *wait, u64 time);

@@ -191,7 +191,7 @@ static struct error *account_for_losses(struct recorder *recorder)
 	     event < rig->rigged + rig->events->count; event++) {
 		for (size_t i = 0; i < event->ids.count; i++) {
 			u64 lost = sampler__lost(event->samplers.items[i / event->cpus.count],
-						 i % event->cpus.count);
+						 i % event->cpus.count, event->ids.items[i]);
 
 			if (lost)
 				synthesizer__lost_samples(&synthesizer, event->ids.items[i], lost);

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "record/refusal.h"
 
 enum {
@@ -149,15 +149,6 @@ static struct error *connect_event(struct rig *rig, const struct event *event,
 	return NULL;
 }
 
-/* It takes a descriptor for each event, thread and CPU. */
-static void allow_most_files(void)
-{
-	struct rlimit files;
-
-	if (!getrlimit(RLIMIT_NOFILE, &files))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
-}
-
 struct error *rig__open(struct rig *rig, const struct record_settings *settings, event_list *events,
 			const pid_list *tids, struct notes *notes)
 {
@@ -168,7 +159,7 @@ struct error *rig__open(struct rig *rig, const struct record_settings *settings,
 	rig->rigged = xcalloc(events->count, sizeof(*rig->rigged));
 	TRY(choose_cpus(rig, settings->cpus));
 
-	allow_most_files();
+	file__allow_most(); /* one for each event, thread and CPU */
 	while (!open_threads(rig, tids, &refusal)) {
 		close_samplers(rig, 0);
 		if (!refusal__work_around(&refusal, events, notes))

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <internal/evsel.h>
 #include <internal/xyarray.h>
@@ -13,9 +14,11 @@
 #include <perf/threadmap.h>
 
 #include "base/strbuf.h"
+#include "data/format.h"
 
 enum {
-	MOST_CPU_DIGITS = 4
+	MOST_CPU_DIGITS = 4,
+	LONGEST_READING = 16 << 10, /* the kernel refuses a group that would need more */
 };
 
 /* The public interface has neither descriptors nor more than one group, hence the inner headers. */
@@ -122,11 +125,21 @@ int sampler__fd(const struct sampler *sampler, size_t place)
 	return fd ? *fd : -1;
 }
 
-u64 sampler__lost(const struct sampler *sampler, size_t place)
+/* libperf can't read a group that it did not build. A reading ends with each member's value, id and
+ * loss. */
+u64 sampler__lost(const struct sampler *sampler, size_t place, u64 id)
 {
-	struct perf_counts_values counts = { 0 };
+	u64 words[LONGEST_READING / sizeof(u64)];
 
-	return perf_evsel__read(sampler->evsel, (int)place, 0, &counts) ? 0 : counts.lost;
+	if (!(sampler->evsel->attr.read_format & READ_FORMAT_LOST))
+		return 0;
+	for (ssize_t end =
+		     read(sampler__fd(sampler, place), words, sizeof(words)) / (ssize_t)sizeof(u64);
+	     end >= 3; end -= 3) {
+		if (words[end - 2] == id)
+			return words[end - 1];
+	}
+	return 0;
 }
 
 int sampler__map_rings(struct sampler *sampler, u32 pages)

@@ -30,7 +30,7 @@ void sampler__close(struct sampler *sampler);
 int sampler__fd(const struct sampler *sampler, size_t place);
 
 /* The events that its ring had no room for, if the attributes ask for that count. */
-u64 sampler__lost(const struct sampler *sampler, size_t place);
+u64 sampler__lost(const struct sampler *sampler, size_t place, u64 id);
 
 MUST_CHECK int sampler__map_rings(struct sampler *sampler, u32 pages);
 void *sampler__ring(const struct sampler *sampler, size_t place);

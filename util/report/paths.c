@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 
 #include "base/parallel.h"
-#include "base/str.h"
 #include "symbol/binary.h"
+#include "symbol/demangle.h"
 
 struct path_key {
 	const struct interned *stack;
@@ -107,8 +107,8 @@ static bool is_wanted(struct path_finder *finder, const struct task *task, u32 i
 
 	const struct function *host = host_of(name_frame(finder, ip));
 
-	return str__is_listed(options->symbols,
-			      host->symbol ? dso__symbol_name(dso, host->symbol) : host->name);
+	return symbol_name__is_listed(
+		options->symbols, host->symbol ? dso__symbol_name(dso, host->symbol) : host->name);
 }
 
 static void add_entry(struct path_finder *finder, const struct stack_counts_entry *entry)
@@ -162,6 +162,7 @@ static struct error *count_stacks(struct path_finder *finder, struct session *se
 
 	late.cpus = late.time = NULL;
 	TRY(sample_filter__init(&finder->by_time_and_cpu, &early));
+	TRY(sample_filter__check(&finder->by_time_and_cpu, session->data));
 	TRY(sample_filter__init(&finder->by_task, &late));
 	if (finder->report->namer.needs_symbols && !options->dsos)
 		dso__prefetch(machine__kernel(session->machine));

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "script/places.h"
 
-#include "base/str.h"
 #include "base/text.h"
 #include "script/fields.h"
 #include "session/source_stack.h"
+#include "symbol/demangle.h"
 
 static struct dso *dso_of(const struct place *place, const struct session *session)
 {
@@ -114,5 +114,5 @@ bool place__is_among(const struct place *place, const struct session *session, c
 	const struct symbol *symbol =
 		find_symbol(place, session, dso__address(dso, place->location.offset));
 
-	return symbol && str__is_listed(symbols, dso__symbol_name(dso, symbol));
+	return symbol && symbol_name__is_listed(symbols, dso__symbol_name(dso, symbol));
 }

@@ -63,6 +63,28 @@ void sample_filter__exit(struct sample_filter *filter)
 	vector__exit(&filter->cpus);
 }
 
+static bool all_events_sample(const struct perf_data *data, u64 field)
+{
+	vector__for_each(evsel, &data->evlist.evsels) {
+		if (!evsel__is_dummy(*evsel) && !evsel__samples(*evsel, field))
+			return false;
+	}
+	return true;
+}
+
+struct error *sample_filter__check(const struct sample_filter *filter, const struct perf_data *data)
+{
+	if (filter->cpus.count && !all_events_sample(data, PERF_SAMPLE_CPU))
+		return error__new(
+			"%s: does not say which CPU a sample was on; record with --sample-cpu",
+			data->path);
+	if ((filter->first_time || filter->last_time != UINT64_MAX) &&
+	    !all_events_sample(data, PERF_SAMPLE_TIME))
+		return error__new("%s: does not say when a sample was taken; record with -T",
+				  data->path);
+	return NULL;
+}
+
 static bool admits(const range_list *ranges, u32 id)
 {
 	return !ranges->count || range_list__has(ranges, id);

@@ -23,5 +23,9 @@ MUST_CHECK struct error *sample_filter__init(struct sample_filter *filter,
 					     const struct sample_filter_options *options);
 void sample_filter__exit(struct sample_filter *filter);
 
+/* Refuses a filter by CPU or by time where the samples do not say. */
+MUST_CHECK struct error *sample_filter__check(const struct sample_filter *filter,
+					      const struct perf_data *data);
+
 bool sample_filter__passes(const struct sample_filter *filter, const struct stamp *stamp,
 			   const struct task *task);

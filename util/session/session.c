@@ -20,6 +20,7 @@ struct error *session__open(const struct session_options *options, struct notes 
 	session->totals.by_event =
 		xcalloc(session->data->evlist.evsels.count, sizeof(*session->totals.by_event));
 	symbols.recording_owner = session->data->owner;
+	symbols.recording_time = session->data->modified;
 	session->machine = machine__new(&session->data->env, &symbols, notes);
 	session->chunks = xcalloc(1, sizeof(*session->chunks));
 	TRY(session__survey(session));

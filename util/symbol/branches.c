@@ -143,3 +143,26 @@ void branches__leaving(struct binary *binary, const struct symbol *function, bra
 	else if (machine_code__is_x86(&code))
 		list_x86(binary, &code, jumps);
 }
+
+void branches__prepared(struct binary *binary, const struct symbol *function, branch_list *loads)
+{
+	AUTO_MACHINE_CODE code = { 0 };
+	struct x86_instruction decoded;
+	const ZydisDecodedInstruction *info = &decoded.info;
+
+	if (!read_code(binary, function->start, function->end, &code) ||
+	    !machine_code__is_x86(&code))
+		return;
+	for (size_t at = 0; x86_instruction__decode(&decoded, &code, at); at += info->length) {
+		if (info->mnemonic != ZYDIS_MNEMONIC_MOV ||
+		    !(info->attributes & ZYDIS_ATTRIB_IS_RELATIVE))
+			continue;
+
+		struct branch load =
+			by_slot(binary, decoded.address,
+				decoded.address + info->length + (u64)info->raw.disp.value);
+
+		if (load.import)
+			vector__push(loads, load);
+	}
+}

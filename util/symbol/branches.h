@@ -18,3 +18,6 @@ bool branches__call_before(struct binary *binary, u64 return_address, struct bra
 
 /* Appends the jumps that may leave @function. */
 void branches__leaving(struct binary *binary, const struct symbol *function, branch_list *jumps);
+
+/* Appends each import whose address @function loads, as x86 code does to call it by a register. */
+void branches__prepared(struct binary *binary, const struct symbol *function, branch_list *loads);

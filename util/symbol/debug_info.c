@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "symbol/debug_file.h"
+#include "symbol/line_table.h"
 #include "symbol/relocatable.h"
 #include "symbol/split_unit.h"
 
@@ -19,6 +20,7 @@ struct code_range {
 typedef VECTOR(struct code_range) code_ranges;
 
 DEFINE_MAP(functions_by_unit, const void *, code_ranges);
+DEFINE_MAP(lines_by_unit, const void *, line_table);
 
 /* From libdw's name of a file in one unit to its full path. */
 DEFINE_MAP(full_paths, const char *, const char *);
@@ -30,6 +32,7 @@ struct debug_info {
 	struct elf_file supplement;
 	code_ranges units;
 	struct functions_by_unit functions;
+	struct lines_by_unit lines;
 	struct full_paths full_paths;
 	struct interner paths;
 };
@@ -60,29 +63,34 @@ static Dwarf_Die *die_at(const code_ranges *ranges, u64 address)
 }
 
 /* Left to itself, libdw would open whatever the file names, even a FIFO, and ignore the root. */
-static bool attach_supplement(struct debug_info *info, const struct elf_file *file,
-			      const char *root)
+static struct error *attach_supplement(struct debug_info *info, const struct elf_file *file,
+				       const char *root)
 {
 	const char *name;
 	const void *bytes;
 	ssize_t size = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &name, &bytes);
 
 	if (size <= 0)
-		return true;
+		return NULL;
 
 	struct build_id id = build_id__from(bytes, (size_t)size);
 
 	if (elf_file__open_supplement(file, root, name, &id, &info->supplement))
 		info->shared_dwarf = dwarf_begin_elf(info->supplement.elf, DWARF_C_READ, NULL);
 	dwarf_setalt(info->dwarf, info->shared_dwarf);
-	return info->shared_dwarf;
+	if (info->shared_dwarf)
+		return NULL;
+	return error__new("%s: keeps part of its DWARF in %s, which is missing or of another build",
+			  file->path, name);
 }
 
-static void warn(const struct debug_info *info, const char *lack, struct error *error)
+/* Turns @error into a warning. Returns whether there was none. */
+static bool tolerate(const struct debug_info *info, const char *lack, struct error *error)
 {
 	if (error && info->notes)
 		notes__warn(info->notes, "%s: %s", lack, error->message);
 	error__free(error);
+	return !error;
 }
 
 /* libelf reads zstd from version 0.189 on, and only if it was built to. */
@@ -107,11 +115,11 @@ struct debug_info *debug_info__new(const struct elf_file *file, const char *root
 	*info = (struct debug_info){ .file = file, .notes = notes };
 	if (!file->elf)
 		return info;
-	warn(info, "no source lines", expand_units(file));
+	tolerate(info, "no source lines", expand_units(file));
 	if (file->header.e_type == ET_REL)
 		relocatable__link_dwarf(file);
 	info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	if (!info->dwarf || !attach_supplement(info, file, root))
+	if (!info->dwarf || !tolerate(info, "no source lines", attach_supplement(info, file, root)))
 		return info;
 	for (Dwarf_CU *at = NULL; !dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &unit, NULL);)
 		if (unit.addr)
@@ -131,6 +139,9 @@ void debug_info__delete(struct debug_info *info)
 	map__for_each(unit, &info->functions)
 		vector__exit(&unit->value);
 	functions_by_unit__exit(&info->functions);
+	map__for_each(unit, &info->lines)
+		vector__exit(&unit->value);
+	lines_by_unit__exit(&info->lines);
 	full_paths__exit(&info->full_paths);
 	interner__exit(&info->paths);
 	free(info);
@@ -158,33 +169,89 @@ static const char *full_path(struct debug_info *info, Dwarf_Die *unit, const cha
 	return *path;
 }
 
+static struct source_line line_in(struct debug_info *info, Dwarf_Die *unit, u64 file, u64 line)
+{
+	Dwarf_Files *files;
+	const char *name = dwarf_getsrcfiles(unit, &files, NULL)
+				   ? NULL
+				   : dwarf_filesrc(files, file, NULL, NULL);
+
+	return name ? (struct source_line){ full_path(info, unit, name), (u32)line }
+		    : (struct source_line){ 0 };
+}
+
+/* libdw has expanded the section in place. */
+static struct cursor line_programs(const struct elf_file *file)
+{
+	GElf_Shdr header;
+	Elf_Data *data =
+		elf_getdata(elf_file__section_named(file, ".debug_line", &header)
+				    ?: elf_file__section_named(file, ".zdebug_line", &header),
+			    NULL);
+	bool is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+
+	if (!data || !data->d_buf)
+		return cursor__over("", 0, false);
+	return cursor__over(data->d_buf, data->d_size, is_big_endian != (BYTE_ORDER == BIG_ENDIAN));
+}
+
+static const line_table *lines_of(struct debug_info *info, Dwarf_Die *unit)
+{
+	bool is_new;
+	line_table *lines = lines_by_unit__claim(&info->lines, unit->addr, &is_new);
+	Dwarf_Attribute attribute;
+	Dwarf_Word offset;
+
+	if (is_new && !dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset)) {
+		struct cursor programs = line_programs(info->file);
+
+		cursor__bytes(&programs, offset);
+		line_table__load(lines, programs);
+	}
+	return lines;
+}
+
 struct source_line debug_info__line_at(struct debug_info *info, u64 address)
 {
 	Dwarf_Die *unit = die_at(&info->units, address);
-	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address) : NULL;
-	const char *name = dwarf_linesrc(line, NULL, NULL);
-	int number;
+	const struct line_range *range =
+		unit ? line_table__at(lines_of(info, unit), address) : NULL;
 
-	if (!name || dwarf_lineno(line, &number))
-		return (struct source_line){ 0 };
-	return (struct source_line){ full_path(info, unit, name), (u32)number };
+	return range ? line_in(info, unit, range->file, range->line) : (struct source_line){ 0 };
 }
 
 struct source_line debug_info__call_line(struct debug_info *info, Dwarf_Die *inlined)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word file, line;
-	Dwarf_Files *files;
 	Dwarf_Die unit;
 
 	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) ||
 	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) ||
-	    !dwarf_diecu(inlined, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL))
+	    !dwarf_diecu(inlined, &unit, NULL, NULL))
 		return (struct source_line){ 0 };
+	return line_in(info, &unit, file, line);
+}
 
-	const char *name = dwarf_filesrc(files, file, NULL, NULL);
+/* dwarf_decl_file() aborts on a split unit. The number counts in the unit that has the attribute.
+ */
+struct source_line debug_info__declared_line(struct debug_info *info, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word file;
+	Dwarf_Die unit;
+	int line;
 
-	return (struct source_line){ name ? full_path(info, &unit, name) : NULL, (u32)line };
+	if (dwarf_decl_line(die, &line) ||
+	    dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
+		return (struct source_line){ 0 };
+	return line_in(info, &unit, file, (u32)line);
+}
+
+void debug_info__complete_unit(struct debug_info *info, Dwarf_Die *unit)
+{
+	tolerate(info, "no inlined functions or variables", split_unit__open(info->file, unit));
 }
 
 static int add_function(Dwarf_Die *function, void *functions)
@@ -201,7 +268,7 @@ static const code_ranges *functions_of(struct debug_info *info, Dwarf_Die *unit)
 	if (is_new) {
 		Dwarf_Die whole = *unit;
 
-		warn(info, "no inlined functions", split_unit__open(info->file, &whole));
+		debug_info__complete_unit(info, &whole);
 		dwarf_getfuncs(&whole, add_function, functions, 0);
 		vector__sort(functions, compare_ranges);
 	}

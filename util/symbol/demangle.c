@@ -4,6 +4,8 @@
 #include <libiberty/demangle.h>
 #include <string.h>
 
+#include "base/str.h"
+
 /* Types are not demangled, or a C function called "t" would become "unsigned short". */
 bool is_mangled(const char *name)
 {
@@ -32,4 +34,17 @@ const char *demangle_briefly(const char *raw_name, struct interner *names)
 	if (plain)
 		return interner__string(names, plain);
 	return interner__add(names, raw_name, strcspn(raw_name, ".@"))->bytes;
+}
+
+bool is_symbol_version(const char *suffix)
+{
+	return suffix[0] == '@' && strcmp(suffix, "@plt") != 0;
+}
+
+bool symbol_name__is_listed(const char *list, const char *name)
+{
+	size_t length = strcspn(name, "@");
+	AUTO_FREE char *bare = is_symbol_version(name + length) ? xstrndup(name, length) : NULL;
+
+	return str__is_listed(list, name) || (bare && str__is_listed(list, bare));
 }

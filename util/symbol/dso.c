@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/dso.h"
 
+#include <sys/stat.h>
+
 #include "base/str.h"
 #include "symbol/binary.h"
 #include "symbol/cfi.h"
@@ -211,6 +213,21 @@ static struct error *lack_of_symbols(const struct dso *dso)
 		dso->identity.path, debug_path);
 }
 
+/* Without a build id, only its date tells. One below --symfs is a copy, and so is newer anyway. */
+static void warn_if_rebuilt(const struct dso *dso)
+{
+	const struct symbol_source *source = dso->contents->source;
+	struct stat status;
+
+	if (!dso->identity.build_id.size && !source->options.symfs &&
+	    source->options.recording_time && !stat(dso->identity.path, &status) &&
+	    status.st_mtime > source->options.recording_time)
+		notes__warn(
+			source->notes,
+			"%s: is newer than the recording, which has no build id for it, so its names may be wrong; record again",
+			dso->identity.path);
+}
+
 static struct error *load_file(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
@@ -225,6 +242,7 @@ static struct error *load_file(struct dso *dso)
 			xasprintf("%s; give --symfs a folder that has the recorded file", cause);
 		return error;
 	}
+	warn_if_rebuilt(dso);
 	if (contents->binary.mini_debug_problem)
 		return MOVE(contents->binary.mini_debug_problem);
 	return contents->binary.has_functions ? NULL : lack_of_symbols(dso);

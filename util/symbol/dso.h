@@ -24,6 +24,7 @@ struct symbol_options {
 	const char *vmlinux;
 	bool keep_mangled;
 	u32 recording_owner; /* whose JIT maps are trusted, besides root's and the user's */
+	s64 recording_time;  /* when it was last written, in seconds; 0 if unknown */
 };
 
 /* Where the dsos of one recording look for their files, and the kernel symbols that they share. */

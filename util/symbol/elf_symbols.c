@@ -20,14 +20,22 @@ const char *symbol_section__get(const struct symbol_section *section, size_t ind
 	return elf_strptr(section->elf, section->strings, symbol->st_name) ?: "";
 }
 
-static enum symbol_kind kind_of(const GElf_Sym *symbol, const GElf_Shdr *home)
+/* The GOT's slots are no variables of the program's, whatever a linker calls them. */
+static bool is_in_got(const char *name)
+{
+	const char *suffix = strrchr(name, '$');
+
+	return !strcmp(name, "_GLOBAL_OFFSET_TABLE_") || (suffix && !strcmp(suffix, "$got"));
+}
+
+static enum symbol_kind kind_of(const GElf_Sym *symbol, const char *name, const GElf_Shdr *home)
 {
 	switch (GELF_ST_TYPE(symbol->st_info)) {
 	case STT_FUNC:
 	case STT_GNU_IFUNC:
 		return SYMBOL_FUNCTION;
 	case STT_OBJECT:
-		return SYMBOL_VARIABLE;
+		return is_in_got(name) ? SYMBOL_MARKER : SYMBOL_VARIABLE;
 	case STT_NOTYPE: /* a label in assembly */
 		if (home->sh_flags & SHF_EXECINSTR &&
 		    GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN)
@@ -74,7 +82,7 @@ static void add_symbol(struct symbol_table *table, const struct elf_file *file,
 					 .end = symbol->st_size ? start + symbol->st_size
 								: home.sh_addr + home.sh_size,
 					 .raw_name = arena__strdup(&table->names, name),
-					 .kind = kind_of(symbol, &home),
+					 .kind = kind_of(symbol, name, &home),
 					 .binding = binding_of(symbol) |
 						    (symbol->st_size ? 0 : SYMBOL_UNSIZED),
 				 });

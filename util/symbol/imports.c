@@ -93,13 +93,16 @@ void got_slots__load(struct got_slots *slots, const struct elf_file *file)
 	load_slots(slots, file, true);
 }
 
-/* An x86 stub is "[endbr] [bnd] jmp *SLOT", where i386's PIC form counts from the GOT. */
+/* An x86 stub is "[endbr] [mov $N,%r11d] [bnd] jmp *SLOT", where i386's PIC form counts from the
+ * GOT. */
 static u64 x86_slot(struct cursor stub, u64 address, const struct elf_file *file, u64 got)
 {
 	const u8 *start = stub.at;
 	u8 byte = cursor__u8(&stub);
 
 	if (byte == 0xf3 && cursor__bytes(&stub, 3))
+		byte = cursor__u8(&stub);
+	if (byte == 0x41 && cursor__bytes(&stub, 5))
 		byte = cursor__u8(&stub);
 	if (byte == 0xf2)
 		byte = cursor__u8(&stub);

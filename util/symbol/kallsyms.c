@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "base/str.h"
 
 enum {
 	PAGE = 4096,
@@ -52,10 +53,14 @@ static void end_with_page(struct symbol *symbol)
 	symbol->end = (symbol->start + 2ULL * PAGE - 1) & ~(PAGE - 1ULL);
 }
 
+/* A marker bounds nothing, so the symbol before it needs an end too. */
 static void end_module(struct symbol_table *table)
 {
-	if (table->symbols.count)
-		end_with_page(vector__last(&table->symbols));
+	for (size_t i = table->symbols.count; i-- && table->symbols.items[i].end == UINT64_MAX;) {
+		end_with_page(&table->symbols.items[i]);
+		if (table->symbols.items[i].kind != SYMBOL_MARKER)
+			break;
+	}
 }
 
 static void enter_module(struct parser *parser, const char *name)
@@ -69,6 +74,12 @@ static void enter_module(struct parser *parser, const char *name)
 		     (struct kallsyms_module){ arena__strdup(&kallsyms->symbols.names, name),
 					       UINT64_MAX });
 	parser->module = vector__last(&kallsyms->modules);
+}
+
+/* A section's bounds are listed even where variables are not, and would seem to cover them all. */
+static bool is_section_bound(const char *name)
+{
+	return str__starts_with(name, "__start_") || str__starts_with(name, "__stop_");
 }
 
 /* "ADDRESS TYPE NAME", then perhaps a tab and "[MODULE]". Any other line is skipped. */
@@ -88,7 +99,10 @@ static void parse_line(struct parser *parser, char *line, char *end)
 
 	char *name = at + 3;
 	char *name_end = end[-1] == ']' ? name + strcspn(name, "\t ") : end;
-	enum symbol_kind kind = name[0] == '$' ? SYMBOL_MARKER : kind_of(at[1]);
+	enum symbol_kind kind = kind_of(at[1]);
+
+	if (name[0] == '$' || (kind == SYMBOL_VARIABLE && is_section_bound(name)))
+		kind = SYMBOL_MARKER;
 
 	if (name_end < end) {
 		enter_module(parser, name_end + 1);

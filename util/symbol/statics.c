@@ -23,7 +23,7 @@ static bool read_address(Dwarf_Die *variable, Dwarf_Addr *address)
 		return false;
 	*address = operations[0].number;
 	if (operations[0].atom != DW_OP_addr &&
-	    (operations[0].atom != DW_OP_addrx ||
+	    ((operations[0].atom != DW_OP_addrx && operations[0].atom != DW_OP_GNU_addr_index) ||
 	     dwarf_getlocation_attr(&location, operations, &indexed) ||
 	     dwarf_formaddr(&indexed, address)))
 		return false;
@@ -54,15 +54,18 @@ static void read_scope(struct statics *statics, Dwarf_Die *scope, unsigned int d
 
 static Dwarf_Die *variable_starting_at(struct statics *statics, u64 address)
 {
-	Dwarf *dwarf = debug_info__dwarf(binary__debug_info(statics->binary));
+	struct debug_info *info = binary__debug_info(statics->binary);
+	Dwarf *dwarf = debug_info__dwarf(info);
 	Dwarf_Die *variable, unit;
 
 	while (!(variable = variables_by_address__find(&statics->variables, address)) &&
 	       !statics->is_complete) {
 		statics->is_complete = dwarf_get_units(
 			dwarf, statics->last_read, &statics->last_read, NULL, NULL, &unit, NULL);
-		if (!statics->is_complete && unit.addr)
+		if (!statics->is_complete && unit.addr) {
+			debug_info__complete_unit(info, &unit);
 			read_scope(statics, &unit, 0);
+		}
 	}
 	return variable;
 }

@@ -104,6 +104,22 @@ TEST(a_mutex_that_begins_twice_waits_once_but_a_spinlock_is_broken)
 	assert_int_equal(result.waits.shortest_ns, 1);
 }
 
+TEST(a_semaphore_waits_once_though_it_spins_for_its_own_spinlock)
+{
+	AUTO_RECORDING *recording = recording__new();
+
+	recording__contention_events(recording);
+	STEP(BEGIN, 10, 7, .value = 0);
+	STEP(BEGIN, 50, 7, .value = AS_SPINLOCK);
+	STEP(END, 51, 7);
+	STEP(END, 110, 7);
+
+	struct result result = collect(recording);
+
+	assert_outcomes(result, [WAIT_FINISHED] = 1);
+	assert_int_equal(result.waits.total_ns, 100);
+}
+
 TEST(each_cpus_idle_task_waits_on_its_own)
 {
 	AUTO_RECORDING *recording = recording__new();
@@ -159,6 +175,7 @@ int main(void)
 		cmocka_unit_test(contended_and_then_release_is_a_failed_wait),
 		cmocka_unit_test(an_address_that_is_reused_keeps_both_names),
 		cmocka_unit_test(a_mutex_that_begins_twice_waits_once_but_a_spinlock_is_broken),
+		cmocka_unit_test(a_semaphore_waits_once_though_it_spins_for_its_own_spinlock),
 		cmocka_unit_test(each_cpus_idle_task_waits_on_its_own),
 		cmocka_unit_test(
 			waits_at_the_edges_are_unfinished_and_one_with_a_result_has_failed),

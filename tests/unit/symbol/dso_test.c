@@ -100,6 +100,7 @@ static const char kallsyms[] = "0000000000000000 A fixed_percpu_data\r\n"
 			       "not a symbol\r\n"
 			       "ffffffff81000100 T schedule\r\n"
 			       "ffffffff81000200 D jiffies\r\n"
+			       "ffffffff81000200 D __start_init_stack\r\n"
 			       "ffffffffc0005040 t second\t[snd_hda]\r\n"
 			       "ffffffffc0005010 t first\t[snd_hda]\r\n"
 			       "ffffffffc0005080 t third\t[snd_hda]";
