@@ -53,7 +53,7 @@ static const struct example examples[] = {
 static struct error *add(struct disassembly *disassembly, u16 machine, const void *bytes,
 			 size_t size)
 {
-	struct machine_code code = { .bytes = { (char *)bytes, size },
+	struct machine_code code = { .bytes = { .bytes = (char *)bytes, .length = size },
 				     .address = 0x1000,
 				     .machine = machine };
 
