@@ -34,12 +34,13 @@ static void warn(struct preserver *preserver, struct error *error)
 	error__free(error);
 }
 
+/* A copy that is smaller than the file at @path was stripped, and is replaced. */
 static bool should_store(const struct preserver *preserver, const struct build_id *id,
-			 const char *item)
+			 const char *item, const char *path)
 {
 	AUTO_FREE char *cached = build_cache__find(id, item);
 
-	return preserver->caches && id->size && !cached;
+	return preserver->caches && id->size && (!cached || file__size(cached) < file__size(path));
 }
 
 /* A process that still runs may have a file that is deleted, or in another mount namespace. */
@@ -81,9 +82,17 @@ static struct error *preserve_file(struct preserver *preserver, const struct dso
 	AUTO_ELF_FILE debug = { 0 };
 
 	list(preserver, use->mapping->dso, id, PERF_RECORD_MISC_USER);
-	if (!should_store(preserver, &id, "elf"))
+	if (!should_store(preserver, &id, "elf", identity->path))
 		return NULL;
-	TRY(open_mapped(use, &file));
+
+	AUTO_FREE char *cached = build_cache__find(&id, "elf");
+	struct error *error = open_mapped(use, &file);
+
+	/* What is larger at that path now may be another build. */
+	if (error && cached)
+		error__free(MOVE(error));
+	if (!file.elf)
+		return error;
 	TRY(build_cache__store(identity->path, &id, "elf", file.fd));
 	if (elf_file__has_dwarf(&file) || !elf_file__open_debug(&file, "", identity->path, &debug))
 		return NULL;
@@ -99,7 +108,7 @@ static struct error *preserve_vdso(struct preserver *preserver, const struct map
 		return NULL;
 	TRY(elf_file__open(&file, RUNNING_VDSO, &(struct build_id){ 0 }));
 	list(preserver, mapping->dso, file.build_id, PERF_RECORD_MISC_USER);
-	if (!should_store(preserver, &file.build_id, "vdso"))
+	if (!should_store(preserver, &file.build_id, "vdso", NULL))
 		return NULL;
 	return build_cache__store("[vdso]", &file.build_id, "vdso", file.fd);
 }

@@ -229,6 +229,12 @@ attach() {
 	assert_json 'any(.callers[].caller; test("mmap|mm_|pipe"))' true
 }
 
+@test "-p misses no thread that starts during the attach, or else says so" {
+	start "$BIN/relay" gate
+	run_status 143 record -e page-faults:u -c 1 -p "$!" -- sh -c 'touch gate; exec sleep 60'
+	[[ $stderr == *"threads kept starting"* ]] || assert_touches 200
+}
+
 @test "lock record takes none of the options of lock's reports" {
 	run_misused lock record --json -- true
 	assert_contains "$stderr" "--json"

@@ -10,7 +10,7 @@ setup_file() {
 	export BIN
 	chmod 755 "$BIN"
 	cp "$PERFLINE" "$BIN/perfline"
-	for name in tally kernel-locks may-sample contained; do
+	for name in tally relay kernel-locks may-sample contained; do
 		cc -O0 -g -no-pie -pthread "$WORKLOADS/$name.c" -o "$BIN/$name"
 	done
 	cc -O2 -g "$WORKLOADS/hotspots.c" -o "$BIN/hotspots"

@@ -113,6 +113,15 @@ REFCNT: Total 5 objects are not reclaimed.
    To see all backtraces, rerun with -v option'
 }
 
+@test "a missing .dwo file is named" {
+	cd "$BATS_TEST_TMPDIR"
+	# shellcheck disable=SC2046 # several flags
+	cc -g -gsplit-dwarf -DREFCNT_DEBUG "$WORKLOADS/refcnt/error-path.c" $(pkg-config --cflags --libs --static refcnt)
+	rm ./*.dwo
+	run -0 ./a.out
+	assert_contains "$output" "REFCNT: warning: no inlined functions or variables: $PWD/a-error-path.dwo"
+}
+
 @test "each of 300 classes has its line" {
 	scene many_classes
 	assert_contains "$report" "Total 45150 objects"

@@ -194,7 +194,7 @@ synthesize() {
 	dwo=$(echo ./*.dwo)
 	rm "$dwo"
 	run_ok script -F ip,sym,dso
-	assert_contains "$stderr" "${dwo#.}: is missing or of another build"
+	assert_contains "$stderr" "${dwo#.}: is missing, of another build"
 	mkfifo "$dwo"
 	run -0 timeout 10 "$PERFLINE" script -F ip,sym,dso
 	assert_contains "$output" "${dwo#.}: is not a regular file"
@@ -222,6 +222,39 @@ synthesize() {
 	assert_hottest "[unknown] ($PWD/spin)"
 	assert_contains "$stderr" "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
 	assert_hot_line spin --symfs root
+}
+
+@test "the fuller of a program and its cached copy gives the names" {
+	build gcc -Wl,--build-id
+	cp spin full
+	strip spin
+	record ./spin
+	cp full spin
+	record ./spin
+	strip spin
+	assert_hot_line spin
+	rm spin
+	assert_hot_line spin
+}
+
+@test "a program that is deleted before the recording ends is cached" {
+	build gcc -Wl,--build-id
+	record sh -c './spin 400; rm spin'
+	assert_hottest "spin ($PWD/spin)"
+}
+
+@test "inlined overloads have rows of their own" {
+	cat >overloads.cc <<-'END'
+		volatile int sink;
+		inline __attribute__((always_inline)) void work(int n) { while (n--) sink = n; }
+		inline __attribute__((always_inline)) void work(long n) { while (n--) sink = 0; }
+		int main(int argc, char **) { work(argc * 50000000); work(argc * 50000000L); }
+	END
+	g++ -O1 -g overloads.cc
+	record -N -g ./a.out
+	run_ok report --stdio -g none
+	assert_contains "$output" "work(int) (inlined)"
+	assert_contains "$output" "work(long) (inlined)"
 }
 
 @test "without a build id, a debug link counts only if its checksum agrees" {
@@ -292,6 +325,8 @@ synthesize() {
 
 @test "a JIT map names code, if it can be trusted" {
 	[ "$(uname -m)" = x86_64 ] || skip "the generated code is x86-64's"
+	record -N "$BIN/elsewhere" jit shared
+	assert_hottest "[unknown] (/tmp/perf-${output%% *}.map)" --symfs .
 	record -N "$BIN/elsewhere" jit
 	read -r pid code <<<"$output"
 	map=/tmp/perf-$pid.map

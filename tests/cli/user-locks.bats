@@ -133,6 +133,15 @@ check_mode() {
 	done
 }
 
+@test "names are the same after dwz" {
+	need_tracepoint syscalls/sys_enter_futex
+	cp "$BIN/user-locks-O2" program
+	cp program twin
+	dwz -m "$PWD/common" program twin
+	record ./program 20
+	assert_that 'user[:2] | map(.name) | join(", ")' "cache.lock, struct journal.mutex"
+}
+
 @test "a priority-inheriting mutex" {
 	check_mode inherit gate want_gate hold_gate
 }

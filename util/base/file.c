@@ -115,3 +115,10 @@ void file__allow_most(void)
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 }
+
+u64 file__size(const char *path)
+{
+	struct stat status;
+
+	return path && !stat(path, &status) ? (u64)status.st_size : 0;
+}

@@ -32,3 +32,6 @@ MUST_CHECK struct error *file__make_temporary(char **path);
 
 /* Raises the limit on open files as far as it goes. Children inherit it. */
 void file__allow_most(void);
+
+/* 0 if @path is NULL, or nothing is there. */
+u64 file__size(const char *path);

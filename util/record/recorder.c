@@ -74,7 +74,7 @@ static struct error *write_synthesized(struct recorder *recorder, struct synthes
 	for (size_t at = 0; at < records->length;) {
 		struct perf_event_header *record = (void *)(records->bytes + at);
 
-		foreign_files__note(&recorder->totals.foreign_files, record);
+		held_files__note(&recorder->totals.held_files, record);
 		at += record->size;
 	}
 	if (records->length)
@@ -281,6 +281,6 @@ void recorder__exit(struct recorder *recorder)
 	free(recorder->header_page);
 	free(recorder->header_event);
 	free(recorder->printk_formats);
-	foreign_files__exit(&recorder->totals.foreign_files);
+	held_files__exit(&recorder->totals.held_files);
 	env__exit(&recorder->env);
 }

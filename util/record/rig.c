@@ -6,9 +6,12 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "record/clock.h"
 #include "record/refusal.h"
+#include "record/targets.h"
 
 enum {
+	LONGEST_ATTACH_NS = 500000000,
 	USUAL_RING_SIZE = 2 << 20,
 	ALL_RINGS_SIZE = 256 << 20, /* the most that is taken unasked */
 	SMALLEST_RING_SIZE = 64 << 10,
@@ -98,6 +101,32 @@ static bool open_threads(struct rig *rig, const pid_list *tids, struct refusal *
 	return opened;
 }
 
+/*
+ * A thread that starts meanwhile may or may not have inherited the events, and nothing tells which.
+ * So they are opened afresh until none has started.
+ */
+static struct error *open_all_threads(struct rig *rig, const struct record_settings *settings,
+				      pid_list *tids, struct notes *notes)
+{
+	struct refusal refusal = { rig->events->items, ESRCH, 0 };
+	u64 deadline = clock__read(CLOCK_MONOTONIC) + LONGEST_ATTACH_NS;
+
+	for (;; close_samplers(rig, 0)) {
+		if (!open_threads(rig, tids, &refusal)) {
+			close_samplers(rig, 0);
+			if (!refusal__work_around(&refusal, rig->events, notes))
+				return refusal__explain(&refusal);
+		} else if (!targets__add_new_threads(settings, tids)) {
+			return NULL;
+		} else if (clock__read(CLOCK_MONOTONIC) > deadline) {
+			notes__warn(
+				notes,
+				"threads kept starting during the attach, so some may go unrecorded; start the program under perfline, or use -a");
+			return NULL;
+		}
+	}
+}
+
 static u32 usual_pages(const struct rig *rig, const struct record_settings *settings)
 {
 	size_t size = settings->usual_ring_size ?: USUAL_RING_SIZE;
@@ -150,9 +179,8 @@ static struct error *connect_event(struct rig *rig, const struct event *event,
 }
 
 struct error *rig__open(struct rig *rig, const struct record_settings *settings, event_list *events,
-			const pid_list *tids, struct notes *notes)
+			pid_list *tids, struct notes *notes)
 {
-	struct refusal refusal = { events->items, ESRCH, 0 };
 
 	rig->tracker = record_settings__apply(settings, events);
 	rig->events = events;
@@ -160,11 +188,7 @@ struct error *rig__open(struct rig *rig, const struct record_settings *settings,
 	TRY(choose_cpus(rig, settings->cpus));
 
 	file__allow_most(); /* one for each event, thread and CPU */
-	while (!open_threads(rig, tids, &refusal)) {
-		close_samplers(rig, 0);
-		if (!refusal__work_around(&refusal, events, notes))
-			return refusal__explain(&refusal);
-	}
+	TRY(open_all_threads(rig, settings, tids, notes));
 
 	TRY(map_rings(rig, settings));
 	for (size_t i = 0; i < events->count; i++)

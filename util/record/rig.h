@@ -24,11 +24,12 @@ struct rig {
 };
 
 /*
- * Opens @events, disabled, for @tids, which may be just ALL_THREADS. It changes them as far as the
- * kernel requires: see refusal.h. @rig starts as zeros, and needs rig__close() even if this fails.
+ * Opens @events, disabled, for @tids, which may be just ALL_THREADS, and gains those that start
+ * meanwhile. It changes the events as far as the kernel requires: see refusal.h. @rig starts as
+ * zeros, and needs rig__close() even if this fails.
  */
 MUST_CHECK struct error *rig__open(struct rig *rig, const struct record_settings *settings,
-				   event_list *events, const pid_list *tids, struct notes *notes);
+				   event_list *events, pid_list *tids, struct notes *notes);
 void rig__close(struct rig *rig);
 
 /* Starts the events that don't start with the command. */

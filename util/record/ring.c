@@ -16,13 +16,13 @@ static void note_fork(const u32 *pids, pid_list *forked)
 
 /* The record may wrap around the end of the ring. */
 static void note_mapping(const struct perf_event_mmap_page *ring, u64 at, size_t size,
-			 struct foreign_files *files)
+			 struct held_files *files)
 {
 	AUTO_FREE u64 *words = xmalloc(size);
 
 	for (size_t i = 0; i < size / sizeof(u64); i++)
 		words[i] = *(const u64 *)word_at(ring, at + i * sizeof(u64));
-	foreign_files__note(files, words);
+	held_files__note(files, words);
 }
 
 static void count_records(const struct perf_event_mmap_page *ring, u64 from, u64 to,
@@ -39,7 +39,7 @@ static void count_records(const struct perf_event_mmap_page *ring, u64 from, u64
 		if (header->type == PERF_RECORD_FORK && totals->forked)
 			note_fork(word_at(ring, from + sizeof(*header)), totals->forked);
 		if (header->type == PERF_RECORD_MMAP2)
-			note_mapping(ring, from, header->size, &totals->foreign_files);
+			note_mapping(ring, from, header->size, &totals->held_files);
 		from += MAX(header->size, sizeof(*header));
 	}
 }

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "data/writer.h"
-#include "record/foreign_files.h"
+#include "record/held_files.h"
 #include "record/procfs.h"
 
 struct ring_totals {
 	u64 bytes, samples, lost;
 	pid_list *forked; /* gains the new processes, unless it is NULL */
-	struct foreign_files foreign_files;
+	struct held_files held_files;
 };
 
 /* Hands all that the ring holds to @writer, with no copy, and adds to @totals. */

@@ -28,11 +28,21 @@ static int compare_ids(const void *a, const void *b)
 	return COMPARE(*(const pid_t *)a, *(const pid_t *)b);
 }
 
-struct error *targets__choose(const struct record_settings *settings, pid_t command, pid_list *tids,
-			      pid_list *existing)
+static void keep_distinct(pid_list *tids)
 {
 	size_t distinct = 0;
 
+	vector__sort(tids, compare_ids);
+	vector__for_each(tid, tids) {
+		if (!distinct || *tid != tids->items[distinct - 1])
+			tids->items[distinct++] = *tid;
+	}
+	tids->count = distinct;
+}
+
+struct error *targets__choose(const struct record_settings *settings, pid_t command, pid_list *tids,
+			      pid_list *existing)
+{
 	TRY(parse_ids(settings->pids, existing));
 	vector__for_each(pid, existing)
 		procfs__add_threads(tids, *pid);
@@ -42,11 +52,21 @@ struct error *targets__choose(const struct record_settings *settings, pid_t comm
 		vector__push(tids,
 			     record_settings__is_system_wide(settings) ? ALL_THREADS : command);
 
-	vector__sort(tids, compare_ids);
-	vector__for_each(tid, tids) {
-		if (!distinct || *tid != tids->items[distinct - 1])
-			tids->items[distinct++] = *tid;
-	}
-	tids->count = distinct;
+	keep_distinct(tids);
 	return NULL;
+}
+
+bool targets__add_new_threads(const struct record_settings *settings, pid_list *tids)
+{
+	AUTO_FREE pid_list pids = { 0 }, threads = { 0 };
+	size_t known = tids->count;
+
+	/* Whoever has gone since is no news. */
+	error__free(parse_ids(settings->pids, &pids));
+	vector__for_each(pid, &pids)
+		procfs__add_threads(&threads, *pid);
+	vector__for_each(tid, &threads)
+		vector__push(tids, *tid);
+	keep_distinct(tids);
+	return tids->count > known;
 }

@@ -11,3 +11,6 @@
  */
 MUST_CHECK struct error *targets__choose(const struct record_settings *settings, pid_t command,
 					 pid_list *tids, pid_list *existing);
+
+/* Adds the threads that the processes of -p have started since. Returns whether there are any. */
+bool targets__add_new_threads(const struct record_settings *settings, pid_list *tids);

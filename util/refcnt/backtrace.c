@@ -21,6 +21,7 @@ void backtraces__exit(struct backtraces *backtraces)
 	backtrace_by_stack__exit(&backtraces->by_stack);
 	binary_by_module__exit(&backtraces->binaries);
 	interner__exit(&backtraces->texts);
+	notes__exit(&backtraces->notes);
 }
 
 struct module_search {
@@ -63,6 +64,7 @@ static struct binary *binary_at(struct backtraces *backtraces, u64 *address)
 		error__free(binary__load(*binary, "",
 					 interner__string(&backtraces->texts, path ?: name),
 					 &(struct build_id){ 0 }));
+		(*binary)->notes = &backtraces->notes;
 	}
 	return *binary;
 }
@@ -180,7 +182,7 @@ void backtrace__print(const struct backtrace *backtrace, const char *indent, FIL
 /* Moves @die to its type, through typedefs and qualifiers. Returns its tag, or 0 for void. */
 static int enter_type(Dwarf_Die *die)
 {
-	return data_type__of(die, die) && !dwarf_peel_type(die, die) ? dwarf_tag(die) : 0;
+	return data_type__of(die, die) ? data_type__peel(die, die) : 0;
 }
 
 static bool points_to_object(Dwarf_Die die, size_t size)

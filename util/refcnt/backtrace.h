@@ -32,6 +32,7 @@ struct backtraces {
 	struct backtrace_by_stack by_stack;
 	struct binary_by_module binaries;
 	struct interner texts;
+	struct notes notes; /* of DWARF that can't be read */
 };
 
 void backtraces__exit(struct backtraces *backtraces);

@@ -38,8 +38,17 @@ struct report {
 	FILE *out;
 };
 
+static struct report report__start(const struct tracer *tracer, FILE *out)
+{
+	return (struct report){ .backtraces = { .stacks = &tracer->stacks, .notes = NOTES_INIT },
+				.out = out };
+}
+
+/* What could not be read is known only now. */
 static void report__exit(struct report *report)
 {
+	vector__for_each(note, &report->backtraces.notes.list)
+		fprintf(report->out, "REFCNT: warning: %s\n", note->text);
 	map__for_each(entry, &report->classes) {
 		kin_by_history__exit(&entry->value.kin);
 		count_by_class__exit(&entry->value.holders);
@@ -214,7 +223,7 @@ static int compare_classes(const void *left, const void *right)
 bool tracer__report_leaks(const struct tracer *tracer, FILE *out)
 {
 	GUARD(report__exit)
-	struct report report = { .backtraces.stacks = &tracer->stacks, .out = out };
+	struct report report = report__start(tracer, out);
 	AUTO_VECTOR(struct leak) leaks = { 0 };
 
 	vector__for_each(object, &tracer->objects) {
@@ -251,7 +260,7 @@ void tracer__report_misuse(const struct tracer *tracer, const struct traced_obje
 			   const char *misuse, u32 stack, FILE *out)
 {
 	GUARD(report__exit)
-	struct report report = { .backtraces.stacks = &tracer->stacks, .out = out };
+	struct report report = report__start(tracer, out);
 
 	if (object)
 		fprintf(out, "REFCNT: BUG: %s, on \"%s\" object %p, at\n", misuse,

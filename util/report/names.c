@@ -113,8 +113,9 @@ struct named_frames namer__frame(struct namer *namer, struct frame_place place)
 	for (size_t i = 0; i + 1 < found.count; i++) {
 		struct sighting inlined = host;
 
-		inlined.function.name = interner__printf(&namer->texts, "%s (inlined)",
-							 found.items[i].function ?: "??");
+		inlined.function.name = interner__printf(
+			&namer->texts, "%s (inlined)",
+			source_frame__signature(&found.items[i], dso__binary(dso)));
 		inlined.function.symbol = NULL;
 		inlined.source = found.items[i].source;
 		frames[i] = name(namer, &inlined);

@@ -22,6 +22,6 @@ static const char *const library_functions[] = {
 bool stack_frame__is_library(const struct stack_frame *frame)
 {
 	return STR_MATCHES_ANY(library_binaries, frame->dso->name) ||
-	       STR_MATCHES_ANY(library_sources, frame->source.file) ||
+	       (frame->has_die && STR_MATCHES_ANY(library_sources, frame->source.file)) ||
 	       STR_MATCHES_ANY(library_functions, frame->function);
 }

@@ -194,16 +194,18 @@ static void map_in_kernel(struct machine *machine, struct mapping mapping,
 	map_dso(machine, machine->kernel_space, mapping, identity);
 }
 
+static bool is_anonymous(const char *path)
+{
+	return str__starts_with(path, "//anon") || str__starts_with(path, "/dev/zero") ||
+	       str__starts_with(path, "/anon_hugepage") || str__starts_with(path, "[anon") ||
+	       !strcmp(path, "[heap]");
+}
+
 static enum dso_kind kind_in_user_space(const char *path, bool is_shared)
 {
 	if (!strcmp(path, "[vdso]"))
 		return DSO_VDSO;
-	if (is_shared)
-		return DSO_FILE;
-	if (path[0] == '[' || str__starts_with(path, "//anon") ||
-	    str__starts_with(path, "/dev/zero") || str__starts_with(path, "/anon_hugepage"))
-		return DSO_MEMORY;
-	return DSO_FILE;
+	return !is_shared && (path[0] == '[' || is_anonymous(path)) ? DSO_MEMORY : DSO_FILE;
 }
 
 static void map_in_process(struct machine *machine, struct mapping mapping,
@@ -216,10 +218,7 @@ static void map_in_process(struct machine *machine, struct mapping mapping,
 		.build_id = mmap->build_id,
 		.pid = mmap->pid,
 	};
-	bool is_anonymous = identity.kind == DSO_MEMORY &&
-			    (mmap->path[0] != '[' || str__starts_with(mmap->path, "[anon"));
-
-	if (is_anonymous && mmap->protection & PROT_EXEC) {
+	if (is_anonymous(mmap->path) && mmap->protection & PROT_EXEC) {
 		snprintf(jit_map, sizeof(jit_map), "/tmp/perf-%u.map", mmap->pid);
 		identity.kind = DSO_JIT;
 		identity.path = jit_map;

@@ -12,7 +12,8 @@ static void add_frames(struct frame_cache *cache, struct dso *dso, const frame_l
 		vector__push(&cache->frames, (struct stack_frame){ .function = frame->function,
 								   .source = frame->source,
 								   .dso = dso,
-								   .address = frame->address });
+								   .address = frame->address,
+								   .has_die = frame->die.addr });
 }
 
 static void add_instruction(struct frame_cache *cache, struct code_place place)

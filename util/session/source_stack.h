@@ -10,6 +10,7 @@ struct stack_frame {
 	struct dso *dso;
 	u64 address;	   /* in the dso: within the call, for all but the first frame */
 	size_t depth;	   /* of the location that it comes from */
+	bool has_die;	   /* else its source may be that of a function that was inlined unseen */
 	bool is_tail_call; /* it had left the machine's stack */
 };
 

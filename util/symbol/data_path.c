@@ -40,15 +40,6 @@ static bool push_step(struct search *search, const struct data_step *step)
 
 static bool descend(struct search *search);
 
-static u64 dimension_length(Dwarf_Die *subrange)
-{
-	Dwarf_Word length;
-
-	if (read_number(subrange, DW_AT_count, &length))
-		return length;
-	return read_number(subrange, DW_AT_upper_bound, &length) ? length + 1 : 0;
-}
-
 static bool enter_array(struct search *search, Dwarf_Die *array)
 {
 	u64 lengths[MOST_DIMENSIONS], strides[MOST_DIMENSIONS];
@@ -60,7 +51,7 @@ static bool enter_array(struct search *search, Dwarf_Die *array)
 	for (int end = dwarf_child(array, &child); !end; end = dwarf_siblingof(&child, &child)) {
 		if (count == MOST_DIMENSIONS)
 			return false;
-		lengths[count++] = dimension_length(&child);
+		lengths[count++] = data_type__dimension(&child);
 	}
 	for (size_t i = count; i--;)
 		strides[i] =
@@ -84,7 +75,18 @@ static bool is_array(Dwarf_Die *type)
 {
 	Dwarf_Die bare;
 
-	return !dwarf_peel_type(type, &bare) && dwarf_tag(&bare) == DW_TAG_array_type;
+	return data_type__peel(type, &bare) == DW_TAG_array_type;
+}
+
+/* Before version 5, DWARF counts from the top bit of the little-endian word at @offset. */
+static bool find_first_bit(Dwarf_Die *member, u64 offset, u64 bits, Dwarf_Word *first_bit)
+{
+	int from_top = dwarf_bitoffset(member), word_size = dwarf_bytesize(member);
+
+	if (read_number(member, DW_AT_data_bit_offset, first_bit))
+		return true;
+	*first_bit = (offset + (u64)word_size) * 8 - (u64)from_top - bits;
+	return from_top >= 0 && word_size > 0;
 }
 
 /* False for what has no fixed place in the object: static members and virtual bases. */
@@ -98,8 +100,8 @@ static bool read_member(Dwarf_Die *member, struct data_step *outer, struct data_
 	     !read_number(member, DW_AT_data_member_location, &offset)))
 		return false;
 	step->size = data_type__size(&step->type);
-	if (read_number(member, DW_AT_data_bit_offset, &first_bit) &&
-	    read_number(member, DW_AT_bit_size, &bits)) {
+	if (read_number(member, DW_AT_bit_size, &bits) &&
+	    find_first_bit(member, offset, bits, &first_bit)) {
 		offset = first_bit / 8;
 		step->size = (first_bit % 8 + bits + 7) / 8;
 	}
@@ -164,7 +166,7 @@ static bool descend(struct search *search)
 
 	if (search->is_goal && search->is_goal(step, search->offset - step->offset))
 		return true;
-	if (dwarf_peel_type(&step->type, &bare))
+	if (!data_type__peel(&step->type, &bare))
 		return false;
 	if (dwarf_tag(&bare) == DW_TAG_array_type)
 		return enter_array(search, &bare);

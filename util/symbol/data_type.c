@@ -5,40 +5,82 @@
 #include <string.h>
 
 enum {
-	MOST_ALIASES = 32
+	MOST_ALIASES = 32,
 };
 
+/* With -fdebug-types-section, the type may be a stub that names the real one by its signature. */
 bool data_type__of(Dwarf_Die *die, Dwarf_Die *type)
 {
 	Dwarf_Attribute attribute;
+	Dwarf_Die real;
 
-	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
+	if (!dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type))
+		return false;
+	if (dwarf_formref_die(dwarf_attr(type, DW_AT_signature, &attribute), &real))
+		*type = real;
+	return true;
 }
 
-bool data_type__is_pointer(Dwarf_Die *type)
+static bool is_alias(Dwarf_Die *type)
 {
-	Dwarf_Die bare;
-	int tag = dwarf_peel_type(type, &bare) ? 0 : dwarf_tag(&bare);
+	int tag = dwarf_tag(type);
 
-	return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
-	       tag == DW_TAG_rvalue_reference_type;
-}
-
-u64 data_type__size(Dwarf_Die *type)
-{
-	Dwarf_Word size;
-
-	return dwarf_aggregate_size(type, &size) ? 0 : size;
+	return tag == DW_TAG_typedef || tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
+	       tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type;
 }
 
 /* Takes off one typedef or qualifier. */
 static bool unalias(Dwarf_Die *type)
 {
-	int tag = dwarf_tag(type);
+	return is_alias(type) && data_type__of(type, type);
+}
 
-	return (tag == DW_TAG_typedef || tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
-		tag == DW_TAG_atomic_type) &&
-	       data_type__of(type, type);
+int data_type__peel(Dwarf_Die *type, Dwarf_Die *bare)
+{
+	*bare = *type;
+	for (int i = 0; i < MOST_ALIASES && unalias(bare);)
+		i++;
+	return is_alias(bare) ? 0 : dwarf_tag(bare);
+}
+
+bool data_type__is_pointer(Dwarf_Die *type)
+{
+	Dwarf_Die bare;
+	int tag = data_type__peel(type, &bare);
+
+	return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+	       tag == DW_TAG_rvalue_reference_type;
+}
+
+u64 data_type__dimension(Dwarf_Die *subrange)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word length;
+
+	if (!dwarf_formudata(dwarf_attr(subrange, DW_AT_count, &attribute), &length))
+		return length;
+	return dwarf_formudata(dwarf_attr(subrange, DW_AT_upper_bound, &attribute), &length)
+		       ? 0
+		       : length + 1;
+}
+
+/* libdw can't size an array of a stub, nor one in a unit without a language, such as dwz makes. */
+u64 data_type__size(Dwarf_Die *type)
+{
+	Dwarf_Die element = *type, bare, child;
+	Dwarf_Word size, count = 1;
+
+	for (int depth = 0; data_type__peel(&element, &bare) == DW_TAG_array_type &&
+			    !dwarf_hasattr(&bare, DW_AT_byte_size);
+	     depth++) {
+		if (depth == MOST_ALIASES || !data_type__of(&bare, &element) ||
+		    dwarf_child(&bare, &child))
+			return 0;
+		do
+			count *= data_type__dimension(&child);
+		while (!dwarf_siblingof(&child, &child));
+	}
+	return dwarf_aggregate_size(&bare, &size) ? 0 : count * size;
 }
 
 bool data_type__is_one_of(Dwarf_Die *type, const char *const *names)
@@ -58,13 +100,14 @@ bool data_type__is_one_of(Dwarf_Die *type, const char *const *names)
 	return false;
 }
 
+/* The units that dwz makes have no language, and "struct" does no harm in C++. */
 static bool is_in_c(Dwarf_Die *die)
 {
 	Dwarf_Die unit;
 	int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
 
-	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11;
+	return language < 0 || language == DW_LANG_C89 || language == DW_LANG_C ||
+	       language == DW_LANG_C99 || language == DW_LANG_C11;
 }
 
 bool data_type__is_wrapper(Dwarf_Die *type)
@@ -100,7 +143,7 @@ bool data_type__is_wrapper(Dwarf_Die *type)
 	};
 	Dwarf_Die bare;
 
-	if (!type->addr || dwarf_peel_type(type, &bare))
+	if (!type->addr || !data_type__peel(type, &bare))
 		return false;
 
 	/* All but Rust's variants and slices have a '<', unlike a program's `struct array`. */
@@ -115,7 +158,7 @@ bool data_type__add_name(Dwarf_Die *type, struct strbuf *text)
 	Dwarf_Die named = *type;
 
 	/* The tag is preferred to a typedef, so that a type has one name however it is reached. */
-	if (dwarf_peel_type(type, &named) || !dwarf_diename(&named)) {
+	if (!data_type__peel(type, &named) || !dwarf_diename(&named)) {
 		named = *type;
 		for (int i = 0; i < MOST_ALIASES && !dwarf_diename(&named) && unalias(&named);)
 			i++;

@@ -9,11 +9,17 @@
 /* The DW_AT_type of a variable, member, function or type; false for void. */
 bool data_type__of(Dwarf_Die *die, Dwarf_Die *type);
 
+/* Takes off all typedefs and qualifiers, and returns the tag of what is left; 0 for void. */
+int data_type__peel(Dwarf_Die *type, Dwarf_Die *bare);
+
 /* A reference is one too. */
 bool data_type__is_pointer(Dwarf_Die *type);
 
 /* 0 if it is not known. */
 u64 data_type__size(Dwarf_Die *type);
+
+/* The length of one dimension of an array; 0 if it is not known. */
+u64 data_type__dimension(Dwarf_Die *subrange);
 
 /* Whether it, or what it is an alias of, has one of @names before any "<". NULL ends them. */
 bool data_type__is_one_of(Dwarf_Die *type, const char *const *names);

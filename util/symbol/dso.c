@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/str.h"
 #include "symbol/binary.h"
 #include "symbol/cfi.h"
@@ -228,11 +229,22 @@ static void warn_if_rebuilt(const struct dso *dso)
 			dso->identity.path);
 }
 
+/* Of two files with one build id, the larger has more to tell. */
+static bool was_stripped(const struct dso *dso)
+{
+	AUTO_FREE char *cached =
+		symbol_source__cached(dso->contents->source, &dso->identity.build_id, "elf");
+
+	return cached && file__size(cached) > file__size(dso->identity.path);
+}
+
 static struct error *load_file(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
 	AUTO_FREE char *cause = NULL;
-	struct error *error = load_below_symfs(dso, dso->identity.path);
+	struct error *error = was_stripped(dso) && load_from_cache(dso, "elf")
+				      ? NULL
+				      : load_below_symfs(dso, dso->identity.path);
 
 	if (error && (load_from_cache(dso, "elf") || try_copy(dso, path_in_process(dso))))
 		error__free(MOVE(error));

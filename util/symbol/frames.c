@@ -34,6 +34,16 @@ static const char *function_name(struct binary *binary, Dwarf_Die *function)
 	return die_text(function, DW_AT_name);
 }
 
+const char *source_frame__signature(struct source_frame *frame, struct binary *binary)
+{
+	const char *linkage = linkage_name(&frame->die);
+	GUARD(arena__exit) struct arena scratch = { 0 };
+
+	if (linkage && is_mangled(linkage))
+		return interner__string(&binary->names, demangle(linkage, &scratch));
+	return frame->function ?: "??";
+}
+
 static const char *symbol_name(struct binary *binary, u64 address)
 {
 	const struct symbol *symbol = symbol_table__at(&binary->symbols, SYMBOL_FUNCTION, address);

@@ -20,6 +20,9 @@ typedef VECTOR(struct source_frame) frame_list;
 /* Appends the frames of the instruction at @address, innermost first. There is at least one. */
 void frames__at(struct binary *binary, u64 address, frame_list *frames);
 
+/* The function of a frame that has a DIE, with its parameters, so that overloads differ. */
+const char *source_frame__signature(struct source_frame *frame, struct binary *binary);
+
 /*
  * Appends, innermost first, the frames that are missing where the call before @return_address did
  * not lead straight to the function called @callee.

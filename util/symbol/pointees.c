@@ -23,7 +23,7 @@ static struct value add_object(struct pointees *pointees, Dwarf_Die *type,
 				   .source_offset = source->offset };
 	Dwarf_Die bare;
 
-	if (dwarf_peel_type(type, &bare) || data_type__size(type) <= 1)
+	if (!data_type__peel(type, &bare) || data_type__size(type) <= 1)
 		return VALUE_UNKNOWN;
 	key.type = bare.addr;
 
@@ -67,7 +67,7 @@ struct value pointees__read(struct pointees *pointees, const struct data_place *
 	struct data_step *last = &path.steps[path.count - 1];
 
 	if (last->offset != place->offset || !data_type__is_pointer(&last->type) ||
-	    dwarf_peel_type(&last->type, &pointer) || !data_type__of(&pointer, &type))
+	    !data_type__peel(&last->type, &pointer) || !data_type__of(&pointer, &type))
 		return VALUE_UNKNOWN;
 
 	struct value value = path.count == 1 && !place->variable

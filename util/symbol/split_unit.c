@@ -60,7 +60,7 @@ struct error *split_unit__open(const struct elf_file *file, Dwarf_Die *unit)
 	if (dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) || !split.addr ||
 	    dwelf_dwarf_gnu_debugaltlink(dwarf_cu_getdwarf(split.cu), &link, &id))
 		return error__new(
-			"%s: is missing or of another build; restore it, or build without -gsplit-dwarf",
+			"%s: is missing, of another build, or in a form that libdw can't read; restore it, or build without -gsplit-dwarf",
 			as_built);
 	*unit = split;
 	return NULL;

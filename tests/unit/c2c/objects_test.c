@@ -72,6 +72,7 @@ static void check_c(const char *compile)
 	static const struct expected in_c[] = {
 		{ "total", "total|||0|8", 0 },
 		{ "tables", "tables|[1].cells[2].misses|[].cells[].misses|128|8", 132 },
+		{ "flags", "flags|ready|ready|1|1", 1 },
 		{ "by_member", "struct cell|misses|misses|0|8", 0 },
 		{ "by_element", "struct cell|misses|misses|0|8", 0 },
 		{ "by_constant_index", "struct table|cells[2].misses|cells[].misses|0|8", 0 },
@@ -91,6 +92,7 @@ TEST(gcc)
 {
 	mapped_library__need("gcc");
 	check_c("gcc" LIBRARY SOURCES "names.c");
+	check_c("gcc -gdwarf-4 -fdebug-types-section" LIBRARY SOURCES "names.c");
 }
 
 TEST(clang)
@@ -134,6 +136,8 @@ TEST(cxx)
 
 	/* By default, clang describes a class only in a unit that constructs one. */
 	check("clang++ -fstandalone-debug" LIBRARY SOURCES "names.cc", "-O2", in_cxx);
+	check("clang++ -fstandalone-debug -fdebug-types-section" LIBRARY SOURCES "names.cc", "-O2",
+	      in_cxx);
 }
 
 TEST(rust)

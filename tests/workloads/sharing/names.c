@@ -12,6 +12,9 @@ struct table {
 
 struct table tables[3];
 long total;
+struct {
+	unsigned int busy : 8, ready : 8;
+} flags;
 
 void by_member(struct cell *cell)
 {

@@ -1,6 +1,6 @@
 /*
  * Spends its time outside its own file.
- * Usage: elsewhere vdso | jit | dlopen LIBRARY FUNCTION [LIBRARY FUNCTION]...
+ * Usage: elsewhere vdso | jit [shared] | dlopen LIBRARY FUNCTION [LIBRARY FUNCTION]...
  */
 #include <dlfcn.h>
 #include <stdio.h>
@@ -26,11 +26,11 @@ static void read_clock(long count)
 }
 
 /* Prints its pid and the address of the code, which is x86-64's "1: dec %rdi; jnz 1b; ret". */
-static int run_generated(void)
+static int run_generated(int sharing)
 {
 	static const unsigned char loop[] = { 0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3 };
 	void *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			  sharing | MAP_ANONYMOUS, -1, 0);
 
 	if (code == MAP_FAILED)
 		return 1;
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
 	if (argc < 2)
 		return 2;
 	if (!strcmp(argv[1], "jit"))
-		return run_generated();
+		return run_generated(argc > 2 ? MAP_SHARED : MAP_PRIVATE);
 	if (!strcmp(argv[1], "dlopen"))
 		return run_libraries(argv + 2);
 	run(read_clock);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/foreign_files.h"
+#include "record/held_files.h"
 
 #include <sys/mman.h>
 
@@ -7,10 +7,11 @@
 #include "symbol/build_cache.h"
 
 enum {
-	HELD_LIMIT = 256 /* each takes a descriptor */
+	HELD_LIMIT = 512,      /* each takes a descriptor */
+	HELD_HERE_LIMIT = 256, /* leaves room for those that can be had in no other way */
 };
 
-void foreign_files__exit(struct foreign_files *files)
+void held_files__exit(struct held_files *files)
 {
 	vector__for_each(held, &files->held) {
 		free(held->path);
@@ -26,7 +27,7 @@ static bool opens(struct elf_file *file, const char *path, const struct build_id
 	return file->elf;
 }
 
-void foreign_files__note(struct foreign_files *files, void *bytes)
+void held_files__note(struct held_files *files, void *bytes)
 {
 	struct record record = record__at(bytes, false);
 	struct mmap_record mapping;
@@ -38,23 +39,26 @@ void foreign_files__note(struct foreign_files *files, void *bytes)
 		return;
 
 	AUTO_FREE char *inside = xasprintf("/proc/%u/root%s", mapping.pid, mapping.path);
-	AUTO_ELF_FILE here = { 0 };
-	struct elf_file there;
+	struct elf_file file;
+	bool is_here = opens(&file, mapping.path, &mapping.build_id);
 
-	if (!opens(&here, mapping.path, &mapping.build_id)) {
-		if (!opens(&there, inside, &mapping.build_id))
-			return;
-		vector__push(&files->held, (struct foreign_file){ xstrdup(mapping.path), there });
-	}
+	if (!is_here && !opens(&file, inside, &mapping.build_id))
+		return;
+	if (is_here && files->held.count >= HELD_HERE_LIMIT)
+		elf_file__close(&file);
+	else
+		vector__push(&files->held, (struct held_file){ xstrdup(mapping.path), file });
 	*build_id_set__at(&files->settled, mapping.build_id) = true;
 }
 
-struct error *foreign_files__store(const struct foreign_files *files)
+struct error *held_files__store(const struct held_files *files)
 {
 	vector__for_each(held, &files->held) {
 		AUTO_FREE char *cached = build_cache__find(&held->file.build_id, "elf");
 
-		if (!cached)
+		AUTO_ELF_FILE here = { 0 };
+
+		if (!cached && !opens(&here, held->path, &held->file.build_id))
 			TRY(build_cache__store(held->path, &held->file.build_id, "elf",
 					       held->file.fd));
 	}

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Holds on to mapped files, since the cache is filled only at the end. By then one may be deleted,
+ * as by `go run`, or have gone with its container. All zeros holds none.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+#include "symbol/elf_file.h"
+
+DEFINE_MAP(build_id_set, struct build_id, bool);
+
+struct held_file {
+	char *path; /* as its process knows it */
+	struct elf_file file;
+};
+
+struct held_files {
+	struct build_id_set settled; /* the build ids of files that have been seen to */
+	VECTOR(struct held_file) held;
+};
+
+void held_files__exit(struct held_files *files);
+
+/* Looks at a whole record of this machine's, and ignores all but mappings with a build id. */
+void held_files__note(struct held_files *files, void *bytes);
+
+/* Puts those that are not at their paths here in the build-id cache, if it lacks them. */
+MUST_CHECK struct error *held_files__store(const struct held_files *files);
