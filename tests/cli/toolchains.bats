@@ -103,8 +103,8 @@ synthesize() {
 
 @test "the lines of code that the linker discarded don't cover those that run" {
 	{
-		echo 'extern volatile long unread; void unused(void) {'
-		seq -f 'unread += %g;' 3000
+		echo 'void unused(void) {'
+		seq -f '__asm__("nop"); /* %g */' 10000
 		echo '}'
 	} >dead.h
 	for linker in bfd gold lld mold; do
