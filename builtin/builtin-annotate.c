@@ -214,7 +214,7 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 	settings->reporting.prefers_browser = !settings->style.is_compact;
 	TRY(reporting__open(&settings->reporting, invocation, &session));
 	settle(settings);
-	TRY(sample_filter__check(&samples, session->data));
+	TRY(sample_filter__check(&samples, session));
 	annotator__init(&annotator, session, &settings->options);
 	TRY(profile__count(&annotator.profile, session, &samples, !settings->options.no_callees));
 	TRY(profile__choose(&annotator.profile, session, &settings->filter));

@@ -47,7 +47,7 @@ static void preserve(struct recorder *recorder, bool caches)
 {
 	/* Of a sampled file that could not be stored, the next step tells. */
 	if (caches)
-		error__free(held_files__store(&recorder->totals.held_files));
+		held_files__store(&recorder->totals.held_files);
 
 	struct error *error = recording__preserve(recorder->destination.path, caches,
 						  &recorder->env, recorder->notes)

@@ -128,7 +128,7 @@ struct error *script__run(struct reporting *reporting, const struct script_setti
 	TRY(reporting__open(reporting, invocation, &session));
 	if (settings->shows_only_header)
 		return show_header(reporting, session);
-	TRY(sample_filter__check(&filter, session->data));
+	TRY(sample_filter__check(&filter, session));
 	if (reporting->format == OUTPUT_JSON)
 		return print_json(session, settings, &filter);
 	style.format = reporting->format == OUTPUT_CSV ? SCRIPT_CSV : SCRIPT_TEXT;

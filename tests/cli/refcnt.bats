@@ -119,7 +119,7 @@ REFCNT: Total 5 objects are not reclaimed.
 	cc -g -gsplit-dwarf -DREFCNT_DEBUG "$WORKLOADS/refcnt/error-path.c" $(pkg-config --cflags --libs --static refcnt)
 	rm ./*.dwo
 	run -0 ./a.out
-	assert_contains "$output" "REFCNT: warning: no inlined functions or variables: $PWD/a-error-path.dwo"
+	assert_contains "$output" "REFCNT: warning: no inlined functions: $PWD/a-error-path.dwo"
 }
 
 @test "each of 300 classes has its line" {

@@ -82,8 +82,8 @@ synthesize() {
 	for linker in bfd gold lld mold; do
 		build gcc -fomit-frame-pointer -fuse-ld=$linker
 		record -N --call-graph dwarf,1024 ./spin
-		run_ok script -F ip,sym
-		assert_contains "$output" " _start"
+		run_ok script -F ip,sym,dso
+		assert_contains "$output" " _start ($PWD/spin)"
 	done
 }
 
@@ -237,9 +237,28 @@ synthesize() {
 	assert_hot_line spin
 }
 
+@test "a debug link counts, though the cached copy is larger" {
+	build gcc -Wl,--build-id
+	objcopy --only-keep-debug spin spin.debug
+	strip -g spin
+	record ./spin
+	objcopy --strip-all --add-gnu-debuglink=spin.debug spin
+	assert_hot_line spin
+}
+
+@test "the recorded command can unmount what it ran" {
+	unshare -m mount -t tmpfs scratch . || skip "mount namespaces are refused"
+	build gcc -Wl,--build-id
+	mkdir mounted
+	"$BIN/may-sample" user >/dev/null || skip "the kernel refuses to sample"
+	unshare -m "$PERFLINE" record -q -N -e cpu-clock:u -- \
+		sh -c 'mount -t tmpfs scratch mounted && cp spin mounted && mounted/spin 400 && umount mounted'
+}
+
 @test "a program that is deleted before the recording ends is cached" {
 	build gcc -Wl,--build-id
-	record sh -c './spin 400; rm spin'
+	cp "$BIN/may-sample" first
+	record sh -c './first user; sleep 0.2; echo >first; ./spin 400; rm spin'
 	assert_hottest "spin ($PWD/spin)"
 }
 
@@ -275,7 +294,7 @@ synthesize() {
 	rm shared/dwarf
 	mkfifo shared/dwarf
 	run_ok script -F ip,sym,dso
-	[[ $output == *" spin ("* && $output != *inlined* ]]
+	[[ $output == *" spin ("* && $output != *churn* ]]
 	assert_contains "$stderr" "keeps part of its DWARF in shared/dwarf"
 }
 

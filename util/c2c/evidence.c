@@ -3,6 +3,7 @@
 
 #include "c2c/recovery.h"
 #include "session/scan.h"
+#include "symbol/binary.h"
 
 enum {
 	REMEMBERED = 4, /* of the latest samples on a line, and of all */
@@ -200,6 +201,13 @@ static void add_access(struct reader *reader, const struct task *task, const str
 		sight_code(reader, &now, since);
 }
 
+static bool is_unreadable(const struct machine *machine, struct location code)
+{
+	struct dso *dso = machine__dso(machine, (u32)code.dso_id);
+
+	return dso->identity.kind == DSO_FILE && !dso__binary(dso)->segments.count;
+}
+
 static struct error *consume(void *context, u64 time, const void *bytes, size_t size UNUSED)
 {
 	struct reader *reader = context;
@@ -222,6 +230,8 @@ static struct error *consume(void *context, u64 time, const void *bytes, size_t 
 		is_parallel |= overlaps(&reader->running.sightings[i], &now, since);
 	recent__add(&reader->running, &now);
 	totals->parallel += is_parallel;
+	totals->unreadable +=
+		!count && is_unreadable(reader->evidence->session->machine, item->code);
 	totals->samples++;
 	*last = time;
 	return NULL;

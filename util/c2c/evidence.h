@@ -26,6 +26,7 @@ DEFINE_MAP(code_overlaps, struct code_pair, u64);
 struct timer_totals {
 	u64 samples;
 	u64 with_address; /* that blame an access */
+	u64 unreadable;	  /* in a binary that is missing */
 	u64 parallel;	  /* that overlap a sample of any other thread's */
 };
 

@@ -50,7 +50,7 @@ void findings__exit(struct findings *findings);
 /* The share of all false sharing that has evidence of cost. */
 double findings__costly_percent(const struct findings *findings);
 
-/* Whether nothing was found because a timer gave too few samples, or too few addresses. */
+/* Whether nothing was found, but a timer gave too few samples, or many in missing binaries. */
 bool findings__are_blind(const struct findings *findings);
 
 /* Adds "findings" and "conclusion", and for a timer's samples "timer". Text has them all. */

@@ -146,8 +146,7 @@ bool findings__are_blind(const struct findings *findings)
 	const struct timer_totals *timer = &findings->evidence->timer;
 
 	return !findings->list.count && findings->evidence->is_timed &&
-	       (timer->samples < FEWEST_SAMPLES || (timer->parallel >= FEWEST_SAMPLES / 10 &&
-						    timer->with_address < FEWEST_SAMPLES / 10));
+	       (timer->samples < FEWEST_SAMPLES || timer->unreadable > timer->samples / 10);
 }
 
 static const char *conclusion_of(const struct findings *findings, struct arena *arena)

@@ -2,7 +2,10 @@
 #include "record/held_files.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 
+#include "base/file.h"
 #include "data/side_band.h"
 #include "symbol/build_cache.h"
 
@@ -27,6 +30,28 @@ static bool opens(struct elf_file *file, const char *path, const struct build_id
 	return file->elf;
 }
 
+/* An open file would keep the recorded command from unmounting any other file system. */
+static bool is_on_lasting_mount(const struct elf_file *file)
+{
+	static const char *const folders[] = { "/", ".", "/tmp" };
+	struct stat own, other;
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
+		if (!fstat(file->fd, &own) && !stat(folders[i], &other) &&
+		    own.st_dev == other.st_dev)
+			return true;
+	}
+	return false;
+}
+
+static bool may_hold_here(const struct held_files *files, const struct elf_file *file)
+{
+	struct rlimit most;
+
+	return files->held.count < HELD_HERE_LIMIT && !getrlimit(RLIMIT_NOFILE, &most) &&
+	       (rlim_t)file->fd < most.rlim_cur / 2 && is_on_lasting_mount(file);
+}
+
 void held_files__note(struct held_files *files, void *bytes)
 {
 	struct record record = record__at(bytes, false);
@@ -44,23 +69,23 @@ void held_files__note(struct held_files *files, void *bytes)
 
 	if (!is_here && !opens(&file, inside, &mapping.build_id))
 		return;
-	if (is_here && files->held.count >= HELD_HERE_LIMIT)
+	if (is_here && !may_hold_here(files, &file))
 		elf_file__close(&file);
 	else
 		vector__push(&files->held, (struct held_file){ xstrdup(mapping.path), file });
 	*build_id_set__at(&files->settled, mapping.build_id) = true;
 }
 
-struct error *held_files__store(const struct held_files *files)
+void held_files__store(const struct held_files *files)
 {
 	vector__for_each(held, &files->held) {
 		AUTO_FREE char *cached = build_cache__find(&held->file.build_id, "elf");
-
 		AUTO_ELF_FILE here = { 0 };
+		struct stat status;
 
-		if (!cached && !opens(&here, held->path, &held->file.build_id))
-			TRY(build_cache__store(held->path, &held->file.build_id, "elf",
-					       held->file.fd));
+		if (!fstat(held->file.fd, &status) && file__size(cached) < (u64)status.st_size &&
+		    !opens(&here, held->path, &held->file.build_id))
+			error__free(build_cache__store(held->path, &held->file.build_id, "elf",
+						       held->file.fd));
 	}
-	return NULL;
 }

@@ -26,5 +26,5 @@ void held_files__exit(struct held_files *files);
 /* Looks at a whole record of this machine's, and ignores all but mappings with a build id. */
 void held_files__note(struct held_files *files, void *bytes);
 
-/* Puts those that are not at their paths here in the build-id cache, if it lacks them. */
-MUST_CHECK struct error *held_files__store(const struct held_files *files);
+/* Puts those that are not at their paths here in the build-id cache, as far as it can. */
+void held_files__store(const struct held_files *files);

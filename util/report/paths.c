@@ -162,7 +162,7 @@ static struct error *count_stacks(struct path_finder *finder, struct session *se
 
 	late.cpus = late.time = NULL;
 	TRY(sample_filter__init(&finder->by_time_and_cpu, &early));
-	TRY(sample_filter__check(&finder->by_time_and_cpu, session->data));
+	TRY(sample_filter__check(&finder->by_time_and_cpu, session));
 	TRY(sample_filter__init(&finder->by_task, &late));
 	if (finder->report->namer.needs_symbols && !options->dsos)
 		dso__prefetch(machine__kernel(session->machine));

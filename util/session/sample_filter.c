@@ -63,25 +63,36 @@ void sample_filter__exit(struct sample_filter *filter)
 	vector__exit(&filter->cpus);
 }
 
-static bool all_events_sample(const struct perf_data *data, u64 field)
+static struct error *check_field(const struct session *session, u64 field, const char *lack)
 {
-	vector__for_each(evsel, &data->evlist.evsels) {
-		if (!evsel__is_dummy(*evsel) && !evsel__samples(*evsel, field))
-			return false;
+	const struct evsel *without = NULL;
+	bool is_sampled = false;
+
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		if (evsel__is_dummy(*evsel))
+			continue;
+		if (evsel__samples(*evsel, field))
+			is_sampled = true;
+		else
+			without = *evsel;
 	}
-	return true;
+	if (without && !is_sampled)
+		return error__new("%s: %s", session->data->path, lack);
+	if (without)
+		notes__warn(session->notes, "%s: %s", without->name, lack);
+	return NULL;
 }
 
-struct error *sample_filter__check(const struct sample_filter *filter, const struct perf_data *data)
+struct error *sample_filter__check(const struct sample_filter *filter,
+				   const struct session *session)
 {
-	if (filter->cpus.count && !all_events_sample(data, PERF_SAMPLE_CPU))
-		return error__new(
-			"%s: does not say which CPU a sample was on; record with --sample-cpu",
-			data->path);
-	if ((filter->first_time || filter->last_time != UINT64_MAX) &&
-	    !all_events_sample(data, PERF_SAMPLE_TIME))
-		return error__new("%s: does not say when a sample was taken; record with -T",
-				  data->path);
+	if (filter->cpus.count)
+		TRY(check_field(
+			session, PERF_SAMPLE_CPU,
+			"does not say which CPU a sample was on; record with --sample-cpu"));
+	if (filter->first_time || filter->last_time != UINT64_MAX)
+		TRY(check_field(session, PERF_SAMPLE_TIME,
+				"does not say when a sample was taken; record with -T"));
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "base/interner.h"
 #include "base/ranges.h"
 #include "session/resolver.h"
+#include "session/session.h"
 
 /* As the user spelled them: lists with commas, and "START,STOP" in seconds. NULL lets all pass. */
 struct sample_filter_options {
@@ -23,9 +24,9 @@ MUST_CHECK struct error *sample_filter__init(struct sample_filter *filter,
 					     const struct sample_filter_options *options);
 void sample_filter__exit(struct sample_filter *filter);
 
-/* Refuses a filter by CPU or by time where the samples do not say. */
+/* Refuses a filter by CPU or by time where no event has that, and warns where some lack it. */
 MUST_CHECK struct error *sample_filter__check(const struct sample_filter *filter,
-					      const struct perf_data *data);
+					      const struct session *session);
 
 bool sample_filter__passes(const struct sample_filter *filter, const struct stamp *stamp,
 			   const struct task *task);

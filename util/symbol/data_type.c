@@ -70,6 +70,8 @@ u64 data_type__size(Dwarf_Die *type)
 	Dwarf_Die element = *type, bare, child;
 	Dwarf_Word size, count = 1;
 
+	if (!dwarf_aggregate_size(type, &size))
+		return size;
 	for (int depth = 0; data_type__peel(&element, &bare) == DW_TAG_array_type &&
 			    !dwarf_hasattr(&bare, DW_AT_byte_size);
 	     depth++) {

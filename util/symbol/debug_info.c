@@ -249,9 +249,9 @@ struct source_line debug_info__declared_line(struct debug_info *info, Dwarf_Die 
 	return line_in(info, &unit, file, (u32)line);
 }
 
-void debug_info__complete_unit(struct debug_info *info, Dwarf_Die *unit)
+struct error *debug_info__complete_unit(struct debug_info *info, Dwarf_Die *unit)
 {
-	tolerate(info, "no inlined functions or variables", split_unit__open(info->file, unit));
+	return split_unit__open(info->file, unit);
 }
 
 static int add_function(Dwarf_Die *function, void *functions)
@@ -268,7 +268,7 @@ static const code_ranges *functions_of(struct debug_info *info, Dwarf_Die *unit)
 	if (is_new) {
 		Dwarf_Die whole = *unit;
 
-		debug_info__complete_unit(info, &whole);
+		tolerate(info, "no inlined functions", debug_info__complete_unit(info, &whole));
 		dwarf_getfuncs(&whole, add_function, functions, 0);
 		vector__sort(functions, compare_ranges);
 	}

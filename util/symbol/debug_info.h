@@ -29,8 +29,8 @@ struct source_line debug_info__call_line(struct debug_info *info, Dwarf_Die *inl
 
 struct source_line debug_info__declared_line(struct debug_info *info, Dwarf_Die *die);
 
-/* Replaces a skeleton @unit with the one in its .dwo file, or warns that it can't. */
-void debug_info__complete_unit(struct debug_info *info, Dwarf_Die *unit);
+/* Replaces a skeleton @unit with the one in its .dwo file. */
+MUST_CHECK struct error *debug_info__complete_unit(struct debug_info *info, Dwarf_Die *unit);
 
 /* The function whose own code, not inlined into another, contains @address. */
 bool debug_info__function_at(struct debug_info *info, u64 address, Dwarf_Die *function);

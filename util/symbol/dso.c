@@ -229,13 +229,19 @@ static void warn_if_rebuilt(const struct dso *dso)
 			dso->identity.path);
 }
 
-/* Of two files with one build id, the larger has more to tell. */
+/* Of two files with one build id the larger has more to tell, unless that went to a debug file. */
 static bool was_stripped(const struct dso *dso)
 {
+	const struct dso_identity *identity = &dso->identity;
 	AUTO_FREE char *cached =
-		symbol_source__cached(dso->contents->source, &dso->identity.build_id, "elf");
+		symbol_source__cached(dso->contents->source, &identity->build_id, "elf");
+	AUTO_ELF_FILE file = { 0 };
+	AUTO_ELF_FILE debug = { 0 };
 
-	return cached && file__size(cached) > file__size(dso->identity.path);
+	if (file__size(cached) <= file__size(identity->path))
+		return false;
+	error__free(elf_file__open(&file, identity->path, &identity->build_id));
+	return file.elf && !elf_file__open_debug(&file, "", identity->path, &debug);
 }
 
 static struct error *load_file(struct dso *dso)

@@ -10,6 +10,7 @@ enum {
 void statics__exit(struct statics *statics)
 {
 	variables_by_address__exit(&statics->variables);
+	error__free(MOVE(statics->unread));
 }
 
 static bool read_address(Dwarf_Die *variable, Dwarf_Addr *address)
@@ -63,10 +64,14 @@ static Dwarf_Die *variable_starting_at(struct statics *statics, u64 address)
 		statics->is_complete = dwarf_get_units(
 			dwarf, statics->last_read, &statics->last_read, NULL, NULL, &unit, NULL);
 		if (!statics->is_complete && unit.addr) {
-			debug_info__complete_unit(info, &unit);
+			statics->unread = error__first(statics->unread,
+						       debug_info__complete_unit(info, &unit));
 			read_scope(statics, &unit, 0);
 		}
 	}
+	if (!variable && statics->unread && statics->binary->notes)
+		notes__warn(statics->binary->notes, "some variables have no members: %s",
+			    statics->unread->message);
 	return variable;
 }
 

@@ -19,6 +19,7 @@ struct statics {
 	struct variables_by_address variables;
 	Dwarf_CU *last_read;
 	bool is_complete;
+	struct error *unread; /* why the first unit that could not be read was not */
 };
 
 void statics__exit(struct statics *statics);
