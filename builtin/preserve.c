@@ -34,12 +34,10 @@ static void warn(struct preserver *preserver, struct error *error)
 	error__free(error);
 }
 
-/* A copy that is smaller than the file at @path was stripped, and is replaced. */
+/* A @cached copy that is smaller than the file at @path was stripped, and is replaced. */
 static bool should_store(const struct preserver *preserver, const struct build_id *id,
-			 const char *item, const char *path)
+			 const char *cached, const char *path)
 {
-	AUTO_FREE char *cached = build_cache__find(id, item);
-
 	return preserver->caches && id->size && (!cached || file__size(cached) < file__size(path));
 }
 
@@ -78,14 +76,14 @@ static struct error *preserve_file(struct preserver *preserver, const struct dso
 {
 	const struct dso_identity *identity = &use->mapping->dso->identity;
 	struct build_id id = identity->build_id.size ? identity->build_id : id_by_inode(use);
+	AUTO_FREE char *cached = build_cache__find(&id, "elf");
 	AUTO_ELF_FILE file = { 0 };
 	AUTO_ELF_FILE debug = { 0 };
 
 	list(preserver, use->mapping->dso, id, PERF_RECORD_MISC_USER);
-	if (!should_store(preserver, &id, "elf", identity->path))
+	if (!should_store(preserver, &id, cached, identity->path))
 		return NULL;
 
-	AUTO_FREE char *cached = build_cache__find(&id, "elf");
 	struct error *error = open_mapped(use, &file);
 
 	/* What is larger at that path now may be another build. */
@@ -108,7 +106,10 @@ static struct error *preserve_vdso(struct preserver *preserver, const struct map
 		return NULL;
 	TRY(elf_file__open(&file, RUNNING_VDSO, &(struct build_id){ 0 }));
 	list(preserver, mapping->dso, file.build_id, PERF_RECORD_MISC_USER);
-	if (!should_store(preserver, &file.build_id, "vdso", NULL))
+
+	AUTO_FREE char *cached = build_cache__find(&file.build_id, "vdso");
+
+	if (!should_store(preserver, &file.build_id, cached, NULL))
 		return NULL;
 	return build_cache__store("[vdso]", &file.build_id, "vdso", file.fd);
 }

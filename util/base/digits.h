@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Numbers as printf() would write them, without its cost, for what is written of every sample or
- * row. */
+/* Numbers as printf() would write them, without its cost, for every sample or row. */
 #pragma once
 
 #include "base/strbuf.h"

@@ -73,8 +73,9 @@ void radix_sort(void *items, size_t count, size_t item_size, size_t key_offset)
 	void *sorted = items;
 
 	if (count < FEWEST_FOR_RADIX) {
-		place_by_rank(sorted = spare, items, count, layout);
-		differing = 0;
+		place_by_rank(spare, items, count, layout);
+		memcpy(items, spare, count * item_size);
+		return;
 	}
 	while (differing) {
 		unsigned int shift = (unsigned int)__builtin_ctzll(differing);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A stable sort by a 64-bit member, for long arrays: it compares nothing, and passes over the
- * items once for each byte in which their keys differ.
+ * A stable sort by a 64-bit member, for long arrays: it passes over the items once for each byte
+ * in which their keys differ.
  */
 #pragma once
 

@@ -39,6 +39,7 @@ static inline void strbuf__puts(struct strbuf *buffer, const char *text)
 {
 	strbuf__add(buffer, text, strlen(text));
 }
+
 void strbuf__repeat(struct strbuf *buffer, char byte, size_t count);
 void strbuf__printf(struct strbuf *buffer, const char *format, ...) PRINTF(2, 3);
 void strbuf__vprintf(struct strbuf *buffer, const char *format, va_list values) PRINTF(2, 0);

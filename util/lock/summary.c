@@ -147,6 +147,7 @@ static struct lock_row make_row(struct lock_summary *summary, const struct row_k
 	const struct task *task = key->thread ? task_of(summary, sum->latest_task) : NULL;
 	const char *type = task ? NULL : key->type ?: lock_type__family(sum->type);
 	u64 is_user = consensus__value(&sum->is_user);
+
 	return (struct lock_row){
 		.name = task ? task->comm : key->name ?: interner__printf(&sites->texts, "%#" PRIx64, key->lock.address),
 		.type = type,
@@ -246,7 +247,6 @@ static int compare_rows(const void *left, const void *right, void *order)
 void lock_summary__init(struct lock_summary *summary, struct lock_profile *profile,
 			const struct lock_summary_options *options)
 {
-
 	*summary = (struct lock_summary){ .profile = profile, .options = *options };
 	lock_names__init(&summary->names, profile);
 	if (options->grouping == GROUP_BY_CALLER && !profile->has_stacks) {

@@ -36,9 +36,10 @@ static bool is_on_lasting_mount(const struct elf_file *file)
 	static const char *const folders[] = { "/", ".", "/tmp" };
 	struct stat own, other;
 
+	if (fstat(file->fd, &own))
+		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		if (!fstat(file->fd, &own) && !stat(folders[i], &other) &&
-		    own.st_dev == other.st_dev)
+		if (!stat(folders[i], &other) && own.st_dev == other.st_dev)
 			return true;
 	}
 	return false;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Holds on to mapped files, since the cache is filled only at the end. By then one may be deleted,
- * as by `go run`, or have gone with its container. All zeros holds none.
+ * or have gone with its container. All zeros holds none.
  */
 #pragma once
 

@@ -113,7 +113,7 @@ static struct error *open_all_threads(struct rig *rig, const struct record_setti
 
 	for (;; close_samplers(rig, 0)) {
 		if (!open_threads(rig, tids, &refusal)) {
-			close_samplers(rig, 0);
+			close_samplers(rig, 0); /* an explanation may need descriptors */
 			if (!refusal__work_around(&refusal, rig->events, notes))
 				return refusal__explain(&refusal);
 		} else if (!targets__add_new_threads(settings, tids)) {

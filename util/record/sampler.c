@@ -133,9 +133,9 @@ u64 sampler__lost(const struct sampler *sampler, size_t place, u64 id)
 
 	if (!(sampler->evsel->attr.read_format & READ_FORMAT_LOST))
 		return 0;
-	for (ssize_t end =
-		     read(sampler__fd(sampler, place), words, sizeof(words)) / (ssize_t)sizeof(u64);
-	     end >= 3; end -= 3) {
+	ssize_t size = read(sampler__fd(sampler, place), words, sizeof(words));
+
+	for (ssize_t end = size / (ssize_t)sizeof(u64); end >= 3; end -= 3) {
 		if (words[end - 2] == id)
 			return words[end - 1];
 	}

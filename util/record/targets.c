@@ -58,15 +58,13 @@ struct error *targets__choose(const struct record_settings *settings, pid_t comm
 
 bool targets__add_new_threads(const struct record_settings *settings, pid_list *tids)
 {
-	AUTO_FREE pid_list pids = { 0 }, threads = { 0 };
+	AUTO_FREE pid_list pids = { 0 };
 	size_t known = tids->count;
 
 	/* Whoever has gone since is no news. */
 	error__free(parse_ids(settings->pids, &pids));
 	vector__for_each(pid, &pids)
-		procfs__add_threads(&threads, *pid);
-	vector__for_each(tid, &threads)
-		vector__push(tids, *tid);
+		procfs__add_threads(tids, *pid);
 	keep_distinct(tids);
 	return tids->count > known;
 }

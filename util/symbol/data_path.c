@@ -18,13 +18,6 @@ struct search {
 	unsigned int visits;
 };
 
-static bool read_number(Dwarf_Die *die, unsigned int name, Dwarf_Word *number)
-{
-	Dwarf_Attribute attribute;
-
-	return !dwarf_formudata(dwarf_attr(die, name, &attribute), number);
-}
-
 static struct data_step *last_step(struct search *search)
 {
 	return &search->path->steps[search->path->count - 1];
@@ -83,7 +76,7 @@ static bool find_first_bit(Dwarf_Die *member, u64 offset, u64 bits, Dwarf_Word *
 {
 	int from_top = dwarf_bitoffset(member), word_size = dwarf_bytesize(member);
 
-	if (read_number(member, DW_AT_data_bit_offset, first_bit))
+	if (die__number(member, DW_AT_data_bit_offset, first_bit))
 		return true;
 	*first_bit = (offset + (u64)word_size) * 8 - (u64)from_top - bits;
 	return from_top >= 0 && word_size > 0;
@@ -97,10 +90,10 @@ static bool read_member(Dwarf_Die *member, struct data_step *outer, struct data_
 	*step = (struct data_step){ .name = dwarf_diename(member) };
 	if (dwarf_hasattr(member, DW_AT_declaration) || !data_type__of(member, &step->type) ||
 	    (dwarf_hasattr(member, DW_AT_data_member_location) &&
-	     !read_number(member, DW_AT_data_member_location, &offset)))
+	     !die__number(member, DW_AT_data_member_location, &offset)))
 		return false;
 	step->size = data_type__size(&step->type);
-	if (read_number(member, DW_AT_bit_size, &bits) &&
+	if (die__number(member, DW_AT_bit_size, &bits) &&
 	    find_first_bit(member, offset, bits, &first_bit)) {
 		offset = first_bit / 8;
 		step->size = (first_bit % 8 + bits + 7) / 8;

@@ -8,6 +8,13 @@ enum {
 	MOST_ALIASES = 32,
 };
 
+bool die__number(Dwarf_Die *die, unsigned int name, Dwarf_Word *number)
+{
+	Dwarf_Attribute attribute;
+
+	return !dwarf_formudata(dwarf_attr(die, name, &attribute), number);
+}
+
 /* With -fdebug-types-section, the type may be a stub that names the real one by its signature. */
 bool data_type__of(Dwarf_Die *die, Dwarf_Die *type)
 {
@@ -54,14 +61,11 @@ bool data_type__is_pointer(Dwarf_Die *type)
 
 u64 data_type__dimension(Dwarf_Die *subrange)
 {
-	Dwarf_Attribute attribute;
 	Dwarf_Word length;
 
-	if (!dwarf_formudata(dwarf_attr(subrange, DW_AT_count, &attribute), &length))
+	if (die__number(subrange, DW_AT_count, &length))
 		return length;
-	return dwarf_formudata(dwarf_attr(subrange, DW_AT_upper_bound, &attribute), &length)
-		       ? 0
-		       : length + 1;
+	return die__number(subrange, DW_AT_upper_bound, &length) ? length + 1 : 0;
 }
 
 /* libdw can't size an array of a stub, nor one in a unit without a language, such as dwz makes. */

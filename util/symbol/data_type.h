@@ -6,6 +6,9 @@
 
 #include "base/strbuf.h"
 
+/* The attribute @name of @die itself, if that is a number. */
+bool die__number(Dwarf_Die *die, unsigned int name, Dwarf_Word *number);
+
 /* The DW_AT_type of a variable, member, function or type; false for void. */
 bool data_type__of(Dwarf_Die *die, Dwarf_Die *type);
 

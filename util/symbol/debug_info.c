@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "base/str.h"
+#include "symbol/data_type.h"
 #include "symbol/debug_file.h"
 #include "symbol/line_table.h"
 #include "symbol/relocatable.h"
@@ -199,10 +200,9 @@ static const line_table *lines_of(struct debug_info *info, Dwarf_Die *unit)
 {
 	bool is_new;
 	line_table *lines = lines_by_unit__claim(&info->lines, unit->addr, &is_new);
-	Dwarf_Attribute attribute;
 	Dwarf_Word offset;
 
-	if (is_new && !dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset)) {
+	if (is_new && die__number(unit, DW_AT_stmt_list, &offset)) {
 		struct cursor programs = line_programs(info->file);
 
 		cursor__bytes(&programs, offset);
@@ -222,19 +222,17 @@ struct source_line debug_info__line_at(struct debug_info *info, u64 address)
 
 struct source_line debug_info__call_line(struct debug_info *info, Dwarf_Die *inlined)
 {
-	Dwarf_Attribute attribute;
 	Dwarf_Word file, line;
 	Dwarf_Die unit;
 
-	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) ||
-	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) ||
+	if (!die__number(inlined, DW_AT_call_file, &file) ||
+	    !die__number(inlined, DW_AT_call_line, &line) ||
 	    !dwarf_diecu(inlined, &unit, NULL, NULL))
 		return (struct source_line){ 0 };
 	return line_in(info, &unit, file, line);
 }
 
-/* dwarf_decl_file() aborts on a split unit. The number counts in the unit that has the attribute.
- */
+/* dwarf_decl_file() aborts on a split unit. A file's number counts in the attribute's unit. */
 struct source_line debug_info__declared_line(struct debug_info *info, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;

@@ -93,8 +93,7 @@ void got_slots__load(struct got_slots *slots, const struct elf_file *file)
 	load_slots(slots, file, true);
 }
 
-/* An x86 stub is "[endbr] [mov $N,%r11d] [bnd] jmp *SLOT", where i386's PIC form counts from the
- * GOT. */
+/* An x86 stub is "[endbr] [mov $N,%r11d] [bnd] jmp *SLOT", where i386's PIC counts from the GOT. */
 static u64 x86_slot(struct cursor stub, u64 address, const struct elf_file *file, u64 got)
 {
 	const u8 *start = stub.at;
