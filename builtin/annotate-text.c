@@ -86,10 +86,18 @@ static void add_callees(struct page *page, const struct cost *cost)
 	add_cells(page, count, cost->callee_percent, cost->callee_samples, cost->callee_periods);
 }
 
+static void add_path(struct page *page, const char *file)
+{
+	const struct annotate_style *style = page->style;
+
+	text__add(&page->text,
+		  style->full_paths ? file : machine__short_path(style->machine, file));
+}
+
 static void add_place(struct page *page, const char *file, u64 line, u64 address)
 {
 	if (file) {
-		text__add(&page->text, page->style->full_paths ? file : basename(file));
+		add_path(page, file);
 		strbuf__printf(&page->text, ":%" PRIu64, line);
 	} else {
 		text__add(&page->text, page->symbol->dso);
@@ -207,10 +215,11 @@ static void add_instructions(struct page *page, const struct section *instructio
 	for (size_t i = 0; i < instructions->row_count; i++) {
 		const struct instruction_row *row = section__row(instructions, i);
 
-		if (row->source) {
-			strbuf__printf(text, " %*s: %-*" PRIu64 " ", page->cells_width, "",
-				       page->address_width, row->line);
-			text__add_source(text, row->source, TAB_WIDTH);
+		if (row->source || row->lacks_source) {
+			strbuf__printf(text, " %*s: %-*" PRIu64 "%s", page->cells_width, "",
+				       row->source ? page->address_width : 0, row->line,
+				       row->source ? " " : "");
+			text__add_source(text, row->source ?: "", TAB_WIDTH);
 			strbuf__puts(text, "\n");
 		}
 		add_own_cost(page, &row->cost);
@@ -243,7 +252,7 @@ static void add_origin(struct page *page, const struct source_row *row, size_t d
 	strbuf__puts(&page->text, " ");
 	text__add(&page->text, row->function ?: "?");
 	strbuf__puts(&page->text, " in ");
-	text__add(&page->text, page->style->full_paths ? row->file : basename(row->file));
+	add_path(page, row->file);
 	strbuf__puts(&page->text, "\n");
 }
 
@@ -295,6 +304,15 @@ static struct error *add_source_rows(struct page *page, const struct section *so
 	return NULL;
 }
 
+static void add_source_notes(struct page *page, const struct section *notes)
+{
+	for (size_t i = 0; notes && i < notes->row_count; i++) {
+		strbuf__printf(&page->text, " %*s: [", page->cells_width, "");
+		text__add(&page->text, *(const char *const *)section__row(notes, i));
+		strbuf__puts(&page->text, "]\n");
+	}
+}
+
 static struct error *print_symbol(struct page *page, FILE *out)
 {
 	AUTO_VIEW detail = { 0 };
@@ -310,6 +328,7 @@ static struct error *print_symbol(struct page *page, FILE *out)
 	if (page->style->print_lines)
 		add_summary(page, view__section(&detail, "lines"));
 	add_heading(page);
+	add_source_notes(page, view__section(&detail, "source_notes"));
 	if (page->style->source_view)
 		TRY(add_source_rows(page, view__section(&detail, "source"), 0));
 	else

@@ -14,7 +14,8 @@ struct annotate_style {
 	bool source_view, expands_inlined;
 	bool has_colors;
 	enum percent_type percent_type;
-	const char *group_name; /* of the events, if they are several; or NULL */
+	const struct machine *machine; /* shortens paths */
+	const char *group_name;	       /* of the events, if they are several; or NULL */
 };
 
 /* For a text_layout whose context is an annotate_style. */

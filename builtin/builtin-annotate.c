@@ -157,6 +157,10 @@ static struct error *show(struct annotate_settings *settings, struct annotator *
 	const struct evlist *evlist = &annotator->session->data->evlist;
 	const struct text_layout layout = { annotate_text__print, &settings->style };
 
+	settings->style.machine = annotator->session->machine;
+	if (settings->reporting.format == OUTPUT_TEXT && !settings->style.full_paths &&
+	    (settings->style.print_lines || settings->style.source_view))
+		annotator__add_files(annotator);
 	for (size_t first = 0; first < evlist->evsels.count;) {
 		struct event_range range = events_from(settings, evlist, first);
 		AUTO_VIEW view = { 0 };

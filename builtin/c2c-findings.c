@@ -28,14 +28,13 @@ static struct error *show(const struct reporting *reporting, const struct eviden
 
 	double percent = findings__costly_percent(&findings);
 
-	if (limit->is_set && findings__are_blind(&findings))
-		return error__new(
-			"%s: has too few usable samples to check --fail-above; record for longer, and keep the program's binary",
-			evidence->session->data->path);
 	if (limit->is_set && percent > limit->percent)
 		return error__new("%s: false sharing has %.1f%% of the %s, which is above %g%%",
 				  evidence->session->data->path, percent,
 				  evidence->is_timed ? "CPU time" : "HITMs", limit->percent);
+	if (limit->is_set && findings__doubt(&findings))
+		return error__new("%s: has too few usable samples to check --fail-above: %s",
+				  evidence->session->data->path, findings__doubt(&findings));
 	return NULL;
 }
 
@@ -81,11 +80,11 @@ struct error *c2c_findings__show_after(const struct reporting *reporting, struct
 	struct evidence evidence = {
 		.session = c2c->session,
 		.line_size = c2c__line_size(&c2c->session->data->env),
-		.total_cost = c2c->totals.of[C2C_HITM] + c2c->totals.of[C2C_PEER],
 		.uses = c2c->uses,
 	};
 
 	c2c->uses = (struct uses){ 0 };
+	evidence__count_hardware(&evidence, &c2c->totals);
 	return show(reporting, &evidence, view,
 		    &(struct text_layout){ print_tables_first, &tables }, limit);
 }

@@ -9,7 +9,6 @@
 struct c2c_recording {
 	struct recording recording;
 	struct memory_options memory;
-	bool forces_timer;
 };
 
 /* All those of `c2c record`, for OPT_INCLUDE. */

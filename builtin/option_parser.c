@@ -139,6 +139,15 @@ static const struct bound_option *find_by_code(const struct option_parser *parse
 	return NULL;
 }
 
+/* getopt_long() takes the next @word for a value whatever it is, as in "--html --stdio". */
+static bool is_next_option(const struct option_row *row, const char *word)
+{
+	if (optarg != word || word[0] != '-' || !word[1])
+		return false;
+	return (word[1] == '-' && isalpha((u8)word[2])) || !strcmp(row->value_name, "FILE") ||
+	       !strcmp(row->value_name, "FOLDER");
+}
+
 /* Acts on a @result of getopt_long() that is no operand. @word is the last that it finished. */
 static struct error *apply(const struct option_parser *parser, int result, const char *word)
 {
@@ -155,6 +164,9 @@ static struct error *apply(const struct option_parser *parser, int result, const
 		error = error__usage("needs a value, %s", option->row.value_name);
 	else if (result == '?')
 		error = error__usage("takes no value");
+	else if (is_next_option(&option->row, word))
+		error = error__usage("needs a value, %s, and '%s' looks like an option",
+				     option->row.value_name, word);
 	else
 		error = store(option, optarg, code >= LONG_CODE && code % 2);
 	return code >= LONG_CODE ? error__wrap(error, "--%s", option->row.name)

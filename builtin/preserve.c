@@ -4,16 +4,19 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "hists/hists.h"
 #include "session/sampled_dsos.h"
 #include "symbol/build_cache.h"
 #include "symbol/debug_file.h"
 #include "symbol/elf_file.h"
 #include "symbol/running_kernel.h"
+#include "symbol/source_cache.h"
 
 struct preserver {
 	bool caches;
 	struct env *env;
 	struct notes *notes;
+	struct build_id *own_builds; /* by dso id: of the user's own binaries that have DWARF */
 };
 
 static void list(struct preserver *preserver, const struct dso *dso, struct build_id id, u8 cpumode)
@@ -72,15 +75,14 @@ static struct build_id id_by_inode(const struct dso_use *use)
 	return file.build_id;
 }
 
-static struct error *preserve_file(struct preserver *preserver, const struct dso_use *use)
+static struct error *store_binary(const struct preserver *preserver, const struct dso_use *use,
+				  struct build_id id)
 {
 	const struct dso_identity *identity = &use->mapping->dso->identity;
-	struct build_id id = identity->build_id.size ? identity->build_id : id_by_inode(use);
 	AUTO_FREE char *cached = build_cache__find(&id, "elf");
 	AUTO_ELF_FILE file = { 0 };
 	AUTO_ELF_FILE debug = { 0 };
 
-	list(preserver, use->mapping->dso, id, PERF_RECORD_MISC_USER);
 	if (!should_store(preserver, &id, cached, identity->path))
 		return NULL;
 
@@ -95,6 +97,54 @@ static struct error *preserve_file(struct preserver *preserver, const struct dso
 	if (elf_file__has_dwarf(&file) || !elf_file__open_debug(&file, "", identity->path, &debug))
 		return NULL;
 	return build_cache__store(identity->path, &id, "debug", debug.fd);
+}
+
+static bool has_cached_dwarf(const struct build_id *id)
+{
+	AUTO_FREE char *debug = build_cache__find(id, "debug");
+	AUTO_FREE char *binary = build_cache__find(id, "elf");
+	AUTO_ELF_FILE file = { 0 };
+
+	if (binary && !debug)
+		error__free(elf_file__open(&file, binary, id));
+	return debug || elf_file__has_dwarf(&file);
+}
+
+static struct error *preserve_file(struct preserver *preserver, const struct dso_use *use)
+{
+	const struct dso_identity *identity = &use->mapping->dso->identity;
+	struct build_id id = identity->build_id.size ? identity->build_id : id_by_inode(use);
+
+	list(preserver, use->mapping->dso, id, PERF_RECORD_MISC_USER);
+	TRY(store_binary(preserver, use, id));
+	if (preserver->caches && path__is_users_own(identity->path) && has_cached_dwarf(&id))
+		preserver->own_builds[use->mapping->dso_id] = id;
+	return NULL;
+}
+
+static struct error *preserve_sources(const struct preserver *preserver, struct session *session)
+{
+	AUTO_HISTS hists = { 0 };
+
+	for (u32 id = 0; id < machine__dso_count(session->machine); id++) {
+		AUTO_VECTOR(u64) offsets = { 0 };
+
+		if (!preserver->own_builds[id].size)
+			continue;
+		if (!hists.entries.count)
+			TRY(hists__collect(&hists, session, NULL, true));
+
+		const struct hist_entry *entries = hists.entries.items;
+
+		for (size_t at =
+			     PARTITION_POINT(i, hists.entries.count, entries[i].key.dso_id < id);
+		     at < hists.entries.count && entries[at].key.dso_id == id; at++)
+			vector__push(&offsets, entries[at].key.offset);
+		TRY(source_cache__store(&(struct source_search){
+			machine__dso(session->machine, id)->identity.path,
+			preserver->own_builds[id], offsets.items, offsets.count }));
+	}
+	return NULL;
 }
 
 /* Our own vDSO is that of every process with our word size. */
@@ -161,7 +211,6 @@ struct error *recording__preserve(const char *path, bool caches, struct env *env
 {
 	/* What the reader has to say of the recording is for reports to tell. */
 	GUARD(notes__exit) struct notes unheard = NOTES_INIT;
-	struct preserver preserver = { caches, env, notes };
 	AUTO_SESSION *session = NULL;
 
 	TRY(session__open(&(struct session_options){ .input = path, .force = true }, &unheard,
@@ -169,6 +218,8 @@ struct error *recording__preserve(const char *path, bool caches, struct env *env
 
 	size_t count = machine__dso_count(session->machine);
 	AUTO_FREE struct dso_use *uses = xcalloc(count, sizeof(*uses));
+	AUTO_FREE struct build_id *own_builds = xcalloc(count, sizeof(*own_builds));
+	struct preserver preserver = { caches, env, notes, own_builds };
 	bool needs_kernel = has_tracepoints(&session->data->evlist);
 
 	TRY(session__find_sampled_dsos(session, uses));
@@ -184,6 +235,7 @@ struct error *recording__preserve(const char *path, bool caches, struct env *env
 			list(&preserver, dso, dso->identity.build_id, PERF_RECORD_MISC_KERNEL);
 		needs_kernel |= kind == DSO_KERNEL || kind == DSO_MODULE;
 	}
+	warn(&preserver, preserve_sources(&preserver, session));
 	if (needs_kernel)
 		warn(&preserver, preserve_kernel(&preserver, machine__kernel(session->machine)));
 	return NULL;

@@ -47,10 +47,10 @@ static void preserve(struct recorder *recorder, bool caches)
 {
 	/* Of a sampled file that could not be stored, the next step tells. */
 	if (caches)
-		held_files__store(&recorder->totals.held_files);
+		held_files__store(&recorder->held_files);
 
-	struct error *error = recording__preserve(recorder->destination.path, caches,
-						  &recorder->env, recorder->notes)
+	AUTO_FREE char *path = file__descriptor_path(recorder->destination.fd);
+	struct error *error = recording__preserve(path, caches, &recorder->env, recorder->notes)
 				      ?: writer__seal(recorder->writer);
 
 	if (error)
@@ -83,6 +83,7 @@ struct error *recording__run(struct recording *recording, struct event_chooser c
 	TRY(recorder__run(&recorder, &events));
 	if (!recorder.destination.is_stream)
 		preserve(&recorder, !recording->skips_cache);
+	TRY(destination__locate(&recorder.destination, invocation->notes));
 	invocation->exit_status = recorder__stop_command(&recorder);
 	if (!invocation->quiet)
 		print_summary(&recorder);

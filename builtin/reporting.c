@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/reporting.h"
 
+#include <ar.h>
+#include <elf.h>
 #include <libgen.h>
 #include <signal.h>
 #include <string.h>
@@ -8,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/gzip.h"
 #include "base/strbuf.h"
 #include "ui/outlets.h"
 #include "ui/render.h"
@@ -95,6 +98,38 @@ static bool is_in_recording(const char *path, const char *input)
 	return is_file(path, &recording) || is_file(dirname(resolved), &recording);
 }
 
+/* What the file at @path is, if no report would be; else NULL. zlib looks inside a gzipped one. */
+static const char *precious_kind(const char *path)
+{
+	u8 start[SARMAG] = { 0 };
+	int fd = -1;
+
+	error__free(file__open_regular(path, &fd));
+	if (fd < 0)
+		return NULL;
+
+	AUTO_GZIP_READER file = gzip_reader__open(fd);
+	size_t size = gzip_reader__read(&file, start, sizeof(start));
+
+	if (!memcmp(start, ELFMAG, SELFMAG) || !memcmp(start, ARMAG, SARMAG))
+		return "a program or a library";
+	return perf_data__may_start_with(start, size) ? "a recording or an archive" : NULL;
+}
+
+/* A forgotten word, as in "--html perf.data", must not cost the user a file. */
+static struct error *check_replaceable(const char *path, const char *input)
+{
+	if (is_in_recording(path, input))
+		return error__usage("%s: is the recording itself; write the report elsewhere",
+				    path);
+
+	const char *kind = precious_kind(path);
+
+	return kind ? error__usage("%s: is %s; write the report elsewhere, or remove it first",
+				   path, kind)
+		    : NULL;
+}
+
 static struct error *direct_output(const struct reporting *reporting, const char *input)
 {
 	bool names_file = reporting->format == OUTPUT_HTML || reporting->format == OUTPUT_PPROF;
@@ -108,11 +143,8 @@ static struct error *direct_output(const struct reporting *reporting, const char
 			       : error__usage(
 					 "--tui needs a terminal, and TERM to name it; use --stdio");
 	if (path && strcmp(path, "-") != 0)
-		return is_in_recording(path, input)
-			       ? error__usage(
-					 "%s: is the recording itself; write the report elsewhere",
-					 path)
-			       : output__to_file(reporting->destination, path);
+		return check_replaceable(path, input)
+			       ?: output__to_file(reporting->destination, path);
 	if (reporting->format == OUTPUT_PPROF && isatty(STDOUT_FILENO))
 		return error__usage(
 			"--pprof writes binary data; name a file, or redirect the output");

@@ -2,6 +2,8 @@
 /*
  * The tracing side of the REFCNT_DEBUG debugger: util/refcnt/ has its memory and its reports.
  *
+ * Tracing only watches. Even after a misuse, each count is what it would be in an untraced program.
+ *
  * One lock covers every traced operation, unwinding included. That gives each object an exact
  * history, and lets fork() wait until no thread is inside the unwinder.
  */
@@ -22,6 +24,8 @@ enum {
 	OWN_FRAMES = 4, /* the most of ours that a backtrace starts with */
 };
 
+DEFINE_MAP(stack_set, u32, bool);
+
 static struct {
 	pthread_mutex_t lock;
 	struct tracer tracer;
@@ -30,6 +34,7 @@ static struct {
 	VECTOR(u32) reusable;
 	u64 births;
 	bool was_misused;
+	struct stack_set misusing_stacks;
 } state = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static void lock_state(void)
@@ -132,13 +137,19 @@ static void release(struct traced_object *object)
 		vector__push(&state.reusable, *place);
 	*place = (u32)(object - state.tracer.objects.items);
 	object->is_released = true;
+	object->count = 0;
 	history__exit(&object->history);
 }
 
+/* Some programs do it on purpose and often, so each stack is reported once. */
 static void report_misuse(const struct traced_object *object, const char *misuse, u32 stack)
 {
+	bool is_new;
+
 	state.was_misused = true;
-	tracer__report_misuse(&state.tracer, object, misuse, stack, stderr);
+	stack_set__claim(&state.misusing_stacks, stack, &is_new);
+	if (is_new)
+		tracer__report_misuse(&state.tracer, object, misuse, stack, stderr);
 }
 
 void refcnt__trace_init(refcnt_t *counter, int count, const char *class_name, const void *object,
@@ -178,12 +189,15 @@ void refcnt__trace_get(refcnt_t *counter)
 	struct traced_object *object = record_of(counter);
 	u32 stack = CALLERS_STACK();
 
+	REFCNT_INCREMENT(counter);
 	if (!object || object->is_released) {
 		report_misuse(object, "get after zero", stack);
+		if (object)
+			object->count++; /* so that the put that answers it is no second misuse */
 		return;
 	}
-	REFCNT_INCREMENT(counter);
-	history__add(&object->history, OPERATION_GET, stack, 1, ++object->count);
+	object->count = counter->count;
+	history__add(&object->history, OPERATION_GET, stack, 1, object->count);
 }
 
 bool refcnt__trace_put(refcnt_t *counter)
@@ -191,18 +205,27 @@ bool refcnt__trace_put(refcnt_t *counter)
 	CRITICAL_SECTION();
 	struct traced_object *object = record_of(counter);
 	u32 stack = CALLERS_STACK();
+	bool is_last = REFCNT_DECREMENT(counter);
 
-	if (!object || object->is_released || object->count <= 0) {
+	if (!object || object->is_released) {
+		if (object && object->count > 0)
+			object->count--;
+		else
+			report_misuse(object, "put below zero", stack);
+		return is_last;
+	}
+	object->count = counter->count;
+	if (object->count < 0) {
 		report_misuse(object, "put below zero", stack);
 		return false;
 	}
-	history__add(&object->history, OPERATION_PUT, stack, 1, --object->count);
+	history__add(&object->history, OPERATION_PUT, stack, 1, object->count);
 	object->last_put = stack + 1;
-	if (!REFCNT_DECREMENT(counter))
-		return false;
-	object_class__learn(object->class, &object->history);
-	release(object);
-	return true;
+	if (is_last) {
+		object_class__learn(object->class, &object->history);
+		release(object);
+	}
+	return is_last;
 }
 
 void refcnt__trace_exit(refcnt_t *counter)

@@ -68,6 +68,30 @@ is_restored() {
 	[ "$(mux display -p '#{alternate_on}#{cursor_flag}#{keypad_cursor_flag}')" = 010 ]
 }
 
+# Opens a report, with its binary already open, and then writes another program over that.
+overwrite_while_browsing() {
+	cc -O2 -g "$WORKLOADS/hotspots.c" -o program
+	cc -O0 -g -pthread "$WORKLOADS/tally.c" -o other
+	cc "$WORKLOADS/may-sample.c" -o may-sample
+	./may-sample user || skip "the kernel refuses to sample"
+	"$PERFLINE" record -q "$@" -e cpu-clock:u -- ./program 2000
+	start "report --tui -s symbol,srcline"
+	cursor_on '[.] crunch'
+	cat other >program
+	press a
+}
+
+@test "a binary that is overwritten meanwhile is read from the cache" {
+	overwrite_while_browsing
+	see "x ^= x >> 31;"
+	see "shr    \$0x1f,"
+}
+
+@test "without a copy in the cache, it is not read at all" {
+	overwrite_while_browsing -N
+	see "program: has changed"
+}
+
 @test "report: a annotates at the hottest instruction, Tab goes on, and q leads back out" {
 	start "report $GROUP"
 	cursor_on '[.] crunch'

@@ -57,6 +57,11 @@ assert_json() {
 	assert_equal "$(jq -cr "$1" <<<"$output")" "$2"
 }
 
+# assert_lacks TEXT PART
+assert_lacks() {
+	[[ $1 != *"$2"* ]] || fail "expected not to find: $2" "in: $1"
+}
+
 need_public() {
 	[ -d "${PERFLINE_PUBLIC:-}" ] || skip "PERFLINE_PUBLIC names no folder of public recordings"
 }

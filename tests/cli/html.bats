@@ -29,6 +29,19 @@ lock_page() {
 	assert_equal "${lines[*]}" "__vm_munmap+0x62 Who waited 0 1 1,600 1 1 pipe_write+0x3d"
 }
 
+@test "a page has no address of the kernel's, and still tells its locks apart" {
+	local report
+
+	for report in "lock report" "lock contention -l" "report --kallsyms /dev/null"; do
+		# shellcheck disable=SC2086 # a command and its options
+		run_ok $report -f -i "$DATA/contention.data.gz" --html page.html
+		assert_equal "$report: $(grep -oE 'ff11[0-9a-f]{12}|ffffffff8[0-9a-f]{7}' page.html | head -n 1)" "$report: "
+	done
+	run_ok lock report -f -i "$DATA/contention.data.gz" --html page.html
+	browse "eval new Set(page.sections[0].rows.map(row => row.cells[0])).size"
+	assert_equal "$output" "$("$PERFLINE" lock report -qf -i "$DATA/contention.data.gz" --json | jq '[.locks[].name] | unique | length')"
+}
+
 @test "a flame graph has the total wait, zooms and is searched" {
 	local width="eval document.activeElement.style.width"
 

@@ -70,12 +70,12 @@ pack() {
 	assert_contains "$output" "[2000000000]"
 }
 
-@test "a call chain is cut after 1,024 frames" {
+@test "a call chain that fills its record is kept whole" {
 	synthesize frames 8000
 	for report in "${REPORTS[@]}"; do
 		run_capped 0 "$report"
 	done
-	assert_equal "$(grep -c crunch <<<"$output")" $((3 * 1024))
+	assert_equal "$(grep -c crunch <<<"$output")" $((3 * 8000))
 }
 
 @test "a name that fills its record is kept whole" {

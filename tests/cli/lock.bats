@@ -23,6 +23,12 @@ assert_waits() {
 	assert_waits contention-zstd.data 2385 3044301327 0xff11000000e10118 645 2913682636 27239592
 }
 
+@test "a kallsyms.gz that was cut off is not used" {
+	head -c 100000 "$DATA/kallsyms.gz" >"$BATS_TEST_TMPDIR/cut.gz"
+	run_ok lock contention -i "$DATA/contention.data.gz" --kallsyms "$BATS_TEST_TMPDIR/cut.gz"
+	assert_contains "$stderr" "cut.gz: is cut off or damaged"
+}
+
 @test "lock report has upstream's columns, and sorts by acquisitions" {
 	run_ok lock report -i "$DATA/lockdep.data.gz"
 	assert_equal "$(xargs <<<"${lines[0]}")" "Name acquired contended avg wait total wait max wait min wait"

@@ -114,3 +114,29 @@ assert_lacks() {
 	run_misused report --tui -i "$DATA/group.data"
 	assert_contains "$stderr" "--tui needs a terminal"
 }
+
+@test "an option is not taken for the value of the one before it" {
+	cd "$BATS_TEST_TMPDIR"
+	for words in "report --html --stdio" "report --pprof -q" "lock report --output --json" "record -o -g true"; do
+		# shellcheck disable=SC2086 # a command and its options
+		run_misused $words
+		assert_contains "$stderr" "looks like an option"
+	done
+	assert_equal "$(find . -name '-*')" ""
+}
+
+@test "a report replaces neither a recording nor a program, but does replace a report" {
+	cd "$BATS_TEST_TMPDIR"
+	cp "$DATA/group.data" "$DATA/lockdep.data.gz" "$DATA/symfs/srv/hotspots" .
+	ln -s hotspots link
+	for option in --html --pprof --output; do
+		for file in group.data lockdep.data.gz hotspots link; do
+			run_misused lock report -f -i "$DATA/contention.data.gz" $option $file
+			assert_contains "$stderr" "$file: is a "
+		done
+		run_ok lock report -f -i "$DATA/contention.data.gz" $option report
+	done
+	cmp group.data "$DATA/group.data"
+	cmp lockdep.data.gz "$DATA/lockdep.data.gz"
+	cmp hotspots "$DATA/symfs/srv/hotspots"
+}

@@ -174,6 +174,14 @@ REFCNT: Total 5 objects are not reclaimed.
 	assert_misuse early_exit EARLY
 }
 
+@test "misuse leaves every count as it would be untraced, and is reported once for each stack" {
+	cc -I"$BATS_FILE_TMPDIR/prefix/include" "$WORKLOADS/refcnt/resurrect.c" -o "$BATS_TEST_TMPDIR/plain"
+	play resurrect.c -O0
+	assert_equal "$output" "$("$BATS_TEST_TMPDIR/plain")"
+	assert_equal "${lines[1]}" "last=1 count=0"
+	assert_equal "$(grep -c "get after zero" <<<"$stderr")" 1
+}
+
 @test "a forked child reports only the objects that it made" {
 	scene forked
 	assert_equal "$(grep -o '".*" leaks 1' <<<"$before")" '"own" leaks 1'

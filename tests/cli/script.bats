@@ -160,9 +160,15 @@ patch() {
 	grep -Fx '               TOTAL events:       8960' dump
 }
 
+# Upstream goes on past a word of user space that lies in no mapping. We end the call chain there.
+drop_data_frames() {
+	awk '!/^\t/ { frames = is_cut = 0 } /^\t +[0-9a-f]+ / || /^\t[0-9a-e]/ { frames++ }
+		frames > 1 && / \[unknown\] \(\[unknown\]\)$/ { is_cut = 1 } !is_cut'
+}
+
 # assert_as_upstream ARGUMENT...
 assert_as_upstream() {
-	"$PERFLINE_PEER" script -f "$@" >theirs 2>/dev/null
+	"$PERFLINE_PEER" script -f "$@" 2>/dev/null | drop_data_frames >theirs
 	"$PERFLINE" script -q -f "$@" | cmp - theirs
 }
 

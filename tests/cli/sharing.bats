@@ -22,6 +22,7 @@ setup_file() {
 		cc "-$level" -g -pthread "$sources/neighbours.c" -o "$BIN/neighbours-$level"
 		c++ "-$level" -g -pthread "$sources/counters.cpp" -o "$BIN/counters-$level"
 	done
+	cc -O2 -g -pthread "$sources/unseen.c" -o "$BIN/unseen"
 	chmod 755 "$BIN" "$BIN"/*
 }
 
@@ -168,6 +169,35 @@ for mine in 0, 1:
 	run_ok c2c report -i "$DATA/sharing.data.gz" --symfs "$DATA/symfs" --fail-above 100
 	run_status 1 c2c report -i "$DATA/sharing.data.gz" --symfs . --fail-above 100
 	assert_contains "$stderr" "too few usable samples"
+}
+
+# assert_inconclusive PART: of the conclusion of perf.data.
+assert_inconclusive() {
+	assert_json '[.outcome, .findings]' '["inconclusive",[]]'
+	assert_contains "$(jq -r '.conclusion | join(" ")' <<<"$output")" "$1"
+	run_status 1 c2c report --fail-above 100
+	assert_contains "$output" "Could not tell"
+}
+
+@test "c2c report: time in the kernel or in JIT code is no all-clear" {
+	record "$BIN/unseen" kernel
+	assert_json '.coverage_percent < 40' true
+	assert_inconclusive "was in the kernel"
+	record "$BIN/unseen" jit
+	assert_json '.coverage_percent < 10' true
+	assert_inconclusive "was in JIT code"
+}
+
+@test "c2c report: threads that had one CPU between them are no all-clear" {
+	record taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" \
+		"$BIN/sharing-O2" false 60
+	assert_inconclusive "all threads ran on one CPU"
+}
+
+@test "c2c report: a program that was examined gets the all-clear" {
+	record_in_parallel "$BIN/sharing-O2" padded 60
+	assert_json '[.outcome, .coverage_percent > 50]' '["not-found",true]'
+	run_ok c2c report --fail-above 1
 }
 
 @test "c2c report: without debug information, symbol and offset" {

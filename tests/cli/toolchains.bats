@@ -169,7 +169,7 @@ synthesize() {
 	done
 }
 
-@test "a program without a build id that is newer than the recording earns a warning" {
+@test "a program without a build id that is newer than the recording is not used" {
 	build gcc -Wl,--build-id=none
 	record -N ./spin
 	run_ok report --stdio -d spin
@@ -177,6 +177,9 @@ synthesize() {
 	touch -d '1 minute' spin
 	run_ok report --stdio -d spin
 	assert_contains "$stderr" "spin: is newer than the recording"
+	[[ $output != *"[.] spin"* ]]
+	run_ok report --stdio -d spin --symfs /
+	assert_contains "$output" "[.] spin"
 }
 
 @test "a source file's lines may end in LF, CRLF or CR" {

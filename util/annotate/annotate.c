@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/annotate.h"
 
+#include "symbol/frames.h"
+
 struct opener {
 	struct event_set events;
 	struct annotator *annotator;
@@ -61,6 +63,53 @@ void annotator__exit(struct annotator *annotator)
 	profile__exit(&annotator->profile);
 }
 
+void annotator__add_files(const struct annotator *annotator)
+{
+	const struct machine *machine = annotator->session->machine;
+	AUTO_FREE frame_list frames = { 0 };
+
+	vector__for_each(function, &annotator->profile.functions) {
+		for (size_t i = 0; i < function->hit_count; i++) {
+			u64 address = function->hits[i].address;
+
+			frames.count = 0;
+			if (annotator->options.no_source_view)
+				machine__add_path(machine,
+						  dso__line_at(function->dso, address).file);
+			else
+				frames__at(dso__binary(function->dso), address, &frames);
+			vector__for_each(frame, &frames)
+				machine__add_path(machine, frame->source.file);
+		}
+	}
+}
+
+DEFINE_MAP(file_set, const char *, bool);
+
+static void add_source_notes(const struct listing *listing, struct view *view)
+{
+	static const struct column column[] = { { "text", "note", CELL_TEXT, 0, -1,
+						  "why a file's text is missing or in doubt" } };
+	const struct section *source = view__section(view, "source");
+	GUARD(file_set__exit) struct file_set files = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; source && i < source->row_count; i++)
+		file_set__at(&files, ((const struct source_row *)section__row(source, i))->file);
+	for (size_t i = 0; i < listing->instruction_count; i++)
+		file_set__at(&files, listing->instructions[i].file);
+
+	const char **notes = arena__new(&view->arena, const char *, map__count(&files) + 1);
+
+	map__for_each(file, &files)
+		count += (notes[count] = sources__problem(listing->sources, file->key)) != NULL;
+	if (count)
+		view__add(view, &(struct section){ .kind = SECTION_LIST,
+						   .name = "source_notes",
+						   SECTION_COLUMNS(column),
+						   SECTION_ROWS(notes, count) });
+}
+
 static struct error *add_function(const struct opener *opener, const struct function *function,
 				  struct view *view)
 {
@@ -77,6 +126,8 @@ static struct error *add_function(const struct opener *opener, const struct func
 	TRY(listing__make(listing, &view->arena));
 	if (!options->no_source_view)
 		source_view__add(listing, view);
+	if (listing->sources)
+		add_source_notes(listing, view);
 	view__add(view, &(struct section){
 				.name = "lines",
 				SECTION_COST_COLUMNS(line_columns, events),

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A profile as a view, for one set of events. Its section "symbols" has symbol_rows, hottest first;
- * each opens into "lines" and "instructions" (listing.h) and "source" (source_view.h). So a
- * function is disassembled only when it is shown, and only one is in memory at a time.
+ * each opens into "lines" and "instructions" (listing.h) and "source" (source_view.h), and into
+ * "source_notes" if any text is missing or in doubt. So a function is disassembled only when it is
+ * shown, and only one is in memory at a time.
  */
 #pragma once
 
@@ -45,6 +46,9 @@ struct annotator {
 void annotator__init(struct annotator *annotator, struct session *session,
 		     const struct annotate_options *options);
 void annotator__exit(struct annotator *annotator);
+
+/* Makes the sampled source files known to the machine, which can then shorten their paths. */
+void annotator__add_files(const struct annotator *annotator);
 
 /* All the functions of its profile, which the caller has counted and chosen. */
 void annotator__view(struct annotator *annotator, struct event_range range, struct view *view);

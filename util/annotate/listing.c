@@ -108,6 +108,8 @@ static void add_instructions(struct listing *listing, const struct machine_code 
 					  : NULL,
 			.cost = listing->no_cost,
 		};
+		listing->instructions[i].lacks_source =
+			listing->sources && is_new && line.line && !listing->instructions[i].source;
 		if (listing->options->shows_bytes)
 			listing->instructions[i].bytes = in_hex(
 				code, at->address, i + 1 < count ? at[1].address : end, arena);

@@ -56,6 +56,7 @@ struct instruction_row {
 	const char *file; /* NULL if unknown */
 	u64 line;
 	const char *source; /* the line's text, where the line begins; or NULL */
+	bool lacks_source;  /* the line begins here, but its text can't be had */
 	bool has_cost;
 	struct cost cost;
 };

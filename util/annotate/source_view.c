@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "annotate/names.h"
+#include "symbol/file_names.h"
 #include "symbol/frames.h"
 
 /* A place in the source of one function, which may have been inlined. */
@@ -44,7 +45,7 @@ static int compare_texts(const char *a, const char *b)
 static bool is_in_own_file(const struct place *place)
 {
 	return place->source.file && place->declared.file &&
-	       !strcmp(basename(place->source.file), basename(place->declared.file));
+	       source_paths__agree(place->source.file, place->declared.file);
 }
 
 static int compare_functions(const struct place *a, const struct place *b)

@@ -7,11 +7,8 @@
 #include "base/file.h"
 #include "base/str.h"
 #include "symbol/binary.h"
-
-/* A binary can name any file as its source. */
-enum {
-	SOURCE_SIZE_LIMIT = 64 << 20
-};
+#include "symbol/build_cache.h"
+#include "symbol/source_cache.h"
 
 void sources__exit(struct sources *sources)
 {
@@ -74,42 +71,64 @@ static struct source_file split_lines(struct arena *arena, char *text, char *end
 	if (!lines.count)
 		return (struct source_file){ 0 };
 	return (struct source_file){
-		arena__copy(arena, lines.items, lines.count * sizeof(*lines.items)), lines.count
+		.lines = arena__copy(arena, lines.items, lines.count * sizeof(*lines.items)),
+		.line_count = lines.count,
 	};
 }
 
-static void check_age(struct sources *sources, struct dso *dso, const char *path, time_t changed)
+static struct error *read_source(struct sources *sources, const char *path,
+				 struct source_file *file, struct stat *status)
 {
-	const struct binary *binary = dso__binary(dso);
-	struct stat built;
-
-	if (binary->file.elf && !fstat(binary->file.fd, &built) &&
-	    changed - SAME_MOMENT_SECONDS > built.st_mtime)
-		notes__warn(
-			sources->notes,
-			"%s: is newer than %s, so its lines may not be those that were compiled",
-			path, dso->name);
-}
-
-static struct error *read_source(struct sources *sources, struct dso *dso, const char *root,
-				 const char *name, struct source_file *file)
-{
-	AUTO_FREE char *path = xasprintf("%s%s%s", root, *root && *name != '/' ? "/" : "", name);
-	struct arena *arena = &sources->arena;
 	AUTO_CLOSE int fd = -1;
-	struct stat status;
 
 	TRY(file__open_regular(path, &fd));
-	if (fstat(fd, &status) || status.st_size > SOURCE_SIZE_LIMIT)
+	if (fstat(fd, status) || status->st_size > SOURCE_SIZE_LIMIT)
 		return error__new("%s: is too large for a source file", path);
 
-	char *text = arena__alloc(arena, (size_t)status.st_size + 1, 1);
-	ssize_t size = file__read_at(fd, text, (size_t)status.st_size, 0);
+	char *text = arena__alloc(&sources->arena, (size_t)status->st_size + 1, 1);
+	ssize_t size = file__read_at(fd, text, (size_t)status->st_size, 0);
 
 	if (size < 0)
 		return error__system(errno, "%s", path);
-	*file = split_lines(arena, text, text + size);
-	check_age(sources, dso, path, status.st_mtime);
+	*file = split_lines(&sources->arena, text, text + size);
+	return NULL;
+}
+
+/*
+ * Where the binary itself was replaced, so that its copy in the cache is read, a file may also have
+ * been swapped for an older one. That shows in the time of its inode.
+ */
+static struct error *read_original(struct sources *sources, struct dso *dso, const char *path,
+				   struct source_file *file)
+{
+	const struct binary *binary = dso__binary(dso);
+	AUTO_FREE char *cached = build_cache__find(&binary->build_id, "elf");
+	bool is_copy = cached && !strcmp(cached, binary->path);
+	struct stat status;
+
+	TRY(read_source(sources, path, file, &status));
+	if (!file_time__is_after(status.st_mtim, binary->status.st_mtim) &&
+	    !(is_copy && file_time__is_after(status.st_ctim, binary->status.st_ctim)))
+		return NULL;
+	*file = (struct source_file){ 0 };
+	return error__new("%s: has changed since %s was built", path, dso->name);
+}
+
+/* The user vouches for this folder, whose files may well have been copied after the build. */
+static struct error *read_below(struct sources *sources, struct dso *dso, const char *root,
+				const char *name, struct source_file *file)
+{
+	AUTO_FREE char *path = xasprintf("%s%s%s", root, *name != '/' ? "/" : "", name);
+	struct stat status;
+
+	TRY(read_source(sources, path, file, &status));
+	if (status.st_mtime - SAME_MOMENT_SECONDS > dso__binary(dso)->status.st_mtime) {
+		file->problem = arena__printf(
+			&sources->arena,
+			"%s: is newer than %s, so its lines may not be those that were compiled",
+			path, dso->name);
+		notes__warn(sources->notes, "%s", file->problem);
+	}
 	return NULL;
 }
 
@@ -120,19 +139,24 @@ static const char *without_folders(const char *path, unsigned int count)
 	return path;
 }
 
-/* Where the user said, and then where the compiler did. A failure names the first of these. */
+/* The cache, where the user said, and where the compiler did. A failure names the second. */
 static struct error *find_source(struct sources *sources, struct dso *dso, const char *name,
 				 struct source_file *file)
 {
 	const struct source_options *options = &sources->options;
-	const char *root = options->prefix ?: options->symfs ?: "";
+	const char *root = options->prefix ?: options->symfs;
+	AUTO_FREE char *cached =
+		options->symfs ? NULL : source_cache__find(&dso__binary(dso)->build_id, name);
+	struct stat status;
+
+	if (cached)
+		return read_source(sources, cached, file, &status);
+	if (!root)
+		return read_original(sources, dso, name, file);
+
 	struct error *error =
-		read_source(sources, dso, root, without_folders(name, options->strip), file);
-
-	if (!error || !*root)
-		return error;
-
-	struct error *second = read_source(sources, dso, "", name, file);
+		read_below(sources, dso, root, without_folders(name, options->strip), file);
+	struct error *second = error ? read_original(sources, dso, name, file) : NULL;
 
 	if (second)
 		return error__first(error, second);
@@ -145,6 +169,9 @@ static struct source_file *load(struct sources *sources, struct dso *dso, const 
 	struct source_file *file = source_files__at(&sources->files, name);
 	struct error *error = find_source(sources, dso, name, file);
 
+	if (error)
+		file->problem =
+			arena__printf(&sources->arena, "No source text from %s", error->message);
 	if (error && sources->failures++)
 		notes__detail(sources->notes, "no source from %s", error->message);
 	else if (error)
@@ -164,6 +191,13 @@ const char *sources__text(struct sources *sources, struct dso *dso, struct sourc
 	if (line.line > file->line_count)
 		return NULL;
 	return file->lines[line.line - 1] = as_utf8(file->lines[line.line - 1], &sources->arena);
+}
+
+const char *sources__problem(const struct sources *sources, const char *file)
+{
+	const struct source_file *known = source_files__find(&sources->files, file);
+
+	return known ? known->problem : NULL;
 }
 
 void sources__note_missing(const struct sources *sources)

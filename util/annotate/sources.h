@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The text of source files, each read once. */
+/*
+ * The text of source files, each read once. A file is read from the build-id cache if the recorder
+ * kept it there. Otherwise it is read from its path, unless it has changed since it was compiled.
+ */
 #pragma once
 
 #include "base/map.h"
@@ -8,6 +11,7 @@
 struct source_file {
 	const char **lines; /* without their line ends */
 	size_t line_count;
+	const char *problem; /* a sentence on why it has no lines, or doubtful ones; else NULL */
 };
 
 DEFINE_MAP(source_files, const char *, struct source_file);
@@ -32,6 +36,9 @@ void sources__exit(struct sources *sources);
 
 /* In UTF-8. NULL if the file can't be read, or has no such line. @dso is what was built from it. */
 const char *sources__text(struct sources *sources, struct dso *dso, struct source_line line);
+
+/* The problem of a file whose text has been asked for, or NULL. */
+const char *sources__problem(const struct sources *sources, const char *file);
 
 /* One warning for all the files that could not be read so far. */
 void sources__note_missing(const struct sources *sources);

@@ -122,3 +122,24 @@ u64 file__size(const char *path)
 
 	return path && !stat(path, &status) ? (u64)status.st_size : 0;
 }
+
+/* The kernel shares or copies the blocks where it can, which is not from /proc or another mount. */
+bool file__copy(int from, int to)
+{
+	const size_t block_size = 64 << 10;
+	AUTO_FREE char *block = xmalloc(block_size);
+	off_t offset = 0;
+	ssize_t got;
+
+	while (copy_file_range(from, &offset, to, NULL, INT32_MAX, 0) > 0)
+		continue;
+	for (; (got = file__read_at(from, block, block_size, (u64)offset)) > 0; offset += got)
+		if (!file__write_all(to, block, (size_t)got))
+			return false;
+	return !got;
+}
+
+char *file__descriptor_path(int fd)
+{
+	return xasprintf("/proc/self/fd/%d", fd);
+}

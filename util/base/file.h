@@ -2,7 +2,7 @@
 /* Whole reads and writes, and a safe way to open a path that a recording names. */
 #pragma once
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/strbuf.h"
@@ -24,6 +24,12 @@ MUST_CHECK ssize_t file__read_at(int fd, void *buffer, size_t size, u64 offset);
 /* Returns false, with errno set, unless all was written. */
 MUST_CHECK bool file__write_all(int fd, const void *bytes, size_t size);
 
+/* Appends all of @from to @to. Returns false, with errno set, unless all was written. */
+MUST_CHECK bool file__copy(int from, int to);
+
+/* A path that leads to the file open as @fd, whatever became of its name. The caller frees it. */
+char *file__descriptor_path(int fd);
+
 /* Opens a private file in $TMPDIR, or /tmp, that has no name and so goes when it is closed. */
 MUST_CHECK struct error *file__open_temporary(int *fd);
 
@@ -32,6 +38,20 @@ MUST_CHECK struct error *file__make_temporary(char **path);
 
 /* Raises the limit on open files as far as it goes. Children inherit it. */
 void file__allow_most(void);
+
+static inline bool file_time__is_after(struct timespec time, struct timespec other)
+{
+	return ORDER_BY(COMPARE(time.tv_sec, other.tv_sec), COMPARE(time.tv_nsec, other.tv_nsec)) >
+	       0;
+}
+
+/* Whether two results of stat() are of one file, which was not written in between. */
+static inline bool file__is_unchanged(const struct stat *before, const struct stat *after)
+{
+	return before->st_dev == after->st_dev && before->st_ino == after->st_ino &&
+	       before->st_size == after->st_size &&
+	       !memcmp(&before->st_mtim, &after->st_mtim, sizeof(before->st_mtim));
+}
 
 /* 0 if @path is NULL, or nothing is there. */
 u64 file__size(const char *path);

@@ -108,6 +108,22 @@ static void c2c__sum_up(struct c2c *c2c)
 		vector__sort_with(&line->sites, compare_sites, &c2c->options.display);
 }
 
+/* How much of a path is shown depends on all the others, and rows are named one at a time. */
+static void c2c__add_files(const struct c2c *c2c)
+{
+	const struct machine *machine = c2c->session->machine;
+
+	map__for_each(site, &c2c->sites) {
+		struct dso *dso = machine__dso(machine, (u32)site->key.code.dso_id);
+
+		if (c2c->options.grouping & C2C_BY_CODE)
+			machine__add_path(
+				machine,
+				dso__line_at(dso, dso__address(dso, site->key.code.offset)).file);
+		c2c_chains__add_files(&site->value.chains, machine);
+	}
+}
+
 static bool has_call_chains(const struct evlist *evlist)
 {
 	vector__for_each(evsel, &evlist->evsels) {
@@ -153,6 +169,8 @@ struct error *c2c__analyse(struct c2c *c2c, struct session *session, enum c2c_sc
 			path);
 	if (scope == C2C_SCOPE_LINES)
 		c2c__suggest_display(c2c);
+	if (!c2c->options.no_source)
+		c2c__add_files(c2c);
 	return NULL;
 }
 

@@ -59,6 +59,7 @@ struct c2c {
 	struct uses uses; /* of the costliest lines, shown or not; in no particular order */
 	struct c2c_names names;
 	struct interner stacks; /* of the sites' chains */
+	struct stack_ends stack_ends;
 };
 
 #define AUTO_C2C GUARD(c2c__exit) struct c2c

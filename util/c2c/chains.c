@@ -4,16 +4,12 @@
 #include "base/strbuf.h"
 #include "session/source_stack.h"
 
-enum {
-	MOST_FRAMES = 127
-};
-
 const struct interned *c2c_chain__capture(struct interner *stacks, struct resolver *resolver,
 					  struct stack_walker *walker, const struct sample *sample)
 {
 	struct sample_stack stack = stack_walker__walk(
-		walker, resolver__task(resolver, &sample->stamp), sample, MOST_FRAMES);
-	struct location frames[MOST_FRAMES];
+		walker, resolver__task(resolver, &sample->stamp), sample, DEEPEST_SAMPLE_STACK);
+	AUTO_FREE struct location *frames = xcalloc(stack.count, sizeof(*frames));
 
 	memcpy(frames, stack.frames, stack.count * sizeof(*frames));
 	/* All frames but the first will be taken for return addresses. */
@@ -37,6 +33,17 @@ static const struct column chain_columns[] = {
 	  "innermost first" },
 };
 
+void c2c_chains__add_files(const c2c_chain_list *chains, const struct machine *machine)
+{
+	AUTO_FREE source_stack stack = { 0 };
+
+	vector__for_each(chain, chains) {
+		stack.count = 0;
+		source_stack__expand(&stack, machine, (const struct location *)chain->frames->bytes,
+				     chain->frames->size / sizeof(struct location));
+	}
+}
+
 static void describe(const struct interned *frames, const struct machine *machine, bool with_source,
 		     struct strbuf *out)
 {
@@ -51,7 +58,8 @@ static void describe(const struct interned *frames, const struct machine *machin
 		else
 			strbuf__printf(out, "%s[%" PRIx64 "]", frame->dso->name, frame->address);
 		if (with_source && frame->source.file)
-			strbuf__printf(out, " (%s:%u)", basename(frame->source.file),
+			strbuf__printf(out, " (%s:%u)",
+				       machine__short_path(machine, frame->source.file),
 				       frame->source.line);
 	}
 }

@@ -21,3 +21,6 @@ const struct interned *c2c_chain__capture(struct interner *stacks, struct resolv
 /* Adds the section "call_chains", commonest first. Chains that read the same are one row. */
 void c2c_chains__view(const c2c_chain_list *chains, const struct machine *machine, bool with_source,
 		      struct view *view);
+
+/* Makes the source files of @chains known to the machine's file names, before any is shown. */
+void c2c_chains__add_files(const c2c_chain_list *chains, const struct machine *machine);

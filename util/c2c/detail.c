@@ -220,6 +220,8 @@ static void detail__finish(void *context, void *worker)
 	map__for_each(use, &detail->uses)
 		use__add(uses__at(&c2c->uses, use->key), &use->value);
 
+	if (detail->walker)
+		stack_ends__add(&c2c->stack_ends, stack_walker__ends(detail->walker));
 	stack_walker__delete(detail->walker);
 	chain_counts__exit(&detail->chains);
 	interner__exit(&detail->stacks);
@@ -238,5 +240,7 @@ struct error *c2c__count_details(struct c2c *c2c)
 		.finish = detail__finish,
 	};
 
-	return session__scan(c2c->session, &workers, detail__visit);
+	TRY(session__scan(c2c->session, &workers, detail__visit));
+	session__tell_of_stacks(c2c->session, &c2c->stack_ends);
+	return NULL;
 }

@@ -3,7 +3,6 @@
 
 #include "c2c/recovery.h"
 #include "session/scan.h"
-#include "symbol/binary.h"
 
 enum {
 	REMEMBERED = 4, /* of the latest samples on a line, and of all */
@@ -16,6 +15,7 @@ struct timer_item {
 	u64 period_ns;
 	u64 abi, mask;
 	u32 task, cpu;
+	bool is_in_kernel;
 	u64 registers[];
 };
 
@@ -31,14 +31,22 @@ struct recent {
 };
 
 DEFINE_MAP(recent_by_line, struct c2c_memory, struct recent);
-DEFINE_MAP(time_by_thread, u32, u64);
+/* The times of a thread's first and latest sample. */
+struct sampled_span {
+	u64 first, last;
+};
+
+DEFINE_MAP(span_by_thread, u32, struct sampled_span);
 
 struct reader {
 	struct evidence *evidence;
 	struct recovery *recovery;
 	struct recent_by_line lines; /* a line's position is its number */
 	struct recent running, blamed;
-	struct time_by_thread last_sampled;
+	struct span_by_thread spans;
+	struct sighting previous;
+	u64 sampled_ns;
+	bool saw_several_cpus;
 	struct resolver resolver;
 };
 
@@ -86,7 +94,7 @@ static void distil(void *resolver, const struct sample *sample, struct digest *d
 {
 	const struct stamp *stamp = &sample->stamp;
 
-	if (!is_timer(stamp->evsel))
+	if (!is_timer(stamp->evsel) || !stamp->tid) /* an idle CPU */
 		return;
 
 	const struct task *task = resolver__task(resolver, stamp);
@@ -102,6 +110,7 @@ static void distil(void *resolver, const struct sample *sample, struct digest *d
 		.mask = mask,
 		.task = task->id,
 		.cpu = stamp->cpu,
+		.is_in_kernel = stamp->cpumode != PERF_RECORD_MISC_USER,
 	};
 	if (size)
 		memcpy(item->registers, sample->user_registers.values, size);
@@ -201,11 +210,19 @@ static void add_access(struct reader *reader, const struct task *task, const str
 		sight_code(reader, &now, since);
 }
 
-static bool is_unreadable(const struct machine *machine, struct location code)
+static void count_sample(struct reader *reader, const struct timer_item *item,
+			 const struct sighting *now)
 {
-	struct dso *dso = machine__dso(machine, (u32)code.dso_id);
+	struct evidence *evidence = reader->evidence;
+	const struct sighting *previous = evidence->timer.samples++ ? &reader->previous : now;
 
-	return dso->identity.kind == DSO_FILE && !dso__binary(dso)->segments.count;
+	evidence->coverage.of[item->is_in_kernel ? SAMPLE_IN_KERNEL
+			      : item->mask	 ? recovery__last_fate(reader->recovery)
+						 : SAMPLE_IN_UNDECODED_CODE]++;
+	evidence->timer.interleaved += previous->cpu == now->cpu && previous->thread != now->thread;
+	reader->saw_several_cpus |= previous->cpu != now->cpu || now->cpu == ID_UNKNOWN;
+	reader->sampled_ns += item->period_ns;
+	reader->previous = *now;
 }
 
 static struct error *consume(void *context, u64 time, const void *bytes, size_t size UNUSED)
@@ -215,8 +232,8 @@ static struct error *consume(void *context, u64 time, const void *bytes, size_t 
 	const struct timer_item *item = bytes;
 	const struct task *task = machine__task(reader->evidence->session->machine, item->task);
 	struct sighting now = { time, task->thread, item->cpu, item->code };
-	u64 *last = time_by_thread__at(&reader->last_sampled, task->thread);
-	u64 since = time - *last <= item->period_ns + item->period_ns / 2 ? *last : time;
+	struct sampled_span *span = span_by_thread__at(&reader->spans, task->thread);
+	u64 since = time - span->last <= item->period_ns + item->period_ns / 2 ? span->last : time;
 	struct sample_registers registers = { item->abi, item->mask, item->registers };
 	struct access accesses[MOST_ACCESSES];
 	size_t count = item->mask ? recovery__accesses(reader->recovery, task, item->code, item->ip,
@@ -230,11 +247,50 @@ static struct error *consume(void *context, u64 time, const void *bytes, size_t 
 		is_parallel |= overlaps(&reader->running.sightings[i], &now, since);
 	recent__add(&reader->running, &now);
 	totals->parallel += is_parallel;
-	totals->unreadable +=
-		!count && is_unreadable(reader->evidence->session->machine, item->code);
-	totals->samples++;
-	*last = time;
+	count_sample(reader, item, &now);
+	*span = (struct sampled_span){ span->first ?: time, time };
 	return NULL;
+}
+
+/* The most CPU time that the threads can have had, between their first samples and their last. */
+static u64 longest_cpu_time(const struct reader *reader)
+{
+	const struct session *session = reader->evidence->session;
+	u64 cpus = reader->saw_several_cpus ? session->data->env.cpus_online : 1;
+	u64 wall_ns = session->totals.last_sample_time - session->totals.first_sample_time, sum = 0;
+
+	map__for_each(span, &reader->spans)
+		sum += span->value.last - span->value.first;
+	return cpus ? MIN(sum, cpus * wall_ns) : sum;
+}
+
+/* A timer that excludes the kernel goes on counting there, but takes no samples. */
+static void add_unsampled_time(const struct reader *reader)
+{
+	struct evidence *evidence = reader->evidence;
+	const struct session *session = evidence->session;
+	bool sees_kernel = false;
+	u64 counted_ns = 0, lost = 0;
+
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		const struct event_totals *totals = &session->totals.by_event[(*evsel)->index];
+
+		if (!is_timer(*evsel))
+			continue;
+		sees_kernel |= !(*evsel)->attr.exclude_kernel;
+		counted_ns += evsel__counts_time(*evsel) ? totals->final_count : 0;
+		lost += totals->lost_samples;
+	}
+	evidence->total_cost = evidence->samples;
+	if (sees_kernel || !reader->sampled_ns)
+		return;
+
+	u64 period_ns = MAX(reader->sampled_ns / evidence->samples, 1);
+	u64 due = (counted_ns ?: longest_cpu_time(reader)) / period_ns;
+	u64 unsampled = due - MIN(due, evidence->samples + lost);
+
+	evidence->coverage.of[counted_ns ? SAMPLE_IN_KERNEL : SAMPLE_NOT_TAKEN] += unsampled;
+	evidence->total_cost += counted_ns ? unsampled : 0;
 }
 
 static void start_worker(void *reader, void *resolver)
@@ -261,9 +317,28 @@ struct error *evidence__read_timer(struct evidence *evidence)
 		session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume });
 
 	evidence->is_timed = true;
-	evidence->total_cost = evidence->timer.samples;
+	evidence->samples = evidence->timer.samples;
+	evidence->ran_on_one_cpu = !reader->saw_several_cpus;
+	add_unsampled_time(reader);
 	recovery__delete(reader->recovery);
 	recent_by_line__exit(&reader->lines);
-	time_by_thread__exit(&reader->last_sampled);
+	span_by_thread__exit(&reader->spans);
 	return error;
+}
+
+void evidence__count_hardware(struct evidence *evidence, const struct c2c_counts *totals)
+{
+	u64 without_address = totals->of[C2C_LOAD_NO_ADDRESS] + totals->of[C2C_STORE_NO_ADDRESS];
+	u64 *of = evidence->coverage.of;
+
+	evidence->total_cost = totals->of[C2C_HITM] + totals->of[C2C_PEER];
+	evidence->samples = totals->of[C2C_LOADS] + totals->of[C2C_STORES];
+	if (!evidence->total_cost && env__is_zen3(&evidence->session->data->env)) {
+		of[SAMPLE_FROM_ZEN3] = evidence->samples;
+	} else if (!totals->of[C2C_LOADS]) {
+		of[SAMPLE_WITHOUT_LOADS] = evidence->samples;
+	} else {
+		of[SAMPLE_WITHOUT_ADDRESS] = without_address;
+		of[SAMPLE_EXAMINED] = evidence->samples - without_address;
+	}
 }

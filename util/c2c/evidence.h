@@ -8,6 +8,8 @@
  */
 #pragma once
 
+#include "c2c/counts.h"
+#include "c2c/coverage.h"
 #include "c2c/usage.h"
 #include "session/session.h"
 
@@ -26,18 +28,22 @@ DEFINE_MAP(code_overlaps, struct code_pair, u64);
 struct timer_totals {
 	u64 samples;
 	u64 with_address; /* that blame an access */
-	u64 unreadable;	  /* in a binary that is missing */
+	u64 interleaved;  /* that follow another thread's on the same CPU */
 	u64 parallel;	  /* that overlap a sample of any other thread's */
 };
 
 struct evidence {
 	struct session *session;
 	u64 line_size;
-	u64 total_cost; /* all samples of the timer, or all HITMs */
+	u64 total_cost; /* all HITMs, or the samples that the timer has or would have in the kernel
+			 */
+	u64 samples;
+	struct coverage coverage;
 	struct uses uses;
 
 	bool is_timed; /* and then: */
 	struct timer_totals timer;
+	bool ran_on_one_cpu;
 	struct line_overlaps line_overlaps;
 	struct code_overlaps code_overlaps;
 };
@@ -47,6 +53,9 @@ bool evidence__is_timed(const struct evlist *evlist);
 
 /* Fills in all but `session` and `line_size`, which must be set. */
 MUST_CHECK struct error *evidence__read_timer(struct evidence *evidence);
+
+/* Fills in the cost and the coverage from the @totals of hardware samples. */
+void evidence__count_hardware(struct evidence *evidence, const struct c2c_counts *totals);
 
 void evidence__exit(struct evidence *evidence);
 

@@ -184,8 +184,11 @@ static void locate(struct findings *findings, struct location code, struct membe
 	use->function =
 		frame->function ? interner__string(&findings->texts, frame->function) : NULL;
 	if (frame->source.file)
-		use->source = interner__printf(&findings->texts, "%s:%u",
-					       basename(frame->source.file), frame->source.line);
+		use->source =
+			interner__printf(&findings->texts, "%s:%u",
+					 machine__short_path(findings->evidence->session->machine,
+							     frame->source.file),
+					 frame->source.line);
 	else
 		use->source = interner__printf(&findings->texts, "%s+%#" PRIx64, frame->dso->name,
 					       frame->address);
@@ -349,6 +352,21 @@ static int compare_findings(const void *left, const void *right)
 			COMPARE(a->address, b->address));
 }
 
+/* How much of a path is shown depends on all the others. */
+static void add_files(struct findings *findings, const struct dossier *dossier)
+{
+	GUARD(use_by_code__exit) struct use_by_code located = { 0 };
+
+	vector__for_each(conflict, &dossier->conflicts) {
+		vector__for_each(stake, &(*conflict)->stakes) {
+			struct member_use *code = use_by_code__at(&located, code_of(stake));
+
+			if (!code->source)
+				locate(findings, code_of(stake), code);
+		}
+	}
+}
+
 void findings__init(struct findings *findings, const struct evidence *evidence)
 {
 	GUARD(dossiers__exit) struct dossiers dossiers = { 0 };
@@ -359,6 +377,10 @@ void findings__init(struct findings *findings, const struct evidence *evidence)
 	trial__init(&trial, evidence);
 	vector__for_each(conflict, &trial.conflicts)
 		file_conflict(findings, conflict, &dossiers);
+	map__for_each(dossier, &dossiers) {
+		if (share_of(findings, dossier->value.cost) >= LEAST_PERCENT)
+			add_files(findings, &dossier->value);
+	}
 	map__for_each(dossier, &dossiers) {
 		if (share_of(findings, dossier->value.cost) >= LEAST_PERCENT)
 			vector__push(&findings->list, make_finding(findings, &dossier->value));

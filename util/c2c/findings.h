@@ -50,8 +50,9 @@ void findings__exit(struct findings *findings);
 /* The share of all false sharing that has evidence of cost. */
 double findings__costly_percent(const struct findings *findings);
 
-/* Whether nothing was found, but a timer gave too few samples, or many in missing binaries. */
-bool findings__are_blind(const struct findings *findings);
+/* Why the recording can't show that there is no (further) sharing, or NULL if it can. */
+const char *findings__doubt(const struct findings *findings);
 
-/* Adds "findings" and "conclusion", and for a timer's samples "timer". Text has them all. */
+/* Adds "findings", "conclusion" and "summary", and for a timer's samples "timer". Text has them
+ * all. */
 void findings__view(const struct findings *findings, struct view *view);

@@ -7,7 +7,7 @@ enum {
 	USES_IN_TEXT = 12,
 	FINDINGS_IN_TEXT = 10,
 	FEWEST_SAMPLES = 200,
-	FEWEST_HITMS = 5,
+	FEWEST_TURNS = 10,
 };
 
 #define FINDING(member) offsetof(struct finding, member)
@@ -141,31 +141,104 @@ static void tell(const struct findings *findings, const struct finding *finding,
 	view__add(view, &uses);
 }
 
-bool findings__are_blind(const struct findings *findings)
+/* Threads that took turns on one CPU shared nothing there, but might on several. */
+static bool lacked_cpus(const struct evidence *evidence)
 {
-	const struct timer_totals *timer = &findings->evidence->timer;
-
-	return !findings->list.count && findings->evidence->is_timed &&
-	       (timer->samples < FEWEST_SAMPLES || timer->unreadable > timer->samples / 10);
+	return evidence->ran_on_one_cpu && evidence->timer.interleaved >= FEWEST_TURNS;
 }
 
-static const char *conclusion_of(const struct findings *findings, struct arena *arena)
+const char *findings__doubt(const struct findings *findings)
 {
 	const struct evidence *evidence = findings->evidence;
-	const struct timer_totals *timer = &evidence->timer;
+
+	if (evidence->samples && !coverage__suffices(&evidence->coverage))
+		return "most of the program could not be examined";
+	if (findings->list.count)
+		return NULL;
+	if (evidence->samples < FEWEST_SAMPLES)
+		return "there are too few samples";
+	return lacked_cpus(evidence) ? "all threads ran on one CPU" : NULL;
+}
+
+static const char *verdict_of(const struct findings *findings, struct arena *arena)
+{
+	const struct evidence *evidence = findings->evidence;
+	const char *doubt = findings__doubt(findings);
 	size_t count = findings->list.count;
 
 	if (count)
-		return arena__printf(arena, "Found %zu case%s of sharing.", count, plural(count));
-	if (!evidence->is_timed && evidence->total_cost && evidence->total_cost < FEWEST_HITMS)
-		return "There are too few HITMs to tell whether anything is shared; record for longer.";
-	if (evidence->is_timed && timer->samples < FEWEST_SAMPLES)
-		return "There are too few samples to tell whether anything is shared; record for longer, or with a higher -F.";
-	if (evidence->is_timed && timer->parallel < FEWEST_SAMPLES / 10)
+		return arena__printf(arena, "Found %zu case%s of sharing%s%s.", count,
+				     plural(count), doubt ? ", but " : "", doubt ?: "");
+	if (doubt)
+		return arena__printf(arena, "Could not tell whether anything is shared: %s.",
+				     doubt);
+	if (evidence->is_timed && evidence->timer.parallel < FEWEST_SAMPLES / 10)
 		return "Found no sharing: no two threads were seen to run at the same time.";
-	if (evidence->is_timed && timer->with_address < FEWEST_SAMPLES / 10)
-		return "Found no sharing, but too few samples gave an address to be sure.";
 	return "Found no sharing that is worth a look.";
+}
+
+static const char *next_step(const struct evidence *evidence)
+{
+	if (evidence->samples && !coverage__suffices(&evidence->coverage))
+		return coverage__remedy(&evidence->coverage);
+	return evidence->samples < FEWEST_SAMPLES
+		       ? "Record for longer, or with a higher -F."
+		       : "Record where the threads can run side by side.";
+}
+
+static bool excludes_kernel(const struct evlist *evlist)
+{
+	vector__for_each(evsel, &evlist->evsels) {
+		if (!evsel__is_dummy(*evsel) && !(*evsel)->attr.exclude_kernel)
+			return false;
+	}
+	return true;
+}
+
+static void add_conclusion(const struct findings *findings, struct view *view)
+{
+	const struct evidence *evidence = findings->evidence;
+	AUTO_STRBUF coverage = { 0 };
+
+	coverage__describe(&evidence->coverage,
+			   evidence->is_timed ? "the CPU time"
+			   : excludes_kernel(&evidence->session->data->evlist)
+				   ? "the memory samples, which are of user space alone"
+				   : "the memory samples",
+			   &coverage);
+
+	const char *lines[] = { verdict_of(findings, &view->arena),
+				arena__strdup(&view->arena, coverage.bytes), next_step(evidence) };
+
+	add_prose(view, "conclusion", NULL, lines, ARRAY_SIZE(lines) - !findings__doubt(findings));
+}
+
+struct summary_row {
+	const char *outcome;
+	double coverage_percent;
+};
+
+static void add_summary(const struct findings *findings, struct view *view)
+{
+	static const struct column columns[] = {
+		{ "outcome", NULL, CELL_TEXT, offsetof(struct summary_row, outcome), 0,
+		  "found, not-found or inconclusive" },
+		{ "coverage_percent", NULL, CELL_PERCENT,
+		  offsetof(struct summary_row, coverage_percent), 0,
+		  "how much of the CPU time, or of the memory samples, was examined" },
+	};
+	struct summary_row *row = arena__new(&view->arena, struct summary_row, 1);
+
+	row->outcome = findings->list.count	   ? "found"
+		       : findings__doubt(findings) ? "inconclusive"
+						   : "not-found";
+	row->coverage_percent = coverage__percent(&findings->evidence->coverage);
+	view__add(view, &(struct section){ .kind = SECTION_RECORD,
+					   .name = "summary",
+					   .data_only = true,
+					   .is_top_level = true,
+					   SECTION_COLUMNS(columns),
+					   SECTION_ROWS(row, 1) });
 }
 
 struct timer_row {
@@ -218,9 +291,7 @@ static void add_hardware_keys(const struct timer_totals *timer, struct view *vie
 
 void findings__view(const struct findings *findings, struct view *view)
 {
-	const char *conclusion = conclusion_of(findings, &view->arena);
-
-	add_prose(view, "conclusion", NULL, &conclusion, 1);
+	add_conclusion(findings, view);
 	view__add(view, &(struct section){
 				.name = "findings",
 				.data_only = !findings->list.count,
@@ -231,8 +302,9 @@ void findings__view(const struct findings *findings, struct view *view)
 			});
 	for (size_t i = 0; i < MIN(findings->list.count, FINDINGS_IN_TEXT); i++)
 		tell(findings, &findings->list.items[i], view);
-	if (!findings->evidence->is_timed)
-		return;
-	add_timer(&findings->evidence->timer, view);
-	add_hardware_keys(&findings->evidence->timer, view);
+	if (findings->evidence->is_timed) {
+		add_timer(&findings->evidence->timer, view);
+		add_hardware_keys(&findings->evidence->timer, view);
+	}
+	add_summary(findings, view);
 }

@@ -15,7 +15,8 @@ static bool is_in_kernel(const struct dso *dso, u64 address)
 	       address >> 63;
 }
 
-static struct c2c_name look_up(struct dso *dso, u64 offset, struct c2c_names *names)
+static struct c2c_name look_up(const struct machine *machine, struct dso *dso, u64 offset,
+			       struct c2c_names *names)
 {
 	struct arena *arena = &names->arena;
 	u64 address = dso__address(dso, offset);
@@ -36,7 +37,8 @@ static struct c2c_name look_up(struct dso *dso, u64 offset, struct c2c_names *na
 		name.symbol = arena__printf(arena, "[%c] 0x%016" PRIx64, mode, address);
 
 	if (source.file)
-		name.source = arena__printf(arena, "%s:%u", basename(source.file), source.line);
+		name.source = arena__printf(arena, "%s:%u",
+					    machine__short_path(machine, source.file), source.line);
 	else if (function)
 		name.source = arena__printf(arena, "%s+%" PRIu64, name.function,
 					    address - function->start);
@@ -56,7 +58,7 @@ struct c2c_name c2c_names__at(struct c2c_names *names, const struct session *ses
 
 		if (problem)
 			notes__warn(session->notes, "%s", problem);
-		*name = look_up(dso, location.offset, names);
+		*name = look_up(session->machine, dso, location.offset, names);
 	}
 	return *name;
 }

@@ -115,6 +115,7 @@ static void add_accesses(struct compiler *compiler)
 	const struct effect *taken[MOST_BEFORE];
 	size_t blamed = find_blamed(compiler), taken_count = 0;
 
+	compiler->recipe->has_blamed = blamed != run->count;
 	for (size_t at = run->done; at-- && taken_count < MOST_BEFORE;)
 		if ((blamed == at || blamed == run->count ||
 		     run->effects[at] != run->effects[blamed]) &&

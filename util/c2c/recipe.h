@@ -33,6 +33,7 @@ struct lesson {
 /* All zeros finds nothing. */
 struct recipe {
 	VECTOR(struct recipe_access) accesses; /* at most MOST_ACCESSES */
+	bool has_blamed; /* there is an access to blame, even if its address can't be had */
 	VECTOR(struct lesson) lessons;
 	VECTOR(const struct formula *) checks; /* zero, unless the thread came some other way */
 };

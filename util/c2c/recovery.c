@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "base/map.h"
+#include "base/str.h"
 #include "c2c/recipe.h"
 #include "symbol/function_starts.h"
 
@@ -17,6 +18,7 @@ enum {
 struct site {
 	struct recipe recipe;
 	u64 address;
+	enum sample_fate fate;
 	u32 routine; /* its position among the routines, plus one */
 };
 
@@ -44,6 +46,7 @@ struct recovery {
 	struct starts_map starts;
 	struct cell_map cells;
 	struct arena formulas;
+	enum sample_fate last_fate;
 };
 
 /* One sample. */
@@ -119,13 +122,17 @@ static void study(struct recovery *recovery, struct location code, struct site *
 	struct symbol function;
 	struct run run;
 
-	if (dso->identity.kind != DSO_FILE)
+	site->fate = SAMPLE_IN_GENERATED_CODE;
+	if ((dso->identity.kind != DSO_FILE && dso->identity.kind != DSO_VDSO) ||
+	    str__starts_with(dso->identity.path, "/memfd:"))
 		return;
+	site->fate = SAMPLE_IN_MISSING_BINARY;
 	if (!dso__binary(dso)->segments.count) {
 		if (dso__problem(dso))
 			notes__warn(recovery->notes, "%s", dso__problem(dso));
 		return;
 	}
+	site->fate = SAMPLE_IN_UNDECODED_CODE;
 	site->address = dso__address(dso, code.offset);
 	if (!find_function(recovery, code.dso_id, site->address, &function) ||
 	    function.end - function.start > LARGEST_FUNCTION)
@@ -139,8 +146,15 @@ static void study(struct recovery *recovery, struct location code, struct site *
 	if (at == known)
 		read_routine(recovery, dso, &function, routine);
 	site->routine = at + 1;
-	if (routine__run_at(routine, site->address, &run))
-		recipe__init(&site->recipe, &run, &recovery->formulas);
+	if (!routine__run_at(routine, site->address, &run))
+		return;
+
+	/* The kernel returns with interrupts off, so a timer that was due there lands here. */
+	site->fate = SAMPLE_IN_KERNEL;
+	if (run.follows_system_call)
+		return;
+	recipe__init(&site->recipe, &run, &recovery->formulas);
+	site->fate = site->recipe.has_blamed ? SAMPLE_WITHOUT_ADDRESS : SAMPLE_EXAMINED;
 }
 
 static const struct site *site_at(struct recovery *recovery, struct location code)
@@ -227,6 +241,8 @@ size_t recovery__accesses(struct recovery *recovery, const struct task *task, st
 			  u64 ip, const struct sample_registers *registers,
 			  struct access accesses[static MOST_ACCESSES])
 {
+	recovery->last_fate =
+		code.dso_id == DSO_ID_UNKNOWN ? SAMPLE_IN_GENERATED_CODE : SAMPLE_IN_UNDECODED_CODE;
 	if (registers->abi != PERF_SAMPLE_REGS_ABI_64 || code.dso_id == DSO_ID_UNKNOWN)
 		return 0;
 
@@ -236,6 +252,7 @@ size_t recovery__accesses(struct recovery *recovery, const struct task *task, st
 	size_t count = 0;
 	u64 value;
 
+	recovery->last_fate = site->fate;
 	vector__for_each(check, &site->recipe.checks)
 		if (evaluate(&moment, *check, &value) && value)
 			return 0;
@@ -244,10 +261,17 @@ size_t recovery__accesses(struct recovery *recovery, const struct task *task, st
 	vector__for_each(planned, &site->recipe.accesses) {
 		if (!evaluate(&moment, planned->address, &value))
 			continue;
+		if (planned->access.is_blamed)
+			recovery->last_fate = SAMPLE_EXAMINED;
 		accesses[count] = planned->access;
 		accesses[count].address = value;
 		accesses[count++].code =
 			(struct location){ code.offset + planned->access.code.offset, code.dso_id };
 	}
 	return count;
+}
+
+enum sample_fate recovery__last_fate(const struct recovery *recovery)
+{
+	return recovery->last_fate;
 }

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "c2c/coverage.h"
 #include "data/sample.h"
 #include "session/resolver.h"
 
@@ -34,3 +35,6 @@ void recovery__delete(struct recovery *recovery);
 size_t recovery__accesses(struct recovery *recovery, const struct task *task, struct location code,
 			  u64 ip, const struct sample_registers *registers,
 			  struct access accesses[static MOST_ACCESSES]);
+
+/* What became of the last sample: SAMPLE_EXAMINED, or why not. */
+enum sample_fate recovery__last_fate(const struct recovery *recovery);

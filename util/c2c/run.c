@@ -124,6 +124,7 @@ bool routine__run_at(const struct routine *routine, u64 address, struct run *run
 			break;
 	}
 	*run = (struct run){ .routine = routine, .done = count };
+	run->follows_system_call = sampled && routine->effects.items[sampled - 1].is_system_call;
 	while (count)
 		run->effects[run->count++] = before[--count];
 	for (size_t at = sampled; at < MIN(routine->effects.count, sampled + RUN_AFTER); at++) {

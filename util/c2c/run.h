@@ -24,6 +24,7 @@ struct run {
 	const struct effect *effects[RUN_LENGTH]; /* in the order in which they run */
 	size_t count;
 	size_t done; /* how many had run at the sample */
+	bool follows_system_call;
 };
 
 void routine__init(struct routine *routine, const struct machine_code *code);

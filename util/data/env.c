@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "data/env.h"
 
+#include "base/str.h"
+
 void env__exit(struct env *env)
 {
 	vector__for_each(node, &env->numa_nodes)
@@ -14,6 +16,15 @@ void env__exit(struct env *env)
 	vector__exit(&env->package_cpu_lists);
 	vector__exit(&env->core_cpu_lists);
 	arena__exit(&env->arena);
+}
+
+/* An x86 CPU's id is "VENDOR,FAMILY,MODEL,STEPPING". Family 25 also has Zen 4. */
+bool env__is_zen3(const struct env *env)
+{
+	const char *digits = str__after(env->cpuid ?: "", "AuthenticAMD,25,");
+	unsigned long model = strtoul(digits ?: "", NULL, 10);
+
+	return digits && (model <= 0x0f || (model >= 0x20 && model <= 0x5f));
 }
 
 void env__add_numa_node(struct env *env, struct env_numa_node node)

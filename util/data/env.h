@@ -59,6 +59,12 @@ struct env {
 
 void env__exit(struct env *env);
 
+/*
+ * Whether the processor is an AMD Zen 3. The kernel never marks its memory samples as HITM, so they
+ * can't show that a cache line is shared.
+ */
+bool env__is_zen3(const struct env *env);
+
 /* Adds @node, with the ranges of its list of CPUs. */
 void env__add_numa_node(struct env *env, struct env_numa_node node);
 

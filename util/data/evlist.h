@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Builds the list of events while a recording is opened. Private to this layer. */
+/* Builds the list of events by which the records of a recording are decoded. */
 #pragma once
 
 #include "base/cursor.h"

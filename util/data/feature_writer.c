@@ -267,7 +267,7 @@ static void add_compression(struct strbuf *out, const struct writer_options *opt
 	encode__u32(out, COMPRESSION_ZSTD);
 	encode__u32(out, (u32)options->compression_level);
 	encode__u32(out, 0); /* the ratio, which is only for show */
-	encode__u32(out, COMPRESSED_INPUT_LIMIT);
+	encode__u32(out, EXPANSION_BUFFER_SIZE);
 }
 
 #define STRING(member) .string_offset = offsetof(struct env, member)

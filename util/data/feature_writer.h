@@ -8,6 +8,9 @@
 enum {
 	/* The most that one compressed record expands to. Even noise then fits a record. */
 	COMPRESSED_INPUT_LIMIT = 63 << 10,
+
+	/* The buffer that readers are told to expand one into. Upstream 7 wants whole pages. */
+	EXPANSION_BUFFER_SIZE = 64 << 10,
 };
 
 struct feature_section {

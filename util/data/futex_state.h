@@ -1,16 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Our recorder's own samples, which say who holds a lock that a thread has long been waiting for.
- * No tracepoint does, since a free lock is taken without the kernel.
+ * Our recorder's own samples of threads that sleep in futex(). They tell two things that no
+ * tracepoint does: who holds the lock, and where a thread waits that began to before the recording.
  *
  * They belong to a dummy event of this name. A sample has the waiter's pid and tid, a time on the
- * clock of the other events, the futex's address as its data address, and as its raw payload the
- * words of memory from that address on.
+ * clock of the other events, the futex's address as its data address, and the payload below. A
+ * sample that was taken as the recorder attached also has the thread's sp, pc and stack.
  */
 #pragma once
+
+#include "base/types.h"
 
 #define FUTEX_STATE_EVENT "futex-state"
 
 enum {
-	FUTEX_STATE_WORDS = 7 /* of 32 bits */
+	FUTEX_STATE_WORDS = 7,
+	FUTEX_STATE_STACK_SIZE = 8192,
+};
+
+struct futex_state {
+	u32 words[FUTEX_STATE_WORDS]; /* from the futex's address on; 0 unless it is a thread id */
+	u32 operation, value;	      /* of the call; format version 1 ends before them */
 };

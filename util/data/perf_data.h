@@ -23,8 +23,8 @@ struct perf_data {
 	char *path; /* for messages */
 	bool swapped;
 	bool is_pipe;
-	u32 owner;	   /* the file's */
-	s64 modified;	   /* likewise, in seconds; 0 for a pipe */
+	u32 owner;		  /* the file's */
+	struct timespec modified; /* likewise; zeros for a pipe */
 	bool tail_is_lost; /* it was cut off, or its recorder was killed: features may be missing */
 	struct evlist evlist;
 	struct env env;
@@ -41,3 +41,6 @@ struct perf_data {
 MUST_CHECK struct error *perf_data__open(const char *path, bool force, struct notes *notes,
 					 struct perf_data **data);
 void perf_data__close(struct perf_data *data);
+
+/* Whether a file that starts with these bytes is a recording, or is packed as one may be. */
+bool perf_data__may_start_with(const u8 *start, size_t size);

@@ -92,6 +92,10 @@ static void add_tracing_record(struct strbuf *out, const struct strbuf *data)
 	encode__padded(out, data->bytes, data->length, sizeof(u64));
 }
 
+/*
+ * Upstream ends these with an empty feature whose number is one past the last that it knows. Each
+ * version objects to the others' number, and none needs the mark, so there is none here.
+ */
 static void add_feature_records(struct strbuf *out, const struct writer_options *options)
 {
 	AUTO_FEATURE_SECTIONS sections = feature_sections__make(options);
@@ -104,7 +108,6 @@ static void add_feature_records(struct strbuf *out, const struct writer_options 
 		else
 			add_feature_record(out, section);
 	}
-	add_feature_record(out, &(struct feature_section){ .feature = FEATURE_END_MARK });
 }
 
 struct error *preamble__for_pipe(struct strbuf *out, const struct writer_options *options)

@@ -5,9 +5,10 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/file.h"
+#include "base/gzip.h"
+#include "data/perf_data.h"
 
 enum {
 	MAGIC_SIZE = 8,
@@ -33,36 +34,43 @@ static bool is_recording(const u8 *magic, ssize_t size)
 		!memcmp(magic, "PERFFILE", MAGIC_SIZE));
 }
 
+/* The program that packed a file, or NULL. */
+static const char *compressor_of(const u8 *start, size_t size)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(compressors); i++) {
+		const char *magic = compressors[i].magic;
+
+		if (size >= strlen(magic) && !memcmp(start, magic, strlen(magic)))
+			return compressors[i].program;
+	}
+	return NULL;
+}
+
+bool perf_data__may_start_with(const u8 *start, size_t size)
+{
+	return is_recording(start, (ssize_t)size) || compressor_of(start, size);
+}
+
 static struct error *refuse_foreign(const char *name, const u8 *start, size_t size)
 {
+	const char *program = compressor_of(start, size);
+
 	if (!size)
 		return error__new(
 			"%s: is empty; make a recording with 'perfline record -- COMMAND'", name);
-	for (size_t i = 0; i < ARRAY_SIZE(compressors); i++) {
-		const char *magic = compressors[i].magic, *program = compressors[i].program;
-
-		if (size >= strlen(magic) && !memcmp(start, magic, strlen(magic)))
-			return error__new(
-				"%s: is compressed with %s; pipe it through '%s -dc' and read it with '-i -'",
-				name, program, program);
-	}
+	if (program)
+		return error__new(
+			"%s: is compressed with %s; pipe it through '%s -dc' and read it with '-i -'",
+			name, program, program);
 	return error__new("%s: is not a perf.data file; make one with 'perfline record -- COMMAND'",
 			  name);
 }
 
-static void close_stream(gzFile *stream)
-{
-	gzclose(*stream);
-}
-
 /* What was read before a gzip stream went wrong is kept, as with any file that was cut off. */
-static struct error *judge_end(struct source *source, gzFile stream, struct notes *notes)
+static struct error *judge_end(struct source *source, int status, struct notes *notes)
 {
-	int errnum = errno, status;
-
-	gzerror(stream, &status);
 	if (status == Z_ERRNO)
-		return error__system(errnum, "%s", source->name);
+		return error__system(errno, "%s", source->name);
 	if (status == Z_DATA_ERROR && !source->size)
 		return error__new("%s: its gzip stream is damaged; copy it again", source->name);
 	if (status == Z_DATA_ERROR)
@@ -76,29 +84,29 @@ static struct error *judge_end(struct source *source, gzFile stream, struct note
 /* Replaces the source's descriptor with a spool. zlib passes on what is not gzip unchanged. */
 static struct error *spool(struct source *source, struct notes *notes)
 {
-	GUARD(close_stream) gzFile stream = must_allocate(gzdopen(source->fd, "r"));
+	AUTO_GZIP_READER stream = gzip_reader__open(source->fd);
 	AUTO_FREE u8 *buffer = xmalloc(SPOOL_STEP);
 
 	source->fd = -1;
 	source->size = 0;
-	gzbuffer(stream, SPOOL_STEP / 2);
+	gzbuffer(stream.file, SPOOL_STEP / 2);
 
 	/* The magic comes first, so that an endless foreign stream is not spooled. */
-	int got = gzread(stream, buffer, MAGIC_SIZE);
+	size_t got = gzip_reader__read(&stream, buffer, MAGIC_SIZE);
 
-	if (!is_recording(buffer, got)) {
-		TRY(judge_end(source, stream, notes));
-		return refuse_foreign(source->name, buffer, (size_t)MAX(got, 0));
+	if (!is_recording(buffer, (ssize_t)got)) {
+		TRY(judge_end(source, stream.status, notes));
+		return refuse_foreign(source->name, buffer, got);
 	}
 	TRY(file__open_temporary(&source->fd));
-	for (; got > 0; got = gzread(stream, buffer, SPOOL_STEP)) {
-		if (!file__write_all(source->fd, buffer, (size_t)got))
+	for (; got; got = gzip_reader__read(&stream, buffer, SPOOL_STEP)) {
+		if (!file__write_all(source->fd, buffer, got))
 			return error__system(errno,
 					     "%s: can't be copied to a temporary file (set TMPDIR)",
 					     source->name);
 		source->size += (u64)got;
 	}
-	return judge_end(source, stream, notes);
+	return judge_end(source, stream.status, notes);
 }
 
 /* A recording names the files that a report opens, so another user's is not taken on trust. */
@@ -113,7 +121,7 @@ static struct error *examine(struct source *source, bool force)
 			"%s: belongs neither to you nor to root; use -f to read it anyway",
 			source->name);
 	source->owner = status.st_uid;
-	source->modified = S_ISREG(status.st_mode) ? status.st_mtime : 0;
+	source->modified = S_ISREG(status.st_mode) ? status.st_mtim : (struct timespec){ 0 };
 	source->size = S_ISREG(status.st_mode) ? (u64)status.st_size : 0;
 	source->stored_size = source->size ?: UINT64_MAX;
 	return NULL;

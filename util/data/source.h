@@ -2,6 +2,8 @@
 /* Turns any input into a seekable file that starts with perf's magic. Private to this layer. */
 #pragma once
 
+#include <time.h>
+
 #include "base/error.h"
 #include "base/notes.h"
 #include "base/strbuf.h"
@@ -12,8 +14,8 @@ struct source {
 	u64 size;
 	u64 stored_size; /* before gzip was expanded; UINT64_MAX for a pipe */
 	u32 owner;
-	s64 modified;	 /* in seconds; 0 for a pipe */
-	bool is_cut_off; /* its gzip stream ended early */
+	struct timespec modified; /* zeros for a pipe */
+	bool is_cut_off;	  /* its gzip stream ended early */
 };
 
 /* Opens @path, or standard input for "-". A stream or a gzipped file is spooled. */

@@ -24,6 +24,7 @@ struct collection {
 	const struct sample_filter *filter;
 	bool with_calls;
 	struct counts merged;
+	struct stack_ends ends;
 };
 
 struct counter {
@@ -105,6 +106,8 @@ static void counter__finish(void *context, void *worker)
 		hist_count__add(counts__at(&collection->merged, entry->key), entry->value.count);
 	counts__exit(&counter->counts);
 	call_counts__exit(&counter->calls);
+	if (counter->walker)
+		stack_ends__add(&collection->ends, stack_walker__ends(counter->walker));
 	stack_walker__delete(counter->walker);
 }
 
@@ -141,6 +144,7 @@ struct error *hists__collect(struct hists *hists, struct session *session,
 		vector__push(&hists->entries,
 			     (struct hist_entry){ unpack(entry->key), entry->value });
 	counts__exit(&collection.merged);
+	session__tell_of_stacks(session, &collection.ends);
 	vector__sort(&hists->entries, compare_entries);
 	return error;
 }

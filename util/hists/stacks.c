@@ -8,6 +8,7 @@ struct collection {
 	const struct session *session;
 	const struct stack_request *request;
 	struct stack_hists *merged;
+	struct stack_ends ends;
 };
 
 enum {
@@ -177,9 +178,10 @@ static void merge(struct stack_hists *merged, struct stack_counter *counter)
 
 static void stack_counter__finish(void *context, void *worker)
 {
-	const struct collection *collection = context;
+	struct collection *collection = context;
 	struct stack_counter *counter = worker;
 
+	stack_ends__add(&collection->ends, stack_walker__ends(counter->walker));
 	for (size_t i = 0; i < HOT_SPOTS; i++)
 		vacate(counter, &counter->hot_spots[i]);
 	if (map__count(&collection->merged->frames)) {
@@ -194,9 +196,11 @@ static void stack_counter__finish(void *context, void *worker)
 struct error *stack_hists__collect(struct stack_hists *hists, struct session *session,
 				   const struct stack_request *request)
 {
-	struct collection collection = { session, request, hists };
+	struct collection collection = { session, request, .merged = hists };
 	struct scan_workers workers = { &collection, sizeof(struct stack_counter),
 					stack_counter__start, stack_counter__finish };
 
-	return session__scan(session, &workers, stack_counter__visit);
+	TRY(session__scan(session, &workers, stack_counter__visit));
+	session__tell_of_stacks(session, &collection.ends);
+	return NULL;
 }

@@ -73,14 +73,16 @@ static inline const struct interned *kernel_stack(struct distiller *distiller,
 	return interner__add(&distiller->blobs, chain->words + 1, (end - 1) * sizeof(u64));
 }
 
-static const struct interned *user_stack(struct distiller *distiller, const struct task *task,
-					 const struct sample *sample)
+static void add_user_stack(struct distiller *distiller, struct lock_event *event,
+			   const struct task *task, const struct sample *sample)
 {
 	struct location frames[MOST_USER_FRAMES];
 	size_t count =
 		unwinder__user_stack(distiller->unwinder, task, sample, frames, ARRAY_SIZE(frames));
 
-	return count ? interner__add(&distiller->blobs, frames, count * sizeof(*frames)) : NULL;
+	event->stack =
+		count ? interner__add(&distiller->blobs, frames, count * sizeof(*frames)) : NULL;
+	event->is_stack_cut = unwinder__end(distiller->unwinder) != STACK_AT_ROOT;
 }
 
 #define UP_TO(member) offsetof(struct lock_event, member)
@@ -91,6 +93,7 @@ static const u8 event_sizes[] = {
 	[STEP_ACQUIRED] = UP_TO(name) + sizeof(void *),
 	[STEP_RELEASE] = UP_TO(name),
 	[STEP_FUTEX_CALL] = UP_TO(name),
+	[STEP_FUTEX_SEEN] = UP_TO(name),
 	[STEP_FUTEX_RETURN] = UP_TO(stack),
 	[STEP_FUTEX_STATE] = sizeof(struct lock_event),
 };
@@ -101,7 +104,7 @@ static void add_details(struct distiller *distiller, struct lock_event *event,
 {
 	struct cursor raw;
 
-	switch (plan->step) {
+	switch (event->step) {
 	case STEP_WAIT:
 		event->type = plan->fields[FIELD_FLAGS].size
 				      ? lock_type__from_flags(integer(plan, FIELD_FLAGS, sample))
@@ -121,7 +124,15 @@ static void add_details(struct distiller *distiller, struct lock_event *event,
 	case STEP_FUTEX_CALL:
 		event->operation = (u16)integer(plan, FIELD_FLAGS, sample);
 		event->value = (u32)integer(plan, FIELD_VALUE, sample);
-		event->stack = user_stack(distiller, task, sample);
+		add_user_stack(distiller, event, task, sample);
+		break;
+	case STEP_FUTEX_SEEN:
+		raw = sample->raw;
+		cursor__bytes(&raw, offsetof(struct futex_state, operation));
+		event->address = sample->addr;
+		event->operation = (u16)cursor__u32(&raw);
+		event->value = cursor__u32(&raw);
+		add_user_stack(distiller, event, task, sample);
 		break;
 	case STEP_FUTEX_RETURN:
 		event->value = (u32)integer(plan, FIELD_VALUE, sample);
@@ -132,6 +143,22 @@ static void add_details(struct distiller *distiller, struct lock_event *event,
 		for (size_t i = 0; i < FUTEX_STATE_WORDS; i++)
 			event->words[i] = cursor__u32(&raw);
 	}
+}
+
+static inline void add_event(struct distiller *distiller, enum lock_step step,
+			     const struct task *task, const struct sample *sample,
+			     struct digest *digest)
+{
+	const struct stamp *stamp = &sample->stamp;
+	const struct lock_plan *plan = &distiller->tracepoints->plans[stamp->evsel->index];
+	struct lock_event *event = digest__add(digest, stamp->time, event_sizes[step]);
+
+	event->address = integer(plan, FIELD_ADDRESS, sample);
+	event->task = task->id;
+	event->actor =
+		stamp->tid && stamp->tid != ID_UNKNOWN ? task->thread : ACTOR_CPU | stamp->cpu;
+	event->step = step;
+	add_details(distiller, event, plan, task, sample);
 }
 
 void distiller__distil(void *state, const struct sample *sample, struct digest *digest)
@@ -148,19 +175,16 @@ void distiller__distil(void *state, const struct sample *sample, struct digest *
 	}
 
 	const struct task *task = resolver__task(&distiller->resolver, stamp);
-	u64 address = integer(plan, FIELD_ADDRESS, sample);
 
 	if (plan->step == STEP_REQUEST) {
-		count_request(distiller, (struct request_key){ address, task->id }, plan, sample);
+		struct request_key key = { integer(plan, FIELD_ADDRESS, sample), task->id };
+
+		count_request(distiller, key, plan, sample);
 		return;
 	}
-
-	struct lock_event *event = digest__add(digest, stamp->time, event_sizes[plan->step]);
-
-	event->address = address;
-	event->task = task->id;
-	event->actor =
-		stamp->tid && stamp->tid != ID_UNKNOWN ? task->thread : ACTOR_CPU | stamp->cpu;
-	event->step = plan->step;
-	add_details(distiller, event, plan, task, sample);
+	if (plan->step == STEP_FUTEX_STATE &&
+	    evsel__samples(stamp->evsel, PERF_SAMPLE_STACK_USER) &&
+	    cursor__left(&sample->user_stack))
+		add_event(distiller, STEP_FUTEX_SEEN, task, sample, digest);
+	add_event(distiller, plan->step, task, sample, digest);
 }

@@ -15,6 +15,7 @@ enum lock_step {
 	STEP_RELEASE,  /* it lets go of the lock, or under LOCKDEP of its request */
 
 	STEP_FUTEX_CALL,
+	STEP_FUTEX_SEEN, /* a wait call that was under way when the recorder attached */
 	STEP_FUTEX_RETURN,
 	STEP_FUTEX_STATE,
 };
@@ -29,9 +30,12 @@ struct lock_id {
 struct lock_event {
 	u64 address;
 	u32 task;
-	u32 actor;     /* a thread, or ACTOR_CPU and a number: each CPU's idle task has tid 0 */
-	u8 step;       /* enum lock_step */
-	u8 type;       /* enum lock_type */
+	u32 actor; /* a thread, or ACTOR_CPU and a number: each CPU's idle task has tid 0 */
+	u8 step;   /* enum lock_step */
+	union {
+		u8 type;	   /* enum lock_type */
+		bool is_stack_cut; /* of a futex call: its stack lacks the outer frames */
+	};
 	u16 operation; /* of a futex call */
 	u32 value;     /* what that expects, or its result */
 

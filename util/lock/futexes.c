@@ -209,8 +209,10 @@ static void begin_wait(struct futexes *futexes, struct futex_thread *thread, str
 	thread->word = word.address;
 	thread->has_last = thread->was_interrupted = false;
 	thread->last = (struct wait){ 0 };
-	if (!lock_type__is_idle(type))
+	if (!lock_type__is_idle(type)) {
 		note_wait(futex_uses__at(&futexes->uses, wait.lock), call);
+		futexes->cut_stacks += call->is_stack_cut && site->is_in_library;
+	}
 	waits__put(&futexes->waits, &wait, time);
 }
 
@@ -302,6 +304,8 @@ void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *e
 			end_wait(futexes, thread, time, event);
 		return;
 	}
+	if (event->step == STEP_FUTEX_SEEN && thread->is_waiting)
+		return;
 
 	struct lock_id word = { event->address,
 				machine__task(futexes->sites->machine, event->task)->space->id };
@@ -343,6 +347,12 @@ void futexes__conclude(struct futexes *futexes, u64 time)
 {
 	struct ledger *ledger = futexes->ledger;
 
+	if (futexes->cut_stacks)
+		notes__warn(futexes->sites->notes,
+			    "the stacks of %" PRIu64
+			    " futex wait%s are cut short inside a library, "
+			    "which is then blamed; record with '--call-graph dwarf,32768'",
+			    futexes->cut_stacks, plural(futexes->cut_stacks));
 	map__for_each(thread, &futexes->threads)
 		conclude_thread(futexes, thread->key, &thread->value, time);
 	map__for_each(tally, &ledger->tallies) {

@@ -55,6 +55,7 @@ struct futexes {
 	struct futex_threads threads;
 	struct futex_uses uses;
 	struct lock_by_word lock_by_word; /* for the locks that have two */
+	u64 cut_stacks; /* of waits for locks, that ended before the program's own code */
 };
 
 void futexes__exit(struct futexes *futexes);

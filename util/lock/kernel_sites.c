@@ -123,6 +123,7 @@ void site__read_kernel_stack(struct site *site, struct sites *sites, const struc
 		site->label = label;
 		site->function = name;
 		site->source = dso__line_at(dso, address - 1);
+		machine__add_path(sites->machine, site->source.file);
 		site->dso = dso;
 		site->address = address - 1;
 	}

@@ -76,6 +76,7 @@ const char *lock_names__of(struct lock_names *names, const struct tally_key *key
 		return lock ? lock->variable ?: lock->type : NULL;
 	if (!lock->site->source.file)
 		return lock->site->function;
-	return interner__printf(&sites->texts, "%s:%u", basename(lock->site->source.file),
+	return interner__printf(&sites->texts, "%s:%u",
+				machine__short_path(sites->machine, lock->site->source.file),
 				lock->site->source.line);
 }

@@ -115,8 +115,10 @@ struct section lock_row__parties(const struct lock_row *row, enum party_side sid
 		*party = entry->value;
 		party->percent = percent_of(party->wait_ns, row->wait_total_ns);
 		if (party->file)
-			party->source = arena__printf(&view->arena, "%s:%" PRIu64,
-						      basename(party->file), party->line);
+			party->source = arena__printf(
+				&view->arena, "%s:%" PRIu64,
+				machine__short_path(profile->sites.machine, party->file),
+				party->line);
 		else
 			party->line = CELL_ABSENT;
 	}

@@ -42,7 +42,7 @@ static struct error *consume(void *context, u64 time, const void *item, size_t s
 	struct collector *collector = context;
 	const struct lock_event *event = item;
 	bool has_stack = event->step == STEP_WAIT || event->step == STEP_RELEASE ||
-			 event->step == STEP_FUTEX_CALL;
+			 event->step == STEP_FUTEX_CALL || event->step == STEP_FUTEX_SEEN;
 	bool has_name = event->step == STEP_WAIT || event->step == STEP_ACQUIRED;
 	struct lock_event exchanged;
 
@@ -91,6 +91,19 @@ static void finish_worker(void *context, void *worker)
 	distiller__exit(distiller);
 }
 
+/* A site's label has as much of a path as tells it from the others, which only now are all known.
+ */
+static void add_files(struct lock_profile *profile)
+{
+	map__for_each(tally, &profile->ledger.tallies) {
+		if (!lock_type__is_user(tally->key.type))
+			continue;
+		for (size_t i = 0; i < tally->value.charge_count; i++)
+			sites__of(&profile->sites, tally->value.charges[i].key.holder.stack, true);
+	}
+	sites__forget(&profile->sites);
+}
+
 struct error *lock_profile__collect(struct lock_profile *profile, struct session *session,
 				    const struct lock_profile_options *options)
 {
@@ -125,6 +138,7 @@ struct error *lock_profile__collect(struct lock_profile *profile, struct session
 	kernel_locks__conclude(&collector.kernel, session->totals.last_sample_time);
 	futexes__conclude(&collector.futexes, session->totals.last_sample_time);
 	ledger__close(&profile->ledger);
+	add_files(profile);
 
 	if (collector.damaged)
 		notes__warn(session->notes, "%s: left out %" PRIu64 " damaged lock event%s",

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/sites.h"
 
-void sites__exit(struct sites *sites)
+void sites__forget(struct sites *sites)
 {
 	map__for_each(entry, &sites->by_stack) {
 		vector__exit(&entry->value->stack);
@@ -9,6 +9,11 @@ void sites__exit(struct sites *sites)
 		free(entry->value);
 	}
 	site_by_stack__exit(&sites->by_stack);
+}
+
+void sites__exit(struct sites *sites)
+{
+	sites__forget(sites);
 	interner__exit(&sites->texts);
 }
 

@@ -34,6 +34,7 @@ struct site {
 	/* Of a futex call. */
 	enum lock_type type; /* LOCK_FUTEX unless a frame tells more */
 	enum futex_layout layout;
+	bool is_in_library;		   /* the stack has no frame of the program's own */
 	struct location calls[SITE_CALLS]; /* the first returns into the program */
 	size_t call_count;
 };
@@ -56,6 +57,9 @@ struct sites {
 };
 
 void sites__exit(struct sites *sites);
+
+/* Forgets what the stacks said, so that each is read again when it is next asked for. */
+void sites__forget(struct sites *sites);
 
 /* @stack is an event's, or NULL. */
 const struct site *sites__of(struct sites *sites, const struct interned *stack, bool is_user);

@@ -86,7 +86,8 @@ static const char *label_of(struct sites *sites, const struct stack_frame *frame
 	if (!frame->source.file)
 		return function_of(sites, frame);
 	return interner__printf(&sites->texts, "%s (%s:%u)", function_of(sites, frame),
-				basename(frame->source.file), frame->source.line);
+				machine__short_path(sites->machine, frame->source.file),
+				frame->source.line);
 }
 
 /* A wrapper of the program's own sees just some mutex, so the call to it may tell more. */
@@ -164,6 +165,7 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 	if (hides_a_function(&frames, own))
 		site->function =
 			interner__printf(&sites->texts, "[callback of %s]", site->function);
+	site->is_in_library = stack_frame__is_library(own);
 	site->source = own->source;
 	site->dso = own->dso;
 	site->address = own->address;

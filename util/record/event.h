@@ -21,8 +21,8 @@ enum stack_method {
 	STACKS_AS_OTHERS, /* of an event: as --call-graph says; of the recorder: none */
 	STACKS_NONE,
 	STACKS_FRAME_POINTERS,
-	STACKS_SNAPSHOT,      /* user registers and a copy of the stack, to unwind later */
-	STACKS_BARE_SNAPSHOT, /* the same, without the data mappings that upstream unwinds by */
+	STACKS_SNAPSHOT,	  /* user registers and a copy of the stack, to unwind later */
+	STACKS_REDACTED_SNAPSHOT, /* only the words of those that unwinding needs: see redactor.h */
 };
 
 enum {
@@ -45,8 +45,12 @@ struct event {
 	struct stack_choice stacks;
 	bool has_privilege;	 /* it says :u, :k or :h, so no fallback may change those */
 	bool wants_most_precise; /* :P: precise_ip starts at 3, and falls until the kernel agrees */
+	bool needs_precision;	 /* it gives no addresses with a precise_ip of 0 */
 	bool samples_by_leader;	 /* :S */
 	bool is_default;	 /* the user did not name it */
+
+	/* With a redacted snapshot, this zeroes what else a payload need not keep. May be NULL. */
+	void (*redact_payload)(u8 *payload, size_t size);
 };
 
 /* A group's members follow their leader. */

@@ -3,23 +3,24 @@
 
 #include <errno.h>
 #include <linux/futex.h>
-#include <pthread.h>
 #include <string.h>
-#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/str.h"
+#include "record/clock.h"
 #include "record/kernel_files.h"
 
-/* The first numbers of /proc/TID/syscall. */
+/* The numbers of /proc/TID/syscall, which has six arguments. */
 enum call_field {
 	CALL_NUMBER,
 	CALL_ADDRESS,
 	CALL_OPERATION,
 	CALL_VALUE,
-	CALL_TIMEOUT,
+	CALL_SP = 7,
+	CALL_PC,
 	CALL_FIELDS
 };
 
@@ -52,82 +53,74 @@ static bool is_wait(const u64 *call)
 	return call[CALL_NUMBER] == SYS_futex && command <= FUTEX_LOCK_PI2 && waits >> command & 1;
 }
 
-/* Those beyond the end of the mapping stay zeros. */
-static bool read_words(struct futex_waiter *waiter)
-{
-	struct iovec here = { waiter->words, sizeof(waiter->words) };
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it points into another process. */
-	struct iovec there = { (void *)waiter->address, sizeof(waiter->words) };
-
-	return process_vm_readv(waiter->tid, &here, 1, &there, 1, 0) > 0;
-}
-
-enum waiter_search futex_waiter__find(struct futex_waiter *waiter, pid_t tid)
+static enum waiter_search read_call(pid_t tid, u64 call[static CALL_FIELDS])
 {
 	AUTO_FREE char *text = kernel_file__read("/proc/%d/task/%d/syscall", tid, tid);
-	struct thread_status status;
-	u64 call[CALL_FIELDS];
+	char *at = text;
 
 	if (!text)
 		return errno == EACCES || errno == EPERM ? WAITER_FORBIDDEN : WAITER_ABSENT;
+	for (size_t i = 0; i < CALL_FIELDS; i++)
+		call[i] = strtoull(at, &at, 0);
+	return is_wait(call) ? WAITER_FOUND : WAITER_ABSENT;
+}
 
-	const char *at = text;
+/* Returns the number of bytes read, which is short where the mapping ends. */
+static size_t read_memory(pid_t tid, u64 address, void *into, size_t size)
+{
+	struct iovec here = { into, size };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it points into another process. */
+	struct iovec there = { (void *)address, size };
+	ssize_t got = process_vm_readv(tid, &here, 1, &there, 1, 0);
 
-	for (size_t i = 0; i < CALL_FIELDS; i++) {
-		char *end;
+	return got < 0 ? 0 : (size_t)got;
+}
 
-		call[i] = strtoull(at, &end, 0);
-		at = end;
+/* A lock may be a single word, followed by the data that it protects. Only its owner is kept. */
+static void read_owner(struct futex_waiter *waiter)
+{
+	u32 *words = waiter->state.words;
+
+	read_memory(waiter->tid, waiter->address, words, sizeof(waiter->state.words));
+	for (size_t i = 0; i < FUTEX_STATE_WORDS; i++) {
+		if (words[i] && getpgid((pid_t)words[i]) < 0)
+			words[i] = 0;
 	}
-	if (!is_wait(call) || !read_status(tid, &status) || !status.is_asleep)
+}
+
+enum waiter_search futex_waiter__find(struct futex_waiter *waiter, pid_t tid, struct strbuf *stack)
+{
+	struct thread_status before, after;
+	u64 call[CALL_FIELDS];
+
+	if (!read_status(tid, &before) || !before.is_asleep)
 		return WAITER_ABSENT;
+
+	u64 time = clock__read(SHARED_CLOCK);
+	enum waiter_search result = read_call(tid, call);
+
+	if (result != WAITER_FOUND)
+		return result;
 	*waiter = (struct futex_waiter){
-		.pid = status.pid,
+		.pid = before.pid,
 		.tid = tid,
+		.time = time,
 		.address = call[CALL_ADDRESS],
-		.sleeps = status.sleeps,
-		.is_timed = call[CALL_TIMEOUT],
+		.sp = call[CALL_SP],
+		.pc = call[CALL_PC],
+		.sleeps = before.sleeps,
+		.state = { .operation = (u32)call[CALL_OPERATION], .value = (u32)call[CALL_VALUE] },
 	};
-	if (read_words(waiter))
-		return WAITER_FOUND;
-	return errno == EPERM ? WAITER_FORBIDDEN : WAITER_ABSENT;
-}
+	read_owner(waiter);
+	if (stack) {
+		strbuf__truncate(stack, 0);
+		strbuf__truncate(stack, read_memory(tid, waiter->sp,
+						    strbuf__extend(stack, FUTEX_STATE_STACK_SIZE),
+						    FUTEX_STATE_STACK_SIZE));
+	}
 
-struct interruption {
-	pid_t tid;
-	int errnum;
-};
-
-static void *interrupt(void *argument)
-{
-	struct interruption *interruption = argument;
-
-	if (ptrace(PTRACE_SEIZE, interruption->tid, NULL, NULL) ||
-	    ptrace(PTRACE_INTERRUPT, interruption->tid, NULL, NULL))
-		interruption->errnum = errno;
-	return NULL;
-}
-
-/*
- * The tracer is a thread that ends at once. The kernel then detaches it and delivers any signal
- * that came meanwhile. PTRACE_DETACH would mean waiting for a stop, which might never come.
- */
-int futex_waiter__restart(const struct futex_waiter *waiter)
-{
-	struct interruption interruption = { .tid = waiter->tid };
-	pthread_t tracer;
-	int errnum = pthread_create(&tracer, NULL, interrupt, &interruption);
-
-	if (errnum)
-		return errnum;
-	pthread_join(tracer, NULL);
-	return interruption.errnum;
-}
-
-bool futex_waiter__is_restarting(const struct futex_waiter *waiter)
-{
-	struct thread_status status;
-
-	return read_status(waiter->tid, &status) &&
-	       (!status.is_asleep || status.sleeps == waiter->sleeps);
+	/* What was read belongs together only if the thread slept throughout. */
+	return read_status(tid, &after) && after.is_asleep && after.sleeps == before.sleeps
+		       ? WAITER_FOUND
+		       : WAITER_ABSENT;
 }

@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/futex_watch.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "record/clock.h"
 
 enum {
 	SHORTEST_PAUSE_NS = 100 * 1000 * 1000,
 	PAUSE_PER_LOOK = 100, /* a pause is so many times as long as the look before it */
-	RESTART_PATIENCE_NS = 500 * 1000 * 1000,
-	RESTART_POLL_US = 200,
 };
-
-typedef VECTOR(struct futex_waiter) waiter_list;
 
 void futex_watch__exit(struct futex_watch *watch)
 {
@@ -39,26 +32,21 @@ static void list_threads(struct futex_watch *watch, pid_list *tids)
 	}
 }
 
-static bool find_waiter(struct futex_watch *watch, pid_t tid, struct futex_waiter *waiter)
-{
-	enum waiter_search result = futex_waiter__find(waiter, tid);
-
-	watch->was_forbidden |= result == WAITER_FORBIDDEN;
-	return result == WAITER_FOUND;
-}
-
-static void tell(struct futex_watch *watch, const struct futex_waiter *waiter)
+static void tell(struct futex_watch *watch, const struct futex_waiter *waiter,
+		 const struct strbuf *stack)
 {
 	synthesizer__sample(&watch->samples, &(struct made_sample){
 						     .id = watch->event_id,
 						     .pid = (u32)waiter->pid,
 						     .tid = (u32)waiter->tid,
-						     .time = clock__read(SHARED_CLOCK),
+						     .time = waiter->time,
 						     .address = waiter->address,
-						     .payload = waiter->words,
-						     .payload_size = sizeof(waiter->words),
+						     .payload = &waiter->state,
+						     .payload_size = sizeof(waiter->state),
+						     .sp = waiter->sp,
+						     .pc = waiter->pc,
+						     .stack = stack,
 					     });
-	watch->sample_count++;
 }
 
 static bool is_same_wait(const struct futex_waiter *a, const struct futex_waiter *b)
@@ -71,22 +59,26 @@ static void look(struct futex_watch *watch, bool tells_all)
 	GUARD(sighting_by_tid__exit) struct sighting_by_tid earlier = watch->sightings;
 	u64 start_ns = clock__read(CLOCK_THREAD_CPUTIME_ID);
 	AUTO_FREE pid_list tids = { 0 };
+	AUTO_STRBUF stack = { 0 };
 
 	watch->sightings = (struct sighting_by_tid){ 0 };
 	list_threads(watch, &tids);
 	vector__for_each(tid, &tids) {
 		const struct sighting *last = sighting_by_tid__find(&earlier, *tid);
 		struct futex_waiter waiter;
+		enum waiter_search result =
+			futex_waiter__find(&waiter, *tid, tells_all ? &stack : NULL);
 
-		if (!find_waiter(watch, *tid, &waiter))
+		watch->was_forbidden |= result == WAITER_FORBIDDEN;
+		if (result != WAITER_FOUND)
 			continue;
 
 		bool stays = last && is_same_wait(&last->waiter, &waiter);
 		bool is_known = stays && last->is_told &&
-				!memcmp(last->waiter.words, waiter.words, sizeof(waiter.words));
+				!memcmp(&last->waiter.state, &waiter.state, sizeof(waiter.state));
 
 		if ((stays || tells_all) && !is_known)
-			tell(watch, &waiter);
+			tell(watch, &waiter, tells_all ? &stack : NULL);
 		*sighting_by_tid__at(&watch->sightings, *tid) =
 			(struct sighting){ waiter, .is_told = stays || tells_all };
 	}
@@ -112,43 +104,12 @@ bool futex_watch__is_due(const struct futex_watch *watch)
 	return clock__read(SHARED_CLOCK) >= watch->due_ns;
 }
 
-/* A timed wait would go on as restart_syscall(), which no futex tracepoint sees. */
-static void restart_waiters(struct futex_watch *watch, waiter_list *restarted)
-{
-	AUTO_FREE pid_list tids = { 0 };
-
-	list_threads(watch, &tids);
-	vector__for_each(tid, &tids) {
-		struct futex_waiter waiter;
-
-		if (!find_waiter(watch, *tid, &waiter) || waiter.is_timed)
-			continue;
-
-		int errnum = futex_waiter__restart(&waiter);
-
-		if (!errnum)
-			vector__push(restarted, waiter);
-		watch->was_forbidden |= errnum == EPERM;
-	}
-}
-
 void futex_watch__catch_up(struct futex_watch *watch, struct notes *notes)
 {
-	AUTO_FREE waiter_list restarted = { 0 };
-
-	restart_waiters(watch, &restarted);
-
-	/* A sample must come after the start of its wait. */
-	u64 deadline = clock__read(SHARED_CLOCK) + RESTART_PATIENCE_NS;
-
-	vector__for_each(waiter, &restarted) {
-		while (futex_waiter__is_restarting(waiter) && clock__read(SHARED_CLOCK) < deadline)
-			usleep(RESTART_POLL_US);
-	}
 	look(watch, true);
 	if (watch->was_forbidden)
 		notes__warn(notes,
-			    "ptrace is refused, so waits that began earlier, as in a deadlock, are "
-			    "missing; detach any debugger, and use sudo or run "
+			    "/proc/PID/syscall can't be read, so waits that began earlier, as in a "
+			    "deadlock, are missing; use sudo, or run "
 			    "'sudo sysctl kernel.yama.ptrace_scope=0'");
 }

@@ -22,7 +22,6 @@ DEFINE_MAP(sighting_by_tid, pid_t, struct sighting);
 struct futex_watch {
 	struct synthesizer samples; /* its owner sets the attributes, and writes the records */
 	u64 event_id;
-	u64 sample_count;
 	pid_list processes, threads; /* whom to watch; its owner may add to them at any time */
 
 	struct sighting_by_tid sightings; /* of the last look */
@@ -32,7 +31,7 @@ struct futex_watch {
 
 void futex_watch__exit(struct futex_watch *watch);
 
-/* Once the events are enabled: makes the waits that began earlier show, and samples them. */
+/* Once the events are enabled: samples every wait, with its stack, as it may have begun earlier. */
 void futex_watch__catch_up(struct futex_watch *watch, struct notes *notes);
 
 /* Makes the first look due in a tenth of a second, unless there has been one. */

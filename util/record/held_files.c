@@ -53,12 +53,11 @@ static bool may_hold_here(const struct held_files *files, const struct elf_file 
 	       (rlim_t)file->fd < most.rlim_cur / 2 && is_on_lasting_mount(file);
 }
 
-void held_files__note(struct held_files *files, void *bytes)
+void held_files__note(struct held_files *files, const struct record *record)
 {
-	struct record record = record__at(bytes, false);
 	struct mmap_record mapping;
 
-	if (record.type != PERF_RECORD_MMAP2 || !mmap_record__decode(&mapping, &record) ||
+	if (record->type != PERF_RECORD_MMAP2 || !mmap_record__decode(&mapping, record) ||
 	    !(mapping.protection & PROT_EXEC) || !mapping.build_id.size ||
 	    files->held.count == HELD_LIMIT ||
 	    build_id_set__find(&files->settled, mapping.build_id))

@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "base/vector.h"
+#include "data/record_reader.h"
 #include "symbol/elf_file.h"
 
 DEFINE_MAP(build_id_set, struct build_id, bool);
@@ -24,7 +25,7 @@ struct held_files {
 void held_files__exit(struct held_files *files);
 
 /* Looks at a whole record of this machine's, and ignores all but mappings with a build id. */
-void held_files__note(struct held_files *files, void *bytes);
+void held_files__note(struct held_files *files, const struct record *record);
 
 /* Puts those that are not at their paths here in the build-id cache, as far as it can. */
 void held_files__store(const struct held_files *files);

@@ -81,7 +81,7 @@ static const char *cpu_info_value(struct env *env, const char *info, const char 
 }
 
 /* The kernel makes /proc/cpuinfo as it is read, and the first CPU's part is enough. */
-static void describe_processor(struct env *env)
+void host__describe_processor(struct env *env)
 {
 	char info[FIRST_CPU_INFO_SIZE + 1] = "";
 	AUTO_CLOSE int fd = -1;
@@ -183,7 +183,7 @@ static void describe_pmus(struct env *env)
 void host__describe(struct env *env)
 {
 	describe_system(env);
-	describe_processor(env);
+	host__describe_processor(env);
 	describe_cpus(env);
 	describe_nodes(env);
 	describe_pmus(env);

@@ -6,3 +6,6 @@
 
 /* Fills all but the command line and the build ids. What can't be read is left unknown. */
 void host__describe(struct env *env);
+
+/* Fills only the description and the id of the processor. */
+void host__describe_processor(struct env *env);

@@ -60,3 +60,10 @@ bool kernel_number__parse(const char *text, u64 *number)
 	*number = strtoull(digits, NULL, is_hex ? 16 : 10);
 	return !errno;
 }
+
+long kernel_setting__read(const char *name)
+{
+	AUTO_FREE char *text = kernel_file__read("/proc/sys/kernel/%s", name);
+
+	return strtol(text ?: "", NULL, 10);
+}

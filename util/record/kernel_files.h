@@ -16,5 +16,8 @@ void name_list__add_directory(name_list *names, const char *directory, const cha
 /* The text of the file at that path, less its last newline, to be freed. NULL sets errno. */
 char *kernel_file__read(const char *format, ...) PRINTF(1, 2);
 
+/* The number in /proc/sys/kernel/@name; 0 if it can't be read. */
+long kernel_setting__read(const char *name);
+
 /* Reads all of @text as a decimal number, or as a hexadecimal one after "0x". */
 MUST_CHECK bool kernel_number__parse(const char *text, u64 *number);

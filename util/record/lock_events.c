@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/lock_events.h"
 
+#include <linux/futex.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "record/refusal.h"
@@ -47,6 +49,51 @@ static const struct lock_tracepoint futex[] = {
 	{ 0 },
 };
 
+/* The arguments of futex(), in the order in which its tracepoint's payload has them. */
+enum futex_argument {
+	FUTEX_ARGUMENT_ADDRESS = 1 << 0,
+	FUTEX_ARGUMENT_OPERATION = 1 << 1,
+	FUTEX_ARGUMENT_VALUE = 1 << 2,
+	FUTEX_ARGUMENT_TIMEOUT = 1 << 3, /* or a second value */
+	FUTEX_ARGUMENT_ADDRESS2 = 1 << 4,
+	FUTEX_ARGUMENT_VALUE3 = 1 << 5,
+};
+
+/* The tracepoint copies six registers. Those that the operation ignores may hold anything. */
+static void redact_futex_call(u8 *payload, size_t size)
+{
+	enum {
+		FIRST_ARGUMENT = 16,
+		ARGUMENTS = 6,
+		WAIT = FUTEX_ARGUMENT_VALUE | FUTEX_ARGUMENT_TIMEOUT,
+		REQUEUE = WAIT | FUTEX_ARGUMENT_ADDRESS2,
+	};
+	static const u8 used_by[] = {
+		[FUTEX_WAIT] = WAIT,
+		[FUTEX_WAKE] = FUTEX_ARGUMENT_VALUE,
+		[FUTEX_REQUEUE] = REQUEUE,
+		[FUTEX_CMP_REQUEUE] = REQUEUE | FUTEX_ARGUMENT_VALUE3,
+		[FUTEX_WAKE_OP] = REQUEUE | FUTEX_ARGUMENT_VALUE3,
+		[FUTEX_LOCK_PI] = FUTEX_ARGUMENT_TIMEOUT,
+		[FUTEX_WAIT_BITSET] = WAIT | FUTEX_ARGUMENT_VALUE3,
+		[FUTEX_WAKE_BITSET] = FUTEX_ARGUMENT_VALUE | FUTEX_ARGUMENT_VALUE3,
+		[FUTEX_WAIT_REQUEUE_PI] = REQUEUE,
+		[FUTEX_CMP_REQUEUE_PI] = REQUEUE | FUTEX_ARGUMENT_VALUE3,
+		[FUTEX_LOCK_PI2] = FUTEX_ARGUMENT_TIMEOUT,
+	};
+	unaligned_u64 *arguments = (unaligned_u64 *)(payload + FIRST_ARGUMENT);
+
+	if (size < FIRST_ARGUMENT + ARGUMENTS * sizeof(u64))
+		return;
+
+	u32 command = (u32)arguments[1] & (u32)FUTEX_CMD_MASK;
+	unsigned int used = FUTEX_ARGUMENT_ADDRESS | FUTEX_ARGUMENT_OPERATION |
+			    (command < ARRAY_SIZE(used_by) ? used_by[command] : 0);
+
+	for (size_t i = 0; i < ARGUMENTS; i++)
+		arguments[i] = used >> i & 1 ? arguments[i] : 0;
+}
+
 static void set_stack(struct event *event, enum stack_need need,
 		      const struct lock_event_request *request)
 {
@@ -59,9 +106,10 @@ static void set_stack(struct event *event, enum stack_need need,
 		event->attr.sample_max_stack = need == HOLDER_STACK ? HOLDER_FRAMES : 0;
 	} else if (need == USER_STACK) {
 		event->attr.exclude_callchain_kernel = 1;
+		event->redact_payload = redact_futex_call;
 		event->stacks = asked.method == STACKS_SNAPSHOT
 					? asked
-					: (struct stack_choice){ STACKS_BARE_SNAPSHOT,
+					: (struct stack_choice){ STACKS_REDACTED_SNAPSHOT,
 								 FUTEX_SNAPSHOT_SIZE };
 	}
 }

@@ -5,6 +5,8 @@
 
 #include "base/strbuf.h"
 #include "record/pmu.h"
+#include "record/registers.h"
+#include "record/rig.h"
 
 enum {
 	INTEL_DEFAULT_LATENCY = 30,
@@ -27,8 +29,10 @@ static struct error *add_events(event_list *events, const struct event_sources *
 	size_t first = events->count;
 
 	TRY(event_list__parse(events, sources, text));
-	for (size_t i = first; i < events->count; i++)
+	for (size_t i = first; i < events->count; i++) {
 		events->items[i].attr.sample_type |= MEMORY_FIELDS | weight_field;
+		events->items[i].is_default = true;
+	}
 	return NULL;
 }
 
@@ -106,5 +110,90 @@ struct error *memory_events__add(event_list *events, const struct event_sources 
 		else if (pmu__has_alias(pmu, "mem-loads") && pmu__has_format(pmu, "ldlat"))
 			TRY(add_intel(events, sources, pmu, options));
 	}
+	return NULL;
+}
+
+/* An imprecise event opens, and then gives no addresses. The auxiliary leader gives none anyway. */
+static void ask_for_addresses(event_list *events, struct record_settings *settings)
+{
+	settings->with_address = settings->with_weight = settings->with_cpu = true;
+	vector__for_each(event, events)
+		event->needs_precision =
+			event->wants_most_precise && !strstr(event->name, "mem-loads-aux");
+}
+
+/*
+ * The report must know how much CPU time went to the kernel. For a process, that is the timer's
+ * final count less its samples. For a whole CPU the count includes idle time, so there the kernel
+ * is sampled too, which takes no further rights.
+ */
+static struct error *add_timer(event_list *events, const struct memory_request *request)
+{
+	struct record_settings *settings = request->settings;
+	bool is_system_wide = record_settings__is_system_wide(settings);
+
+	if (request->options.only_kernel || request->options.latency)
+		return error__usage(
+			"%s needs hardware that samples memory, and a timer is in use; drop it",
+			request->options.only_kernel ? "-k" : "-l");
+	settings->with_cpu = settings->with_data_mappings = true;
+	settings->saves_counts = !is_system_wide;
+	settings->user_registers = registers__all();
+	return event_list__parse(events, request->sources,
+				 is_system_wide ? "cpu-clock:I" : "cpu-clock:u");
+}
+
+/* They are tried as they will be opened: before Linux 6.2, IBS takes CPUs but no processes. */
+static struct error *probe_hardware(const struct memory_request *request)
+{
+	GUARD(event_list__exit) event_list events = { 0 };
+	struct record_settings settings = *request->settings;
+
+	TRY(memory_events__add(&events, request->sources, &request->options));
+	ask_for_addresses(&events, &settings);
+	return rig__probe(&settings, &events);
+}
+
+/* Why the hardware's @events won't do, or NULL if they will. */
+static const char *hardware_flaw(const event_list *events, const struct memory_request *request,
+				 struct notes *notes)
+{
+	if (!events->count)
+		return "this machine can't sample loads and stores";
+	if (env__is_zen3(request->host))
+		return "the memory samples of AMD Zen 3 never show a shared cache line";
+
+	/* With -k or -l no timer will do, so the user is better served by the refusal itself. */
+	struct error *error = request->options.only_kernel || request->options.latency
+				      ? NULL
+				      : probe_hardware(request);
+
+	if (!error)
+		return NULL;
+	notes__detail(notes, "%s", error->message);
+	error__free(error);
+	return "the kernel refuses to sample loads and stores (-v says why)";
+}
+
+struct error *memory_events__choose(event_list *events, const struct memory_request *request,
+				    struct notes *notes)
+{
+	const char *flaw = NULL;
+
+	if (request->options.forces_timer)
+		return events->count
+			       ? error__usage("--timer and -e both choose what to sample; give one")
+			       : add_timer(events, request);
+	if (!events->count) {
+		TRY(memory_events__add(events, request->sources, &request->options));
+		flaw = hardware_flaw(events, request, notes);
+	}
+	if (!flaw) {
+		ask_for_addresses(events, request->settings);
+		return NULL;
+	}
+	event_list__truncate(events, 0);
+	TRY(error__wrap(add_timer(events, request), "%s", flaw));
+	notes__warn(notes, "%s, so a timer sampled registers instead", flaw);
 	return NULL;
 }

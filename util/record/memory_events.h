@@ -1,14 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The events with which Intel and AMD processors sample loads and stores. */
+/*
+ * The events that c2c records. Intel and AMD processors can sample loads and stores. Where they
+ * can't, or where their samples would not show sharing, a timer samples the registers instead.
+ */
 #pragma once
 
-#include "record/event.h"
+#include "base/notes.h"
+#include "data/env.h"
+#include "record/settings.h"
 
 struct memory_options {
 	unsigned int latency; /* loads that take fewer cycles are not sampled; 0 for the default */
 	bool only_user, only_kernel;
+	bool forces_timer;
 };
 
-/* Appends them, with all the sample fields that c2c needs; none if the machine has none. */
+struct memory_request {
+	const struct event_sources *sources;
+	const struct env *host; /* only its processor matters */
+	struct memory_options options;
+	struct record_settings *settings; /* gains the sample fields that the events need */
+};
+
+/* Fills @events, unless the user has, and notes why if it falls back to the timer. */
+MUST_CHECK struct error *memory_events__choose(event_list *events,
+					       const struct memory_request *request,
+					       struct notes *notes);
+
+/* Appends the hardware's events, with the fields that c2c needs; none if the machine has none. */
 MUST_CHECK struct error *memory_events__add(event_list *events, const struct event_sources *sources,
 					    const struct memory_options *options);

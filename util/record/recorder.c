@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "data/evlist.h"
+#include "data/side_band.h"
 #include "record/clock.h"
 #include "record/host.h"
 #include "record/synthesize.h"
@@ -12,8 +14,9 @@
 
 enum {
 	FLUSH_INTERVAL_MS = 100,
-	CTRL_C_GRACE_MS = 1000,	 /* the command got it too, and may want to end in its own way */
-	SHORTEST_RATED_MS = 100, /* a shorter burst says little about a rate */
+	REDACTION_STEP = 128 << 10, /* more than any record, and little enough to stay in cache */
+	CTRL_C_GRACE_MS = 1000,	    /* the command got it too, and may want to end in its own way */
+	SHORTEST_RATED_MS = 100,    /* a shorter burst says little about a rate */
 };
 
 static struct error *open_writer(struct recorder *recorder)
@@ -59,6 +62,16 @@ static struct error *open_writer(struct recorder *recorder)
 		&recorder->writer);
 }
 
+static struct error *prepare_decoding(struct recorder *recorder)
+{
+	vector__for_each(event, &recorder->written)
+		TRY(evlist__add(&recorder->evlist,
+				cursor__over(event->attr, sizeof(*event->attr), false),
+				cursor__over(event->ids, event->id_count * sizeof(u64), false)));
+	redactor__init(&recorder->redactor, recorder->rig.events, &recorder->evlist);
+	return evlist__locate_ids(&recorder->evlist);
+}
+
 static struct synthesizer make_synthesizer(const struct rig *rig)
 {
 	return (struct synthesizer){
@@ -67,20 +80,60 @@ static struct synthesizer make_synthesizer(const struct rig *rig)
 	};
 }
 
+static void note_record(struct recorder *recorder, const struct record *record)
+{
+	struct recorded_totals *totals = &recorder->totals;
+	struct task_record task;
+	struct stamp stamp;
+
+	if (record->type == PERF_RECORD_SAMPLE) {
+		totals->samples++;
+		if (stamp__of_sample(&stamp, &recorder->evlist, record))
+			totals->last_time = MAX(totals->last_time, stamp.time);
+		return;
+	}
+	totals->throttles += record->type == PERF_RECORD_THROTTLE;
+	stamp = stamp__of_record(&recorder->evlist, record);
+	totals->last_time = MAX(totals->last_time, stamp.time);
+	if (record->type == PERF_RECORD_FORK && recorder->is_watching &&
+	    task_record__decode(&task, record) && task.pid != task.parent_pid)
+		vector__push(&recorder->watch.processes, (pid_t)task.pid);
+	held_files__note(&recorder->held_files, record);
+	redactor__note(&recorder->redactor, record, stamp.time);
+}
+
+/* Redacts and writes the whole records that @records start with, and keeps the rest. */
+static struct error *write_redacted(struct recorder *recorder, struct strbuf *records)
+{
+	size_t whole = 0;
+
+	while (whole < records->length) {
+		struct record record = record__at((u8 *)records->bytes + whole, false);
+
+		if (record.size > records->length - whole)
+			break;
+		redactor__redact(&recorder->redactor, &record);
+		whole += record.size;
+	}
+	if (!whole)
+		return NULL;
+	TRY(writer__add(recorder->writer, records->bytes, whole));
+	memmove(records->bytes, records->bytes + whole, records->length - whole);
+	strbuf__truncate(records, records->length - whole);
+	return NULL;
+}
+
 static struct error *write_synthesized(struct recorder *recorder, struct synthesizer *synthesizer)
 {
 	struct strbuf *records = &synthesizer->records;
 
 	for (size_t at = 0; at < records->length;) {
-		struct perf_event_header *record = (void *)(records->bytes + at);
+		struct record record = record__at((u8 *)records->bytes + at, false);
 
-		held_files__note(&recorder->totals.held_files, record);
-		at += record->size;
+		note_record(recorder, &record);
+		at += record.size;
 	}
-	if (records->length)
-		TRY(writer__add(recorder->writer, records->bytes, records->length));
-	strbuf__truncate(records, 0);
-	return NULL;
+	return write_redacted(recorder, records);
 }
 
 /* This follows the enabling of the events, so that nothing falls between the two. */
@@ -115,30 +168,55 @@ static void start_watch(struct recorder *recorder, const pid_list *tids, const p
 	watch->event_id = rig->rigged[rig->events->count - 1].ids.items[0];
 	vector__for_each(id, attr->inherit && attaches ? existing : tids)
 		vector__push(attr->inherit ? &watch->processes : &watch->threads, *id);
-	recorder->totals.forked = &watch->processes;
+	recorder->is_watching = true;
 	if (attaches)
 		futex_watch__catch_up(watch, recorder->notes);
 }
 
+/* The ring is read-only, so records that are to be redacted are copied first. */
+static struct error *write_ring(struct recorder *recorder, struct ring *ring)
+{
+	bool redacts = recorder->redactor.events;
+	const u8 *bytes;
+
+	for (size_t size; (size = ring__take(ring, redacts ? REDACTION_STEP : SIZE_MAX, &bytes));) {
+		if (redacts)
+			strbuf__add(&recorder->redacted, bytes, size);
+		TRY(redacts ? write_redacted(recorder, &recorder->redacted)
+			    : writer__add(recorder->writer, bytes, size));
+	}
+	ring__release(ring);
+	return NULL;
+}
+
+/*
+ * A sample may lie in code whose mapping is in another ring. That record was complete before the
+ * sample was taken, so it is among those that are noted after all rings have been marked.
+ */
 static struct error *drain_rings(struct recorder *recorder)
 {
-	struct ring_totals *totals = &recorder->totals;
-	struct futex_watch *watch = &recorder->watch;
-	u64 bytes_before = totals->bytes, most_samples = 0;
+	struct ring *rings = recorder->rig.rings, *end = rings + rig__ring_count(&recorder->rig);
+	bool has_records = recorder->watch.samples.records.length;
+	u64 most_samples = 0;
+	struct record record;
 
-	totals->bytes += watch->samples.records.length;
-	totals->samples += watch->sample_count;
-	watch->sample_count = 0;
-	TRY(write_synthesized(recorder, &watch->samples));
+	for (struct ring *ring = rings; ring < end; ring++) {
+		ring__mark(ring);
+		has_records |= ring->taken < ring->mark;
+	}
+	for (struct ring *ring = rings; ring < end; ring++) {
+		u64 samples_before = recorder->totals.samples;
 
-	for (size_t i = 0; i < rig__ring_count(&recorder->rig); i++) {
-		u64 samples_before = totals->samples;
-
-		TRY(ring__drain(rig__ring(&recorder->rig, i), recorder->writer, totals));
-		most_samples = MAX(most_samples, totals->samples - samples_before);
+		while (ring__next_unseen(ring, &record))
+			note_record(recorder, &record);
+		most_samples = MAX(most_samples, recorder->totals.samples - samples_before);
 	}
 	recorder->busiest_samples += most_samples;
-	return totals->bytes > bytes_before ? writer__end_round(recorder->writer) : NULL;
+	TRY(write_synthesized(recorder, &recorder->watch.samples));
+	for (struct ring *ring = rings; ring < end; ring++)
+		TRY(write_ring(recorder, ring));
+	code_ranges__sweep(&recorder->redactor.code);
+	return has_records ? writer__end_round(recorder->writer) : NULL;
 }
 
 static bool is_told_to_end(struct recorder *recorder)
@@ -180,33 +258,13 @@ static struct error *record_until_end(struct recorder *recorder)
 	return NULL;
 }
 
-/* A ring that is full at the end never tells of its loss, but each event has counted its own. */
-static struct error *account_for_losses(struct recorder *recorder)
+static struct error *write_final_counts(struct recorder *recorder)
 {
-	const struct rig *rig = &recorder->rig;
-	GUARD(synthesizer__exit) struct synthesizer synthesizer = make_synthesizer(rig);
-	u64 counted = 0;
+	GUARD(synthesizer__exit) struct synthesizer synthesizer = make_synthesizer(&recorder->rig);
 
-	for (const struct rigged_event *event = rig->rigged;
-	     event < rig->rigged + rig->events->count; event++) {
-		for (size_t i = 0; i < event->ids.count; i++) {
-			u64 lost = sampler__lost(event->samplers.items[i / event->cpus.count],
-						 i % event->cpus.count, event->ids.items[i]);
-
-			if (lost)
-				synthesizer__lost_samples(&synthesizer, event->ids.items[i], lost);
-			counted += lost;
-		}
-	}
-
-	u64 lost = recorder->totals.lost = MAX(recorder->totals.lost, counted);
-
-	if (lost)
-		notes__warn(recorder->notes,
-			    "lost %" PRIu64
-			    " event%s (%.1f%%) to full buffers; record with -m %" PRIu64,
-			    lost, plural(lost), percent_of(lost, lost + recorder->totals.samples),
-			    (u64)rig->ring_pages * (lost > recorder->totals.samples / 10 ? 16 : 4));
+	rig__account_for_losses(&recorder->rig, &recorder->totals, &synthesizer, recorder->notes);
+	if (recorder->settings->saves_counts)
+		rig__save_counts(&recorder->rig, &synthesizer);
 	return write_synthesized(recorder, &synthesizer);
 }
 
@@ -233,10 +291,11 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	TRY(held_signals__hold(&recorder->signals));
 	if (settings->command)
 		TRY(workload__prepare(&recorder->workload, settings->command,
-				      &recorder->signals.usual_mask, !strcmp(path, "-")));
+				      &recorder->signals.inherited, !strcmp(path, "-")));
 	TRY(targets__choose(settings, recorder->workload.pid, &tids, &existing));
 	TRY(rig__open(&recorder->rig, settings, events, &tids, &concessions));
 	TRY(open_writer(recorder));
+	TRY(prepare_decoding(recorder));
 	TRY(rig__enable(&recorder->rig));
 	TRY(describe_present(recorder, &existing));
 	if (settings->watches_futexes)
@@ -256,7 +315,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	rig__disable(&recorder->rig);
 	TRY(drain_rings(recorder));
 	warn_of_distortion(recorder, clock__read(SHARED_CLOCK) - start_ns);
-	TRY(account_for_losses(recorder));
+	TRY(write_final_counts(recorder));
 	TRY(writer__end_round(recorder->writer));
 	return writer__seal(recorder->writer);
 }
@@ -281,6 +340,9 @@ void recorder__exit(struct recorder *recorder)
 	free(recorder->header_page);
 	free(recorder->header_event);
 	free(recorder->printk_formats);
-	held_files__exit(&recorder->totals.held_files);
+	held_files__exit(&recorder->held_files);
+	redactor__exit(&recorder->redactor);
+	evlist__exit(&recorder->evlist);
+	strbuf__exit(&recorder->redacted);
 	env__exit(&recorder->env);
 }

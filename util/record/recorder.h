@@ -7,10 +7,12 @@
  */
 #pragma once
 
+#include "data/writer.h"
 #include "record/destination.h"
+#include "record/final_counts.h"
 #include "record/futex_watch.h"
-#include "record/rig.h"
-#include "record/ring.h"
+#include "record/held_files.h"
+#include "record/redactor.h"
 #include "record/signals.h"
 #include "record/workload.h"
 
@@ -18,13 +20,18 @@ struct recorder {
 	const struct record_settings *settings;
 	struct notes *notes;
 	struct env env; /* its owner may add the command line before, and build ids after */
-	struct ring_totals totals;
+	struct recorded_totals totals;
+	struct held_files held_files;
 
 	struct destination destination;
 	struct workload workload;
 	struct rig rig;
 	struct futex_watch watch;
-	u64 busiest_samples; /* the sum of what the fullest ring held each time */
+	bool is_watching;
+	u64 busiest_samples;  /* the sum of what the fullest ring held each time */
+	struct evlist evlist; /* decodes the records */
+	struct redactor redactor;
+	struct strbuf redacted; /* records on their way from a ring to the writer */
 	struct writer *writer;
 	VECTOR(struct written_event) written;
 	char *header_page, *header_event, *printk_formats;

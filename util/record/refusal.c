@@ -9,13 +9,39 @@
 
 #include "record/kernel_files.h"
 #include "record/sampler.h"
+#include "record/settings.h"
 #include "record/tracefs.h"
 
-static long kernel_setting(const char *name)
+/* Returns 0 if this process may open @attr for itself, and else the kernel's errno. */
+static int try_open(struct perf_event_attr attr)
 {
-	AUTO_FREE char *text = kernel_file__read("/proc/sys/kernel/%s", name);
+	AUTO_FREE cpu_list cpus = { 0 };
+	struct sampler *sampler;
 
-	return strtol(text ?: "", NULL, 10);
+	attr.size = sizeof(attr);
+	attr.sample_period = 1;
+	attr.disabled = 1;
+	if (!cpu_list__add_online(&cpus, NULL, NULL))
+		return ENODEV;
+	cpus.count = MIN(cpus.count, (size_t)1);
+
+	int errnum = sampler__open(&sampler, &attr, getpid(), &cpus, NULL);
+
+	if (!errnum)
+		sampler__close(sampler);
+	return errnum;
+}
+
+/*
+ * EINVAL does not say which attribute is at fault. So a feature is tried alone, on an event that
+ * every kernel has, and is given up only if it is refused there too.
+ */
+static bool kernel_lacks(struct perf_event_attr feature)
+{
+	feature.type = PERF_TYPE_SOFTWARE;
+	feature.config = PERF_COUNT_SW_DUMMY;
+	feature.exclude_kernel = 1;
+	return try_open(feature) == EINVAL;
 }
 
 static bool is_denial(int errnum)
@@ -46,6 +72,7 @@ static bool keep_to_user_space(const struct refusal *refusal, event_list *events
 	    event->attr.exclude_kernel || event->attr.type == PERF_TYPE_TRACEPOINT)
 		return false;
 	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+	attr__settle_callchain(&event->attr);
 	rename_event(event, xasprintf("%s%su", event->name, takes_modifier ? "" : ":"));
 	notes__warn(notes, "recorded user space only; to see the kernel too, run "
 			   "'sudo sysctl kernel.perf_event_paranoid=1'");
@@ -57,7 +84,8 @@ static bool lower_precision(const struct refusal *refusal, event_list *events UN
 {
 	struct event *event = refusal->event;
 
-	if (is_denial(refusal->errnum) || !event->wants_most_precise || !event->attr.precise_ip)
+	if (is_denial(refusal->errnum) || !event->wants_most_precise ||
+	    event->attr.precise_ip <= (event->needs_precision ? 1 : 0))
 		return false;
 	event->attr.precise_ip--;
 	return true;
@@ -85,7 +113,7 @@ static bool lower_frequency(const struct refusal *refusal, event_list *events UN
 			    struct notes *notes)
 {
 	struct perf_event_attr *attr = &refusal->event->attr;
-	long most = kernel_setting("perf_event_max_sample_rate");
+	long most = kernel_setting__read("perf_event_max_sample_rate");
 
 	if (refusal->errnum != EINVAL || !attr->freq || most <= 0 || attr->sample_freq <= (u64)most)
 		return false;
@@ -101,7 +129,10 @@ static bool stop_inheriting(const struct refusal *refusal, event_list *events, s
 {
 	const struct perf_event_attr *attr = &refusal->event->attr;
 
-	if (refusal->errnum != EINVAL || !attr->inherit || !(attr->sample_type & PERF_SAMPLE_READ))
+	if (refusal->errnum != EINVAL || !attr->inherit ||
+	    !(attr->sample_type & PERF_SAMPLE_READ) ||
+	    !kernel_lacks((struct perf_event_attr){
+		    .inherit = 1, .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID }))
 		return false;
 	vector__for_each(event, events) {
 		if (event->leader == refusal->event->leader)
@@ -113,19 +144,20 @@ static bool stop_inheriting(const struct refusal *refusal, event_list *events, s
 }
 
 /* Linux 6.0 added the count of lost samples, and 5.12 build ids in mappings. */
-static bool drop_novelty(const struct refusal *refusal, event_list *events,
-			 struct notes *notes UNUSED)
+static bool drop_new_features(const struct refusal *refusal, event_list *events,
+			      struct notes *notes UNUSED)
 {
 	struct perf_event_attr *attr = &refusal->event->attr;
 
 	if (refusal->errnum != EINVAL)
 		return false;
-	if (attr->read_format & READ_FORMAT_LOST) {
+	if (attr->read_format & READ_FORMAT_LOST &&
+	    kernel_lacks((struct perf_event_attr){ .read_format = READ_FORMAT_LOST })) {
 		vector__for_each(event, events)
 			event->attr.read_format &= ~(u64)READ_FORMAT_LOST;
 		return true;
 	}
-	if (!attr->build_id)
+	if (!attr->build_id || !kernel_lacks((struct perf_event_attr){ .build_id = 1 }))
 		return false;
 	attr->build_id = 0;
 	return true;
@@ -160,11 +192,13 @@ static bool drop_physical_address(const struct refusal *refusal, event_list *eve
 
 bool refusal__work_around(const struct refusal *refusal, event_list *events, struct notes *notes)
 {
-	/* Each applies only so many times, so the attempts come to an end. */
+	/*
+	 * Each applies only so many times, so the attempts come to an end. Nothing is ever taken
+	 * back, so those that know the cause stand before those that guess, from include_guests on.
+	 */
 	static bool (*const remedies[])(const struct refusal *, event_list *, struct notes *) = {
-		keep_to_user_space, drop_physical_address, lower_frequency,
-		include_guests,	    lower_precision,	   use_timer,
-		stop_inheriting,    drop_novelty,
+		keep_to_user_space, drop_physical_address, lower_frequency, drop_new_features,
+		stop_inheriting,    include_guests,	   lower_precision, use_timer,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++) {
@@ -195,7 +229,7 @@ static bool is_under_seccomp(void)
 
 static char *explain_denial(const struct refusal *refusal)
 {
-	long paranoia = kernel_setting("perf_event_paranoid"),
+	long paranoia = kernel_setting__read("perf_event_paranoid"),
 	     tolerated = tolerated_paranoia(refusal);
 
 	/* A filter answers EPERM, which the paranoia does only for tracepoints. */
@@ -229,6 +263,9 @@ static const char *usual_cause(const struct refusal *refusal)
 		[EINVAL] = "the kernel does not accept it with these terms and options",
 	};
 
+	if (refusal->event->needs_precision &&
+	    (refusal->errnum == EINVAL || refusal->errnum == EOPNOTSUPP))
+		return "this machine can't sample it precisely, and so gives no addresses; try --timer";
 	if (is_absence(refusal->errnum))
 		return "this machine can't sample it, and virtual machines often can't; try -e cpu-clock";
 	if ((size_t)refusal->errnum < ARRAY_SIZE(causes) && causes[refusal->errnum])
@@ -247,21 +284,9 @@ struct error *refusal__explain(const struct refusal *refusal)
 bool refusal__is_certain(const struct event *tracepoint)
 {
 	struct perf_event_attr attr = tracepoint->attr;
-	AUTO_FREE cpu_list cpus = { 0 };
-	struct sampler *sampler;
 
 	attr.sample_type = PERF_SAMPLE_RAW;
-	attr.sample_period = 1;
-	attr.disabled = 1;
-	if (!cpu_list__add_online(&cpus, NULL, NULL))
-		return false;
-	cpus.count = MIN(cpus.count, (size_t)1);
-
-	int errnum = sampler__open(&sampler, &attr, getpid(), &cpus, NULL);
-
-	if (!errnum)
-		sampler__close(sampler);
-	return is_denial(errnum);
+	return is_denial(try_open(attr));
 }
 
 struct error *refusal__explain_tracefs(const struct event_sources *sources)
@@ -270,7 +295,7 @@ struct error *refusal__explain_tracefs(const struct event_sources *sources)
 
 	return error__new("no permission to use tracepoints; run as root, or allow it with '%s%s'",
 			  remedy,
-			  kernel_setting("perf_event_paranoid") < 0
+			  kernel_setting__read("perf_event_paranoid") < 0
 				  ? ""
 				  : " && sudo sysctl kernel.perf_event_paranoid=-1");
 }

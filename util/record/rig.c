@@ -32,6 +32,9 @@ void rig__close(struct rig *rig)
 {
 	if (!rig->rigged)
 		return;
+	for (size_t i = 0; rig->rings && i < rig__ring_count(rig); i++)
+		ring__exit(&rig->rings[i]);
+	free(MOVE(rig->rings));
 	close_samplers(rig, 0);
 	for (size_t i = 0; i < rig->events->count; i++) {
 		vector__exit(&rig->rigged[i].cpus);
@@ -148,15 +151,15 @@ static struct error *map_rings(struct rig *rig, const struct record_settings *se
 			return refusal__explain_rings(errnum, rig->ring_pages);
 		rig->ring_pages /= 2;
 	}
+	rig->rings = xcalloc(rig__ring_count(rig), sizeof(*rig->rings));
+	for (size_t i = 0; i < rig__ring_count(rig); i++)
+		rig->rings[i].page = sampler__ring(owner, i);
 	return NULL;
 }
 
 static int ring_fd(const struct rig *rig, u32 cpu)
 {
-	const struct rigged_event *tracker = &rig->rigged[rig->tracker];
-
-	return sampler__fd(tracker->samplers.items[0],
-			   PARTITION_POINT(i, tracker->cpus.count, tracker->cpus.items[i] < cpu));
+	return sampler__fd(rig->rigged[rig->tracker].samplers.items[0], rig__ring_place(rig, cpu));
 }
 
 /* libperf has no calls for these. */
@@ -178,15 +181,36 @@ static struct error *connect_event(struct rig *rig, const struct event *event,
 	return NULL;
 }
 
-struct error *rig__open(struct rig *rig, const struct record_settings *settings, event_list *events,
-			pid_list *tids, struct notes *notes)
+static struct error *plan(struct rig *rig, const struct record_settings *settings,
+			  event_list *events)
 {
-
 	rig->tracker = record_settings__apply(settings, events);
 	rig->events = events;
 	rig->rigged = xcalloc(events->count, sizeof(*rig->rigged));
-	TRY(choose_cpus(rig, settings->cpus));
+	return choose_cpus(rig, settings->cpus);
+}
 
+/* One CPU of each event is enough, and so the command does not inherit a raised limit on files. */
+struct error *rig__probe(const struct record_settings *settings, event_list *events)
+{
+	GUARD(notes__exit) struct notes unheard = NOTES_INIT;
+	GUARD(rig__close) struct rig rig = { 0 };
+	pid_t tid = record_settings__is_system_wide(settings) ? ALL_THREADS : getpid();
+
+	TRY(plan(&rig, settings, events));
+	for (size_t i = 0; i < events->count; i++)
+		rig.rigged[i].cpus.count = MIN(rig.rigged[i].cpus.count, (size_t)1);
+	for (struct refusal refusal; !open_thread(&rig, tid, &refusal); close_samplers(&rig, 0)) {
+		if (!refusal__work_around(&refusal, events, &unheard))
+			return refusal__explain(&refusal);
+	}
+	return NULL;
+}
+
+struct error *rig__open(struct rig *rig, const struct record_settings *settings, event_list *events,
+			pid_list *tids, struct notes *notes)
+{
+	TRY(plan(rig, settings, events));
 	file__allow_most(); /* one for each event, thread and CPU */
 	TRY(open_all_threads(rig, settings, tids, notes));
 

@@ -7,6 +7,7 @@
 
 #include "base/notes.h"
 #include "record/procfs.h"
+#include "record/ring.h"
 #include "record/sampler.h"
 #include "record/settings.h"
 
@@ -21,6 +22,7 @@ struct rig {
 	struct rigged_event *rigged; /* one for each event */
 	u32 tracker;
 	u32 ring_pages;
+	struct ring *rings; /* one for each of the tracker's CPUs */
 };
 
 /*
@@ -32,6 +34,12 @@ MUST_CHECK struct error *rig__open(struct rig *rig, const struct record_settings
 				   event_list *events, pid_list *tids, struct notes *notes);
 void rig__close(struct rig *rig);
 
+/*
+ * Finds out whether the kernel would accept @events under @settings, and starts nothing. It changes
+ * the events as rig__open() does.
+ */
+MUST_CHECK struct error *rig__probe(const struct record_settings *settings, event_list *events);
+
 /* Starts the events that don't start with the command. */
 MUST_CHECK struct error *rig__enable(struct rig *rig);
 void rig__disable(struct rig *rig);
@@ -41,7 +49,10 @@ static inline size_t rig__ring_count(const struct rig *rig)
 	return rig->rigged[rig->tracker].cpus.count;
 }
 
-static inline struct perf_event_mmap_page *rig__ring(const struct rig *rig, size_t place)
+/* Which of the rings is that of @cpu. */
+static inline size_t rig__ring_place(const struct rig *rig, u32 cpu)
 {
-	return sampler__ring(rig->rigged[rig->tracker].samplers.items[0], place);
+	const cpu_list *cpus = &rig->rigged[rig->tracker].cpus;
+
+	return PARTITION_POINT(i, cpus->count, cpus->items[i] < cpu);
 }

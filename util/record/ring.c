@@ -1,62 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/ring.h"
 
-/* Records are made of whole words, so a word never wraps around. */
-static const void *word_at(const struct perf_event_mmap_page *ring, u64 position)
+#include "data/side_band.h"
+
+/* After a loss, the kernel needs room for a LOST record too. */
+enum {
+	LARGEST_LOST_RECORD = 72
+};
+
+void ring__exit(struct ring *ring)
 {
-	return (const u8 *)ring + ring->data_offset + (position & (ring->data_size - 1));
+	strbuf__exit(&ring->unwrapped);
 }
 
-/* The record starts with the process of the new thread, and that of its parent. */
-static void note_fork(const u32 *pids, pid_list *forked)
+static u64 head_of(const struct ring *ring)
 {
-	if (pids[0] != pids[1])
-		vector__push(forked, (pid_t)pids[0]);
+	return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 }
 
-/* The record may wrap around the end of the ring. */
-static void note_mapping(const struct perf_event_mmap_page *ring, u64 at, size_t size,
-			 struct held_files *files)
+static u8 *byte_at(const struct ring *ring, u64 position)
 {
-	AUTO_FREE u64 *words = xmalloc(size);
-
-	for (size_t i = 0; i < size / sizeof(u64); i++)
-		words[i] = *(const u64 *)word_at(ring, at + i * sizeof(u64));
-	held_files__note(files, words);
+	return (u8 *)ring->page + ring->page->data_offset +
+	       (position & (ring->page->data_size - 1));
 }
 
-static void count_records(const struct perf_event_mmap_page *ring, u64 from, u64 to,
-			  struct ring_totals *totals)
+static size_t room_before_wrap(const struct ring *ring, u64 position)
 {
-	totals->bytes += to - from;
-	while (from < to) {
-		const struct perf_event_header *header = word_at(ring, from);
+	return ring->page->data_size - (position & (ring->page->data_size - 1));
+}
 
-		totals->samples += header->type == PERF_RECORD_SAMPLE;
-		if (header->type == PERF_RECORD_LOST) /* its id, and then its count */
-			totals->lost +=
-				*(const u64 *)word_at(ring, from + sizeof(*header) + sizeof(u64));
-		if (header->type == PERF_RECORD_FORK && totals->forked)
-			note_fork(word_at(ring, from + sizeof(*header)), totals->forked);
-		if (header->type == PERF_RECORD_MMAP2)
-			note_mapping(ring, from, header->size, &totals->held_files);
-		from += MAX(header->size, sizeof(*header));
+void ring__mark(struct ring *ring)
+{
+	ring->mark = head_of(ring);
+}
+
+bool ring__next_unseen(struct ring *ring, struct record *record)
+{
+	size_t room = room_before_wrap(ring, ring->seen);
+	struct lost_record lost;
+
+	if (ring->seen >= ring->head)
+		ring->head = head_of(ring);
+	if (ring->seen >= ring->head)
+		return false;
+
+	/* Records are made of whole words, so a header never wraps around. */
+	*record = record__at(byte_at(ring, ring->seen), false);
+	if (record->size > room) {
+		strbuf__truncate(&ring->unwrapped, 0);
+		strbuf__add(&ring->unwrapped, record->bytes, room);
+		strbuf__add(&ring->unwrapped, byte_at(ring, 0), record->size - room);
+		record->bytes = (u8 *)ring->unwrapped.bytes;
 	}
+	if (record->type == PERF_RECORD_LOST && lost_record__decode(&lost, record))
+		ring->told_lost += lost.count;
+	ring->largest_record = MAX(ring->largest_record, record->size);
+	ring->seen += MAX(record->size, sizeof(struct perf_event_header));
+	return true;
 }
 
-struct error *ring__drain(struct perf_event_mmap_page *ring, struct writer *writer,
-			  struct ring_totals *totals)
+size_t ring__take(struct ring *ring, size_t most, const u8 **bytes)
 {
-	u64 head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-	u64 tail = ring->data_tail;
+	size_t size = MIN(MIN(ring->mark - ring->taken, room_before_wrap(ring, ring->taken)), most);
 
-	for (u64 at = tail; at < head;) {
-		u64 piece = MIN(head - at, ring->data_size - (at & (ring->data_size - 1)));
+	*bytes = byte_at(ring, ring->taken);
+	ring->taken += size;
+	return size;
+}
 
-		TRY(writer__add(writer, word_at(ring, at), piece));
-		at += piece;
-	}
-	count_records(ring, tail, head, totals);
-	__atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
-	return NULL;
+void ring__release(struct ring *ring)
+{
+	u64 old_tail = ring->page->data_tail;
+
+	__atomic_store_n(&ring->page->data_tail, ring->taken, __ATOMIC_SEQ_CST);
+	ring->was_full |= ring->told_lost ||
+			  head_of(ring) - old_tail + ring->largest_record + LARGEST_LOST_RECORD >=
+				  ring->page->data_size;
 }

@@ -1,17 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Empties the ring into which the kernel writes one CPU's records. */
+/*
+ * The ring into which the kernel writes one CPU's records.
+ *
+ * Records are read in two steps, so that the recorder can look at the side band of all rings before
+ * it writes any sample. First ring__next_unseen() shows each record once. Then ring__take() hands
+ * over the bytes up to an earlier ring__mark(), and ring__release() lets the kernel reuse them.
+ */
 #pragma once
 
-#include "data/writer.h"
-#include "record/held_files.h"
-#include "record/procfs.h"
+#include "base/strbuf.h"
+#include "data/record_reader.h"
 
-struct ring_totals {
-	u64 bytes, samples, lost;
-	pid_list *forked; /* gains the new processes, unless it is NULL */
-	struct held_files held_files;
+/* Zeros, apart from `page`, are a ring that has not been read. Positions only ever grow. */
+struct ring {
+	struct perf_event_mmap_page *page;
+	u64 taken, mark, seen;
+	u64 head;      /* the kernel's position, as last read */
+	u64 told_lost; /* the sum of its LOST records */
+	bool was_full; /* at any time, if only nearly */
+	u16 largest_record;
+	struct strbuf unwrapped;
 };
 
-/* Hands all that the ring holds to @writer, with no copy, and adds to @totals. */
-MUST_CHECK struct error *ring__drain(struct perf_event_mmap_page *ring, struct writer *writer,
-				     struct ring_totals *totals);
+void ring__exit(struct ring *ring);
+
+void ring__mark(struct ring *ring);
+
+/* The record is read-only, and lasts until the next call. Returns false after the last. */
+bool ring__next_unseen(struct ring *ring, struct record *record);
+
+/* Returns up to @most more bytes before the mark, which may end inside a record; 0 at the mark. */
+size_t ring__take(struct ring *ring, size_t most, const u8 **bytes);
+
+void ring__release(struct ring *ring);

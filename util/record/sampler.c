@@ -13,7 +13,6 @@
 #include <perf/evsel.h>
 #include <perf/threadmap.h>
 
-#include "base/strbuf.h"
 #include "data/format.h"
 
 enum {
@@ -125,17 +124,29 @@ int sampler__fd(const struct sampler *sampler, size_t place)
 	return fd ? *fd : -1;
 }
 
-/* libperf can't read a group that it did not build. A reading ends with each member's value, id and
- * loss. */
+/* libperf can't read a group that it did not build. */
+void sampler__read(const struct sampler *sampler, size_t place, struct strbuf *reading)
+{
+	strbuf__truncate(reading, 0);
+
+	ssize_t size = read(sampler__fd(sampler, place), strbuf__extend(reading, LONGEST_READING),
+			    LONGEST_READING);
+
+	strbuf__truncate(reading, size < 0 ? 0 : (size_t)size);
+}
+
+/* A reading ends with each member's value, id and loss. */
 u64 sampler__lost(const struct sampler *sampler, size_t place, u64 id)
 {
-	u64 words[LONGEST_READING / sizeof(u64)];
+	AUTO_STRBUF reading = { 0 };
 
 	if (!(sampler->evsel->attr.read_format & READ_FORMAT_LOST))
 		return 0;
-	ssize_t size = read(sampler__fd(sampler, place), words, sizeof(words));
+	sampler__read(sampler, place, &reading);
 
-	for (ssize_t end = size / (ssize_t)sizeof(u64); end >= 3; end -= 3) {
+	const u64 *words = (const u64 *)reading.bytes;
+
+	for (size_t end = reading.length / sizeof(u64); end >= 3; end -= 3) {
 		if (words[end - 2] == id)
 			return words[end - 1];
 	}

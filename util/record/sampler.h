@@ -10,7 +10,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "base/vector.h"
+#include "base/strbuf.h"
 
 typedef VECTOR(u32) cpu_list;
 
@@ -29,7 +29,10 @@ void sampler__close(struct sampler *sampler);
 /* @place counts in the list of CPUs. */
 int sampler__fd(const struct sampler *sampler, size_t place);
 
-/* The events that its ring had no room for, if the attributes ask for that count. */
+/* Replaces @reading with the counter's values, as read_format lays them out; empty on failure. */
+void sampler__read(const struct sampler *sampler, size_t place, struct strbuf *reading);
+
+/* The samples that the kernel did not write, if the attributes ask for that count. */
 u64 sampler__lost(const struct sampler *sampler, size_t place, u64 id);
 
 MUST_CHECK int sampler__map_rings(struct sampler *sampler, u32 pages);

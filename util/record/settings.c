@@ -5,6 +5,7 @@
 
 #include "data/futex_state.h"
 #include "record/clock.h"
+#include "record/kernel_files.h"
 #include "record/registers.h"
 
 enum {
@@ -33,10 +34,19 @@ static void set_rate(struct perf_event_attr *attr, const struct record_settings 
 
 static void set_stacks(struct perf_event_attr *attr, struct stack_choice stacks)
 {
-	bool copies = stacks.method == STACKS_SNAPSHOT || stacks.method == STACKS_BARE_SNAPSHOT;
+	bool copies = stacks.method == STACKS_SNAPSHOT || stacks.method == STACKS_REDACTED_SNAPSHOT;
 
-	if (stacks.method == STACKS_FRAME_POINTERS || copies)
-		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (stacks.method != STACKS_FRAME_POINTERS && !copies)
+		return;
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr__settle_callchain(attr);
+
+	/* The kernel would use this limit anyway. Reports need it to tell which stacks it cut. */
+	if (!attr->sample_max_stack) {
+		long limit = kernel_setting__read("perf_event_max_stack");
+
+		attr->sample_max_stack = (u16)MIN(limit, UINT16_MAX);
+	}
 	if (!copies)
 		return;
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -117,11 +127,25 @@ static u32 add_dummy(event_list *events, const char *name, u64 fields)
 	return (u32)events->count - 1;
 }
 
+/* /proc gives no other registers of a sleeping thread, and no call chain. */
+static void add_futex_state(event_list *events, const struct record_settings *settings)
+{
+	add_dummy(events, FUTEX_STATE_EVENT,
+		  PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER |
+			  PERF_SAMPLE_STACK_USER);
+
+	struct event *event = vector__last(events);
+
+	complete(event, event, settings);
+	event->stacks.method = STACKS_REDACTED_SNAPSHOT;
+	event->attr.sample_regs_user = 1ULL << REGISTER_SP | 1ULL << REGISTER_PC;
+	event->attr.sample_stack_user = FUTEX_STATE_STACK_SIZE;
+}
+
 /* Upstream's unwinder finds a binary's base and its tables through mappings that hold no code. */
 static bool wants_data_mappings(const struct event *event)
 {
-	return event->stacks.method != STACKS_BARE_SNAPSHOT &&
-	       strcmp(event->name, FUTEX_STATE_EVENT) != 0 &&
+	return event->stacks.method != STACKS_REDACTED_SNAPSHOT &&
 	       (event->attr.sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER));
 }
 
@@ -132,10 +156,11 @@ u32 record_settings__apply(const struct record_settings *settings, event_list *e
 	u64 all_fields = 0;
 	bool needs_data_mappings = settings->with_data_mappings;
 
-	if (settings->watches_futexes)
-		add_dummy(events, FUTEX_STATE_EVENT, PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW);
-	vector__for_each(event, events) {
+	vector__for_each(event, events)
 		complete(event, &events->items[event->leader], settings);
+	if (settings->watches_futexes)
+		add_futex_state(events, settings);
+	vector__for_each(event, events) {
 		all_fields |= event->attr.sample_type;
 		needs_data_mappings |= wants_data_mappings(event);
 	}

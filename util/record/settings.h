@@ -20,6 +20,7 @@ struct record_settings {
 	bool with_data_mappings; /* which addresses imply */
 	u64 user_registers;
 	bool watches_futexes; /* see futex_watch.h */
+	bool saves_counts;    /* the file ends with a READ record of each counter's total */
 	u32 distorting_rate;  /* so many events a second on one CPU earn a warning; 0: none do */
 
 	u32 ring_pages;	     /* 0: as many as are allowed, up to `usual_ring_size` */
@@ -45,3 +46,10 @@ static inline bool record_settings__is_system_wide(const struct record_settings 
  * The event of a futex watch is added last.
  */
 u32 record_settings__apply(const struct record_settings *settings, event_list *events);
+
+/* Leaves the kernel out of the call chains of an event that excludes it, which takes no rights. */
+static inline void attr__settle_callchain(struct perf_event_attr *attr)
+{
+	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		attr->exclude_callchain_kernel = 1;
+}

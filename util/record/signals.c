@@ -17,11 +17,18 @@ struct error *held_signals__hold(struct held_signals *signals)
 	sigemptyset(&held);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		sigaddset(&held, numbers[i]);
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &held, &signals->usual_mask);
+	signals->inherited.ignores_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+	sigprocmask(SIG_BLOCK, &held, &signals->inherited.mask);
 	signals->are_held = true;
 	signals->fd = signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK);
 	return signals->fd < 0 ? error__system(errno, "can't wait for signals") : NULL;
+}
+
+void inherited_signals__restore(const struct inherited_signals *inherited)
+{
+	if (inherited->ignores_children)
+		signal(SIGCHLD, SIG_IGN);
+	sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
 }
 
 /* As under nohup. A signal that is blocked is delivered all the same. */

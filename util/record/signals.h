@@ -6,11 +6,20 @@
 
 #include "base/error.h"
 
+/* What the recorder was started with, which its command must get too. */
+struct inherited_signals {
+	sigset_t mask;
+	bool ignores_children;
+};
+
+/* For the child that will run the command. */
+void inherited_signals__restore(const struct inherited_signals *inherited);
+
 /* All zeros holds none. */
 struct held_signals {
 	bool are_held;
 	int fd;
-	sigset_t usual_mask;	 /* from before */
+	struct inherited_signals inherited;
 	bool came_from_terminal; /* so the command has had that signal too */
 };
 

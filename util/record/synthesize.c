@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/str.h"
+#include "data/encode.h"
 #include "record/kernel_files.h"
 #include "record/procfs.h"
 #include "symbol/elf_file.h"
@@ -37,21 +38,36 @@ struct new_record {
 	const void *body;
 	size_t body_size;
 	const char *text; /* follows the body, or is NULL */
-	u64 id;
+	struct made_stamp stamp;
 };
 
-static void add_stamp(struct synthesizer *synthesizer, u64 id)
+/* One word of a record, which is written if the attributes sample its field. */
+struct sampled_word {
+	u64 field;
+	const void *word;
+};
+
+static void add_sampled(struct strbuf *out, const struct perf_event_attr *attr,
+			const struct sampled_word *words, size_t count)
 {
-	static const u64 fields[] = { PERF_SAMPLE_TID, PERF_SAMPLE_TIME,
-				      PERF_SAMPLE_ID,  PERF_SAMPLE_STREAM_ID,
-				      PERF_SAMPLE_CPU, PERF_SAMPLE_IDENTIFIER };
-
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		u64 word = fields[i] & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER) ? id : 0;
-
-		if (synthesizer->attr->sample_type & fields[i])
-			strbuf__add(&synthesizer->records, &word, sizeof(word));
+	for (size_t i = 0; i < count; i++) {
+		if (attr->sample_type & words[i].field)
+			strbuf__add(out, words[i].word, sizeof(u64));
 	}
+}
+
+static void add_stamp(struct synthesizer *synthesizer, struct made_stamp stamp)
+{
+	const struct sampled_word words[] = {
+		{ PERF_SAMPLE_TID, &(u64){ 0 } },
+		{ PERF_SAMPLE_TIME, &stamp.time },
+		{ PERF_SAMPLE_ID, &stamp.id },
+		{ PERF_SAMPLE_STREAM_ID, &(u64){ 0 } },
+		{ PERF_SAMPLE_CPU, (u32[]){ stamp.cpu, 0 } },
+		{ PERF_SAMPLE_IDENTIFIER, &stamp.id },
+	};
+
+	add_sampled(&synthesizer->records, synthesizer->attr, words, ARRAY_SIZE(words));
 }
 
 static void add_record(struct synthesizer *synthesizer, struct new_record record)
@@ -69,7 +85,7 @@ static void add_record(struct synthesizer *synthesizer, struct new_record record
 		strbuf__repeat(records, '\0', sizeof(u64) - length % sizeof(u64));
 	}
 	if (synthesizer->attr->sample_id_all)
-		add_stamp(synthesizer, record.id);
+		add_stamp(synthesizer, record.stamp);
 	header.size = (u16)(records->length - start);
 	memcpy(records->bytes + start, &header, sizeof(header));
 }
@@ -263,23 +279,55 @@ void synthesizer__process(struct synthesizer *synthesizer, pid_t tid)
 			break;
 }
 
-void synthesizer__lost_samples(struct synthesizer *synthesizer, u64 id, u64 count)
+void synthesizer__lost(struct synthesizer *synthesizer, struct made_stamp stamp, u64 count)
+{
+	const u64 body[] = { stamp.id, count };
+
+	add_record(synthesizer,
+		   (struct new_record){ PERF_RECORD_LOST, 0, body, sizeof(body), .stamp = stamp });
+}
+
+void synthesizer__lost_samples(struct synthesizer *synthesizer, struct made_stamp stamp, u64 count)
 {
 	add_record(synthesizer, (struct new_record){ PERF_RECORD_LOST_SAMPLES, 0, &count,
-						     sizeof(count), .id = id });
+						     sizeof(count), .stamp = stamp });
+}
+
+void synthesizer__reading(struct synthesizer *synthesizer, struct made_stamp stamp,
+			  const struct strbuf *reading)
+{
+	AUTO_STRBUF body = { 0 };
+
+	encode__u32(&body, ID_UNKNOWN); /* the process and the thread: it is the sum of all */
+	encode__u32(&body, ID_UNKNOWN);
+	strbuf__add(&body, reading->bytes, reading->length);
+	add_record(synthesizer, (struct new_record){ PERF_RECORD_READ, 0, body.bytes, body.length,
+						     .stamp = stamp });
+}
+
+static void add_registers_and_stack(struct strbuf *body, const struct made_sample *sample)
+{
+	u64 size = sample->stack ? sample->stack->length & -sizeof(u64) : 0;
+
+	encode__u64(body, size ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_NONE);
+	if (size) {
+		encode__u64(body, sample->sp);
+		encode__u64(body, sample->pc);
+	}
+	encode__u64(body, size);
+	if (size) {
+		strbuf__add(body, sample->stack->bytes, size);
+		encode__u64(body, size); /* how much of it was filled */
+	}
 }
 
 void synthesizer__sample(struct synthesizer *synthesizer, const struct made_sample *sample)
 {
 	const u64 fields = synthesizer->attr->sample_type;
-	const u64 blank_at_end = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC |
-				 PERF_SAMPLE_PHYS_ADDR;
-	const struct {
-		u64 field;
-		const void *word;
-	} head[] = {
+	const u64 blank_at_end = PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR;
+	const struct sampled_word head[] = {
 		{ PERF_SAMPLE_IDENTIFIER, &sample->id },
-		{ PERF_SAMPLE_IP, &(u64){ 0 } },
+		{ PERF_SAMPLE_IP, &sample->pc },
 		{ PERF_SAMPLE_TID, (u32[]){ sample->pid, sample->tid } },
 		{ PERF_SAMPLE_TIME, &sample->time },
 		{ PERF_SAMPLE_ADDR, &sample->address },
@@ -289,12 +337,10 @@ void synthesizer__sample(struct synthesizer *synthesizer, const struct made_samp
 	struct perf_event_header header = { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, 0 };
 	AUTO_STRBUF body = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(head); i++) {
-		if (fields & head[i].field)
-			strbuf__add(&body, head[i].word, sizeof(u64));
-	}
-	strbuf__add(&body, &sample->payload_size, sizeof(sample->payload_size));
+	add_sampled(&body, synthesizer->attr, head, ARRAY_SIZE(head));
+	encode__u32(&body, sample->payload_size);
 	strbuf__add(&body, sample->payload, sample->payload_size);
+	add_registers_and_stack(&body, sample);
 	strbuf__repeat(&body, '\0',
 		       sizeof(u64) * (size_t)__builtin_popcountll(fields & blank_at_end));
 

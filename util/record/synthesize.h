@@ -34,15 +34,30 @@ void synthesizer__kernel(struct synthesizer *synthesizer);
 /* The threads and mappings of the process that @tid is in. One that has gone adds nothing. */
 void synthesizer__process(struct synthesizer *synthesizer, pid_t tid);
 
-/* That the event with @id lost so many samples in all. */
-void synthesizer__lost_samples(struct synthesizer *synthesizer, u64 id, u64 count);
+/* Whose a record is. Fields that the attributes don't sample are left out of it. */
+struct made_stamp {
+	u64 id, time;
+	u32 cpu;
+};
+
+/* That a ring had no room for @count records. */
+void synthesizer__lost(struct synthesizer *synthesizer, struct made_stamp stamp, u64 count);
+
+/* That an event lost @count samples in all, for whatever reason. */
+void synthesizer__lost_samples(struct synthesizer *synthesizer, struct made_stamp stamp, u64 count);
+
+/* A READ record. @reading is what read() gave for the event of @stamp. */
+void synthesizer__reading(struct synthesizer *synthesizer, struct made_stamp stamp,
+			  const struct strbuf *reading);
 
 struct made_sample {
 	u64 id, time, address;
 	u32 pid, tid;
 	const void *payload;
 	u32 payload_size; /* with this field's own size, whole words */
+	u64 sp, pc;
+	const struct strbuf *stack; /* from sp on; NULL for a sample without it or registers */
 };
 
-/* A sample of the event whose attributes the synthesizer has: one with a payload and no stack. */
+/* A sample of the synthesizer's event, which has a payload, a stack, and sp and pc as registers. */
 void synthesizer__sample(struct synthesizer *synthesizer, const struct made_sample *sample);

@@ -13,8 +13,8 @@ enum {
 };
 
 /* The channel carries one byte to say go, and then errno or, as it closes on exec, nothing. */
-static _Noreturn void run_child(int channel, char **command, const sigset_t *mask,
-				bool yields_stdout)
+static _Noreturn void run_child(int channel, char **command,
+				const struct inherited_signals *signals, bool yields_stdout)
 {
 	char go;
 
@@ -22,7 +22,7 @@ static _Noreturn void run_child(int channel, char **command, const sigset_t *mas
 		_exit(EXIT_CANNOT_RUN);
 	if (yields_stdout)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
-	sigprocmask(SIG_SETMASK, mask, NULL);
+	inherited_signals__restore(signals);
 	execvp(command[0], command);
 
 	int errnum = errno;
@@ -31,8 +31,8 @@ static _Noreturn void run_child(int channel, char **command, const sigset_t *mas
 	_exit(EXIT_CANNOT_RUN);
 }
 
-struct error *workload__prepare(struct workload *workload, char **command, const sigset_t *mask,
-				bool yields_stdout)
+struct error *workload__prepare(struct workload *workload, char **command,
+				const struct inherited_signals *signals, bool yields_stdout)
 {
 	int ends[2];
 
@@ -44,7 +44,7 @@ struct error *workload__prepare(struct workload *workload, char **command, const
 
 	close(ends[pid ? 1 : 0]);
 	if (!pid)
-		run_child(ends[1], command, mask, yields_stdout);
+		run_child(ends[1], command, signals, yields_stdout);
 	if (pid < 0) {
 		close(ends[0]);
 		return error__system(errnum, "can't run %s", command[0]);

@@ -5,9 +5,7 @@
  */
 #pragma once
 
-#include <signal.h>
-
-#include "base/error.h"
+#include "record/signals.h"
 
 /* All zeros is no workload. */
 struct workload {
@@ -18,9 +16,10 @@ struct workload {
 	int status; /* as a shell would give it */
 };
 
-/* The command will run with the signal mask @mask, and, if @yields_stdout, print on stderr. */
+/* The command will run with @signals restored, and, if @yields_stdout, print on stderr. */
 MUST_CHECK struct error *workload__prepare(struct workload *workload, char **command,
-					   const sigset_t *mask, bool yields_stdout);
+					   const struct inherited_signals *signals,
+					   bool yields_stdout);
 
 /* Lets it run. Fails if it can't be executed. */
 MUST_CHECK struct error *workload__start(struct workload *workload);

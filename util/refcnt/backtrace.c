@@ -21,6 +21,7 @@ void backtraces__exit(struct backtraces *backtraces)
 	backtrace_by_stack__exit(&backtraces->by_stack);
 	binary_by_module__exit(&backtraces->binaries);
 	interner__exit(&backtraces->texts);
+	file_names__exit(&backtraces->files);
 	notes__exit(&backtraces->notes);
 }
 
@@ -74,10 +75,12 @@ static void add_frame(struct backtraces *backtraces, struct backtrace *backtrace
 {
 	const struct source_line *source = &frame->source;
 	const char *function = frame->function ?: "??";
-	AUTO_FREE char *place = source->file ? xasprintf("%s (%s:%u)", function,
-							 basename(source->file), source->line)
-					     : xasprintf("%s (%s+%#" PRIx64 ")", function,
-							 basename(binary->path), address);
+	AUTO_FREE char *place =
+		source->file ? xasprintf("%s (%s:%u)", function,
+					 file_names__short(&backtraces->files, source->file),
+					 source->line)
+			     : xasprintf("%s (%s+%#" PRIx64 ")", function, basename(binary->path),
+					 address);
 	AUTO_STRBUF inert = { 0 };
 
 	text__add(&inert, place);
@@ -160,6 +163,29 @@ static void resolve(struct backtraces *backtraces, struct backtrace *backtrace,
 		backtrace->frames.count--;
 	backtrace->starts_in_wrapper = backtrace->frames.count > 1 &&
 				       is_named_as_wrapper(backtrace->frames.items[0].function);
+}
+
+DEFINE_MAP(address_set, u64, bool);
+
+void backtraces__add_files(struct backtraces *backtraces)
+{
+	GUARD(address_set__exit) struct address_set calls = { 0 };
+	AUTO_FREE frame_list frames = { 0 };
+
+	vector__for_each(stack, &backtraces->stacks->by_id) {
+		const uintptr_t *returns = (const uintptr_t *)(*stack)->bytes;
+
+		for (size_t i = 0; i < (*stack)->size / sizeof(*returns); i++)
+			address_set__at(&calls, returns[i] - 1);
+	}
+	map__for_each(call, &calls) {
+		u64 address = call->key;
+		struct binary *binary = binary_at(backtraces, &address);
+
+		frames__at(binary, address, &frames);
+	}
+	vector__for_each(frame, &frames)
+		file_names__add(&backtraces->files, frame->source.file);
 }
 
 const struct backtrace *backtraces__of(struct backtraces *backtraces, u32 stack)

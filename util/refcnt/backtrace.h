@@ -11,6 +11,7 @@
 #include <stdio.h>
 
 #include "refcnt/history.h"
+#include "symbol/file_names.h"
 #include "symbol/frames.h"
 
 struct traced_frame {
@@ -32,10 +33,14 @@ struct backtraces {
 	struct backtrace_by_stack by_stack;
 	struct binary_by_module binaries;
 	struct interner texts;
+	struct file_names files;
 	struct notes notes; /* of DWARF that can't be read */
 };
 
 void backtraces__exit(struct backtraces *backtraces);
+
+/* Learns the source files of all stacks, so that places tell files of one name apart. */
+void backtraces__add_files(struct backtraces *backtraces);
 
 const struct backtrace *backtraces__of(struct backtraces *backtraces, u32 stack);
 

@@ -233,6 +233,7 @@ bool tracer__report_leaks(const struct tracer *tracer, FILE *out)
 	if (!leaks.count)
 		return false;
 
+	backtraces__add_files(&report.backtraces);
 	leaks__find_holders(leaks.items, leaks.count);
 	vector__for_each(leak, &leaks)
 		add_leak(&report, leak);

@@ -46,9 +46,9 @@ static bool sorts_by(const struct namer *namer, enum sort_key key)
 	return sort_order__has(&namer->options->sort, key);
 }
 
-static const char *file_name(struct source_line source)
+static const char *file_name(const struct namer *namer, struct source_line source)
 {
-	return source.file ? basename(source.file) : "??";
+	return source.file ? machine__short_path(namer->machine, source.file) : "??";
 }
 
 static const struct labels *label(struct namer *namer, const struct sighting *seen)
@@ -68,10 +68,10 @@ static const struct labels *label(struct namer *namer, const struct sighting *se
 	}
 	if (sorts_by(namer, SORT_SRCLINE))
 		labels.texts[SORT_SRCLINE] = interner__printf(
-			&namer->texts, "%s:%u", file_name(seen->source), seen->source.line);
+			&namer->texts, "%s:%u", file_name(namer, seen->source), seen->source.line);
 	if (sorts_by(namer, SORT_SRCFILE))
 		labels.texts[SORT_SRCFILE] =
-			interner__string(&namer->texts, file_name(seen->source));
+			interner__string(&namer->texts, file_name(namer, seen->source));
 	return record(namer, &labels, sizeof(labels));
 }
 
@@ -83,9 +83,22 @@ static struct named_frame name(struct namer *namer, const struct sighting *seen)
 		function.name = interner__printf(&namer->texts, "%#" PRIx64, seen->address);
 	if (namer->options->graph.key == GRAPH_BY_LINE && seen->source.file)
 		function.name = interner__printf(&namer->texts, "%s %s:%u", function.name,
-						 file_name(seen->source), seen->source.line);
+						 file_name(namer, seen->source), seen->source.line);
 	return (struct named_frame){ record(namer, &function, sizeof(function)),
 				     label(namer, seen) };
+}
+
+void namer__add_files(struct namer *namer, struct frame_place place)
+{
+	struct dso *dso = machine__dso(namer->machine, frame_place__dso_id(place));
+	u64 code = dso__address(dso, place.offset) - !!(place.dso_and_traits & FRAME_RETURNS);
+	AUTO_FREE frame_list found = { 0 };
+
+	machine__add_path(namer->machine, dso__line_at(dso, code).file);
+	if (namer->needs_inlined)
+		frames__at(dso__binary(dso), code, &found);
+	vector__for_each(frame, &found)
+		machine__add_path(namer->machine, frame->source.file);
 }
 
 struct named_frames namer__frame(struct namer *namer, struct frame_place place)

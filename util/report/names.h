@@ -46,6 +46,9 @@ void namer__init(struct namer *namer, const struct machine *machine,
 		 const struct report_options *options);
 void namer__exit(struct namer *namer);
 
+/* If lines are needed, every frame must come here before any is named: see file_names.h. */
+void namer__add_files(struct namer *namer, struct frame_place place);
+
 struct named_frames namer__frame(struct namer *namer, struct frame_place place);
 const struct labels *namer__task(struct namer *namer, const struct task *task, u32 cpu);
 

@@ -3,10 +3,6 @@
 
 #include "base/str.h"
 
-enum {
-	USUAL_MAX_STACK = 127 /* as many frames as the kernel puts in a call chain */
-};
-
 #define USUAL_THRESHOLD 0.5
 
 const struct sort_key_words sort_key_words[] = {

@@ -222,6 +222,8 @@ struct error *report__find_paths(struct report *report, struct session *session,
 	TRY(count_stacks(&finder, session));
 	if (report->namer.needs_symbols && !report->options.dsos)
 		TRY(load_files(&finder, session));
+	for (u32 i = 0; report->namer.needs_lines && i < map__count(&finder.hists.frames); i++)
+		namer__add_files(&report->namer, place_of(&finder, i));
 	finder.named = xcalloc(map__count(&finder.hists.frames) + 1, sizeof(*finder.named));
 	finder.dsos = xcalloc(machine__dso_count(session->machine), sizeof(*finder.dsos));
 	map__for_each(entry, &finder.hists.counts) {

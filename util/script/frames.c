@@ -57,6 +57,11 @@ void frame_printer__delete(struct frame_printer *printer)
 	free(printer);
 }
 
+const struct stack_ends *frame_printer__stack_ends(const struct frame_printer *printer)
+{
+	return stack_walker__ends(printer->walker);
+}
+
 static void make_text(void *context, const void *key, struct strbuf *out)
 {
 	const struct frame_printer *printer = context;

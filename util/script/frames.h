@@ -25,6 +25,8 @@ struct frame_printer *frame_printer__new(const struct session *session,
 					 size_t budget);
 void frame_printer__delete(struct frame_printer *printer);
 
+const struct stack_ends *frame_printer__stack_ends(const struct frame_printer *printer);
+
 /* Appends " function+0x1f (dso)" for the sample's ip, or as much of that as its fields ask. */
 void frame_printer__name_ip(struct frame_printer *printer, const struct subject *subject,
 			    struct strbuf *out);

@@ -63,13 +63,16 @@ void place__name(const struct place *place, const struct session *session, place
 	vector__push(names, name);
 }
 
-static void add_source(const struct place *place, struct dso *dso, struct source_line source,
-		       struct strbuf *out)
+static void add_source(const struct place *place, const struct session *session,
+		       struct source_line source, struct strbuf *out)
 {
+	struct dso *dso = dso_of(place, session);
+
 	if (place->kind == PLACE_DATA || place->location.dso_id == DSO_ID_UNKNOWN)
 		return;
 	strbuf__puts(out, "\n  ");
-	text__add(out, source.file ? basename(source.file) : dso->name);
+	text__add(out,
+		  source.file ? machine__short_path(session->machine, source.file) : dso->name);
 	if (source.file)
 		strbuf__printf(out, ":%u", source.line);
 	else
@@ -94,7 +97,7 @@ void place__add_text(const struct place *place, const struct session *session, s
 			strbuf__puts(out, ")");
 		}
 		if (place->fields & FIELD_SOURCE_LINE)
-			add_source(place, dso_of(place, session), name->source, out);
+			add_source(place, session, name->source, out);
 		if (name->is_inlined)
 			strbuf__add(out, " (inlined)", sizeof(" (inlined)"));
 	}

@@ -5,10 +5,12 @@
 
 #include "base/digits.h"
 #include "base/text.h"
+#include "hists/hists.h"
 #include "script/data_source.h"
 #include "script/payload.h"
 #include "script/rows.h"
 #include "session/scan.h"
+#include "session/source_stack.h"
 
 enum {
 	CACHE_BUDGET = 24 << 20, /* for payloads, and again for frames, over all workers */
@@ -32,6 +34,7 @@ struct script {
 	u32 all_fields;
 	struct payload_formats formats;
 	pthread_mutex_t lock;
+	struct stack_ends stack_ends;
 
 	FILE *out;
 	struct strbuf pending;
@@ -83,9 +86,12 @@ static void writer__start(void *context, void *worker)
 					 writer->frames, writer->payloads);
 }
 
-static void writer__finish(void *context UNUSED, void *worker)
+static void writer__finish(void *context, void *worker)
 {
+	struct script *script = context;
 	struct writer *writer = worker;
+
+	stack_ends__add(&script->stack_ends, frame_printer__stack_ends(writer->frames));
 
 	row_printer__delete(writer->rows);
 	payload_printer__delete(writer->payloads);
@@ -306,6 +312,30 @@ static void prepare_events(struct script *script)
 	}
 }
 
+/* How much of a path is shown depends on all the others, so those are found before any is printed.
+ */
+static struct error *add_files(const struct script *script)
+{
+	const struct machine *machine = script->session->machine;
+	AUTO_FREE source_stack frames = { 0 };
+	AUTO_HISTS hists = { 0 };
+
+	TRY(hists__collect(&hists, script->session, script->filter, !script->style->hides_stacks));
+	vector__for_each(entry, &hists.entries) {
+		struct location location = { entry->key.offset, entry->key.dso_id };
+		struct dso *dso = machine__dso(machine, entry->key.dso_id);
+
+		/* A call chain's frames are named by their return addresses. */
+		if (entry->key.is_call)
+			machine__add_path(
+				machine,
+				dso__line_at(dso, dso__address(dso, location.offset + 1)).file);
+		frames.count = 0;
+		source_stack__expand(&frames, machine, &location, 1);
+	}
+	return NULL;
+}
+
 static void script__exit(struct script *script)
 {
 	for (size_t i = 0; i < script->session->data->evlist.evsels.count; i++)
@@ -336,6 +366,8 @@ struct error *script__print(struct session *session, const struct script_style *
 	payload_formats__init(&script.formats, session, &script.lock);
 	TRY(field_choices__apply(&style->fields, session->data, script.fields));
 	prepare_events(&script);
+	if (style->format == SCRIPT_TEXT && script.all_fields & FIELD_SOURCE_LINE)
+		TRY(add_files(&script));
 	if (style->format == SCRIPT_CSV)
 		rows__print_names(script.all_fields, out);
 
@@ -343,6 +375,7 @@ struct error *script__print(struct session *session, const struct script_style *
 
 	TRY(session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume }));
 	notes__sort_from(session->notes, earlier_notes);
+	session__tell_of_stacks(session, &script.stack_ends);
 	if (style->format == SCRIPT_JSON)
 		strbuf__puts(&script.pending, script.has_rows ? "\n  ]" : "[]");
 	return flush(&script);

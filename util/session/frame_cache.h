@@ -5,6 +5,7 @@
 #include "base/interner.h"
 #include "base/map.h"
 #include "session/source_stack.h"
+#include "symbol/file_names.h"
 
 /* Without a callee, the frames of an instruction; with one, those between a call and it. */
 struct frame_key {
@@ -24,6 +25,7 @@ struct frame_cache {
 	struct frame_runs runs;
 	source_stack frames;
 	struct interner names;
+	struct file_names files;
 };
 
 static inline void frame_cache__exit(struct frame_cache *cache)
@@ -31,4 +33,5 @@ static inline void frame_cache__exit(struct frame_cache *cache)
 	frame_runs__exit(&cache->runs);
 	vector__exit(&cache->frames);
 	interner__exit(&cache->names);
+	file_names__exit(&cache->files);
 }

@@ -58,7 +58,7 @@ static void add_lost_samples(struct losses *losses, const struct stamp *stamp, u
 {
 	const u32 *ring = ring_by_id__find(&losses->ring_by_id, stamp->id);
 
-	/* One with a time is the kernel's own, for samples that the hardware dropped. */
+	/* One with a time is for samples that were dropped although the ring had room. */
 	if (ring && !stamp->time)
 		losses->rings.entries.items[*ring].value.counted += count;
 	losses->session->totals.by_event[stamp->evsel->index].lost_samples += count;
@@ -105,19 +105,20 @@ static void merge_gaps(struct session *session)
 	session->gaps.count = apart;
 }
 
-static void warn_of_losses(const struct session *session)
+/* Only a LOST record proves that a ring was full. The kernel drops samples for other reasons too.
+ */
+static void warn_of_losses(const struct session *session, size_t overflows, u64 lost)
 {
-	size_t overflows = session->gaps.count;
-	u64 lost = session->totals.lost;
+	u64 dropped = session->totals.lost - lost;
 
 	if (overflows)
 		notes__warn(session->notes,
 			    "%s: the ring buffer overflowed %zu time%s, and lost %" PRIu64
 			    " event%s; record with a larger -m",
 			    session->data->path, overflows, plural(overflows), lost, plural(lost));
-	else if (lost)
+	if (dropped)
 		notes__warn(session->notes, "%s: the kernel dropped %" PRIu64 " sample%s",
-			    session->data->path, lost, plural(lost));
+			    session->data->path, dropped, plural(dropped));
 }
 
 struct error *session__find_losses(struct session *session, const struct data_part *ranges,
@@ -133,14 +134,15 @@ struct error *session__find_losses(struct session *session, const struct data_pa
 			add_record(&losses, &record);
 		TRY(record_reader__error(&losses.reader, session->data->path));
 	}
+	session->totals.lost = MAX(losses.in_rings, losses.in_events);
+	warn_of_losses(session, session->gaps.count, losses.in_rings);
+
+	/* Other recorders don't say whether a ring was full at the end, so it may have been. */
 	map__for_each(ring, &losses.rings) {
 		if (ring->value.counted > ring->value.told)
 			vector__push(&session->gaps,
 				     (struct gap){ ring->value.last_time, UINT64_MAX });
 	}
-
-	session->totals.lost = MAX(losses.in_rings, losses.in_events);
-	warn_of_losses(session);
 	merge_gaps(session);
 	return NULL;
 }

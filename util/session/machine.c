@@ -329,6 +329,16 @@ const char *machine__architecture(const struct machine *machine)
 	return machine->env->arch;
 }
 
+void machine__add_path(const struct machine *machine, const char *path)
+{
+	file_names__add(&machine->frames->files, path);
+}
+
+const char *machine__short_path(const struct machine *machine, const char *path)
+{
+	return file_names__short(&machine->frames->files, path);
+}
+
 struct frame_cache *machine__frame_cache(const struct machine *machine)
 {
 	return machine->frames;

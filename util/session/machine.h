@@ -57,5 +57,12 @@ const struct address_space *machine__kernel_space(const struct machine *machine)
 /* As uname gives it; NULL if the recording does not say. */
 const char *machine__architecture(const struct machine *machine);
 
+/*
+ * The short names of the source files that are shown: see file_names.h. source_stack__expand() adds
+ * the files of its frames. Like the dsos, these are for one thread at a time.
+ */
+void machine__add_path(const struct machine *machine, const char *path);
+const char *machine__short_path(const struct machine *machine, const char *path);
+
 /* For source_stack.c. Like the dsos, it changes after the machine is sealed. */
 struct frame_cache *machine__frame_cache(const struct machine *machine);

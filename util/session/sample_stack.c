@@ -1,23 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/sample_stack.h"
 
-#include "session/unwinder.h"
+#include <sys/mman.h>
 
-enum {
-	MOST_UNWOUND_FRAMES = 127 /* as many as the kernel puts in a call chain */
-};
+#include "base/str.h"
+#include "session/unwinder.h"
 
 struct stack_walker {
 	struct resolver *resolver;
 	struct unwinder *unwinder;
-	struct location frames[DEEPEST_SAMPLE_STACK];
+	struct stack_ends ends;
+	struct location frames[DEEPEST_SAMPLE_STACK + 1];
 };
 
 struct walk {
 	struct stack_walker *walker;
 	const struct task *task;
 	const struct sample *sample;
-	size_t count, kernel_count, most;
+	size_t count, kernel_count;
+	size_t most; /* one more than is wanted, which shows whether there are more */
+	bool met_data;
 };
 
 struct stack_walker *stack_walker__new(struct resolver *resolver)
@@ -25,6 +27,7 @@ struct stack_walker *stack_walker__new(struct resolver *resolver)
 	struct stack_walker *walker = xmalloc(sizeof(*walker));
 
 	walker->resolver = resolver;
+	walker->ends = (struct stack_ends){ 0 };
 	walker->unwinder = unwinder__new(resolver);
 	return walker;
 }
@@ -55,6 +58,14 @@ static struct mapping_span span_around(const struct walk *walk, u64 context, u64
 	return (struct mapping_span){ .last_address = UINT64_MAX };
 }
 
+/* If the thread's own instruction lies in no mapping, nothing tells code from data. */
+static bool is_data(const struct walk *walk, u64 context, const struct mapping *mapping)
+{
+	return context == (u64)PERF_CONTEXT_USER && !(mapping && mapping->protection & PROT_EXEC) &&
+	       walk->count > walk->kernel_count &&
+	       walk->walker->frames[walk->kernel_count].dso_id != DSO_ID_UNKNOWN;
+}
+
 /* Adds the first word's frame, and those after it in the same mapping. Returns their number. */
 static size_t add_run(struct walk *walk, u64 context, const unaligned_u64 *words, size_t count)
 {
@@ -65,6 +76,9 @@ static size_t add_run(struct walk *walk, u64 context, const unaligned_u64 *words
 	struct location *frames = walk->walker->frames + walk->count;
 	size_t most = MIN(count, walk->most - walk->count), taken = 0;
 
+	walk->met_data = is_data(walk, context, span.mapping);
+	if (walk->met_data)
+		return count;
 	do
 		frames[taken] = (struct location){ words[taken] + shift, dso_id };
 	while (++taken < most && words[taken] - span.first_address <= width);
@@ -79,6 +93,12 @@ static size_t add_run(struct walk *walk, u64 context, const unaligned_u64 *words
 static void add_chain(struct walk *walk, struct sample_words chain, u64 context, bool kernel_only)
 {
 	for (size_t i = 0; i < chain.count && walk->count < walk->most;) {
+		/* User space comes last, so a marker among its frames is a small negative number.
+		 */
+		if (is_context(chain.words[i]) && walk->count > walk->kernel_count) {
+			walk->met_data = true;
+			return;
+		}
 		if (is_context(chain.words[i]))
 			context = chain.words[i++];
 		else if (kernel_only && context == (u64)PERF_CONTEXT_USER)
@@ -92,9 +112,8 @@ static void add_unwound(struct walk *walk)
 {
 	struct stack_walker *walker = walk->walker;
 
-	walk->count += unwinder__user_stack(
-		walker->unwinder, walk->task, walk->sample, walker->frames + walk->count,
-		MIN(walk->most - walk->count, (size_t)MOST_UNWOUND_FRAMES));
+	walk->count += unwinder__user_stack(walker->unwinder, walk->task, walk->sample,
+					    walker->frames + walk->count, walk->most - walk->count);
 }
 
 static u64 first_context(const struct sample *sample)
@@ -116,18 +135,57 @@ static bool has_snapshot(const struct sample *sample)
 	       sample->user_registers.mask && cursor__left(&sample->user_stack);
 }
 
+/* Many builds of libc keep no frame pointers, but only its start-up code lies beyond main(). */
+static bool ends_in_startup_code(const struct walk *walk)
+{
+	static const char *const libraries[] = { "libc.so*", "libc-[0-9]*", "libpthread*", "ld-*" };
+	const struct location *last = &walk->walker->frames[walk->count - 1];
+
+	return walk->count - walk->kernel_count > 1 && last->dso_id != last[-1].dso_id &&
+	       STR_MATCHES_ANY(
+		       libraries,
+		       machine__dso(walk->walker->resolver->machine, (u32)last->dso_id)->name);
+}
+
+static enum stack_end end_of_chain(const struct walk *walk)
+{
+	size_t kernel_limit = walk->sample->stamp.evsel->attr.sample_max_stack ?: USUAL_MAX_STACK;
+
+	if (walk->met_data || walk->count - walk->kernel_count == 1)
+		return ends_in_startup_code(walk) ? STACK_AT_ROOT : STACK_WITHOUT_FRAME_POINTER;
+	return walk->count == kernel_limit && kernel_limit >= USUAL_MAX_STACK
+		       ? STACK_AT_KERNEL_LIMIT
+		       : STACK_AT_ROOT;
+}
+
+static enum stack_end end_of(const struct walk *walk, bool is_unwound)
+{
+	if (walk->count == walk->most)
+		return walk->most > USUAL_MAX_STACK ? STACK_AT_REPORT_LIMIT : STACK_AT_ROOT;
+	return is_unwound ? unwinder__end(walk->walker->unwinder) : end_of_chain(walk);
+}
+
+const struct stack_ends *stack_walker__ends(const struct stack_walker *walker)
+{
+	return &walker->ends;
+}
+
 struct sample_stack stack_walker__walk(struct stack_walker *walker, const struct task *task,
 				       const struct sample *sample, size_t most)
 {
 	struct walk walk = { walker, task, sample,
-			     .most = MIN(most, (size_t)DEEPEST_SAMPLE_STACK) };
+			     .most = MIN(most, (size_t)DEEPEST_SAMPLE_STACK) + 1 };
 	u64 context = first_context(sample);
 	bool unwinds = has_snapshot(sample);
 
 	add_chain(&walk, sample->callchain, context, unwinds);
 	if (unwinds)
 		add_unwound(&walk);
-	if (!walk.count && walk.most) {
+	if (walk.count)
+		walker->ends.counts[end_of(&walk, unwinds)]++;
+	walk.count = MIN(walk.count, walk.most - 1);
+	walk.kernel_count = MIN(walk.kernel_count, walk.count);
+	if (!walk.count && most) {
 		walker->frames[walk.count++] =
 			resolver__locate(walker->resolver, task, sample->stamp.cpumode, sample->ip,
 					 sample->stamp.time);

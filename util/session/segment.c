@@ -46,6 +46,17 @@ bool segment__guess_start(const struct segment *segment, bool swapped, u64 *star
 	return false;
 }
 
+/* The kernel's own READ records are of single threads, and leave out the first. */
+static void add_final_count(struct session_totals *totals, const struct evlist *evlist,
+			    const struct record *record)
+{
+	const struct evsel *evsel = stamp__of_record(evlist, record).evsel;
+	struct cursor body = record__body(record);
+
+	if (cursor__u64(&body) == UINT64_MAX && !(evsel->attr.read_format & PERF_FORMAT_GROUP))
+		totals->by_event[evsel->index].final_count += cursor__u64(&body);
+}
+
 static void read_chunk(struct segment *segment, const struct evlist *evlist,
 		       struct record_reader *reader)
 {
@@ -71,6 +82,8 @@ static void read_chunk(struct segment *segment, const struct evlist *evlist,
 			totals->records++;
 			if (record.type < RECORD_TYPE_LIMIT)
 				totals->by_type[record.type]++;
+			if (record.type == PERF_RECORD_READ)
+				add_final_count(totals, evlist, &record);
 			segment->damaged += !timeline__add(&segment->timeline, evlist, record);
 		}
 	}

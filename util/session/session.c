@@ -43,6 +43,14 @@ void session__close(struct session **opened)
 	free(session);
 }
 
+void session__tell_of_stacks(struct session *session, const struct stack_ends *ends)
+{
+	if (session->has_told_of_stacks || !memcmp(ends, &(struct stack_ends){ 0 }, sizeof(*ends)))
+		return;
+	session->has_told_of_stacks = true;
+	stack_ends__tell(ends, session->notes);
+}
+
 bool session__has_gap(const struct session *session, u64 from, u64 until)
 {
 	const struct gap *gaps = session->gaps.items;

@@ -11,6 +11,7 @@
 
 #include "base/progress.h"
 #include "data/perf_data.h"
+#include "session/stack_ends.h"
 #include "symbol/dso.h"
 
 struct session_options {
@@ -25,6 +26,7 @@ struct session_options {
 struct event_totals {
 	u64 samples; /* records: the members of a group that its leader samples have none */
 	u64 lost_samples;
+	u64 final_count; /* the counter's total, where our recorder saved it; else 0 */
 };
 
 struct session_totals {
@@ -46,6 +48,7 @@ struct session {
 	struct progress *progress;
 	unsigned int threads;
 	bool needs_gaps;
+	bool has_told_of_stacks;
 	struct session_totals totals;
 	VECTOR(struct gap) gaps;    /* ascending, and apart from each other */
 	struct machine *machine;    /* see machine.h */
@@ -57,6 +60,9 @@ MUST_CHECK struct error *session__open(const struct session_options *options, st
 void session__close(struct session **opened);
 
 #define AUTO_SESSION GUARD(session__close) struct session
+
+/* As stack_ends__tell(), but only for the first scan that walked any stacks. */
+void session__tell_of_stacks(struct session *session, const struct stack_ends *ends);
 
 /* Whether events may have been lost at any time from @from to @until. */
 bool session__has_gap(const struct session *session, u64 from, u64 until);

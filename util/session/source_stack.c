@@ -9,6 +9,8 @@
 static void add_frames(struct frame_cache *cache, struct dso *dso, const frame_list *found)
 {
 	vector__for_each(frame, found)
+		file_names__add(&cache->files, frame->source.file);
+	vector__for_each(frame, found)
 		vector__push(&cache->frames, (struct stack_frame){ .function = frame->function,
 								   .source = frame->source,
 								   .dso = dso,

@@ -56,8 +56,10 @@ static void add_segment(struct survey *survey, const struct segment *segment)
 	sum->records += part->records;
 	for (size_t type = 0; type < RECORD_TYPE_LIMIT; type++)
 		sum->by_type[type] += part->by_type[type];
-	for (size_t event = 0; event < session->data->evlist.evsels.count; event++)
+	for (size_t event = 0; event < session->data->evlist.evsels.count; event++) {
 		sum->by_event[event].samples += part->by_event[event].samples;
+		sum->by_event[event].final_count += part->by_event[event].final_count;
+	}
 	sum->first_sample_time = MIN(sum->first_sample_time, part->first_sample_time);
 	sum->last_sample_time = MAX(sum->last_sample_time, part->last_sample_time);
 

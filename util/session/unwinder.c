@@ -6,6 +6,11 @@
 
 #include "base/map.h"
 #include "symbol/cfi_frame.h"
+#include "symbol/prologue.h"
+
+enum {
+	LARGEST_STACK = 8 << 20
+};
 
 struct architecture {
 	u16 machine;
@@ -55,11 +60,18 @@ static const struct family {
 };
 
 DEFINE_MAP(rules_by_location, struct location, const struct cfi_rule *);
+DEFINE_MAP(frame_sizes, struct location, u64); /* UINT64_MAX where it is not known */
+DEFINE_MAP(binary_by_dso, u64, struct binary *);
 
 struct unwinder {
 	struct resolver *resolver;
 	struct family family;
 	struct rules_by_location rules;
+	enum stack_end end;
+
+	/* For samples that lack the frame pointer. A dso's own binary is for one thread only. */
+	struct frame_sizes frame_sizes;
+	struct binary_by_dso binaries;
 };
 
 struct unwinder *unwinder__new(struct resolver *resolver)
@@ -79,7 +91,18 @@ void unwinder__delete(struct unwinder *unwinder)
 	if (!unwinder)
 		return;
 	rules_by_location__exit(&unwinder->rules);
+	frame_sizes__exit(&unwinder->frame_sizes);
+	map__for_each(entry, &unwinder->binaries) {
+		binary__exit(entry->value);
+		free(entry->value);
+	}
+	binary_by_dso__exit(&unwinder->binaries);
 	free(unwinder);
+}
+
+enum stack_end unwinder__end(const struct unwinder *unwinder)
+{
+	return unwinder->end;
 }
 
 static const struct cfi_rule *rule_at(struct unwinder *unwinder, struct location location)
@@ -94,6 +117,44 @@ static const struct cfi_rule *rule_at(struct unwinder *unwinder, struct location
 		*rule = cfi__rule(dso__cfi(dso), location.offset);
 	}
 	return *rule;
+}
+
+/* @location has a rule. */
+static u64 frame_size_at(struct unwinder *unwinder, struct location location)
+{
+	bool is_new;
+	u64 *size = frame_sizes__claim(&unwinder->frame_sizes, location, &is_new);
+
+	if (!is_new)
+		return *size;
+
+	struct dso *dso = machine__dso(unwinder->resolver->machine, (u32)location.dso_id);
+	struct binary **binary = binary_by_dso__at(&unwinder->binaries, location.dso_id);
+
+	if (!*binary) {
+		*binary = xmalloc(sizeof(**binary));
+		error__free(binary__load(*binary, "", cfi__path(dso__cfi(dso)),
+					 &dso->identity.build_id));
+	}
+	if (!prologue__frame_size(
+		    *binary, segment_list__address(&(*binary)->segments, location.offset), size))
+		*size = UINT64_MAX;
+	return *size;
+}
+
+/* A stack that was read through /proc comes with no registers but sp and pc. */
+static void supply_frame_pointer(struct unwinder *unwinder, const struct architecture *architecture,
+				 const struct cfi_rule *rule, struct location location,
+				 struct cfi_frame *frame)
+{
+	if (likely(frame->known >> architecture->fp & 1) || rule->cfa.source != CFI_FROM_REGISTER ||
+	    rule->cfa.base != architecture->fp)
+		return;
+
+	u64 size = frame_size_at(unwinder, location);
+
+	if (size != UINT64_MAX)
+		cfi_frame__set(frame, architecture->fp, frame->registers[architecture->sp] + size);
 }
 
 static bool recover(const struct cfi_frame *frame, const struct cfi_value *value, u64 *result)
@@ -175,31 +236,64 @@ static bool has_advanced(const struct cfi_frame *frame, u64 from, u64 to, bool w
 	return to > from || (is_signal ? to < frame->stack_address : to == from && was_interrupted);
 }
 
+/* Why no step could be made from a frame. By convention, the outermost has a frame pointer of 0. */
+static enum stack_end end_of(const struct cfi_frame *frame, const struct architecture *architecture,
+			     const struct cfi_rule *rule, bool is_innermost)
+{
+	u64 fp;
+
+	if (rule)
+		return rule->return_address.source == CFI_UNDEFINED ? STACK_AT_ROOT
+								    : STACK_AT_END_OF_COPY;
+	if (!cfi_frame__get(frame, architecture->fp, &fp))
+		return STACK_WITHOUT_UNWIND_TABLE;
+	if (!fp && !is_innermost)
+		return STACK_AT_ROOT;
+	return fp - frame->stack_address < LARGEST_STACK ? STACK_AT_END_OF_COPY
+							 : STACK_WITHOUT_UNWIND_TABLE;
+}
+
 static size_t walk_stack(const struct walk *walk, const struct architecture *architecture,
 			 struct cfi_frame *frame)
 {
 	const u64 *pc = &frame->registers[architecture->pc];
 	const u64 *sp = &frame->registers[architecture->sp];
 	struct location here = walk->frames[0] = locate(walk, *pc);
+	enum stack_end *end = &walk->unwinder->end;
 	bool was_interrupted = true;
 	size_t count = 1;
 
-	while (count < walk->most && *sp - frame->stack_address <= cursor__left(&frame->stack)) {
+	for (*end = STACK_AT_END_OF_COPY;
+	     count < walk->most && *sp - frame->stack_address <= cursor__left(&frame->stack);) {
 		const struct cfi_rule *rule = rule_at(walk->unwinder, here);
-		bool has_rule = rule && rule->machine == architecture->machine;
-		bool is_signal = has_rule && rule->is_signal;
 		u64 from = *sp;
 
-		if (!(has_rule ? step_by_rule(frame, architecture, rule)
-			       : step_by_frame_pointer(frame, architecture)) ||
-		    !has_advanced(frame, from, *sp, was_interrupted, is_signal))
+		if (rule && rule->machine != architecture->machine)
+			rule = NULL;
+		if (rule)
+			supply_frame_pointer(walk->unwinder, architecture, rule, here, frame);
+		if (!(rule ? step_by_rule(frame, architecture, rule)
+			   : step_by_frame_pointer(frame, architecture))) {
+			/* A fiber "returns" to the first byte of a function, which no call
+			 * precedes. */
+			bool starts_fiber = !rule && count > 1 &&
+					    rule_at(walk->unwinder, walk->frames[count - 1]);
+
+			*end = starts_fiber ? STACK_AT_ROOT
+					    : end_of(frame, architecture, rule, count == 1);
 			break;
+		}
 
 		/* A call may be its function's last instruction, so the byte before counts. */
+		bool is_signal = rule && rule->is_signal;
 		u64 address = is_signal ? *pc : *pc - 1;
 
-		if (!is_code(walk, address))
+		/* Goroutines and fibers start from a frame that has a rule, but no caller. */
+		if (!has_advanced(frame, from, *sp, was_interrupted, is_signal) ||
+		    !is_code(walk, address)) {
+			*end = rule || !*pc ? STACK_AT_ROOT : STACK_WITHOUT_UNWIND_TABLE;
 			break;
+		}
 		here = locate(walk, address);
 		walk->frames[count++] = (struct location){ here.offset + 1, here.dso_id };
 		was_interrupted = is_signal;
@@ -236,6 +330,8 @@ static size_t walk_chain(const struct walk *walk)
 
 		if (word >= (u64)PERF_CONTEXT_MAX)
 			is_user = word == (u64)PERF_CONTEXT_USER;
+		else if (is_user && count && !is_code(walk, word))
+			break;
 		else if (is_user)
 			walk->frames[count++] = locate(walk, word);
 	}
@@ -259,6 +355,7 @@ size_t unwinder__user_stack(struct unwinder *unwinder, const struct task *task,
 	const struct architecture *architecture = architecture_of(unwinder, sample);
 	struct cfi_frame frame;
 
+	unwinder->end = STACK_AT_ROOT;
 	if (!most)
 		return 0;
 

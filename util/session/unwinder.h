@@ -9,6 +9,7 @@
 #pragma once
 
 #include "session/resolver.h"
+#include "session/stack_ends.h"
 
 struct unwinder;
 
@@ -23,3 +24,6 @@ void unwinder__delete(struct unwinder *unwinder);
  */
 size_t unwinder__user_stack(struct unwinder *unwinder, const struct task *task,
 			    const struct sample *sample, struct location *frames, size_t most);
+
+/* Why the last stack that was unwound from a copy ended. */
+enum stack_end unwinder__end(const struct unwinder *unwinder);

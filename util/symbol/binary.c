@@ -4,23 +4,68 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "symbol/build_cache.h"
 #include "symbol/debug_file.h"
 #include "symbol/debug_info.h"
 #include "symbol/elf_symbols.h"
+#include "symbol/unpack.h"
 
-static struct error *open_file(struct binary *binary)
+/* Opens the build that was loaded. Without a build id, only the very same file is known to be it.
+ */
+static struct error *open_same_build(const struct binary *binary, struct elf_file *file)
 {
-	if (binary->file.elf)
-		return NULL;
-
 	AUTO_FREE char *path = xasprintf("%s%s", binary->root, binary->path);
+	struct error *error = elf_file__open(file, path, &binary->build_id);
+	bool was_loaded = binary->segments.count;
 
-	return elf_file__open(&binary->file, path, &binary->build_id);
+	if (!error && was_loaded && !binary->build_id.size && !is_packed_name(path) &&
+	    strcmp(path, RUNNING_VDSO) != 0 &&
+	    !file__is_unchanged(&binary->status, &file->status)) {
+		elf_file__close(file);
+		return error__new("%s: has changed while it was being read; record again", path);
+	}
+	if (!error || !was_loaded || *binary->root)
+		return error;
+
+	AUTO_FREE char *cached = build_cache__find(&binary->build_id, "elf");
+
+	if (cached)
+		error__free(elf_file__open(file, cached, &binary->build_id));
+	if (file->elf)
+		error__free(MOVE(error));
+	return error;
 }
 
-static bool open_debug(struct binary *binary)
+/*
+ * Sets *@file to an open file that still has the build that was loaded. One that was overwritten in
+ * place stays open beside it, because its DWARF may be in use.
+ */
+static struct error *open_file(struct binary *binary, struct elf_file **file)
 {
-	return elf_file__open_debug(&binary->file, binary->root, binary->path, &binary->debug);
+	*file = &binary->file;
+	if (binary->file.elf && elf_file__is_overwritten(&binary->file))
+		*file = &binary->replacement;
+	if (binary->replacement.elf && elf_file__is_overwritten(&binary->replacement))
+		return error__new("%s%s: keeps changing; run the report again", binary->root,
+				  binary->path);
+	return (*file)->elf ? NULL : open_same_build(binary, *file);
+}
+
+/* As open_file(), but a failure gives a closed file, which has no sections. */
+static const struct elf_file *file_if_any(struct binary *binary)
+{
+	static const struct elf_file closed;
+	struct elf_file *file;
+	struct error *error = binary->segments.count ? open_file(binary, &file) : NULL;
+	bool is_open = binary->segments.count && !error;
+
+	error__free(error);
+	return is_open ? file : &closed;
+}
+
+static bool open_debug(struct binary *binary, const struct elf_file *file)
+{
+	return elf_file__open_debug(file, binary->root, binary->path, &binary->debug);
 }
 
 static void add_sections(segment_list *segments, const struct elf_file *file)
@@ -62,7 +107,8 @@ static void load_symbols(struct binary *binary)
 	struct symbol_table *table = &binary->symbols;
 
 	if (!elf_symbols__add(table, &binary->file, SHT_SYMTAB) &&
-	    !(open_debug(binary) && elf_symbols__add(table, &binary->debug, SHT_SYMTAB)))
+	    !(open_debug(binary, &binary->file) &&
+	      elf_symbols__add(table, &binary->debug, SHT_SYMTAB)))
 		add_mini_debug(binary);
 	elf_symbols__add(table, &binary->file, SHT_DYNSYM);
 	vector__for_each(symbol, &table->symbols)
@@ -75,8 +121,9 @@ struct error *binary__load(struct binary *binary, const char *root, const char *
 			   const struct build_id *wanted)
 {
 	*binary = (struct binary){ .root = root, .path = path, .build_id = *wanted };
-	TRY(open_file(binary));
+	TRY(open_same_build(binary, &binary->file));
 	binary->build_id = binary->file.build_id;
+	binary->status = binary->file.status;
 	segment_list__load(&binary->segments, &binary->file);
 	load_symbols(binary);
 	elf_file__close(&binary->debug);
@@ -89,6 +136,7 @@ void binary__exit(struct binary *binary)
 	debug_info__delete(binary->info);
 	elf_file__close(&binary->debug);
 	elf_file__close(&binary->file);
+	elf_file__close(&binary->replacement);
 	symbol_table__exit(&binary->symbols);
 	vector__exit(&binary->segments);
 	got_slots__exit(&binary->slots);
@@ -112,10 +160,8 @@ u64 segment_list__address(const segment_list *segments, u64 offset)
 
 const struct got_slot *binary__slot(struct binary *binary, u64 address)
 {
-	if (!binary->has_slots && binary->segments.count) {
-		error__free(open_file(binary));
-		got_slots__load(&binary->slots, &binary->file);
-	}
+	if (!binary->has_slots && binary->segments.count)
+		got_slots__load(&binary->slots, file_if_any(binary));
 	binary->has_slots = true;
 	return got_slots__find(&binary->slots, address);
 }
@@ -124,33 +170,31 @@ struct debug_info *binary__debug_info(struct binary *binary)
 {
 	if (binary->info)
 		return binary->info;
-	if (binary->segments.count)
-		error__free(open_file(binary));
 
-	bool is_separate =
-		binary->file.elf && !elf_file__has_dwarf(&binary->file) && open_debug(binary);
+	const struct elf_file *file = file_if_any(binary);
+	bool is_separate = file->elf && !elf_file__has_dwarf(file) && open_debug(binary, file);
 
-	binary->info = debug_info__new(is_separate ? &binary->debug : &binary->file, binary->root,
-				       binary->notes);
+	binary->info =
+		debug_info__new(is_separate ? &binary->debug : file, binary->root, binary->notes);
 	return binary->info;
 }
 
-static bool read_range(struct binary *binary, u64 offset, u64 size, struct strbuf *bytes)
+static bool read_range(const struct elf_file *file, u64 offset, u64 size, struct strbuf *bytes)
 {
-	struct stat status;
-
 	strbuf__truncate(bytes, 0);
-	return !fstat(binary->file.fd, &status) && size <= (u64)status.st_size &&
-	       file__read_at(binary->file.fd, strbuf__extend(bytes, size), size, offset) ==
-		       (ssize_t)size;
+	return size <= (u64)file->status.st_size &&
+	       file__read_at(file->fd, strbuf__extend(bytes, size), size, offset) == (ssize_t)size;
 }
 
 struct error *binary__read_code(struct binary *binary, const struct symbol *symbol,
 				struct machine_code *code)
 {
-	const GElf_Ehdr *header = &binary->file.header;
+	struct elf_file *file;
 
-	TRY(open_file(binary));
+	TRY(open_file(binary, &file));
+
+	const GElf_Ehdr *header = &file->header;
+
 	code->address = symbol->start;
 	code->machine = header->e_machine;
 	code->is_64_bit = header->e_ident[EI_CLASS] == ELFCLASS64;
@@ -160,7 +204,7 @@ struct error *binary__read_code(struct binary *binary, const struct symbol *symb
 		u64 within = symbol->start - segment->address;
 
 		if (within < segment->size &&
-		    read_range(binary, segment->offset + within,
+		    read_range(file, segment->offset + within,
 			       MIN(symbol->end - symbol->start, segment->size - within),
 			       &code->bytes))
 			return NULL;

@@ -4,6 +4,7 @@
  *
  * Loading takes the segments and the symbols, and closes the files again: a recording may name more
  * binaries than a process may hold open. Only those that are asked for code or lines stay open.
+ * A browser may run for hours, so if the file is rebuilt meanwhile, the cache's copy is read.
  */
 #pragma once
 
@@ -29,7 +30,9 @@ struct binary {
 	struct build_id build_id;
 	segment_list segments;
 	struct symbol_table symbols;
+	struct stat status; /* of the file, when it was loaded */
 	struct elf_file file, debug;
+	struct elf_file replacement; /* of `file`, if that was overwritten while it was open */
 	struct debug_info *info;
 	struct got_slots slots;
 	bool has_slots;

@@ -19,7 +19,6 @@
 
 enum {
 	FOLDER_FLAGS = O_PATH | O_DIRECTORY | O_CLOEXEC,
-	BLOCK_SIZE = 64 << 10,
 };
 
 static char *root_path(void)
@@ -91,29 +90,16 @@ static struct error *open_below(int root, const char *path, int *folder)
 	return NULL;
 }
 
-/* The kernel shares or copies the blocks where it can, which is not from /proc or another mount. */
-static bool copy_bytes(int from, int to)
-{
-	AUTO_FREE char *block = xmalloc(BLOCK_SIZE);
-	off_t offset = 0;
-	ssize_t got;
-
-	while (copy_file_range(from, &offset, to, NULL, INT_MAX, 0) > 0)
-		continue;
-	for (; (got = file__read_at(from, block, BLOCK_SIZE, (u64)offset)) > 0; offset += got)
-		if (!file__write_all(to, block, (size_t)got))
-			return false;
-	return !got;
-}
-
 static struct error *fill(int copy, int original, const struct build_id *id, const char *item)
 {
-	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", copy);
+	AUTO_FREE char *path = file__descriptor_path(copy);
 	AUTO_ELF_FILE file = { 0 };
+	struct stat status;
 
-	if (!copy_bytes(original, copy))
+	if (fstat(original, &status) || !file__copy(original, copy) ||
+	    futimens(copy, (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, status.st_mtim }))
 		return error__system(errno, "%s", item);
-	if (!strcmp(item, "kallsyms"))
+	if (!build_cache__is_binary(item))
 		return NULL;
 	error__free(elf_file__open(&file, path, id));
 	return file.elf ? NULL : error__new("the copy lacks build id %s", build_id__text(id).hex);

@@ -191,3 +191,13 @@ const struct cfi_rule *cfi__rule(struct cfi *cfi, u64 offset)
 	pthread_mutex_unlock(&cfi->lock);
 	return rule;
 }
+
+const char *cfi__path(struct cfi *cfi)
+{
+	pthread_mutex_lock(&cfi->lock);
+
+	const char *path = cfi->file.path;
+
+	pthread_mutex_unlock(&cfi->lock);
+	return path;
+}

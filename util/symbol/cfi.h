@@ -57,3 +57,6 @@ bool cfi__open(struct cfi *cfi, const char *root, const char *path, const struct
 
 /* The rule for the instruction at @offset in the file; NULL if there is none. */
 const struct cfi_rule *cfi__rule(struct cfi *cfi, u64 offset);
+
+/* The file that the rules come from; NULL if there is none, or no rule has been asked for yet. */
+const char *cfi__path(struct cfi *cfi);

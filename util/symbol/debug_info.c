@@ -23,8 +23,15 @@ typedef VECTOR(struct code_range) code_ranges;
 DEFINE_MAP(functions_by_unit, const void *, code_ranges);
 DEFINE_MAP(lines_by_unit, const void *, line_table);
 
-/* From libdw's name of a file in one unit to its full path. */
-DEFINE_MAP(full_paths, const char *, const char *);
+struct unit_files {
+	line_files files;
+	const char *folder; /* that the unit was compiled in, or NULL */
+	const char **paths; /* beside each file: its whole path, once that was needed */
+	bool was_listed;
+};
+
+DEFINE_MAP(files_by_unit, const void *, struct unit_files);
+DEFINE_MAP(skeleton_by_unit, const void *, Dwarf_Die);
 
 struct debug_info {
 	const struct elf_file *file;
@@ -34,7 +41,8 @@ struct debug_info {
 	code_ranges units;
 	struct functions_by_unit functions;
 	struct lines_by_unit lines;
-	struct full_paths full_paths;
+	struct files_by_unit files;
+	struct skeleton_by_unit skeletons;
 	struct interner paths;
 };
 
@@ -143,7 +151,12 @@ void debug_info__delete(struct debug_info *info)
 	map__for_each(unit, &info->lines)
 		vector__exit(&unit->value);
 	lines_by_unit__exit(&info->lines);
-	full_paths__exit(&info->full_paths);
+	map__for_each(unit, &info->files) {
+		vector__exit(&unit->value.files);
+		free(unit->value.paths);
+	}
+	files_by_unit__exit(&info->files);
+	skeleton_by_unit__exit(&info->skeletons);
 	interner__exit(&info->paths);
 	free(info);
 }
@@ -153,42 +166,15 @@ Dwarf *debug_info__dwarf(struct debug_info *info)
 	return info->units.count ? info->dwarf : NULL;
 }
 
-static const char *full_path(struct debug_info *info, Dwarf_Die *unit, const char *name)
+/* libdw has expanded the section in place. @name lacks its leading ".debug_". */
+static struct cursor section_bytes(const struct elf_file *file, const char *name)
 {
-	const char **path = full_paths__at(&info->full_paths, name);
-	Dwarf_Attribute attribute;
-
-	if (*path)
-		return *path;
-
-	const char *folder =
-		dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
-	bool is_whole = name[0] == '/' || !folder || str__starts_with(name, folder);
-	AUTO_FREE char *joined = is_whole ? NULL : xasprintf("%s/%s", folder, name);
-
-	*path = interner__string(&info->paths, joined ?: name);
-	return *path;
-}
-
-static struct source_line line_in(struct debug_info *info, Dwarf_Die *unit, u64 file, u64 line)
-{
-	Dwarf_Files *files;
-	const char *name = dwarf_getsrcfiles(unit, &files, NULL)
-				   ? NULL
-				   : dwarf_filesrc(files, file, NULL, NULL);
-
-	return name ? (struct source_line){ full_path(info, unit, name), (u32)line }
-		    : (struct source_line){ 0 };
-}
-
-/* libdw has expanded the section in place. */
-static struct cursor line_programs(const struct elf_file *file)
-{
+	AUTO_FREE char *plain = xasprintf(".debug_%s", name);
+	AUTO_FREE char *compressed = xasprintf(".zdebug_%s", name);
 	GElf_Shdr header;
-	Elf_Data *data =
-		elf_getdata(elf_file__section_named(file, ".debug_line", &header)
-				    ?: elf_file__section_named(file, ".zdebug_line", &header),
-			    NULL);
+	Elf_Data *data = elf_getdata(elf_file__section_named(file, plain, &header)
+					     ?: elf_file__section_named(file, compressed, &header),
+				     NULL);
 	bool is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
 
 	if (!data || !data->d_buf)
@@ -196,18 +182,98 @@ static struct cursor line_programs(const struct elf_file *file)
 	return cursor__over(data->d_buf, data->d_size, is_big_endian != (BYTE_ORDER == BIG_ENDIAN));
 }
 
+/* The cursor is overrun if the unit has no line program. */
+static struct cursor line_program_of(const struct elf_file *file, Dwarf_Die *unit)
+{
+	struct cursor programs = section_bytes(file, "line");
+	Dwarf_Word offset;
+
+	cursor__bytes(&programs, die__number(unit, DW_AT_stmt_list, &offset) ? offset : UINT64_MAX);
+	return programs;
+}
+
+/* A split unit numbers its files as its skeleton does. */
+static void load_files(struct debug_info *info, Dwarf_Die unit, struct unit_files *files)
+{
+	Dwarf_Attribute attribute;
+	const Dwarf_Die *skeleton = skeleton_by_unit__find(&info->skeletons, unit.addr);
+
+	if (skeleton)
+		unit = *skeleton;
+
+	const Dwarf *dwarf = dwarf_cu_getdwarf(unit.cu);
+	const struct elf_file *file = dwarf == info->dwarf ? info->file : &info->supplement;
+
+	if (dwarf != info->dwarf && dwarf != info->shared_dwarf)
+		return;
+
+	struct line_strings strings = { section_bytes(file, "line_str"),
+					section_bytes(file, "str") };
+
+	line_files__load(&files->files, line_program_of(file, &unit), &strings);
+	files->folder = dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attribute));
+	files->paths = xcalloc(files->files.count + 1, sizeof(*files->paths));
+}
+
+static struct unit_files *files_of(struct debug_info *info, Dwarf_Die *unit)
+{
+	bool is_new;
+	struct unit_files *files = files_by_unit__claim(&info->files, unit->addr, &is_new);
+
+	if (is_new)
+		load_files(info, *unit, files);
+	return files;
+}
+
+/* A name is relative to its folder, and that to the folder of the build. NULL if there is none. */
+static const char *path_of(struct debug_info *info, struct unit_files *files, u64 index)
+{
+	const struct line_file *file =
+		index < files->files.count ? &files->files.items[index] : NULL;
+
+	if (!file || !file->name || files->paths[index])
+		return file ? files->paths[index] : NULL;
+
+	const char *build = files->folder, *folder = file->name[0] == '/' ? NULL : file->folder;
+	AUTO_STRBUF path = { 0 };
+
+	if (build && file->name[0] != '/' &&
+	    !(folder && (folder[0] == '/' || str__starts_with(folder, build))))
+		strbuf__printf(&path, "%s/", build);
+	if (folder)
+		strbuf__printf(&path, "%s/", folder);
+	strbuf__puts(&path, file->name);
+	return files->paths[index] = interner__string(&info->paths, strbuf__text(&path));
+}
+
+static struct source_line line_in(struct debug_info *info, Dwarf_Die *unit, u64 file, u64 line)
+{
+	const char *path = path_of(info, files_of(info, unit), file);
+
+	return (struct source_line){ path, path ? (u32)line : 0 };
+}
+
+void debug_info__add_files_at(struct debug_info *info, u64 address, struct interner *paths)
+{
+	Dwarf_Die *unit = die_at(&info->units, address);
+	struct unit_files *files = unit ? files_of(info, unit) : NULL;
+
+	if (!files || files->was_listed)
+		return;
+	files->was_listed = true;
+	for (size_t i = 0; i < files->files.count; i++) {
+		if (path_of(info, files, i))
+			interner__string(paths, files->paths[i]);
+	}
+}
+
 static const line_table *lines_of(struct debug_info *info, Dwarf_Die *unit)
 {
 	bool is_new;
 	line_table *lines = lines_by_unit__claim(&info->lines, unit->addr, &is_new);
-	Dwarf_Word offset;
 
-	if (is_new && die__number(unit, DW_AT_stmt_list, &offset)) {
-		struct cursor programs = line_programs(info->file);
-
-		cursor__bytes(&programs, offset);
-		line_table__load(lines, programs);
-	}
+	if (is_new)
+		line_table__load(lines, line_program_of(info->file, unit));
 	return lines;
 }
 
@@ -249,7 +315,12 @@ struct source_line debug_info__declared_line(struct debug_info *info, Dwarf_Die 
 
 struct error *debug_info__complete_unit(struct debug_info *info, Dwarf_Die *unit)
 {
-	return split_unit__open(info->file, unit);
+	const Dwarf_Die skeleton = *unit;
+
+	TRY(split_unit__open(info->file, unit));
+	if (unit->addr != skeleton.addr)
+		*skeleton_by_unit__at(&info->skeletons, unit->addr) = skeleton;
+	return NULL;
 }
 
 static int add_function(Dwarf_Die *function, void *functions)

@@ -24,6 +24,9 @@ Dwarf *debug_info__dwarf(struct debug_info *info);
 
 struct source_line debug_info__line_at(struct debug_info *info, u64 address);
 
+/* Adds the path of every file that went into the unit around @address, headers included. */
+void debug_info__add_files_at(struct debug_info *info, u64 address, struct interner *paths);
+
 /* The line that an inlined function was called from. */
 struct source_line debug_info__call_line(struct debug_info *info, Dwarf_Die *inlined);
 

@@ -68,6 +68,8 @@ static char *path_in_process(const struct dso *dso)
 	return xasprintf("/proc/%u/root%s", identity->pid, identity->path);
 }
 
+static bool may_be_rebuilt(const struct dso *dso);
+
 /* It looks where load_file() and load_vdso() do, but reads only what never changes. */
 static void find_cfi(struct cfi *cfi, void *context)
 {
@@ -75,6 +77,9 @@ static void find_cfi(struct cfi *cfi, void *context)
 	const struct dso_identity *identity = &dso->identity;
 	const struct symbol_source *source = dso->contents->source;
 	bool is_file = identity->kind == DSO_FILE;
+
+	if (is_file && may_be_rebuilt(dso))
+		return;
 
 	if (is_file ? cfi__open(cfi, source->options.symfs ?: "", identity->path,
 				&identity->build_id)
@@ -215,18 +220,14 @@ static struct error *lack_of_symbols(const struct dso *dso)
 }
 
 /* Without a build id, only its date tells. One below --symfs is a copy, and so is newer anyway. */
-static void warn_if_rebuilt(const struct dso *dso)
+static bool may_be_rebuilt(const struct dso *dso)
 {
-	const struct symbol_source *source = dso->contents->source;
+	const struct symbol_options *options = &dso->contents->source->options;
 	struct stat status;
 
-	if (!dso->identity.build_id.size && !source->options.symfs &&
-	    source->options.recording_time && !stat(dso->identity.path, &status) &&
-	    status.st_mtime > source->options.recording_time)
-		notes__warn(
-			source->notes,
-			"%s: is newer than the recording, which has no build id for it, so its names may be wrong; record again",
-			dso->identity.path);
+	return !dso->identity.build_id.size && !options->symfs && options->recording_time.tv_sec &&
+	       !stat(dso->identity.path, &status) &&
+	       file_time__is_after(status.st_mtim, options->recording_time);
 }
 
 /* Of two files with one build id the larger has more to tell, unless that went to a debug file. */
@@ -248,6 +249,12 @@ static struct error *load_file(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
 	AUTO_FREE char *cause = NULL;
+
+	if (may_be_rebuilt(dso))
+		return error__new(
+			"%s: is newer than the recording, which has no build id for it; record again, or give '--symfs /' if it is the same build",
+			dso->identity.path);
+
 	struct error *error = was_stripped(dso) && load_from_cache(dso, "elf")
 				      ? NULL
 				      : load_below_symfs(dso, dso->identity.path);
@@ -260,7 +267,6 @@ static struct error *load_file(struct dso *dso)
 			xasprintf("%s; give --symfs a folder that has the recorded file", cause);
 		return error;
 	}
-	warn_if_rebuilt(dso);
 	if (contents->binary.mini_debug_problem)
 		return MOVE(contents->binary.mini_debug_problem);
 	return contents->binary.has_functions ? NULL : lack_of_symbols(dso);

@@ -12,6 +12,8 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "base/build_id.h"
 #include "base/error.h"
 #include "base/notes.h"
@@ -24,7 +26,7 @@ struct symbol_options {
 	const char *vmlinux;
 	bool keep_mangled;
 	u32 recording_owner; /* whose JIT maps are trusted, besides root's and the user's */
-	s64 recording_time;  /* when it was last written, in seconds; 0 if unknown */
+	struct timespec recording_time; /* when it was last written; zeros if unknown */
 };
 
 /* Where the dsos of one recording look for their files, and the kernel symbols that they share. */

@@ -47,6 +47,7 @@ struct effect {
 	u8 data, base, index;
 	u8 index_extension;
 	bool loads, stores, is_atomic;
+	bool is_system_call;
 	bool is_signed;	      /* a load extends the sign of what it gets */
 	bool is_link_address; /* the displacement moves with the binary */
 };

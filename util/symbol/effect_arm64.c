@@ -326,6 +326,7 @@ static void decode(const struct machine_code *code, effect_list *effects)
 			add_instruction(decoded, effects);
 		else
 			add_unknown(word, address, effects);
+		vector__last(effects)->is_system_call = (word & 0xffe0001f) == 0xd4000001; /* svc */
 	}
 	cs_free(decoded, 1);
 	cs_close(&handle);

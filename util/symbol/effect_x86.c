@@ -250,7 +250,8 @@ static void add_instruction(const struct x86_instruction *decoded, effect_list *
 		add_load_and_sum(decoded, effect, effects);
 		return;
 	}
-	if (mnemonic == ZYDIS_MNEMONIC_SYSCALL)
+	effect.is_system_call = mnemonic == ZYDIS_MNEMONIC_SYSCALL;
+	if (effect.is_system_call)
 		effect.clobbered |= register__bit(RAX);
 	effect.kind = control_kind(&decoded->info);
 	if (effect.kind == EFFECT_OTHER)

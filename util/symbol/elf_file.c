@@ -39,13 +39,13 @@ static struct error *identify(struct elf_file *file, const char *path,
 }
 
 /* Takes over *@fd. */
-static struct error *adopt(struct elf_file *file, int *fd, const char *path,
+static struct error *adopt(struct elf_file *file, int *fd, Elf_Cmd access, const char *path,
 			   const struct build_id *wanted)
 {
 	file->fd = *fd;
 	*fd = -1;
 	elf_version(EV_CURRENT);
-	file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
+	file->elf = fstat(file->fd, &file->status) ? NULL : elf_begin(file->fd, access, NULL);
 	if (!file->elf) {
 		file__close(&file->fd);
 		return error__new("%s: %s", path, elf_errmsg(-1));
@@ -68,7 +68,7 @@ static struct error *open_packed(struct elf_file *file, const void *bytes, size_
 	if (fd < 0)
 		return error__system(errno, "%s", path);
 	TRY(error__wrap(unpack(bytes, size, limit, fd), "%s", path));
-	return adopt(file, &fd, path, wanted);
+	return adopt(file, &fd, ELF_C_READ, path, wanted);
 }
 
 static struct error *copy_vdso(int *fd)
@@ -94,7 +94,7 @@ struct error *elf_file__open(struct elf_file *file, const char *path, const stru
 	*file = (struct elf_file){ 0 };
 	TRY(strcmp(path, RUNNING_VDSO) ? file__open_regular(path, &fd) : copy_vdso(&fd));
 	if (!is_packed_name(path))
-		return adopt(file, &fd, path, wanted);
+		return adopt(file, &fd, ELF_C_READ, path, wanted);
 
 	off_t size = lseek(fd, 0, SEEK_END);
 
@@ -102,6 +102,22 @@ struct error *elf_file__open(struct elf_file *file, const char *path, const stru
 	    file__read_at(fd, strbuf__extend(&packed, (size_t)size), (size_t)size, 0) != size)
 		return error__new("%s: is too large, or can't be read", path);
 	return open_packed(file, packed.bytes, packed.length, PACKED_FILE_LIMIT, path, wanted);
+}
+
+struct error *elf_file__map(struct elf_file *file, const char *path, const struct build_id *wanted)
+{
+	AUTO_CLOSE int fd = -1;
+
+	*file = (struct elf_file){ 0 };
+	TRY(file__open_regular(path, &fd));
+	return adopt(file, &fd, ELF_C_READ_MMAP_PRIVATE, path, wanted);
+}
+
+bool elf_file__is_overwritten(const struct elf_file *file)
+{
+	struct stat status;
+
+	return fstat(file->fd, &status) || !file__is_unchanged(&file->status, &status);
 }
 
 struct error *elf_file__open_mini_debug(const struct elf_file *file, struct elf_file *mini)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <gelf.h>
+#include <sys/stat.h>
 
 #include "base/build_id.h"
 #include "base/error.h"
@@ -15,6 +16,7 @@ struct elf_file {
 	Elf *elf;
 	int fd;
 	char *path;
+	struct stat status; /* when it was opened */
 	GElf_Ehdr header;
 	struct build_id build_id;
 };
@@ -31,6 +33,14 @@ struct elf_file {
 MUST_CHECK struct error *elf_file__open(struct elf_file *file, const char *path,
 					const struct build_id *wanted);
 void elf_file__close(struct elf_file *file);
+
+/* The same, but mapped, so that only what is used is read. It is for files that never change. */
+MUST_CHECK struct error *elf_file__map(struct elf_file *file, const char *path,
+				       const struct build_id *wanted);
+
+/* Whether the file has been written since it was opened, so that reading on would mix two builds.
+ */
+bool elf_file__is_overwritten(const struct elf_file *file);
 
 /* The first section of that name or type, whose header is stored; NULL if there is none. */
 Elf_Scn *elf_file__section_named(const struct elf_file *file, const char *name, GElf_Shdr *header);

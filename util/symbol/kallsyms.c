@@ -2,9 +2,9 @@
 #include "symbol/kallsyms.h"
 
 #include <ctype.h>
-#include <zlib.h>
 
 #include "base/file.h"
+#include "base/gzip.h"
 #include "base/str.h"
 
 enum {
@@ -122,14 +122,13 @@ static void parse_line(struct parser *parser, char *line, char *end)
 				 });
 }
 
-static struct error *parse_file(struct parser *parser, gzFile file, const char *path)
+static struct error *parse_file(struct parser *parser, struct gzip_reader *file, const char *path)
 {
 	struct symbol_table *table = &parser->kallsyms->symbols;
 	AUTO_FREE char *block = xmalloc(BLOCK_SIZE + 1);
-	size_t kept = 0;
-	int got, status;
+	size_t kept = 0, got;
 
-	while ((got = gzread(file, block + kept, (unsigned int)(BLOCK_SIZE - kept))) > 0) {
+	while ((got = gzip_reader__read(file, block + kept, BLOCK_SIZE - kept))) {
 		char *line = block, *end = block + kept + got;
 
 		for (char *newline; (newline = memchr(line, '\n', (size_t)(end - line)));
@@ -140,8 +139,7 @@ static struct error *parse_file(struct parser *parser, gzFile file, const char *
 		if (table->symbols.count > SYMBOL_LIMIT)
 			return error__new("%s: has more symbols than any kernel", path);
 	}
-	gzerror(file, &status);
-	if (status != Z_OK)
+	if (file->status != Z_OK)
 		return error__new("%s: is cut off or damaged; copy it again", path);
 	parse_line(parser, block, block + kept);
 	end_module(table);
@@ -164,10 +162,9 @@ struct error *kallsyms__load(struct kallsyms *kallsyms, const char *path)
 
 	TRY(file__open_regular(path, &fd));
 
-	gzFile file = must_allocate(gzdopen(fd, "r"));
-	struct error *error = parse_file(&parser, file, path);
+	AUTO_GZIP_READER file = gzip_reader__open(fd);
+	struct error *error = parse_file(&parser, &file, path);
 
-	gzclose(file);
 	if (error)
 		kallsyms__exit(kallsyms);
 	else

@@ -6,7 +6,10 @@
 #include "base/radix_sort.h"
 
 struct line_program {
+	struct cursor names; /* the tables of folders and files */
 	struct cursor code;
+	u16 version;
+	bool is_wide; /* its offsets have 64 bits */
 	u8 instruction_size;
 	s8 line_base;
 	u8 line_range;
@@ -55,6 +58,9 @@ static bool read_header(struct line_program *program, struct cursor bytes)
 	program->line_range = cursor__u8(&header);
 	program->first_special = cursor__u8(&header);
 	program->operand_counts = cursor__bytes(&header, program->first_special - 1ULL);
+	program->names = header;
+	program->version = version;
+	program->is_wide = is_wide;
 	return !header.overrun && program->line_range;
 }
 
@@ -161,4 +167,109 @@ const struct line_range *line_table__at(const line_table *table, u64 address)
 	size_t before = PARTITION_POINT(i, table->count, table->items[i].start <= address);
 
 	return before && address < table->items[before - 1].end ? &table->items[before - 1] : NULL;
+}
+
+/* Before DWARF 5, both tables end with an empty name, and count from 1. */
+static void read_old_files(struct cursor *names, line_files *files)
+{
+	AUTO_VECTOR(const char *) folders = { 0 };
+	const char *name;
+
+	vector__push(&folders, NULL);
+	while ((name = cursor__string(names)) && *name)
+		vector__push(&folders, name);
+	vector__push(files, (struct line_file){ 0 });
+	while ((name = cursor__string(names)) && *name) {
+		u64 folder = take_leb128(names, false);
+
+		take_leb128(names, false); /* its time and its size */
+		take_leb128(names, false);
+		vector__push(files,
+			     (struct line_file){
+				     folder < folders.count ? folders.items[folder] : NULL, name });
+	}
+}
+
+struct form_value {
+	const char *text;
+	u64 number;
+};
+
+/* A form that we don't know has an unknown size, and so ends the table. */
+static struct form_value take_value(struct line_program *program, u64 form,
+				    const struct line_strings *strings)
+{
+	struct cursor *names = &program->names;
+	struct cursor section = form == DW_FORM_strp ? strings->debug_str : strings->debug_line_str;
+
+	switch (form) {
+	case DW_FORM_string:
+		return (struct form_value){ .text = cursor__string(names) };
+	case DW_FORM_strp:
+	case DW_FORM_line_strp:
+		cursor__bytes(&section, program->is_wide ? cursor__u64(names) : cursor__u32(names));
+		return (struct form_value){ .text = cursor__string(&section) };
+	case DW_FORM_udata:
+		return (struct form_value){ .number = take_leb128(names, false) };
+	case DW_FORM_data1:
+		return (struct form_value){ .number = cursor__u8(names) };
+	case DW_FORM_data2:
+		return (struct form_value){ .number = cursor__u16(names) };
+	case DW_FORM_data4:
+		return (struct form_value){ .number = cursor__u32(names) };
+	case DW_FORM_data8:
+		return (struct form_value){ .number = cursor__u64(names) };
+	case DW_FORM_data16:
+		cursor__bytes(names, 16);
+		break;
+	default:
+		cursor__bytes(names,
+			      form == DW_FORM_block ? take_leb128(names, false) : UINT64_MAX);
+	}
+	return (struct form_value){ 0 };
+}
+
+/* A table of DWARF 5 starts with the content and the form of each of its columns. */
+static void read_table(struct line_program *program, const struct line_strings *strings,
+		       const line_files *folders, line_files *entries)
+{
+	struct cursor *names = &program->names;
+	u8 column_count = cursor__u8(names);
+	const struct cursor columns = *names;
+
+	for (size_t i = 0; i < 2 * (size_t)column_count; i++)
+		take_leb128(names, false);
+	for (u64 left = take_leb128(names, false); left && column_count && !names->overrun;
+	     left--) {
+		struct cursor column = columns;
+		struct line_file entry = { 0 };
+
+		for (size_t i = 0; i < column_count; i++) {
+			u64 content = take_leb128(&column, false);
+			struct form_value value =
+				take_value(program, take_leb128(&column, false), strings);
+
+			if (content == DW_LNCT_path)
+				entry.name = value.text;
+			else if (content == DW_LNCT_directory_index &&
+				 value.number < folders->count)
+				entry.folder = folders->items[value.number].name;
+		}
+		vector__push(entries, entry);
+	}
+}
+
+void line_files__load(line_files *files, struct cursor bytes, const struct line_strings *strings)
+{
+	struct line_program program = { 0 };
+	AUTO_FREE line_files folders = { 0 };
+
+	if (!read_header(&program, bytes))
+		return;
+	if (program.version < 5) {
+		read_old_files(&program.names, files);
+		return;
+	}
+	read_table(&program, strings, &(line_files){ 0 }, &folders);
+	read_table(&program, strings, &folders, files);
 }

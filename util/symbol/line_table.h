@@ -13,7 +13,7 @@
 
 struct line_range {
 	u64 start, end;
-	u32 file; /* as dwarf_filesrc() counts */
+	u32 file; /* its position among the unit's files */
 	u32 line;
 };
 
@@ -24,3 +24,19 @@ void line_table__load(line_table *table, struct cursor bytes);
 
 /* NULL if no line has code there. */
 const struct line_range *line_table__at(const line_table *table, u64 address);
+
+/* Its texts lead into the sections. */
+struct line_file {
+	const char *folder; /* NULL for the one that the unit was compiled in */
+	const char *name;   /* NULL if there is no such file */
+};
+
+typedef VECTOR(struct line_file) line_files;
+
+/* The sections in which DWARF 5 keeps the names of files. */
+struct line_strings {
+	struct cursor debug_line_str, debug_str;
+};
+
+/* Reads only the header of that program, which takes a thousandth of the time of running it. */
+void line_files__load(line_files *files, struct cursor bytes, const struct line_strings *strings);

@@ -156,7 +156,12 @@ static struct error *put_rows(const struct container *parent, const struct secti
 static struct error *put_sections(struct container *object, const struct view *view)
 {
 	vector__for_each(section, &view->sections) {
-		if (section->text_only)
+		for (size_t i = 0; section->is_top_level && i < section->column_count; i++) {
+			container__next_line(object);
+			put_key(object->out, section->columns[i].name);
+			put_column(object, section, &section->columns[i], section->rows);
+		}
+		if (section->text_only || section->is_top_level)
 			continue;
 		container__next_line(object);
 		put_key(object->out, section->name);

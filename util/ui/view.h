@@ -66,6 +66,7 @@ struct section {
 	const char *title;   /* above it in text, or NULL */
 	bool data_only;	     /* text leaves the section out */
 	bool text_only;	     /* all others do, since they can open rows and so have it already */
+	bool is_top_level;   /* of a record: in JSON, its columns are keys beside the sections */
 	size_t rows_in_text; /* text shows only the first so many; 0 for all */
 	enum section_shape shape;
 

@@ -85,7 +85,7 @@ TEST(the_kernel_resolves_and_losses_are_counted)
 	struct kernel_anchor anchor = kernel_anchor__read(RUNNING_KALLSYMS);
 
 	synthesizer__kernel(&synthesizer);
-	synthesizer__lost_samples(&synthesizer, EVENT_ID(0), 42);
+	synthesizer__lost_samples(&synthesizer, (struct made_stamp){ .id = EVENT_ID(0) }, 42);
 
 	AUTO_RECORDING *recording = recording_of(&synthesizer);
 	OPEN_SESSION(session, recording, 1);

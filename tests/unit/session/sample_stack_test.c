@@ -77,7 +77,7 @@ static struct recording *begin(bool swapped)
 	return recording;
 }
 
-static void frames_cross_mappings_and_holes_up_to_the_limit(void **state UNUSED)
+static void frames_cross_mappings_up_to_a_hole_or_the_limit(void **state UNUSED)
 {
 	AUTO_RECORDING *recording = begin(false);
 
@@ -89,8 +89,13 @@ static void frames_cross_mappings_and_holes_up_to_the_limit(void **state UNUSED)
 					     PERF_CONTEXT_USER, 0x1010));
 	recording__sample(recording, .pid = 7, .time = 3, .ip = 0x1020);
 
+	/* Without the mapping of the first frame, nothing says that the others are no code. */
+	recording__sample(recording, .pid = 7, .time = 4,
+			  .callchain = WORDS(PERF_CONTEXT_USER, 0x3000, 0x2000, 0xfff, 0x1000,
+					     0x1001, 0x1002));
+
 	OPEN_SESSION(session, recording, 1);
-	assert_stacks(session, " fff 8000 ?3000 ?fff 0;kk 10; 20;");
+	assert_stacks(session, " fff 8000;kk 10; 20; ?3000 8000 ?fff 0 1;");
 }
 
 static void defer(struct recording *recording, u64 time, u64 cookie)
@@ -129,7 +134,7 @@ static void deferred_chains_join_by_thread_and_cookie_in_any_order(void **state 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(frames_cross_mappings_and_holes_up_to_the_limit),
+		cmocka_unit_test(frames_cross_mappings_up_to_a_hole_or_the_limit),
 		cmocka_unit_test(deferred_chains_join_by_thread_and_cookie_in_any_order),
 	};
 

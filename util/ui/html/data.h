@@ -5,13 +5,15 @@
 #include <jansson.h>
 
 #include "base/text.h"
+#include "ui/html/address_mask.h"
 #include "ui/view.h"
 
 /* Sets "sections", and the "layouts" and annotated "functions" that they refer to by index. */
-MUST_CHECK struct error *html__add_tables(json_t *page, const struct view *view);
+MUST_CHECK struct error *html__add_tables(json_t *page, const struct view *view,
+					  struct address_mask *mask);
 
 /* The merged stacks. Each of its "frames" is [parent, name, weight, samples], after its parent. */
-json_t *html__flame(const struct stacks *stacks);
+json_t *html__flame(const struct stacks *stacks, struct address_mask *mask);
 
 /* As the terminal would show it, so that it is UTF-8 and can't reorder a line. NULL is null. */
 static inline json_t *html__text(const char *text)
@@ -22,6 +24,17 @@ static inline json_t *html__text(const char *text)
 		return json_null();
 	text__add(&inert, text);
 	return must_allocate(json_string(strbuf__text(&inert)));
+}
+
+/* The same, for text that may have a kernel address in it. */
+static inline json_t *html__masked(struct address_mask *mask, const char *text)
+{
+	AUTO_STRBUF masked = { 0 };
+
+	if (!text)
+		return json_null();
+	address_mask__add(mask, &masked, text);
+	return html__text(strbuf__text(&masked));
 }
 
 /* Jansson's integers are signed, and a script's numbers are doubles anyway. */

@@ -91,7 +91,7 @@ static int compare_paths(const void *left, const void *right, void *context)
 	return ORDER_BY(COMPARE(b == NO_PARENT, a == NO_PARENT), order);
 }
 
-json_t *html__flame(const struct stacks *stacks)
+json_t *html__flame(const struct stacks *stacks, struct address_mask *mask)
 {
 	GUARD(flame__exit) struct flame flame = { 0 };
 	GUARD(places__exit) struct places kept_names = { 0 };
@@ -119,13 +119,13 @@ json_t *html__flame(const struct stacks *stacks)
 		int above = call.parent == NO_PARENT ? -1 : (int)all[call.parent].value.place;
 
 		if (name == json_array_size(names))
-			json_array_append_new(names, html__text(flame__name(&flame, call)));
+			json_array_append_new(names, html__masked(mask, flame__name(&flame, call)));
 		frame->place = (u32)json_array_size(frames);
 		json_array_append_new(frames, json_pack("[iioo]", above, (int)name,
 							html__number(frame->weight),
 							html__number(frame->samples)));
 	}
-	return must_allocate(json_pack("{so so so so so}", "name", html__text(stacks->name), "unit",
-				       html__text(stacks->unit), "names", names, "frames", frames,
-				       "leftOut", html__number(left_out)));
+	return must_allocate(json_pack("{so so so so so}", "name", html__masked(mask, stacks->name),
+				       "unit", html__text(stacks->unit), "names", names, "frames",
+				       frames, "leftOut", html__number(left_out)));
 }

@@ -25,10 +25,11 @@ struct error *view__render_html(const struct view *view, FILE *out)
 {
 	json_auto_t *page = must_allocate(
 		json_pack("{so s[]}", "title", html__text(view->title ?: "perfline"), "flames"));
+	GUARD(address_mask__exit) struct address_mask mask = { 0 };
 
-	TRY(html__add_tables(page, view));
+	TRY(html__add_tables(page, view, &mask));
 	vector__for_each(stacks, &view->stacks)
-		json_array_append_new(json_object_get(page, "flames"), html__flame(stacks));
+		json_array_append_new(json_object_get(page, "flames"), html__flame(stacks, &mask));
 
 	fputs(html_frame, out);
 	fputs("<script type=\"application/json\" id=\"data\">", out);

@@ -27,14 +27,17 @@ function drawSection(section, level) {
 		...draw(section, header, section === page.sections.find(isTable)));
 }
 
-// Beside a listing, a plain table only repeats it, and so starts folded.
+// Beside a listing, a plain table only repeats it, and so starts folded. A list explains it.
 function drawSections(sections, level, address) {
 	const listings = ["source", "code"].flatMap(shape => sections.filter(section => section.shape === shape));
 	const others = sections.filter(section => !listings.includes(section));
 
 	if (!listings.length)
 		return others.map(section => drawSection(section, level));
-	return [drawListings(listings, address), ...others.map(section =>
+
+	const notes = others.filter(section => section.kind === "list").flatMap(drawList);
+
+	return [...notes, drawListings(listings, address), ...others.filter(section => section.kind !== "list").map(section =>
 		element("details", "", element("summary", "", section.title || labelOf(section.name)), drawSection(section, level)))];
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The tables that depict something: a cache line's bytes, and source beside its instructions.
-/* global BigInt, element, button, columnsOf, cellOf, cellElement, headingElement, leftOutNote */
+/* global element, button, columnsOf, cellOf, cellElement, headingElement, leftOutNote */
 /* exported drawBytes, drawListings */
 "use strict";
 
@@ -61,6 +61,7 @@ class Listing {
 		this.heats = columns.filter(column => column.type === "percent" && column.heading &&
 			(column.name === "percent" || isUsed(column)));
 		this.columns = [isCode ? "address" : "line", "text"].map(name => columns.find(column => column.name === name));
+		this.positions = new Map(section.rows.map((row, index) => [cellOf(section, row, "address"), index]));
 		this.onChoice = onChoice;
 		this.entries = [];
 		this.body = element("tbody");
@@ -104,7 +105,7 @@ class Listing {
 		text.style.paddingLeft = `${0.6 + 2 * entry.callers.length}em`;
 		line.classList.toggle("inlined", entry.callers.length > 0);
 		if (target) {
-			text.append(Object.assign(button("link", BigInt(target) > BigInt(entry.address) ? "↓" : "↑", jump),
+			text.append(Object.assign(button("link", this.positions.get(target) < this.positions.get(entry.address) ? "↑" : "↓", jump),
 				{ title: `Go to ${target}`, tabIndex: -1 }));
 		}
 		line.tabIndex = -1;

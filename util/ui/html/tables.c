@@ -37,6 +37,7 @@ struct annotated {
 
 struct packer {
 	const struct view *root;
+	struct address_mask *mask;
 	json_t *layouts, *functions;
 	struct annotated annotated[MOST_FUNCTIONS]; /* one for each of the functions */
 	bool is_in_function;
@@ -89,8 +90,8 @@ static size_t pack_layout(struct packer *packer, const struct section *section)
 								html__text(column->name), "heading",
 								html__text(column->heading), "help",
 								html__text(column->help), "series",
-								html__text(series), "type",
-								type_names[column->type]));
+								html__masked(packer->mask, series),
+								"type", type_names[column->type]));
 		}
 	}
 	for (size_t i = 0; i < json_array_size(packer->layouts); i++)
@@ -109,16 +110,40 @@ static json_t *pack_source(const char *text)
 	return json_string(strbuf__text(&spaced));
 }
 
-static json_t *pack_cell(const struct section *section, struct cell cell)
+static json_t *pack_address(const struct packer *packer, u64 address)
 {
+	char text[sizeof("0x0123456789abcdef")];
+
+	snprintf(text, sizeof(text), "0x%" PRIx64, address);
+	return html__masked(packer->mask, text);
+}
+
+/* The numbers in a program's own instructions and source are constants, whatever they look like. */
+static bool is_program_text(const struct section *section, const struct column *column,
+			    const void *row)
+{
+	const struct column *address = section__column(section, "address");
+
+	return section->shape == SHAPE_CODE && address &&
+	       (!strcmp(column->name, "source") ||
+		!is_kernel_address(column__cell(address, row, 0).number));
+}
+
+static json_t *pack_cell(const struct packer *packer, const struct section *section,
+			 const struct column *column, const void *row, size_t series)
+{
+	struct cell cell = column__cell(column, row, series);
+
 	if (cell.absent)
 		return json_null();
 	if (cell.type == CELL_TEXT && section->shape == SHAPE_SOURCE)
 		return pack_source(cell.text);
 	if (cell.type == CELL_TEXT)
-		return html__text(cell.text);
+		return is_program_text(section, column, row)
+			       ? html__text(cell.text)
+			       : html__masked(packer->mask, cell.text);
 	if (cell.type == CELL_ADDRESS)
-		return json_sprintf("0x%" PRIx64, cell.number);
+		return pack_address(packer, cell.number);
 	return cell.type == CELL_PERCENT ? json_real(cell.percent) : html__number(cell.number);
 }
 
@@ -130,8 +155,7 @@ static json_t *pack_row(struct packer *packer, const struct section *section, co
 		const struct column *column = &section->columns[i];
 
 		for (size_t j = 0; j < column__span(column, section->series_count); j++) {
-			json_t *cell =
-				must_allocate(pack_cell(section, column__cell(column, row, j)));
+			json_t *cell = must_allocate(pack_cell(packer, section, column, row, j));
 
 			packer->spent += CELL_COST + json_string_length(cell);
 			json_array_append_new(cells, cell);
@@ -198,6 +222,7 @@ static void pack_function(const struct packer *outer, struct code_ref code,
 			  struct annotated *extent)
 {
 	struct packer packer = { .root = outer->root,
+				 .mask = outer->mask,
 				 .layouts = outer->layouts,
 				 .is_in_function = true };
 	json_t *sections = must_allocate(json_array());
@@ -208,7 +233,7 @@ static void pack_function(const struct packer *outer, struct code_ref code,
 	*extent = extent_of(&function, code);
 	json_array_append_new(outer->functions,
 			      json_pack("{so so}", "sections", sections, "error",
-					html__text(error ? error->message : NULL)));
+					html__masked(outer->mask, error ? error->message : NULL)));
 	error__free(error);
 }
 
@@ -226,7 +251,7 @@ static void link_code(struct packer *packer, struct code_ref code, bool may_add,
 		pack_function(packer, code, &packer->annotated[i]);
 	}
 	json_object_set_new(row, "code",
-			    json_pack("[io]", (int)i, json_sprintf("0x%" PRIx64, code.address)));
+			    json_pack("[io]", (int)i, pack_address(packer, code.address)));
 }
 
 static void link_rows(struct packer *packer, const struct section *section,
@@ -277,7 +302,7 @@ static struct error *pack_section(struct packer *packer, const struct section *s
 
 	json_array_append_new(
 		sections, json_pack("{so so ss ss so so sb so}", "name", html__text(section->name),
-				    "title", html__text(section->title), "kind",
+				    "title", html__masked(packer->mask, section->title), "kind",
 				    kind_names[section->kind], "shape", shape_names[section->shape],
 				    "layout", html__number(pack_layout(packer, section)), "total",
 				    html__number(section->row_count), "opens",
@@ -337,10 +362,11 @@ static struct error *pack_view(struct packer *packer, const struct view *view, s
 	return NULL;
 }
 
-struct error *html__add_tables(json_t *page, const struct view *view)
+struct error *html__add_tables(json_t *page, const struct view *view, struct address_mask *mask)
 {
 	struct packer packer = {
 		.root = view,
+		.mask = mask,
 		.layouts = must_allocate(json_array()),
 		.functions = must_allocate(json_array()),
 	};

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * How much of a program c2c examined, and why not the rest. "No sharing" may be said only of what
+ * was examined, so a report with too little coverage is inconclusive.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+
+enum sample_fate {
+	SAMPLE_EXAMINED, /* its access has an address, or it had no access to shared memory */
+	SAMPLE_IN_KERNEL,
+	SAMPLE_NOT_TAKEN, /* the recording does not say whether the thread ran in the kernel or
+			     slept */
+	SAMPLE_IN_GENERATED_CODE,
+	SAMPLE_IN_MISSING_BINARY,
+	SAMPLE_IN_UNDECODED_CODE,
+	SAMPLE_WITHOUT_ADDRESS,
+	SAMPLE_FROM_ZEN3,
+	SAMPLE_WITHOUT_LOADS,
+	SAMPLE_FATES,
+};
+
+/* Counts samples, and for time that was not sampled, the samples that it would have had. */
+struct coverage {
+	u64 of[SAMPLE_FATES];
+};
+
+u64 coverage__total(const struct coverage *coverage);
+
+static inline double coverage__percent(const struct coverage *coverage)
+{
+	return percent_of(coverage->of[SAMPLE_EXAMINED], coverage__total(coverage));
+}
+
+/* Whether most of the samples were examined. */
+static inline bool coverage__suffices(const struct coverage *coverage)
+{
+	return coverage__percent(coverage) > 50;
+}
+
+/* Appends a sentence on what was examined and what was not. @whole is as in "the CPU time". */
+void coverage__describe(const struct coverage *coverage, const char *whole, struct strbuf *out);
+
+/* What to do about the largest part that was not examined, as a sentence. */
+const char *coverage__remedy(const struct coverage *coverage);

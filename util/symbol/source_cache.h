@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps the source files of a build in its entry of the build-id cache, so that an older recording
+ * is shown against the text that was compiled, and not against a later edit of it.
+ *
+ * DWARF does not say what a file's contents were. A file is taken for the one that was compiled if
+ * it has not been modified since the binary was linked. Its item is "source.HASH.NAME", where HASH
+ * is of its path as DWARF spells it.
+ */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/build_id.h"
+#include "base/error.h"
+
+/* DWARF can name any file. */
+enum {
+	SOURCE_SIZE_LIMIT = 64 << 20
+};
+
+/* The path of the copy of @source, for the caller to free; NULL if the cache lacks it. */
+char *source_cache__find(const struct build_id *id, const char *source);
+
+/* Whether @path is outside the folders that a distribution's packages fill. */
+bool path__is_users_own(const char *path);
+
+struct source_search {
+	const char *binary; /* its recorded path */
+	struct build_id id;
+	const u64 *offsets; /* in its file, of code that was sampled */
+	size_t offset_count;
+};
+
+/* Stores the user's files that went into the units of that code. The cache must have the binary. */
+MUST_CHECK struct error *source_cache__store(const struct source_search *search);
