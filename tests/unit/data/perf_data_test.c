@@ -148,7 +148,7 @@ TEST(a_file_cut_anywhere_keeps_its_whole_records)
 			size_t count = count_samples(&reading);
 
 			/* One compressed record completes several samples. */
-			assert_in_range(before - count, 0, form->compression ? 2 : 1);
+			assert_between(before - count, 0, form->compression ? 2 : 1);
 			assert_true(form->is_pipe || reading.data->tail_is_lost);
 			before = count;
 		}

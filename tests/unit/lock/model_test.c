@@ -196,7 +196,7 @@ static int compare_lengths(const void *a, const void *b)
 
 static void assert_near(u64 actual, u64 expected)
 {
-	assert_in_range(actual, expected - expected / 100, expected + expected / 100);
+	assert_between(actual, expected - expected / 100, expected + expected / 100);
 }
 
 static void assert_lock_matches(const struct world *world, const struct lock_row *row)

@@ -206,9 +206,9 @@ static void never_loops_on_random_stacks(void **state)
 			words[i] = seed__draw(&seed, 2) ? code[seed__draw(&seed, ARRAY_SIZE(code))]
 							: SLOT(seed__draw(&seed, STACK_WORDS + 4)) -
 								  SLOT(2) + STACK;
-		assert_in_range(unwind(fixture, code[round % ARRAY_SIZE(code)] - 1,
-				       SLOT(seed__draw(&seed, STACK_WORDS)), words, STACK_WORDS),
-				1, 2 * STACK_WORDS);
+		assert_between(unwind(fixture, code[round % ARRAY_SIZE(code)] - 1,
+				      SLOT(seed__draw(&seed, STACK_WORDS)), words, STACK_WORDS),
+			       1, 2 * STACK_WORDS);
 	}
 }
 

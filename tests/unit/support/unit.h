@@ -28,6 +28,15 @@ static inline void outcome__free(struct error **error)
 
 #define assert_succeeds(call) assert_outcome(call, "")
 
+/* Both bounds are allowed. cmocka 1 and 2 have no such assertion in common. */
+#define assert_between(value, least, most)                                                      \
+	do {                                                                                    \
+		const u64 value_ = (u64)(value), least_ = (u64)(least), most_ = (u64)(most);    \
+		if (value_ < least_ || value_ > most_)                                          \
+			fail_msg("%s is %" PRIu64 ", not from %" PRIu64 " to %" PRIu64, #value, \
+				 value_, least_, most_);                                        \
+	} while (0)
+
 /* A number below @limit, from a linear congruential generator. */
 static inline u32 seed__draw(u64 *seed, u32 limit)
 {

@@ -84,8 +84,8 @@ TEST(any_bytes_become_instructions_with_text)
 		AUTO_DISASSEMBLY disassembly = { 0 };
 
 		assert_succeeds(add(&disassembly, machines[m], bytes, sizeof(bytes)));
-		assert_in_range(vector__last(&disassembly.instructions)->address - 0x1000,
-				sizeof(bytes) - 15, sizeof(bytes) - 1);
+		assert_between(vector__last(&disassembly.instructions)->address - 0x1000,
+			       sizeof(bytes) - 15, sizeof(bytes) - 1);
 		for (size_t i = 0; i < disassembly.instructions.count; i++)
 			assert_true(*disassembly__text(&disassembly, i));
 	}

@@ -130,7 +130,7 @@ TEST(variables_and_lines_are_found)
 	struct source_line line = dso__line_at(fixture.dso, address);
 
 	assert_string_equal(basename(line.file), "dso_test.c");
-	assert_in_range(line.line, t() - 1, t() + 1);
+	assert_between(line.line, t() - 1, t() + 1);
 }
 
 TEST(a_file_with_another_build_id_answers_nothing)
