@@ -46,7 +46,6 @@ struct reader {
 	struct span_by_thread spans;
 	struct sighting previous;
 	u64 sampled_ns;
-	bool saw_several_cpus;
 	struct resolver resolver;
 };
 
@@ -220,7 +219,7 @@ static void count_sample(struct reader *reader, const struct timer_item *item,
 			      : item->mask	 ? recovery__last_fate(reader->recovery)
 						 : SAMPLE_IN_UNDECODED_CODE]++;
 	evidence->timer.interleaved += previous->cpu == now->cpu && previous->thread != now->thread;
-	reader->saw_several_cpus |= previous->cpu != now->cpu || now->cpu == ID_UNKNOWN;
+	evidence->timer.cpu_changes += previous->cpu != now->cpu || now->cpu == ID_UNKNOWN;
 	reader->sampled_ns += item->period_ns;
 	reader->previous = *now;
 }
@@ -256,7 +255,7 @@ static struct error *consume(void *context, u64 time, const void *bytes, size_t 
 static u64 longest_cpu_time(const struct reader *reader)
 {
 	const struct session *session = reader->evidence->session;
-	u64 cpus = reader->saw_several_cpus ? session->data->env.cpus_online : 1;
+	u64 cpus = reader->evidence->timer.cpu_changes ? session->data->env.cpus_online : 1;
 	u64 wall_ns = session->totals.last_sample_time - session->totals.first_sample_time, sum = 0;
 
 	map__for_each(span, &reader->spans)
@@ -318,7 +317,6 @@ struct error *evidence__read_timer(struct evidence *evidence)
 
 	evidence->is_timed = true;
 	evidence->samples = evidence->timer.samples;
-	evidence->ran_on_one_cpu = !reader->saw_several_cpus;
 	add_unsampled_time(reader);
 	recovery__delete(reader->recovery);
 	recent_by_line__exit(&reader->lines);

@@ -29,6 +29,7 @@ struct timer_totals {
 	u64 samples;
 	u64 with_address; /* that blame an access */
 	u64 interleaved;  /* that follow another thread's on the same CPU */
+	u64 cpu_changes;  /* that follow one on another CPU, or on an unknown one */
 	u64 parallel;	  /* that overlap a sample of any other thread's */
 };
 
@@ -43,7 +44,6 @@ struct evidence {
 
 	bool is_timed; /* and then: */
 	struct timer_totals timer;
-	bool ran_on_one_cpu;
 	struct line_overlaps line_overlaps;
 	struct code_overlaps code_overlaps;
 };

@@ -144,7 +144,8 @@ static void tell(const struct findings *findings, const struct finding *finding,
 /* Threads that took turns on one CPU shared nothing there, but might on several. */
 static bool lacked_cpus(const struct evidence *evidence)
 {
-	return evidence->ran_on_one_cpu && evidence->timer.interleaved >= FEWEST_TURNS;
+	return evidence->timer.cpu_changes < FEWEST_TURNS &&
+	       evidence->timer.interleaved >= FEWEST_TURNS;
 }
 
 const char *findings__doubt(const struct findings *findings)

@@ -189,7 +189,7 @@ TEST(a_kernel_without_symbols_says_why)
 		{ NULL, "not the one that is running" },
 		{ "0000000000000000 T _text\n0000000000000000 T schedule\n", "kptr_restrict" },
 		{ "hello\n", "has no symbols" },
-		{ "\x1f\x8b\x08", "cut off or damaged" },
+		{ "\x1f\x8b\x08\x08time\x02\x03name", "cut off or damaged" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
