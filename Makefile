@@ -1,4 +1,4 @@
-# Builds perfline into $(O). Each folder's Build file lists its objects and its subfolders.
+# Builds perfline into $(O). The Build file of each folder lists its objects and its subfolders.
 #
 #   make                   build/perfline, and the link build/perf
 #   make test              every test; T='map lock' runs the test files of those names
@@ -63,7 +63,7 @@ objects = $(eval obj-y :=)$(eval include $1Build)$(foreach entry,$(obj-y), \
 	$(if $(filter %/,$(entry)),$(call objects,$1$(entry)),$(O)/$1$(entry)))
 
 MAIN := $(O)/builtin/main.o
-LIBRARY_OBJECTS := $(filter-out $(MAIN),$(call objects,util/) $(call objects,builtin/))
+LIBRARY_OBJECTS := $(filter-out $(MAIN),$(call objects,))
 SUPPORT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard tests/unit/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*/*_test.c))
 FUZZ_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/fuzz/*_fuzz.c))
@@ -144,7 +144,7 @@ $(FUZZ_TESTS): %: %.o $(FUZZ_REPLAY) $(O)/libperfline.a $(LIBPERF_ARCHIVES) $(DE
 $(O)/%_fuzz: $(O)/tests/fuzz/%_fuzz.o $(O)/libperfline.a $(LIBPERF_ARCHIVES)
 	$(call step,LINK) $(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(O)/libperfline.a: $(LIBRARY_OBJECTS) $(wildcard builtin/Build util/Build util/*/Build)
+$(O)/libperfline.a: $(LIBRARY_OBJECTS) Build $(shell find builtin util -name Build)
 	$(call step,AR) $(RM) $@ && $(AR) rcs $@ $(LIBRARY_OBJECTS)
 
 $(LIBPERF_ARCHIVES) &: tools/build-libperf
@@ -186,7 +186,7 @@ $(O)/librefcnt.a: $(REFCNT_OBJECTS) $(O)/refcnt/layers.a util/refcnt/Build
 		$(OBJCOPY) --wildcard --keep-global-symbol='refcnt__*' $(O)/refcnt/whole.o && \
 		$(RM) $@ && $(AR) rcs $@ $(O)/refcnt/whole.o
 
-$(O)/refcnt/layers.a: $(REFCNT_LAYERS) util/base/Build util/symbol/Build
+$(O)/refcnt/layers.a: $(REFCNT_LAYERS) $(shell find util/base util/symbol -name Build)
 	$(call step,AR) $(RM) $@ && $(AR) rcs $@ $(REFCNT_LAYERS)
 
 $(O)/refcnt/%.o: %.c $(O)/refcnt/flags

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perfline annotate: the instructions and source lines on which samples fell. */
 #include <unistd.h>
 
-#include "builtin/annotate-text.h"
-#include "builtin/linking.h"
+#include "builtin/annotate/text.h"
+#include "builtin/builtin.h"
+#include "cli/cross_links.h"
 
 enum grouping {
 	GROUP_AS_RECORDED,
@@ -22,7 +24,6 @@ struct annotate_settings {
 	struct annotate_style style;
 	enum grouping grouping;
 	enum coloring coloring;
-	struct sample_filter_options samples;
 	struct annotate_options options;
 	bool callees;
 };
@@ -80,7 +81,7 @@ static struct error *parse_syntax(void *is_intel, const char *text)
 }
 
 #define SETTING(member) offsetof(struct annotate_settings, member)
-#define SYMBOLS(member) SETTING(reporting.session.symbols.member)
+#define SYMBOLS(member) SETTING(reporting.input.session.symbols.member)
 
 static const struct option_row annotate_options[] = {
 	OPT_STRING('d', "dsos", SETTING(filter.dsos), "DSO[,DSO...]",
@@ -100,7 +101,8 @@ static const struct option_row annotate_options[] = {
 		     parse_percent_type),
 	OPT_DECIMAL(0, "percent-limit", SETTING(options.percent_limit), "PERCENT",
 		    "leave out functions with less of the recording"),
-	OPT_STRING('C', "cpu", SETTING(samples.cpus), "CPUS", "only the samples of these CPUs"),
+	OPT_STRING('C', "cpu", SETTING(reporting.input.filter.cpus), "CPUS",
+		   "only the samples of these CPUs"),
 	OPT_FLAG(0, "source-view", SETTING(style.source_view),
 		 "show source alone, with inlined code's cost on the calling line"),
 	OPT_FLAG(0, "expand", SETTING(style.expands_inlined),
@@ -154,10 +156,10 @@ static struct event_range events_from(const struct annotate_settings *settings,
 
 static struct error *show(struct annotate_settings *settings, struct annotator *annotator)
 {
-	const struct evlist *evlist = &annotator->session->data->evlist;
+	const struct evlist *evlist = &annotator->input->session->data->evlist;
 	const struct text_layout layout = { annotate_text__print, &settings->style };
 
-	settings->style.machine = annotator->session->machine;
+	settings->style.namer = &annotator->input->namer;
 	if (settings->reporting.format == OUTPUT_TEXT && !settings->style.full_paths &&
 	    (settings->style.print_lines || settings->style.source_view))
 		annotator__add_files(annotator);
@@ -192,7 +194,7 @@ static void settle(struct annotate_settings *settings)
 	style->source_view |= style->expands_inlined;
 	style->percent_type = options->listing.percent_type;
 	style->has_colors = wants_colors(settings->coloring);
-	options->sources.symfs = settings->reporting.session.symbols.symfs;
+	options->sources.symfs = settings->reporting.input.session.symbols.symfs;
 	options->no_source_view =
 		!style->source_view && (settings->reporting.format == OUTPUT_TEXT ||
 					settings->reporting.format == OUTPUT_CSV);
@@ -200,12 +202,24 @@ static void settle(struct annotate_settings *settings)
 	options->lists_callers = settings->filter.symbol;
 }
 
+/* Each frame has its source line, which is what tells these stacks from those of `report`. */
+static struct error *export_stacks(const struct annotate_settings *settings,
+				   struct analysis_input *input)
+{
+	const struct report_options options = {
+		.graph.key = GRAPH_BY_LINE,
+		.dsos = settings->filter.dsos,
+		.symbol = settings->filter.symbol,
+	};
+
+	return reporting__export_samples(&settings->reporting, input, &options);
+}
+
 static struct error *run_annotate(void *context, struct invocation *invocation)
 {
 	struct annotate_settings *settings = context;
-	AUTO_SESSION *session = NULL;
+	AUTO_ANALYSIS_INPUT input = { 0 };
 	AUTO_ANNOTATOR annotator = { 0 };
-	GUARD(sample_filter__exit) struct sample_filter samples = { 0 };
 
 	if (invocation->operand_count + !!settings->filter.symbol > 1)
 		return error__usage("name one symbol at most");
@@ -214,14 +228,14 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 	if (settings->options.sources.strip && !settings->options.sources.prefix)
 		return error__usage("--prefix-strip needs --prefix");
 
-	TRY(sample_filter__init(&samples, &settings->samples));
 	settings->reporting.prefers_browser = !settings->style.is_compact;
-	TRY(reporting__open(&settings->reporting, invocation, &session));
+	TRY(reporting__open(&settings->reporting, invocation, &input));
+	if (reporting__exports_stacks(&settings->reporting))
+		return export_stacks(settings, &input);
 	settle(settings);
-	TRY(sample_filter__check(&samples, session));
-	annotator__init(&annotator, session, &settings->options);
-	TRY(profile__count(&annotator.profile, session, &samples, !settings->options.no_callees));
-	TRY(profile__choose(&annotator.profile, session, &settings->filter));
+	annotator__init(&annotator, &input, &settings->options);
+	TRY(profile__count(&annotator.profile, &input, !settings->options.no_callees));
+	TRY(profile__choose(&annotator.profile, input.session, &settings->filter));
 	return show(settings, &annotator);
 }
 

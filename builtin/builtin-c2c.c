@@ -1,52 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfline c2c: the cache lines that cores take from each other. */
-#include "builtin/c2c-findings.h"
-#include "builtin/c2c-record.h"
-#include "builtin/c2c-text.h"
-#include "c2c/evidence.h"
+#include "builtin/builtin.h"
+#include "builtin/c2c/text.h"
+#include "c2c/analysis.h"
+#include "cli/cross_links.h"
+#include "cli/record_command.h"
+#include "record/sources/memory.h"
+
+struct sharing_limit {
+	bool is_set;
+	double percent;
+};
 
 struct c2c_settings {
 	struct reporting reporting;
-	bool stats;
 	struct c2c_options tables;
 	struct sharing_limit limit;
-	struct c2c_recording recording;
+	struct record_command recording;
+	struct memory_options memory;
 };
-
-#define SETTING(member) offsetof(struct c2c_settings, member)
 
 static struct error *run_report(void *given, struct invocation *invocation)
 {
 	struct c2c_settings *settings = given;
-	enum c2c_scope scope = settings->stats ? C2C_SCOPE_STATISTICS : C2C_SCOPE_LINES;
-	AUTO_SESSION *session = NULL;
-	AUTO_C2C c2c = { .options = settings->tables };
-	struct text_layout layout = c2c_text_layout(&c2c.options);
+	struct reporting *reporting = &settings->reporting;
+	AUTO_ANALYSIS_INPUT input = { 0 };
+	AUTO_C2C_ANALYSIS analysis = { 0 };
 	AUTO_VIEW view = { 0 };
 
-	if (settings->stats && settings->limit.is_set)
+	if (settings->tables.only_statistics && settings->limit.is_set)
 		return error__usage(
 			"--stats makes no findings for --fail-above to judge; give one");
-	settings->reporting.prefers_browser = !settings->stats && !settings->limit.is_set;
-	TRY(reporting__open(&settings->reporting, invocation, &session));
-	if (evidence__is_timed(&session->data->evlist))
-		return c2c_findings__show_timed(&settings->reporting, session, &settings->limit);
+	reporting->prefers_browser = !settings->tables.only_statistics && !settings->limit.is_set;
+	settings->tables.exports_stacks = reporting__exports_stacks(reporting);
+	TRY(reporting__open(reporting, invocation, &input));
+	TRY(c2c_analysis__run(&analysis, &input, &settings->tables));
 
-	TRY(c2c__analyse(&c2c, session, scope));
-	c2c__view(&c2c, scope, &view);
-	if (settings->stats)
-		return reporting__show(&settings->reporting, &view, &layout);
-	return c2c_findings__show_after(&settings->reporting, &c2c, &view, &layout,
-					&settings->limit);
+	const struct c2c_text text = { &analysis.tables.options,
+				       c2c_analysis__view(&analysis, &view) };
+
+	TRY(reporting__show_linked(reporting, &input, "c2c report", &view,
+				   &(struct text_layout){ c2c_text__print, &text }));
+	return settings->limit.is_set
+		       ? c2c_analysis__check_limit(&analysis, settings->limit.percent)
+		       : NULL;
 }
 
-static struct error *run_record(void *settings, struct invocation *invocation)
+static struct error *run_record(void *given, struct invocation *invocation)
 {
-	return c2c_recording__run(&((struct c2c_settings *)settings)->recording, invocation);
+	struct c2c_settings *settings = given;
+	AUTO_SOURCES sources = { 0 };
+
+	vector__push(&sources, memory_source(&settings->memory));
+	return record_command__run(&settings->recording, &sources, invocation);
 }
+
+static struct error *sharing_limit__parse(void *limit, const char *text)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (end == text || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= 100))
+		return error__usage("'%s' is not a percentage", text);
+	*(struct sharing_limit *)limit = (struct sharing_limit){ true, percent };
+	return NULL;
+}
+
+#define SETTING(member) offsetof(struct c2c_settings, member)
 
 static const struct option_row record_options[] = {
-	OPT_INCLUDE(SETTING(recording), c2c_recording_options),
+	OPT_NUMBER('l', "ldlat", SETTING(memory.latency), "CYCLES",
+		   "sample only loads that take this long (default: 30)"),
+	OPT_FLAG('u', "all-user", SETTING(memory.only_user), "sample user space only"),
+	OPT_FLAG('k', "all-kernel", SETTING(memory.only_kernel), "sample the kernel only"),
+	OPT_FLAG(0, "timer", SETTING(memory.forces_timer),
+		 "sample on a timer, even where the hardware can sample memory"),
+	OPT_INCLUDE(SETTING(recording), recording_options),
 	OPT_END,
 };
 
@@ -62,7 +91,8 @@ static const struct command record_subcommand = {
 
 static const struct option_row report_options[] = {
 	OPT_INCLUDE(SETTING(reporting), reporting_options),
-	OPT_FLAG(0, "stats", SETTING(stats), "show the statistics, without the tables of lines"),
+	OPT_FLAG(0, "stats", SETTING(tables.only_statistics),
+		 "show the statistics, without the tables of lines"),
 	OPT_CALLBACK(0, "fail-above", SETTING(limit), "PERCENT",
 		     "exit 1 if false sharing with evidence of cost has a larger share",
 		     sharing_limit__parse),
@@ -75,7 +105,7 @@ static const struct option_row report_options[] = {
 		    "show each node's shares; twice, its CPUs"),
 	OPT_FLAG('g', "call-graph", SETTING(tables.call_chains),
 		 "show the call chains under each offset"),
-	OPT_STRING('k', "vmlinux", SETTING(reporting.session.symbols.vmlinux), "FILE",
+	OPT_STRING('k', "vmlinux", SETTING(reporting.input.session.symbols.vmlinux), "FILE",
 		   "the recorded kernel, for its symbols and lines"),
 	OPT_FLAG(0, "double-cl", SETTING(tables.double_lines),
 		 "take each pair of adjacent lines as one"),

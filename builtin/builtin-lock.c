@@ -3,52 +3,56 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "builtin/linking.h"
-#include "builtin/lock-record.h"
-#include "builtin/lock-text.h"
-#include "builtin/script.h"
+#include "builtin/builtin.h"
+#include "builtin/lock/text.h"
+#include "cli/cross_links.h"
+#include "cli/record_command.h"
 #include "lock/lock_view.h"
+#include "record/sources/futex_state.h"
+#include "record/sources/locks.h"
 
 enum {
-	USUAL_STACK_FRAMES = 8
+	USUAL_STACK_FRAMES = 8,
+	LOCK_RING_SIZE = 16 << 20,
+	DISTORTING_RATE = 50000, /* at a microsecond or two each, up to a tenth of a CPU */
 };
 
 struct lock_settings {
-	struct reporting reporting;
-	struct lock_recording recording;
-	struct script_settings script;
+	struct script_settings script; /* with the options of every report */
+	struct record_command recording;
+	struct lock_source_options source;
 	struct lock_summary_options summary;
 	struct lock_view_options view;
 	enum lock_column order;
 	const char *separator;
 	unsigned int entries, max_stack, stack_skip;
-	bool dumps, by_thread, by_owner, lists_instances, is_live;
+	bool by_thread, by_owner, lists_instances, is_live;
 };
 
 /* A recording, read for its locks. */
-struct reading {
-	struct session *session;
+struct lock_input {
+	struct analysis_input input;
 	struct lock_profile profile;
 };
 
-static void reading__exit(struct reading *reading)
+static void lock_input__exit(struct lock_input *reading)
 {
 	lock_profile__exit(&reading->profile);
-	session__close(&reading->session);
+	analysis_input__close(&reading->input);
 }
 
-static struct error *reading__init(struct reading *reading, struct lock_settings *settings,
-				   struct invocation *invocation)
+static struct error *lock_input__init(struct lock_input *reading, struct lock_settings *settings,
+				      struct invocation *invocation)
 {
 	struct lock_column_list wanted = settings->view.fields;
 
 	lock_column_list__add(&wanted, settings->order);
-	settings->reporting.session.needs_gaps = true;
-	TRY(reporting__open(&settings->reporting, invocation, &reading->session));
+	settings->script.reporting.input.session.needs_gaps = true;
+	TRY(reporting__open(&settings->script.reporting, invocation, &reading->input));
 	return lock_profile__collect(
-		&reading->profile, reading->session,
+		&reading->profile, &reading->input,
 		&(struct lock_profile_options){
-			.times_holds = settings->reporting.format != OUTPUT_TEXT ||
+			.times_holds = settings->script.reporting.format != OUTPUT_TEXT ||
 				       lock_column_list__has_holds(&wanted),
 			.skipped_frames = settings->stack_skip,
 		});
@@ -56,11 +60,11 @@ static struct error *reading__init(struct reading *reading, struct lock_settings
 
 static struct error *show_summary(struct lock_settings *settings, struct invocation *invocation)
 {
-	GUARD(reading__exit) struct reading reading = { 0 };
+	GUARD(lock_input__exit) struct lock_input reading = { 0 };
 
-	if (settings->dumps)
-		return dump__run(&settings->reporting, invocation);
-	TRY(reading__init(&reading, settings, invocation));
+	if (settings->script.dumps)
+		return dump__run(&settings->script.reporting, invocation);
+	TRY(lock_input__init(&reading, settings, invocation));
 
 	/* A free lock in user space is taken unseen, so acquisitions would rank nothing. */
 	bool ranks_by_wait = settings->view.contention || reading.profile.has_futexes;
@@ -77,7 +81,7 @@ static struct error *show_summary(struct lock_settings *settings, struct invocat
 	struct lock_view source = { &summary, settings->view };
 
 	lock_view__build(&source, &view);
-	return reporting__show_linked(&settings->reporting, reading.session,
+	return reporting__show_linked(&settings->script.reporting, &reading.input,
 				      settings->view.contention ? "lock contention" : "lock report",
 				      &view, settings->separator ? &separated : NULL);
 }
@@ -90,20 +94,35 @@ static struct error *run_report(void *chosen, struct invocation *invocation)
 	return show_summary(settings, invocation);
 }
 
+static struct error *run_record(void *chosen, struct invocation *invocation)
+{
+	struct lock_settings *settings = chosen;
+	struct record_settings *recording = &settings->recording.settings;
+	AUTO_SOURCES sources = { 0 };
+
+	recording->usual_ring_size = LOCK_RING_SIZE;
+	recording->distorting_rate = DISTORTING_RATE;
+	if (!recording->has_compression_level)
+		recording->compression_level = 1;
+	vector__push(&sources, lock_source(&settings->source));
+	vector__push(&sources, futex_state_source());
+	return record_command__run(&settings->recording, &sources, invocation);
+}
+
 /* Records to a file of its own, which is gone afterwards. */
 static struct error *record_and_show(struct lock_settings *settings, struct invocation *invocation)
 {
 	AUTO_FREE char *path = NULL;
 	bool was_quiet = invocation->quiet;
 
-	if (settings->reporting.session.input)
+	if (settings->script.reporting.input.session.input)
 		return error__usage(
 			"-i names a recording to read, so there is nothing to record; give one or the other");
 	TRY(file__make_temporary(&path));
-	settings->recording.recording.settings.output = settings->reporting.session.input = path;
-	settings->recording.recording.skips_cache = invocation->quiet = true;
+	settings->recording.settings.output = settings->script.reporting.input.session.input = path;
+	settings->recording.skips_cache = invocation->quiet = true;
 
-	struct error *error = lock_recording__run(&settings->recording, invocation);
+	struct error *error = run_record(settings, invocation);
 
 	invocation->quiet = was_quiet;
 	error = error ?: show_summary(settings, invocation);
@@ -114,7 +133,7 @@ static struct error *record_and_show(struct lock_settings *settings, struct invo
 static struct error *run_contention(void *chosen, struct invocation *invocation)
 {
 	struct lock_settings *settings = chosen;
-	const struct record_settings *target = &settings->recording.recording.settings;
+	struct record_settings *target = &settings->recording.settings;
 	bool by_lock = settings->summary.splits_user_locks;
 
 	if (by_lock && (settings->by_thread || settings->by_owner))
@@ -131,8 +150,12 @@ static struct error *run_contention(void *chosen, struct invocation *invocation)
 	settings->view.has_plain_symbol = settings->separator;
 	settings->view.stack_frames =
 		invocation->verbose ? settings->max_stack ?: USUAL_STACK_FRAMES : 0;
+
+	/* With a recording to read, --tid chooses among its threads. */
+	if (settings->script.reporting.input.session.input)
+		settings->script.reporting.input.filter.tids = MOVE(target->tids);
 	if (invocation->operand_count || record_settings__attaches(target) || target->all_cpus ||
-	    target->cpus || (settings->is_live && !settings->reporting.session.input))
+	    target->cpus || (settings->is_live && !settings->script.reporting.input.session.input))
 		return record_and_show(settings, invocation);
 	return show_summary(settings, invocation);
 }
@@ -140,11 +163,11 @@ static struct error *run_contention(void *chosen, struct invocation *invocation)
 static struct error *run_info(void *chosen, struct invocation *invocation)
 {
 	struct lock_settings *settings = chosen;
-	GUARD(reading__exit) struct reading reading = { 0 };
+	GUARD(lock_input__exit) struct lock_input reading = { 0 };
 
-	if (settings->dumps)
-		return dump__run(&settings->reporting, invocation);
-	TRY(reading__init(&reading, settings, invocation));
+	if (settings->script.dumps)
+		return dump__run(&settings->script.reporting, invocation);
+	TRY(lock_input__init(&reading, settings, invocation));
 
 	GUARD(lock_summary__exit) struct lock_summary threads, locks;
 	AUTO_VIEW view = { 0 };
@@ -159,21 +182,12 @@ static struct error *run_info(void *chosen, struct invocation *invocation)
 		lock_view__add_threads(&threads, &view);
 	if (settings->lists_instances || !settings->by_thread)
 		lock_view__add_instances(&locks, &view);
-	return reporting__show(&settings->reporting, &view, &lock_info_layout);
+	return reporting__show(&settings->script.reporting, &view, &lock_info_layout);
 }
 
 static struct error *run_script(void *chosen, struct invocation *invocation)
 {
-	struct lock_settings *settings = chosen;
-
-	if (settings->dumps)
-		return dump__run(&settings->reporting, invocation);
-	return script__run(&settings->reporting, &settings->script, invocation);
-}
-
-static struct error *run_record(void *chosen, struct invocation *invocation)
-{
-	return lock_recording__run(&((struct lock_settings *)chosen)->recording, invocation);
+	return script__run(&((struct lock_settings *)chosen)->script, invocation);
 }
 
 static struct error *parse_order(void *order, const char *text)
@@ -192,6 +206,15 @@ static struct error *parse_types(void *types, const char *text)
 }
 
 #define AT(member) offsetof(struct lock_settings, member)
+
+static const struct option_row record_options[] = {
+	OPT_FLAG(0, "no-holders", AT(source.skips_holders),
+		 "don't record who holds the kernel's locks, which costs less"),
+	OPT_REFUSED('F', "freq", "every lock event is needed"),
+	OPT_REFUSED('c', "count", "every lock event is needed"),
+	OPT_INCLUDE(AT(recording), recording_options),
+	OPT_END,
+};
 
 static const struct option_row table_options[] = {
 	OPT_CALLBACK('k', "key", AT(order), "FIELD", "sort by this field", parse_order),
@@ -228,7 +251,7 @@ static const struct option_row contention_options[] = {
 		   "print plain numbers, separated by TEXT"),
 	OPT_NUMBER(0, "max-stack", AT(max_stack), "FRAMES",
 		   "with -v, show so many frames of each row's stack (default: 8)"),
-	OPT_INCLUDE(AT(recording.recording.settings), target_options),
+	OPT_INCLUDE(AT(recording.settings), target_options),
 	OPT_FLAG('b', "use-bpf", AT(is_live), "record and report in one step, which needs no BPF"),
 	OPT_REFUSED('G', "cgroup-filter", NULL),
 	OPT_REFUSED('M', "map-nr-entries", "there is no limit to raise"),
@@ -243,10 +266,11 @@ static const struct option_row info_options[] = {
 };
 
 static const struct option_row lock_options[] = {
-	OPT_INCLUDE(AT(reporting), reporting_options),
-	OPT_FLAG('D', "dump-raw-trace", AT(dumps), "print the records as they stand in the file"),
-	OPT_STRING(0, "output", AT(reporting.output), "FILE", "write the report to FILE"),
-	OPT_STRING(0, "vmlinux", AT(reporting.session.symbols.vmlinux), "FILE",
+	OPT_INCLUDE(AT(script.reporting), reporting_options),
+	OPT_FLAG('D', "dump-raw-trace", AT(script.dumps),
+		 "print the records as they stand in the file"),
+	OPT_STRING(0, "output", AT(script.reporting.output), "FILE", "write the report to FILE"),
+	OPT_STRING(0, "vmlinux", AT(script.reporting.input.session.symbols.vmlinux), "FILE",
 		   "the recorded kernel, for its symbols and lines"),
 	OPT_END,
 };
@@ -257,8 +281,7 @@ static const struct command record_subcommand = {
 	.operands = "[--] [COMMAND [ARGUMENT...]]",
 	.runs_workload = true,
 	.stands_alone = true,
-	.options = (const struct option_row[]){ OPT_INCLUDE(AT(recording), lock_recording_options),
-						OPT_END },
+	.options = record_options,
 	.run = run_record,
 };
 

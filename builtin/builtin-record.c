@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfline record: samples a command, running processes or the whole machine into a file. */
-#include "builtin/recording.h"
-
-static struct error *choose_default(void *context UNUSED, struct record_settings *settings UNUSED,
-				    event_list *events, struct notes *notes UNUSED)
-{
-	return events->count ? NULL
-			     : event_list__parse(events, &(struct event_sources){ 0 }, "cycles:P");
-}
+#include "builtin/builtin.h"
+#include "cli/record_command.h"
+#include "record/sources/cycles.h"
 
 static struct error *run_record(void *recording, struct invocation *invocation)
 {
-	return recording__run(recording, (struct event_chooser){ choose_default, NULL },
-			      invocation);
+	AUTO_SOURCES sources = { 0 };
+
+	vector__push(&sources, cycles_source());
+	return record_command__run(recording, &sources, invocation);
 }
 
 const struct command record_command = {
@@ -21,6 +18,6 @@ const struct command record_command = {
 	.operands = "[--] [COMMAND [ARGUMENT...]]",
 	.runs_workload = true,
 	.options = recording_options,
-	.settings_size = sizeof(struct recording),
+	.settings_size = sizeof(struct record_command),
 	.run = run_record,
 };

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfline report: see Documentation/perfline-report.md. */
-#include "builtin/header-text.h"
-#include "builtin/linking.h"
-#include "builtin/report-text.h"
-#include "builtin/script.h"
-#include "builtin/stats-text.h"
+#include "builtin/builtin.h"
+#include "builtin/report/header_text.h"
+#include "builtin/report/stats_text.h"
+#include "builtin/report/text.h"
+#include "cli/cross_links.h"
 #include "report/report_view.h"
 
 struct report_settings {
@@ -23,14 +23,14 @@ static struct error *show_stats(const struct reporting *reporting, struct sessio
 	return reporting__show(reporting, view, &(struct text_layout){ stats__print, &stats });
 }
 
-static struct error *show_report(const struct report_settings *settings, struct session *session,
-				 struct view *view)
+static struct error *show_report(const struct report_settings *settings,
+				 struct analysis_input *input, struct view *view)
 {
 	AUTO_REPORT report = { 0 };
 
-	TRY(report__build(&report, session, &settings->report));
+	TRY(report__build(&report, input, &settings->report));
 	report__add_to_view(&report, view);
-	return reporting__show_linked(&settings->reporting, session, "report", view,
+	return reporting__show_linked(&settings->reporting, input, "report", view,
 				      &(struct text_layout){ report__print, &report });
 }
 
@@ -38,24 +38,24 @@ static struct error *run_report(void *context, struct invocation *invocation)
 {
 	struct report_settings *settings = context;
 	struct reporting *reporting = &settings->reporting;
-	AUTO_SESSION *session = NULL;
+	AUTO_ANALYSIS_INPUT input = { 0 };
 	AUTO_VIEW view = { 0 };
 
 	if (settings->dumps)
 		return dump__run(reporting, invocation);
 	reporting->prefers_browser = !settings->stats && !settings->header_only;
-	TRY(reporting__open(reporting, invocation, &session));
+	TRY(reporting__open(reporting, invocation, &input));
 	if (settings->header || settings->header_only) {
 		if (reporting->format == OUTPUT_TEXT)
-			header__print(session, stdout);
+			header__print(input.session, stdout);
 		else
-			header__add_to_view(session, &view);
+			header__add_to_view(input.session, &view);
 	}
 	if (settings->header_only)
 		return reporting__show(reporting, &view, NULL);
 	if (settings->stats)
-		return show_stats(reporting, session, &view);
-	return show_report(settings, session, &view);
+		return show_stats(reporting, input.session, &view);
+	return show_report(settings, &input, &view);
 }
 
 #define AT(member) offsetof(struct report_settings, member)
@@ -76,18 +76,17 @@ static const struct option_row report_command_options[] = {
 	OPT_FLAG(0, "show-total-period", AT(report.shows_period), "add a column of periods"),
 	OPT_DECIMAL(0, "percent-limit", AT(report.percent_limit), "PERCENT",
 		    "hide rows below this"),
-	OPT_STRING('c', "comms", AT(report.filter.comms), "NAMES",
+	OPT_STRING('c', "comms", AT(reporting.input.filter.comms), "NAMES",
 		   "only samples of these commands"),
-	OPT_STRING(0, "pid", AT(report.filter.pids), "PIDS", "only samples of these processes"),
-	OPT_STRING(0, "tid", AT(report.filter.tids), "TIDS", "only samples of these threads"),
+	OPT_STRING(0, "pid", AT(reporting.input.filter.pids), "PIDS",
+		   "only samples of these processes"),
 	OPT_STRING('d', "dsos", AT(report.dsos), "NAMES", "only samples in these binaries"),
 	OPT_STRING('S', "symbols", AT(report.symbols), "NAMES", "only samples in these functions"),
-	OPT_STRING('C', "cpu", AT(report.filter.cpus), "CPUS", "only samples on these CPUs"),
-	OPT_STRING(0, "time", AT(report.filter.time), "START,STOP",
-		   "only samples between these seconds"),
-	OPT_STRING('k', "vmlinux", AT(reporting.session.symbols.vmlinux), "FILE",
+	OPT_STRING('C', "cpu", AT(reporting.input.filter.cpus), "CPUS",
+		   "only samples on these CPUs"),
+	OPT_STRING('k', "vmlinux", AT(reporting.input.session.symbols.vmlinux), "FILE",
 		   "the recorded kernel's image"),
-	OPT_FLAG(0, "no-demangle", AT(reporting.session.symbols.keep_mangled),
+	OPT_FLAG(0, "no-demangle", AT(reporting.input.session.symbols.keep_mangled),
 		 "leave C++ and Rust names mangled"),
 	OPT_FLAG(0, "header", AT(header), "start with what the recording says of itself"),
 	OPT_FLAG(0, "header-only", AT(header_only), "show nothing but that"),

@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "builtin/completion.h"
-#include "builtin/external.h"
-#include "builtin/help.h"
-#include "builtin/output.h"
+#include "builtin/builtin.h"
+#include "cli/completion.h"
+#include "cli/external.h"
+#include "cli/help.h"
+#include "cli/output.h"
 #include "refcnt.h"
 
 enum {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A limit on the size of files, at one size after another. tests/unit/builtin/failures_test.c has the
+# A limit on the size of files, at one size after another. tests/unit/cli/failures_test.c has the
 # loops that need no process of their own.
 
 load helpers

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An input is a DWARF line program, read in both byte orders. */
-#include "symbol/line_table.h"
+#include "symbol/dwarf/line_table.h"
 #include "tests/fuzz/target.h"
 
 static void probe(const line_table *table, u64 address)

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "builtin/command.h"
-#include "builtin/output.h"
+#include "builtin/builtin.h"
+#include "cli/output.h"
 #include "tests/fuzz/target.h"
 
 enum {
@@ -39,6 +39,8 @@ static const struct report {
 	{ &script_command, { "--header" } },
 	{ &script_command, { "--json" } },
 	{ &script_command, { "-D" } },
+	{ &c2c_command, { "report", "--folded" } },
+	{ &annotate_command, { "--folded" } },
 };
 
 static void run(const struct report *report, char *path)

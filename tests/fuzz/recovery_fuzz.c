@@ -6,10 +6,10 @@
 #include <elf.h>
 #include <string.h>
 
-#include "c2c/recovery.h"
+#include "arch/disassembly.h"
+#include "code/address_recovery.h"
 #include "data/env.h"
 #include "session/machine.h"
-#include "symbol/disassembly.h"
 #include "tests/fuzz/target.h"
 
 enum {
@@ -87,17 +87,19 @@ static void disassemble(struct dso *dso)
 	strbuf__exit(&code.bytes);
 }
 
-static void sample(struct recovery *recovery, const struct task *task, struct location code,
+static void sample(struct address_recovery *recovery, struct dso *dso, u64 offset,
 		   const struct image *image)
 {
 	const struct sample_registers registers = { PERF_SAMPLE_REGS_ABI_64, UINT32_MAX,
 						    (const unaligned_u64 *)image->code };
-	struct access accesses[MOST_ACCESSES];
-	size_t blamed = 0, count = recovery__accesses(recovery, task, code, LOAD_BIAS + code.offset,
-						      &registers, accesses);
+	const struct sampled_instruction sampled = { dso, offset, LOAD_BIAS + offset, 1,
+						     &registers };
+	struct recovered_accesses accesses;
+	size_t blamed = 0;
 
-	for (size_t i = 0; i < count; i++)
-		blamed += accesses[i].is_blamed;
+	address_recovery__run(recovery, &sampled, &accesses);
+	for (size_t i = 0; i < accesses.count; i++)
+		blamed += accesses.items[i].is_blamed;
 	require(blamed <= 1);
 }
 
@@ -115,19 +117,18 @@ static void explore(struct image image)
 					     .length = sizeof(image),
 					     .protection = PROT_EXEC,
 					     .path = file.path });
-	machine__sight(machine, 2, 1, 1);
+	machine__see_thread(machine, 2, 1, 1);
 	machine__seal(machine);
 
 	const struct task *task = machine__task_at(machine, 1, 2);
 	const struct mapping *mapping = address_space__search(task->space, LOAD_BIAS, 2).mapping;
-	struct recovery *recovery = recovery__new(machine, &notes);
+	struct address_recovery *recovery = address_recovery__new(&notes);
 
 	disassemble(mapping->dso);
 	for (size_t visit = 0; visit < VISITS; visit++)
 		for (size_t at = 0; at < image.symbols[1].st_size; at++)
-			sample(recovery, task, (struct location){ AT(code) + at, mapping->dso_id },
-			       &image);
-	recovery__delete(recovery);
+			sample(recovery, mapping->dso, AT(code) + at, &image);
+	address_recovery__delete(recovery);
 	machine__delete(machine);
 }
 

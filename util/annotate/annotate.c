@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/annotate.h"
 
-#include "symbol/frames.h"
-
 struct opener {
 	struct event_set events;
 	struct annotator *annotator;
@@ -13,46 +11,55 @@ struct opener {
 #define INSTRUCTION(member) offsetof(struct instruction_row, member)
 
 static const struct column event_columns[] = {
-	{ "name", "Event", CELL_TEXT, 0, 0, "the event's name" },
+	{ "name", "Event", CELL_TEXT, ROLE_NAME, 0, 0, "the event's name" },
 };
 
 static const struct column symbol_columns[] = {
-	{ "name", "Symbol", CELL_TEXT, SYMBOL(name), -30, "the function" },
-	{ "dso", "Shared Object", CELL_TEXT, SYMBOL(dso), -20, "the binary that it is in" },
-	{ "path", NULL, CELL_TEXT, SYMBOL(path), 0, "that binary's recorded path" },
-	{ "address", NULL, CELL_ADDRESS, SYMBOL(address), 0, "where the linker put the function" },
-	{ "samples", "Samples", CELL_COUNTS, SYMBOL(samples), 8, "its samples of each event" },
-	{ "period", NULL, CELL_COUNTS, SYMBOL(periods), 0, "the sum of their periods" },
+	{ "name", "Symbol", CELL_TEXT, ROLE_NAME, SYMBOL(name), -30, "the function" },
+	{ "dso", "Shared Object", CELL_TEXT, ROLE_KEY, SYMBOL(dso), -20,
+	  "the binary that it is in" },
+	{ "path", NULL, CELL_TEXT, ROLE_LABEL, SYMBOL(path), 0, "that binary's recorded path" },
+	{ "address", NULL, CELL_ADDRESS, ROLE_LABEL, SYMBOL(address), 0,
+	  "where the linker put the function" },
+	{ "samples", "Samples", CELL_COUNTS, ROLE_MEASURE, SYMBOL(samples), 8,
+	  "its samples of each event" },
+	{ "period", NULL, CELL_COUNTS, ROLE_MEASURE, SYMBOL(periods), 0,
+	  "the sum of their periods" },
 };
 
 static const struct column line_columns[] = {
-	{ "file", "File", CELL_TEXT, LINE(file), -30, "the innermost source file" },
-	{ "line", "Line", CELL_COUNT, LINE(line), 6, "the line in it" },
-	{ "address", NULL, CELL_ADDRESS, LINE(address), 0, "its first instruction with samples" },
+	{ "file", "File", CELL_TEXT, ROLE_KEY, LINE(file), -30, "the innermost source file" },
+	{ "line", "Line", CELL_COUNT, ROLE_KEY, LINE(line), 6, "the line in it" },
+	{ "address", NULL, CELL_ADDRESS, ROLE_LABEL, LINE(address), 0,
+	  "its first instruction with samples" },
 	COST_COLUMNS(struct line_row),
 };
 
 static const struct column instruction_columns[] = {
-	{ "address", "Address", CELL_ADDRESS, INSTRUCTION(address), 8, "as the linker gave it" },
-	{ "text", "Instruction", CELL_TEXT, INSTRUCTION(text), -40, "as objdump spells it" },
-	{ "bytes", NULL, CELL_TEXT, INSTRUCTION(bytes), 0, "its encoding, with --asm-raw" },
-	{ "target", NULL, CELL_ADDRESS, INSTRUCTION(target), 0,
+	{ "address", "Address", CELL_ADDRESS, ROLE_NAME, INSTRUCTION(address), 8,
+	  "as the linker gave it" },
+	{ "text", "Instruction", CELL_TEXT, ROLE_LABEL, INSTRUCTION(text), -40,
+	  "as objdump spells it" },
+	{ "bytes", NULL, CELL_TEXT, ROLE_LABEL, INSTRUCTION(bytes), 0,
+	  "its encoding, with --asm-raw" },
+	{ "target", NULL, CELL_ADDRESS, ROLE_LABEL, INSTRUCTION(target), 0,
 	  "where in the function it jumps to" },
-	{ "cause_of", NULL, CELL_ADDRESS, INSTRUCTION(cause_of), 0,
+	{ "cause_of", NULL, CELL_ADDRESS, ROLE_LABEL, INSTRUCTION(cause_of), 0,
 	  "the hot instruction whose samples it probably earned" },
-	{ "file", NULL, CELL_TEXT, INSTRUCTION(file), 0, "the innermost source file" },
-	{ "line", NULL, CELL_COUNT, INSTRUCTION(line), 0, "the line in it" },
-	{ "source", NULL, CELL_TEXT, INSTRUCTION(source), 0, "the line's text, where it begins" },
+	{ "file", NULL, CELL_TEXT, ROLE_KEY, INSTRUCTION(file), 0, "the innermost source file" },
+	{ "line", NULL, CELL_COUNT, ROLE_KEY, INSTRUCTION(line), 0, "the line in it" },
+	{ "source", NULL, CELL_TEXT, ROLE_LABEL, INSTRUCTION(source), 0,
+	  "the line's text, where it begins" },
 	COST_COLUMNS(struct instruction_row),
 };
 
-void annotator__init(struct annotator *annotator, struct session *session,
+void annotator__init(struct annotator *annotator, struct analysis_input *input,
 		     const struct annotate_options *options)
 {
 	*annotator = (struct annotator){
-		.session = session,
+		.input = input,
 		.options = *options,
-		.sources = { .options = options->sources, .notes = session->notes },
+		.sources = { .options = options->sources, .notes = input->session->notes },
 	};
 }
 
@@ -65,21 +72,16 @@ void annotator__exit(struct annotator *annotator)
 
 void annotator__add_files(const struct annotator *annotator)
 {
-	const struct machine *machine = annotator->session->machine;
-	AUTO_FREE frame_list frames = { 0 };
+	struct namer *namer = &annotator->input->namer;
+	AUTO_FREE source_stack frames = { 0 };
 
 	vector__for_each(function, &annotator->profile.functions) {
 		for (size_t i = 0; i < function->hit_count; i++) {
-			u64 address = function->hits[i].address;
-
 			frames.count = 0;
 			if (annotator->options.no_source_view)
-				machine__add_path(machine,
-						  dso__line_at(function->dso, address).file);
+				namer__code(namer, function->hits[i].location, CODE_LINE);
 			else
-				frames__at(dso__binary(function->dso), address, &frames);
-			vector__for_each(frame, &frames)
-				machine__add_path(machine, frame->source.file);
+				namer__expand_code(namer, function->hits[i].location, &frames);
 		}
 	}
 }
@@ -88,7 +90,7 @@ DEFINE_MAP(file_set, const char *, bool);
 
 static void add_source_notes(const struct listing *listing, struct view *view)
 {
-	static const struct column column[] = { { "text", "note", CELL_TEXT, 0, -1,
+	static const struct column column[] = { { "text", "note", CELL_TEXT, ROLE_LABEL, 0, -1,
 						  "why a file's text is missing or in doubt" } };
 	const struct section *source = view__section(view, "source");
 	GUARD(file_set__exit) struct file_set files = { 0 };
@@ -110,14 +112,15 @@ static void add_source_notes(const struct listing *listing, struct view *view)
 						   SECTION_ROWS(notes, count) });
 }
 
-static struct error *add_function(const struct opener *opener, const struct function *function,
-				  struct view *view)
+static struct error *add_function(const struct opener *opener,
+				  const struct annotated_function *function, struct view *view)
 {
 	const struct annotate_options *options = &opener->annotator->options;
 	struct listing *listing = arena__new(&view->arena, struct listing, 1);
 	const struct event_set *events = &opener->events;
 
 	*listing = (struct listing){ .function = function,
+				     .namer = &opener->annotator->input->namer,
 				     .events = events,
 				     .options = &options->listing,
 				     .sources = options->no_source_text
@@ -155,7 +158,7 @@ static bool skids(const struct evsel *evsel)
 	return evsel->attr.type != PERF_TYPE_TRACEPOINT && evsel->attr.precise_ip < 2;
 }
 
-static bool has_event(const struct function *function, size_t event)
+static bool has_event(const struct annotated_function *function, size_t event)
 {
 	for (size_t i = 0; i < function->hit_count; i++)
 		if (function->hits[i].event == event)
@@ -165,9 +168,9 @@ static bool has_event(const struct function *function, size_t event)
 
 /* For one function @alone, events that never fell in it would only push its code off the screen. */
 static struct opener *new_opener(struct annotator *annotator, struct event_range range,
-				 const struct function *alone, struct arena *arena)
+				 const struct annotated_function *alone, struct arena *arena)
 {
-	const struct evlist *evlist = &annotator->session->data->evlist;
+	const struct evlist *evlist = &annotator->input->session->data->evlist;
 	const struct hist_count *totals = annotator->profile.totals;
 	struct opener *opener = arena__new(arena, struct opener, 1);
 	u32 *columns = arena__new(arena, u32, range.count);
@@ -199,7 +202,7 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 	return opener;
 }
 
-static bool has_hits(const struct function *function, const struct event_set *events)
+static bool has_hits(const struct annotated_function *function, const struct event_set *events)
 {
 	for (size_t i = 0; i < function->hit_count; i++)
 		if (event_set__column(events, function->hits[i].event) < events->count)
@@ -208,7 +211,7 @@ static bool has_hits(const struct function *function, const struct event_set *ev
 }
 
 /* Returns false if the function has too little of these events to be shown. */
-static bool fill_row(struct symbol_row *row, const struct function *function,
+static bool fill_row(struct symbol_row *row, const struct annotated_function *function,
 		     const struct opener *opener, struct arena *arena)
 {
 	const struct annotate_options *options = &opener->annotator->options;
@@ -240,7 +243,7 @@ static bool fill_row(struct symbol_row *row, const struct function *function,
 
 static bool code_of_symbol(void *opener UNUSED, const void *row, struct code_ref *code)
 {
-	const struct function *function = ((const struct symbol_row *)row)->function;
+	const struct annotated_function *function = ((const struct symbol_row *)row)->function;
 
 	*code = (struct code_ref){ function->dso, function->symbol->start };
 	return true;
@@ -292,9 +295,10 @@ void annotator__view(struct annotator *annotator, struct event_range range, stru
 struct error *annotator__view_function(struct annotator *annotator, struct dso *dso, u64 address,
 				       struct view *view)
 {
-	struct session *session = annotator->session;
+	struct session *session = annotator->input->session;
 	const struct symbol *symbol = dso__function_at(dso, address);
-	struct function *function = arena__new(&view->arena, struct function, 1);
+	struct annotated_function *function =
+		arena__new(&view->arena, struct annotated_function, 1);
 	struct event_range all = { 0, session->data->evlist.evsels.count };
 
 	if (!symbol && dso__problem(dso))
@@ -302,7 +306,7 @@ struct error *annotator__view_function(struct annotator *annotator, struct dso *
 	if (!symbol)
 		return error__new("%s: has no function at 0x%" PRIx64, dso->name, address);
 	if (!annotator->profile.totals)
-		TRY(profile__count(&annotator->profile, session, NULL,
+		TRY(profile__count(&annotator->profile, annotator->input,
 				   !annotator->options.no_callees));
 	*function = profile__function(&annotator->profile, session, dso, symbol, &view->arena);
 	return add_function(new_opener(annotator, all, function, &view->arena), function, view);

@@ -14,7 +14,7 @@ struct symbol_row {
 	u64 address;
 	u64 *samples, *periods;
 	size_t event_count;
-	const struct function *function;
+	const struct annotated_function *function;
 };
 
 /* A run of the recording's events. Those that only carry side-band records are left out. */
@@ -32,9 +32,9 @@ struct annotate_options {
 	bool no_source_text, no_source_view, no_callees;
 };
 
-/* What the views of one session share. It outlives them, and the session outlives it. */
+/* What the views of one recording share. It outlives them, and its input outlives it. */
 struct annotator {
-	struct session *session;
+	struct analysis_input *input;
 	struct annotate_options options;
 	struct profile profile;
 	struct sources sources;
@@ -43,11 +43,11 @@ struct annotator {
 #define AUTO_ANNOTATOR GUARD(annotator__exit) struct annotator
 
 /* Reads nothing yet. */
-void annotator__init(struct annotator *annotator, struct session *session,
+void annotator__init(struct annotator *annotator, struct analysis_input *input,
 		     const struct annotate_options *options);
 void annotator__exit(struct annotator *annotator);
 
-/* Makes the sampled source files known to the machine, which can then shorten their paths. */
+/* Makes the sampled source files known to the namer, which can then shorten their paths. */
 void annotator__add_files(const struct annotator *annotator);
 
 /* All the functions of its profile, which the caller has counted and chosen. */

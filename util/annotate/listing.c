@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/listing.h"
 
-#include "annotate/names.h"
+#include "names/operands.h"
 #include "ui/view.h"
 
 /* An instruction is hot if it has this share of its function's samples, and not by chance. */
@@ -17,7 +17,7 @@ struct line_key {
 
 DEFINE_MAP(line_sums, struct line_key, struct line_row);
 
-void function__total(const struct function *function, const struct event_set *events,
+void function__total(const struct annotated_function *function, const struct event_set *events,
 		     struct hist_count *totals)
 {
 	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
@@ -128,7 +128,7 @@ static struct instruction_row *instruction_at(const struct listing *listing, u64
 
 static void share_out(struct listing *listing, struct arena *arena)
 {
-	const struct function *function = listing->function;
+	const struct annotated_function *function = listing->function;
 
 	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
 	     hit++) {
@@ -234,7 +234,7 @@ static void mark_flow(struct listing *listing, const struct disassembly *disasse
 
 struct error *listing__make(struct listing *listing, struct arena *arena)
 {
-	const struct function *function = listing->function;
+	const struct annotated_function *function = listing->function;
 	AUTO_DISASSEMBLY disassembly = { .is_intel = listing->options->is_intel };
 	AUTO_MACHINE_CODE code = { 0 };
 

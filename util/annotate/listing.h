@@ -71,7 +71,8 @@ struct line_row {
 
 struct listing {
 	/* Set by the caller. */
-	const struct function *function;
+	const struct annotated_function *function;
+	struct namer *namer;
 	const struct event_set *events;
 	const struct listing_options *options;
 	struct sources *sources; /* NULL to leave the source's text out */
@@ -94,5 +95,5 @@ void listing__add_cost(const struct listing *listing, const struct cost *sum,
 		       const struct cost *part);
 
 /* Adds the function's own hits to @totals, which has a place for each of the events. */
-void function__total(const struct function *function, const struct event_set *events,
+void function__total(const struct annotated_function *function, const struct event_set *events,
 		     struct hist_count *totals);

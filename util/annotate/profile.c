@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/profile.h"
 
-#include "annotate/names.h"
+#include "names/outline.h"
 
 struct collector {
 	struct profile *profile;
@@ -16,7 +16,7 @@ struct collector {
 
 void profile__exit(struct profile *profile)
 {
-	hists__exit(&profile->hists);
+	address_hists__exit(&profile->hists);
 	vector__exit(&profile->functions);
 	arena__exit(&profile->arena);
 }
@@ -28,14 +28,20 @@ static bool wants_symbol(const struct profile_filter *filter, struct dso *dso,
 	       name__matches(dso__symbol_name(dso, symbol), filter->symbol);
 }
 
-static u64 own_samples(const struct hist_entry *entry)
+static u64 own_samples(const struct address_entry *entry)
 {
 	return entry->key.is_call ? 0 : entry->count.samples;
 }
 
-static struct hit hit_of(const struct hist_entry *entry, const struct symbol *symbol, u64 address)
+static struct hit hit_of(const struct address_entry *entry, const struct symbol *symbol,
+			 u64 address)
 {
-	return (struct hit){ symbol, address, entry->key.event, entry->key.is_call, entry->count };
+	return (struct hit){ symbol,
+			     { entry->key.offset, entry->key.dso_id },
+			     address,
+			     entry->key.event,
+			     entry->key.is_call,
+			     entry->count };
 }
 
 static int compare_hits(const void *left, const void *right)
@@ -97,8 +103,9 @@ static void add_functions(struct profile *profile, struct dso *dso, struct hit *
 	qsort(hits, count, sizeof(*hits), compare_hits);
 	for (size_t i = 0; i < count; i++) {
 		if (!i || hits[i].symbol != hits[i - 1].symbol)
-			vector__push(&profile->functions,
-				     (struct function){ dso, hits[i].symbol, &hits[i], 0 });
+			vector__push(
+				&profile->functions,
+				(struct annotated_function){ dso, hits[i].symbol, &hits[i], 0 });
 		vector__last(&profile->functions)->hit_count++;
 	}
 }
@@ -120,14 +127,14 @@ static void leave_out_unnamed(struct collector *collector, struct dso *dso, u64 
 	}
 }
 
-static void add_dso(struct collector *collector, struct dso *dso, const struct hist_entry *entries,
-		    size_t count)
+static void add_dso(struct collector *collector, struct dso *dso,
+		    const struct address_entry *entries, size_t count)
 {
 	struct hit *hits = arena__new(&collector->profile->arena, struct hit, count);
 	size_t hit_count = 0;
 	u64 unnamed = 0;
 
-	for (const struct hist_entry *entry = entries; entry < entries + count; entry++) {
+	for (const struct address_entry *entry = entries; entry < entries + count; entry++) {
 		u64 address = dso__address(dso, entry->key.offset);
 		const struct symbol *symbol = dso__function_at(dso, address);
 
@@ -143,7 +150,7 @@ static void add_dso(struct collector *collector, struct dso *dso, const struct h
 }
 
 static void skip_kernel(struct collector *collector, const struct dso *dso,
-			const struct hist_entry *entries, size_t count)
+			const struct address_entry *entries, size_t count)
 {
 	AUTO_FREE char *reason = xasprintf(
 		"%s: %s", dso->name,
@@ -167,10 +174,12 @@ static struct error *nothing_to_annotate(const char *path, const struct profile_
 		filter->dsos ?: "");
 }
 
-struct error *profile__count(struct profile *profile, struct session *session,
-			     const struct sample_filter *filter, bool counts_calls)
+struct error *profile__count(struct profile *profile, struct analysis_input *input,
+			     bool counts_calls)
 {
-	TRY(hists__collect(&profile->hists, session, filter, counts_calls));
+	const struct session *session = input->session;
+
+	TRY(address_hists__collect(&profile->hists, input, counts_calls));
 	profile->totals =
 		arena__new(&profile->arena, struct hist_count, session->data->evlist.evsels.count);
 	vector__for_each(entry, &profile->hists.entries) {
@@ -180,7 +189,7 @@ struct error *profile__count(struct profile *profile, struct session *session,
 	}
 	if (profile->hists.entries.count)
 		return NULL;
-	if (filter && !filter->passes_all)
+	if (!input->filter.passes_all)
 		return error__new(
 			"%s: has no samples that pass the filter; leave it out to see them all",
 			session->data->path);
@@ -188,8 +197,9 @@ struct error *profile__count(struct profile *profile, struct session *session,
 			  session->data->path);
 }
 
-struct function profile__function(const struct profile *profile, const struct session *session,
-				  struct dso *dso, const struct symbol *symbol, struct arena *arena)
+struct annotated_function profile__function(const struct profile *profile,
+					    const struct session *session, struct dso *dso,
+					    const struct symbol *symbol, struct arena *arena)
 {
 	AUTO_VECTOR(struct hit) hits = { 0 };
 
@@ -202,11 +212,12 @@ struct function profile__function(const struct profile *profile, const struct se
 		if (dso__function_at(dso, address) == symbol)
 			vector__push(&hits, hit_of(entry, symbol, address));
 	}
-	return (struct function){ dso, symbol,
-				  hits.count ? arena__copy(arena, hits.items,
-							   hits.count * sizeof(*hits.items))
-					     : arena__new(arena, struct hit, 1),
-				  hits.count };
+	return (struct annotated_function){
+		dso, symbol,
+		hits.count ? arena__copy(arena, hits.items, hits.count * sizeof(*hits.items))
+			   : arena__new(arena, struct hit, 1),
+		hits.count
+	};
 }
 
 struct error *profile__choose(struct profile *profile, struct session *session,
@@ -215,10 +226,10 @@ struct error *profile__choose(struct profile *profile, struct session *session,
 	struct collector collector = { .profile = profile,
 				       .filter = filter,
 				       .notes = session->notes };
-	const struct hists *hists = &profile->hists;
+	const struct address_hists *hists = &profile->hists;
 
 	for (size_t first = 0, count; first < hists->entries.count; first += count) {
-		const struct hist_entry *entries = &hists->entries.items[first];
+		const struct address_entry *entries = &hists->entries.items[first];
 		struct dso *dso = machine__dso(session->machine, entries->key.dso_id);
 
 		count = PARTITION_POINT(i, hists->entries.count - first,

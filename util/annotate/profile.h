@@ -2,7 +2,7 @@
 /* The functions of a recording that have samples and can be annotated, and where those fell. */
 #pragma once
 
-#include "hists/hists.h"
+#include "hists/addresses.h"
 
 struct profile_filter {
 	const char *dsos;   /* names or paths between commas; NULL for all */
@@ -13,13 +13,14 @@ struct profile_filter {
 /* The samples of one event at one address. */
 struct hit {
 	const struct symbol *symbol;
-	u64 address;
+	struct location location;
+	u64 address;  /* the same place, as the linker gave it */
 	u32 event;    /* the evsel's index */
 	bool is_call; /* they fell in what was called here */
 	struct hist_count count;
 };
 
-struct function {
+struct annotated_function {
 	struct dso *dso;
 	const struct symbol *symbol;
 	const struct hit *hits; /* by ascending address */
@@ -28,24 +29,24 @@ struct function {
 
 /* All zeros is empty. The session must outlive it. */
 struct profile {
-	struct hists hists;
+	struct address_hists hists;
 	struct hist_count *totals; /* of all code, by the evsel's index; NULL until counted */
 	bool has_calls;
-	VECTOR(struct function) functions;
+	VECTOR(struct annotated_function) functions;
 	struct arena arena;
 };
 
 void profile__exit(struct profile *profile);
 
-/* Scans the samples that pass @filter, if any. Their stacks are walked only on request. */
-MUST_CHECK struct error *profile__count(struct profile *profile, struct session *session,
-					const struct sample_filter *filter, bool counts_calls);
+/* Scans the samples that pass the input's filter. Their stacks are walked only on request. */
+MUST_CHECK struct error *profile__count(struct profile *profile, struct analysis_input *input,
+					bool counts_calls);
 
 /* Fills `functions`. Warns once of each dso that must be left out, and fails if all must. */
 MUST_CHECK struct error *profile__choose(struct profile *profile, struct session *session,
 					 const struct profile_filter *filter);
 
 /* Any one function, even without samples. Its hits go in @arena. */
-struct function profile__function(const struct profile *profile, const struct session *session,
-				  struct dso *dso, const struct symbol *symbol,
-				  struct arena *arena);
+struct annotated_function profile__function(const struct profile *profile,
+					    const struct session *session, struct dso *dso,
+					    const struct symbol *symbol, struct arena *arena);

@@ -3,9 +3,8 @@
 
 #include <ctype.h>
 
-#include "annotate/names.h"
+#include "names/outline.h"
 #include "symbol/file_names.h"
-#include "symbol/frames.h"
 
 /* A place in the source of one function, which may have been inlined. */
 struct place {
@@ -29,11 +28,13 @@ struct builder {
 #define ROW(member) offsetof(struct source_row, member)
 
 static const struct column source_columns[] = {
-	{ "function", NULL, CELL_TEXT, ROW(function), 0, "the function that the line is in" },
-	{ "file", NULL, CELL_TEXT, ROW(file), 0, "its source file" },
-	{ "line", "Line", CELL_COUNT, ROW(line), 6, "the line in it" },
-	{ "text", "Source", CELL_TEXT, ROW(text), -60, "the line's text" },
-	{ "inlines", "Inlines", CELL_TEXT, ROW(inlines), -12, "a function that was inlined here" },
+	{ "function", NULL, CELL_TEXT, ROLE_NAME, ROW(function), 0,
+	  "the function that the line is in" },
+	{ "file", NULL, CELL_TEXT, ROLE_KEY, ROW(file), 0, "its source file" },
+	{ "line", "Line", CELL_COUNT, ROLE_KEY, ROW(line), 6, "the line in it" },
+	{ "text", "Source", CELL_TEXT, ROLE_LABEL, ROW(text), -60, "the line's text" },
+	{ "inlines", "Inlines", CELL_TEXT, ROLE_LABEL, ROW(inlines), -12,
+	  "a function that was inlined here" },
 	COST_COLUMNS(struct source_row),
 };
 
@@ -217,28 +218,30 @@ static struct error *open_row(void *listing, const void *row, struct view *detai
 	return NULL;
 }
 
-static struct place place_of(struct binary *binary, struct source_frame *frame, struct arena *arena)
+static struct place place_of(struct stack_frame *frame, struct arena *arena)
 {
 	struct place place = { .source = frame->source };
 
 	if (frame->function)
 		place.function = name__shortened(frame->function, arena);
 	if (frame->die.addr)
-		place.declared = debug_info__declared_line(binary__debug_info(binary), &frame->die);
+		place.declared = debug_info__declared_line(
+			binary__debug_info(dso__binary(frame->dso)), &frame->die);
 	return place;
 }
 
-static struct site site_of(struct binary *binary, const struct instruction_row *row,
+static struct site site_of(const struct listing *listing, const struct instruction_row *row,
 			   struct arena *arena)
 {
-	AUTO_FREE frame_list frames = { 0 };
+	AUTO_FREE source_stack frames = { 0 };
 
-	frames__at(binary, row->address, &frames);
+	stack_expander__add_instruction(listing->namer->expander, listing->function->dso,
+					row->address, &frames);
 
 	struct place *places = arena__new(arena, struct place, frames.count);
 
 	for (size_t i = 0; i < frames.count; i++)
-		places[i] = place_of(binary, &frames.items[frames.count - 1 - i], arena);
+		places[i] = place_of(&frames.items[frames.count - 1 - i], arena);
 	return (struct site){ &row->cost, places, frames.count };
 }
 
@@ -246,15 +249,14 @@ void source_view__add(const struct listing *listing, struct view *view)
 {
 	struct site *sites =
 		arena__new(&view->arena, struct site, listing->function->hit_count + 1);
-	struct binary *binary = dso__binary(listing->function->dso);
 	size_t count = 0;
 
 	for (size_t i = 0; i < listing->instruction_count; i++)
 		if (listing->instructions[i].has_cost)
-			sites[count++] = site_of(binary, &listing->instructions[i], &view->arena);
+			sites[count++] = site_of(listing, &listing->instructions[i], &view->arena);
 
 	/* A function without samples still has its lines. */
 	if (!count && listing->instruction_count)
-		sites[count++] = site_of(binary, listing->instructions, &view->arena);
+		sites[count++] = site_of(listing, listing->instructions, &view->arena);
 	add_section(listing, "source", sites, count, view);
 }

@@ -24,13 +24,13 @@ struct source_row {
 /* The columns of a `struct cost` called `cost` in @row. */
 /* clang-format off */
 #define COST_COLUMNS(row) \
-	{ "percent", "Percent", CELL_PERCENTS, offsetof(row, cost.percent), 7, \
+	{ "percent", "Percent", CELL_PERCENTS, ROLE_MEASURE, offsetof(row, cost.percent), 7, \
 	  "its share of each event" }, \
-	{ "samples", NULL, CELL_COUNTS, offsetof(row, cost.samples), 0, "its samples" }, \
-	{ "period", NULL, CELL_COUNTS, offsetof(row, cost.periods), 0, "their periods" }, \
-	{ "callee_samples", NULL, CELL_COUNTS, offsetof(row, cost.callee_samples), 0, \
+	{ "samples", NULL, CELL_COUNTS, ROLE_MEASURE, offsetof(row, cost.samples), 0, "its samples" }, \
+	{ "period", NULL, CELL_COUNTS, ROLE_MEASURE, offsetof(row, cost.periods), 0, "their periods" }, \
+	{ "callee_samples", NULL, CELL_COUNTS, ROLE_MEASURE, offsetof(row, cost.callee_samples), 0, \
 	  "the samples in what it calls" }, \
-	{ "callee_percent", "Callees", CELL_PERCENTS, offsetof(row, cost.callee_percent), 7, \
+	{ "callee_percent", "Callees", CELL_PERCENTS, ROLE_MEASURE, offsetof(row, cost.callee_percent), 7, \
 	  "their share of the recording" }
 /* clang-format on */
 

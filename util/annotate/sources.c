@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/str.h"
 #include "symbol/binary.h"
-#include "symbol/build_cache.h"
+#include "symbol/elf/build_cache.h"
 #include "symbol/source_cache.h"
 
 void sources__exit(struct sources *sources)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/c2c.h"
 
+#include "arch/architecture.h"
 #include "c2c/scans.h"
 
 enum {
@@ -16,14 +17,13 @@ u64 c2c__line_size(const struct env *env)
 
 static void c2c__settle_options(struct c2c *c2c)
 {
-	const struct env *env = &c2c->session->data->env;
+	const struct env *env = &c2c->input->session->data->env;
 	struct c2c_options *options = &c2c->options;
-	bool is_arm64 = env->arch && (!strcmp(env->arch, "aarch64") || !strcmp(env->arch, "arm64"));
+	bool is_arm64 = architecture__named(env->arch, true) == &architecture__arm64;
 
 	options->display = options->display ?: is_arm64 ? C2C_DISPLAY_PEER : C2C_DISPLAY_TOTAL;
 	options->grouping = options->grouping ?: C2C_BY_OFFSET | C2C_BY_CODE;
 	options->node_detail = MIN(options->node_detail, (unsigned int)C2C_NODE_CPUS);
-	c2c->names.no_source = options->no_source;
 	c2c->line_size = c2c__line_size(env);
 	c2c->shown_size = c2c->line_size << options->double_lines;
 }
@@ -111,16 +111,16 @@ static void c2c__sum_up(struct c2c *c2c)
 /* How much of a path is shown depends on all the others, and rows are named one at a time. */
 static void c2c__add_files(const struct c2c *c2c)
 {
-	const struct machine *machine = c2c->session->machine;
+	struct namer *namer = &c2c->input->namer;
+	AUTO_FREE source_stack frames = { 0 };
 
 	map__for_each(site, &c2c->sites) {
-		struct dso *dso = machine__dso(machine, (u32)site->key.code.dso_id);
-
 		if (c2c->options.grouping & C2C_BY_CODE)
-			machine__add_path(
-				machine,
-				dso__line_at(dso, dso__address(dso, site->key.code.offset)).file);
-		c2c_chains__add_files(&site->value.chains, machine);
+			namer__code(namer, site->key.code, CODE_LINE);
+	}
+	map__for_each(chain, &c2c->chains) {
+		frames.count = 0;
+		namer__expand_stack(namer, chain->key.stack, &frames);
 	}
 }
 
@@ -142,32 +142,38 @@ static void c2c__suggest_display(const struct c2c *c2c)
 		&c2c_rankings[totals[C2C_HITM] ? C2C_DISPLAY_TOTAL : C2C_DISPLAY_PEER];
 
 	if (!totals[chosen->counter] && totals[other->counter])
-		notes__warn(c2c->session->notes,
+		notes__warn(c2c->input->session->notes,
 			    "%s: has nothing for '-d %s' to rank lines by; try '-d %s'",
-			    c2c->session->data->path, chosen->name, other->name);
+			    c2c->input->session->data->path, chosen->name, other->name);
 }
 
-struct error *c2c__analyse(struct c2c *c2c, struct session *session, enum c2c_scope scope)
+struct error *c2c__analyse(struct c2c *c2c, struct evidence *evidence)
 {
+	const struct session *session = evidence->input->session;
 	const u64 *totals = c2c->totals.of;
 	const char *path = session->data->path;
 
-	c2c->session = session;
+	c2c->input = evidence->input;
+	c2c->evidence = evidence;
 	c2c__settle_options(c2c);
 	if (c2c->options.call_chains && !has_call_chains(&session->data->evlist))
 		return error__new("%s: has no call chains; record with -g, or report without it",
 				  path);
-	TRY(c2c__take_census(c2c));
-	if (scope == C2C_SCOPE_LINES)
+	TRY(c2c__find_shared_lines(c2c));
+	if (!c2c->options.only_statistics)
 		c2c__rank_lines(c2c);
-	TRY(c2c__count_details(c2c));
+	TRY(c2c__count_sites(c2c));
 	c2c__sum_up(c2c);
 
+	if (!totals[C2C_LOADS] && !totals[C2C_STORES] && !c2c->input->filter.passes_all)
+		return error__new(
+			"%s: has no memory samples that pass the filter; leave it out to see them all",
+			path);
 	if (!totals[C2C_LOADS] && !totals[C2C_STORES])
 		return error__new(
 			"%s: has no memory samples; record them with 'perfline c2c record -- COMMAND'",
 			path);
-	if (scope == C2C_SCOPE_LINES)
+	if (!c2c->options.only_statistics)
 		c2c__suggest_display(c2c);
 	if (!c2c->options.no_source)
 		c2c__add_files(c2c);
@@ -180,12 +186,10 @@ void c2c__exit(struct c2c *c2c)
 		vector__exit(&line->sites);
 	vector__exit(&c2c->lines);
 	map__for_each(site, &c2c->sites) {
-		vector__exit(&site->value.sightings);
+		vector__exit(&site->value.origins);
 		vector__exit(&site->value.chains);
 	}
-	interner__exit(&c2c->stacks);
+	hists__exit(&c2c->chains);
 	c2c_sites__exit(&c2c->sites);
 	c2c_shared_lines__exit(&c2c->shared_lines);
-	uses__exit(&c2c->uses);
-	c2c_names__exit(&c2c->names);
 }

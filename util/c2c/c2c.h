@@ -4,18 +4,16 @@
  *
  * A line is *shared* if a load found it in another core's cache, and a *HITM* is such a load that
  * found it modified. Most lines of a program are not shared, and few of the rest are worth showing,
- * so there are two scans. The census keeps a few words for each shared line, and nothing for any
+ * so there are two scans. The first keeps a few words for each shared line, and nothing for any
  * other. Once those are ranked, the second scan counts the *sites* of the lines that are shown: a
  * site is one offset of one line, as used by one instruction or whatever else the options group by.
  */
 #pragma once
 
-#include "c2c/chains.h"
+#include "c2c/evidence.h"
 #include "c2c/lines.h"
-#include "c2c/names.h"
+#include "c2c/numa.h"
 #include "c2c/source.h"
-#include "c2c/spread.h"
-#include "c2c/usage.h"
 #include "ui/view.h"
 
 /* What the sites are not grouped by is 0. */
@@ -33,8 +31,8 @@ struct c2c_site {
 		u64 sum, count;
 	} latencies[C2C_LATENCIES];
 	const struct task *task; /* the last of those that ran it */
-	VECTOR(struct c2c_sighting) sightings;
-	c2c_chain_list chains;
+	VECTOR(struct c2c_origin) origins;
+	VECTOR(const struct hists_entry *) chains; /* in the analysis's `chains` */
 };
 
 DEFINE_MAP(c2c_sites, struct c2c_site_key, struct c2c_site);
@@ -48,37 +46,30 @@ struct c2c_line {
 
 struct c2c {
 	struct c2c_options options;
-	struct session *session;
-	u64 line_size;	/* the machine's, which is that of `uses` */
-	u64 shown_size; /* of a line of the tables: twice that, with `double_lines` */
+	struct analysis_input *input;
+	struct evidence *evidence; /* gains the uses of the costliest lines, shown or not */
+	u64 line_size;		   /* the machine's, which is that of `uses` */
+	u64 shown_size;		   /* of a line of the tables: twice that, with `double_lines` */
 	struct c2c_counts totals;
 	struct c2c_counts on_shared_lines;
 	struct c2c_shared_lines shared_lines;
 	VECTOR(struct c2c_line) lines; /* by rank: worst first */
 	struct c2c_sites sites;
-	struct uses uses; /* of the costliest lines, shown or not; in no particular order */
-	struct c2c_names names;
-	struct interner stacks; /* of the sites' chains */
-	struct stack_ends stack_ends;
+	struct hists chains; /* a key's subject is the position of its site */
 };
 
-#define AUTO_C2C GUARD(c2c__exit) struct c2c
-
-enum c2c_scope {
-	C2C_SCOPE_LINES,
-	C2C_SCOPE_STATISTICS, /* no line is shown */
-};
-
-/* @c2c starts as zeros but for its options, and needs c2c__exit() even if this fails. */
-MUST_CHECK struct error *c2c__analyse(struct c2c *c2c, struct session *session,
-				      enum c2c_scope scope);
+/*
+ * @c2c starts as zeros but for its options, and needs c2c__exit() even if this fails. It reads the
+ * input of @evidence.
+ */
+MUST_CHECK struct error *c2c__analyse(struct c2c *c2c, struct evidence *evidence);
 void c2c__exit(struct c2c *c2c);
 
 /* Of the recorded machine's caches. */
 u64 c2c__line_size(const struct env *env);
 
 /*
- * Adds the sections "totals", "shared", "events" and, if they are in @scope, "lines". Each of those
- * opens into "offsets". @c2c must outlive the view.
+ * Adds the sections "totals", "shared", "events" and, unless only statistics are wanted, "lines".
+ * Each line opens into "offsets". @c2c must outlive the view.
  */
-void c2c__view(struct c2c *c2c, enum c2c_scope scope, struct view *view);
+void c2c__view(struct c2c *c2c, struct view *view);

@@ -2,21 +2,6 @@
 #include "c2c/chains.h"
 
 #include "base/strbuf.h"
-#include "session/source_stack.h"
-
-const struct interned *c2c_chain__capture(struct interner *stacks, struct resolver *resolver,
-					  struct stack_walker *walker, const struct sample *sample)
-{
-	struct sample_stack stack = stack_walker__walk(
-		walker, resolver__task(resolver, &sample->stamp), sample, DEEPEST_SAMPLE_STACK);
-	AUTO_FREE struct location *frames = xcalloc(stack.count, sizeof(*frames));
-
-	memcpy(frames, stack.frames, stack.count * sizeof(*frames));
-	/* All frames but the first will be taken for return addresses. */
-	if (stack.kernel_count && stack.kernel_count < stack.count)
-		frames[stack.kernel_count].offset++;
-	return interner__add(stacks, frames, stack.count * sizeof(*frames));
-}
 
 struct chain_row {
 	double percent;
@@ -25,42 +10,24 @@ struct chain_row {
 };
 
 static const struct column chain_columns[] = {
-	{ "percent", "Share", CELL_PERCENT, offsetof(struct chain_row, percent), 7,
+	{ "percent", "Share", CELL_PERCENT, ROLE_MEASURE, offsetof(struct chain_row, percent), 7,
 	  "of the site's samples" },
-	{ "samples", "Samples", CELL_COUNT, offsetof(struct chain_row, samples), 7,
+	{ "samples", "Samples", CELL_COUNT, ROLE_MEASURE, offsetof(struct chain_row, samples), 7,
 	  "that came this way" },
-	{ "frames", "Call chain", CELL_TEXT, offsetof(struct chain_row, frames), -10,
+	{ "frames", "Call chain", CELL_TEXT, ROLE_NAME, offsetof(struct chain_row, frames), -10,
 	  "innermost first" },
 };
 
-void c2c_chains__add_files(const c2c_chain_list *chains, const struct machine *machine)
-{
-	AUTO_FREE source_stack stack = { 0 };
-
-	vector__for_each(chain, chains) {
-		stack.count = 0;
-		source_stack__expand(&stack, machine, (const struct location *)chain->frames->bytes,
-				     chain->frames->size / sizeof(struct location));
-	}
-}
-
-static void describe(const struct interned *frames, const struct machine *machine, bool with_source,
+static void describe(const struct stack *stack, struct namer *namer, bool with_source,
 		     struct strbuf *out)
 {
-	AUTO_FREE source_stack stack = { 0 };
+	AUTO_FREE source_stack frames = { 0 };
 
-	source_stack__expand(&stack, machine, (const struct location *)frames->bytes,
-			     frames->size / sizeof(struct location));
-	vector__for_each(frame, &stack) {
+	namer__expand_stack(namer, stack, &frames);
+	vector__for_each(frame, &frames) {
 		strbuf__puts(out, out->length ? " <- " : "");
-		if (frame->function)
-			strbuf__puts(out, frame->function);
-		else
-			strbuf__printf(out, "%s[%" PRIx64 "]", frame->dso->name, frame->address);
-		if (with_source && frame->source.file)
-			strbuf__printf(out, " (%s:%u)",
-				       machine__short_path(machine, frame->source.file),
-				       frame->source.line);
+		strbuf__puts(out, with_source ? namer__function_and_line(namer, frame)
+					      : namer__function(namer, frame));
 	}
 }
 
@@ -72,24 +39,24 @@ static int compare_rows(const void *a, const void *b)
 			strcmp(left->frames, right->frames));
 }
 
-void c2c_chains__view(const c2c_chain_list *chains, const struct machine *machine, bool with_source,
-		      struct view *view)
+void c2c_site__view_chains(const struct c2c_site *site, struct namer *namer, bool with_source,
+			   struct view *view)
 {
-	struct chain_row *rows = arena__new(&view->arena, struct chain_row, chains->count);
+	struct chain_row *rows = arena__new(&view->arena, struct chain_row, site->chains.count);
 	GUARD(interner__exit) struct interner texts = { 0 };
 	u64 samples = 0;
 
-	vector__for_each(chain, chains) {
+	vector__for_each(chain, &site->chains) {
 		AUTO_STRBUF text = { 0 };
 
-		describe(chain->frames, machine, with_source, &text);
+		describe((*chain)->key.stack, namer, with_source, &text);
 
 		struct chain_row *row =
 			&rows[interner__add(&texts, strbuf__text(&text), text.length)->id];
 
 		row->frames = row->frames ?: arena__strdup(&view->arena, strbuf__text(&text));
-		row->samples += chain->samples;
-		samples += chain->samples;
+		row->samples += (*chain)->value.samples;
+		samples += (*chain)->value.samples;
 	}
 	for (size_t i = 0; i < texts.by_id.count; i++)
 		rows[i].percent = percent_of(rows[i].samples, samples);

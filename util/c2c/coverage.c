@@ -12,6 +12,8 @@ static const struct {
 	[SAMPLE_NOT_TAKEN] = { "has no samples, so was in the kernel or asleep",
 			       "Record again with 'perfline c2c record', which measures the time in "
 			       "the kernel." },
+	[SAMPLE_LOST] = { "was lost while recording",
+			  "Record again with a larger -m, or a lower -F." },
 	[SAMPLE_IN_GENERATED_CODE] = { "was in JIT code",
 				       "Sharing in JIT code shows only with hardware that samples "
 				       "memory." },

@@ -10,8 +10,8 @@
 enum sample_fate {
 	SAMPLE_EXAMINED, /* its access has an address, or it had no access to shared memory */
 	SAMPLE_IN_KERNEL,
-	SAMPLE_NOT_TAKEN, /* the recording does not say whether the thread ran in the kernel or
-			     slept */
+	SAMPLE_NOT_TAKEN, /* the thread ran in the kernel, or slept */
+	SAMPLE_LOST,
 	SAMPLE_IN_GENERATED_CODE,
 	SAMPLE_IN_MISSING_BINARY,
 	SAMPLE_IN_UNDECODED_CODE,

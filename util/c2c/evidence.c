@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/evidence.h"
 
-#include "c2c/recovery.h"
-#include "session/scan.h"
+#include "code/address_recovery.h"
+#include "stack/walker.h"
 
 enum {
 	REMEMBERED = 4, /* of the latest samples on a line, and of all */
@@ -11,6 +11,7 @@ enum {
 
 struct timer_item {
 	struct location code;
+	const struct stack *stack; /* NULL unless stacks are kept */
 	u64 ip;
 	u64 period_ns;
 	u64 abi, mask;
@@ -19,15 +20,15 @@ struct timer_item {
 	u64 registers[];
 };
 
-struct sighting {
+struct observation {
 	u64 time;
 	u32 thread, cpu;
 	struct location code;
 };
 
-/* The latest sighting of each of the last few threads. */
+/* The latest observation of each of the last few threads. */
 struct recent {
-	struct sighting sightings[REMEMBERED];
+	struct observation observations[REMEMBERED];
 };
 
 DEFINE_MAP(recent_by_line, struct c2c_memory, struct recent);
@@ -38,15 +39,20 @@ struct sampled_span {
 
 DEFINE_MAP(span_by_thread, u32, struct sampled_span);
 
-struct reader {
+struct timer_reader {
 	struct evidence *evidence;
-	struct recovery *recovery;
+	struct address_recovery *recovery;
 	struct recent_by_line lines; /* a line's position is its number */
 	struct recent running, blamed;
 	struct span_by_thread spans;
-	struct sighting previous;
+	struct observation previous;
 	u64 sampled_ns;
 	struct resolver resolver;
+};
+
+struct timer_worker {
+	const struct sample_filter *filter;
+	struct stack_walker *walker; /* NULL unless stacks are kept */
 };
 
 static bool is_timer(const struct evsel *evsel)
@@ -75,6 +81,7 @@ bool evidence__is_timed(const struct evlist *evlist)
 void evidence__exit(struct evidence *evidence)
 {
 	uses__exit(&evidence->uses);
+	hists__exit(&evidence->stacks);
 	line_overlaps__exit(&evidence->line_overlaps);
 	code_overlaps__exit(&evidence->code_overlaps);
 }
@@ -89,17 +96,19 @@ static u64 period_ns_of(const struct sample *sample)
 					       : USUAL_PERIOD_NS;
 }
 
-static void distil(void *resolver, const struct sample *sample, struct digest *digest)
+static void visit_sample(void *state, const struct sample *sample, struct scan_thread *thread)
 {
+	const struct timer_worker *worker = state;
 	const struct stamp *stamp = &sample->stamp;
+	struct resolver *resolver = &thread->resolver;
+	const struct task *task = resolver__task(resolver, stamp);
 
-	if (!is_timer(stamp->evsel) || !stamp->tid) /* an idle CPU */
+	if (!stamp->tid /* an idle CPU */ || !sample_filter__passes(worker->filter, stamp, task))
 		return;
 
-	const struct task *task = resolver__task(resolver, stamp);
 	u64 mask = stamp->cpumode == PERF_RECORD_MISC_USER ? sample->user_registers.mask : 0;
 	size_t size = (size_t)__builtin_popcountll(mask) * sizeof(u64);
-	struct timer_item *item = digest__add(digest, stamp->time, sizeof(*item) + size);
+	struct timer_item *item = scan_thread__queue(thread, stamp->time, sizeof(*item) + size);
 
 	*item = (struct timer_item){
 		.code = resolver__locate(resolver, task, stamp->cpumode, sample->ip, stamp->time),
@@ -111,16 +120,20 @@ static void distil(void *resolver, const struct sample *sample, struct digest *d
 		.cpu = stamp->cpu,
 		.is_in_kernel = stamp->cpumode != PERF_RECORD_MISC_USER,
 	};
+	if (worker->walker)
+		item->stack = stack_walker__keep(worker->walker,
+						 stack_walker__walk(worker->walker, task, sample,
+								    STACK_WHOLE, DEEPEST_STACK));
 	if (size)
 		memcpy(item->registers, sample->user_registers.values, size);
 }
 
-static void recent__add(struct recent *recent, const struct sighting *latest)
+static void recent__add(struct recent *recent, const struct observation *latest)
 {
-	struct sighting *replaced = recent->sightings;
+	struct observation *replaced = recent->observations;
 
-	for (struct sighting *each = recent->sightings; each < recent->sightings + REMEMBERED;
-	     each++) {
+	for (struct observation *each = recent->observations;
+	     each < recent->observations + REMEMBERED; each++) {
 		if (each->time && each->thread == latest->thread) {
 			replaced = each;
 			break;
@@ -132,38 +145,39 @@ static void recent__add(struct recent *recent, const struct sighting *latest)
 }
 
 /* The thread of @now has been running without a break since @since. */
-static bool overlaps(const struct sighting *other, const struct sighting *now, u64 since)
+static bool overlaps(const struct observation *other, const struct observation *now, u64 since)
 {
 	return other->time > since && other->thread != now->thread &&
 	       (other->cpu != now->cpu || now->cpu == ID_UNKNOWN);
 }
 
-static void sight_line(struct reader *reader, u32 line, const struct sighting *now, u64 since)
+static void observe_line(struct timer_reader *reader, u32 line, const struct observation *now,
+			 u64 since)
 {
 	struct line_overlaps *counts = &reader->evidence->line_overlaps;
 	struct recent *recent = &reader->lines.entries.items[line].value;
 
 	for (size_t i = 0; i < REMEMBERED; i++) {
-		const struct sighting *other = &recent->sightings[i];
+		const struct observation *other = &recent->observations[i];
 
 		/* The sample has several accesses to this line, and counts once. */
 		if (other->time == now->time && other->thread == now->thread)
 			return;
 	}
 	for (size_t i = 0; i < REMEMBERED; i++) {
-		if (overlaps(&recent->sightings[i], now, since))
-			++*line_overlaps__at(counts,
-					     (struct thread_pair){ line, now->thread,
-								   recent->sightings[i].thread });
+		if (overlaps(&recent->observations[i], now, since))
+			++*line_overlaps__at(
+				counts, (struct thread_pair){ line, now->thread,
+							      recent->observations[i].thread });
 	}
 	++*line_overlaps__at(counts, (struct thread_pair){ line, now->thread, now->thread });
 	recent__add(recent, now);
 }
 
-static void sight_code(struct reader *reader, const struct sighting *now, u64 since)
+static void observe_code(struct timer_reader *reader, const struct observation *now, u64 since)
 {
 	for (size_t i = 0; i < REMEMBERED; i++) {
-		const struct sighting *other = &reader->blamed.sightings[i];
+		const struct observation *other = &reader->blamed.observations[i];
 
 		if (overlaps(other, now, since))
 			++*code_overlaps__at(&reader->evidence->code_overlaps,
@@ -173,8 +187,9 @@ static void sight_code(struct reader *reader, const struct sighting *now, u64 si
 	reader->evidence->timer.with_address++;
 }
 
-static void add_access(struct reader *reader, const struct task *task, const struct access *access,
-		       struct sighting now, u64 since)
+static void add_access(struct timer_reader *reader, const struct task *task,
+		       const struct access *access, const struct stack *stack,
+		       struct observation now, u64 since)
 {
 	struct evidence *evidence = reader->evidence;
 	u64 offset = access->address % evidence->line_size, start = access->address - offset;
@@ -183,8 +198,8 @@ static void add_access(struct reader *reader, const struct task *task, const str
 	u32 line =
 		recent_by_line__index(&reader->lines, c2c_memory__at(task->space, mapping, start));
 	struct use_key key = {
-		access->code.offset,
-		(u32)access->code.dso_id,
+		access->code_offset,
+		(u32)now.code.dso_id,
 		line,
 		task->id,
 		(u16)offset,
@@ -195,7 +210,7 @@ static void add_access(struct reader *reader, const struct task *task, const str
 		 &(struct use){
 			 .address = access->address,
 			 .time = now.time,
-			 .sightings = 1,
+			 .observations = 1,
 			 .writes = access->writes,
 			 .cost = access->is_blamed,
 			 /* The store buffer hides a plain store, so it proves no cost. */
@@ -203,21 +218,47 @@ static void add_access(struct reader *reader, const struct task *task, const str
 			 .reads = access->reads,
 			 .is_atomic = access->is_atomic,
 		 });
-	now.code = access->code;
-	sight_line(reader, line, &now, since);
+	if (stack && access->is_blamed)
+		use_stacks__add(&evidence->stacks, &key, stack);
+	now.code.offset = access->code_offset;
+	observe_line(reader, line, &now, since);
 	if (access->is_blamed)
-		sight_code(reader, &now, since);
+		observe_code(reader, &now, since);
 }
 
-static void count_sample(struct reader *reader, const struct timer_item *item,
-			 const struct sighting *now)
+/* Returns what became of the sample. */
+static enum sample_fate recover(struct timer_reader *reader, const struct timer_item *item,
+				struct recovered_accesses *accesses)
+{
+	static const enum sample_fate fates[] = {
+		[RECOVERY_COMPLETE] = SAMPLE_EXAMINED,
+		[RECOVERY_AFTER_SYSTEM_CALL] = SAMPLE_IN_KERNEL,
+		[RECOVERY_GENERATED_CODE] = SAMPLE_IN_GENERATED_CODE,
+		[RECOVERY_MISSING_BINARY] = SAMPLE_IN_MISSING_BINARY,
+		[RECOVERY_UNDECODED_CODE] = SAMPLE_IN_UNDECODED_CODE,
+		[RECOVERY_NO_ADDRESS] = SAMPLE_WITHOUT_ADDRESS,
+	};
+	const struct sampled_instruction sampled = {
+		.dso = machine__dso(reader->resolver.machine, (u32)item->code.dso_id),
+		.offset = item->code.offset,
+		.ip = item->ip,
+		.task = item->task,
+		.registers = &(struct sample_registers){ item->abi, item->mask, item->registers },
+	};
+
+	accesses->count = 0;
+	if (item->is_in_kernel)
+		return SAMPLE_IN_KERNEL;
+	address_recovery__run(reader->recovery, &sampled, accesses);
+	return fates[accesses->outcome];
+}
+
+static void count_sample(struct timer_reader *reader, const struct timer_item *item,
+			 const struct observation *now)
 {
 	struct evidence *evidence = reader->evidence;
-	const struct sighting *previous = evidence->timer.samples++ ? &reader->previous : now;
+	const struct observation *previous = evidence->timer.samples++ ? &reader->previous : now;
 
-	evidence->coverage.of[item->is_in_kernel ? SAMPLE_IN_KERNEL
-			      : item->mask	 ? recovery__last_fate(reader->recovery)
-						 : SAMPLE_IN_UNDECODED_CODE]++;
 	evidence->timer.interleaved += previous->cpu == now->cpu && previous->thread != now->thread;
 	evidence->timer.cpu_changes += previous->cpu != now->cpu || now->cpu == ID_UNKNOWN;
 	reader->sampled_ns += item->period_ns;
@@ -226,24 +267,22 @@ static void count_sample(struct reader *reader, const struct timer_item *item,
 
 static struct error *consume(void *context, u64 time, const void *bytes, size_t size UNUSED)
 {
-	struct reader *reader = context;
+	struct timer_reader *reader = context;
 	struct timer_totals *totals = &reader->evidence->timer;
 	const struct timer_item *item = bytes;
-	const struct task *task = machine__task(reader->evidence->session->machine, item->task);
-	struct sighting now = { time, task->thread, item->cpu, item->code };
+	const struct task *task =
+		machine__task(reader->evidence->input->session->machine, item->task);
+	struct observation now = { time, task->thread, item->cpu, item->code };
 	struct sampled_span *span = span_by_thread__at(&reader->spans, task->thread);
 	u64 since = time - span->last <= item->period_ns + item->period_ns / 2 ? span->last : time;
-	struct sample_registers registers = { item->abi, item->mask, item->registers };
-	struct access accesses[MOST_ACCESSES];
-	size_t count = item->mask ? recovery__accesses(reader->recovery, task, item->code, item->ip,
-						       &registers, accesses)
-				  : 0;
+	struct recovered_accesses accesses;
 	bool is_parallel = false;
 
-	for (size_t i = 0; i < count; i++)
-		add_access(reader, task, &accesses[i], now, since);
+	reader->evidence->coverage.of[recover(reader, item, &accesses)]++;
+	for (size_t i = 0; i < accesses.count; i++)
+		add_access(reader, task, &accesses.items[i], item->stack, now, since);
 	for (size_t i = 0; i < REMEMBERED; i++)
-		is_parallel |= overlaps(&reader->running.sightings[i], &now, since);
+		is_parallel |= overlaps(&reader->running.observations[i], &now, since);
 	recent__add(&reader->running, &now);
 	totals->parallel += is_parallel;
 	count_sample(reader, item, &now);
@@ -252,9 +291,9 @@ static struct error *consume(void *context, u64 time, const void *bytes, size_t 
 }
 
 /* The most CPU time that the threads can have had, between their first samples and their last. */
-static u64 longest_cpu_time(const struct reader *reader)
+static u64 longest_cpu_time(const struct timer_reader *reader)
 {
-	const struct session *session = reader->evidence->session;
+	const struct session *session = reader->evidence->input->session;
 	u64 cpus = reader->evidence->timer.cpu_changes ? session->data->env.cpus_online : 1;
 	u64 wall_ns = session->totals.last_sample_time - session->totals.first_sample_time, sum = 0;
 
@@ -264,10 +303,10 @@ static u64 longest_cpu_time(const struct reader *reader)
 }
 
 /* A timer that excludes the kernel goes on counting there, but takes no samples. */
-static void add_unsampled_time(const struct reader *reader)
+static void add_unsampled_time(const struct timer_reader *reader)
 {
 	struct evidence *evidence = reader->evidence;
-	const struct session *session = evidence->session;
+	const struct session *session = evidence->input->session;
 	bool sees_kernel = false;
 	u64 counted_ns = 0, lost = 0;
 
@@ -280,6 +319,10 @@ static void add_unsampled_time(const struct reader *reader)
 		counted_ns += evsel__counts_time(*evsel) ? totals->final_count : 0;
 		lost += totals->lost_samples;
 	}
+	lost = lost ?: session->totals.lost;
+	evidence->coverage.of[SAMPLE_LOST] = lost;
+	if (!evidence->input->filter.passes_all)
+		counted_ns = 0; /* it is of all threads, and of the whole time */
 	evidence->total_cost = evidence->samples;
 	if (sees_kernel || !reader->sampled_ns)
 		return;
@@ -292,36 +335,64 @@ static void add_unsampled_time(const struct reader *reader)
 	evidence->total_cost += counted_ns ? unsampled : 0;
 }
 
-static void start_worker(void *reader, void *resolver)
+static bool wants_event(void *context UNUSED, const struct evsel *evsel)
 {
-	resolver__init(resolver, ((struct reader *)reader)->evidence->session->machine);
+	return is_timer(evsel);
 }
 
-static void finish_worker(void *reader UNUSED, void *resolver UNUSED)
+static void start_worker(void *context, void *state, struct scan_thread *thread)
 {
+	const struct evidence *evidence = ((struct timer_reader *)context)->evidence;
+	struct timer_worker *worker = state;
+
+	worker->filter = &evidence->input->filter;
+	if (evidence->keeps_stacks)
+		worker->walker = stack_walker__new(&thread->resolver, &evidence->input->stacks);
 }
 
-struct error *evidence__read_timer(struct evidence *evidence)
+static void finish_worker(void *context UNUSED, void *worker)
 {
-	struct session *session = evidence->session;
-	AUTO_FREE struct reader *reader = xcalloc(1, sizeof(*reader));
-	struct scan_workers workers = { reader, sizeof(struct resolver), start_worker,
-					finish_worker };
+	stack_walker__delete(((struct timer_worker *)worker)->walker);
+}
 
-	reader->evidence = evidence;
-	reader->recovery = recovery__new(session->machine, session->notes);
-	resolver__init(&reader->resolver, session->machine);
+static struct error *end_scan(void *context)
+{
+	struct timer_reader *reader = context;
 
-	struct error *error =
-		session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume });
-
-	evidence->is_timed = true;
-	evidence->samples = evidence->timer.samples;
+	reader->evidence->samples = reader->evidence->timer.samples;
 	add_unsampled_time(reader);
-	recovery__delete(reader->recovery);
+	return NULL;
+}
+
+static void timer_reader__delete(void *context)
+{
+	struct timer_reader *reader = context;
+
+	address_recovery__delete(reader->recovery);
 	recent_by_line__exit(&reader->lines);
 	span_by_thread__exit(&reader->spans);
-	return error;
+	free(reader);
+}
+
+void evidence__subscribe_to_timer(struct evidence *evidence, struct scan *scan)
+{
+	struct timer_reader *reader = xcalloc(1, sizeof(*reader));
+
+	evidence->is_timed = true;
+	reader->evidence = evidence;
+	reader->recovery = address_recovery__new(scan->session->notes);
+	resolver__init(&reader->resolver, scan->session->machine);
+	scan__add(scan, &(struct scan_consumer){
+				.context = reader,
+				.worker_size = sizeof(struct timer_worker),
+				.wants_event = wants_event,
+				.start_worker = start_worker,
+				.visit_sample = visit_sample,
+				.consume = consume,
+				.finish_worker = finish_worker,
+				.end = end_scan,
+				.release = timer_reader__delete,
+			});
 }
 
 void evidence__count_hardware(struct evidence *evidence, const struct c2c_counts *totals)
@@ -331,7 +402,8 @@ void evidence__count_hardware(struct evidence *evidence, const struct c2c_counts
 
 	evidence->total_cost = totals->of[C2C_HITM] + totals->of[C2C_PEER];
 	evidence->samples = totals->of[C2C_LOADS] + totals->of[C2C_STORES];
-	if (!evidence->total_cost && env__is_zen3(&evidence->session->data->env)) {
+	of[SAMPLE_LOST] = evidence->input->session->totals.lost;
+	if (!evidence->total_cost && env__is_zen3(&evidence->input->session->data->env)) {
 		of[SAMPLE_FROM_ZEN3] = evidence->samples;
 	} else if (!totals->of[C2C_LOADS]) {
 		of[SAMPLE_WITHOUT_LOADS] = evidence->samples;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What findings are drawn from: who used which bytes, and whether they did so at the same time.
+ * The evidence that findings are drawn from: which threads used which bytes (usage.h), and whether
+ * they did so at the same time.
  *
  * A HITM proves that by itself. A timer sample does not, since threads on one core, or that take
  * turns, share lines for free. So a thread's sample *overlaps* another thread's only if that one
@@ -11,7 +12,8 @@
 #include "c2c/counts.h"
 #include "c2c/coverage.h"
 #include "c2c/usage.h"
-#include "session/session.h"
+#include "hists/input.h"
+#include "session/scan.h"
 
 struct thread_pair {
 	u32 line;
@@ -34,13 +36,16 @@ struct timer_totals {
 };
 
 struct evidence {
-	struct session *session;
+	struct analysis_input *input;
 	u64 line_size;
-	u64 total_cost; /* all HITMs, or the samples that the timer has or would have in the kernel
+	bool keeps_stacks;
+
+	u64 total_cost; /* all HITMs; or all timer samples, with those that the kernel's time lacks
 			 */
 	u64 samples;
 	struct coverage coverage;
 	struct uses uses;
+	struct hists stacks; /* of the uses' cost, if they are kept: see use_stacks__add() */
 
 	bool is_timed; /* and then: */
 	struct timer_totals timer;
@@ -51,8 +56,8 @@ struct evidence {
 /* Whether the recording has timer samples with registers, and no memory samples. */
 bool evidence__is_timed(const struct evlist *evlist);
 
-/* Fills in all but `session` and `line_size`, which must be set. */
-MUST_CHECK struct error *evidence__read_timer(struct evidence *evidence);
+/* Has @scan fill in all but the first three members, which must be set. */
+void evidence__subscribe_to_timer(struct evidence *evidence, struct scan *scan);
 
 /* Fills in the cost and the coverage from the @totals of hardware samples. */
 void evidence__count_hardware(struct evidence *evidence, const struct c2c_counts *totals);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/findings.h"
 
-#include "session/source_stack.h"
+#include "names/data.h"
+#include "names/own_code.h"
 
 enum {
 	NAMING_TRIES = 3,
@@ -9,36 +10,36 @@ enum {
 	COST_IN_STALLS = 4, /* a finding has evidence of cost if this part of its samples stalled */
 };
 
-static const double LEAST_PERCENT = 1, PETTY_PERCENT = 0.25;
+static const double LEAST_PERCENT = 1, MINOR_PERCENT = 0.25;
 
-struct named_stake {
-	struct stake stake;
-	struct datum datum;
+struct named_charge {
+	struct charged_use charge;
+	struct data_name name;
 	const char *member; /* as the finding shows it */
 };
 
 /* The conflicts that make up one finding. */
-struct dossier {
+struct conflict_group {
 	VECTOR(const struct conflict *) conflicts;
 	double cost;
 };
 
-struct dossier_key {
+struct group_key {
 	const char *object;
 	struct location code; /* where the object has no name */
 	u64 verdict;
 };
 
-typedef VECTOR(struct named_stake) stake_list;
+typedef VECTOR(struct named_charge) charge_list;
 
-DEFINE_MAP(dossiers, struct dossier_key, struct dossier);
+DEFINE_MAP(conflict_groups, struct group_key, struct conflict_group);
 DEFINE_MAP(text_set, const char *, u64);
-DEFINE_MAP(datum_by_address, u64, struct datum);
+DEFINE_MAP(name_by_address, u64, struct data_name);
 DEFINE_MAP(thread_set, u32, bool);
 
-static double cost_of(const struct stake *stake)
+static double cost_of(const struct charged_use *charge)
 {
-	return stake->share * (double)stake->use->use->cost;
+	return charge->share * (double)charge->use->use->cost;
 }
 
 static double share_of(const struct findings *findings, double cost)
@@ -46,27 +47,27 @@ static double share_of(const struct findings *findings, double cost)
 	return 100 * cost / (double)MAX(findings->evidence->total_cost, 1);
 }
 
-static const struct task *task_of(const struct findings *findings, const struct stake *stake)
+static const struct task *task_of(const struct findings *findings, const struct charged_use *charge)
 {
-	return machine__task(findings->evidence->session->machine, stake->use->key->task);
+	return machine__task(findings->evidence->input->session->machine, charge->use->key->task);
 }
 
-static struct location code_of(const struct stake *stake)
+static struct location code_of(const struct charged_use *charge)
 {
-	return (struct location){ stake->use->key->code_offset, stake->use->key->dso_id };
+	return (struct location){ charge->use->key->code_offset, charge->use->key->dso_id };
 }
 
-static struct datum name_of(struct findings *findings, const struct stake *stake)
+static struct data_name name_of(struct findings *findings, const struct charged_use *charge)
 {
-	const struct use *use = stake->use->use;
+	const struct use *use = charge->use->use;
 
-	return data_namer__name(findings->namer, task_of(findings, stake)->space, use->time,
-				use->address, code_of(stake));
+	return namer__data(findings->namer, task_of(findings, charge)->space, use->time,
+			   use->address, code_of(charge));
 }
 
 static int compare_costs(const void *left, const void *right)
 {
-	const struct stake *a = left, *b = right;
+	const struct charged_use *a = left, *b = right;
 
 	return ORDER_BY(COMPARE(cost_of(b), cost_of(a)),
 			COMPARE(a->use->use->address, b->use->use->address),
@@ -74,68 +75,68 @@ static int compare_costs(const void *left, const void *right)
 			COMPARE(a->use->key->code_offset, b->use->key->code_offset));
 }
 
-static void file_conflict(struct findings *findings, struct conflict *conflict,
-			  struct dossiers *dossiers)
+static void group_conflict(struct findings *findings, struct conflict *conflict,
+			   struct conflict_groups *conflict_groups)
 {
-	struct dossier_key key = { .verdict = conflict->verdict };
+	struct group_key key = { .verdict = conflict->verdict };
 	double cost = 0;
 
-	vector__for_each(stake, &conflict->stakes)
-		cost += cost_of(stake);
+	vector__for_each(charge, &conflict->charges)
+		cost += cost_of(charge);
 	if (!(cost > 0))
 		return;
-	vector__sort(&conflict->stakes, compare_costs);
+	vector__sort(&conflict->charges, compare_costs);
 
-	/* Typing an instruction is slow, and petty conflicts are many: those go by instruction. */
-	size_t tries = share_of(findings, cost) < PETTY_PERCENT
+	/* Typing an instruction is slow, and minor conflicts are many: those go by instruction. */
+	size_t tries = share_of(findings, cost) < MINOR_PERCENT
 			       ? 0
-			       : MIN(conflict->stakes.count, NAMING_TRIES);
+			       : MIN(conflict->charges.count, NAMING_TRIES);
 
 	for (size_t i = 0; !key.object && i < tries; i++)
-		key.object = name_of(findings, &conflict->stakes.items[i]).object;
+		key.object = name_of(findings, &conflict->charges.items[i]).object;
 	if (!key.object)
-		key.code = code_of(conflict->stakes.items);
+		key.code = code_of(conflict->charges.items);
 
-	struct dossier *dossier = dossiers__at(dossiers, key);
+	struct conflict_group *group = conflict_groups__at(conflict_groups, key);
 
-	vector__push(&dossier->conflicts, conflict);
-	dossier->cost += cost;
+	vector__push(&group->conflicts, conflict);
+	group->cost += cost;
 }
 
 static int compare_addresses(const void *left, const void *right)
 {
-	const struct stake *a = left, *b = right;
+	const struct charged_use *a = left, *b = right;
 
 	return ORDER_BY(COMPARE(a->use->use->address, b->use->use->address), compare_costs(a, b));
 }
 
 /* An instruction without a type, as in libc, takes the name that another gives its address. */
-static void name_stakes(struct findings *findings, const struct dossier *dossier,
-			stake_list *stakes)
+static void name_charges(struct findings *findings, const struct conflict_group *group,
+			 charge_list *charges)
 {
-	GUARD(datum_by_address__exit) struct datum_by_address named = { 0 };
+	GUARD(name_by_address__exit) struct name_by_address named = { 0 };
 
-	vector__for_each(conflict, &dossier->conflicts) {
-		vector__for_each(stake, &(*conflict)->stakes) {
-			struct datum datum = name_of(findings, stake);
+	vector__for_each(conflict, &group->conflicts) {
+		vector__for_each(charge, &(*conflict)->charges) {
+			struct data_name name = name_of(findings, charge);
 
-			vector__push(stakes,
-				     (struct named_stake){ .stake = *stake, .datum = datum });
-			if (datum.object)
-				*datum_by_address__at(&named, stake->use->use->address) = datum;
+			vector__push(charges,
+				     (struct named_charge){ .charge = *charge, .name = name });
+			if (name.object)
+				*name_by_address__at(&named, charge->use->use->address) = name;
 		}
 	}
-	vector__for_each(each, stakes) {
-		const struct datum *known =
-			datum_by_address__find(&named, each->stake.use->use->address);
+	vector__for_each(each, charges) {
+		const struct data_name *known =
+			name_by_address__find(&named, each->charge.use->use->address);
 
-		if (!each->datum.object && known)
-			each->datum = *known;
-		else if (!each->datum.object)
-			each->datum.member = each->datum.pattern = interner__printf(
-				&findings->texts, "+0x%x", each->stake.use->key->offset);
+		if (!each->name.object && known)
+			each->name = *known;
+		else if (!each->name.object)
+			each->name.member = each->name.pattern = interner__printf(
+				&findings->texts, "+0x%x", each->charge.use->key->offset);
 	}
-	vector__sort(stakes, compare_addresses);
+	vector__sort(charges, compare_addresses);
 }
 
 static const char *qualified(struct findings *findings, const char *object, const char *member)
@@ -144,23 +145,23 @@ static const char *qualified(struct findings *findings, const char *object, cons
 				object && *member && !strchr("[+", *member) ? "." : "", member);
 }
 
-static void name_finding(struct findings *findings, struct finding *finding, stake_list *stakes)
+static void name_finding(struct findings *findings, struct finding *finding, charge_list *charges)
 {
 	GUARD(text_set__exit) struct text_set objects = { 0 }, exact = { 0 }, members = { 0 };
 	AUTO_STRBUF name = { 0 };
 
-	vector__for_each(each, stakes) {
-		if (each->datum.object && !(*text_set__at(&objects, each->datum.object))++ &&
+	vector__for_each(each, charges) {
+		if (each->name.object && !(*text_set__at(&objects, each->name.object))++ &&
 		    map__count(&objects) <= MOST_MEMBERS)
-			strbuf__printf(&name, "%s%s", name.length ? ", " : "", each->datum.object);
-		text_set__at(&exact, each->datum.member);
+			strbuf__printf(&name, "%s%s", name.length ? ", " : "", each->name.object);
+		text_set__at(&exact, each->name.member);
 	}
-	vector__for_each(each, stakes) {
-		const char *member = map__count(&exact) > MOST_MEMBERS ? each->datum.pattern
-								       : each->datum.member;
+	vector__for_each(each, charges) {
+		const char *member =
+			map__count(&exact) > MOST_MEMBERS ? each->name.pattern : each->name.member;
 
 		each->member = qualified(
-			findings, map__count(&objects) > 1 ? each->datum.object : NULL, member);
+			findings, map__count(&objects) > 1 ? each->name.object : NULL, member);
 		if (*each->member && !(*text_set__at(&members, each->member))++)
 			vector__push(&finding->members, each->member);
 	}
@@ -174,37 +175,27 @@ static void locate(struct findings *findings, struct location code, struct membe
 {
 	AUTO_FREE source_stack frames = { 0 };
 
-	source_stack__expand(&frames, findings->evidence->session->machine, &code, 1);
+	namer__expand_code(findings->namer, code, &frames);
 
-	const struct stack_frame *frame = frames.items;
+	const struct stack_frame *frame = source_stack__own_frame(&frames);
 
-	while (frame < vector__last(&frames) && stack_frame__is_library(frame))
-		frame++;
 	use->code = (struct code_ref){ frame->dso, frame->address };
-	use->function =
-		frame->function ? interner__string(&findings->texts, frame->function) : NULL;
-	if (frame->source.file)
-		use->source =
-			interner__printf(&findings->texts, "%s:%u",
-					 machine__short_path(findings->evidence->session->machine,
-							     frame->source.file),
-					 frame->source.line);
-	else
-		use->source = interner__printf(&findings->texts, "%s+%#" PRIx64, frame->dso->name,
-					       frame->address);
+	use->function = frame->function;
+	use->source = namer__line(findings->namer, frame->source)
+			      ?: namer__address(findings->namer, frame->dso, frame->address);
 }
 
-struct row_key {
+struct use_row_key {
 	const char *member, *source;
 	u64 thread;
 };
 
-struct row {
+struct use_row {
 	struct member_use use;
 	bool reads, writes, is_atomic;
 };
 
-DEFINE_MAP(rows, struct row_key, struct row);
+DEFINE_MAP(rows, struct use_row_key, struct use_row);
 DEFINE_MAP(use_by_code, struct location, struct member_use);
 
 static int compare_uses(const void *left, const void *right)
@@ -215,21 +206,22 @@ static int compare_uses(const void *left, const void *right)
 			strcmp(a->member, b->member), strcmp(a->source, b->source));
 }
 
-static void list_uses(struct findings *findings, struct finding *finding, const stake_list *stakes)
+static void list_uses(struct findings *findings, struct finding *finding,
+		      const charge_list *charges)
 {
 	GUARD(use_by_code__exit) struct use_by_code located = { 0 };
 	GUARD(rows__exit) struct rows rows = { 0 };
 
-	vector__for_each(each, stakes) {
-		const struct line_use *use = each->stake.use;
-		const struct task *task = task_of(findings, &each->stake);
-		struct member_use *code = use_by_code__at(&located, code_of(&each->stake));
+	vector__for_each(each, charges) {
+		const struct line_use *use = each->charge.use;
+		const struct task *task = task_of(findings, &each->charge);
+		struct member_use *code = use_by_code__at(&located, code_of(&each->charge));
 
 		if (!code->source)
-			locate(findings, code_of(&each->stake), code);
+			locate(findings, code_of(&each->charge), code);
 
-		struct row *row = rows__at(
-			&rows, (struct row_key){ each->member, code->source, use->thread });
+		struct use_row *row = rows__at(
+			&rows, (struct use_row_key){ each->member, code->source, use->thread });
 
 		if (!row->use.source) {
 			row->use = *code;
@@ -240,13 +232,13 @@ static void list_uses(struct findings *findings, struct finding *finding, const 
 			row->use.comm = task->comm;
 		}
 		row->use.samples += use->use->cost;
-		row->use.percent += share_of(findings, cost_of(&each->stake));
+		row->use.percent += share_of(findings, cost_of(&each->charge));
 		row->reads |= use->use->reads;
 		row->writes |= use->use->writes != 0;
 		row->is_atomic |= use->use->is_atomic;
 	}
 	map__for_each(entry, &rows) {
-		struct row *row = &entry->value;
+		struct use_row *row = &entry->value;
 
 		row->use.access = row->is_atomic ? "atomic"
 				  : !row->writes ? "reads"
@@ -257,27 +249,40 @@ static void list_uses(struct findings *findings, struct finding *finding, const 
 	vector__sort(&finding->uses, compare_uses);
 }
 
-/* Whether threads have their own instances of one thing, rather than different members. */
-static bool has_instances(const stake_list *stakes)
+static void name_uses_for_export(struct findings *findings, const struct finding *finding,
+				 const charge_list *charges)
 {
-	const struct named_stake *first = stakes->items;
+	vector__for_each(each, charges) {
+		const struct use_key *key = each->charge.use->key;
 
-	vector__for_each(each, stakes) {
-		if (each->datum.object && each->datum.object == first->datum.object &&
-		    each->datum.pattern == first->datum.pattern &&
-		    each->datum.start != first->datum.start)
+		*names_by_use__at(&findings->use_names,
+				  (struct use_place){ use_key__subject(key), key->task }) =
+			qualified(findings, each->name.object ?: finding->object,
+				  each->name.pattern);
+	}
+}
+
+/* Whether threads have their own instances of one thing, rather than different members. */
+static bool has_instances(const charge_list *charges)
+{
+	const struct named_charge *first = charges->items;
+
+	vector__for_each(each, charges) {
+		if (each->name.object && each->name.object == first->name.object &&
+		    each->name.pattern == first->name.pattern &&
+		    each->name.start != first->name.start)
 			return true;
 	}
 	return false;
 }
 
 static const char *remedy_of(struct findings *findings, const struct finding *finding,
-			     const stake_list *stakes, bool is_diffuse)
+			     const charge_list *charges, bool is_diffuse)
 {
 	u64 line_size = findings->evidence->line_size;
 	const char *object = finding->object;
 
-	if (finding->kind == TRUE_SHARING || !stakes->count)
+	if (finding->kind == TRUE_SHARING || !charges->count)
 		return interner__printf(
 			&findings->texts,
 			"The threads need the same bytes, so padding can't help: give each its own copy of %s to combine later, or update it less often.",
@@ -287,18 +292,18 @@ static const char *remedy_of(struct findings *findings, const struct finding *fi
 			&findings->texts,
 			"Give each thread whole cache lines of %s, such as one contiguous block, in place of interleaved elements; then measure.",
 			object);
-	if (has_instances(stakes))
+	if (has_instances(charges))
 		return interner__printf(
 			&findings->texts,
 			"Pad each thread's element of %s to a cache line of its own, as with alignas(%" PRIu64
 			"); then measure.",
 			object, line_size);
 
-	const struct named_stake *first = stakes->items, *other = first;
+	const struct named_charge *first = charges->items, *other = first;
 
-	while (other < vector__last(stakes) &&
+	while (other < vector__last(charges) &&
 	       (other->member == first->member ||
-		other->stake.use->thread == first->stake.use->thread))
+		other->charge.use->thread == first->charge.use->thread))
 		other++;
 	return interner__printf(&findings->texts,
 				"Move %s off the cache line of %s, as with alignas(%" PRIu64
@@ -307,30 +312,30 @@ static const char *remedy_of(struct findings *findings, const struct finding *fi
 				*first->member ? first->member : object, line_size);
 }
 
-static struct finding make_finding(struct findings *findings, const struct dossier *dossier)
+static struct finding make_finding(struct findings *findings, const struct conflict_group *group)
 {
 	GUARD(thread_set__exit) struct thread_set threads = { 0 };
-	AUTO_FREE stake_list stakes = { 0 };
-	enum verdict kind = dossier->conflicts.items[0]->verdict;
+	AUTO_FREE charge_list charges = { 0 };
+	enum verdict kind = group->conflicts.items[0]->verdict;
 	struct finding finding = {
 		.kind = kind,
 		.verdict = kind == FALSE_SHARING ? "false-sharing" : "true-sharing",
-		.percent = share_of(findings, dossier->cost),
+		.percent = share_of(findings, group->cost),
 	};
 	bool is_diffuse = false;
 
-	vector__for_each(conflict, &dossier->conflicts) {
+	vector__for_each(conflict, &group->conflicts) {
 		finding.lines += (*conflict)->lines;
 		is_diffuse |= (*conflict)->is_diffuse;
 	}
-	name_stakes(findings, dossier, &stakes);
-	vector__for_each(each, &stakes) {
-		const struct line_use *use = each->stake.use;
+	name_charges(findings, group, &charges);
+	vector__for_each(each, &charges) {
+		const struct line_use *use = each->charge.use;
 
-		if (each == stakes.items)
+		if (each == charges.items)
 			finding.address = use->use->address - use->key->offset;
 		finding.stall_percent +=
-			share_of(findings, each->stake.share * (double)use->use->stalls);
+			share_of(findings, each->charge.share * (double)use->use->stalls);
 		thread_set__at(&threads, use->thread);
 	}
 	finding.threads = map__count(&threads);
@@ -338,9 +343,11 @@ static struct finding make_finding(struct findings *findings, const struct dossi
 	finding.evidence = !findings->evidence->is_timed ? "hitm"
 			   : finding.has_cost		 ? "stalls"
 							 : "unproven";
-	name_finding(findings, &finding, &stakes);
-	list_uses(findings, &finding, &stakes);
-	finding.remedy = remedy_of(findings, &finding, &stakes, is_diffuse);
+	name_finding(findings, &finding, &charges);
+	list_uses(findings, &finding, &charges);
+	if (findings->evidence->keeps_stacks)
+		name_uses_for_export(findings, &finding, &charges);
+	finding.remedy = remedy_of(findings, &finding, &charges, is_diffuse);
 	return finding;
 }
 
@@ -353,38 +360,37 @@ static int compare_findings(const void *left, const void *right)
 }
 
 /* How much of a path is shown depends on all the others. */
-static void add_files(struct findings *findings, const struct dossier *dossier)
+static void add_files(struct findings *findings, const struct conflict_group *group)
 {
 	GUARD(use_by_code__exit) struct use_by_code located = { 0 };
 
-	vector__for_each(conflict, &dossier->conflicts) {
-		vector__for_each(stake, &(*conflict)->stakes) {
-			struct member_use *code = use_by_code__at(&located, code_of(stake));
+	vector__for_each(conflict, &group->conflicts) {
+		vector__for_each(charge, &(*conflict)->charges) {
+			struct member_use *code = use_by_code__at(&located, code_of(charge));
 
 			if (!code->source)
-				locate(findings, code_of(stake), code);
+				locate(findings, code_of(charge), code);
 		}
 	}
 }
 
 void findings__init(struct findings *findings, const struct evidence *evidence)
 {
-	GUARD(dossiers__exit) struct dossiers dossiers = { 0 };
-	GUARD(trial__exit) struct trial trial;
+	GUARD(conflict_groups__exit) struct conflict_groups conflict_groups = { 0 };
+	GUARD(classifier__exit) struct classifier classifier;
 
-	*findings = (struct findings){ .evidence = evidence,
-				       .namer = data_namer__new(evidence->session->machine) };
-	trial__init(&trial, evidence);
-	vector__for_each(conflict, &trial.conflicts)
-		file_conflict(findings, conflict, &dossiers);
-	map__for_each(dossier, &dossiers) {
-		if (share_of(findings, dossier->value.cost) >= LEAST_PERCENT)
-			add_files(findings, &dossier->value);
+	*findings = (struct findings){ .evidence = evidence, .namer = &evidence->input->namer };
+	classifier__init(&classifier, evidence);
+	vector__for_each(conflict, &classifier.conflicts)
+		group_conflict(findings, conflict, &conflict_groups);
+	map__for_each(group, &conflict_groups) {
+		if (share_of(findings, group->value.cost) >= LEAST_PERCENT)
+			add_files(findings, &group->value);
 	}
-	map__for_each(dossier, &dossiers) {
-		if (share_of(findings, dossier->value.cost) >= LEAST_PERCENT)
-			vector__push(&findings->list, make_finding(findings, &dossier->value));
-		vector__exit(&dossier->value.conflicts);
+	map__for_each(group, &conflict_groups) {
+		if (share_of(findings, group->value.cost) >= LEAST_PERCENT)
+			vector__push(&findings->list, make_finding(findings, &group->value));
+		vector__exit(&group->value.conflicts);
 	}
 	vector__sort(&findings->list, compare_findings);
 }
@@ -396,7 +402,7 @@ void findings__exit(struct findings *findings)
 		vector__exit(&finding->uses);
 	}
 	vector__exit(&findings->list);
-	data_namer__delete(findings->namer);
+	names_by_use__exit(&findings->use_names);
 	interner__exit(&findings->texts);
 }
 

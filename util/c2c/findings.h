@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The sharing that is worth a programmer's attention, in the program's own terms. Conflicts with
+ * Turns the classifier's conflicts into *findings*: the sharing that is worth a programmer's
+ * attention, with the program's own names and a remedy. Conflicts with
  * the same verdict on the same object are one finding.
  */
 #pragma once
 
-#include "c2c/objects.h"
-#include "c2c/trial.h"
+#include "c2c/classifier.h"
 #include "ui/view.h"
 
 /* One thread's use of one member, from one source line. */
@@ -36,10 +36,18 @@ struct finding {
 	VECTOR(struct member_use) uses; /* costliest first */
 };
 
+/* The uses of one thread at one offset of one line. */
+struct use_place {
+	u64 subject, task;
+};
+
+DEFINE_MAP(names_by_use, struct use_place, const char *);
+
 struct findings {
 	const struct evidence *evidence;
-	VECTOR(struct finding) list; /* worst first */
-	struct data_namer *namer;
+	VECTOR(struct finding) list;   /* worst first */
+	struct names_by_use use_names; /* "traffic.rx", if the evidence keeps stacks */
+	struct namer *namer;
 	struct interner texts;
 };
 
@@ -53,6 +61,5 @@ double findings__costly_percent(const struct findings *findings);
 /* Why the recording can't show that there is no (further) sharing, or NULL if it can. */
 const char *findings__doubt(const struct findings *findings);
 
-/* Adds "findings", "conclusion" and "summary", and for a timer's samples "timer". Text has them
- * all. */
+/* Adds "findings", "conclusion" and "summary", and for timer samples "timer". */
 void findings__view(const struct findings *findings, struct view *view);

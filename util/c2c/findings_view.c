@@ -2,6 +2,7 @@
 #include "c2c/findings.h"
 
 #include "base/strbuf.h"
+#include "hists/export.h"
 
 enum {
 	USES_IN_TEXT = 12,
@@ -15,32 +16,32 @@ enum {
 
 /* clang-format off */
 static const struct column finding_columns[] = {
-	{ "verdict", "verdict", CELL_TEXT, FINDING(verdict), -13, "false-sharing or true-sharing" },
-	{ "percent", "share", CELL_PERCENT, FINDING(percent), 8, "of the CPU time, or of the HITMs" },
-	{ "evidence", "evidence", CELL_TEXT, FINDING(evidence), -8, "of cost: stalls, hitm or unproven" },
-	{ "object", "object", CELL_TEXT, FINDING(object), -1, "the variable, or the type on the heap" },
-	{ "stall_percent", NULL, CELL_PERCENT, FINDING(stall_percent), 0, "the share that is evidence" },
-	{ "address", NULL, CELL_ADDRESS, FINDING(address), 0, "of its first cache line" },
-	{ "lines", NULL, CELL_COUNT, FINDING(lines), 0, "cache lines that were seen to be shared" },
-	{ "threads", NULL, CELL_COUNT, FINDING(threads), 0, "threads that take part" },
-	{ "remedy", NULL, CELL_TEXT, FINDING(remedy), 0, "what to try" },
+	{ "verdict", "verdict", CELL_TEXT, ROLE_KEY, FINDING(verdict), -13, "false-sharing or true-sharing" },
+	{ "percent", "share", CELL_PERCENT, ROLE_MEASURE, FINDING(percent), 8, "of the CPU time, or of the HITMs" },
+	{ "evidence", "evidence", CELL_TEXT, ROLE_LABEL, FINDING(evidence), -8, "of cost: stalls, hitm or unproven" },
+	{ "object", "object", CELL_TEXT, ROLE_NAME, FINDING(object), -1, "the variable, or the type on the heap" },
+	{ "stall_percent", NULL, CELL_PERCENT, ROLE_MEASURE, FINDING(stall_percent), 0, "the share that is evidence" },
+	{ "address", NULL, CELL_ADDRESS, ROLE_LABEL, FINDING(address), 0, "of its first cache line" },
+	{ "lines", NULL, CELL_COUNT, ROLE_MEASURE, FINDING(lines), 0, "cache lines that were seen to be shared" },
+	{ "threads", NULL, CELL_COUNT, ROLE_MEASURE, FINDING(threads), 0, "threads that take part" },
+	{ "remedy", NULL, CELL_TEXT, ROLE_LABEL, FINDING(remedy), 0, "what to try" },
 };
 
 static const struct column use_columns[] = {
-	{ "percent", "share", CELL_PERCENT, USE(percent), 8, "of the CPU time, or of the HITMs" },
-	{ "tid", "thread", CELL_COUNT, USE(tid), 8, "the thread" },
-	{ "access", "access", CELL_TEXT, USE(access), -6, "what it does" },
-	{ "member", "member", CELL_TEXT, USE(member), -10, "to what" },
-	{ "source", "source", CELL_TEXT, USE(source), -16, "from which line" },
-	{ "function", "function", CELL_TEXT, USE(function), -1, "in which function" },
-	{ "comm", NULL, CELL_TEXT, USE(comm), 0, "the thread's name" },
-	{ "offset", NULL, CELL_COUNT, USE(offset), 0, "of the access, in its cache line" },
-	{ "size", NULL, CELL_COUNT, USE(size), 0, "of the access" },
-	{ "samples", NULL, CELL_COUNT, USE(samples), 0, "timer samples or HITMs" },
+	{ "percent", "share", CELL_PERCENT, ROLE_MEASURE, USE(percent), 8, "of the CPU time, or of the HITMs" },
+	{ "tid", "thread", CELL_COUNT, ROLE_KEY, USE(tid), 8, "the thread" },
+	{ "access", "access", CELL_TEXT, ROLE_LABEL, USE(access), -6, "what it does" },
+	{ "member", "member", CELL_TEXT, ROLE_KEY, USE(member), -10, "to what" },
+	{ "source", "source", CELL_TEXT, ROLE_KEY, USE(source), -16, "from which line" },
+	{ "function", "function", CELL_TEXT, ROLE_NAME, USE(function), -1, "in which function" },
+	{ "comm", NULL, CELL_TEXT, ROLE_LABEL, USE(comm), 0, "the thread's name" },
+	{ "offset", NULL, CELL_COUNT, ROLE_LABEL, USE(offset), 0, "of the access, in its cache line" },
+	{ "size", NULL, CELL_COUNT, ROLE_LABEL, USE(size), 0, "of the access" },
+	{ "samples", NULL, CELL_COUNT, ROLE_MEASURE, USE(samples), 0, "timer samples or HITMs" },
 };
 /* clang-format on */
 
-static const struct column text_column[] = { { "text", "text", CELL_TEXT, 0, -1,
+static const struct column text_column[] = { { "text", "text", CELL_TEXT, ROLE_LABEL, 0, -1,
 					       "a line of text" } };
 
 static bool code_of_use(void *context UNUSED, const void *use, struct code_ref *code)
@@ -203,7 +204,7 @@ static void add_conclusion(const struct findings *findings, struct view *view)
 
 	coverage__describe(&evidence->coverage,
 			   evidence->is_timed ? "the CPU time"
-			   : excludes_kernel(&evidence->session->data->evlist)
+			   : excludes_kernel(&evidence->input->session->data->evlist)
 				   ? "the memory samples, which are of user space alone"
 				   : "the memory samples",
 			   &coverage);
@@ -222,9 +223,9 @@ struct summary_row {
 static void add_summary(const struct findings *findings, struct view *view)
 {
 	static const struct column columns[] = {
-		{ "outcome", NULL, CELL_TEXT, offsetof(struct summary_row, outcome), 0,
+		{ "outcome", NULL, CELL_TEXT, ROLE_LABEL, offsetof(struct summary_row, outcome), 0,
 		  "found, not-found or inconclusive" },
-		{ "coverage_percent", NULL, CELL_PERCENT,
+		{ "coverage_percent", NULL, CELL_PERCENT, ROLE_MEASURE,
 		  offsetof(struct summary_row, coverage_percent), 0,
 		  "how much of the CPU time, or of the memory samples, was examined" },
 	};
@@ -250,12 +251,12 @@ struct timer_row {
 static void add_timer(const struct timer_totals *timer, struct view *view)
 {
 	static const struct column columns[] = {
-		{ "samples", "timer samples", CELL_COUNT, offsetof(struct timer_row, samples), 0,
-		  "of CPU time; they are not HITMs" },
-		{ "with_address", "that gave an address", CELL_COUNT,
+		{ "samples", "timer samples", CELL_COUNT, ROLE_MEASURE,
+		  offsetof(struct timer_row, samples), 0, "of CPU time; they are not HITMs" },
+		{ "with_address", "that gave an address", CELL_COUNT, ROLE_MEASURE,
 		  offsetof(struct timer_row, with_address), 0,
 		  "the others touched no memory but the stack, or can't be traced" },
-		{ "parallel_percent", "beside another thread", CELL_PERCENT,
+		{ "parallel_percent", "beside another thread", CELL_PERCENT, ROLE_MEASURE,
 		  offsetof(struct timer_row, parallel_percent), 0,
 		  "samples taken while a thread ran on another CPU" },
 	};
@@ -273,11 +274,11 @@ static void add_timer(const struct timer_totals *timer, struct view *view)
 static void add_hardware_keys(const struct timer_totals *timer, struct view *view)
 {
 	static const struct column columns[] = {
-		{ "records", NULL, CELL_COUNT, 0, 0, "timer samples" },
-		{ "loads", NULL, CELL_COUNT, sizeof(u64), 0, "unknown" },
-		{ "stores", NULL, CELL_COUNT, sizeof(u64), 0, "unknown" },
-		{ "local_hitm", NULL, CELL_COUNT, sizeof(u64), 0, "unknown" },
-		{ "remote_hitm", NULL, CELL_COUNT, sizeof(u64), 0, "unknown" },
+		{ "records", NULL, CELL_COUNT, ROLE_MEASURE, 0, 0, "timer samples" },
+		{ "loads", NULL, CELL_COUNT, ROLE_MEASURE, sizeof(u64), 0, "unknown" },
+		{ "stores", NULL, CELL_COUNT, ROLE_MEASURE, sizeof(u64), 0, "unknown" },
+		{ "local_hitm", NULL, CELL_COUNT, ROLE_MEASURE, sizeof(u64), 0, "unknown" },
+		{ "remote_hitm", NULL, CELL_COUNT, ROLE_MEASURE, sizeof(u64), 0, "unknown" },
 	};
 	const u64 row[] = { timer->samples, CELL_ABSENT };
 
@@ -290,8 +291,22 @@ static void add_hardware_keys(const struct timer_totals *timer, struct view *vie
 	view__add(view, &(struct section){ .name = "lines", .data_only = true });
 }
 
+static const char *name_use(const void *findings, const struct hist_key *key)
+{
+	const char *const *name =
+		names_by_use__find(&((const struct findings *)findings)->use_names,
+				   (struct use_place){ key->subject, key->task });
+
+	return name ? *name : NULL;
+}
+
 void findings__view(const struct findings *findings, struct view *view)
 {
+	if (findings->evidence->keeps_stacks)
+		hists_export__add_to_view(
+			&(struct hists_export){ "sharing", "count", &findings->evidence->stacks,
+						findings->namer, name_use, findings },
+			view);
 	add_conclusion(findings, view);
 	view__add(view, &(struct section){
 				.name = "findings",

@@ -4,9 +4,9 @@
 void c2c_shared_lines__exit(struct c2c_shared_lines *lines)
 {
 	c2c_line_names__exit(&lines->names);
-	c2c_stays__exit(&lines->stays);
-	vector__exit(&lines->tenures);
-	c2c_stay_index__exit(&lines->first_tenures);
+	c2c_residences__exit(&lines->residences);
+	vector__exit(&lines->periods);
+	c2c_residence_index__exit(&lines->first_periods);
 }
 
 static struct c2c_shared_line *line_at(const struct c2c_shared_lines *lines, u64 name)
@@ -14,18 +14,18 @@ static struct c2c_shared_line *line_at(const struct c2c_shared_lines *lines, u64
 	return &lines->names.entries.items[name].value;
 }
 
-static void sieve__add(u64 *sieve, u64 address)
+static void bloom_filter__add(u64 *bloom_filter, u64 address)
 {
-	u64 bit = hash__mix(0, address) % C2C_SIEVE_BITS;
+	u64 bit = hash__mix(0, address) % C2C_BLOOM_BITS;
 
-	sieve[bit / 64] |= 1ULL << bit % 64;
+	bloom_filter[bit / 64] |= 1ULL << bit % 64;
 }
 
-static bool sieve__may_have(const u64 *sieve, u64 address)
+static bool bloom_filter__may_have(const u64 *bloom_filter, u64 address)
 {
-	u64 bit = hash__mix(0, address) % C2C_SIEVE_BITS;
+	u64 bit = hash__mix(0, address) % C2C_BLOOM_BITS;
 
-	return sieve[bit / 64] >> bit % 64 & 1;
+	return bloom_filter[bit / 64] >> bit % 64 & 1;
 }
 
 static void c2c_shared_line__add(struct c2c_shared_line *line, const struct c2c_shared_line *part)
@@ -47,10 +47,11 @@ static u32 add_name(struct c2c_shared_lines *lines, struct c2c_memory memory,
 	return name;
 }
 
-static void add_stay(struct c2c_stays *stays, struct c2c_stay_key key, struct c2c_period seen)
+static void add_residence(struct c2c_residences *residences, struct c2c_residence_key key,
+			  struct c2c_period seen)
 {
 	bool is_new;
-	struct c2c_period *period = c2c_stays__claim(stays, key, &is_new);
+	struct c2c_period *period = c2c_residences__claim(residences, key, &is_new);
 
 	period->first = is_new ? seen.first : MIN(period->first, seen.first);
 	period->last = MAX(period->last, seen.last);
@@ -59,22 +60,22 @@ static void add_stay(struct c2c_stays *stays, struct c2c_stay_key key, struct c2
 void c2c_shared_lines__add(struct c2c_shared_lines *lines, struct c2c_memory memory,
 			   const struct c2c_shared_line *part, u64 physical_address, u64 time)
 {
-	struct c2c_stay_key key = { physical_address, add_name(lines, memory, part) };
+	struct c2c_residence_key key = { physical_address, add_name(lines, memory, part) };
 
 	if (physical_address)
-		add_stay(&lines->stays, key, (struct c2c_period){ time, time });
+		add_residence(&lines->residences, key, (struct c2c_period){ time, time });
 }
 
 void c2c_shared_lines__merge(struct c2c_shared_lines *lines, const struct c2c_shared_lines *more)
 {
 	map__for_each(name, &more->names)
 		add_name(lines, name->key, &name->value);
-	map__for_each(stay, &more->stays) {
-		struct c2c_stay_key key = stay->key;
+	map__for_each(residence, &more->residences) {
+		struct c2c_residence_key key = residence->key;
 
 		key.name = c2c_line_names__index(&lines->names,
 						 more->names.entries.items[key.name].key);
-		add_stay(&lines->stays, key, stay->value);
+		add_residence(&lines->residences, key, residence->value);
 	}
 }
 
@@ -103,9 +104,9 @@ static void join(struct c2c_shared_lines *lines, u32 one, u32 other)
 	lines->count--;
 }
 
-static int compare_stays(const void *a, const void *b)
+static int compare_residences(const void *a, const void *b)
 {
-	const struct c2c_stays_entry *left = a, *right = b;
+	const struct c2c_residences_entry *left = a, *right = b;
 
 	return ORDER_BY(COMPARE(left->key.physical_address, right->key.physical_address),
 			COMPARE(left->value.first, right->value.first));
@@ -113,49 +114,49 @@ static int compare_stays(const void *a, const void *b)
 
 void c2c_shared_lines__seal(struct c2c_shared_lines *lines)
 {
-	struct c2c_stays_entry *tenure = NULL;
+	struct c2c_residences_entry *period = NULL;
 
 	lines->count = map__count(&lines->names);
-	vector__sort(&lines->stays.entries, compare_stays);
-	map__for_each(stay, &lines->stays) {
-		u64 address = stay->key.physical_address;
+	vector__sort(&lines->residences.entries, compare_residences);
+	map__for_each(residence, &lines->residences) {
+		u64 address = residence->key.physical_address;
 
-		if (!tenure || tenure->key.physical_address != address) {
-			*c2c_stay_index__at(&lines->first_tenures, address) =
-				(u32)lines->tenures.count;
-		} else if (stay->value.first <= tenure->value.last) {
-			join(lines, (u32)tenure->key.name, (u32)stay->key.name);
-			tenure->value.last = MAX(tenure->value.last, stay->value.last);
+		if (!period || period->key.physical_address != address) {
+			*c2c_residence_index__at(&lines->first_periods, address) =
+				(u32)lines->periods.count;
+		} else if (residence->value.first <= period->value.last) {
+			join(lines, (u32)period->key.name, (u32)residence->key.name);
+			period->value.last = MAX(period->value.last, residence->value.last);
 			continue;
 		}
-		sieve__add(lines->sieve, address);
-		vector__push(&lines->tenures, *stay);
-		tenure = vector__last(&lines->tenures);
+		bloom_filter__add(lines->bloom_filter, address);
+		vector__push(&lines->periods, *residence);
+		period = vector__last(&lines->periods);
 	}
-	c2c_stays__exit(&lines->stays);
+	c2c_residences__exit(&lines->residences);
 	map__for_each(name, &lines->names) {
 		name->value.same_as = leader_of(lines, name->value.same_as);
-		sieve__add(lines->sieve, name->key.position);
+		bloom_filter__add(lines->bloom_filter, name->key.position);
 	}
 }
 
 /* A process that only stores to a line gives it no name, and is found by this alone. */
-static const struct c2c_shared_line *find_tenant(const struct c2c_shared_lines *lines, u64 address,
-						 u64 time)
+static const struct c2c_shared_line *find_by_physical_address(const struct c2c_shared_lines *lines,
+							      u64 address, u64 time)
 {
-	const u32 *first = c2c_stay_index__find(&lines->first_tenures, address);
+	const u32 *first = c2c_residence_index__find(&lines->first_periods, address);
 
 	if (!first)
 		return NULL;
 
-	const struct c2c_stays_entry *tenures = &lines->tenures.items[*first];
-	size_t begun = PARTITION_POINT(i, lines->tenures.count - *first,
-				       tenures[i].key.physical_address == address &&
-					       tenures[i].value.first <= time);
+	const struct c2c_residences_entry *periods = &lines->periods.items[*first];
+	size_t begun = PARTITION_POINT(i, lines->periods.count - *first,
+				       periods[i].key.physical_address == address &&
+					       periods[i].value.first <= time);
 
-	if (!begun || tenures[begun - 1].value.last < time)
+	if (!begun || periods[begun - 1].value.last < time)
 		return NULL;
-	return line_at(lines, tenures[begun - 1].key.name);
+	return line_at(lines, periods[begun - 1].key.name);
 }
 
 const struct c2c_shared_line *c2c_shared_lines__find(const struct c2c_shared_lines *lines,
@@ -164,9 +165,10 @@ const struct c2c_shared_line *c2c_shared_lines__find(const struct c2c_shared_lin
 {
 	const struct c2c_shared_line *line = NULL;
 
-	if (sieve__may_have(lines->sieve, memory.position))
+	if (bloom_filter__may_have(lines->bloom_filter, memory.position))
 		line = c2c_line_names__find(&lines->names, memory);
-	if (!line && physical_address && sieve__may_have(lines->sieve, physical_address))
-		line = find_tenant(lines, physical_address, time);
+	if (!line && physical_address &&
+	    bloom_filter__may_have(lines->bloom_filter, physical_address))
+		line = find_by_physical_address(lines, physical_address, time);
 	return line ? line_at(lines, line->same_as) : NULL;
 }

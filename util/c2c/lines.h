@@ -23,7 +23,7 @@ struct c2c_shared_line {
 
 DEFINE_MAP(c2c_line_names, struct c2c_memory, struct c2c_shared_line);
 
-struct c2c_stay_key {
+struct c2c_residence_key {
 	u64 physical_address, name; /* the position of the name */
 };
 
@@ -32,23 +32,24 @@ struct c2c_period {
 };
 
 /* When each name was seen at each physical address. */
-DEFINE_MAP(c2c_stays, struct c2c_stay_key, struct c2c_period);
-DEFINE_MAP(c2c_stay_index, u64, u32);
+DEFINE_MAP(c2c_residences, struct c2c_residence_key, struct c2c_period);
+DEFINE_MAP(c2c_residence_index, u64, u32);
 
 enum {
-	C2C_SIEVE_BITS = 1 << 16
+	C2C_BLOOM_BITS = 1 << 16
 };
 
 /* All zeros is empty. */
 struct c2c_shared_lines {
 	struct c2c_line_names names;
-	struct c2c_stays stays;
+	struct c2c_residences residences;
 
 	/* These hold once it is sealed. */
 	size_t count;
-	VECTOR(struct c2c_stays_entry) tenures; /* joined stays, by physical address and time */
-	struct c2c_stay_index first_tenures;	/* by physical address */
-	u64 sieve[C2C_SIEVE_BITS / 64];		/* of both addresses; it spares searches */
+	VECTOR(struct c2c_residences_entry)
+	periods; /* joined residences, by physical address and time */
+	struct c2c_residence_index first_periods; /* by physical address */
+	u64 bloom_filter[C2C_BLOOM_BITS / 64];	  /* of both addresses; it spares searches */
 };
 
 void c2c_shared_lines__exit(struct c2c_shared_lines *lines);

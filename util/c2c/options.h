@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the tables of hardware samples show. All zeros are the defaults. */
+/* The options of `c2c report`, and their parsers. Most concern the tables of hardware samples. */
 #pragma once
 
 #include "base/error.h"
@@ -36,11 +36,14 @@ enum c2c_node_detail {
 	C2C_NODE_CPUS,
 };
 
+/* All zeros are the defaults. */
 struct c2c_options {
 	enum c2c_display display;
 	unsigned int grouping;	  /* of enum c2c_grouping */
 	unsigned int node_detail; /* an enum c2c_node_detail; more is as the last */
 	bool double_lines, show_all, call_chains, full_symbols, no_source;
+	bool only_statistics; /* no line is shown, and nothing is judged */
+	bool exports_stacks;  /* the view offers the stacks behind the findings */
 };
 
 /* For an option's row: @display is an enum c2c_display, and @grouping an unsigned int. */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The two scans of c2c__analyse(), which ranks the shared lines between them. */
+/*
+ * The two scans of hardware memory samples. The first finds the shared lines. c2c__analyse() then
+ * ranks those, and the second scan counts the details of the lines that will be shown.
+ */
 #pragma once
 
 #include "c2c/c2c.h"
@@ -12,7 +15,7 @@ static inline u64 c2c_physical_address(const struct sample *sample)
 }
 
 /* Fills `shared_lines`, with none shown. */
-MUST_CHECK struct error *c2c__take_census(struct c2c *c2c);
+MUST_CHECK struct error *c2c__find_shared_lines(struct c2c *c2c);
 
-/* Fills `totals`, `on_shared_lines`, `sites` and `uses`, but does not sum their counts up. */
-MUST_CHECK struct error *c2c__count_details(struct c2c *c2c);
+/* Fills `totals`, `on_shared_lines`, `sites` and the evidence, but does not sum their counts up. */
+MUST_CHECK struct error *c2c__count_sites(struct c2c *c2c);

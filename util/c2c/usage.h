@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Who used which bytes of which lines: the evidence that findings are drawn from, in one form for
- * hardware and timer samples. All zeros is empty.
+ * A *use* sums up what one instruction, in one thread, did to the same bytes of one cache line.
+ * Hardware samples and timer samples both become uses, and findings are drawn from those.
  */
 #pragma once
 
 #include "base/map.h"
 #include "c2c/memory.h"
+#include "hists/hists.h"
 
 struct use_key {
 	u64 code_offset; /* with `dso_id`, the instruction */
@@ -19,7 +20,7 @@ struct use_key {
 
 struct use {
 	u64 address, time; /* of its earliest sample */
-	u64 sightings;	   /* samples that showed the access */
+	u64 observations;  /* samples that showed the access */
 	u64 writes;	   /* those in which it writes; an atomic does */
 	u64 cost;	   /* timer samples that it is blamed for, or HITMs */
 	u64 stalls;	   /* the part of that which is evidence: loads and atomics that stalled */
@@ -30,15 +31,28 @@ DEFINE_MAP(uses, struct use_key, struct use);
 
 static inline void use__add(struct use *sum, const struct use *part)
 {
-	if (!sum->sightings || part->time < sum->time ||
+	if (!sum->observations || part->time < sum->time ||
 	    (part->time == sum->time && part->address < sum->address)) {
 		sum->address = part->address;
 		sum->time = part->time;
 	}
-	sum->sightings += part->sightings;
+	sum->observations += part->observations;
 	sum->writes += part->writes;
 	sum->cost += part->cost;
 	sum->stalls += part->stalls;
 	sum->reads |= part->reads;
 	sum->is_atomic |= part->is_atomic;
+}
+
+/* The subject under which a hists table counts the stacks of a use. */
+static inline u64 use_key__subject(const struct use_key *key)
+{
+	return (u64)key->line << 16 | key->offset;
+}
+
+static inline void use_stacks__add(struct hists *stacks, const struct use_key *key,
+				   const struct stack *stack)
+{
+	hists__add(stacks, (struct hist_key){ stack, use_key__subject(key), key->task, 0 },
+		   (struct hist_count){ 1, 1 });
 }

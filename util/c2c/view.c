@@ -2,21 +2,29 @@
 /* The rows and columns of the report. The headings are upstream's. */
 #include <math.h>
 
-#include "c2c/c2c.h"
+#include "c2c/chains.h"
 
 /* Over all samples, or over those of the shared lines. */
-struct summary_row {
+struct totals_row {
 	struct c2c_counts counts;
 	u64 lines;
 	double to_local_dram, to_remote_dram, to_remote_hit, to_remote_hitm; /* of LLC misses */
 };
 
-struct line_row {
+struct cache_line_row {
 	struct c2c_counts counts;
 	u64 rank;
 	u64 address;
 	double percent;
-	struct c2c_spread spread;
+	struct c2c_placement placement;
+};
+
+/* The code of an offset's row. */
+struct code_cells {
+	const char *dso;
+	const char *function, *file; /* NULL if unknown */
+	u64 line;		     /* CELL_ABSENT if unknown */
+	const char *symbol, *source; /* as upstream's text has them */
 };
 
 struct offset_row {
@@ -27,23 +35,23 @@ struct offset_row {
 	u64 pid, tid;
 	const char *thread;
 	u64 ip;
-	struct c2c_spread spread;
-	struct c2c_name name;
+	struct c2c_placement placement;
+	struct code_cells name;
 	const struct c2c_site *site;
 	struct location code;
 };
 
 /* clang-format off */
-#define CELL(name, heading, type, member, width, help) \
-	{ name, heading, CELL_##type, offsetof(ROW, member), width, help }
+#define CELL(name, heading, type, role, member, width, help) \
+	{ name, heading, CELL_##type, ROLE_##role, offsetof(ROW, member), width, help }
 #define COUNT(name, heading, counter, width, help) \
-	CELL(name, heading, COUNT, counts.of[C2C_##counter], width, help)
+	CELL(name, heading, COUNT, MEASURE, counts.of[C2C_##counter], width, help)
 #define SHARE(name, heading, counter, help) \
-	CELL(name, heading, PERCENT, percents[C2C_##counter], 7, help)
+	CELL(name, heading, PERCENT, MEASURE, percents[C2C_##counter], 7, help)
 #define TOTAL(name, heading, counter) COUNT(name, heading, counter, 10, heading)
-#define MISSES(name, heading, member) CELL(name, heading, PERCENT, member, 10, heading)
+#define MISSES(name, heading, member) CELL(name, heading, PERCENT, MEASURE, member, 10, heading)
 
-#define ROW struct summary_row
+#define ROW struct totals_row
 static const struct column total_columns[] = {
 	TOTAL("records", "Total records", RECORDS),
 	TOTAL("locked", "Locked Load/Store Operations", LOCKED),
@@ -83,7 +91,7 @@ static const struct column total_columns[] = {
 };
 
 static const struct column shared_columns[] = {
-	CELL("lines", "Total Shared Cache Lines", COUNT, lines, 10, "lines with a HITM or a peer snoop"),
+	CELL("lines", "Total Shared Cache Lines", COUNT, MEASURE, lines, 10, "lines with a HITM or a peer snoop"),
 	TOTAL("loads", "Load HITs on shared lines", LOADS),
 	TOTAL("fill_buffer_hit", "Fill Buffer Hits on shared lines", FILL_BUFFER_HIT),
 	TOTAL("l1_hit", "L1D hits on shared lines", L1_HIT),
@@ -99,14 +107,14 @@ static const struct column shared_columns[] = {
 };
 #undef ROW
 
-#define ROW struct line_row
+#define ROW struct cache_line_row
 static const struct column line_columns[] = {
-	CELL("index", "Index", COUNT, rank, 5, "the line's rank"),
-	CELL("address", "Address", ADDRESS, address, 18, "the line's first byte"),
-	CELL("memory_nodes", "Node", TEXT, spread.memory_nodes, 4, "the nodes of its memory"),
-	CELL("physical_addresses", "PA cnt", COUNT, spread.physical_addresses, 6,
+	CELL("index", "Index", COUNT, LABEL, rank, 5, "the line's rank"),
+	CELL("address", "Address", ADDRESS, NAME, address, 18, "the line's first byte"),
+	CELL("memory_nodes", "Node", TEXT, LABEL, placement.memory_nodes, 4, "the nodes of its memory"),
+	CELL("physical_addresses", "PA cnt", COUNT, MEASURE, placement.physical_addresses, 6,
 	     "distinct physical addresses"),
-	CELL("percent", "Hitm", PERCENT, percent, 7, "its share of what lines are ranked by"),
+	CELL("percent", "Hitm", PERCENT, MEASURE, percent, 7, "its share of what lines are ranked by"),
 	COUNT("hitm", "Total", HITM, 7, "loads that found it modified in another cache"),
 	COUNT("local_hitm", "LclHitm", LOCAL_HITM, 7, "HITMs within a node"),
 	COUNT("remote_hitm", "RmtHitm", REMOTE_HITM, 7, "HITMs between nodes"),
@@ -138,33 +146,33 @@ static const struct column offset_columns[] = {
 	SHARE("store_l1_hit_percent", "L1 Hit", STORE_L1_HIT, "of its stores that hit L1"),
 	SHARE("store_l1_miss_percent", "L1 Miss", STORE_L1_MISS, "of its stores that missed L1"),
 	SHARE("store_no_level_percent", "N/A", STORE_NO_LEVEL, "of its stores of no known level"),
-	CELL("offset", "Offset", ADDRESS, offset, 18, "of the access, in the line"),
-	CELL("memory_nodes", "Node", TEXT, spread.memory_nodes, 4, "the nodes of the memory"),
-	CELL("physical_addresses", "PA cnt", COUNT, spread.physical_addresses, 6,
+	CELL("offset", "Offset", ADDRESS, KEY, offset, 18, "of the access, in the line"),
+	CELL("memory_nodes", "Node", TEXT, LABEL, placement.memory_nodes, 4, "the nodes of the memory"),
+	CELL("physical_addresses", "PA cnt", COUNT, MEASURE, placement.physical_addresses, 6,
 	     "distinct physical addresses"),
-	CELL("pid", "Pid", COUNT, pid, 7, "the process"),
-	CELL("thread", "Tid", TEXT, thread, 14, "the thread and its name"),
-	CELL("code_address", "Code address", ADDRESS, ip, 18, "of the instruction"),
-	CELL("remote_hitm_cycles", "rmt hitm", COUNT, cycles[C2C_LATENCY_REMOTE_HITM], 8,
+	CELL("pid", "Pid", COUNT, KEY, pid, 7, "the process"),
+	CELL("thread", "Tid", TEXT, LABEL, thread, 14, "the thread and its name"),
+	CELL("code_address", "Code address", ADDRESS, LABEL, ip, 18, "of the instruction"),
+	CELL("remote_hitm_cycles", "rmt hitm", COUNT, MEASURE, cycles[C2C_LATENCY_REMOTE_HITM], 8,
 	     "mean latency of remote HITMs"),
-	CELL("local_hitm_cycles", "lcl hitm", COUNT, cycles[C2C_LATENCY_LOCAL_HITM], 8,
+	CELL("local_hitm_cycles", "lcl hitm", COUNT, MEASURE, cycles[C2C_LATENCY_LOCAL_HITM], 8,
 	     "mean latency of local HITMs"),
-	CELL("remote_peer_cycles", "rmt peer", COUNT, cycles[C2C_LATENCY_REMOTE_PEER], 8,
+	CELL("remote_peer_cycles", "rmt peer", COUNT, MEASURE, cycles[C2C_LATENCY_REMOTE_PEER], 8,
 	     "mean latency of remote peer snoops"),
-	CELL("local_peer_cycles", "lcl peer", COUNT, cycles[C2C_LATENCY_LOCAL_PEER], 8,
+	CELL("local_peer_cycles", "lcl peer", COUNT, MEASURE, cycles[C2C_LATENCY_LOCAL_PEER], 8,
 	     "mean latency of local peer snoops"),
-	CELL("load_cycles", "load", COUNT, cycles[C2C_LATENCY_LOAD], 8,
+	CELL("load_cycles", "load", COUNT, MEASURE, cycles[C2C_LATENCY_LOAD], 8,
 	     "mean latency of other loads"),
 	COUNT("records", "records", SERVED, 7, "loads and stores, summed over the levels"),
-	CELL("cpus", "cnt", COUNT, spread.cpus, 8, "distinct CPUs"),
-	CELL("symbol", "Symbol", TEXT, name.symbol, -6, "the function, or else the address"),
-	CELL("dso", "Object", TEXT, name.dso, -6, "the binary"),
-	CELL("source", "Source:Line", TEXT, name.source, -11, "the source line, or else the address"),
-	CELL("cpu_nodes", "Node", TEXT, spread.cpu_nodes, -4, "the nodes of the CPUs"),
-	CELL("tid", NULL, COUNT, tid, 0, "the thread"),
-	CELL("function", NULL, TEXT, name.function, 0, "the function"),
-	CELL("file", NULL, TEXT, name.file, 0, "the source file"),
-	CELL("line", NULL, COUNT, name.line, 0, "the line in that file"),
+	CELL("cpus", "cnt", COUNT, MEASURE, placement.cpus, 8, "distinct CPUs"),
+	CELL("symbol", "Symbol", TEXT, NAME, name.symbol, -6, "the function, or else the address"),
+	CELL("dso", "Object", TEXT, KEY, name.dso, -6, "the binary"),
+	CELL("source", "Source:Line", TEXT, KEY, name.source, -11, "the source line, or else the address"),
+	CELL("cpu_nodes", "Node", TEXT, LABEL, placement.cpu_nodes, -4, "the nodes of the CPUs"),
+	CELL("tid", NULL, COUNT, KEY, tid, 0, "the thread"),
+	CELL("function", NULL, TEXT, LABEL, name.function, 0, "the function"),
+	CELL("file", NULL, TEXT, LABEL, name.file, 0, "the source file"),
+	CELL("line", NULL, COUNT, LABEL, name.line, 0, "the line in that file"),
 	COUNT("local_hitm", NULL, LOCAL_HITM, 0, "HITMs within a node"),
 	COUNT("remote_hitm", NULL, REMOTE_HITM, 0, "HITMs between nodes"),
 	COUNT("local_peer", NULL, LOCAL_PEER, 0, "peer snoops within a node"),
@@ -177,7 +185,7 @@ static const struct column offset_columns[] = {
 /* clang-format on */
 
 static const struct column event_columns[] = {
-	{ "name", "Events", CELL_TEXT, 0, 0, "the recorded events" },
+	{ "name", "Events", CELL_TEXT, ROLE_NAME, 0, 0, "the recorded events" },
 };
 
 static u64 c2c_mean__rounded(const struct c2c_mean *mean)
@@ -186,6 +194,30 @@ static u64 c2c_mean__rounded(const struct c2c_mean *mean)
 }
 
 /* What the sites are not grouped by is absent. */
+static struct code_cells name_code(const struct c2c *c2c, struct location location,
+				   struct arena *arena)
+{
+	struct namer *namer = &c2c->input->namer;
+	struct code_name code = namer__code(
+		namer, location, CODE_FUNCTION | (c2c->options.no_source ? 0 : CODE_LINE));
+
+	if (dso__problem(code.dso))
+		notes__warn(c2c->input->session->notes, "%s", dso__problem(code.dso));
+	return (struct code_cells){
+		.dso = code.dso->name,
+		.function = code.function,
+		.file = code.source.file,
+		.line = code.source.file ? code.source.line : CELL_ABSENT,
+		.symbol = namer__upstream_symbol(namer, code.function, code.address,
+						 code.is_in_kernel),
+		.source =
+			code.symbol && !code.source.file
+				? arena__printf(arena, "%s+%" PRIu64, code.function,
+						code.address - code.symbol->start)
+				: namer__upstream_line(namer, code.source, code.dso, code.address),
+	};
+}
+
 static void offset_row__identify(struct offset_row *row, struct c2c *c2c,
 				 const struct c2c_site_key *key, struct arena *arena)
 {
@@ -200,9 +232,10 @@ static void offset_row__identify(struct offset_row *row, struct c2c *c2c,
 		row->thread = arena__printf(arena, "%d:%s", (int)key->tid, row->site->task->comm);
 	row->code = key->code;
 	if (by & C2C_BY_CODE)
-		row->name = c2c_names__at(&c2c->names, c2c->session, key->code);
+		row->name = name_code(c2c, key->code, arena);
 	else if (by & C2C_BY_DSO)
-		row->name.dso = machine__dso(c2c->session->machine, (u32)key->code.dso_id)->name;
+		row->name.dso =
+			machine__dso(c2c->input->session->machine, (u32)key->code.dso_id)->name;
 }
 
 static void offset_row__fill(struct offset_row *row, struct c2c *c2c,
@@ -217,8 +250,9 @@ static void offset_row__fill(struct offset_row *row, struct c2c *c2c,
 	for (size_t i = 0; i < C2C_LATENCIES; i++)
 		row->cycles[i] = c2c_mean__rounded(&site->latencies[i]);
 	row->site = site;
-	row->spread = c2c_spread__of(site->sightings.items, site->sightings.count,
-				     c2c->options.node_detail, &c2c->session->data->env, arena);
+	row->placement =
+		c2c_placement__of(site->origins.items, site->origins.count,
+				  c2c->options.node_detail, &c2c->input->session->data->env, arena);
 	offset_row__identify(row, c2c, &entry->key, arena);
 }
 
@@ -226,8 +260,8 @@ static struct error *open_offset(void *context, const void *row, struct view *de
 {
 	const struct c2c *c2c = context;
 
-	c2c_chains__view(&((const struct offset_row *)row)->site->chains, c2c->session->machine,
-			 !c2c->options.no_source, detail);
+	c2c_site__view_chains(((const struct offset_row *)row)->site, &c2c->input->namer,
+			      !c2c->options.no_source, detail);
 	return NULL;
 }
 
@@ -236,7 +270,7 @@ static bool code_of_offset(void *context, const void *row, struct code_ref *code
 {
 	const struct c2c *c2c = context;
 	struct location location = ((const struct offset_row *)row)->code;
-	struct dso *dso = machine__dso(c2c->session->machine, (u32)location.dso_id);
+	struct dso *dso = machine__dso(c2c->input->session->machine, (u32)location.dso_id);
 
 	*code = (struct code_ref){ dso, dso__address(dso, location.offset) };
 	return location.offset;
@@ -245,7 +279,7 @@ static bool code_of_offset(void *context, const void *row, struct code_ref *code
 static struct error *open_line(void *context, const void *row, struct view *detail)
 {
 	struct c2c *c2c = context;
-	const struct c2c_line *line = &c2c->lines.items[((const struct line_row *)row)->rank];
+	const struct c2c_line *line = &c2c->lines.items[((const struct cache_line_row *)row)->rank];
 	struct offset_row *rows = arena__new(&detail->arena, struct offset_row, line->sites.count);
 	size_t count = 0;
 
@@ -266,32 +300,34 @@ static struct error *open_line(void *context, const void *row, struct view *deta
 	return NULL;
 }
 
-static struct c2c_spread spread_of_line(const struct c2c_line *line, const struct env *env,
-					struct arena *arena)
+static struct c2c_placement placement_of_line(const struct c2c_line *line, const struct env *env,
+					      struct arena *arena)
 {
-	AUTO_VECTOR(struct c2c_sighting) sightings = { 0 };
+	AUTO_VECTOR(struct c2c_origin) origins = { 0 };
 
 	vector__for_each(site, &line->sites) {
-		vector__for_each(sighting, &(*site)->value.sightings)
-			vector__push(&sightings, *sighting);
+		vector__for_each(origin, &(*site)->value.origins)
+			vector__push(&origins, *origin);
 	}
-	return c2c_spread__of(sightings.items, sightings.count, C2C_NODE_NUMBERS, env, arena);
+	return c2c_placement__of(origins.items, origins.count, C2C_NODE_NUMBERS, env, arena);
 }
 
 static void add_lines(struct c2c *c2c, struct view *view)
 {
-	struct line_row *rows = arena__new(&view->arena, struct line_row, c2c->lines.count);
+	struct cache_line_row *rows =
+		arena__new(&view->arena, struct cache_line_row, c2c->lines.count);
 	enum c2c_counter ranked = c2c_rankings[c2c->options.display].counter;
 
 	for (size_t rank = 0; rank < c2c->lines.count; rank++) {
 		const struct c2c_line *line = &c2c->lines.items[rank];
 
-		rows[rank] = (struct line_row){
+		rows[rank] = (struct cache_line_row){
 			.counts = line->counts,
 			.rank = rank,
 			.address = line->address,
 			.percent = percent_of(line->counts.of[ranked], c2c->totals.of[ranked]),
-			.spread = spread_of_line(line, &c2c->session->data->env, &view->arena),
+			.placement = placement_of_line(line, &c2c->input->session->data->env,
+						       &view->arena),
 		};
 	}
 	view__add(view, &(struct section){
@@ -306,8 +342,8 @@ static void add_lines(struct c2c *c2c, struct view *view)
 
 static void add_summaries(const struct c2c *c2c, struct view *view)
 {
-	struct summary_row *totals = arena__new(&view->arena, struct summary_row, 1);
-	struct summary_row *shared = arena__new(&view->arena, struct summary_row, 1);
+	struct totals_row *totals = arena__new(&view->arena, struct totals_row, 1);
+	struct totals_row *shared = arena__new(&view->arena, struct totals_row, 1);
 	const u64 *of = c2c->totals.of;
 
 	totals->counts = c2c->totals;
@@ -348,10 +384,10 @@ static void add_events(const struct evlist *evlist, struct view *view)
 			});
 }
 
-void c2c__view(struct c2c *c2c, enum c2c_scope scope, struct view *view)
+void c2c__view(struct c2c *c2c, struct view *view)
 {
 	add_summaries(c2c, view);
-	add_events(&c2c->session->data->evlist, view);
-	if (scope == C2C_SCOPE_LINES)
+	add_events(&c2c->input->session->data->evlist, view);
+	if (!c2c->options.only_statistics)
 		add_lines(c2c, view);
 }

@@ -1,51 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Samples and their periods, counted by where they fell.
+ * Counts anything by the stack and the thread that it happened in: samples for `report`, accesses
+ * for `c2c`, waits for `lock`. "Hists" is upstream's word for such tables.
  *
- * The scan counts by integers alone, each thread into a table of its own. The tables are merged and
- * sorted by key, so the result is the same for any number of threads, and each distinct location
- * can then be named once.
+ * A key holds only integers and an interned stack, so counting looks up no names. Each worker of a
+ * scan counts into a table of its own, and those are merged afterwards. The counts are then the
+ * same for any number of threads, but the order of the entries is not.
  */
 #pragma once
 
-#include "base/map.h"
-#include "session/sample_filter.h"
-#include "session/session.h"
+#include "stack/table.h"
 
 struct hist_key {
-	u64 offset; /* as in a location */
-	u32 dso_id;
-	u32 event;    /* the evsel's index */
-	bool is_call; /* the samples fell in what was called here, at the call's last byte */
+	const struct stack *stack; /* NULL if there is none */
+	u64 subject;		   /* what was counted, such as a lock or a cache line */
+	u32 task;
+	u32 tag; /* which kind of count it is, such as the event's index */
 };
 
 struct hist_count {
-	u64 samples, period;
-};
-
-struct hist_entry {
-	struct hist_key key;
-	struct hist_count count;
+	u64 samples;
+	u64 period; /* the sum of their weights, such as cycles or nanoseconds */
 };
 
 /* All zeros is empty. */
-struct hists {
-	VECTOR(struct hist_entry) entries; /* ascending by the key's members, dso first */
-};
+DEFINE_MAP(hists, struct hist_key, struct hist_count);
 
 #define AUTO_HISTS GUARD(hists__exit) struct hists
-
-void hists__exit(struct hists *hists);
-
-/*
- * Fills empty @hists with the samples that pass @filter, if any. @with_calls, a sample also counts,
- * once, for each call on its stack.
- */
-MUST_CHECK struct error *hists__collect(struct hists *hists, struct session *session,
-					const struct sample_filter *filter, bool with_calls);
 
 static inline void hist_count__add(struct hist_count *sum, struct hist_count count)
 {
 	sum->samples += count.samples;
 	sum->period += count.period;
+}
+
+static inline void hists__add(struct hists *hists, struct hist_key key, struct hist_count count)
+{
+	hist_count__add(hists__at(hists, key), count);
 }

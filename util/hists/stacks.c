@@ -1,206 +1,155 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "hists/stacks.h"
 
-#include "session/sample_stack.h"
-#include "session/scan.h"
+#include "stack/walker.h"
 
-struct collection {
-	const struct session *session;
-	const struct stack_request *request;
-	struct stack_hists *merged;
-	struct stack_ends ends;
+struct stack_collection {
+	struct hists *merged;
+	struct analysis_input *input;
+	struct stack_request request;
 };
+
+/* A worker's key has the instruction itself, so that it needs no lookup in the shared table. */
+struct sample_key {
+	const struct stack *stack;
+	u64 offset;
+	u64 dso_and_event; /* 32 bits each, with KERNEL_BIT among the event's */
+	u64 task_and_cpu;
+};
+
+#define KERNEL_BIT (1U << 31)
+
+DEFINE_MAP(sample_counts, struct sample_key, struct hist_count);
 
 enum {
-	HOT_SPOTS = 8192
-};
-
-/* Samples without a stack mostly fall on a few instructions, and are counted there in one step. */
-struct hot_spot {
-	struct frame_place ip;
-	u64 task_event_and_cpu; /* 32, 16 and 16 bits, in one word so that it compares at once */
-	u32 samples;		/* 0: it is free */
-	u32 period;
+	RECENT_KEYS = 4096
 };
 
 struct stack_counter {
-	struct resolver resolver;
+	const struct sample_filter *filter;
+	struct stack_request request;
 	struct stack_walker *walker;
-	const struct stack_request *request;
-	struct stack_hists hists;
-	u32 ids[1 + DEEPEST_SAMPLE_STACK];
-	struct hot_spot hot_spots[HOT_SPOTS];
+	struct sample_counts counts;
+
+	/* Most samples fall on a few keys, which are counted here without a search. */
+	struct sample_counts_entry recent[RECENT_KEYS];
 };
 
-void stack_hists__exit(struct stack_hists *hists)
+static void stack_counter__start(void *context, void *worker, struct scan_thread *thread)
 {
-	frame_places__exit(&hists->frames);
-	interner__exit(&hists->stacks);
-	stack_counts__exit(&hists->counts);
-}
-
-static void stack_counter__start(void *context, void *worker)
-{
-	const struct collection *collection = context;
+	const struct stack_collection *collection = context;
 	struct stack_counter *counter = worker;
 
-	resolver__init(&counter->resolver, collection->session->machine);
-	counter->walker = stack_walker__new(&counter->resolver);
+	counter->filter = &collection->input->filter;
 	counter->request = collection->request;
+	counter->walker = stack_walker__new(&thread->resolver, &collection->input->stacks);
 }
 
-static struct frame_place place_of(struct location location, unsigned int traits)
+static void evict(struct stack_counter *counter, const struct sample_counts_entry *recent)
 {
-	return (struct frame_place){ location.offset, location.dso_id << 32 | traits };
+	if (recent->value.samples)
+		hist_count__add(sample_counts__at(&counter->counts, recent->key), recent->value);
 }
 
-static u32 frame_id(struct stack_counter *counter, struct location location, unsigned int traits)
+static void count(struct stack_counter *counter, struct sample_key key, u64 period)
 {
-	return frame_places__index(&counter->hists.frames, place_of(location, traits));
-}
+	u64 hash = hash__mix((uintptr_t)key.stack + key.dso_and_event + (key.task_and_cpu >> 8),
+			     key.offset);
+	struct sample_counts_entry *recent = &counter->recent[hash % RECENT_KEYS];
 
-/* Puts the ids of the sample's frames after that of its ip, and returns their number. */
-static size_t walk(struct stack_counter *counter, const struct task *task,
-		   const struct sample *sample)
-{
-	size_t most = MIN(counter->request->most_frames, (size_t)DEEPEST_SAMPLE_STACK);
-
-	if (!most || !evsel__has_stacks(sample->stamp.evsel))
-		return 0;
-
-	struct sample_stack stack = stack_walker__walk(counter->walker, task, sample, most);
-
-	/* An interrupt leaves addresses on the kernel's stack that no call precedes. */
-	for (size_t i = 0; i < stack.count; i++)
-		counter->ids[1 + i] =
-			frame_id(counter, stack.frames[i],
-				 (i < stack.kernel_count ? FRAME_IN_KERNEL : 0) |
-					 (i > stack.kernel_count ? FRAME_RETURNS : 0));
-	return stack.count;
-}
-
-static u32 stack_id(struct stack_counter *counter, u32 ip, size_t depth)
-{
-	struct interner *stacks = &counter->hists.stacks;
-	u32 *alone = &counter->hists.frames.entries.items[ip].value;
-
-	counter->ids[0] = ip;
-	if (depth)
-		return interner__add(stacks, counter->ids, (1 + depth) * sizeof(u32))->id;
-	if (!*alone)
-		*alone = interner__add(stacks, &ip, sizeof(ip))->id + 1;
-	return *alone - 1;
-}
-
-/* The ids of @depth frames have been put after that of the ip. */
-static void add(struct stack_counter *counter, struct frame_place ip, size_t depth, u32 event,
-		u64 task_and_cpu, struct hist_count count)
-{
-	u64 stack = stack_id(counter, frame_places__index(&counter->hists.frames, ip), depth);
-	struct stack_key key = { stack << 32 | event, task_and_cpu };
-
-	hist_count__add(stack_counts__at(&counter->hists.counts, key), count);
-}
-
-static void vacate(struct stack_counter *counter, struct hot_spot *spot)
-{
-	if (spot->samples)
-		add(counter, spot->ip, 0, (u16)(spot->task_event_and_cpu >> 16),
-		    spot->task_event_and_cpu & ~0xffff0000ULL,
-		    (struct hist_count){ spot->samples, spot->period });
-	spot->samples = 0;
-}
-
-static void add_at_hot_spot(struct stack_counter *counter, struct hot_spot sample)
-{
-	u64 hash = hash__mix(sample.ip.dso_and_traits + (sample.task_event_and_cpu << 8),
-			     sample.ip.offset);
-	struct hot_spot *spot = &counter->hot_spots[hash % HOT_SPOTS];
-
-	if (likely(spot->samples && spot->ip.offset == sample.ip.offset &&
-		   spot->ip.dso_and_traits == sample.ip.dso_and_traits &&
-		   spot->task_event_and_cpu == sample.task_event_and_cpu &&
-		   spot->samples < UINT32_MAX && sample.period <= UINT32_MAX - spot->period)) {
-		spot->samples++;
-		spot->period += sample.period;
-		return;
+	if (unlikely(recent->key.stack != key.stack || recent->key.offset != key.offset ||
+		     recent->key.dso_and_event != key.dso_and_event ||
+		     recent->key.task_and_cpu != key.task_and_cpu)) {
+		evict(counter, recent);
+		*recent = (struct sample_counts_entry){ .key = key };
 	}
-	vacate(counter, spot);
-	*spot = sample;
+	hist_count__add(&recent->value, (struct hist_count){ 1, period });
 }
 
-__attribute__((flatten)) static void stack_counter__visit(void *worker, const struct sample *sample)
+static const struct stack *stack_of(struct stack_counter *counter, const struct task *task,
+				    const struct sample *sample)
+{
+	if (!counter->request.most_frames || !evsel__has_stacks(sample->stamp.evsel))
+		return NULL;
+	return stack_walker__keep(counter->walker,
+				  stack_walker__walk(counter->walker, task, sample, STACK_WHOLE,
+						     counter->request.most_frames));
+}
+
+__attribute__((flatten)) static void stack_counter__visit(void *worker, const struct sample *sample,
+							  struct scan_thread *thread)
 {
 	struct stack_counter *counter = worker;
-	const struct sample_filter *filter = counter->request->filter;
+	const struct sample_filter *filter = counter->filter;
 	const struct stamp *stamp = &sample->stamp;
-	const struct task *task = resolver__task(&counter->resolver, stamp);
 
-	if (!filter->passes_all && !sample_filter__passes(filter, stamp, task))
+	if (!filter->passes_all && !(sample_filter__passes_time(filter, stamp->time) &&
+				     sample_filter__passes_cpu(filter, stamp->cpu)))
 		return;
 
-	struct frame_place ip = place_of(
-		resolver__locate(&counter->resolver, task, stamp->cpumode, sample->ip, stamp->time),
-		stamp->cpumode == PERF_RECORD_MISC_KERNEL ? FRAME_IN_KERNEL : 0);
-	size_t depth = walk(counter, task, sample);
-	u32 event = stamp->evsel->index, cpu = counter->request->by_cpu ? stamp->cpu : 0;
+	const struct task *task = resolver__task(&thread->resolver, stamp);
+	struct location ip =
+		resolver__locate(&thread->resolver, task, stamp->cpumode, sample->ip, stamp->time);
+	struct sample_key key = {
+		.stack = stack_of(counter, task, sample),
+		.offset = ip.offset,
+		.dso_and_event = ip.dso_id << 32 | stamp->evsel->index |
+				 (stamp->cpumode == PERF_RECORD_MISC_KERNEL ? KERNEL_BIT : 0),
+		.task_and_cpu = (u64)task->id << 32 | (counter->request.by_cpu ? stamp->cpu : 0),
+	};
 
-	if (!depth && sample->period <= UINT32_MAX && (event | cpu) <= UINT16_MAX)
-		add_at_hot_spot(counter,
-				(struct hot_spot){ ip, (u64)task->id << 32 | event << 16 | cpu, 1,
-						   (u32)sample->period });
-	else
-		add(counter, ip, depth, event, (u64)task->id << 32 | cpu,
-		    (struct hist_count){ 1, sample->period });
+	count(counter, key, sample->period);
 }
 
-static void merge(struct stack_hists *merged, struct stack_counter *counter)
+static struct hist_key unpack(const struct sample_key *key, struct stack_table *table)
 {
-	AUTO_FREE u32 *frames = xcalloc(map__count(&counter->hists.frames) + 1, sizeof(*frames));
-	size_t count = 0;
+	const struct frame *ip = stack_table__add_instruction(
+		table, (struct location){ key->offset, key->dso_and_event >> 32 },
+		key->dso_and_event & KERNEL_BIT);
 
-	map__for_each(frame, &counter->hists.frames)
-		frames[count++] = frame_places__index(&merged->frames, frame->key);
-	map__for_each(entry, &counter->hists.counts) {
-		struct stack_key key = entry->key;
-		const struct interned *stack = stack_hists__stack(&counter->hists, key);
-		const u32 *ids = (const void *)stack->bytes;
-
-		for (size_t i = 0; i < stack->size / sizeof(u32); i++)
-			counter->ids[i] = frames[ids[i]];
-
-		u64 id = interner__add(&merged->stacks, counter->ids, stack->size)->id;
-
-		key.stack_and_event = id << 32 | stack_key__event(key);
-		hist_count__add(stack_counts__at(&merged->counts, key), entry->value);
-	}
+	return (struct hist_key){
+		.stack = key->stack,
+		.subject = key->task_and_cpu << 32 | ip->id,
+		.task = (u32)(key->task_and_cpu >> 32),
+		.tag = (u32)key->dso_and_event & ~KERNEL_BIT,
+	};
 }
 
 static void stack_counter__finish(void *context, void *worker)
 {
-	struct collection *collection = context;
+	struct stack_collection *collection = context;
 	struct stack_counter *counter = worker;
 
-	stack_ends__add(&collection->ends, stack_walker__ends(counter->walker));
-	for (size_t i = 0; i < HOT_SPOTS; i++)
-		vacate(counter, &counter->hot_spots[i]);
-	if (map__count(&collection->merged->frames)) {
-		merge(collection->merged, counter);
-		stack_hists__exit(&counter->hists);
-	} else {
-		*collection->merged = counter->hists;
-	}
 	stack_walker__delete(counter->walker);
+	for (size_t i = 0; i < RECENT_KEYS; i++)
+		evict(counter, &counter->recent[i]);
+	map__for_each(entry, &counter->counts)
+		hists__add(collection->merged, unpack(&entry->key, &collection->input->stacks),
+			   entry->value);
+	sample_counts__exit(&counter->counts);
 }
 
-struct error *stack_hists__collect(struct stack_hists *hists, struct session *session,
-				   const struct stack_request *request)
+static struct error *warn_of_cut_stacks(void *context)
 {
-	struct collection collection = { session, request, .merged = hists };
-	struct scan_workers workers = { &collection, sizeof(struct stack_counter),
-					stack_counter__start, stack_counter__finish };
+	struct analysis_input *input = ((struct stack_collection *)context)->input;
 
-	TRY(session__scan(session, &workers, stack_counter__visit));
-	session__tell_of_stacks(session, &collection.ends);
+	stack_table__warn_of_cut_stacks(&input->stacks, input->session->notes);
 	return NULL;
+}
+
+void hists__subscribe_to_samples(struct hists *hists, struct analysis_input *input,
+				 struct stack_request request, struct scan *scan)
+{
+	struct stack_collection *collection = xmalloc(sizeof(*collection));
+
+	*collection = (struct stack_collection){ hists, input, request };
+	scan__add(scan, &(struct scan_consumer){
+				.context = collection,
+				.worker_size = sizeof(struct stack_counter),
+				.start_worker = stack_counter__start,
+				.visit_sample = stack_counter__visit,
+				.finish_worker = stack_counter__finish,
+				.end = warn_of_cut_stacks,
+				.release = free,
+			});
 }

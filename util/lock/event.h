@@ -5,6 +5,7 @@
 #include "base/interner.h"
 #include "data/futex_state.h"
 #include "lock/lock_type.h"
+#include "stack/table.h"
 
 enum lock_step {
 	STEP_REQUEST,  /* LOCKDEP: it wants the lock, which may well be free */
@@ -39,8 +40,7 @@ struct lock_event {
 	u16 operation; /* of a futex call */
 	u32 value;     /* what that expects, or its result */
 
-	/* Leaf first: the kernel's return addresses, or a futex call's locations. Or NULL. */
-	const struct interned *stack;
+	const struct stack *stack; /* the kernel's part, or for a futex call the user's; or NULL */
 
 	union {
 		const struct interned *name; /* LOCKDEP's, or NULL */

@@ -42,7 +42,7 @@ static bool lists_address(const char *list, u64 address)
 	return false;
 }
 
-static bool lists_frame(const char *list, const struct site *site)
+static bool lists_frame(const char *list, const struct lock_site *site)
 {
 	str__for_each_piece(word, list, ",") {
 		vector__for_each(frame, &site->stack) {

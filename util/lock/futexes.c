@@ -28,7 +28,7 @@ enum futex_action {
 	ACTION_WAKE,
 };
 
-static const struct operation {
+static const struct futex_operation {
 	enum futex_action action;
 	enum lock_type type; /* if the operation alone decides it */
 } operations[] = {
@@ -57,11 +57,12 @@ void futexes__exit(struct futexes *futexes)
 	waits__exit(&futexes->waits);
 }
 
-static struct operation operation_of(const struct lock_event *call)
+static struct futex_operation operation_of(const struct lock_event *call)
 {
 	size_t command = call->operation & FUTEX_CMD_MASK;
 
-	return command < ARRAY_SIZE(operations) ? operations[command] : (struct operation){ 0 };
+	return command < ARRAY_SIZE(operations) ? operations[command]
+						: (struct futex_operation){ 0 };
 }
 
 static bool is_thread(const struct futexes *futexes, u32 tid)
@@ -71,7 +72,7 @@ static bool is_thread(const struct futexes *futexes, u32 tid)
 }
 
 static enum lock_type classify(const struct futexes *futexes, const struct lock_event *call,
-			       const struct site *site)
+			       const struct lock_site *site)
 {
 	if (operation_of(call).type)
 		return operation_of(call).type;
@@ -150,14 +151,14 @@ static enum lock_type verdict(const struct futexes *futexes, struct lock_id lock
 static void enter_last(struct futexes *futexes, struct futex_thread *thread)
 {
 	if (thread->has_last)
-		ledger__enter(futexes->ledger, &thread->last, WAIT_FINISHED);
+		wait_totals__add(futexes->totals, &thread->last, WAIT_FINISHED);
 	thread->has_last = false;
 }
 
 static void enter_timed_out(struct futexes *futexes, struct futex_thread *thread)
 {
 	if (thread->has_timed_out)
-		ledger__enter(futexes->ledger, &thread->timed_out, WAIT_FINISHED);
+		wait_totals__add(futexes->totals, &thread->timed_out, WAIT_FINISHED);
 	thread->has_timed_out = false;
 }
 
@@ -180,7 +181,7 @@ static bool goes_on(const struct futex_thread *thread, const struct wait *next)
 static void begin_wait(struct futexes *futexes, struct futex_thread *thread, struct lock_id word,
 		       u64 time, const struct lock_event *call)
 {
-	const struct site *site = sites__of(futexes->sites, call->stack, true);
+	const struct lock_site *site = sites__of(futexes->sites, call->stack, true);
 	enum lock_type type = classify(futexes, call, site);
 	struct wait wait = {
 		.lock = { lock_address(futexes, word, call->value, type, site->layout),
@@ -264,10 +265,10 @@ static void wake(struct futexes *futexes, struct futex_thread *thread, struct lo
 	if (use->owned_since && use->owner == call->actor) {
 		use->wakes_by_owner++;
 		if (use->owned_as == LOCK_USER_MUTEX)
-			ledger__enter_hold(futexes->ledger,
-					   (struct tally_key){ lock, .task = use->owner_task,
-							       .type = use->owned_as },
-					   use->owned_since, time);
+			wait_totals__add_hold(futexes->totals,
+					      (struct tally_key){ lock, .task = use->owner_task,
+								  .type = use->owned_as },
+					      use->owned_since, time);
 	}
 	use->owned_since = 0;
 	use->was_woken = true;
@@ -314,7 +315,7 @@ void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *e
 
 	if (thread->is_waiting &&
 	    waits__take(&futexes->waits, thread->lock, event->actor, time, &unreturned))
-		ledger__enter(futexes->ledger, &unreturned, WAIT_BROKEN);
+		wait_totals__add(futexes->totals, &unreturned, WAIT_BROKEN);
 	thread->is_waiting = false;
 
 	if (action == ACTION_WAIT) {
@@ -339,13 +340,14 @@ static void conclude_thread(struct futexes *futexes, u32 actor, struct futex_thr
 	if (!never_ended ||
 	    lock_type__is_idle(verdict(futexes, thread->last.lock, thread->last.type)))
 		enter_last(futexes, thread);
-	else if (ledger__enter(futexes->ledger, &thread->last, WAIT_UNFINISHED) == WAIT_UNFINISHED)
-		vector__last(&futexes->ledger->stuck)->holder_tid = thread->holder_tid;
+	else if (wait_totals__add(futexes->totals, &thread->last, WAIT_UNFINISHED) ==
+		 WAIT_UNFINISHED)
+		vector__last(&futexes->totals->stuck)->holder_tid = thread->holder_tid;
 }
 
 void futexes__conclude(struct futexes *futexes, u64 time)
 {
-	struct ledger *ledger = futexes->ledger;
+	struct wait_totals *totals = futexes->totals;
 
 	if (futexes->cut_stacks)
 		notes__warn(futexes->sites->notes,
@@ -355,13 +357,13 @@ void futexes__conclude(struct futexes *futexes, u64 time)
 			    futexes->cut_stacks, plural(futexes->cut_stacks));
 	map__for_each(thread, &futexes->threads)
 		conclude_thread(futexes, thread->key, &thread->value, time);
-	map__for_each(tally, &ledger->tallies) {
+	map__for_each(tally, &totals->tallies) {
 		bool was_counted = !lock_type__is_idle(tally->key.type);
 
 		tally->key.type = verdict(futexes, tally->key.lock, tally->key.type);
 		if (was_counted && lock_type__is_idle(tally->key.type))
-			ledger->outcomes[WAIT_FINISHED] -= tally->value.waits.count;
+			totals->outcomes[WAIT_FINISHED] -= tally->value.waits.count;
 	}
-	vector__for_each(stuck, &ledger->stuck)
+	vector__for_each(stuck, &totals->stuck)
 		stuck->key.type = verdict(futexes, stuck->key.lock, stuck->key.type);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Follows futex calls, in time order, and enters the waits of user-space locks in a ledger.
+ * Follows futex calls, in time order, and enters the waits of user-space locks in the totals.
  *
  * A wait call is a wait, and a wake call on the same lock is a release by its holder. A mutex may
  * take several calls to get, when others seize it first: those are one wait. Idle threads use the
@@ -9,8 +9,8 @@
  */
 #pragma once
 
-#include "lock/ledger.h"
 #include "lock/sites.h"
+#include "lock/totals.h"
 
 struct futex_thread {
 	bool is_waiting;
@@ -47,7 +47,7 @@ DEFINE_MAP(futex_uses, struct lock_id, struct futex_use);
 DEFINE_MAP(lock_by_word, struct lock_id, u64);
 
 struct futexes {
-	struct ledger *ledger;
+	struct wait_totals *totals;
 	struct sites *sites;
 
 	/* These start as zeros. */

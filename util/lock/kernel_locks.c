@@ -18,11 +18,12 @@ static bool end(struct kernel_locks *locks, struct lock_id lock, u32 actor, u64 
 		return false;
 	if (outcome == WAIT_FINISHED)
 		waits__hand_over(&locks->waits, lock, actor, time);
-	ledger__enter(locks->ledger, &wait, outcome);
+	wait_totals__add(locks->totals, &wait, outcome);
 	return true;
 }
 
-/* Their waiters retake that spinlock, which has the same address, each time that they wake. */
+/* Tnext_owner waiters retake that spinlock, which has the same address, each time that they wake.
+ */
 static bool starts_with_spinlock(enum lock_type type)
 {
 	return type == LOCK_SEMAPHORE || type == LOCK_RT_MUTEX;
@@ -32,7 +33,7 @@ static void begin(struct kernel_locks *locks, struct lock_id lock, u64 time,
 		  const struct lock_event *event)
 {
 	struct wait *earlier = waits__find(&locks->waits, lock, event->actor);
-	bool goes_on = earlier && !session__has_gap(locks->ledger->session, earlier->since, time);
+	bool goes_on = earlier && !session__has_gap(locks->totals->session, earlier->since, time);
 
 	/* A mutex begins again each time that it turns from spinning to sleep, or back. */
 	if (goes_on && event->type == LOCK_MUTEX)
@@ -62,13 +63,13 @@ static void end_for_certain(struct kernel_locks *locks, struct lock_id lock, u32
 			    enum wait_outcome outcome)
 {
 	u64 *last_ended = time_by_actor__at(&locks->last_ended, actor);
-	u64 *outcomes = locks->ledger->outcomes;
+	u64 *outcomes = locks->totals->outcomes;
 	struct wait *wait = waits__find(&locks->waits, lock, actor);
 
 	if (wait && wait->spins_inside) {
 		wait->spins_inside = false;
 	} else if (!end(locks, lock, actor, time, outcome)) {
-		if (session__has_gap(locks->ledger->session, *last_ended, time))
+		if (session__has_gap(locks->totals->session, *last_ended, time))
 			outcomes[WAIT_VOIDED]++;
 		else
 			outcomes[*last_ended ? WAIT_BROKEN : WAIT_UNFINISHED]++;
@@ -90,9 +91,9 @@ static void time_hold(struct kernel_locks *locks, struct lock_id lock, u64 time,
 
 	if (!hold)
 		return;
-	ledger__enter_hold(locks->ledger,
-			   (struct tally_key){ lock, hold->name, .task = event->task }, hold->since,
-			   time);
+	wait_totals__add_hold(locks->totals,
+			      (struct tally_key){ lock, hold->name, .task = event->task },
+			      hold->since, time);
 	open_holds__remove(&locks->holds, key);
 }
 
@@ -126,5 +127,5 @@ void kernel_locks__conclude(struct kernel_locks *locks, u64 time)
 	struct wait wait;
 
 	while (waits__take_any(&locks->waits, time, &wait))
-		ledger__enter(locks->ledger, &wait, WAIT_UNFINISHED);
+		wait_totals__add(locks->totals, &wait, WAIT_UNFINISHED);
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Follows the kernel's lock events, in time order, and enters their waits in a ledger.
+ * Follows the kernel's lock events, in time order, and enters tnext_owner waits in the totals.
  *
  * It keeps a record for each open wait and no state for a lock as such, so an odd sequence costs
  * one wait and never a whole lock.
  */
 #pragma once
 
-#include "lock/ledger.h"
+#include "lock/totals.h"
 
 struct hold_key {
 	u64 address;
@@ -23,7 +23,7 @@ DEFINE_MAP(open_holds, struct hold_key, struct hold);
 DEFINE_MAP(time_by_actor, u32, u64);
 
 struct kernel_locks {
-	struct ledger *ledger;
+	struct wait_totals *totals;
 	u64 space;
 	bool is_lockdep;
 	bool times_holds;

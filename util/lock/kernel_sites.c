@@ -2,6 +2,7 @@
 /* Names the kernel's locks, and the code that used them, from its symbols. */
 #include "base/str.h"
 #include "lock/sites.h"
+#include "names/data.h"
 
 /* The linker gathers sleeping locks and spinlocks between these marks. */
 static const char *const locking_sections[][2] = {
@@ -54,7 +55,7 @@ static void look_at_kernel(struct sites *sites)
 
 	sites->knows_kernel = true;
 	if (dso__problem(kernel))
-		notes__warn(sites->notes, "kernel locks and their callers have no names: %s",
+		notes__warn(sites->notes, "kernel locks and tnext_owner callers have no names: %s",
 			    dso__problem(kernel));
 	for (size_t i = 0; i < ARRAY_SIZE(locking_sections); i++) {
 		struct text_range range;
@@ -65,21 +66,11 @@ static void look_at_kernel(struct sites *sites)
 	}
 }
 
-static const struct mapping *mapping_at(struct sites *sites, u64 address)
+const char *sites__kernel_variable(struct sites *sites, u64 address)
 {
 	if (!sites->knows_kernel)
 		look_at_kernel(sites);
-	return address_space__search(machine__kernel_space(sites->machine), address, UINT64_MAX)
-		.mapping;
-}
-
-const char *sites__kernel_variable(struct sites *sites, u64 address)
-{
-	const struct mapping *mapping = mapping_at(sites, address);
-	struct dso *dso = mapping ? mapping->dso : machine__kernel(sites->machine);
-	const struct symbol *variable = dso__variable_at(dso, dso__address(dso, address));
-
-	return variable ? interner__string(&sites->texts, variable->raw_name) : NULL;
+	return namer__kernel_variable(sites->namer, address);
 }
 
 static bool is_locking_code(const struct sites *sites, const struct symbol *function)
@@ -96,22 +87,20 @@ static bool is_locking_code(const struct sites *sites, const struct symbol *func
 	return false;
 }
 
-void site__read_kernel_stack(struct site *site, struct sites *sites, const struct interned *stack)
+void site__read_kernel_stack(struct lock_site *site, struct sites *sites, const struct stack *stack)
 {
-	const unaligned_u64 *frames = (const unaligned_u64 *)stack->bytes;
+	struct namer *namer = sites->namer;
 	bool has_symbols = false; /* without any, nothing tells the locking code apart */
 
-	for (size_t i = 0; i < stack->size / sizeof(*frames); i++) {
-		const struct mapping *mapping = mapping_at(sites, frames[i]);
-		struct dso *dso = mapping ? mapping->dso : machine__kernel(sites->machine);
-		u64 address = dso__address(dso, frames[i]);
-		const struct symbol *function = dso__function_at(dso, address);
-		const char *label =
-			function ? interner__printf(&sites->texts, "%s+%#" PRIx64,
-						    function->raw_name, address - function->start)
-				 : interner__printf(&sites->texts, "%#" PRIx64, frames[i]);
+	if (!sites->knows_kernel)
+		look_at_kernel(sites);
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct location location = stack->frames[i]->location;
+		struct code_name code = namer__code(namer, location, CODE_FUNCTION);
+		const struct symbol *function = code.symbol;
+		const char *label = namer__symbol_and_offset(namer, &code);
 		const char *name =
-			function ? interner__string(&sites->texts, function->raw_name) : label;
+			function ? interner__string(&namer->texts, code.function) : label;
 
 		vector__push(&site->stack, label);
 		if (site->label)
@@ -122,9 +111,9 @@ void site__read_kernel_stack(struct site *site, struct sites *sites, const struc
 			continue;
 		site->label = label;
 		site->function = name;
-		site->source = dso__line_at(dso, address - 1);
-		machine__add_path(sites->machine, site->source.file);
-		site->dso = dso;
-		site->address = address - 1;
+		location.offset--;
+		site->source = namer__code(namer, location, CODE_LINE).source;
+		site->dso = code.dso;
+		site->address = code.address - 1;
 	}
 }

@@ -9,39 +9,39 @@
 
 /* clang-format off */
 #define TIME(key, name, heading, member, help) \
-	{ key, { name, heading, CELL_NANOSECONDS, AT(member), 12, help } }
+	{ key, { name, heading, CELL_NANOSECONDS, ROLE_NAME, AT(member), 12, help } }
 
 static const struct {
 	const char *key; /* of a measure */
 	struct column column;
 } columns[LOCK_COLUMNS] = {
-	[COLUMN_ACQUIRED] = { "acquired", { "acquired", "acquired", CELL_COUNT, AT(acquired), 10,
+	[COLUMN_ACQUIRED] = { "acquired", { "acquired", "acquired", CELL_COUNT, ROLE_MEASURE, AT(acquired), 10,
 		"times that it was seen to be taken" } },
-	[COLUMN_CONTENDED] = { "contended", { "contended", "contended", CELL_COUNT, AT(contended), 10,
+	[COLUMN_CONTENDED] = { "contended", { "contended", "contended", CELL_COUNT, ROLE_MEASURE, AT(contended), 10,
 		"times that it was waited for" } },
 	[COLUMN_AVERAGE] = TIME("avg_wait", "wait_avg_ns", "avg wait", wait_average_ns, "the mean wait"),
-	[COLUMN_TOTAL] = TIME("wait_total", "wait_total_ns", "total wait", wait_total_ns, "their sum"),
+	[COLUMN_TOTAL] = TIME("wait_total", "wait_total_ns", "total wait", wait_total_ns, "tnext_owner sum"),
 	[COLUMN_MAX] = TIME("wait_max", "wait_max_ns", "max wait", wait_max_ns, "the longest wait"),
 	[COLUMN_MIN] = TIME("wait_min", "wait_min_ns", "min wait", wait_min_ns, "the shortest wait"),
 	[COLUMN_P50] = TIME("p50", "wait_p50_ns", "p50 wait", wait_p50_ns, "the median wait"),
 	[COLUMN_P99] = TIME("p99", "wait_p99_ns", "p99 wait", wait_p99_ns, "99% were no longer"),
 	[COLUMN_HOLD_TOTAL] = TIME("hold_total", "hold_total_ns", "total hold", hold_total_ns,
 		"the sum of the holds that were seen whole"),
-	[COLUMN_HOLD_AVERAGE] = TIME("avg_hold", "hold_avg_ns", "avg hold", hold_average_ns, "their mean"),
+	[COLUMN_HOLD_AVERAGE] = TIME("avg_hold", "hold_avg_ns", "avg hold", hold_average_ns, "tnext_owner mean"),
 	[COLUMN_HOLD_MAX] = TIME("hold_max", "hold_max_ns", "max hold", hold_max_ns, "the longest hold"),
 
-	[COLUMN_NAME] = { NULL, { "name", "Name", CELL_TEXT, AT(name), 20,
+	[COLUMN_NAME] = { NULL, { "name", "Name", CELL_TEXT, ROLE_NAME, AT(name), 20,
 		"the lock's class, variable or type, or else its line or address" } },
-	[COLUMN_ADDRESS] = { NULL, { "address", "address", CELL_ADDRESS, AT(address), 18,
+	[COLUMN_ADDRESS] = { NULL, { "address", "address", CELL_ADDRESS, ROLE_LABEL, AT(address), 18,
 		"the lock's address, if the row has just one" } },
-	[COLUMN_TYPE] = { NULL, { "type", "type", CELL_TEXT, AT(type), 12, "the kind of lock" } },
-	[COLUMN_SYMBOL] = { NULL, { "symbol", "symbol", CELL_TEXT, AT(label), -1, "its name and kind" } },
-	[COLUMN_CALLER] = { NULL, { "caller", "caller", CELL_TEXT, AT(name), -1, "the code that waited" } },
-	[COLUMN_SPACE] = { NULL, { "space", "space", CELL_TEXT, AT(space), 6, "kernel or user" } },
-	[COLUMN_PID] = { NULL, { "pid", "process", CELL_COUNT, AT(pid), 8, "its process, if just one" } },
-	[COLUMN_TID] = { NULL, { "tid", "pid", CELL_COUNT, AT(tid), 12, "the thread" } },
-	[COLUMN_COMM] = { NULL, { "comm", "comm", CELL_TEXT, AT(name), -1, "the thread's name" } },
-	[COLUMN_OWNER] = { NULL, { "owner", "owner", CELL_TEXT, AT(name), -1, "the holder's name" } },
+	[COLUMN_TYPE] = { NULL, { "type", "type", CELL_TEXT, ROLE_KEY, AT(type), 12, "the kind of lock" } },
+	[COLUMN_SYMBOL] = { NULL, { "symbol", "symbol", CELL_TEXT, ROLE_LABEL, AT(label), -1, "its name and kind" } },
+	[COLUMN_CALLER] = { NULL, { "caller", "caller", CELL_TEXT, ROLE_NAME, AT(name), -1, "the code that waited" } },
+	[COLUMN_SPACE] = { NULL, { "space", "space", CELL_TEXT, ROLE_LABEL, AT(space), 6, "kernel or user" } },
+	[COLUMN_PID] = { NULL, { "pid", "process", CELL_COUNT, ROLE_LABEL, AT(pid), 8, "its process, if just one" } },
+	[COLUMN_TID] = { NULL, { "tid", "pid", CELL_COUNT, ROLE_KEY, AT(tid), 12, "the thread" } },
+	[COLUMN_COMM] = { NULL, { "comm", "comm", CELL_TEXT, ROLE_NAME, AT(name), -1, "the thread's name" } },
+	[COLUMN_OWNER] = { NULL, { "owner", "owner", CELL_TEXT, ROLE_NAME, AT(name), -1, "the holder's name" } },
 };
 /* clang-format on */
 

@@ -5,12 +5,12 @@
  */
 #pragma once
 
-#include "lock/lock_namer.h"
 #include "lock/profile.h"
+#include "names/locks.h"
 
 struct user_lock {
 	const char *variable, *type;
-	const struct site *site;
+	const struct lock_site *site;
 	u64 type_ns, site_ns; /* the waits that stand behind those two */
 };
 
@@ -18,7 +18,7 @@ DEFINE_MAP(user_locks, struct lock_id, struct user_lock);
 
 struct lock_names {
 	struct lock_profile *profile;
-	struct lock_namer *namer;
+	struct namer *namer;
 	struct user_locks user_locks;
 };
 

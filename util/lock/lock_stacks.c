@@ -1,31 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_stacks.h"
 
-#include "lock/parties.h"
+#include "lock/functions.h"
 
-struct walk {
+struct stack_export {
 	struct lock_summary *summary;
 	VECTOR(const char *) frames;
 	stack_visitor *visit;
 	void *visitor;
 };
 
-static void visit_party(struct walk *walk, const struct tally_key *key, const struct holder *who,
+static void visit_share(struct stack_export *walk, const struct tally_key *key, struct holder who,
 			const struct durations *waits)
 {
 	struct sites *sites = &walk->summary->profile->sites;
-	const struct site *site = sites__of(sites, who->stack, lock_type__is_user(key->type));
-	const char *blame = blame__name(who->blame);
+	const struct lock_site *site = sites__of(sites, who.stack, lock_type__is_user(key->type));
+	const char *blame = blame__name(who.blame);
 
 	walk->frames.count = 0;
-	vector__push(&walk->frames, blame ?: machine__task(sites->machine, who->task)->comm);
+	vector__push(&walk->frames, blame ?: machine__task(sites->machine, who.task)->comm);
 	for (size_t i = site->callers.count; i--;)
 		vector__push(&walk->frames, site->callers.items[i]);
 	if (site->function)
 		vector__push(&walk->frames, site->function);
-	vector__push(&walk->frames,
-		     lock_names__of(&walk->summary->names, key)
-			     ?: interner__printf(&sites->texts, "%#" PRIx64, key->lock.address));
+	vector__push(&walk->frames, lock_names__of(&walk->summary->names, key)
+					    ?: interner__printf(&sites->namer->texts, "%#" PRIx64,
+								key->lock.address));
 	walk->visit(walk->visitor, walk->frames.items, walk->frames.count, waits->count,
 		    waits->total_ns);
 }
@@ -33,9 +33,9 @@ static void visit_party(struct walk *walk, const struct tally_key *key, const st
 static void visit_stacks(const struct stacks *stacks, stack_visitor *visit, void *visitor)
 {
 	struct lock_summary *summary = stacks->context;
-	struct walk walk = { .summary = summary, .visit = visit, .visitor = visitor };
+	struct stack_export walk = { .summary = summary, .visit = visit, .visitor = visitor };
 
-	map__for_each(entry, &summary->profile->ledger.tallies) {
+	map__for_each(entry, &summary->profile->totals.tallies) {
 		const struct tally_key *key = &entry->key;
 		const struct tally *tally = &entry->value;
 
@@ -43,11 +43,11 @@ static void visit_stacks(const struct stacks *stacks, stack_visitor *visit, void
 		    !lock_filter__passes(&summary->options.filter, &summary->names, key))
 			continue;
 		if (stacks->variant == SIDE_WAITERS)
-			visit_party(&walk, key,
-				    &(struct holder){ key->stack, key->task, BLAME_HOLDER },
+			visit_share(&walk, key,
+				    (struct holder){ key->stack, key->task, BLAME_HOLDER },
 				    &tally->waits);
 		for (size_t i = 0; stacks->variant == SIDE_HOLDERS && i < tally->charge_count; i++)
-			visit_party(&walk, key, &tally->charges[i].key.holder,
+			visit_share(&walk, key, charge__holder(&tally->charges[i]),
 				    &tally->charges[i].value);
 	}
 	vector__exit(&walk.frames);

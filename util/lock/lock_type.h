@@ -24,7 +24,7 @@ enum lock_type {
 	LOCK_USER_READ,
 	LOCK_USER_WRITE,
 	LOCK_GIL,
-	LOCK_USER_SEMAPHORE, /* these two may be either, until their use shows which */
+	LOCK_USER_SEMAPHORE, /* these two may be either, until tnext_owner use shows which */
 	LOCK_FUTEX,
 
 	/* Waits for something to happen, which are not contention. */

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_view.h"
 
+#include "lock/functions.h"
 #include "lock/lock_stacks.h"
-#include "lock/parties.h"
 #include "lock/stuck.h"
 
 enum {
 	WORST_LOCKS = 3,
 	WORST_LOCKS_RANGE = 100, /* one with a smaller part of the worst's wait is left out */
-	PARTIES_IN_TEXT = 5,
+	FUNCTIONS_IN_TEXT = 5,
 	IDLE_ROWS_IN_TEXT = 5,
 };
 
 /* Text shows the first three lists. JSON and CSV add the last, and every other measure. */
-struct layout {
+struct table_layout {
 	const char *name;
 	struct lock_column_list before, measures, after, others;
 };
@@ -23,7 +23,7 @@ struct layout {
 	{ { COLUMN_ACQUIRED, COLUMN_CONTENDED, COLUMN_AVERAGE, COLUMN_TOTAL, COLUMN_MAX, COLUMN_MIN } }
 #define CONTENTION_MEASURES { { COLUMN_CONTENDED, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVERAGE } }
 
-static const struct layout report_layouts[] = {
+static const struct table_layout report_layouts[] = {
 	[GROUP_BY_LOCK] = { "locks", { { COLUMN_NAME } }, REPORT_MEASURES,
 			    .others = { { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_SPACE, COLUMN_PID } } },
 	[GROUP_BY_THREAD] = { "threads", { { COLUMN_NAME } }, REPORT_MEASURES,
@@ -54,7 +54,7 @@ static size_t append(struct lock_column_list *list, const struct lock_column_lis
 	return count;
 }
 
-static struct section make_table(const struct layout *layout, const lock_rows *rows,
+static struct section make_table(const struct table_layout *layout, const lock_rows *rows,
 				 struct view *view)
 {
 	struct lock_column_list all = layout->before;
@@ -86,12 +86,12 @@ static struct error *open_row(void *context, const void *opened, struct view *de
 	const struct lock_view *source = context;
 	struct lock_profile *profile = source->summary->profile;
 	const struct lock_row *row = opened;
-	struct section section = lock_row__parties(row, SIDE_WAITERS, profile, detail);
+	struct section section = lock_row__functions(row, SIDE_WAITERS, profile, detail);
 
 	view__add(detail, &section);
 	if (row->tally_count && lock_type__is_idle(row->tallies[0]->key.type))
 		return NULL;
-	section = lock_row__parties(row, SIDE_HOLDERS, profile, detail);
+	section = lock_row__functions(row, SIDE_HOLDERS, profile, detail);
 	view__add(detail, &section);
 	if (source->options.stack_frames) {
 		section = lock_row__stack(row, source->options.stack_frames, profile);
@@ -105,7 +105,7 @@ static struct section add_table(struct lock_view *source, struct view *view)
 	const struct lock_view_options *options = &source->options;
 	const struct lock_summary *summary = source->summary;
 	enum lock_grouping grouping = summary->options.grouping;
-	struct layout layout =
+	struct table_layout layout =
 		(options->contention ? contention_layouts : report_layouts)[grouping];
 
 	if (options->fields.ids[0])
@@ -151,17 +151,16 @@ static void add_worst_locks(struct lock_profile *profile, const struct section *
 
 		if (row->wait_total_ns < worst.items[0]->wait_total_ns / WORST_LOCKS_RANGE)
 			break;
-		for (enum party_side side = SIDE_WAITERS; side <= SIDE_HOLDERS; side++) {
-			struct section parties = lock_row__parties(row, side, profile, view);
+		for (enum wait_side side = SIDE_WAITERS; side <= SIDE_HOLDERS; side++) {
+			struct section shares = lock_row__functions(row, side, profile, view);
 
-			parties.text_only = true;
-			parties.rows_in_text = PARTIES_IN_TEXT;
-			parties.title =
-				arena__printf(&view->arena,
-					      side == SIDE_WAITERS ? "Who waited for %s"
-								   : "Who held %s meanwhile",
-					      row->name);
-			view__add(view, &parties);
+			shares.text_only = true;
+			shares.rows_in_text = FUNCTIONS_IN_TEXT;
+			shares.title = arena__printf(&view->arena,
+						     side == SIDE_WAITERS ? "Who waited for %s"
+									  : "Who held %s meanwhile",
+						     row->name);
+			view__add(view, &shares);
 		}
 	}
 }
@@ -192,9 +191,9 @@ static void add_idle(struct lock_view *source, struct view *view)
 	view__add(view, &idle);
 }
 
-#define OUTCOME(outcome, name, heading, help)                               \
-	{                                                                   \
-		name, heading, CELL_COUNT, (outcome) * sizeof(u64), 0, help \
+#define OUTCOME(outcome, name, heading, help)                                             \
+	{                                                                                 \
+		name, heading, CELL_COUNT, ROLE_MEASURE, (outcome) * sizeof(u64), 0, help \
 	}
 
 static const struct column outcome_columns[] = {
@@ -207,19 +206,19 @@ static const struct column outcome_columns[] = {
 		"waits that lack a start or an end for no known reason"),
 };
 
-static void add_outcomes(const struct ledger *ledger, struct view *view)
+static void add_outcomes(const struct wait_totals *totals, struct view *view)
 {
 	u64 left_out = 0;
 
 	for (enum wait_outcome outcome = WAIT_FINISHED + 1; outcome < WAIT_OUTCOMES; outcome++)
-		left_out += ledger->outcomes[outcome];
+		left_out += totals->outcomes[outcome];
 	view__add(view, &(struct section){
 				.kind = SECTION_RECORD,
 				.name = "waits",
 				.title = "Not counted above",
 				.data_only = !left_out,
 				SECTION_COLUMNS(outcome_columns),
-				SECTION_ROWS(&ledger->outcomes, 1),
+				SECTION_ROWS(&totals->outcomes, 1),
 			});
 }
 
@@ -235,7 +234,7 @@ void lock_view__build(struct lock_view *source, struct view *view)
 	lock_summary__add_stacks(summary, view);
 	add_idle(source, view);
 	lock_summary__view_stuck(summary, view);
-	add_outcomes(&summary->profile->ledger, view);
+	add_outcomes(&summary->profile->totals, view);
 }
 
 static int compare_tids(const void *a, const void *b)

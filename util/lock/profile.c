@@ -1,30 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/profile.h"
 
-#include "lock/distiller.h"
+#include "lock/decoder.h"
 #include "lock/futexes.h"
 #include "lock/kernel_locks.h"
 
 DEFINE_MAP(blob_by_copy, const struct interned *, const struct interned *);
 
-struct collector {
+struct lock_collector {
 	struct lock_profile *profile;
 	struct lock_tracepoints tracepoints;
 	struct kernel_locks kernel;
 	struct futexes futexes;
-	struct blob_by_copy blobs; /* from a distiller's copy to the profile's */
+	struct blob_by_copy blobs; /* from a decoder's copy to the profile's */
 	u64 damaged;
 };
 
-static void collector__exit(struct collector *collector)
+static void collector__delete(void *context)
 {
+	struct lock_collector *collector = context;
+
 	blob_by_copy__exit(&collector->blobs);
 	futexes__exit(&collector->futexes);
 	kernel_locks__exit(&collector->kernel);
 	lock_tracepoints__exit(&collector->tracepoints);
+	free(collector);
 }
 
-static const struct interned *shared(struct collector *collector, const struct interned *copy)
+static const struct interned *shared(struct lock_collector *collector, const struct interned *copy)
 {
 	if (!copy)
 		return NULL;
@@ -36,20 +39,18 @@ static const struct interned *shared(struct collector *collector, const struct i
 	return *blob;
 }
 
-/* Equal stacks from two distillers must be one pointer. Most events have nothing to exchange. */
+/* Equal names from two decoders must be one pointer. Most events have nothing to exchange. */
 static struct error *consume(void *context, u64 time, const void *item, size_t size)
 {
-	struct collector *collector = context;
+	struct lock_collector *collector = context;
 	const struct lock_event *event = item;
-	bool has_stack = event->step == STEP_WAIT || event->step == STEP_RELEASE ||
-			 event->step == STEP_FUTEX_CALL || event->step == STEP_FUTEX_SEEN;
+
 	bool has_name = event->step == STEP_WAIT || event->step == STEP_ACQUIRED;
 	struct lock_event exchanged;
 
-	if ((has_stack && event->stack) || (has_name && event->name)) {
+	if (has_name && event->name) {
 		memcpy(&exchanged, event, size);
-		exchanged.stack = has_stack ? shared(collector, event->stack) : NULL;
-		exchanged.name = has_name ? shared(collector, event->name) : NULL;
+		exchanged.name = shared(collector, event->name);
 		event = &exchanged;
 	}
 	if (event->step < STEP_FUTEX_CALL)
@@ -59,15 +60,16 @@ static struct error *consume(void *context, u64 time, const void *item, size_t s
 	return NULL;
 }
 
-static void start_worker(void *context, void *distiller)
+static void start_worker(void *context, void *decoder, struct scan_thread *thread)
 {
-	struct collector *collector = context;
+	struct lock_collector *collector = context;
 
-	distiller__init(distiller, &collector->tracepoints, collector->profile->session->machine,
-			collector->kernel.times_holds);
+	lock_decoder__init(decoder, &collector->tracepoints, collector->profile->input,
+			   &thread->resolver, collector->kernel.times_holds);
 }
 
-static void add_requests(struct collector *collector, const struct requests_by_lock_entry *requests)
+static void add_requests(struct lock_collector *collector,
+			 const struct requests_by_lock_entry *requests)
 {
 	struct tally_key key = {
 		.lock = { requests->key.address, collector->kernel.space },
@@ -75,80 +77,110 @@ static void add_requests(struct collector *collector, const struct requests_by_l
 		.task = (u32)requests->key.task,
 	};
 
-	tallies__at(&collector->profile->ledger.tallies, key)->requests += requests->value.count;
+	tallies__at(&collector->profile->totals.tallies, key)->requests += requests->value.count;
 }
 
 static void finish_worker(void *context, void *worker)
 {
-	struct collector *collector = context;
-	struct distiller *distiller = worker;
+	struct lock_collector *collector = context;
+	struct lock_decoder *decoder = worker;
 
-	map__for_each(requests, &distiller->requests)
+	map__for_each(requests, &decoder->requests)
 		add_requests(collector, requests);
-	vector__for_each(requests, &distiller->renamed)
+	vector__for_each(requests, &decoder->renamed)
 		add_requests(collector, requests);
-	collector->damaged += distiller->damaged;
-	distiller__exit(distiller);
+	collector->damaged += decoder->damaged;
+	lock_decoder__exit(decoder);
 }
 
-/* A site's label has as much of a path as tells it from the others, which only now are all known.
- */
+/* A site's label has as much of a path as tells it from the others, which are all known now. */
 static void add_files(struct lock_profile *profile)
 {
-	map__for_each(tally, &profile->ledger.tallies) {
+	map__for_each(tally, &profile->totals.tallies) {
 		if (!lock_type__is_user(tally->key.type))
 			continue;
 		for (size_t i = 0; i < tally->value.charge_count; i++)
-			sites__of(&profile->sites, tally->value.charges[i].key.holder.stack, true);
+			sites__of(&profile->sites, tally->value.charges[i].key.stack, true);
 	}
 	sites__forget(&profile->sites);
 }
 
-struct error *lock_profile__collect(struct lock_profile *profile, struct session *session,
-				    const struct lock_profile_options *options)
+static bool wants_event(void *collector, const struct evsel *evsel)
 {
-	GUARD(collector__exit)
-	struct collector collector = {
-		.profile = profile,
-		.kernel = { .ledger = &profile->ledger,
-			    .space = machine__kernel_space(session->machine)->id },
-		.futexes = { .ledger = &profile->ledger, .sites = &profile->sites },
-	};
-	const struct lock_tracepoints *tracepoints = &collector.tracepoints;
-	const struct scan_workers workers = { &collector, sizeof(struct distiller), start_worker,
-					      finish_worker };
+	return ((const struct lock_collector *)collector)->tracepoints.plans[evsel->index].is_used;
+}
 
+static struct error *conclude(void *context)
+{
+	struct lock_collector *collector = context;
+	const struct session *session = collector->profile->session;
+
+	kernel_locks__conclude(&collector->kernel, session->totals.last_time);
+	futexes__conclude(&collector->futexes, session->totals.last_time);
+	wait_totals__close(&collector->profile->totals);
+	add_files(collector->profile);
+	if (collector->damaged)
+		notes__warn(session->notes, "%s: left out %" PRIu64 " damaged lock event%s",
+			    session->data->path, collector->damaged, plural(collector->damaged));
+	return NULL;
+}
+
+struct error *lock_profile__subscribe(struct lock_profile *profile, struct analysis_input *input,
+				      const struct lock_profile_options *options, struct scan *scan)
+{
+	struct session *session = input->session;
+	struct lock_collector *collector = xmalloc(sizeof(*collector));
+	const struct lock_tracepoints *tracepoints = &collector->tracepoints;
+
+	*collector = (struct lock_collector){
+		.profile = profile,
+		.kernel = { .totals = &profile->totals,
+			    .space = machine__kernel_space(session->machine)->id },
+		.futexes = { .totals = &profile->totals, .sites = &profile->sites },
+	};
+	scan__add(scan, &(struct scan_consumer){
+				.context = collector,
+				.worker_size = sizeof(struct lock_decoder),
+				.wants_event = wants_event,
+				.start_worker = start_worker,
+				.visit_sample = lock_decoder__visit,
+				.consume = consume,
+				.finish_worker = finish_worker,
+				.end = conclude,
+				.release = collector__delete,
+			});
+	profile->input = input;
 	profile->session = session;
-	profile->ledger.session = session;
+	profile->totals.session = session;
+	profile->totals.filter = &input->filter;
 	profile->sites = (struct sites){
 		.machine = session->machine,
+		.namer = &input->namer,
 		.notes = session->notes,
 		.skipped_frames = options->skipped_frames,
 	};
-	TRY(lock_tracepoints__init(&collector.tracepoints, session->data, session->notes));
-	profile->is_lockdep = collector.kernel.is_lockdep = tracepoints->is_lockdep;
+	TRY(lock_tracepoints__init(&collector->tracepoints, session->data, session->notes));
+	profile->is_lockdep = collector->kernel.is_lockdep = tracepoints->is_lockdep;
 	profile->has_futexes = tracepoints->has_futexes;
 	profile->has_stacks = tracepoints->has_stacks;
-	collector.kernel.times_holds = options->times_holds && profile->is_lockdep;
+	collector->kernel.times_holds = options->times_holds && profile->is_lockdep;
 	if (profile->has_stacks || !profile->is_lockdep)
 		dso__prefetch(machine__kernel(session->machine));
-
-	TRY(session__scan_in_order(session, &workers,
-				   &(struct scan_stages){ distiller__distil, consume }));
-	kernel_locks__conclude(&collector.kernel, session->totals.last_sample_time);
-	futexes__conclude(&collector.futexes, session->totals.last_sample_time);
-	ledger__close(&profile->ledger);
-	add_files(profile);
-
-	if (collector.damaged)
-		notes__warn(session->notes, "%s: left out %" PRIu64 " damaged lock event%s",
-			    session->data->path, collector.damaged, plural(collector.damaged));
 	return NULL;
+}
+
+struct error *lock_profile__collect(struct lock_profile *profile, struct analysis_input *input,
+				    const struct lock_profile_options *options)
+{
+	AUTO_SCAN scan = { .session = input->session };
+
+	TRY(lock_profile__subscribe(profile, input, options, &scan));
+	return scan__run(&scan);
 }
 
 void lock_profile__exit(struct lock_profile *profile)
 {
-	ledger__exit(&profile->ledger);
+	wait_totals__exit(&profile->totals);
 	sites__exit(&profile->sites);
 	interner__exit(&profile->blobs);
 }

@@ -14,17 +14,16 @@ void sites__forget(struct sites *sites)
 void sites__exit(struct sites *sites)
 {
 	sites__forget(sites);
-	interner__exit(&sites->texts);
 }
 
-const struct site *sites__of(struct sites *sites, const struct interned *stack, bool is_user)
+const struct lock_site *sites__of(struct sites *sites, const struct stack *stack, bool is_user)
 {
 	if (!stack) {
 		sites->nowhere.type = LOCK_FUTEX;
 		return &sites->nowhere;
 	}
 
-	struct site **site = site_by_stack__at(&sites->by_stack, stack);
+	struct lock_site **site = site_by_stack__at(&sites->by_stack, stack);
 
 	if (!*site) {
 		*site = xcalloc(1, sizeof(**site));

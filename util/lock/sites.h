@@ -7,7 +7,7 @@
 
 #include "base/map.h"
 #include "lock/lock_type.h"
-#include "session/source_stack.h"
+#include "names/namer.h"
 
 /* How a futex word lies within its lock. */
 enum futex_layout {
@@ -22,7 +22,7 @@ enum {
 };
 
 /* Texts are interned, so they compare as pointers. */
-struct site {
+struct lock_site {
 	const char *function; /* NULL if nothing is known; an address if only that is */
 	const char *label;    /* with an offset in the kernel, or a line in user space */
 	struct source_line source;
@@ -39,17 +39,17 @@ struct site {
 	size_t call_count;
 };
 
-DEFINE_MAP(site_by_stack, const struct interned *, struct site *);
+DEFINE_MAP(site_by_stack, const struct stack *, struct lock_site *);
 
 struct sites {
 	const struct machine *machine;
+	struct namer *namer;
 	struct notes *notes;
 	unsigned int skipped_frames; /* of a kernel stack, that can't be the caller */
 
 	/* These start as zeros. */
 	struct site_by_stack by_stack;
-	struct interner texts;
-	struct site nowhere;
+	struct lock_site nowhere;
 	bool knows_kernel;
 	struct text_range {
 		u64 start, end;
@@ -62,11 +62,12 @@ void sites__exit(struct sites *sites);
 void sites__forget(struct sites *sites);
 
 /* @stack is an event's, or NULL. */
-const struct site *sites__of(struct sites *sites, const struct interned *stack, bool is_user);
+const struct lock_site *sites__of(struct sites *sites, const struct stack *stack, bool is_user);
 
 /* The variable that holds a lock of the kernel's, or NULL. */
 const char *sites__kernel_variable(struct sites *sites, u64 address);
 
 /* The two halves of sites__of(). */
-void site__read_kernel_stack(struct site *site, struct sites *sites, const struct interned *stack);
-void site__read_user_stack(struct site *site, struct sites *sites, const struct interned *stack);
+void site__read_kernel_stack(struct lock_site *site, struct sites *sites,
+			     const struct stack *stack);
+void site__read_user_stack(struct lock_site *site, struct sites *sites, const struct stack *stack);

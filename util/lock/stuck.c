@@ -21,16 +21,16 @@ DEFINE_MAP(row_by_tid, u64, struct stuck_row *);
 
 /* clang-format off */
 static const struct column columns[] = {
-	{ "cycle", "cycle", CELL_COUNT, AT(cycle), 6, "the deadlock that it is part of" },
-	{ "wait_ns", "at least", CELL_NANOSECONDS, AT(wait_ns), 12, "how long it was seen to wait" },
-	{ "tid", "thread", CELL_COUNT, AT(tid), 8, "the waiting thread" },
-	{ "comm", "name", CELL_TEXT, AT(comm), -16, "that thread's name" },
-	{ "lock", "waits for", CELL_TEXT, AT(lock), -20, "the lock" },
-	{ "holder_tid", "held by", CELL_COUNT, AT(holder_tid), 8, "the thread that holds it" },
-	{ "site", "in", CELL_TEXT, AT(site), -1, "where it waits" },
-	{ "function", NULL, CELL_TEXT, AT(function), 0, "the function alone" },
-	{ "type", NULL, CELL_TEXT, AT(type), 0, "the kind of lock" },
-	{ "address", NULL, CELL_ADDRESS, AT(address), 0, "the lock's address" },
+	{ "cycle", "cycle", CELL_COUNT, ROLE_LABEL, AT(cycle), 6, "the deadlock that it is part of" },
+	{ "wait_ns", "at least", CELL_NANOSECONDS, ROLE_MEASURE, AT(wait_ns), 12, "how long it was seen to wait" },
+	{ "tid", "thread", CELL_COUNT, ROLE_KEY, AT(tid), 8, "the waiting thread" },
+	{ "comm", "name", CELL_TEXT, ROLE_LABEL, AT(comm), -16, "that thread's name" },
+	{ "lock", "waits for", CELL_TEXT, ROLE_LABEL, AT(lock), -20, "the lock" },
+	{ "holder_tid", "held by", CELL_COUNT, ROLE_LABEL, AT(holder_tid), 8, "the thread that holds it" },
+	{ "site", "in", CELL_TEXT, ROLE_LABEL, AT(site), -1, "where it waits" },
+	{ "function", NULL, CELL_TEXT, ROLE_NAME, AT(function), 0, "the function alone" },
+	{ "type", NULL, CELL_TEXT, ROLE_LABEL, AT(type), 0, "the kind of lock" },
+	{ "address", NULL, CELL_ADDRESS, ROLE_LABEL, AT(address), 0, "the lock's address" },
 };
 /* clang-format on */
 
@@ -39,7 +39,7 @@ static struct stuck_row make_row(struct lock_summary *summary, const struct stuc
 	struct sites *sites = &summary->profile->sites;
 	const struct tally_key *key = &stuck->key;
 	const struct task *task = machine__task(sites->machine, key->task);
-	const struct site *site = sites__of(sites, key->stack, lock_type__is_user(key->type));
+	const struct lock_site *site = sites__of(sites, key->stack, lock_type__is_user(key->type));
 
 	return (struct stuck_row){
 		.cycle = CELL_ABSENT,
@@ -47,7 +47,8 @@ static struct stuck_row make_row(struct lock_summary *summary, const struct stuc
 		.holder_tid = stuck->holder_tid ?: CELL_ABSENT,
 		.comm = task->comm,
 		.lock = lock_names__of(&summary->names, key)
-				?: interner__printf(&sites->texts, "%#" PRIx64, key->lock.address),
+				?: interner__printf(&sites->namer->texts, "%#" PRIx64,
+						    key->lock.address),
 		.type = lock_type__name(key->type),
 		.function = site->function,
 		.site = site->label,
@@ -98,13 +99,13 @@ static size_t find_cycles(struct stuck_row *rows, size_t count, struct stuck_row
 
 void lock_summary__view_stuck(struct lock_summary *summary, struct view *view)
 {
-	const struct ledger *ledger = &summary->profile->ledger;
-	struct stuck_row *rows = arena__new(&view->arena, struct stuck_row, ledger->stuck.count);
+	const struct wait_totals *totals = &summary->profile->totals;
+	struct stuck_row *rows = arena__new(&view->arena, struct stuck_row, totals->stuck.count);
 	struct stuck_row *in_cycles =
-		arena__new(&view->arena, struct stuck_row, ledger->stuck.count);
+		arena__new(&view->arena, struct stuck_row, totals->stuck.count);
 	size_t count = 0;
 
-	vector__for_each(stuck, &ledger->stuck) {
+	vector__for_each(stuck, &totals->stuck) {
 		if (lock_filter__passes(&summary->options.filter, &summary->names, &stuck->key))
 			rows[count++] = make_row(summary, stuck);
 	}

@@ -2,7 +2,7 @@
 #include "lock/summary.h"
 
 /* What the tallies of one row have in common. Texts are interned, so they compare as pointers. */
-struct row_key {
+struct lock_row_key {
 	struct lock_id lock;
 	const char *name, *type;
 	u32 thread; /* plus one, or 0 */
@@ -23,13 +23,14 @@ struct row_sum {
 	u32 latest_task;
 };
 
-/* A row's tallies, linked by their positions, so that a million rows need no vector or sum each. */
+/* A row's tallies, linked by tnext_owner positions, so that a million rows need no vector or sum
+ * each. */
 struct chain {
 	u32 first, last, length;
 };
 
-DEFINE_MAP(chains, struct row_key, struct chain);
-DEFINE_MAP(holder_sums, struct row_key, struct row_sum);
+DEFINE_MAP(chains, struct lock_row_key, struct chain);
+DEFINE_MAP(holder_sums, struct lock_row_key, struct row_sum);
 
 static void consensus__add(struct consensus *consensus, u64 value)
 {
@@ -42,15 +43,15 @@ static const struct task *task_of(const struct lock_summary *summary, u32 id)
 	return machine__task(summary->profile->session->machine, id);
 }
 
-static struct row_key row_key_of(struct lock_summary *summary, const struct tally_key *key)
+static struct lock_row_key row_key_of(struct lock_summary *summary, const struct tally_key *key)
 {
 	const struct lock_summary_options *options = &summary->options;
 	bool is_user = lock_type__is_user(key->type), is_idle = lock_type__is_idle(key->type);
 
 	if (options->grouping == GROUP_BY_THREAD && !is_idle)
-		return (struct row_key){ .thread = task_of(summary, key->task)->thread + 1 };
+		return (struct lock_row_key){ .thread = task_of(summary, key->task)->thread + 1 };
 	if (options->grouping == GROUP_BY_CALLER && !is_idle)
-		return (struct row_key){
+		return (struct lock_row_key){
 			.name = sites__of(&summary->profile->sites, key->stack, is_user)->label
 					?: "[unknown]",
 			.type = lock_type__name(key->type),
@@ -60,7 +61,7 @@ static struct row_key row_key_of(struct lock_summary *summary, const struct tall
 	bool combines =
 		is_user ? !options->splits_user_locks || is_idle : options->combines_kernel_locks;
 
-	return (struct row_key){
+	return (struct lock_row_key){
 		.lock = name && combines ? (struct lock_id){ 0 } : key->lock,
 		.name = name,
 		.type = is_user || !name || !combines ? lock_type__family(key->type) : NULL,
@@ -91,16 +92,16 @@ static void add_holders(struct lock_summary *summary, struct holder_sums *sums,
 			const struct tally *tally)
 {
 	for (size_t i = 0; i < tally->charge_count; i++) {
-		const struct holder *holder = &tally->charges[i].key.holder;
-		struct row_key key = { .name = blame__name(holder->blame) };
+		const struct holder holder = charge__holder(&tally->charges[i]);
+		struct lock_row_key key = { .name = blame__name(holder.blame) };
 
 		if (!key.name)
-			key.thread = task_of(summary, holder->task)->thread + 1;
+			key.thread = task_of(summary, holder.task)->thread + 1;
 
 		struct row_sum *sum = holder_sums__at(sums, key);
 
 		durations__add(&sum->waits, &tally->charges[i].value);
-		sum->latest_task = MAX(sum->latest_task, holder->task);
+		sum->latest_task = MAX(sum->latest_task, holder.task);
 	}
 }
 
@@ -139,7 +140,7 @@ static u64 consensus__value(const struct consensus *consensus)
 	return consensus->is_set ? consensus->value : CELL_ABSENT;
 }
 
-static struct lock_row make_row(struct lock_summary *summary, const struct row_key *key,
+static struct lock_row make_row(struct lock_summary *summary, const struct lock_row_key *key,
 				const struct row_sum *sum)
 {
 	struct sites *sites = &summary->profile->sites;
@@ -149,9 +150,9 @@ static struct lock_row make_row(struct lock_summary *summary, const struct row_k
 	u64 is_user = consensus__value(&sum->is_user);
 
 	return (struct lock_row){
-		.name = task ? task->comm : key->name ?: interner__printf(&sites->texts, "%#" PRIx64, key->lock.address),
+		.name = task ? task->comm : key->name ?: interner__printf(&sites->namer->texts, "%#" PRIx64, key->lock.address),
 		.type = type,
-		.label = type ? interner__printf(&sites->texts, "%s (%s)", key->name ?: "", type) : key->name,
+		.label = type ? interner__printf(&sites->namer->texts, "%s (%s)", key->name ?: "", type) : key->name,
 		.space = is_user == CELL_ABSENT ? NULL : is_user ? "user" : "kernel",
 		.address = consensus__value(&sum->address),
 		.pid = task ? task->pid : consensus__value(&sum->pid),
@@ -169,7 +170,7 @@ static struct lock_row make_row(struct lock_summary *summary, const struct row_k
 		};
 }
 
-static void add_row(struct lock_summary *summary, const struct row_key *key,
+static void add_row(struct lock_summary *summary, const struct lock_row_key *key,
 		    const struct row_sum *sum, const struct tallies_entry **tallies,
 		    size_t tally_count)
 {
@@ -200,7 +201,7 @@ static void add_chain(struct lock_summary *summary, const struct chains_entry *c
 	struct row_sum sum = { 0 };
 
 	for (size_t i = 0, at = chain->value.first; i < count; i++, at = links[at]) {
-		tallies[i] = &summary->profile->ledger.tallies.entries.items[at];
+		tallies[i] = &summary->profile->totals.tallies.entries.items[at];
 		add_tally(summary, &sum, tallies[i]);
 	}
 	add_row(summary, &chain->key, &sum, tallies, count);
@@ -208,7 +209,7 @@ static void add_chain(struct lock_summary *summary, const struct chains_entry *c
 
 static void add_rows(struct lock_summary *summary)
 {
-	const struct tallies *tallies = &summary->profile->ledger.tallies;
+	const struct tallies *tallies = &summary->profile->totals.tallies;
 	AUTO_FREE u32 *links = xcalloc(map__count(tallies), sizeof(*links));
 	GUARD(holder_sums__exit) struct holder_sums holders = { 0 };
 	GUARD(chains__exit) struct chains chains = { 0 };

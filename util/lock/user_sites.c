@@ -3,8 +3,9 @@
 #include <fnmatch.h>
 
 #include "base/str.h"
+#include "code/branches.h"
 #include "lock/sites.h"
-#include "symbol/branches.h"
+#include "names/own_code.h"
 
 /* Where the program calls the kernel itself, these are its own lock's insides. */
 static const char *const own_locking_functions[] = {
@@ -45,10 +46,8 @@ static const struct kind {
 static size_t own_frame(const source_stack *frames)
 {
 	const struct stack_frame *all = frames->items;
-	size_t own = 0;
+	size_t own = (size_t)(source_stack__own_frame(frames) - all);
 
-	while (own + 1 < frames->count && stack_frame__is_library(&all[own]))
-		own++;
 	if (own > 1 || (own && strcmp(all[0].function ?: "", "syscall") != 0))
 		return own;
 	while (own + 1 < frames->count &&
@@ -74,32 +73,17 @@ static const struct kind *kind_of(const struct stack_frame *frames, size_t count
 	return NULL;
 }
 
-static const char *function_of(struct sites *sites, const struct stack_frame *frame)
-{
-	if (frame->function)
-		return interner__string(&sites->texts, frame->function);
-	return interner__printf(&sites->texts, "%s+%#" PRIx64, frame->dso->name, frame->address);
-}
-
-static const char *label_of(struct sites *sites, const struct stack_frame *frame)
-{
-	if (!frame->source.file)
-		return function_of(sites, frame);
-	return interner__printf(&sites->texts, "%s (%s:%u)", function_of(sites, frame),
-				machine__short_path(sites->machine, frame->source.file),
-				frame->source.line);
-}
-
 /* A wrapper of the program's own sees just some mutex, so the call to it may tell more. */
-static void find_calls(struct site *site, const source_stack *frames, const struct stack_frame *own,
-		       const struct location *locations)
+static void find_calls(struct lock_site *site, const source_stack *frames,
+		       const struct stack_frame *own, const struct stack *stack)
 {
 	size_t depth = 0;
 
 	for (const struct stack_frame *frame = own;
 	     frame < frames->items + frames->count && site->call_count < SITE_CALLS; frame++) {
 		if (frame->depth > depth)
-			site->calls[site->call_count++] = locations[depth = frame->depth];
+			site->calls[site->call_count++] =
+				stack->frames[depth = frame->depth]->location;
 		if (!strcasestr(frame->function ?: "", "lock"))
 			break;
 	}
@@ -141,13 +125,12 @@ static bool is_python(const struct dso *dso)
 	       !strcmp(dso->name, "python");
 }
 
-void site__read_user_stack(struct site *site, struct sites *sites, const struct interned *stack)
+void site__read_user_stack(struct lock_site *site, struct sites *sites, const struct stack *stack)
 {
-	const struct location *locations = (const struct location *)stack->bytes;
 	AUTO_FREE source_stack frames = { 0 };
 
 	site->type = LOCK_FUTEX;
-	source_stack__expand(&frames, sites->machine, locations, stack->size / sizeof(*locations));
+	namer__expand_stack(sites->namer, stack, &frames);
 	if (!frames.count)
 		return;
 
@@ -156,20 +139,20 @@ void site__read_user_stack(struct site *site, struct sites *sites, const struct 
 		kind_of(frames.items, (size_t)(own - frames.items) + stack_frame__is_library(own));
 
 	vector__for_each(frame, &frames) {
-		vector__push(&site->stack, label_of(sites, frame));
+		vector__push(&site->stack, namer__function_and_line(sites->namer, frame));
 		if (frame > own)
-			vector__push(&site->callers, function_of(sites, frame));
+			vector__push(&site->callers, namer__function(sites->namer, frame));
 	}
-	site->function = function_of(sites, own);
-	site->label = label_of(sites, own);
+	site->function = namer__function(sites->namer, own);
+	site->label = namer__function_and_line(sites->namer, own);
 	if (hides_a_function(&frames, own))
 		site->function =
-			interner__printf(&sites->texts, "[callback of %s]", site->function);
+			interner__printf(&sites->namer->texts, "[callback of %s]", site->function);
 	site->is_in_library = stack_frame__is_library(own);
 	site->source = own->source;
 	site->dso = own->dso;
 	site->address = own->address;
-	find_calls(site, &frames, own, locations);
+	find_calls(site, &frames, own, stack);
 	if (kind) {
 		site->type = kind->layout == LAYOUT_GLIBC_CONDITION && is_python(own->dso)
 				     ? LOCK_GIL

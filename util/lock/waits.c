@@ -68,8 +68,8 @@ void waits__put(struct waits *waits, const struct wait *wait, u64 time)
 	struct lock_queue *queue = lock_queues__at(&waits->queues, wait->lock);
 
 	waits->in_bucket[lock_id__bucket(wait->lock)] += !queue->waits.count;
-	if (queue->heir == wait->actor)
-		queue->heir_since = 0;
+	if (queue->next_owner == wait->actor)
+		queue->next_owner_since = 0;
 	vector__push(&queue->waits, *wait);
 	resume(vector__last(&queue->waits), time);
 }
@@ -106,8 +106,8 @@ void waits__hand_over(struct waits *waits, struct lock_id lock, u32 actor, u64 t
 
 	if (!queue)
 		return;
-	queue->heir = actor;
-	queue->heir_since = time;
+	queue->next_owner = actor;
+	queue->next_owner_since = time;
 }
 
 bool waits__take_any(struct waits *waits, u64 time, struct wait *taken)
@@ -132,11 +132,11 @@ void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct 
 	vector__for_each(wait, &queue->waits) {
 		if (lock_type__is_idle(wait->type))
 			break;
-		if (wait->saw_release && queue->heir == actor)
+		if (wait->saw_release && queue->next_owner == actor)
 			charge_until(wait, (struct holder){ .blame = BLAME_WAKING },
-				     queue->heir_since);
+				     queue->next_owner_since);
 		charge_until(wait, holder, time);
 		wait->saw_release = true;
 	}
-	queue->heir_since = 0;
+	queue->next_owner_since = 0;
 }

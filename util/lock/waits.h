@@ -24,7 +24,7 @@ static inline const char *blame__name(enum blame blame)
 }
 
 struct holder {
-	const struct interned *stack; /* of its release, or NULL */
+	const struct stack *stack; /* of its release, or NULL */
 	u32 task;
 	u32 blame; /* enum blame; the rest is zero unless that is BLAME_HOLDER */
 };
@@ -36,7 +36,8 @@ struct charge {
 
 struct wait {
 	struct lock_id lock;
-	const struct interned *name, *stack;
+	const struct interned *name;
+	const struct stack *stack;
 	u32 task, actor;
 	enum lock_type type;
 	u64 since, until; /* while it is open, its charges reach to `until` */
@@ -48,8 +49,8 @@ struct wait {
 
 struct lock_queue {
 	VECTOR(struct wait) waits;
-	u32 heir;	/* the waiter that last got the lock */
-	u64 heir_since; /* 0 once there has been a release, or it has gone back in */
+	u32 next_owner;	      /* the waiter that last got the lock */
+	u64 next_owner_since; /* 0 once there has been a release, or it has gone back in */
 };
 
 DEFINE_MAP(lock_queues, struct lock_id, struct lock_queue);

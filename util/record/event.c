@@ -321,3 +321,19 @@ struct error *event_list__parse(event_list *events, const struct event_sources *
 		event_list__truncate(events, count);
 	return error;
 }
+
+u32 event_list__add_dummy(event_list *events, const char *name)
+{
+	vector__push(events, (struct event){
+				     .name = xstrdup(name),
+				     .attr = { .type = PERF_TYPE_SOFTWARE,
+					       .config = PERF_COUNT_SW_DUMMY,
+					       .sample_period = 1,
+					       .exclude_kernel = 1,
+					       .exclude_hv = 1 },
+				     .leader = (u32)events->count,
+				     .stacks.method = STACKS_NONE,
+				     .has_privilege = true,
+			     });
+	return (u32)events->count - 1;
+}

@@ -48,6 +48,9 @@ struct event {
 	bool needs_precision;	 /* it gives no addresses with a precise_ip of 0 */
 	bool samples_by_leader;	 /* :S */
 	bool is_default;	 /* the user did not name it */
+	bool needs_data_mappings; /* of memory that holds no code */
+	bool saves_count;	  /* the file ends with a READ record of each counter's total */
+	bool is_synthesized; /* a source writes its samples, and the user's options add no fields */
 
 	/* With a redacted snapshot, this zeroes what else a payload need not keep. May be NULL. */
 	void (*redact_payload)(u8 *payload, size_t size);
@@ -60,6 +63,9 @@ void event_list__exit(event_list *events);
 
 /* Removes all but the first @count. */
 void event_list__truncate(event_list *events, size_t count);
+
+/* Appends an event that never samples, and returns its position. */
+u32 event_list__add_dummy(event_list *events, const char *name);
 
 /* Appends the events of one -e. A syntax error is a usage error, and quotes the place. */
 MUST_CHECK struct error *event_list__parse(event_list *events, const struct event_sources *sources,

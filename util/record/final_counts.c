@@ -2,37 +2,42 @@
 #include "record/final_counts.h"
 
 /* One event on one CPU, for one thread and those that it started. */
-struct counter {
+struct event_instance {
+	const struct event *event;
 	const struct sampler *sampler;
 	size_t place; /* in its sampler's CPUs */
 	struct made_stamp stamp;
 };
 
-typedef VECTOR(struct counter) counter_list;
+typedef VECTOR(struct event_instance) counter_list;
 
 struct ring_losses {
 	u64 counted;
 	struct made_stamp stamp; /* of an event that lost samples there */
 };
 
-static void list_counters(const struct rig *rig, counter_list *counters)
+static void list_counters(const struct open_events *opened, counter_list *counters)
 {
-	for (const struct rigged_event *event = rig->rigged;
-	     event < rig->rigged + rig->events->count; event++) {
+	for (const struct open_event *event = opened->items;
+	     event < opened->items + opened->events->count; event++) {
+		const struct event *described = &opened->events->items[event - opened->items];
+
 		for (size_t i = 0; i < event->ids.count; i++) {
 			size_t place = i % event->cpus.count;
 
-			vector__push(counters, (struct counter){
+			vector__push(counters, (struct event_instance){
+						       described,
 						       event->samplers.items[i / event->cpus.count],
 						       place,
-						       { .id = event->ids.items[i],
+						       { .attr = &described->attr,
+							 .id = event->ids.items[i],
 							 .cpu = event->cpus.items[place] },
 					       });
 		}
 	}
 }
 
-static void warn_of_losses(const struct rig *rig, const struct recorded_totals *totals,
+static void warn_of_losses(const struct open_events *opened, const struct recorded_totals *totals,
 			   u64 to_full_rings, u64 dropped, struct notes *notes)
 {
 	u64 all = totals->samples + to_full_rings + dropped;
@@ -42,7 +47,8 @@ static void warn_of_losses(const struct rig *rig, const struct recorded_totals *
 			    "lost %" PRIu64
 			    " event%s (%.1f%%) to full buffers; record with -m %" PRIu64,
 			    to_full_rings, plural(to_full_rings), percent_of(to_full_rings, all),
-			    (u64)rig->ring_pages * (to_full_rings > totals->samples / 10 ? 16 : 4));
+			    (u64)opened->ring_pages *
+				    (to_full_rings > totals->samples / 10 ? 16 : 4));
 	if (dropped)
 		notes__warn(notes,
 			    "the kernel dropped %" PRIu64
@@ -57,27 +63,29 @@ static void warn_of_losses(const struct rig *rig, const struct recorded_totals *
 			totals->throttles, plural(totals->throttles));
 }
 
-void rig__account_for_losses(const struct rig *rig, const struct recorded_totals *totals,
-			     struct synthesizer *synthesizer, struct notes *notes)
+void open_events__account_for_losses(const struct open_events *opened,
+				     const struct recorded_totals *totals,
+				     struct synthesizer *synthesizer, struct notes *notes)
 {
-	AUTO_FREE struct ring_losses *losses = xcalloc(rig__ring_count(rig), sizeof(*losses));
+	AUTO_FREE struct ring_losses *losses =
+		xcalloc(open_events__ring_count(opened), sizeof(*losses));
 	AUTO_FREE counter_list counters = { 0 };
 	u64 to_full_rings = 0, dropped = 0;
 
-	list_counters(rig, &counters);
+	list_counters(opened, &counters);
 	vector__for_each(counter, &counters) {
 		u64 lost = sampler__lost(counter->sampler, counter->place, counter->stamp.id);
-		size_t place = rig__ring_place(rig, counter->stamp.cpu);
+		size_t place = open_events__ring_place(opened, counter->stamp.cpu);
 
 		if (!lost)
 			continue;
-		counter->stamp.time = rig->rings[place].was_full ? 0 : totals->last_time;
+		counter->stamp.time = opened->rings[place].was_full ? 0 : totals->last_time;
 		synthesizer__lost_samples(synthesizer, counter->stamp, lost);
 		losses[place] =
 			(struct ring_losses){ losses[place].counted + lost, counter->stamp };
 	}
-	for (size_t place = 0; place < rig__ring_count(rig); place++) {
-		const struct ring *ring = &rig->rings[place];
+	for (size_t place = 0; place < open_events__ring_count(opened); place++) {
+		const struct ring *ring = &opened->rings[place];
 		u64 untold = losses[place].counted - MIN(losses[place].counted, ring->told_lost);
 
 		/* The kernel reports a loss before the next record, which may never have come. */
@@ -86,16 +94,18 @@ void rig__account_for_losses(const struct rig *rig, const struct recorded_totals
 		to_full_rings += ring->told_lost;
 		*(ring->was_full ? &to_full_rings : &dropped) += untold;
 	}
-	warn_of_losses(rig, totals, to_full_rings, dropped, notes);
+	warn_of_losses(opened, totals, to_full_rings, dropped, notes);
 }
 
-void rig__save_counts(const struct rig *rig, struct synthesizer *synthesizer)
+void open_events__save_counts(const struct open_events *opened, struct synthesizer *synthesizer)
 {
 	AUTO_FREE counter_list counters = { 0 };
 	AUTO_STRBUF reading = { 0 };
 
-	list_counters(rig, &counters);
+	list_counters(opened, &counters);
 	vector__for_each(counter, &counters) {
+		if (!counter->event->saves_count)
+			continue;
 		sampler__read(counter->sampler, counter->place, &reading);
 		if (reading.length)
 			synthesizer__reading(synthesizer, counter->stamp, &reading);

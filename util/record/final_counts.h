@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "record/rig.h"
+#include "record/open_events.h"
 #include "record/synthesize.h"
 
 struct recorded_totals {
@@ -18,8 +18,9 @@ struct recorded_totals {
 };
 
 /* Adds LOST and LOST_SAMPLES records to @synthesizer, and warns of each kind of loss. */
-void rig__account_for_losses(const struct rig *rig, const struct recorded_totals *totals,
-			     struct synthesizer *synthesizer, struct notes *notes);
+void open_events__account_for_losses(const struct open_events *opened,
+				     const struct recorded_totals *totals,
+				     struct synthesizer *synthesizer, struct notes *notes);
 
-/* Adds a READ record for each counter. */
-void rig__save_counts(const struct rig *rig, struct synthesizer *synthesizer);
+/* Adds a READ record for each counter of the events that ask for it. */
+void open_events__save_counts(const struct open_events *opened, struct synthesizer *synthesizer);

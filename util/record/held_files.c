@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "data/side_band.h"
-#include "symbol/build_cache.h"
+#include "symbol/elf/build_cache.h"
 
 enum {
 	HELD_LIMIT = 512,      /* each takes a descriptor */

@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 #include "data/record_reader.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 
 DEFINE_MAP(build_id_set, struct build_id, bool);
 

@@ -5,7 +5,6 @@
 #include <poll.h>
 
 #include "data/evlist.h"
-#include "data/side_band.h"
 #include "record/clock.h"
 #include "record/host.h"
 #include "record/synthesize.h"
@@ -21,19 +20,19 @@ enum {
 
 static struct error *open_writer(struct recorder *recorder)
 {
-	const struct rig *rig = &recorder->rig;
+	const struct open_events *opened = &recorder->opened;
 	const struct event_sources sources = { 0 };
 	bool has_tracepoints = false;
 
-	for (size_t i = 0; i < rig->events->count; i++) {
-		const struct event *event = &rig->events->items[i];
+	for (size_t i = 0; i < opened->events->count; i++) {
+		const struct event *event = &opened->events->items[i];
 
 		has_tracepoints |= event->format != NULL;
 		vector__push(&recorder->written, (struct written_event){
 							 .name = event->name,
 							 .attr = &event->attr,
-							 .ids = rig->rigged[i].ids.items,
-							 .id_count = rig->rigged[i].ids.count,
+							 .ids = opened->items[i].ids.items,
+							 .id_count = opened->items[i].ids.count,
 							 .leader = event->leader,
 							 .group_name = event->group_name,
 							 .system = event->system,
@@ -68,22 +67,21 @@ static struct error *prepare_decoding(struct recorder *recorder)
 		TRY(evlist__add(&recorder->evlist,
 				cursor__over(event->attr, sizeof(*event->attr), false),
 				cursor__over(event->ids, event->id_count * sizeof(u64), false)));
-	redactor__init(&recorder->redactor, recorder->rig.events, &recorder->evlist);
+	redactor__init(&recorder->redactor, recorder->opened.events, &recorder->evlist);
 	return evlist__locate_ids(&recorder->evlist);
 }
 
-static struct synthesizer make_synthesizer(const struct rig *rig)
+static struct synthesizer make_synthesizer(const struct open_events *opened)
 {
 	return (struct synthesizer){
-		.attr = &rig->events->items[0].attr,
-		.with_data_mappings = rig->events->items[rig->tracker].attr.mmap_data,
+		.attr = &opened->events->items[0].attr,
+		.with_data_mappings = opened->events->items[opened->tracker].attr.mmap_data,
 	};
 }
 
 static void note_record(struct recorder *recorder, const struct record *record)
 {
 	struct recorded_totals *totals = &recorder->totals;
-	struct task_record task;
 	struct stamp stamp;
 
 	if (record->type == PERF_RECORD_SAMPLE) {
@@ -95,9 +93,10 @@ static void note_record(struct recorder *recorder, const struct record *record)
 	totals->throttles += record->type == PERF_RECORD_THROTTLE;
 	stamp = stamp__of_record(&recorder->evlist, record);
 	totals->last_time = MAX(totals->last_time, stamp.time);
-	if (record->type == PERF_RECORD_FORK && recorder->is_watching &&
-	    task_record__decode(&task, record) && task.pid != task.parent_pid)
-		vector__push(&recorder->watch.processes, (pid_t)task.pid);
+	vector__for_each(source, recorder->sources) {
+		if (source->see_record && recorder->source_records.attr)
+			source->see_record(source->state, record);
+	}
 	held_files__note(&recorder->held_files, record);
 	redactor__note(&recorder->redactor, record, stamp.time);
 }
@@ -139,10 +138,11 @@ static struct error *write_synthesized(struct recorder *recorder, struct synthes
 /* This follows the enabling of the events, so that nothing falls between the two. */
 static struct error *describe_present(struct recorder *recorder, pid_list *existing)
 {
-	GUARD(synthesizer__exit) struct synthesizer synthesizer = make_synthesizer(&recorder->rig);
+	GUARD(synthesizer__exit)
+	struct synthesizer synthesizer = make_synthesizer(&recorder->opened);
 	bool sees_kernel = false;
 
-	vector__for_each(event, recorder->rig.events)
+	vector__for_each(event, recorder->opened.events)
 		sees_kernel |= !event->attr.exclude_kernel;
 	if (sees_kernel)
 		synthesizer__kernel(&synthesizer);
@@ -157,20 +157,37 @@ static struct error *describe_present(struct recorder *recorder, pid_list *exist
 	return writer__end_round(recorder->writer);
 }
 
-static void start_watch(struct recorder *recorder, const pid_list *tids, const pid_list *existing)
+static struct source_context context_of(struct recorder *recorder)
 {
-	const struct rig *rig = &recorder->rig;
-	const struct perf_event_attr *attr = &vector__last(rig->events)->attr;
-	struct futex_watch *watch = &recorder->watch;
-	bool attaches = record_settings__attaches(recorder->settings);
+	return (struct source_context){
+		.settings = recorder->settings,
+		.events = &recorder->opened,
+		.threads = &recorder->threads,
+		.processes = &recorder->processes,
+		.output = &recorder->source_records,
+		.notes = recorder->notes,
+	};
+}
 
-	watch->samples.attr = attr;
-	watch->event_id = rig->rigged[rig->events->count - 1].ids.items[0];
-	vector__for_each(id, attr->inherit && attaches ? existing : tids)
-		vector__push(attr->inherit ? &watch->processes : &watch->threads, *id);
-	recorder->is_watching = true;
-	if (attaches)
-		futex_watch__catch_up(watch, recorder->notes);
+static void start_sources(struct recorder *recorder)
+{
+	const struct source_context context = context_of(recorder);
+
+	recorder->source_records = make_synthesizer(&recorder->opened);
+	vector__for_each(source, recorder->sources) {
+		if (source->start)
+			source->start(source->state, &context);
+	}
+}
+
+static void poll_sources(struct recorder *recorder, bool is_last)
+{
+	const struct source_context context = context_of(recorder);
+
+	vector__for_each(source, recorder->sources) {
+		if (source->poll)
+			source->poll(source->state, &context, is_last);
+	}
 }
 
 /* The ring is read-only, so records that are to be redacted are copied first. */
@@ -195,8 +212,9 @@ static struct error *write_ring(struct recorder *recorder, struct ring *ring)
  */
 static struct error *drain_rings(struct recorder *recorder)
 {
-	struct ring *rings = recorder->rig.rings, *end = rings + rig__ring_count(&recorder->rig);
-	bool has_records = recorder->watch.samples.records.length;
+	struct ring *rings = recorder->opened.rings,
+		    *end = rings + open_events__ring_count(&recorder->opened);
+	bool has_records = recorder->source_records.records.length;
 	u64 most_samples = 0;
 	struct record record;
 
@@ -212,7 +230,7 @@ static struct error *drain_rings(struct recorder *recorder)
 		most_samples = MAX(most_samples, recorder->totals.samples - samples_before);
 	}
 	recorder->busiest_samples += most_samples;
-	TRY(write_synthesized(recorder, &recorder->watch.samples));
+	TRY(write_synthesized(recorder, &recorder->source_records));
 	for (struct ring *ring = rings; ring < end; ring++)
 		TRY(write_ring(recorder, ring));
 	code_ranges__sweep(&recorder->redactor.code);
@@ -229,7 +247,7 @@ static bool is_told_to_end(struct recorder *recorder)
 
 static struct error *record_until_end(struct recorder *recorder)
 {
-	const struct rigged_event *tracker = &recorder->rig.rigged[recorder->rig.tracker];
+	const struct open_event *tracker = &recorder->opened.items[recorder->opened.tracker];
 	AUTO_VECTOR(struct pollfd) watched = { 0 };
 
 	vector__push(&watched, (struct pollfd){ .fd = recorder->signals.fd, .events = POLLIN });
@@ -239,15 +257,13 @@ static struct error *record_until_end(struct recorder *recorder)
 								.events = POLLIN });
 	}
 
-	futex_watch__start(&recorder->watch);
 	while (watched.count > 1 || !record_settings__attaches(recorder->settings)) {
 		if (poll(watched.items, watched.count, FLUSH_INTERVAL_MS) < 0 && errno != EINTR)
 			return error__system(errno, "can't wait for events");
 		if (watched.items[0].revents && is_told_to_end(recorder))
 			break;
 		TRY(drain_rings(recorder));
-		if (futex_watch__is_due(&recorder->watch))
-			futex_watch__look(&recorder->watch);
+		poll_sources(recorder, false);
 
 		/* A thread that has ended, with all its children, would be ready for ever. */
 		for (size_t i = watched.count - 1; i; i--) {
@@ -260,11 +276,12 @@ static struct error *record_until_end(struct recorder *recorder)
 
 static struct error *write_final_counts(struct recorder *recorder)
 {
-	GUARD(synthesizer__exit) struct synthesizer synthesizer = make_synthesizer(&recorder->rig);
+	GUARD(synthesizer__exit)
+	struct synthesizer synthesizer = make_synthesizer(&recorder->opened);
 
-	rig__account_for_losses(&recorder->rig, &recorder->totals, &synthesizer, recorder->notes);
-	if (recorder->settings->saves_counts)
-		rig__save_counts(&recorder->rig, &synthesizer);
+	open_events__account_for_losses(&recorder->opened, &recorder->totals, &synthesizer,
+					recorder->notes);
+	open_events__save_counts(&recorder->opened, &synthesizer);
 	return write_synthesized(recorder, &synthesizer);
 }
 
@@ -284,22 +301,24 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 {
 	const struct record_settings *settings = recorder->settings;
 	const char *path = settings->output ?: "perf.data";
-	AUTO_FREE pid_list tids = { 0 }, existing = { 0 };
 	GUARD(notes__exit) struct notes concessions = NOTES_INIT;
 
+	vector__for_each(source, recorder->sources)
+		TRY(source->add_events(source->state, events, settings, recorder->notes));
 	TRY(destination__open(&recorder->destination, path));
 	TRY(held_signals__hold(&recorder->signals));
 	if (settings->command)
 		TRY(workload__prepare(&recorder->workload, settings->command,
 				      &recorder->signals.inherited, !strcmp(path, "-")));
-	TRY(targets__choose(settings, recorder->workload.pid, &tids, &existing));
-	TRY(rig__open(&recorder->rig, settings, events, &tids, &concessions));
+	TRY(targets__choose(settings, recorder->workload.pid, &recorder->threads,
+			    &recorder->processes));
+	TRY(open_events__open(&recorder->opened, settings, events, &recorder->threads,
+			      &concessions));
 	TRY(open_writer(recorder));
 	TRY(prepare_decoding(recorder));
-	TRY(rig__enable(&recorder->rig));
-	TRY(describe_present(recorder, &existing));
-	if (settings->watches_futexes)
-		start_watch(recorder, &tids, &existing);
+	TRY(open_events__enable(&recorder->opened));
+	TRY(describe_present(recorder, &recorder->processes));
+	start_sources(recorder);
 	if (settings->command)
 		TRY(workload__start(&recorder->workload));
 	TRY(destination__commit(&recorder->destination));
@@ -311,8 +330,8 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	u64 start_ns = clock__read(SHARED_CLOCK);
 
 	TRY(record_until_end(recorder));
-	futex_watch__look(&recorder->watch);
-	rig__disable(&recorder->rig);
+	poll_sources(recorder, true);
+	open_events__disable(&recorder->opened);
 	TRY(drain_rings(recorder));
 	warn_of_distortion(recorder, clock__read(SHARED_CLOCK) - start_ns);
 	TRY(write_final_counts(recorder));
@@ -332,8 +351,10 @@ int recorder__stop_command(struct recorder *recorder)
 void recorder__exit(struct recorder *recorder)
 {
 	writer__close(recorder->writer);
-	futex_watch__exit(&recorder->watch);
-	rig__close(&recorder->rig);
+	synthesizer__exit(&recorder->source_records);
+	vector__exit(&recorder->threads);
+	vector__exit(&recorder->processes);
+	open_events__close(&recorder->opened);
 	destination__close(&recorder->destination);
 	recorder__stop_command(recorder);
 	vector__exit(&recorder->written);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Makes one recording.
+ * Makes one recording: it opens the events, starts or attaches to the program, and copies records
+ * from the kernel's ring buffers into the file. What is recorded is up to its sources (source.h).
  *
  * It ends when the command does, when all that it attached to has, or on SIGINT, SIGTERM or SIGHUP.
  * The rings are written out at least ten times a second, so a recorder that is killed loses little.
@@ -10,14 +11,15 @@
 #include "data/writer.h"
 #include "record/destination.h"
 #include "record/final_counts.h"
-#include "record/futex_watch.h"
 #include "record/held_files.h"
 #include "record/redactor.h"
 #include "record/signals.h"
+#include "record/source.h"
 #include "record/workload.h"
 
 struct recorder {
 	const struct record_settings *settings;
+	const source_list *sources;
 	struct notes *notes;
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct recorded_totals totals;
@@ -25,9 +27,9 @@ struct recorder {
 
 	struct destination destination;
 	struct workload workload;
-	struct rig rig;
-	struct futex_watch watch;
-	bool is_watching;
+	struct open_events opened;
+	pid_list threads, processes;
+	struct synthesizer source_records;
 	u64 busiest_samples;  /* the sum of what the fullest ring held each time */
 	struct evlist evlist; /* decodes the records */
 	struct redactor redactor;
@@ -38,7 +40,10 @@ struct recorder {
 	struct held_signals signals;
 };
 
-/* Records @events, and seals the file. All but the first two members start as zeros. */
+/*
+ * Adds the sources' events to @events, records them all, and seals the file. All but the first
+ * three members start as zeros.
+ */
 MUST_CHECK struct error *recorder__run(struct recorder *recorder, event_list *events);
 
 /* Ends the command if it still runs. Returns its exit status, or 0 without one. */

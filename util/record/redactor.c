@@ -3,13 +3,6 @@
 
 #include "record/registers.h"
 
-/* arm64 signs return addresses in the bits above an address. */
-#if defined(__aarch64__)
-#define ADDRESS_MASK ((1ULL << 48) - 1)
-#else
-#define ADDRESS_MASK UINT64_MAX
-#endif
-
 /* The values that are worth keeping in one sample. */
 struct pointers {
 	const code_range_list *code;
@@ -40,7 +33,7 @@ void redactor__note(struct redactor *redactor, const struct record *record, u64 
 static inline bool is_needed(const struct pointers *pointers, u64 word)
 {
 	const code_range_list *code = pointers->code;
-	u64 address = word & ADDRESS_MASK;
+	u64 address = word & architecture__host()->address_mask;
 
 	if (word - pointers->stack_start <= pointers->stack_size)
 		return true;
@@ -101,7 +94,7 @@ void redactor__redact(struct redactor *redactor, struct record *record)
 		.stack_size = cursor__left(&sample.user_stack),
 	};
 
-	sample_registers__get(registers, REGISTER_SP, &pointers.stack_start);
+	sample_registers__get(registers, registers__stack_pointer(), &pointers.stack_start);
 	redact_words(&pointers, (unaligned_u64 *)registers->values,
 		     (size_t)__builtin_popcountll(registers->mask));
 	redact_stack(&pointers, &sample);

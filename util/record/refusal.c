@@ -254,7 +254,7 @@ static const char *usual_cause(const struct refusal *refusal)
 	static const char *const causes[] = {
 		[ESRCH] = "the process has gone",
 		[EMFILE] =
-			"too many files are open; raise 'ulimit -n', or record fewer events or threads",
+			"too many files are opened; raise 'ulimit -n', or record fewer events or threads",
 		[ENOSPC] = "no hardware is free for it; record fewer breakpoints or events",
 		[EBUSY] = "another program has sole use of the counters",
 		[ENOSYS] =

@@ -6,36 +6,30 @@
 #include "base/str.h"
 #include "base/strbuf.h"
 
-/* By perf's number. The kernel refuses to sample those that are left out. */
-/* clang-format off */
-static const char *const names[] = {
-#if defined(__x86_64__)
-	"ax", "bx", "cx", "dx", "si", "di", "bp", "sp", "ip", "flags", "cs", "ss",
-	[16] = "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
-#elif defined(__aarch64__)
-	"x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14",
-	"x15", "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27",
-	"x28", "x29", "lr", "sp", "pc",
-#else
-#error "perfline runs on x86-64 and arm64"
-#endif
-};
-/* clang-format on */
-
 u64 registers__all(void)
 {
+	const struct architecture *host = architecture__host();
 	u64 mask = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		mask |= (u64)(names[i] != NULL) << i;
+	for (size_t i = 0; i < ARRAY_SIZE(host->perf_names); i++)
+		mask |= (u64)(host->perf_names[i] != NULL) << i;
 	return mask;
+}
+
+u64 registers__sp_and_pc(void)
+{
+	const struct architecture *host = architecture__host();
+
+	return 1ULL << registers__stack_pointer() |
+	       1ULL << host->perf_numbers[host->program_counter];
 }
 
 static struct error *add_register(const char *name, u64 *mask)
 {
+	const char *const *names = architecture__host()->perf_names;
 	AUTO_STRBUF known = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(architecture__host()->perf_names); i++) {
 		if (!names[i])
 			continue;
 		if (!strcasecmp(names[i], name)) {

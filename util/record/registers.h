@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* This machine's registers, as bits of a mask of those to sample. */
+/* Chooses which of this machine's registers to sample. A mask has a bit for each of perf's numbers.
+ */
 #pragma once
 
+#include "arch/architecture.h"
 #include "base/error.h"
 
-/* By perf's numbers. The stack pointer comes first in a sample. */
-enum {
-#if defined(__x86_64__)
-	REGISTER_SP = 7,
-#else
-	REGISTER_SP = 31,
-#endif
-	REGISTER_PC = REGISTER_SP + 1,
-};
+/* Returns perf's number of the stack pointer. */
+static inline u8 registers__stack_pointer(void)
+{
+	return architecture__host()->perf_numbers[architecture__host()->stack_pointer];
+}
 
+/* Returns the mask of every register that the kernel can sample. */
 u64 registers__all(void);
+
+/* Returns the mask of the stack pointer and the program counter, which a sample has in that order.
+ */
+u64 registers__sp_and_pc(void);
 
 /* Reads a list such as "ax,bx,sp", in any letter case. The error lists the names. */
 MUST_CHECK struct error *registers__parse(const char *list, u64 *mask);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "data/futex_state.h"
 #include "record/clock.h"
 #include "record/kernel_files.h"
 #include "record/registers.h"
@@ -61,7 +60,6 @@ static u64 fields_of(const struct record_settings *settings, const struct perf_e
 		bool is_wanted;
 		u64 fields;
 	} choices[] = {
-		{ true, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME },
 		{ settings->with_address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC },
 		{ settings->with_weight, PERF_SAMPLE_WEIGHT },
 		{ settings->with_physical_address, PERF_SAMPLE_PHYS_ADDR },
@@ -87,13 +85,15 @@ static void complete(struct event *event, const struct event *leader,
 
 	attr->size = sizeof(*attr);
 	attr->sample_id_all = 1;
-	attr->use_clockid = settings->watches_futexes;
-	attr->clockid = settings->watches_futexes ? SHARED_CLOCK : 0;
+
 	attr->inherit = !settings->no_inherit && !record_settings__is_system_wide(settings) &&
 			!settings->tids;
 	attr->disabled = event == leader;
 	attr->enable_on_exec = event == leader && follows_command;
 	attr->read_format |= PERF_FORMAT_ID | READ_FORMAT_LOST;
+	attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+	if (event->is_synthesized)
+		return;
 	attr->sample_type = fields_of(settings, attr);
 	attr->sample_regs_user |= settings->user_registers;
 	set_rate(attr, settings);
@@ -110,65 +110,32 @@ static void complete(struct event *event, const struct event *leader,
 	}
 }
 
-static u32 add_dummy(event_list *events, const char *name, u64 fields)
-{
-	vector__push(events, (struct event){
-				     .name = xstrdup(name),
-				     .attr = { .type = PERF_TYPE_SOFTWARE,
-					       .config = PERF_COUNT_SW_DUMMY,
-					       .sample_period = 1,
-					       .sample_type = fields,
-					       .exclude_kernel = 1,
-					       .exclude_hv = 1 },
-				     .leader = (u32)events->count,
-				     .stacks.method = STACKS_NONE,
-				     .has_privilege = true,
-			     });
-	return (u32)events->count - 1;
-}
-
-/* /proc gives no other registers of a sleeping thread, and no call chain. */
-static void add_futex_state(event_list *events, const struct record_settings *settings)
-{
-	add_dummy(events, FUTEX_STATE_EVENT,
-		  PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER |
-			  PERF_SAMPLE_STACK_USER);
-
-	struct event *event = vector__last(events);
-
-	complete(event, event, settings);
-	event->stacks.method = STACKS_REDACTED_SNAPSHOT;
-	event->attr.sample_regs_user = 1ULL << REGISTER_SP | 1ULL << REGISTER_PC;
-	event->attr.sample_stack_user = FUTEX_STATE_STACK_SIZE;
-}
-
 /* Upstream's unwinder finds a binary's base and its tables through mappings that hold no code. */
 static bool wants_data_mappings(const struct event *event)
 {
-	return event->stacks.method != STACKS_REDACTED_SNAPSHOT &&
-	       (event->attr.sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER));
+	return event->needs_data_mappings ||
+	       (event->stacks.method != STACKS_REDACTED_SNAPSHOT &&
+		event->attr.sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER));
 }
 
 u32 record_settings__apply(const struct record_settings *settings, event_list *events)
 {
 	bool is_partial = events->items[0].cpus || settings->cpus;
-	u32 tracker = is_partial ? add_dummy(events, "dummy:u", 0) : 0;
-	u64 all_fields = 0;
-	bool needs_data_mappings = settings->with_data_mappings;
+	u32 tracker = is_partial ? event_list__add_dummy(events, "dummy:u") : 0;
+	bool needs_data_mappings = false, shares_clock = false;
 
-	vector__for_each(event, events)
-		complete(event, &events->items[event->leader], settings);
-	if (settings->watches_futexes)
-		add_futex_state(events, settings);
 	vector__for_each(event, events) {
-		all_fields |= event->attr.sample_type;
+		complete(event, &events->items[event->leader], settings);
 		needs_data_mappings |= wants_data_mappings(event);
+		shares_clock |= event->is_synthesized;
 	}
 
-	/* Every record must say whose it is, and end in a stamp of one shape. */
-	vector__for_each(event, events)
-		event->attr.sample_type |= (all_fields & PERF_SAMPLE_CPU) |
-					   (events->count > 1 ? PERF_SAMPLE_IDENTIFIER : 0);
+	/* Every record must say whose it is. A source can't read the kernel's default clock. */
+	vector__for_each(event, events) {
+		event->attr.sample_type |= events->count > 1 ? PERF_SAMPLE_IDENTIFIER : 0;
+		event->attr.use_clockid = shares_clock;
+		event->attr.clockid = shares_clock ? SHARED_CLOCK : 0;
+	}
 
 	struct perf_event_attr *attr = &events->items[tracker].attr;
 

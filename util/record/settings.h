@@ -14,14 +14,13 @@ struct record_settings {
 	const char *cpus, *pids, *tids; /* lists */
 	bool no_inherit;
 
+	/* The user's choices for every event. A source may add more to its own events. */
 	u64 frequency, period;
 	struct stack_choice stacks;
 	bool with_address, with_weight, with_raw, with_physical_address, with_cpu;
-	bool with_data_mappings; /* which addresses imply */
 	u64 user_registers;
-	bool watches_futexes; /* see futex_watch.h */
-	bool saves_counts;    /* the file ends with a READ record of each counter's total */
-	u32 distorting_rate;  /* so many events a second on one CPU earn a warning; 0: none do */
+
+	u32 distorting_rate; /* so many events a second on one CPU earn a warning; 0: none do */
 
 	u32 ring_pages;	     /* 0: as many as are allowed, up to `usual_ring_size` */
 	u32 usual_ring_size; /* in bytes */
@@ -43,7 +42,6 @@ static inline bool record_settings__is_system_wide(const struct record_settings 
 /*
  * Completes the attributes of every event. Returns the place of the *tracker*, the one that also
  * reports on tasks and mappings. Where the first event does not cover all CPUs, that is a new one.
- * The event of a futex watch is added last.
  */
 u32 record_settings__apply(const struct record_settings *settings, event_list *events);
 

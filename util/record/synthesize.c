@@ -8,7 +8,7 @@
 #include "data/encode.h"
 #include "record/kernel_files.h"
 #include "record/procfs.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 #include "symbol/running_kernel.h"
 
 enum {
@@ -67,7 +67,8 @@ static void add_stamp(struct synthesizer *synthesizer, struct made_stamp stamp)
 		{ PERF_SAMPLE_IDENTIFIER, &stamp.id },
 	};
 
-	add_sampled(&synthesizer->records, synthesizer->attr, words, ARRAY_SIZE(words));
+	add_sampled(&synthesizer->records, stamp.attr ?: synthesizer->attr, words,
+		    ARRAY_SIZE(words));
 }
 
 static void add_record(struct synthesizer *synthesizer, struct new_record record)
@@ -323,26 +324,21 @@ static void add_registers_and_stack(struct strbuf *body, const struct made_sampl
 
 void synthesizer__sample(struct synthesizer *synthesizer, const struct made_sample *sample)
 {
-	const u64 fields = synthesizer->attr->sample_type;
-	const u64 blank_at_end = PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR;
 	const struct sampled_word head[] = {
 		{ PERF_SAMPLE_IDENTIFIER, &sample->id },
 		{ PERF_SAMPLE_IP, &sample->pc },
 		{ PERF_SAMPLE_TID, (u32[]){ sample->pid, sample->tid } },
 		{ PERF_SAMPLE_TIME, &sample->time },
 		{ PERF_SAMPLE_ADDR, &sample->address },
-		{ PERF_SAMPLE_CPU, &(u64){ 0 } },
 		{ PERF_SAMPLE_PERIOD, &(u64){ 1 } },
 	};
 	struct perf_event_header header = { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, 0 };
 	AUTO_STRBUF body = { 0 };
 
-	add_sampled(&body, synthesizer->attr, head, ARRAY_SIZE(head));
+	add_sampled(&body, sample->attr, head, ARRAY_SIZE(head));
 	encode__u32(&body, sample->payload_size);
 	strbuf__add(&body, sample->payload, sample->payload_size);
 	add_registers_and_stack(&body, sample);
-	strbuf__repeat(&body, '\0',
-		       sizeof(u64) * (size_t)__builtin_popcountll(fields & blank_at_end));
 
 	header.size = (u16)(sizeof(header) + body.length);
 	strbuf__add(&synthesizer->records, &header, sizeof(header));

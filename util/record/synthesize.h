@@ -20,7 +20,8 @@ struct file_key {
 DEFINE_MAP(build_id_by_file, struct file_key, struct build_id);
 
 struct synthesizer {
-	const struct perf_event_attr *attr; /* of the first event: it decides the size of a stamp */
+	const struct perf_event_attr
+		*attr; /* of the first event, whose are all records without an id */
 	bool with_data_mappings;
 	struct strbuf records;		   /* for the caller to write and empty */
 	struct build_id_by_file known_ids; /* private */
@@ -36,6 +37,7 @@ void synthesizer__process(struct synthesizer *synthesizer, pid_t tid);
 
 /* Whose a record is. Fields that the attributes don't sample are left out of it. */
 struct made_stamp {
+	const struct perf_event_attr *attr; /* of the event with that id */
 	u64 id, time;
 	u32 cpu;
 };
@@ -51,6 +53,7 @@ void synthesizer__reading(struct synthesizer *synthesizer, struct made_stamp sta
 			  const struct strbuf *reading);
 
 struct made_sample {
+	const struct perf_event_attr *attr;
 	u64 id, time, address;
 	u32 pid, tid;
 	const void *payload;
@@ -59,5 +62,6 @@ struct made_sample {
 	const struct strbuf *stack; /* from sp on; NULL for a sample without it or registers */
 };
 
-/* A sample of the synthesizer's event, which has a payload, a stack, and sp and pc as registers. */
+/* A sample of an event that `is_synthesized`. It has a payload, a stack, and sp and pc as
+ * registers. */
 void synthesizer__sample(struct synthesizer *synthesizer, const struct made_sample *sample);

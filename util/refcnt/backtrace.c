@@ -6,7 +6,7 @@
 #include <link.h>
 
 #include "base/text.h"
-#include "symbol/data_type.h"
+#include "symbol/dwarf/data_type.h"
 
 void backtraces__exit(struct backtraces *backtraces)
 {

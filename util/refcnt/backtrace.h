@@ -12,7 +12,7 @@
 
 #include "refcnt/history.h"
 #include "symbol/file_names.h"
-#include "symbol/frames.h"
+#include "symbol/source_frames.h"
 
 struct traced_frame {
 	const char *function; /* interned, as `place` is, so that both compare as pointers */

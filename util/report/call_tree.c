@@ -8,35 +8,35 @@ static const struct graph_options *graph_of(const struct call_node *node)
 	return &node->table->report->options.graph;
 }
 
-static const struct path *path_of(const struct call_node *node, const struct strand *strand)
+static const struct path *path_of(const struct call_node *node, const struct path_suffix *suffix)
 {
-	return &node->table->report->paths.items[strand->path];
+	return &node->table->report->paths.items[suffix->path];
 }
 
-/* NULL where the strand has ended. */
-static const struct function *function_at(const struct call_node *node, const struct strand *strand,
-					  size_t level)
+/* NULL where the suffix has ended. */
+static const struct graph_function *function_at(const struct call_node *node,
+						const struct path_suffix *suffix, size_t level)
 {
-	const struct path *path = path_of(node, strand);
-	size_t position = strand->start + level;
+	const struct path *path = path_of(node, suffix);
+	size_t position = suffix->start + level;
 
 	return position < path->depth ? path__frame(path, graph_of(node), position)->function
 				      : NULL;
 }
 
-const struct function *call_node__ancestor(const struct call_node *node, size_t level)
+const struct graph_function *call_node__ancestor(const struct call_node *node, size_t level)
 {
-	return function_at(node, node->strands, level);
+	return function_at(node, node->suffixes, level);
 }
 
 static void weigh(struct call_node *node, u64 whole)
 {
-	for (size_t i = 0; i < node->strand_count; i++) {
-		const struct strand *strand = &node->strands[i];
-		const struct path *path = path_of(node, strand);
+	for (size_t i = 0; i < node->suffix_count; i++) {
+		const struct path_suffix *suffix = &node->suffixes[i];
+		const struct path *path = path_of(node, suffix);
 
 		hist_count__add(&node->total, path->count);
-		if (strand->start + node->depth == path->depth)
+		if (suffix->start + node->depth == path->depth)
 			hist_count__add(&node->self, path->count);
 	}
 	node->percent = percent_of(node->total.period, whole);
@@ -45,19 +45,19 @@ static void weigh(struct call_node *node, u64 whole)
 struct call_node call_node__root(const struct report_row *row)
 {
 	struct call_node root = { .table = row->table,
-				  .strands = row->strands.items,
-				  .strand_count = row->strands.count };
+				  .suffixes = row->suffixes.items,
+				  .suffix_count = row->suffixes.count };
 
 	weigh(&root, row->table->totals[0].period);
 	return root;
 }
 
 /* A range that is in order stays as it is, which keeps the nodes within it valid. */
-static void gather_strands(const struct call_node *node)
+static void gather_suffixs(const struct call_node *node)
 {
-	for (size_t i = 0; i < node->strand_count; i++)
-		node->strands[i].next = function_at(node, &node->strands[i], node->depth);
-	RADIX_SORT(node->strands, node->strand_count, next);
+	for (size_t i = 0; i < node->suffix_count; i++)
+		node->suffixes[i].next = function_at(node, &node->suffixes[i], node->depth);
+	RADIX_SORT(node->suffixes, node->suffix_count, next);
 }
 
 static int compare_totals(const void *left, const void *right)
@@ -65,7 +65,7 @@ static int compare_totals(const void *left, const void *right)
 	const struct call_node *a = left, *b = right;
 
 	return ORDER_BY(COMPARE(b->total.period, a->total.period),
-			function__compare(&a->function, &b->function));
+			graph_function__compare(&a->function, &b->function));
 }
 
 static void find_children(const struct call_node *node, call_nodes *children)
@@ -74,19 +74,19 @@ static void find_children(const struct call_node *node, call_nodes *children)
 	u64 whole = graph->style == GRAPH_FRACTAL ? node->total.period - node->self.period
 						  : node->table->totals[0].period;
 
-	gather_strands(node);
-	for (size_t first = 0, end = 0; first < node->strand_count; first = end) {
-		const struct function *function = node->strands[first].next;
+	gather_suffixs(node);
+	for (size_t first = 0, end = 0; first < node->suffix_count; first = end) {
+		const struct graph_function *function = node->suffixes[first].next;
 
-		while (end < node->strand_count && node->strands[end].next == function)
+		while (end < node->suffix_count && node->suffixes[end].next == function)
 			end++;
 		if (!function)
 			continue;
 
 		struct call_node child = { .function = *function,
 					   .table = node->table,
-					   .strands = &node->strands[first],
-					   .strand_count = end - first,
+					   .suffixes = &node->suffixes[first],
+					   .suffix_count = end - first,
 					   .depth = node->depth + 1 };
 
 		weigh(&child, whole);
@@ -113,10 +113,10 @@ static int compare_ends(const void *left, const void *right)
 	int order = COMPARE(b->self.period, a->self.period);
 
 	for (size_t level = 0; !order && level < MIN(a->depth, b->depth); level++) {
-		const struct function *in_a = call_node__ancestor(a, level);
-		const struct function *in_b = call_node__ancestor(b, level);
+		const struct graph_function *in_a = call_node__ancestor(a, level);
+		const struct graph_function *in_b = call_node__ancestor(b, level);
 
-		order = in_a == in_b ? 0 : function__compare(in_a, in_b);
+		order = in_a == in_b ? 0 : graph_function__compare(in_a, in_b);
 	}
 	return order ?: COMPARE(a->depth, b->depth);
 }

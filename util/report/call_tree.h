@@ -2,7 +2,7 @@
 /*
  * The call tree of a report's row, made one level at a time and only where it is asked for.
  *
- * A node is a range of the row's strands that agree in their first frames. Opening it sorts that
+ * A node is a range of the row's suffixes that agree in their first frames. Opening it sorts that
  * range in place, so a tree owns nothing, and nodes stay valid whatever is opened later.
  */
 #pragma once
@@ -10,12 +10,12 @@
 #include "report/report.h"
 
 struct call_node {
-	struct function function; /* zeros at the root */
+	struct graph_function function; /* zeros at the root */
 	const struct report_table *table;
-	struct hist_count total, self; /* self: of the strands that end here */
+	struct hist_count total, self; /* self: of the suffixes that end here */
 	double percent;
-	struct strand *strands;
-	size_t strand_count;
+	struct path_suffix *suffixes;
+	size_t suffix_count;
 	size_t depth; /* 0 at the root */
 };
 
@@ -30,4 +30,4 @@ void call_node__open(const struct call_node *node, call_nodes *children);
 void call_node__find_ends(const struct call_node *root, call_nodes *ends);
 
 /* The function at @level of the way from the root to @node; the first is at 0. */
-const struct function *call_node__ancestor(const struct call_node *node, size_t level);
+const struct graph_function *call_node__ancestor(const struct call_node *node, size_t level);

@@ -2,6 +2,7 @@
 #include "report/options.h"
 
 #include "base/str.h"
+#include "stack/ends.h"
 
 #define USUAL_THRESHOLD 0.5
 

@@ -2,7 +2,7 @@
 /* What a report is asked to show, and how the command line spells that. */
 #pragma once
 
-#include "session/sample_filter.h"
+#include "base/error.h"
 
 enum sort_key {
 	SORT_COMM,
@@ -66,8 +66,8 @@ struct graph_options {
 struct report_options {
 	struct sort_order sort;
 	struct graph_options graph;
-	struct sample_filter_options filter;
 	const char *dsos, *symbols; /* lists with commas, or NULL */
+	const char *symbol;	    /* one function, as name__matches() takes it, or NULL */
 	double percent_limit;
 	unsigned int max_stack;
 	bool groups_all, hides_children, hides_inlined, shows_samples, shows_period;

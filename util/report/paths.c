@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/parallel.h"
+#include "names/outline.h"
 #include "symbol/binary.h"
 #include "symbol/demangle.h"
 
@@ -24,8 +25,7 @@ struct dso_tally {
 struct path_finder {
 	struct report *report;
 	const struct machine *machine;
-	struct sample_filter by_time_and_cpu, by_task;
-	struct stack_hists hists;
+	const struct stack_table *table;
 	struct named_frames *named; /* by frame id */
 	struct dso_tally *dsos;	    /* by dso id */
 	struct task_labels tasks;
@@ -35,9 +35,7 @@ struct path_finder {
 
 static void path_finder__exit(struct path_finder *finder)
 {
-	sample_filter__exit(&finder->by_time_and_cpu);
-	sample_filter__exit(&finder->by_task);
-	stack_hists__exit(&finder->hists);
+	hists__exit(&finder->report->hists);
 	free(finder->named);
 	free(finder->dsos);
 	task_labels__exit(&finder->tasks);
@@ -45,25 +43,18 @@ static void path_finder__exit(struct path_finder *finder)
 	vector__exit(&finder->stack);
 }
 
-static struct frame_place place_of(const struct path_finder *finder, u32 frame)
-{
-	return finder->hists.frames.entries.items[frame].key;
-}
-
-static const struct function *host_of(const struct named_frames *named)
+static const struct graph_function *host_of(const struct named_frames *named)
 {
 	return named->items[named->count - 1].function;
 }
 
-static const struct named_frames *name_frame(struct path_finder *finder, u32 frame)
+static const struct named_frames *name_frame(struct path_finder *finder, const struct frame *frame)
 {
-	struct named_frames *named = &finder->named[frame];
+	struct named_frames *named = &finder->named[frame->id];
 
 	if (unlikely(!named->items)) {
-		struct frame_place place = place_of(finder, frame);
-
-		*named = namer__frame(&finder->report->namer, place);
-		finder->dsos[frame_place__dso_id(place)].lacks_names |= !host_of(named)->symbol;
+		*named = labeller__frame(&finder->report->labeller, frame);
+		finder->dsos[frame->location.dso_id].lacks_names |= !host_of(named)->symbol;
 	}
 	return named;
 }
@@ -73,17 +64,16 @@ static const struct labels *name_task(struct path_finder *finder, const struct t
 	const struct labels **labels = task_labels__at(&finder->tasks, (u64)task->id << 32 | cpu);
 
 	if (!*labels)
-		*labels = namer__task(&finder->report->namer, task, cpu);
+		*labels = labeller__task(&finder->report->labeller, task, cpu);
 	return *labels;
 }
 
-static const struct interned *name_stack(struct path_finder *finder, const u32 *frames,
-					 size_t count)
+static const struct interned *name_stack(struct path_finder *finder, const struct stack *stack)
 {
 	finder->stack.count = 0;
 	vector__reserve(&finder->stack, 1);
-	for (size_t i = 0; i < count; i++) {
-		const struct named_frames *named = name_frame(finder, frames[i]);
+	for (size_t i = 0; stack && i < stack->depth; i++) {
+		const struct named_frames *named = name_frame(finder, stack->frames[i]);
 
 		for (size_t j = 0; j < named->count; j++)
 			vector__push(&finder->stack, named->items[j]);
@@ -92,44 +82,42 @@ static const struct interned *name_stack(struct path_finder *finder, const u32 *
 			     finder->stack.count * sizeof(struct named_frame));
 }
 
-static bool is_wanted(struct path_finder *finder, const struct task *task, u32 ip)
+static bool is_wanted(struct path_finder *finder, const struct task *task, const struct frame *ip)
 {
 	const struct report_options *options = &finder->report->options;
-	const struct stamp stamp = { .pid = task->pid, .tid = task->tid };
-	struct dso *dso = machine__dso(finder->machine, frame_place__dso_id(place_of(finder, ip)));
+	struct dso *dso = machine__dso(finder->machine, (u32)ip->location.dso_id);
 
-	if (!sample_filter__passes(&finder->by_task, &stamp, task))
+	if (!sample_filter__passes_task(&finder->report->input->filter, task) ||
+	    !dso__is_among(dso, options->dsos))
 		return false;
-	if (!dso__is_among(dso, options->dsos))
-		return false;
-	if (!options->symbols)
+	if (!options->symbols && !options->symbol)
 		return true;
 
-	const struct function *host = host_of(name_frame(finder, ip));
+	const char *name = namer__frame(&finder->report->input->namer, ip, CODE_FUNCTION).function
+				   ?: host_of(name_frame(finder, ip))->name;
 
-	return symbol_name__is_listed(
-		options->symbols, host->symbol ? dso__symbol_name(dso, host->symbol) : host->name);
+	return options->symbol ? name__matches(name, options->symbol)
+			       : symbol_name__is_listed(options->symbols, name);
 }
 
-static void add_entry(struct path_finder *finder, const struct stack_counts_entry *entry)
+static void add_entry(struct path_finder *finder, const struct hists_entry *entry)
 {
-	const struct interned *stack = stack_hists__stack(&finder->hists, entry->key);
-	const struct task *task = machine__task(finder->machine, stack_key__task(entry->key));
-	const u32 *frames = (const void *)stack->bytes;
+	const struct task *task = machine__task(finder->machine, entry->key.task);
+	const struct frame *ip =
+		stack_table__frame(finder->table, sample_key__frame_id(&entry->key));
 
-	if (!is_wanted(finder, task, frames[0]))
+	if (!is_wanted(finder, task, ip))
 		return;
 
 	struct path_key key = {
-		.stack = name_stack(finder, frames + 1, stack->size / sizeof(u32) - 1),
-		.task = name_task(finder, task, stack_key__cpu(entry->key)),
-		.ip = name_frame(finder, frames[0])->as_ip,
-		.event = stack_key__event(entry->key),
+		.stack = name_stack(finder, entry->key.stack),
+		.task = name_task(finder, task, sample_key__cpu(&entry->key)),
+		.ip = name_frame(finder, ip)->as_ip,
+		.event = entry->key.tag,
 	};
 
 	hist_count__add(path_counts__at(&finder->counts, key), entry->value);
-	finder->dsos[frame_place__dso_id(place_of(finder, frames[0]))].samples +=
-		entry->value.samples;
+	finder->dsos[ip->location.dso_id].samples += entry->value.samples;
 }
 
 static void tell_missing(const struct path_finder *finder, struct notes *notes)
@@ -146,27 +134,6 @@ static void tell_missing(const struct path_finder *finder, struct notes *notes)
 		else
 			notes__warn(notes, "%s (callers only)", dso__problem(dso));
 	}
-}
-
-/* Time and CPU narrow what percentages are of, so they alone apply during the scan. */
-static struct error *count_stacks(struct path_finder *finder, struct session *session)
-{
-	const struct report_options *options = &finder->report->options;
-	struct sample_filter_options early = { .cpus = options->filter.cpus,
-					       .time = options->filter.time };
-	struct sample_filter_options late = options->filter;
-	bool needs_stacks = !options->hides_children || options->graph.style != GRAPH_NONE;
-	struct stack_request request = { &finder->by_time_and_cpu,
-					 needs_stacks ? options->max_stack : 0,
-					 sort_order__has(&options->sort, SORT_CPU) };
-
-	late.cpus = late.time = NULL;
-	TRY(sample_filter__init(&finder->by_time_and_cpu, &early));
-	TRY(sample_filter__check(&finder->by_time_and_cpu, session));
-	TRY(sample_filter__init(&finder->by_task, &late));
-	if (finder->report->namer.needs_symbols && !options->dsos)
-		dso__prefetch(machine__kernel(session->machine));
-	return stack_hists__collect(&finder->hists, session, &request);
 }
 
 struct preloader {
@@ -192,12 +159,13 @@ static struct error *preload(void *context, unsigned int worker UNUSED)
 static struct error *load_files(const struct path_finder *finder, struct session *session)
 {
 	AUTO_FREE bool *is_seen = xcalloc(machine__dso_count(finder->machine), sizeof(*is_seen));
-	const struct namer *namer = &finder->report->namer;
-	struct preloader preloader = { .needs_dwarf = namer->needs_inlined || namer->needs_lines };
+	const struct labeller *labeller = &finder->report->labeller;
+	struct preloader preloader = { .needs_dwarf =
+					       labeller->needs_inlined || labeller->needs_lines };
 	size_t earlier_notes = session->notes->list.count;
 
-	map__for_each(frame, &finder->hists.frames) {
-		u32 id = frame_place__dso_id(frame->key);
+	for (u32 i = 0; i < stack_table__frame_count(finder->table); i++) {
+		u32 id = (u32)stack_table__frame(finder->table, i)->location.dso_id;
 		struct dso *dso = machine__dso(finder->machine, id);
 
 		if (!is_seen[id] && dso->identity.kind == DSO_FILE)
@@ -213,21 +181,21 @@ static struct error *load_files(const struct path_finder *finder, struct session
 	return error;
 }
 
-struct error *report__find_paths(struct report *report, struct session *session,
-				 struct hist_count *totals)
+struct error *report__find_paths(struct report *report, struct hist_count *totals)
 {
+	struct session *session = report->input->session;
 	GUARD(path_finder__exit)
-	struct path_finder finder = { .report = report, .machine = session->machine };
+	struct path_finder finder = { report, session->machine, .table = &report->input->stacks };
+	size_t frames = stack_table__frame_count(finder.table);
 
-	TRY(count_stacks(&finder, session));
-	if (report->namer.needs_symbols && !report->options.dsos)
+	if (report->labeller.needs_symbols && !report->options.dsos)
 		TRY(load_files(&finder, session));
-	for (u32 i = 0; report->namer.needs_lines && i < map__count(&finder.hists.frames); i++)
-		namer__add_files(&report->namer, place_of(&finder, i));
-	finder.named = xcalloc(map__count(&finder.hists.frames) + 1, sizeof(*finder.named));
+	for (u32 id = 0; report->labeller.needs_lines && id < frames; id++)
+		labeller__add_files(&report->labeller, stack_table__frame(finder.table, id));
+	finder.named = xcalloc(frames + 1, sizeof(*finder.named));
 	finder.dsos = xcalloc(machine__dso_count(session->machine), sizeof(*finder.dsos));
-	map__for_each(entry, &finder.hists.counts) {
-		hist_count__add(&totals[stack_key__event(entry->key)], entry->value);
+	map__for_each(entry, &report->hists) {
+		hist_count__add(&totals[entry->key.tag], entry->value);
 		add_entry(&finder, entry);
 	}
 	map__for_each(entry, &finder.counts) {
@@ -238,7 +206,7 @@ struct error *report__find_paths(struct report *report, struct session *session,
 					    key.stack->size / sizeof(struct named_frame), key.task,
 					    key.ip, key.event, entry->value });
 	}
-	if (report->namer.needs_symbols)
+	if (report->labeller.needs_symbols)
 		tell_missing(&finder, session->notes);
 	return NULL;
 }

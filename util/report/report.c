@@ -20,12 +20,13 @@ void report__exit(struct report *report)
 {
 	vector__for_each(table, &report->tables) {
 		vector__for_each(row, &table->rows)
-			vector__exit(&row->strands);
+			vector__exit(&row->suffixes);
 		vector__exit(&table->rows);
 	}
 	vector__exit(&report->tables);
 	vector__exit(&report->paths);
-	namer__exit(&report->namer);
+	hists__exit(&report->hists);
+	labeller__exit(&report->labeller);
 	interner__exit(&report->stacks);
 	arena__exit(&report->arena);
 }
@@ -69,7 +70,7 @@ static struct report_row *credit(struct table_builder *builder, const struct pat
 	row->total_period[path->event - table->first_event] += path->count.period;
 	row->height = MAX(row->height, path->depth - start);
 	if (path->event == table->first_event && builder->report->options.graph.style != GRAPH_NONE)
-		vector__push(&row->strands, (struct strand){ (u32)id, (u32)start, NULL });
+		vector__push(&row->suffixes, (struct path_suffix){ (u32)id, (u32)start, NULL });
 	return row;
 }
 
@@ -123,7 +124,7 @@ static int compare_rows(const void *left, const void *right)
 
 	return ORDER_BY(compare_periods(a->total_period, b->total_period, events),
 			compare_heights(a, b), compare_periods(a->period, b->period, events),
-			compare_texts(a, b), function__compare(a->function, b->function));
+			compare_texts(a, b), graph_function__compare(a->function, b->function));
 }
 
 /* Works out the percentages, and drops the rows in which no event reaches @limit. */
@@ -142,7 +143,7 @@ static void weigh_rows(struct report_table *table, double limit)
 		if (is_kept)
 			table->rows.items[kept++] = *row;
 		else
-			vector__exit(&row->strands);
+			vector__exit(&row->suffixes);
 	}
 	table->rows.count = kept;
 }
@@ -201,22 +202,15 @@ static void add_tables(struct report *report, const struct evlist *evlist,
 	}
 }
 
-struct error *report__build(struct report *report, struct session *session,
-			    const struct report_options *options)
+static struct error *make_tables(void *context)
 {
+	struct report *report = context;
+	const struct session *session = report->input->session;
 	const struct evlist *evlist = &session->data->evlist;
 	struct hist_count *totals =
 		arena__new(&report->arena, struct hist_count, evlist->evsels.count);
-	bool has_stacks = false;
 
-	for (size_t i = 0; i < evlist->evsels.count; i++) {
-		has_stacks |= evsel__has_stacks(evlist->evsels.items[i]);
-		report->lost_samples += session->totals.by_event[i].lost_samples;
-	}
-	report->options = *options;
-	report_options__settle(&report->options, has_stacks);
-	namer__init(&report->namer, session->machine, &report->options);
-	TRY(report__find_paths(report, session, totals));
+	TRY(report__find_paths(report, totals));
 	add_tables(report, evlist, totals);
 	vector__for_each(table, &report->tables)
 		fill_table(report, table);
@@ -226,4 +220,39 @@ struct error *report__build(struct report *report, struct session *session,
 				    ? "no sample passes the filters"
 				    : "the recording has no samples");
 	return NULL;
+}
+
+void report__subscribe(struct report *report, struct analysis_input *input,
+		       const struct report_options *options, struct scan *scan)
+{
+	const struct session *session = input->session;
+	const struct report_options *settled = &report->options;
+	bool has_stacks = false;
+
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		has_stacks |= evsel__has_stacks(*evsel);
+		report->lost_samples += session->totals.by_event[(*evsel)->index].lost_samples;
+	}
+	report->input = input;
+	report->options = *options;
+	report_options__settle(&report->options, has_stacks);
+	labeller__init(&report->labeller, &input->namer, settled);
+	if (report->labeller.needs_symbols && !settled->dsos)
+		dso__prefetch(machine__kernel(session->machine));
+
+	bool needs_stacks = !settled->hides_children || settled->graph.style != GRAPH_NONE;
+	const struct stack_request request = { needs_stacks ? settled->max_stack : 0,
+					       sort_order__has(&settled->sort, SORT_CPU) };
+
+	hists__subscribe_to_samples(&report->hists, input, request, scan);
+	scan__add(scan, &(struct scan_consumer){ .context = report, .end = make_tables });
+}
+
+struct error *report__build(struct report *report, struct analysis_input *input,
+			    const struct report_options *options)
+{
+	AUTO_SCAN scan = { .session = input->session };
+
+	report__subscribe(report, input, options, &scan);
+	return scan__run(&scan);
 }

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A recording's samples by the sort keys: a table of rows for each event or group of events.
+ * The analysis behind `perfline report`. It sums a recording's samples by the sort keys, into a
+ * table of rows for each event or group of events.
  *
  * Stacks that have the same names are merged into *paths*, from which flame graphs and exports can
  * be made. A row only lists the paths that pass through it: call_tree.h makes a tree of them.
  */
 #pragma once
 
-#include "report/names.h"
+#include "hists/stacks.h"
+#include "report/labels.h"
 
 /* A stack of names, and the samples that had it. */
 struct path {
@@ -19,23 +21,23 @@ struct path {
 };
 
 /* The part of a path that a row's call tree shows. */
-struct strand {
+struct path_suffix {
 	u32 path;
-	u32 start;		     /* frames to skip, counted in the graph's order */
-	const struct function *next; /* private to call_tree.c */
+	u32 start;			   /* frames to skip, counted in the graph's order */
+	const struct graph_function *next; /* private to call_tree.c */
 };
 
 /* Its arrays have an item for each of the table's events. */
 struct report_row {
-	const char *texts[SORT_KEY_COUNT]; /* NULL for what is no sort key */
-	const struct function *function;   /* with the dso and symbol, if that is a sort key */
+	const char *texts[SORT_KEY_COUNT];     /* NULL for what is no sort key */
+	const struct graph_function *function; /* with the dso and symbol, if that is a sort key */
 	const struct report_table *table;
-	u64 *samples, *period;	       /* of its own */
-	u64 *total_period;	       /* with its children's, if they are shown */
-	double *self, *total;	       /* the periods in percent */
-	VECTOR(struct strand) strands; /* of the table's first event */
-	size_t height;		       /* the most frames from the row to the end of a path */
-	size_t last_path;	       /* that was counted, plus one */
+	u64 *samples, *period;		     /* of its own */
+	u64 *total_period;		     /* with its children's, if they are shown */
+	double *self, *total;		     /* the periods in percent */
+	VECTOR(struct path_suffix) suffixes; /* of the table's first event */
+	size_t height;			     /* the most frames from the row to the end of a path */
+	size_t last_path;		     /* that was counted, plus one */
 };
 
 struct report_table {
@@ -49,20 +51,27 @@ struct report_table {
 	VECTOR(struct report_row) rows; /* hottest first */
 };
 
-/* All zeros is empty. Once built it must not move, and it needs its session. */
+/* All zeros is empty. Once built it must not move, and it needs its input. */
 struct report {
 	struct report_options options; /* settled */
 	VECTOR(struct report_table) tables;
 	VECTOR(struct path) paths; /* in no order */
 	u64 lost_samples;
-	struct namer namer;
+	struct analysis_input *input;
+	struct hists hists; /* until the paths have been made of them */
+	struct labeller labeller;
 	struct interner stacks;
 	struct arena arena;
 };
 
 #define AUTO_REPORT GUARD(report__exit) struct report
 
-MUST_CHECK struct error *report__build(struct report *report, struct session *session,
+/* Has @scan build the report. */
+void report__subscribe(struct report *report, struct analysis_input *input,
+		       const struct report_options *options, struct scan *scan);
+
+/* The same, in a scan of its own. */
+MUST_CHECK struct error *report__build(struct report *report, struct analysis_input *input,
 				       const struct report_options *options);
 void report__exit(struct report *report);
 

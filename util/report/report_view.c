@@ -8,28 +8,35 @@
 #define NODE(member) offsetof(struct call_node, member)
 
 static const struct column table_columns[] = {
-	{ "name", "Event", CELL_TEXT, TABLE(name), -1, "the event, or the group of events" },
-	{ "samples", "Samples", CELL_COUNT, TABLE(shown.samples), 0, "that pass the filters" },
-	{ "period", "Period", CELL_COUNT, TABLE(shown.period), 0, "the sum of their periods" },
+	{ "name", "Event", CELL_TEXT, ROLE_NAME, TABLE(name), -1,
+	  "the event, or the group of events" },
+	{ "samples", "Samples", CELL_COUNT, ROLE_MEASURE, TABLE(shown.samples), 0,
+	  "that pass the filters" },
+	{ "period", "Period", CELL_COUNT, ROLE_MEASURE, TABLE(shown.period), 0,
+	  "the sum of their periods" },
 };
 
 /* The first is left out where children are. */
 static const struct column cost_columns[] = {
-	{ "children", "Children", CELL_PERCENTS, ROW(total), 0,
+	{ "children", "Children", CELL_PERCENTS, ROLE_MEASURE, ROW(total), 0,
 	  "its share with all that it calls" },
-	{ "self", "Self", CELL_PERCENTS, ROW(self), 0, "its own share of the event" },
-	{ "samples", "Samples", CELL_COUNTS, ROW(samples), 0, "its own samples" },
-	{ "period", NULL, CELL_COUNTS, ROW(period), 0, "the sum of their periods" },
+	{ "self", "Self", CELL_PERCENTS, ROLE_MEASURE, ROW(self), 0, "its own share of the event" },
+	{ "samples", "Samples", CELL_COUNTS, ROLE_MEASURE, ROW(samples), 0, "its own samples" },
+	{ "period", NULL, CELL_COUNTS, ROLE_MEASURE, ROW(period), 0, "the sum of their periods" },
 };
 
 static const struct column call_columns[] = {
-	{ "percent", "Share", CELL_PERCENT, NODE(percent), 0, "of the stacks that come this way" },
-	{ "samples", "Samples", CELL_COUNT, NODE(total.samples), 0, "that come this way" },
-	{ "period", NULL, CELL_COUNT, NODE(total.period), 0, "the sum of their periods" },
-	{ "function", "Function", CELL_TEXT, NODE(function.name), -1, "the next on the stack" },
+	{ "percent", "Share", CELL_PERCENT, ROLE_MEASURE, NODE(percent), 0,
+	  "of the stacks that come this way" },
+	{ "samples", "Samples", CELL_COUNT, ROLE_MEASURE, NODE(total.samples), 0,
+	  "that come this way" },
+	{ "period", NULL, CELL_COUNT, ROLE_MEASURE, NODE(total.period), 0,
+	  "the sum of their periods" },
+	{ "function", "Function", CELL_TEXT, ROLE_NAME, NODE(function.name), -1,
+	  "the next on the stack" },
 };
 
-static bool code_of_function(const struct function *function, struct code_ref *code)
+static bool code_of_function(const struct graph_function *function, struct code_ref *code)
 {
 	if (!function || !function->symbol)
 		return false;
@@ -88,12 +95,14 @@ static void report_table__add_to_view(const struct report_table *table, struct v
 	for (size_t i = 0; i < options->sort.count; i++) {
 		enum sort_key key = options->sort.keys[i];
 
-		columns[count++] = (struct column){ .name = sort_key_words[key].name,
-						    .heading = sort_key_words[key].heading,
-						    .type = CELL_TEXT,
-						    .offset = ROW(texts) + key * sizeof(char *),
-						    .width = -1,
-						    .help = "a sort key" };
+		columns[count++] =
+			(struct column){ .name = sort_key_words[key].name,
+					 .heading = sort_key_words[key].heading,
+					 .type = CELL_TEXT,
+					 .role = key == SORT_SYMBOL ? ROLE_NAME : ROLE_KEY,
+					 .offset = ROW(texts) + key * sizeof(char *),
+					 .width = -1,
+					 .help = "a sort key" };
 	}
 	view__add(view, &(struct section){
 				.name = "rows",
@@ -128,7 +137,7 @@ static void visit_paths(const struct stacks *stacks, stack_visitor *visit, void 
 		if (comm)
 			vector__push(&frames, comm);
 		for (size_t i = path->depth; i--;)
-			vector__push(&frames, path->frames[i].function->name);
+			vector__push(&frames, path->frames[i].function->export_name);
 		if (!path->depth)
 			vector__push(&frames, leaf ?: path->ip->texts[SORT_DSO] ?: "[unknown]");
 		visit(visitor, frames.items, frames.count, path->count.samples, path->count.period);

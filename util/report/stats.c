@@ -3,40 +3,46 @@
 
 #include "session/scan.h"
 
-struct tally {
+struct event_counter {
 	u64 *samples; /* by event */
 };
 
-static void tally__start(void *context, void *worker)
+static void counter__start(void *context, void *worker, struct scan_thread *thread UNUSED)
 {
 	const struct stats *stats = context;
-	struct tally *tally = worker;
+	struct event_counter *counter = worker;
 
-	tally->samples = xcalloc(stats->events.count, sizeof(*tally->samples));
+	counter->samples = xcalloc(stats->events.count, sizeof(*counter->samples));
 }
 
-static void tally__visit(void *worker, const struct sample *sample)
+static void counter__visit(void *worker, const struct sample *sample,
+			   struct scan_thread *thread UNUSED)
 {
-	struct tally *tally = worker;
+	struct event_counter *counter = worker;
 
-	tally->samples[sample->stamp.evsel->index]++;
+	counter->samples[sample->stamp.evsel->index]++;
 }
 
-static void tally__finish(void *context, void *worker)
+static void counter__finish(void *context, void *worker)
 {
 	struct stats *stats = context;
-	struct tally *tally = worker;
+	struct event_counter *counter = worker;
 
 	for (size_t i = 0; i < stats->events.count; i++)
-		stats->events.items[i].samples += tally->samples[i];
-	free(tally->samples);
+		stats->events.items[i].samples += counter->samples[i];
+	free(counter->samples);
 }
 
 /* Only a scan shows the samples that a leader takes for its members, and those that are damaged. */
 static struct error *count_events(struct stats *stats, struct session *session)
 {
-	const struct scan_workers workers = { stats, sizeof(struct tally), tally__start,
-					      tally__finish };
+	const struct scan_consumer consumer = {
+		.context = stats,
+		.worker_size = sizeof(struct event_counter),
+		.start_worker = counter__start,
+		.visit_sample = counter__visit,
+		.finish_worker = counter__finish,
+	};
 
 	vector__for_each(evsel, &session->data->evlist.evsels) {
 		struct event_count event = {
@@ -46,7 +52,7 @@ static struct error *count_events(struct stats *stats, struct session *session)
 
 		vector__push(&stats->events, event);
 	}
-	return session__scan(session, &workers, tally__visit);
+	return session__scan(session, &consumer);
 }
 
 struct error *stats__count(struct stats *stats, struct session *session)
@@ -78,22 +84,22 @@ void stats__exit(struct stats *stats)
 
 /* clang-format off */
 static const struct column total_columns[] = {
-	{ "records", "Records", CELL_COUNT, offsetof(struct stats, total), 0, "Records of every type" },
-	{ "samples", "Samples", CELL_COUNT, offsetof(struct stats, samples), 0, "Sample records" },
-	{ "lost", "Lost", CELL_COUNT, offsetof(struct stats, lost), 0, "Events that the kernel dropped" },
+	{ "records", "Records", CELL_COUNT, ROLE_MEASURE, offsetof(struct stats, total), 0, "Records of every type" },
+	{ "samples", "Samples", CELL_COUNT, ROLE_MEASURE, offsetof(struct stats, samples), 0, "Sample records" },
+	{ "lost", "Lost", CELL_COUNT, ROLE_MEASURE, offsetof(struct stats, lost), 0, "Events that the kernel dropped" },
 };
 
 static const struct column record_columns[] = {
-	{ "type", "Type", CELL_TEXT, offsetof(struct record_count, type), 0, "The type of record" },
-	{ "count", "Count", CELL_COUNT, offsetof(struct record_count, count), 0, "Records of that type" },
-	{ "percent", "Percent", CELL_PERCENT, offsetof(struct record_count, percent), 0,
+	{ "type", "Type", CELL_TEXT, ROLE_NAME, offsetof(struct record_count, type), 0, "The type of record" },
+	{ "count", "Count", CELL_COUNT, ROLE_MEASURE, offsetof(struct record_count, count), 0, "Records of that type" },
+	{ "percent", "Percent", CELL_PERCENT, ROLE_MEASURE, offsetof(struct record_count, percent), 0,
 	  "Their share of all records" },
 };
 
 static const struct column event_columns[] = {
-	{ "name", "Event", CELL_TEXT, offsetof(struct event_count, name), 0, "The event" },
-	{ "samples", "Samples", CELL_COUNT, offsetof(struct event_count, samples), 0, "Its samples" },
-	{ "lost_samples", "Lost", CELL_COUNT, offsetof(struct event_count, lost_samples), 0,
+	{ "name", "Event", CELL_TEXT, ROLE_NAME, offsetof(struct event_count, name), 0, "The event" },
+	{ "samples", "Samples", CELL_COUNT, ROLE_MEASURE, offsetof(struct event_count, samples), 0, "Its samples" },
+	{ "lost_samples", "Lost", CELL_COUNT, ROLE_MEASURE, offsetof(struct event_count, lost_samples), 0,
 	  "Its samples that the kernel dropped" },
 };
 /* clang-format on */

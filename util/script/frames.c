@@ -2,24 +2,24 @@
 #include "script/frames.h"
 
 #include "base/digits.h"
-#include "session/sample_stack.h"
+#include "stack/walker.h"
 
 enum {
 	RECENT_MAPPINGS = 64
 };
 
-struct frame {
+struct printed_frame {
 	u64 address;
 	struct place place;
 };
 
 struct frame_printer {
-	const struct session *session;
+	struct analysis_input *input;
 	const struct frame_options *options;
 	struct resolver *resolver;
 	pthread_mutex_t *lock;
 	struct stack_walker *walker;
-	VECTOR(struct frame) stack;
+	VECTOR(struct printed_frame) stack;
 	place_names names;
 	struct text_cache cache, verdicts;
 	struct recent_mapping {
@@ -28,7 +28,7 @@ struct frame_printer {
 	} recent[RECENT_MAPPINGS]; /* by dso */
 };
 
-struct frame_printer *frame_printer__new(const struct session *session,
+struct frame_printer *frame_printer__new(struct analysis_input *input,
 					 const struct frame_options *options,
 					 struct resolver *resolver, pthread_mutex_t *lock,
 					 size_t budget)
@@ -36,11 +36,11 @@ struct frame_printer *frame_printer__new(const struct session *session,
 	struct frame_printer *printer = xmalloc(sizeof(*printer));
 
 	*printer = (struct frame_printer){
-		.session = session,
+		.input = input,
 		.options = options,
 		.resolver = resolver,
 		.lock = lock,
-		.walker = stack_walker__new(resolver),
+		.walker = stack_walker__new(resolver, &input->stacks),
 		.cache.budget = budget,
 		.verdicts.budget = budget,
 	};
@@ -57,17 +57,12 @@ void frame_printer__delete(struct frame_printer *printer)
 	free(printer);
 }
 
-const struct stack_ends *frame_printer__stack_ends(const struct frame_printer *printer)
-{
-	return stack_walker__ends(printer->walker);
-}
-
 static void make_text(void *context, const void *key, struct strbuf *out)
 {
 	const struct frame_printer *printer = context;
 
 	pthread_mutex_lock(printer->lock);
-	place__add_text(key, printer->session, out);
+	place__add_text(key, printer->input, out);
 	pthread_mutex_unlock(printer->lock);
 }
 
@@ -165,23 +160,24 @@ static void push_frame(struct frame_printer *printer, const struct subject *subj
 		       struct location location, enum place_kind kind)
 {
 	vector__push(&printer->stack,
-		     (struct frame){ address, { location, subject->fields, kind } });
+		     (struct printed_frame){ address, { location, subject->fields, kind } });
 }
 
 static void find_stack(struct frame_printer *printer, const struct subject *subject)
 {
 	const struct frame_options *options = printer->options;
 	const struct sample_words *chain = &subject->sample->callchain;
-	struct sample_stack stack = stack_walker__walk(
-		printer->walker, subject->task, subject->sample, options->max_stack ?: SIZE_MAX);
-	size_t chained = stack.is_unwound ? stack.kernel_count : stack.count;
+	struct walked_stack stack =
+		stack_walker__walk(printer->walker, subject->task, subject->sample, STACK_WHOLE,
+				   options->max_stack ?: SIZE_MAX);
+	size_t chained = stack.is_unwound ? stack.kernel_depth : stack.depth;
 
 	printer->stack.count = 0;
 	for (size_t i = 0; i < chain->count && printer->stack.count < chained; i++)
 		if (chain->words[i] < (u64)PERF_CONTEXT_MAX)
 			push_frame(printer, subject, chain->words[i],
 				   stack.frames[printer->stack.count], PLACE_CODE);
-	for (size_t i = chained; i < stack.count; i++) {
+	for (size_t i = chained; i < stack.depth; i++) {
 		struct location location = stack.frames[i];
 
 		/* A return address may belong to the next line or function; the call does not. */
@@ -215,8 +211,7 @@ static void make_verdict(void *context, const void *key, struct strbuf *out)
 	const struct frame_printer *printer = context;
 
 	pthread_mutex_lock(printer->lock);
-	if (place__is_among(key, printer->session, printer->options->symbols,
-			    printer->options->dsos))
+	if (place__is_among(key, printer->input, printer->options->symbols, printer->options->dsos))
 		strbuf__puts(out, "y");
 	pthread_mutex_unlock(printer->lock);
 }
@@ -232,12 +227,12 @@ bool frame_printer__admits(struct frame_printer *printer, const struct subject *
 		.length;
 }
 
-static void visit_frame(struct frame_printer *printer, const struct frame *frame,
+static void visit_frame(struct frame_printer *printer, const struct printed_frame *frame,
 			name_visitor *visit, void *context)
 {
 	printer->names.count = 0;
 	pthread_mutex_lock(printer->lock);
-	place__name(&frame->place, printer->session, &printer->names);
+	place__name(&frame->place, printer->input, &printer->names);
 	pthread_mutex_unlock(printer->lock);
 	vector__for_each(name, &printer->names)
 		visit(context, frame->address, name);
@@ -246,7 +241,8 @@ static void visit_frame(struct frame_printer *printer, const struct frame *frame
 void frame_printer__visit_ip(struct frame_printer *printer, const struct subject *subject,
 			     name_visitor *visit, void *context)
 {
-	visit_frame(printer, &(struct frame){ subject->sample->ip, place_of_ip(printer, subject) },
+	visit_frame(printer,
+		    &(struct printed_frame){ subject->sample->ip, place_of_ip(printer, subject) },
 		    visit, context);
 }
 

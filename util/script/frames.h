@@ -19,13 +19,11 @@ struct frame_options {
 };
 
 /* One for each worker, whose @resolver it borrows. @lock is held while dsos are questioned. */
-struct frame_printer *frame_printer__new(const struct session *session,
+struct frame_printer *frame_printer__new(struct analysis_input *input,
 					 const struct frame_options *options,
 					 struct resolver *resolver, pthread_mutex_t *lock,
 					 size_t budget);
 void frame_printer__delete(struct frame_printer *printer);
-
-const struct stack_ends *frame_printer__stack_ends(const struct frame_printer *printer);
 
 /* Appends " function+0x1f (dso)" for the sample's ip, or as much of that as its fields ask. */
 void frame_printer__name_ip(struct frame_printer *printer, const struct subject *subject,

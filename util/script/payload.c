@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "data/tracepoint.h"
-#include "script/print_trial.h"
+#include "script/print_probe.h"
 
 /* The type, flags, preemption count and pid with which every payload starts. */
 enum {
@@ -63,7 +63,7 @@ void payload_formats__admit(struct payload_formats *formats, const struct evsel 
 
 	format->is_printable = print_format && fields_fit_stage(evsel->tracepoint->format.fields) &&
 			       fields_fit_stage(evsel->tracepoint->format.common_fields) &&
-			       print_trial__passes(session->data, evsel);
+			       print_probe__passes(session->data, evsel);
 	if (!format->is_printable)
 		notes__warn(
 			session->notes,
@@ -135,7 +135,7 @@ static struct tep_event *parse_event(struct payload_printer *printer, const stru
 		out_of_memory();
 	pthread_mutex_lock(printer->formats->lock);
 
-	/* It was parsed in its trial, so only memory can be lacking. */
+	/* It was parsed when it was probed, so only memory can be lacking. */
 	struct tep_event *event = must_allocate(print_handle__parse(handle, evsel));
 
 	pthread_mutex_unlock(printer->formats->lock);

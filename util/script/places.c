@@ -3,35 +3,35 @@
 
 #include "base/text.h"
 #include "script/fields.h"
-#include "session/source_stack.h"
 #include "symbol/demangle.h"
 
-static struct dso *dso_of(const struct place *place, const struct session *session)
+static struct dso *dso_of(const struct place *place, const struct analysis_input *input)
 {
-	return machine__dso(session->machine, (u32)place->location.dso_id);
+	return machine__dso(input->session->machine, (u32)place->location.dso_id);
 }
 
-static const struct symbol *find_symbol(const struct place *place, const struct session *session,
-					u64 address)
+static struct code_name look_up(const struct place *place, struct analysis_input *input,
+				unsigned int details)
 {
-	struct dso *dso = dso_of(place, session);
-	const struct symbol *symbol = dso__function_at(dso, address);
+	struct code_name code = namer__code(&input->namer, place->location, details);
 
+	if (code.symbol || !(details & CODE_FUNCTION))
+		return code;
 	if (place->kind == PLACE_DATA)
-		return symbol ?: dso__variable_at(dso, address);
-	if (!symbol && place->location.dso_id != DSO_ID_UNKNOWN &&
-	    dso->identity.kind != DSO_MEMORY && dso__problem(dso))
-		notes__warn(session->notes, "%s", dso__problem(dso));
-	return symbol;
+		return namer__variable(&input->namer, place->location);
+	if (place->location.dso_id != DSO_ID_UNKNOWN && code.dso->identity.kind != DSO_MEMORY &&
+	    dso__problem(code.dso))
+		notes__warn(input->session->notes, "%s", dso__problem(code.dso));
+	return code;
 }
 
 /* Leaves in @outer the line that calls them. */
-static void name_inlined(const struct place *place, const struct session *session,
+static void name_inlined(const struct place *place, struct analysis_input *input,
 			 struct place_name *outer, place_names *names)
 {
 	source_stack frames = { 0 };
 
-	source_stack__expand(&frames, session->machine, &place->location, 1);
+	namer__expand_code(&input->namer, place->location, &frames);
 	for (size_t i = 0; i + 1 < frames.count; i++) {
 		vector__push(names,
 			     (struct place_name){ frames.items[i].function, outer->symbol_offset,
@@ -41,49 +41,44 @@ static void name_inlined(const struct place *place, const struct session *sessio
 	vector__exit(&frames);
 }
 
-void place__name(const struct place *place, const struct session *session, place_names *names)
+void place__name(const struct place *place, struct analysis_input *input, place_names *names)
 {
-	struct dso *dso = dso_of(place, session);
-	struct place_name name = { .dso = dso->identity.kind == DSO_MODULE ? dso->name
-									   : dso->identity.path };
-	u64 address = place->fields & (FIELD_SYMBOL | FIELD_SOURCE_LINE)
-			      ? dso__address(dso, place->location.offset)
-			      : 0;
-	const struct symbol *symbol =
-		place->fields & FIELD_SYMBOL ? find_symbol(place, session, address) : NULL;
+	bool wants_line = place->fields & FIELD_SOURCE_LINE && place->kind != PLACE_DATA;
+	struct code_name code = look_up(place, input,
+					(place->fields & FIELD_SYMBOL ? CODE_FUNCTION : 0) |
+						(wants_line ? CODE_LINE : 0));
+	struct place_name name = {
+		.symbol = code.function,
+		.dso = code.dso->identity.kind == DSO_MODULE ? code.dso->name
+							     : code.dso->identity.path,
+		.source = code.source,
+	};
 
-	if (place->fields & FIELD_SOURCE_LINE && place->kind != PLACE_DATA)
-		name.source = dso__line_at(dso, address);
-	if (symbol) {
-		name.symbol = dso__symbol_name(dso, symbol);
-		name.symbol_offset = address - symbol->start;
+	if (code.symbol) {
+		name.symbol_offset = code.address - code.symbol->start;
 		if (place->kind == PLACE_CODE_WITH_INLINED)
-			name_inlined(place, session, &name, names);
+			name_inlined(place, input, &name, names);
 	}
 	vector__push(names, name);
 }
 
-static void add_source(const struct place *place, const struct session *session,
+static void add_source(const struct place *place, struct analysis_input *input,
 		       struct source_line source, struct strbuf *out)
 {
-	struct dso *dso = dso_of(place, session);
+	struct dso *dso = dso_of(place, input);
 
 	if (place->kind == PLACE_DATA || place->location.dso_id == DSO_ID_UNKNOWN)
 		return;
 	strbuf__puts(out, "\n  ");
-	text__add(out,
-		  source.file ? machine__short_path(session->machine, source.file) : dso->name);
-	if (source.file)
-		strbuf__printf(out, ":%u", source.line);
-	else
-		strbuf__printf(out, "[%" PRIx64 "]", dso__address(dso, place->location.offset));
+	text__add(out, namer__upstream_line(&input->namer, source, dso,
+					    dso__address(dso, place->location.offset)));
 }
 
-void place__add_text(const struct place *place, const struct session *session, struct strbuf *out)
+void place__add_text(const struct place *place, struct analysis_input *input, struct strbuf *out)
 {
 	place_names names = { 0 };
 
-	place__name(place, session, &names);
+	place__name(place, input, &names);
 	vector__for_each(name, &names) {
 		if (place->fields & FIELD_SYMBOL) {
 			strbuf__puts(out, " ");
@@ -97,25 +92,22 @@ void place__add_text(const struct place *place, const struct session *session, s
 			strbuf__puts(out, ")");
 		}
 		if (place->fields & FIELD_SOURCE_LINE)
-			add_source(place, session, name->source, out);
+			add_source(place, input, name->source, out);
 		if (name->is_inlined)
 			strbuf__add(out, " (inlined)", sizeof(" (inlined)"));
 	}
 	vector__exit(&names);
 }
 
-bool place__is_among(const struct place *place, const struct session *session, const char *symbols,
+bool place__is_among(const struct place *place, struct analysis_input *input, const char *symbols,
 		     const char *dsos)
 {
-	struct dso *dso = dso_of(place, session);
-
-	if (!dso__is_among(dso, dsos))
+	if (!dso__is_among(dso_of(place, input), dsos))
 		return false;
 	if (!symbols)
 		return true;
 
-	const struct symbol *symbol =
-		find_symbol(place, session, dso__address(dso, place->location.offset));
+	const char *function = look_up(place, input, CODE_FUNCTION).function;
 
-	return symbol && symbol_name__is_listed(symbols, dso__symbol_name(dso, symbol));
+	return function && symbol_name__is_listed(symbols, function);
 }

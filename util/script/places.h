@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What is at an address: its functions and their source lines. It questions dsos. */
+/*
+ * Gives an address the names and the text that `script` prints for it. These functions use the
+ * input's namer, so they serve one thread at a time.
+ */
 #pragma once
 
 #include "base/strbuf.h"
-#include "session/resolver.h"
-#include "session/session.h"
+#include "hists/input.h"
 
 enum place_kind {
 	PLACE_CODE,
@@ -31,11 +33,11 @@ struct place_name {
 typedef VECTOR(struct place_name) place_names;
 
 /* Appends the inlined functions, innermost first, and then always the symbol. */
-void place__name(const struct place *place, const struct session *session, place_names *names);
+void place__name(const struct place *place, struct analysis_input *input, place_names *names);
 
 /* Appends upstream's text for each of those, with a NUL between them. */
-void place__add_text(const struct place *place, const struct session *session, struct strbuf *out);
+void place__add_text(const struct place *place, struct analysis_input *input, struct strbuf *out);
 
 /* Whether it is in one of @symbols and one of @dsos: lists with commas, or NULL for any. */
-bool place__is_among(const struct place *place, const struct session *session, const char *symbols,
+bool place__is_among(const struct place *place, struct analysis_input *input, const char *symbols,
 		     const char *dsos);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A print format is a program, and a trial with a few payloads does not reach all of it. This
+ * A print format is a program, and a probe with a few payloads does not reach all of it. This
  * reads it for what libtraceevent would do unchecked with some other payload: divide by zero,
  * read past the stage, or pad a number to gigabytes.
  */

@@ -19,9 +19,10 @@ enum shape {
 	ANY = SAMPLE | JSON_FRAME,
 };
 
-#define CELL(member, cell)                                                              \
-	{                                                                               \
-		.name = #member, .type = (cell), .offset = offsetof(struct row, member) \
+#define CELL(member, cell)                                           \
+	{                                                            \
+		.name = #member, .type = (cell), .role = ROLE_LABEL, \
+		.offset = offsetof(struct row, member)               \
 	}
 
 static const struct row_column {

@@ -5,12 +5,11 @@
 
 #include "base/digits.h"
 #include "base/text.h"
-#include "hists/hists.h"
+#include "hists/addresses.h"
 #include "script/data_source.h"
 #include "script/payload.h"
 #include "script/rows.h"
 #include "session/scan.h"
-#include "session/source_stack.h"
 
 enum {
 	CACHE_BUDGET = 24 << 20, /* for payloads, and again for frames, over all workers */
@@ -26,15 +25,14 @@ enum {
 };
 
 struct script {
-	struct session *session;
+	struct analysis_input *input;
+	const struct session *session;
 	const struct script_style *style;
-	const struct sample_filter *filter;
 	u32 *fields;	       /* by event */
 	struct strbuf *labels; /* by event: its name as it is printed */
 	u32 all_fields;
 	struct payload_formats formats;
 	pthread_mutex_t lock;
-	struct stack_ends stack_ends;
 
 	FILE *out;
 	struct strbuf pending;
@@ -43,14 +41,13 @@ struct script {
 };
 
 /* The column of data sources is as wide as its widest so far, which only the consumer knows. */
-struct item {
+struct sample_text {
 	u32 source_end, source_width;
 	char text[];
 };
 
-struct writer {
+struct sample_writer {
 	const struct script *script;
-	struct resolver resolver;
 	struct payload_printer *payloads;
 	struct frame_printer *frames;
 	struct row_printer *rows; /* NULL for text */
@@ -68,30 +65,26 @@ struct writer {
 	} heading_key;
 };
 
-static void writer__start(void *context, void *worker)
+static void writer__start(void *context, void *worker, struct scan_thread *thread)
 {
 	struct script *script = context;
-	struct writer *writer = worker;
+	struct sample_writer *writer = worker;
 	size_t budget = MAX(CACHE_BUDGET / script->session->threads, SMALL_CACHE_BUDGET);
 
 	writer->script = script;
 	writer->sources.budget = SMALL_CACHE_BUDGET;
-	resolver__init(&writer->resolver, script->session->machine);
-	writer->payloads = payload_printer__new(&script->formats, &writer->resolver, budget);
-	writer->frames = frame_printer__new(script->session, &script->style->frames,
-					    &writer->resolver, &script->lock, budget);
+	writer->payloads = payload_printer__new(&script->formats, &thread->resolver, budget);
+	writer->frames = frame_printer__new(script->input, &script->style->frames,
+					    &thread->resolver, &script->lock, budget);
 	if (script->style->format != SCRIPT_TEXT)
 		writer->rows =
 			row_printer__new(script->all_fields, script->style->format == SCRIPT_JSON,
 					 writer->frames, writer->payloads);
 }
 
-static void writer__finish(void *context, void *worker)
+static void writer__finish(void *context UNUSED, void *worker)
 {
-	struct script *script = context;
-	struct writer *writer = worker;
-
-	stack_ends__add(&script->stack_ends, frame_printer__stack_ends(writer->frames));
+	struct sample_writer *writer = worker;
 
 	row_printer__delete(writer->rows);
 	payload_printer__delete(writer->payloads);
@@ -117,7 +110,7 @@ static void make_heading(const struct heading_key *key, struct strbuf *out)
 		strbuf__printf(out, "[%0*d] ", CPU_WIDTH, (s32)key->cpu);
 }
 
-static void add_heading(struct writer *writer, const struct subject *subject, bool has_stack)
+static void add_heading(struct sample_writer *writer, const struct subject *subject, bool has_stack)
 {
 	const struct stamp *stamp = &subject->sample->stamp;
 	const struct heading_key key = {
@@ -156,7 +149,7 @@ static bool is_page_fault(const struct perf_event_attr *attr)
 						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
-static void add_access(struct writer *writer, const struct subject *subject)
+static void add_access(struct sample_writer *writer, const struct subject *subject)
 {
 	const struct sample *sample = subject->sample;
 	struct strbuf *out = &writer->text;
@@ -204,7 +197,7 @@ static void add_pages(struct strbuf *out, const struct subject *subject)
 		add_page_size(out, subject->sample->code_page_size);
 }
 
-static void add_sample(struct writer *writer, const struct subject *subject)
+static void add_sample(struct sample_writer *writer, const struct subject *subject)
 {
 	const struct script *script = writer->script;
 	const struct sample *sample = subject->sample;
@@ -241,27 +234,27 @@ static void add_sample(struct writer *writer, const struct subject *subject)
 	strbuf__add(out, "\n", 1);
 }
 
-static void distil(void *worker, const struct sample *sample, struct digest *digest)
+static void visit_sample(void *worker, const struct sample *sample, struct scan_thread *thread)
 {
-	struct writer *writer = worker;
+	struct sample_writer *writer = worker;
 	const struct subject subject = {
 		sample,
-		resolver__task(&writer->resolver, &sample->stamp),
+		resolver__task(&thread->resolver, &sample->stamp),
 		writer->script->fields[sample->stamp.evsel->index],
 	};
 
 	if (!subject.fields ||
-	    !sample_filter__passes(writer->script->filter, &sample->stamp, subject.task) ||
+	    !sample_filter__passes(&writer->script->input->filter, &sample->stamp, subject.task) ||
 	    !frame_printer__admits(writer->frames, &subject))
 		return;
 	strbuf__truncate(&writer->text, 0);
 	writer->source_end = writer->source_width = 0;
 	add_sample(writer, &subject);
 
-	struct item *item =
-		digest__add(digest, sample->stamp.time, sizeof(*item) + writer->text.length);
+	struct sample_text *item =
+		scan_thread__queue(thread, sample->stamp.time, sizeof(*item) + writer->text.length);
 
-	*item = (struct item){ writer->source_end, writer->source_width };
+	*item = (struct sample_text){ writer->source_end, writer->source_width };
 	memcpy(item->text, writer->text.bytes, writer->text.length);
 }
 
@@ -278,7 +271,7 @@ static struct error *flush(struct script *script)
 static struct error *consume(void *context, u64 time UNUSED, const void *bytes, size_t size)
 {
 	struct script *script = context;
-	const struct item *item = bytes;
+	const struct sample_text *item = bytes;
 
 	if (script->style->format == SCRIPT_JSON)
 		strbuf__puts(&script->pending, script->has_rows ? ",\n    " : "[\n    ");
@@ -312,26 +305,24 @@ static void prepare_events(struct script *script)
 	}
 }
 
-/* How much of a path is shown depends on all the others, so those are found before any is printed.
- */
+/* How much of a path is shown depends on all the others, so those are found first. */
 static struct error *add_files(const struct script *script)
 {
-	const struct machine *machine = script->session->machine;
+	struct namer *namer = &script->input->namer;
 	AUTO_FREE source_stack frames = { 0 };
-	AUTO_HISTS hists = { 0 };
+	AUTO_ADDRESS_HISTS hists = { 0 };
 
-	TRY(hists__collect(&hists, script->session, script->filter, !script->style->hides_stacks));
+	TRY(address_hists__collect(&hists, script->input, !script->style->hides_stacks));
 	vector__for_each(entry, &hists.entries) {
 		struct location location = { entry->key.offset, entry->key.dso_id };
-		struct dso *dso = machine__dso(machine, entry->key.dso_id);
 
 		/* A call chain's frames are named by their return addresses. */
 		if (entry->key.is_call)
-			machine__add_path(
-				machine,
-				dso__line_at(dso, dso__address(dso, location.offset + 1)).file);
+			namer__code(namer,
+				    (struct location){ location.offset + 1, location.dso_id },
+				    CODE_LINE);
 		frames.count = 0;
-		source_stack__expand(&frames, machine, &location, 1);
+		namer__expand_code(namer, location, &frames);
 	}
 	return NULL;
 }
@@ -346,22 +337,29 @@ static void script__exit(struct script *script)
 	free(script->fields);
 }
 
-struct error *script__print(struct session *session, const struct script_style *style,
-			    const struct sample_filter *filter, FILE *out)
+struct error *script__print(struct analysis_input *input, const struct script_style *style,
+			    FILE *out)
 {
+	struct session *session = input->session;
 	size_t events = session->data->evlist.evsels.count;
 	GUARD(script__exit)
 	struct script script = {
 		.session = session,
 		.style = style,
-		.filter = filter,
+		.input = input,
 		.fields = xcalloc(events, sizeof(u32)),
 		.labels = xcalloc(events, sizeof(struct strbuf)),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.out = out,
 	};
-	const struct scan_workers workers = { &script, sizeof(struct writer), writer__start,
-					      writer__finish };
+	const struct scan_consumer consumer = {
+		.context = &script,
+		.worker_size = sizeof(struct sample_writer),
+		.start_worker = writer__start,
+		.visit_sample = visit_sample,
+		.consume = consume,
+		.finish_worker = writer__finish,
+	};
 
 	payload_formats__init(&script.formats, session, &script.lock);
 	TRY(field_choices__apply(&style->fields, session->data, script.fields));
@@ -373,9 +371,9 @@ struct error *script__print(struct session *session, const struct script_style *
 
 	size_t earlier_notes = session->notes->list.count;
 
-	TRY(session__scan_in_order(session, &workers, &(struct scan_stages){ distil, consume }));
+	TRY(session__scan(session, &consumer));
 	notes__sort_from(session->notes, earlier_notes);
-	session__tell_of_stacks(session, &script.stack_ends);
+	stack_table__warn_of_cut_stacks(&input->stacks, session->notes);
 	if (style->format == SCRIPT_JSON)
 		strbuf__puts(&script.pending, script.has_rows ? "\n  ]" : "[]");
 	return flush(&script);

@@ -9,7 +9,6 @@
 
 #include "script/fields.h"
 #include "script/frames.h"
-#include "session/sample_filter.h"
 
 enum script_format {
 	SCRIPT_TEXT,
@@ -26,5 +25,5 @@ struct script_style {
 	bool nanoseconds;
 };
 
-MUST_CHECK struct error *script__print(struct session *session, const struct script_style *style,
-				       const struct sample_filter *filter, FILE *out);
+MUST_CHECK struct error *script__print(struct analysis_input *input,
+				       const struct script_style *style, FILE *out);

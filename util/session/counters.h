@@ -8,7 +8,10 @@
  */
 #pragma once
 
-#include "session/scan.h"
+#include "base/map.h"
+#include "data/sample.h"
+
+typedef void sample_visitor(void *context, const struct sample *sample);
 
 struct counter_key {
 	u64 id;

@@ -2,22 +2,22 @@
 #include "session/lineage.h"
 
 enum {
-	SHORTEST_MERGED_LINE = 16
+	SHORTEST_MERGED_PATH = 16
 };
 
-struct kin {
-	struct address_space *heir;
+struct descent {
+	struct address_space *heavy_child;
 	u32 descendants;
-	u32 generations; /* of heirs below it */
+	u32 generations; /* of heavy children below it */
 };
 
-/* In a merged line, time alone tells the generations apart, so each must be born later. */
-static bool can_be_heir(const struct address_space *space)
+/* In a merged path, time alone tells the generations apart, so each must be born later. */
+static bool can_be_heavy(const struct address_space *space)
 {
 	return !space->from_exec && space->born > space->parent->born;
 }
 
-static void choose_heirs(const space_list *spaces, struct kin *kin)
+static void choose_heavy_children(const space_list *spaces, struct descent *descent)
 {
 	for (size_t id = spaces->count; id--;) {
 		struct address_space *space = spaces->items[id];
@@ -25,27 +25,30 @@ static void choose_heirs(const space_list *spaces, struct kin *kin)
 		if (!space->parent)
 			continue;
 
-		struct kin *parent = &kin[space->parent->id];
+		struct descent *parent = &descent[space->parent->id];
 
-		parent->descendants += kin[id].descendants + 1;
-		if (can_be_heir(space) &&
-		    (!parent->heir || kin[id].descendants > kin[parent->heir->id].descendants)) {
-			parent->heir = space;
-			parent->generations = kin[id].generations + 1;
+		parent->descendants += descent[id].descendants + 1;
+		if (can_be_heavy(space) &&
+		    (!parent->heavy_child ||
+		     descent[id].descendants > descent[parent->heavy_child->id].descendants)) {
+			parent->heavy_child = space;
+			parent->generations = descent[id].generations + 1;
 		}
 	}
 }
 
-static struct address_space *merge_line(struct address_space *space, struct kin *kin, u32 id)
+static struct address_space *merge_path(struct address_space *space, struct descent *descent,
+					u32 id)
 {
 	struct address_space *line =
 		address_space__new(id, space->parent, space->born, space->from_exec);
 
-	for (struct address_space *heir; (heir = MOVE(kin[space->id].heir)); space = heir) {
+	for (struct address_space *heavy_child;
+	     (heavy_child = MOVE(descent[space->id].heavy_child)); space = heavy_child) {
 		vector__for_each(mapping, &space->mappings)
-			if (mapping->time <= heir->born)
+			if (mapping->time <= heavy_child->born)
 				address_space__map(line, mapping);
-		address_space__reparent(heir, line);
+		address_space__reparent(heavy_child, line);
 	}
 	return line;
 }
@@ -53,14 +56,15 @@ static struct address_space *merge_line(struct address_space *space, struct kin 
 void lineage__shorten(space_list *spaces)
 {
 	size_t count = spaces->count;
-	AUTO_FREE struct kin *kin = xcalloc(count, sizeof(*kin));
+	AUTO_FREE struct descent *descent = xcalloc(count, sizeof(*descent));
 
-	choose_heirs(spaces, kin);
+	choose_heavy_children(spaces, descent);
 	for (size_t id = 0; id < count; id++) {
-		if (!kin[id].heir || kin[id].generations < SHORTEST_MERGED_LINE)
+		if (!descent[id].heavy_child || descent[id].generations < SHORTEST_MERGED_PATH)
 			continue;
 
-		struct address_space *line = merge_line(spaces->items[id], kin, (u32)spaces->count);
+		struct address_space *line =
+			merge_path(spaces->items[id], descent, (u32)spaces->count);
 
 		vector__push(spaces, line);
 	}

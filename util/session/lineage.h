@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Keeps a search quick in a process that has thousands of ancestors.
+ * Keeps the search for a mapping quick in a process that has thousands of ancestors. A forked
+ * address space looks in its parent for what it has not mapped itself, so a search could visit them
+ * all.
  *
- * A space's heir is its forked child with the most descendants. What a long line of heirs handed
- * down is copied into one new space, which becomes the parent of them all. A child that is no heir
- * has at most half of its parent's descendants, so a search passes through few lines.
+ * This is a heavy-path decomposition. A space's *heavy child* is the forked child with the most
+ * descendants. The mappings along a long path of heavy children are copied into one new space,
+ * which becomes the parent of them all. Any other child has at most half of its parent's
+ * descendants, so a search passes through few paths.
  */
 #pragma once
 

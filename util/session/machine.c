@@ -6,7 +6,6 @@
 
 #include "base/str.h"
 #include "session/dso_table.h"
-#include "session/frame_cache.h"
 #include "session/lineage.h"
 
 typedef VECTOR(struct task *) task_list;
@@ -23,7 +22,6 @@ struct machine {
 	struct dso *kernel;
 	struct dso_table dsos;
 	const struct env *env;
-	struct frame_cache *frames;
 	struct interner comms;
 	struct arena arena;
 };
@@ -84,7 +82,6 @@ struct machine *machine__new(const struct env *env, const struct symbol_options 
 	struct machine *machine = xcalloc(1, sizeof(*machine));
 
 	machine->env = env;
-	machine->frames = xcalloc(1, sizeof(*machine->frames));
 	dso_table__init(&machine->dsos, env, options, notes);
 	dso_table__add(&machine->dsos,
 		       (struct dso_identity){ .kind = DSO_MEMORY, .path = "[unknown]" });
@@ -108,8 +105,6 @@ void machine__delete(struct machine *machine)
 	vector__exit(&machine->spaces);
 	tasks_by_tid__exit(&machine->by_tid);
 	space_by_pid__exit(&machine->processes);
-	frame_cache__exit(machine->frames);
-	free(machine->frames);
 	dso_table__exit(&machine->dsos);
 	interner__exit(&machine->comms);
 	arena__exit(&machine->arena);
@@ -147,7 +142,7 @@ void machine__comm(struct machine *machine, u64 time, const struct comm_record *
 		 before && before->pid == comm->pid ? before : NULL);
 }
 
-void machine__sight(struct machine *machine, u64 time, u32 pid, u32 tid)
+void machine__see_thread(struct machine *machine, u64 time, u32 pid, u32 tid)
 {
 	const struct task *known = latest_task(machine, tid);
 
@@ -327,19 +322,4 @@ const struct address_space *machine__kernel_space(const struct machine *machine)
 const char *machine__architecture(const struct machine *machine)
 {
 	return machine->env->arch;
-}
-
-void machine__add_path(const struct machine *machine, const char *path)
-{
-	file_names__add(&machine->frames->files, path);
-}
-
-const char *machine__short_path(const struct machine *machine, const char *path)
-{
-	return file_names__short(&machine->frames->files, path);
-}
-
-struct frame_cache *machine__frame_cache(const struct machine *machine)
-{
-	return machine->frames;
 }

@@ -33,7 +33,7 @@ void machine__fork(struct machine *machine, u64 time, const struct task_record *
 void machine__comm(struct machine *machine, u64 time, const struct comm_record *comm);
 void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct mmap_record *mmap);
 void machine__ksymbol(struct machine *machine, u64 time, const struct ksymbol_record *ksymbol);
-void machine__sight(struct machine *machine, u64 time, u32 pid, u32 tid);
+void machine__see_thread(struct machine *machine, u64 time, u32 pid, u32 tid);
 void machine__seal(struct machine *machine);
 
 size_t machine__task_count(const struct machine *machine);
@@ -56,13 +56,3 @@ const struct address_space *machine__kernel_space(const struct machine *machine)
 
 /* As uname gives it; NULL if the recording does not say. */
 const char *machine__architecture(const struct machine *machine);
-
-/*
- * The short names of the source files that are shown: see file_names.h. source_stack__expand() adds
- * the files of its frames. Like the dsos, these are for one thread at a time.
- */
-void machine__add_path(const struct machine *machine, const char *path);
-const char *machine__short_path(const struct machine *machine, const char *path);
-
-/* For source_stack.c. Like the dsos, it changes after the machine is sealed. */
-struct frame_cache *machine__frame_cache(const struct machine *machine);

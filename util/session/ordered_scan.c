@@ -1,50 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The scan in time order is a pipeline. Chunks are queued by their earliest sample. Every thread
- * distils the next one in the queue, up to a few ahead of the merge, while the calling thread
- * merges: before a chunk joins, all that is earlier than its earliest sample can be consumed.
+ * This scan is a pipeline. Chunks are queued by their earliest time. Every thread turns the next
+ * one in the queue into a sorted batch of items, up to a few chunks ahead of the merge. The calling
+ * thread also merges: before a batch joins, all items before its earliest time can be consumed.
  */
+#include "session/ordered_scan.h"
+
 #include <pthread.h>
 
-#include "session/chunks.h"
-#include "session/digest.h"
+#include "session/batch.h"
 
-/* Enough that a thread rarely sleeps; few enough that digests stay in the cache. */
+/* Enough that a thread rarely sleeps; few enough that batches stay in the cache. */
 enum {
 	CHUNKS_AHEAD_PER_THREAD = 16
 };
 
-struct turn {
+struct queued_chunk {
 	struct merge_point start;
-	struct digest *digest; /* from when it is distilled until it joins the merge */
+	struct batch *batch; /* from when the chunk has been read until it joins the merge */
 };
 
 struct ordered_scan {
-	struct chunk_team team;
-	const struct scan_stages *stages;
-	VECTOR(struct turn) queue;
+	struct chunk_readers *readers;
+	VECTOR(struct queued_chunk) queue;
 	size_t most_ahead;
-	struct digest_merge merge;
+	struct batch_merge merge;
 
-	pthread_mutex_t lock; /* over the rest, and the queue's digests */
-	pthread_cond_t distilled, has_room;
+	pthread_mutex_t lock; /* over the rest, and the queue's batches */
+	pthread_cond_t has_batch, has_room;
 	size_t taken, merged;
-	VECTOR(struct digest *) spare;
+	VECTOR(struct batch *) spare;
 	struct error *error;
 };
-
-struct distillery {
-	const struct scan_stages *stages;
-	void *worker;
-	struct digest *digest;
-};
-
-static void distil_sample(void *context, const struct sample *sample)
-{
-	const struct distillery *distillery = context;
-
-	distillery->stages->distil(distillery->worker, sample, distillery->digest);
-}
 
 static bool can_take(const struct ordered_scan *scan)
 {
@@ -58,59 +45,58 @@ static void fail(struct ordered_scan *scan, struct error *error)
 }
 
 /* Called with the lock held, which it drops for the work. */
-static void distil_next(struct ordered_scan *scan, struct chunk_reader *reader)
+static void read_next(struct ordered_scan *scan, unsigned int thread)
 {
-	struct turn *turn = &scan->queue.items[scan->taken++];
-	struct digest *digest = scan->spare.count ? scan->spare.items[--scan->spare.count]
-						  : xcalloc(1, sizeof(*digest));
-	struct distillery distillery = { scan->stages, reader->worker, digest };
-	const struct chunk *chunk = &scan->team.session->chunks->chunks.items[turn->start.rank];
+	struct queued_chunk *queued = &scan->queue.items[scan->taken++];
+	struct batch *batch = scan->spare.count ? scan->spare.items[--scan->spare.count]
+						: xcalloc(1, sizeof(*batch));
 
 	pthread_mutex_unlock(&scan->lock);
-	digest__reset(digest, turn->start.rank);
+	batch__reset(batch, queued->start.rank);
 
-	struct error *error = chunk_reader__visit(reader, chunk, distil_sample, &distillery);
+	struct error *error = chunk_readers__read(
+		scan->readers, thread, scan->readers->chunks.items[queued->start.rank], batch);
 
-	digest__sort(digest);
+	batch__sort(batch);
 	pthread_mutex_lock(&scan->lock);
 
-	turn->digest = digest;
+	queued->batch = batch;
 	if (error)
 		fail(scan, error);
-	pthread_cond_signal(&scan->distilled);
+	pthread_cond_signal(&scan->has_batch);
 }
 
-static void distil_ahead(struct ordered_scan *scan, struct chunk_reader *reader)
+static void read_ahead(struct ordered_scan *scan, unsigned int thread)
 {
 	pthread_mutex_lock(&scan->lock);
 	while (!scan->error && scan->taken < scan->queue.count) {
 		if (can_take(scan))
-			distil_next(scan, reader);
+			read_next(scan, thread);
 		else
 			pthread_cond_wait(&scan->has_room, &scan->lock);
 	}
 	pthread_mutex_unlock(&scan->lock);
 }
 
-/* Adds the digest of @turn to the merge, and helps to distil until it is ready. */
-static bool join_merge(struct ordered_scan *scan, struct turn *turn)
+/* Adds the batch of @queued to the merge, and helps to read chunks until it is ready. */
+static bool join_merge(struct ordered_scan *scan, struct queued_chunk *queued)
 {
 	pthread_mutex_lock(&scan->lock);
-	vector__for_each(digest, &scan->merge.spent)
-		vector__push(&scan->spare, *digest);
+	vector__for_each(batch, &scan->merge.spent)
+		vector__push(&scan->spare, *batch);
 	scan->merge.spent.count = 0;
 
-	while (!scan->error && !turn->digest) {
+	while (!scan->error && !queued->batch) {
 		if (can_take(scan))
-			distil_next(scan, &scan->team.readers[0]);
+			read_next(scan, 0);
 		else
-			pthread_cond_wait(&scan->distilled, &scan->lock);
+			pthread_cond_wait(&scan->has_batch, &scan->lock);
 	}
 
 	bool joins = !scan->error;
 
 	if (joins)
-		digest_merge__add(&scan->merge, MOVE(turn->digest));
+		batch_merge__add(&scan->merge, MOVE(queued->batch));
 	scan->merged++;
 	/* Waking the others only at half empty lets them work in long stretches. */
 	if (scan->taken <= scan->merged + scan->most_ahead / 2 || scan->taken == scan->queue.count)
@@ -121,23 +107,23 @@ static bool join_merge(struct ordered_scan *scan, struct turn *turn)
 
 static struct error *merge_all(struct ordered_scan *scan)
 {
-	void *context = scan->team.workers->context;
+	const struct scan_consumer *consumers = scan->readers->scan->consumers;
 
-	vector__for_each(turn, &scan->queue) {
-		TRY(digest_merge__drain(&scan->merge, turn->start, scan->stages, context));
-		if (!join_merge(scan, turn))
+	vector__for_each(queued, &scan->queue) {
+		TRY(batch_merge__drain(&scan->merge, queued->start, consumers));
+		if (!join_merge(scan, queued))
 			return NULL;
 	}
-	return digest_merge__drain(&scan->merge, (struct merge_point){ UINT64_MAX, SIZE_MAX },
-				   scan->stages, context);
+	return batch_merge__drain(&scan->merge, (struct merge_point){ UINT64_MAX, SIZE_MAX },
+				  consumers);
 }
 
-static struct error *run_thread(void *context, unsigned int worker)
+static struct error *run_thread(void *context, unsigned int thread)
 {
 	struct ordered_scan *scan = context;
 
-	if (worker) {
-		distil_ahead(scan, &scan->team.readers[worker]);
+	if (thread) {
+		read_ahead(scan, thread);
 		return NULL;
 	}
 
@@ -149,40 +135,46 @@ static struct error *run_thread(void *context, unsigned int worker)
 	return NULL;
 }
 
-static int compare_turns(const void *left, const void *right)
+static int compare_starts(const void *left, const void *right)
 {
-	const struct turn *a = left, *b = right;
+	const struct queued_chunk *a = left, *b = right;
 
 	return ORDER_BY(COMPARE(a->start.time, b->start.time),
 			COMPARE(a->start.rank, b->start.rank));
 }
 
-struct error *session__scan_in_order(struct session *session, const struct scan_workers *workers,
-				     const struct scan_stages *stages)
+static u64 earliest_time(const struct chunk *chunk, u32 record_types)
+{
+	if (chunk->record_types & record_types)
+		return MIN(chunk->first_sample_time, chunk->first_record_time);
+	return chunk->first_sample_time;
+}
+
+struct error *chunk_readers__read_in_order(struct chunk_readers *readers)
 {
 	struct ordered_scan scan = {
-		.stages = stages,
+		.readers = readers,
+		.most_ahead = (size_t)readers->count * CHUNKS_AHEAD_PER_THREAD,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.distilled = PTHREAD_COND_INITIALIZER,
+		.has_batch = PTHREAD_COND_INITIALIZER,
 		.has_room = PTHREAD_COND_INITIALIZER,
 	};
 
-	vector__for_each(chunk, &session->chunks->chunks)
-		vector__push(&scan.queue,
-			     (struct turn){ .start = { chunk->first_time, scan.queue.count } });
-	vector__sort(&scan.queue, compare_turns);
+	vector__for_each(chunk, &readers->chunks) {
+		struct merge_point start = { earliest_time(*chunk, readers->record_types),
+					     scan.queue.count };
 
-	chunk_team__init(&scan.team, session, workers);
-	scan.most_ahead = (size_t)scan.team.size * CHUNKS_AHEAD_PER_THREAD;
+		vector__push(&scan.queue, (struct queued_chunk){ .start = start });
+	}
+	vector__sort(&scan.queue, compare_starts);
 
-	struct error *error = parallel__run(scan.team.size, run_thread, &scan);
+	struct error *error = parallel__run(readers->count, run_thread, &scan);
 
-	chunk_team__exit(&scan.team);
-	digest_merge__exit(&scan.merge);
-	vector__for_each(turn, &scan.queue)
-		digest__delete(turn->digest);
-	vector__for_each(digest, &scan.spare)
-		digest__delete(*digest);
+	batch_merge__exit(&scan.merge);
+	vector__for_each(queued, &scan.queue)
+		batch__delete(queued->batch);
+	vector__for_each(batch, &scan.spare)
+		batch__delete(*batch);
 	vector__exit(&scan.queue);
 	vector__exit(&scan.spare);
 	return error__first(scan.error, error);

@@ -101,11 +101,18 @@ static bool admits(const range_list *ranges, u32 id)
 	return !ranges->count || range_list__has(ranges, id);
 }
 
-bool sample_filter__passes(const struct sample_filter *filter, const struct stamp *stamp,
-			   const struct task *task)
+bool sample_filter__passes_time(const struct sample_filter *filter, u64 time)
 {
-	return filter->first_time <= stamp->time && stamp->time <= filter->last_time &&
-	       admits(&filter->pids, stamp->pid) && admits(&filter->tids, stamp->tid) &&
-	       admits(&filter->cpus, stamp->cpu) &&
+	return filter->first_time <= time && time <= filter->last_time;
+}
+
+bool sample_filter__passes_cpu(const struct sample_filter *filter, u32 cpu)
+{
+	return admits(&filter->cpus, cpu);
+}
+
+bool sample_filter__passes_task(const struct sample_filter *filter, const struct task *task)
+{
+	return admits(&filter->pids, task->pid) && admits(&filter->tids, task->tid) &&
 	       (!filter->comms || str__is_listed(filter->comms, task->comm));
 }

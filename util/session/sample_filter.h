@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which samples a command looks at, by their thread, CPU and time. */
+/* Decides which samples a report looks at, by options such as --tid, --cpu and --time. */
 #pragma once
 
 #include "base/interner.h"
@@ -16,7 +16,7 @@ struct sample_filter {
 	const char *comms;
 	range_list pids, tids, cpus;
 	u64 first_time, last_time;
-	bool passes_all; /* so a loop over samples need not ask */
+	bool passes_all;
 };
 
 /* The filter needs sample_filter__exit() even if this fails. */
@@ -28,5 +28,15 @@ void sample_filter__exit(struct sample_filter *filter);
 MUST_CHECK struct error *sample_filter__check(const struct sample_filter *filter,
 					      const struct session *session);
 
-bool sample_filter__passes(const struct sample_filter *filter, const struct stamp *stamp,
-			   const struct task *task);
+bool sample_filter__passes_time(const struct sample_filter *filter, u64 time);
+bool sample_filter__passes_cpu(const struct sample_filter *filter, u32 cpu);
+bool sample_filter__passes_task(const struct sample_filter *filter, const struct task *task);
+
+/* All three of those, for a sample of @task. It is quick where there is no filter. */
+static inline bool sample_filter__passes(const struct sample_filter *filter,
+					 const struct stamp *stamp, const struct task *task)
+{
+	return likely(filter->passes_all) || (sample_filter__passes_time(filter, stamp->time) &&
+					      sample_filter__passes_cpu(filter, stamp->cpu) &&
+					      sample_filter__passes_task(filter, task));
+}

@@ -8,12 +8,12 @@ enum {
 	CONVINCING_RECORDS = 8,
 };
 
-void segment__clear(struct segment *segment)
+void segment__clear(struct file_segment *segment)
 {
 	free(segment->totals.by_event);
 	timeline__exit(&segment->timeline);
 	vector__exit(&segment->chunks);
-	*segment = (struct segment){ .part = segment->part, .cut = segment->cut };
+	*segment = (struct file_segment){ .part = segment->part, .cut = segment->cut };
 }
 
 static bool looks_like_records(struct cursor bytes)
@@ -32,7 +32,7 @@ static bool looks_like_records(struct cursor bytes)
 	return true;
 }
 
-bool segment__guess_start(const struct segment *segment, bool swapped, u64 *start)
+bool segment__guess_start(const struct file_segment *segment, bool swapped, u64 *start)
 {
 	AUTO_FREE u8 *window = xmalloc(GUESS_WINDOW);
 	ssize_t size = file__read_at(segment->part->fd, window, GUESS_WINDOW, segment->cut);
@@ -47,23 +47,50 @@ bool segment__guess_start(const struct segment *segment, bool swapped, u64 *star
 }
 
 /* The kernel's own READ records are of single threads, and leave out the first. */
-static void add_final_count(struct session_totals *totals, const struct evlist *evlist,
+static void add_final_count(struct session_totals *totals, const struct evsel *evsel,
 			    const struct record *record)
 {
-	const struct evsel *evsel = stamp__of_record(evlist, record).evsel;
 	struct cursor body = record__body(record);
 
 	if (cursor__u64(&body) == UINT64_MAX && !(evsel->attr.read_format & PERF_FORMAT_GROUP))
 		totals->by_event[evsel->index].final_count += cursor__u64(&body);
 }
 
-static void read_chunk(struct segment *segment, const struct evlist *evlist,
+static void add_record(struct file_segment *segment, struct chunk *chunk,
+		       const struct evlist *evlist, struct record record)
+{
+	struct session_totals *totals = &segment->totals;
+
+	totals->records++;
+	if (record.type < RECORD_TYPE_LIMIT)
+		totals->by_type[record.type]++;
+	if (!record__type_bit(&record))
+		return;
+
+	const struct stamp stamp = stamp__of_record(evlist, &record);
+
+	/* Recorders stamp what existed before they started with 0, or with -1. */
+	u64 time = stamp.time == UINT64_MAX ? 0 : stamp.time;
+
+	chunk->record_types |= record__type_bit(&record);
+	chunk->first_record_time = MIN(chunk->first_record_time, time);
+	totals->last_time = MAX(totals->last_time, time);
+	if (record.type == PERF_RECORD_READ)
+		add_final_count(totals, stamp.evsel, &record);
+	else if (record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE)
+		timeline__see_thread(&segment->timeline, stamp.pid, stamp.tid, time);
+	else
+		segment->damaged += !timeline__add(&segment->timeline, record, time);
+}
+
+static void read_chunk(struct file_segment *segment, const struct evlist *evlist,
 		       struct record_reader *reader)
 {
 	struct session_totals *totals = &segment->totals;
 	u64 start = segment->end, end = start;
 	u64 limit = MIN(start + CHUNK_SIZE, segment->cut + SEGMENT_SIZE);
 	u64 samples = 0, first_time = UINT64_MAX, last_time = 0;
+	struct chunk chunk = { .first_record_time = UINT64_MAX };
 	struct record record;
 	struct stamp stamp;
 
@@ -77,14 +104,9 @@ static void read_chunk(struct segment *segment, const struct evlist *evlist,
 			totals->by_event[stamp.evsel->index].samples++;
 			first_time = MIN(first_time, stamp.time);
 			last_time = MAX(last_time, stamp.time);
-			timeline__sight(&segment->timeline, stamp.pid, stamp.tid, stamp.time);
+			timeline__see_thread(&segment->timeline, stamp.pid, stamp.tid, stamp.time);
 		} else {
-			totals->records++;
-			if (record.type < RECORD_TYPE_LIMIT)
-				totals->by_type[record.type]++;
-			if (record.type == PERF_RECORD_READ)
-				add_final_count(totals, evlist, &record);
-			segment->damaged += !timeline__add(&segment->timeline, evlist, record);
+			add_record(segment, &chunk, evlist, record);
 		}
 	}
 
@@ -93,14 +115,16 @@ static void read_chunk(struct segment *segment, const struct evlist *evlist,
 	totals->by_type[PERF_RECORD_SAMPLE] += samples;
 	totals->first_sample_time = MIN(totals->first_sample_time, first_time);
 	totals->last_sample_time = MAX(totals->last_sample_time, last_time);
-	if (samples)
-		vector__push(&segment->chunks, (struct chunk){
-						       .range = { segment->part->fd, start, end },
-						       .first_time = first_time,
-					       });
+	totals->last_time = MAX(totals->last_time, last_time);
+
+	chunk.range = (struct data_part){ segment->part->fd, start, end };
+	chunk.first_sample_time = first_time;
+	chunk.record_types |= samples ? 1U << PERF_RECORD_SAMPLE : 0;
+	if (chunk.record_types)
+		vector__push(&segment->chunks, chunk);
 }
 
-void segment__read(struct segment *segment, u64 start, const struct evlist *evlist,
+void segment__read(struct file_segment *segment, u64 start, const struct evlist *evlist,
 		   struct record_reader *reader)
 {
 	const struct data_part *part = segment->part;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One thread's share of the first pass.
+ * A *segment* is the part of a recording that one thread reads in the first pass (first_pass.h).
  *
  * Records have no index and no marker, so where one starts is only known from the one before. To
  * read a file on all cores regardless, it is cut blindly, and each segment *guesses* where its
@@ -11,6 +11,7 @@
 #pragma once
 
 #include "session/chunks.h"
+#include "session/session.h"
 #include "session/timeline.h"
 
 /* Fixed, so that nothing depends on the number of threads. */
@@ -18,7 +19,7 @@ enum {
 	SEGMENT_SIZE = 4 << 20
 };
 
-struct segment {
+struct file_segment {
 	const struct data_part *part;
 	u64 cut; /* it has the records that start in the SEGMENT_SIZE bytes from here */
 
@@ -32,10 +33,10 @@ struct segment {
 };
 
 /* Forgets what was read. */
-void segment__clear(struct segment *segment);
+void segment__clear(struct file_segment *segment);
 
 /* Returns false if nothing after the cut looks like a run of records. */
-bool segment__guess_start(const struct segment *segment, bool swapped, u64 *start);
+bool segment__guess_start(const struct file_segment *segment, bool swapped, u64 *start);
 
-void segment__read(struct segment *segment, u64 start, const struct evlist *evlist,
+void segment__read(struct file_segment *segment, u64 start, const struct evlist *evlist,
 		   struct record_reader *reader);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/session.h"
 
+#include "base/parallel.h"
 #include "session/chunks.h"
+#include "session/first_pass.h"
 #include "session/machine.h"
-#include "session/survey.h"
 
 struct error *session__open(const struct session_options *options, struct notes *notes,
 			    struct session **opened)
@@ -23,7 +24,7 @@ struct error *session__open(const struct session_options *options, struct notes 
 	symbols.recording_time = session->data->modified;
 	session->machine = machine__new(&session->data->env, &symbols, notes);
 	session->chunks = xcalloc(1, sizeof(*session->chunks));
-	TRY(session__survey(session));
+	TRY(session__run_first_pass(session));
 
 	*opened = MOVE(session);
 	return NULL;
@@ -41,14 +42,6 @@ void session__close(struct session **opened)
 	free(session->totals.by_event);
 	perf_data__close(session->data);
 	free(session);
-}
-
-void session__tell_of_stacks(struct session *session, const struct stack_ends *ends)
-{
-	if (session->has_told_of_stacks || !memcmp(ends, &(struct stack_ends){ 0 }, sizeof(*ends)))
-		return;
-	session->has_told_of_stacks = true;
-	stack_ends__tell(ends, session->notes);
 }
 
 bool session__has_gap(const struct session *session, u64 from, u64 until)

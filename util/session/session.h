@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One recording, ready to be questioned.
+ * A *session* is one open recording: its events, its totals, and the history of its threads and
+ * their memory.
  *
- * Opening it makes one pass over the records. That counts them, notes where events were lost, cuts
- * the file into chunks for scan.h, and replays mmap, comm and fork into a history of the machine,
- * with which resolver.h places any sample without the samples being sorted. From then on the
- * session does not change, apart from its dsos, so threads share it freely.
+ * Opening it makes one pass over the records (first_pass.h). Afterwards scan.h visits the samples,
+ * and resolver.h tells in which thread and binary any sample lies, without the samples being
+ * sorted. An open session does not change, apart from its dsos, so threads share it freely.
  */
 #pragma once
 
 #include "base/progress.h"
 #include "data/perf_data.h"
-#include "session/stack_ends.h"
 #include "symbol/dso.h"
 
 struct session_options {
@@ -34,6 +33,7 @@ struct session_totals {
 	u64 by_type[RECORD_TYPE_LIMIT];
 	u64 lost; /* events that the kernel dropped, each counted once */
 	u64 first_sample_time, last_sample_time;
+	u64 last_time; /* of any record, which is the best that is known of the recording's end */
 	struct event_totals *by_event; /* by the evsel's index */
 };
 
@@ -48,7 +48,6 @@ struct session {
 	struct progress *progress;
 	unsigned int threads;
 	bool needs_gaps;
-	bool has_told_of_stacks;
 	struct session_totals totals;
 	VECTOR(struct gap) gaps;    /* ascending, and apart from each other */
 	struct machine *machine;    /* see machine.h */
@@ -60,9 +59,6 @@ MUST_CHECK struct error *session__open(const struct session_options *options, st
 void session__close(struct session **opened);
 
 #define AUTO_SESSION GUARD(session__close) struct session
-
-/* As stack_ends__tell(), but only for the first scan that walked any stacks. */
-void session__tell_of_stacks(struct session *session, const struct stack_ends *ends);
 
 /* Whether events may have been lost at any time from @from to @until. */
 bool session__has_gap(const struct session *session, u64 from, u64 until);

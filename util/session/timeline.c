@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/timeline.h"
 
-struct happening {
+struct timeline_event {
 	u64 time;
 	u32 sequence;
 	u16 misc;
 	u16 type; /* of its record */
-	const union details {
+	const union timeline_details {
 		struct mmap_record mmap;
 		struct ksymbol_record ksymbol;
 		struct comm_record comm;
@@ -16,28 +16,28 @@ struct happening {
 
 void timeline__exit(struct timeline *timeline)
 {
-	vector__exit(&timeline->happenings);
+	vector__exit(&timeline->events);
 	interner__exit(&timeline->names);
 	arena__exit(&timeline->arena);
-	thread_set__exit(&timeline->sighted);
+	seen_threads__exit(&timeline->seen);
 }
 
 static void keep(struct timeline *timeline, u64 time, u32 type, u16 misc,
-		 const union details *details)
+		 const union timeline_details *details)
 {
-	vector__push(&timeline->happenings,
-		     (struct happening){
+	vector__push(&timeline->events,
+		     (struct timeline_event){
 			     .time = time,
-			     .sequence = (u32)timeline->happenings.count,
+			     .sequence = (u32)timeline->events.count,
 			     .misc = misc,
 			     .type = (u16)type,
 			     .details = arena__copy(&timeline->arena, details, sizeof(*details)),
 		     });
 }
 
-bool timeline__add(struct timeline *timeline, const struct evlist *evlist, struct record record)
+bool timeline__add(struct timeline *timeline, struct record record, u64 time)
 {
-	union details details;
+	union timeline_details details;
 
 	switch (record.type) {
 	case PERF_RECORD_MMAP:
@@ -63,49 +63,45 @@ bool timeline__add(struct timeline *timeline, const struct evlist *evlist, struc
 	default:
 		return true;
 	}
-
-	u64 time = stamp__of_record(evlist, &record).time;
-
-	/* Recorders stamp what existed before they started with 0, or with -1. */
-	keep(timeline, time == UINT64_MAX ? 0 : time, record.type, record.misc, &details);
+	keep(timeline, time, record.type, record.misc, &details);
 	return true;
 }
 
-void timeline__sight_slowly(struct timeline *timeline, u32 pid, u32 tid, u64 time)
+void timeline__see_thread_slowly(struct timeline *timeline, u32 pid, u32 tid, u64 time)
 {
-	bool *sighted = thread_set__at(&timeline->sighted, (u64)pid << 32 | tid);
+	bool *seen = seen_threads__at(&timeline->seen, (u64)pid << 32 | tid);
 
-	if (!*sighted)
+	if (!*seen)
 		keep(timeline, time ?: UINT64_MAX, PERF_RECORD_SAMPLE, 0,
-		     &(union details){ .task = { .pid = pid, .tid = tid } });
-	*sighted = true;
+		     &(union timeline_details){ .task = { .pid = pid, .tid = tid } });
+	*seen = true;
 }
 
 void timeline__append(struct timeline *timeline, const struct timeline *later)
 {
-	vector__for_each(happening, &later->happenings) {
-		vector__push(&timeline->happenings, *happening);
-		vector__last(&timeline->happenings)->sequence = (u32)timeline->happenings.count - 1;
+	vector__for_each(event, &later->events) {
+		vector__push(&timeline->events, *event);
+		vector__last(&timeline->events)->sequence = (u32)timeline->events.count - 1;
 	}
 }
 
-static int compare_happenings(const void *left, const void *right)
+static int compare_events(const void *left, const void *right)
 {
-	const struct happening *a = left, *b = right;
+	const struct timeline_event *a = left, *b = right;
 
 	return ORDER_BY(COMPARE(a->time, b->time), COMPARE(a->sequence, b->sequence));
 }
 
 void timeline__replay(struct timeline *timeline, struct machine *machine)
 {
-	vector__sort(&timeline->happenings, compare_happenings);
-	vector__for_each(happening, &timeline->happenings) {
-		const union details *details = happening->details;
-		u64 time = happening->time;
+	vector__sort(&timeline->events, compare_events);
+	vector__for_each(event, &timeline->events) {
+		const union timeline_details *details = event->details;
+		u64 time = event->time;
 
-		switch (happening->type) {
+		switch (event->type) {
 		case PERF_RECORD_SAMPLE:
-			machine__sight(machine, time, details->task.pid, details->task.tid);
+			machine__see_thread(machine, time, details->task.pid, details->task.tid);
 			break;
 		case PERF_RECORD_KSYMBOL:
 			machine__ksymbol(machine, time, &details->ksymbol);
@@ -116,11 +112,10 @@ void timeline__replay(struct timeline *timeline, struct machine *machine)
 		case PERF_RECORD_FORK:
 			/* That bit marks a process whose mappings are all about to be listed. */
 			machine__fork(machine, time, &details->task,
-				      !(happening->misc & PERF_RECORD_MISC_FORK_EXEC));
+				      !(event->misc & PERF_RECORD_MISC_FORK_EXEC));
 			break;
 		default:
-			machine__mmap(machine, time,
-				      happening->misc & PERF_RECORD_MISC_CPUMODE_MASK,
+			machine__mmap(machine, time, event->misc & PERF_RECORD_MISC_CPUMODE_MASK,
 				      &details->mmap);
 		}
 	}

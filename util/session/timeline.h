@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Gathers what happened to threads and their memory. A file holds that ring by ring, so it has to
- * be sorted by time before the machine is told. All zeros is an empty timeline.
+ * Collects the records that start threads, name them and map memory. A file holds them one CPU's
+ * buffer after another, so they must be sorted by time before they are replayed into the machine
+ * (see machine.h). All zeros is an empty timeline.
  */
 #pragma once
 
@@ -9,37 +10,36 @@
 #include "data/sample.h"
 #include "session/machine.h"
 
-DEFINE_MAP(thread_set, u64, bool);
+DEFINE_MAP(seen_threads, u64, bool);
 
 enum {
 	TIMELINE_RECENT_THREADS = 256
 };
 
 struct timeline {
-	VECTOR(struct happening) happenings;
+	VECTOR(struct timeline_event) events;
 	struct interner names;
 	struct arena arena;
-	struct thread_set sighted;
-	u64 recently_sighted[TIMELINE_RECENT_THREADS];
+	struct seen_threads seen;
+	u64 recently_seen[TIMELINE_RECENT_THREADS];
 };
 
 void timeline__exit(struct timeline *timeline);
 
 /* Keeps an mmap, ksymbol, comm or fork record, and ignores any other. False if it is damaged. */
-MUST_CHECK bool timeline__add(struct timeline *timeline, const struct evlist *evlist,
-			      struct record record);
+MUST_CHECK bool timeline__add(struct timeline *timeline, struct record record, u64 time);
 
-void timeline__sight_slowly(struct timeline *timeline, u32 pid, u32 tid, u64 time);
+void timeline__see_thread_slowly(struct timeline *timeline, u32 pid, u32 tid, u64 time);
 
 /* Notes that a sample's thread exists, in case no record says so. */
-static inline void timeline__sight(struct timeline *timeline, u32 pid, u32 tid, u64 time)
+static inline void timeline__see_thread(struct timeline *timeline, u32 pid, u32 tid, u64 time)
 {
 	u64 thread = (u64)pid << 32 | tid;
-	u64 *recent = &timeline->recently_sighted[tid % TIMELINE_RECENT_THREADS];
+	u64 *recent = &timeline->recently_seen[tid % TIMELINE_RECENT_THREADS];
 
 	if (unlikely(*recent != thread)) {
 		*recent = thread;
-		timeline__sight_slowly(timeline, pid, tid, time);
+		timeline__see_thread_slowly(timeline, pid, tid, time);
 	}
 }
 

@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "symbol/build_cache.h"
-#include "symbol/debug_file.h"
-#include "symbol/debug_info.h"
-#include "symbol/elf_symbols.h"
-#include "symbol/unpack.h"
+#include "symbol/dwarf/debug_info.h"
+#include "symbol/elf/build_cache.h"
+#include "symbol/elf/debug_file.h"
+#include "symbol/elf/symbols.h"
+#include "symbol/elf/unpack.h"
 
 /* Opens the build that was loaded. Without a build id, only the very same file is known to be it.
  */
@@ -68,31 +68,6 @@ static bool open_debug(struct binary *binary, const struct elf_file *file)
 	return elf_file__open_debug(file, binary->root, binary->path, &binary->debug);
 }
 
-static void add_sections(segment_list *segments, const struct elf_file *file)
-{
-	GElf_Shdr header;
-
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
-		    header.sh_type == SHT_PROGBITS)
-			vector__push(segments, (struct segment){ header.sh_offset, header.sh_addr,
-								 header.sh_size, header.sh_size,
-								 header.sh_flags & SHF_EXECINSTR });
-}
-
-void segment_list__load(segment_list *segments, const struct elf_file *file)
-{
-	GElf_Phdr header;
-
-	if (file->header.e_type == ET_REL)
-		add_sections(segments, file);
-	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++)
-		if (header.p_type == PT_LOAD)
-			vector__push(segments, (struct segment){ header.p_offset, header.p_vaddr,
-								 header.p_filesz, header.p_memsz,
-								 header.p_flags & PF_X });
-}
-
 static void add_mini_debug(struct binary *binary)
 {
 	AUTO_ELF_FILE mini = { 0 };
@@ -124,6 +99,7 @@ struct error *binary__load(struct binary *binary, const char *root, const char *
 	TRY(open_same_build(binary, &binary->file));
 	binary->build_id = binary->file.build_id;
 	binary->status = binary->file.status;
+	binary->machine = binary->file.header.e_machine;
 	segment_list__load(&binary->segments, &binary->file);
 	load_symbols(binary);
 	elf_file__close(&binary->debug);
@@ -140,22 +116,23 @@ void binary__exit(struct binary *binary)
 	symbol_table__exit(&binary->symbols);
 	vector__exit(&binary->segments);
 	got_slots__exit(&binary->slots);
+	vector__exit(&binary->starts);
 	interner__exit(&binary->names);
 	error__free(binary->mini_debug_problem);
 }
 
-u64 segment_list__address(const segment_list *segments, u64 offset)
+bool binary__function_around(struct binary *binary, u64 address, struct symbol *function)
 {
-	const struct segment *last = NULL;
+	const struct symbol *named = symbol_table__at(&binary->symbols, SYMBOL_FUNCTION, address);
 
-	vector__for_each(segment, segments) {
-		if (offset - segment->offset < segment->size)
-			return offset - segment->offset + segment->address;
-		if (segment->offset <= offset)
-			last = segment;
+	if (named) {
+		*function = *named;
+		return true;
 	}
-	/* The start of .bss shares a page of the file with the data before it. */
-	return last ? offset - last->offset + last->address : offset;
+	if (!binary->has_starts && binary->segments.count)
+		function_starts__load(&binary->starts, file_if_any(binary));
+	binary->has_starts = true;
+	return function_starts__find(&binary->starts, address, function);
 }
 
 const struct got_slot *binary__slot(struct binary *binary, u64 address)

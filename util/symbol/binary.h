@@ -8,26 +8,17 @@
  */
 #pragma once
 
-#include "symbol/debug_info.h"
-#include "symbol/imports.h"
-
-struct segment {
-	u64 offset, address, size;
-	u64 memory_size; /* with .bss */
-	bool is_code;
-};
-
-typedef VECTOR(struct segment) segment_list;
-
-void segment_list__load(segment_list *segments, const struct elf_file *file);
-
-/* An offset that lies in no segment stays as it is. */
-u64 segment_list__address(const segment_list *segments, u64 offset);
+#include "symbol/dwarf/debug_info.h"
+#include "symbol/elf/function_starts.h"
+#include "symbol/elf/imports.h"
+#include "symbol/elf/segments.h"
+#include "symbol/machine_code.h"
 
 /* All zeros is a binary that could not be loaded, and knows nothing. */
 struct binary {
 	const char *root, *path;
 	struct build_id build_id;
+	u16 machine; /* EM_X86_64 and so on */
 	segment_list segments;
 	struct symbol_table symbols;
 	struct stat status; /* of the file, when it was loaded */
@@ -35,7 +26,8 @@ struct binary {
 	struct elf_file replacement; /* of `file`, if that was overwritten while it was open */
 	struct debug_info *info;
 	struct got_slots slots;
-	bool has_slots;
+	function_starts starts;
+	bool has_slots, has_starts;
 	bool has_functions;    /* of its own, with names; stubs do not count */
 	struct interner names; /* of frames */
 	struct error *mini_debug_problem;
@@ -53,5 +45,9 @@ struct debug_info *binary__debug_info(struct binary *binary);
 /* What the loader puts at @address; NULL if nothing. */
 const struct got_slot *binary__slot(struct binary *binary, u64 address);
 
+/* Finds the bounds of the function around @address, even if it has no symbol. */
+bool binary__function_around(struct binary *binary, u64 address, struct symbol *function);
+
+/* Reads the code of @symbol, replacing what @code held. */
 MUST_CHECK struct error *binary__read_code(struct binary *binary, const struct symbol *symbol,
 					   struct machine_code *code);

@@ -6,12 +6,12 @@
 #include "base/file.h"
 #include "base/str.h"
 #include "symbol/binary.h"
-#include "symbol/cfi.h"
-#include "symbol/debug_file.h"
 #include "symbol/demangle.h"
+#include "symbol/dwarf/cfi.h"
+#include "symbol/elf/debug_file.h"
+#include "symbol/elf/relocatable.h"
 #include "symbol/jit_map.h"
 #include "symbol/kernel_image.h"
-#include "symbol/relocatable.h"
 #include "symbol/symbol_source.h"
 
 enum {

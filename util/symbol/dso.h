@@ -17,8 +17,10 @@
 #include "base/build_id.h"
 #include "base/error.h"
 #include "base/notes.h"
-#include "base/strbuf.h"
 #include "refcnt.h"
+#include "symbol/dwarf/source_line.h"
+#include "symbol/elf/symbol_table.h"
+#include "symbol/machine_code.h"
 
 struct symbol_options {
 	const char *symfs;    /* a folder that stands for the recorded machine's root */
@@ -63,18 +65,6 @@ struct dso {
 	struct dso_contents *contents; /* private */
 };
 
-struct symbol {
-	u64 start, end; /* addresses */
-	const char *raw_name;
-	const char *name; /* private: see dso__symbol_name() */
-	u8 kind, binding; /* private too: see symbol_table.h */
-};
-
-struct source_line {
-	const char *file; /* lasts as long as the dso; NULL if unknown */
-	u32 line;
-};
-
 /* Copies the identity's strings. */
 struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *source);
 struct dso *dso__get(struct dso *dso);
@@ -113,21 +103,6 @@ struct cfi *dso__cfi(const struct dso *dso);
 
 /* Whether all that is known of the dso comes from kallsyms, which has names but no code. */
 bool dso__uses_kallsyms(const struct dso *dso);
-
-/* The machine code of one function. */
-struct machine_code {
-	struct strbuf bytes;
-	u64 address;
-	u16 machine; /* EM_X86_64 and so on */
-	bool is_64_bit, is_big_endian;
-};
-
-static inline void machine_code__exit(struct machine_code *code)
-{
-	strbuf__exit(&code->bytes);
-}
-
-#define AUTO_MACHINE_CODE GUARD(machine_code__exit) struct machine_code
 
 /* Reads the code of @symbol, replacing what @code held. */
 MUST_CHECK struct error *dso__read_code(struct dso *dso, const struct symbol *symbol,

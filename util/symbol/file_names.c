@@ -38,7 +38,7 @@ static const struct interned *intern_suffix(struct file_names *names, const char
 	const struct interned *suffix = interner__add(&names->suffixes, text, strlen(text));
 
 	if (suffix->id == names->by_suffix.count)
-		vector__push(&names->by_suffix, (struct path_suffix){ 0 });
+		vector__push(&names->by_suffix, (struct file_suffix){ 0 });
 	return suffix;
 }
 

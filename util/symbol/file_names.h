@@ -18,7 +18,7 @@ struct file_names {
 	struct interner spellings;
 	struct normal_by_spelling normal_paths;
 	struct interner suffixes; /* every path without its first 0, 1, 2... folders */
-	VECTOR(struct path_suffix {
+	VECTOR(struct file_suffix {
 		u32 files; /* that end so */
 		bool is_whole_path;
 	}) by_suffix;

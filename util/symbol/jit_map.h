@@ -2,7 +2,7 @@
 /* The names that a JIT compiler gives its code, in lines of "START SIZE NAME". */
 #pragma once
 
-#include "symbol/symbol_table.h"
+#include "symbol/elf/symbol_table.h"
 
 /*
  * Fills and seals @table. Where entries overlap, the later one wins. Anyone can plant a file in

@@ -2,7 +2,7 @@
 /* The symbols of a kernel and its modules, from the text of /proc/kallsyms. */
 #pragma once
 
-#include "symbol/symbol_table.h"
+#include "symbol/elf/symbol_table.h"
 
 struct kallsyms_module {
 	const char *name; /* "[ext4]" */

@@ -2,8 +2,8 @@
 #include "symbol/kernel_image.h"
 
 #include "base/file.h"
-#include "symbol/debug_file.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/debug_file.h"
+#include "symbol/elf/file.h"
 
 /* Returns @path if that file is of the build and has symbols, and otherwise frees it. */
 static char *accepted(const struct symbol_source *source, char *path, const struct build_id *id)

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/str.h"
 #include "symbol/binary.h"
-#include "symbol/build_cache.h"
+#include "symbol/elf/build_cache.h"
 
 /* The hash is part of the cache's format, so it is one that never changes. */
 static char *item_of(const char *source)

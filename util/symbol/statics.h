@@ -9,7 +9,7 @@
 
 #include "base/map.h"
 #include "symbol/binary.h"
-#include "symbol/data_path.h"
+#include "symbol/dwarf/data_path.h"
 
 DEFINE_MAP(variables_by_address, u64, Dwarf_Die);
 

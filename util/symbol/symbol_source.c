@@ -3,7 +3,7 @@
 
 #include <sys/utsname.h>
 
-#include "symbol/build_cache.h"
+#include "symbol/elf/build_cache.h"
 #include "symbol/running_kernel.h"
 
 #define KALLSYMS_REMEDY "give --kallsyms a copy of the recorded machine's /proc/kallsyms"

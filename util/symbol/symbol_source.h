@@ -2,6 +2,7 @@
 /* The inside of a symbol source, for dso.c: the options, and the kernel's symbols, loaded once. */
 #pragma once
 
+#include "symbol/dso.h"
 #include "symbol/kallsyms.h"
 
 /* One kallsyms file. If it has no symbols, `problem` says why. */

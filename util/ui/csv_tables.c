@@ -40,23 +40,6 @@ static void flattener__exit(struct flattener *flattener)
 	interner__exit(&flattener->keys);
 }
 
-/* The column by which people know a row. */
-static const struct column *naming_column(const struct section *section)
-{
-	static const char *const names[] = { "name",	"symbol", "function",
-					     "address", "line",	  "offset" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (section__column(section, names[i]))
-			return section__column(section, names[i]);
-	}
-	for (size_t i = 0; i < section->column_count; i++) {
-		if (section->columns[i].type == CELL_TEXT)
-			return &section->columns[i];
-	}
-	return section->columns;
-}
-
 static void put_names(const struct section *section, const struct parent *parent, FILE *out)
 {
 	section__render_csv_fields(section, NULL, out);
@@ -70,7 +53,8 @@ static void put_row(const struct parent *self, const struct parent *parent, FILE
 	if (self->section->open)
 		fprintf(out, ",%" PRIu64, self->id);
 	if (parent) {
-		struct cell name = column__cell(naming_column(parent->section), parent->row, 0);
+		struct cell name =
+			column__cell(section__naming_column(parent->section), parent->row, 0);
 
 		fprintf(out, ",%s,%" PRIu64 ",", parent->path->bytes, parent->id);
 		cell__render_csv(&name, out);

@@ -32,3 +32,16 @@ const struct column *section__column(const struct section *section, const char *
 	}
 	return NULL;
 }
+
+const struct column *section__naming_column(const struct section *section)
+{
+	const struct column *key = NULL;
+
+	for (size_t i = 0; i < section->column_count; i++) {
+		if (section->columns[i].role == ROLE_NAME)
+			return &section->columns[i];
+		if (section->columns[i].role == ROLE_KEY && !key)
+			key = &section->columns[i];
+	}
+	return key ?: section->columns;
+}

@@ -28,10 +28,19 @@ enum cell_type {
 	CELL_PERCENTS,	  /* const double *, likewise */
 };
 
+/* What a column is for. Rows are told apart by their keys, and compared by their measures. */
+enum column_role {
+	ROLE_MEASURE, /* an amount, such as a time or a count */
+	ROLE_KEY,
+	ROLE_NAME,  /* the key by which people know the row */
+	ROLE_LABEL, /* anything else that describes the row */
+};
+
 struct column {
 	const char *name;    /* the JSON key, and what options call the column */
 	const char *heading; /* NULL: only JSON and CSV have the column */
 	enum cell_type type;
+	enum column_role role;
 	size_t offset; /* of the cell in a row */
 	int width;     /* in text, at least this; negative to align left */
 	const char *help;
@@ -131,6 +140,9 @@ void view__add(struct view *view, const struct section *section);
 /* Each is NULL if there is none of that name. */
 const struct section *view__section(const struct view *view, const char *name);
 const struct column *section__column(const struct section *section, const char *name);
+
+/* Returns the first column with ROLE_NAME, or else the first key, or else the first column. */
+const struct column *section__naming_column(const struct section *section);
 
 static inline const void *section__row(const struct section *section, size_t index)
 {

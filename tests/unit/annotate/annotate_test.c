@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/annotate.h"
 
-#include "annotate/names.h"
+#include "names/outline.h"
 #include "tests/unit/support/unit.h"
 
 TEST(a_name_is_found_by_its_last_part)
@@ -32,16 +32,18 @@ TEST(one_function_is_viewed_by_an_address_in_it)
 	AUTO_FREE char *input = xasprintf("%s/group.data", data);
 	AUTO_FREE char *symfs = xasprintf("%s/symfs", data);
 	GUARD(notes__exit) struct notes notes = NOTES_INIT;
-	AUTO_SESSION *session = NULL;
+	AUTO_ANALYSIS_INPUT opened = { 0 };
 	AUTO_ANNOTATOR annotator = { 0 };
 	AUTO_VIEW view = { 0 };
 
-	assert_succeeds(session__open(
-		&(struct session_options){ .input = input, .force = true, .symbols.symfs = symfs },
-		&notes, &session));
-	annotator__init(&annotator, session, &(struct annotate_options){ .sources.symfs = symfs });
+	assert_succeeds(analysis_input__open(
+		&opened,
+		&(struct input_options){
+			.session = { input, .force = true, .symbols.symfs = symfs } },
+		&notes));
+	annotator__init(&annotator, &opened, &(struct annotate_options){ .sources.symfs = symfs });
 
-	struct dso *dso = dso_named(session, "hotspots");
+	struct dso *dso = dso_named(opened.session, "hotspots");
 
 	assert_succeeds(annotator__view_function(&annotator, dso, 0x1230, &view));
 

@@ -14,7 +14,8 @@
 struct fixture {
 	struct recording *recording;
 	struct notes notes;
-	struct session *session;
+	struct analysis_input input;
+	struct evidence evidence;
 	struct c2c c2c;
 	struct view view, detail;
 };
@@ -37,18 +38,20 @@ static void fixture__exit(struct fixture *fixture)
 	view__exit(&fixture->detail);
 	view__exit(&fixture->view);
 	c2c__exit(&fixture->c2c);
-	session__close(&fixture->session);
+	evidence__exit(&fixture->evidence);
+	analysis_input__close(&fixture->input);
 	notes__exit(&fixture->notes);
 	recording__delete(&fixture->recording);
 }
 
 static const struct c2c *analyse(struct fixture *fixture)
 {
-	struct session_options options = { .input = recording__write(fixture->recording) };
+	struct input_options options = { .session.input = recording__write(fixture->recording) };
 
-	assert_succeeds(session__open(&options, &fixture->notes, &fixture->session));
-	assert_succeeds(c2c__analyse(&fixture->c2c, fixture->session, C2C_SCOPE_LINES));
-	c2c__view(&fixture->c2c, C2C_SCOPE_LINES, &fixture->view);
+	fixture->evidence.input = &fixture->input;
+	assert_succeeds(analysis_input__open(&fixture->input, &options, &fixture->notes));
+	assert_succeeds(c2c__analyse(&fixture->c2c, &fixture->evidence));
+	c2c__view(&fixture->c2c, &fixture->view);
 	return &fixture->c2c;
 }
 
@@ -224,10 +227,10 @@ TEST(uses_keep_the_line_size_when_the_tables_double_it)
 	add_hitm(test, .pid = 1, .addr = 0x1008);
 	add_hitm(test, .pid = 1, .addr = 0x1048);
 
-	const struct uses_entry *uses = analyse(&test)->uses.entries.items;
+	const struct uses_entry *uses = analyse(&test)->evidence->uses.entries.items;
 
 	assert_line(&test.c2c, 0, 0x1000, 2);
-	assert_int_equal(map__count(&test.c2c.uses), 2);
+	assert_int_equal(map__count(&test.evidence.uses), 2);
 	assert_int_not_equal(uses[0].key.line, uses[1].key.line);
 	assert_int_equal(uses[1].key.offset, 8);
 	assert_int_equal(uses[1].value.stalls, 1);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What c2c concludes from synthetic samples that show no sharing. */
-#include "c2c/c2c.h"
-#include "c2c/findings.h"
+#include "c2c/analysis.h"
 #include "tests/unit/support/opened.h"
 
 #define L1_LOAD (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, L1))
@@ -19,16 +18,31 @@ static void assert_doubt(const char *cpuid, u64 source, u64 address, u32 samples
 		recording__sample(recording, .pid = 7, .time = 1 + i, .addr = address,
 				  .data_source = source);
 
-	OPEN_SESSION(session, recording, 1);
-	AUTO_C2C c2c = { 0 };
-	struct evidence evidence = { .session = session, .line_size = 64 };
-	GUARD(findings__exit) struct findings findings;
+	OPEN_INPUT(input, recording, 1, NULL);
+	AUTO_C2C_ANALYSIS analysis = { 0 };
 
-	assert_succeeds(c2c__analyse(&c2c, session, C2C_SCOPE_LINES));
-	evidence__count_hardware(&evidence, &c2c.totals);
-	findings__init(&findings, &evidence);
-	assert_string_equal(findings__doubt(&findings) ?: "", expected);
-	assert_true(coverage__percent(&evidence.coverage) == coverage);
+	assert_succeeds(c2c_analysis__run(&analysis, input, &(struct c2c_options){ 0 }));
+	assert_string_equal(findings__doubt(&analysis.findings) ?: "", expected);
+	assert_true(coverage__percent(&analysis.evidence.coverage) == coverage);
+}
+
+TEST(lost_samples_were_not_examined)
+{
+	AUTO_RECORDING *recording = recording__new();
+
+	recording__event(recording, .attr.sample_type =
+					    USUAL_FIELDS | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC);
+	for (u32 i = 0; i < 1000; i++)
+		recording__sample(recording, .pid = 7, .time = 1 + i, .addr = 0x1000,
+				  .data_source = L1_LOAD);
+	recording__lost(recording, .time = 2000, .count = 3000);
+
+	OPEN_INPUT(input, recording, 1, NULL);
+	AUTO_C2C_ANALYSIS analysis = { 0 };
+
+	assert_succeeds(c2c_analysis__run(&analysis, input, &(struct c2c_options){ 0 }));
+	assert_non_null(findings__doubt(&analysis.findings));
+	assert_true(coverage__percent(&analysis.evidence.coverage) == 25);
 }
 
 TEST(only_samples_that_could_show_sharing_give_the_all_clear)
@@ -46,6 +60,7 @@ TEST(only_samples_that_could_show_sharing_give_the_all_clear)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(lost_samples_were_not_examined),
 		cmocka_unit_test(only_samples_that_could_show_sharing_give_the_all_clear),
 	};
 

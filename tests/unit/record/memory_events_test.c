@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/memory_events.h"
+#include "record/sources/memory.h"
 
 #include "session/session.h"
 #include "tests/unit/support/fake_kernel.h"

@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "record/memory_events.h"
-#include "record/rig.h"
+#include "record/open_events.h"
+#include "record/sources/memory.h"
 #include "tests/unit/support/fake_kernel.h"
 
 enum {
@@ -61,7 +61,8 @@ KERNEL_TEST(an_old_kernel_costs_no_precision)
 	for (unsigned int version = 504; version <= 612; version += 12) {
 		mock = (struct mock_kernel){ version, .most_precise = 2 };
 		assert_succeeds(event_list__parse(&kernel->events, &kernel->sources, "cycles:P"));
-		assert_succeeds(rig__probe(&(struct record_settings){ COMMAND }, &kernel->events));
+		assert_succeeds(
+			open_events__probe(&(struct record_settings){ COMMAND }, &kernel->events));
 
 		const struct perf_event_attr *attr = &kernel->events.items[0].attr;
 
@@ -72,7 +73,8 @@ KERNEL_TEST(an_old_kernel_costs_no_precision)
 	}
 }
 
-/* Returns the first event that `c2c record` would open, with the attributes that were accepted. */
+/* Returns the first event that `c2c record` would opened, with the attributes that were accepted.
+ */
 static const struct event *choose(struct fake_kernel *kernel, const char *cpuid,
 				  struct record_settings settings)
 {
@@ -83,7 +85,7 @@ static const struct event *choose(struct fake_kernel *kernel, const char *cpuid,
 
 	event_list__truncate(&kernel->events, 0);
 	assert_succeeds(memory_events__choose(&kernel->events, &request, &notes));
-	assert_succeeds(rig__probe(&settings, &kernel->events));
+	assert_succeeds(open_events__probe(&settings, &kernel->events));
 	return kernel->events.items;
 }
 

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "record/procfs.h"
 #include "session/resolver.h"
-#include "symbol/elf_file.h"
+#include "symbol/elf/file.h"
 #include "symbol/running_kernel.h"
 #include "tests/unit/support/opened.h"
 

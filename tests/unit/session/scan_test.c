@@ -10,11 +10,7 @@ struct sums {
 	u64 samples[2], periods[2];
 };
 
-static void start_nothing(void *context UNUSED, void *worker UNUSED)
-{
-}
-
-static void add_sample(void *worker, const struct sample *sample)
+static void add_sample(void *worker, const struct sample *sample, struct scan_thread *thread UNUSED)
 {
 	struct sums *sums = worker;
 
@@ -32,12 +28,18 @@ static void merge_sums(void *context, void *worker)
 	}
 }
 
+static struct scan_consumer summing(struct sums *sums)
+{
+	return (struct scan_consumer){ sums, sizeof(*sums), .visit_sample = add_sample,
+				       .finish_worker = merge_sums };
+}
+
 static struct sums sum_up(struct session *session)
 {
 	struct sums sums = { 0 };
-	struct scan_workers workers = { &sums, sizeof(sums), start_nothing, merge_sums };
+	const struct scan_consumer consumer = summing(&sums);
 
-	assert_succeeds(session__scan(session, &workers, add_sample));
+	assert_succeeds(session__scan(session, &consumer));
 	return sums;
 }
 
@@ -48,9 +50,9 @@ struct order {
 	bool is_wrong;
 };
 
-static void keep_place(void *worker UNUSED, const struct sample *sample, struct digest *digest)
+static void keep_place(void *worker UNUSED, const struct sample *sample, struct scan_thread *thread)
 {
-	*(u64 *)digest__add(digest, sample->stamp.time, sizeof(u64)) = sample->ip;
+	*(u64 *)scan_thread__queue(thread, sample->stamp.time, sizeof(u64)) = sample->ip;
 }
 
 static struct error *check_order(void *context, u64 time, const void *item, size_t size)
@@ -67,10 +69,8 @@ static struct error *check_order(void *context, u64 time, const void *item, size
 
 static struct error *scan_in_order(struct session *session, struct order *order)
 {
-	struct scan_workers workers = { order, 0, start_nothing, start_nothing };
-
-	return session__scan_in_order(session, &workers,
-				      &(struct scan_stages){ keep_place, check_order });
+	return session__scan(session, &(struct scan_consumer){ order, .visit_sample = keep_place,
+							       .consume = check_order });
 }
 
 enum {
@@ -111,6 +111,50 @@ TEST(every_sample_comes_once_and_in_order_on_any_number_of_threads)
 		assert_int_equal(order.count, MANY_SAMPLES);
 		assert_outcome(scan_in_order(session, &cut_short), "enough");
 		assert_int_equal(cut_short.count, 5000);
+	}
+}
+
+static bool is_first_event(void *context UNUSED, const struct evsel *evsel)
+{
+	return evsel->index == 0;
+}
+
+static bool is_second_event(void *context UNUSED, const struct evsel *evsel)
+{
+	return evsel->index == 1;
+}
+
+TEST(consumers_share_one_pass_and_one_order_and_get_only_their_events)
+{
+	AUTO_RECORDING *recording = recording__new();
+
+	recording__event(recording, .name = "cycles");
+	recording__event(recording, .name = "faults");
+	for (u64 place = 1; place <= 30000; place++)
+		recording__sample(recording, .event = place % 3 == 0, .pid = 1,
+				  .time = place % 10000 + 1, .ip = place);
+
+	for (size_t i = 0; i < ARRAY_SIZE(thread_counts); i++) {
+		OPEN_SESSION(session, recording, thread_counts[i]);
+		AUTO_SCAN scan = { .session = session };
+		struct sums sums = { 0 };
+		struct order order = { 0 };
+		struct scan_consumer consumer = summing(&sums);
+
+		consumer.wants_event = is_second_event;
+		scan__add(&scan, &consumer);
+		consumer = (struct scan_consumer){ &order, .wants_event = is_first_event,
+						   .visit_sample = keep_place,
+						   .consume = check_order };
+		scan__add(&scan, &consumer);
+		consumer.wants_event = is_second_event;
+		scan__add(&scan, &consumer);
+		assert_succeeds(scan__run(&scan));
+
+		assert_int_equal(sums.samples[0], 0);
+		assert_int_equal(sums.samples[1], 10000);
+		assert_int_equal(order.count, 30000);
+		assert_false(order.is_wrong);
 	}
 }
 
@@ -208,6 +252,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_sample_comes_once_and_in_order_on_any_number_of_threads),
+		cmocka_unit_test(consumers_share_one_pass_and_one_order_and_get_only_their_events),
 		cmocka_unit_test(a_payload_that_looks_like_records_does_not_fool_the_first_pass),
 		cmocka_unit_test(a_leaders_counters_become_periods_across_chunks),
 		cmocka_unit_test(a_gap_runs_from_its_cpus_last_record_and_losses_count_once),

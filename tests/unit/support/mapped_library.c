@@ -29,7 +29,7 @@ static void map_code(struct mapped_library *library)
 	}
 	binary__exit(&binary);
 	machine__mmap(library->machine, 1, PERF_RECORD_MISC_USER, &mmap);
-	machine__sight(library->machine, 2, 1, 1);
+	machine__see_thread(library->machine, 2, 1, 1);
 	machine__seal(library->machine);
 	library->space = machine__task_at(library->machine, 1, 2)->space;
 	library->code = address_space__search(library->space, mmap.start, 2).mapping;

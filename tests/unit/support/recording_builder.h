@@ -116,6 +116,18 @@ struct built_task {
 	u64 time;
 };
 
+enum built_switch_kind {
+	SWITCH_IN = 0,
+	SWITCH_TO_SLEEP = PERF_RECORD_MISC_SWITCH_OUT,
+	SWITCH_PREEMPTED = PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT,
+};
+
+struct built_switch {
+	enum built_switch_kind kind;
+	u32 pid, tid, cpu;
+	u64 time;
+};
+
 struct built_lost {
 	u32 event, cpu;
 	u64 time, count;
@@ -154,6 +166,7 @@ void recording__add_sample(struct recording *recording, const struct built_sampl
 void recording__add_mmap(struct recording *recording, const struct built_mmap *mmap);
 void recording__add_comm(struct recording *recording, const struct built_comm *comm);
 void recording__add_task(struct recording *recording, u32 type, const struct built_task *task);
+void recording__add_switch(struct recording *recording, const struct built_switch *change);
 void recording__add_lost(struct recording *recording, const struct built_lost *lost);
 
 /* A record of any type, with no stamp. */
@@ -184,6 +197,7 @@ const char *recording__write(struct recording *recording);
 	recording__add_task(to, PERF_RECORD_FORK, &(struct built_task){ __VA_ARGS__ })
 #define recording__exit(to, ...) \
 	recording__add_task(to, PERF_RECORD_EXIT, &(struct built_task){ __VA_ARGS__ })
+#define recording__switch(to, ...) recording__add_switch(to, &(struct built_switch){ __VA_ARGS__ })
 #define recording__lost(to, ...) recording__add_lost(to, &(struct built_lost){ __VA_ARGS__ })
 #define recording__node(to, ...) recording__add_node(to, &(struct built_node){ __VA_ARGS__ })
 #define recording__build_id(to, ...) \

@@ -221,6 +221,13 @@ void recording__add_task(struct recording *recording, u32 type, const struct bui
 	end_with_stamp(recording, start, STAMP_OF(task));
 }
 
+void recording__add_switch(struct recording *recording, const struct built_switch *change)
+{
+	size_t start = sink__begin(&recording->records, PERF_RECORD_SWITCH, (u16)change->kind);
+
+	end_with_stamp(recording, start, STAMP_OF(change));
+}
+
 void recording__add_lost(struct recording *recording, const struct built_lost *lost)
 {
 	struct sink *out = &recording->records;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "symbol/cfi_frame.h"
+#include "symbol/dwarf/cfi_frame.h"
 
 #include <dwarf.h>
 

@@ -25,13 +25,13 @@ enum {
 #define AT(member) offsetof(struct row, member)
 
 static const struct column columns[] = {
-	[NAME] = { "name", "Name", CELL_TEXT, AT(name), 6, NULL },
-	[COUNT] = { "count", "n", CELL_COUNT, AT(count), 3, NULL },
-	[WAIT] = { "wait_ns", "wait", CELL_NANOSECONDS, AT(wait), 0, NULL },
-	[SHARE] = { "share", "share", CELL_PERCENT, AT(share), -1, NULL },
-	[ADDRESS] = { "address", NULL, CELL_ADDRESS, AT(address), 0, NULL },
-	[SAMPLES] = { "samples", "Samples", CELL_COUNTS, AT(samples), 0, NULL },
-	[PERCENTS] = { "percents", NULL, CELL_PERCENTS, AT(percents), 0, NULL },
+	[NAME] = { "name", "Name", CELL_TEXT, ROLE_NAME, AT(name), 6, NULL },
+	[COUNT] = { "count", "n", CELL_COUNT, ROLE_MEASURE, AT(count), 3, NULL },
+	[WAIT] = { "wait_ns", "wait", CELL_NANOSECONDS, ROLE_MEASURE, AT(wait), 0, NULL },
+	[SHARE] = { "share", "share", CELL_PERCENT, ROLE_MEASURE, AT(share), -1, NULL },
+	[ADDRESS] = { "address", NULL, CELL_ADDRESS, ROLE_LABEL, AT(address), 0, NULL },
+	[SAMPLES] = { "samples", "Samples", CELL_COUNTS, ROLE_MEASURE, AT(samples), 0, NULL },
+	[PERCENTS] = { "percents", NULL, CELL_PERCENTS, ROLE_MEASURE, AT(percents), 0, NULL },
 };
 
 static const char *const events[] = { "clock", "faults" };

@@ -163,13 +163,11 @@ size_t *block__order(const struct block *block)
 
 void block__add_label(const struct block *block, size_t row, struct strbuf *out)
 {
-	static const char *const telling[] = { "symbol", "sym",	   "function", "object",  "name",
-					       "member", "caller", "site",     "address", "comm" };
-	struct cell cell = { .absent = true };
+	const struct section *section = block->section;
+	struct cell cell =
+		column__cell(section__naming_column(section), section__row(section, row), 0);
 	AUTO_STRBUF text = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(telling) && cell.absent; i++)
-		cell = section__cell(block->section, telling[i], row);
 	if (cell.absent && block->field_count)
 		cell = block__cell(block, &block->fields[block->field_count - 1], row);
 	strbuf__puts(out, cell__show(cell, &text));

@@ -243,13 +243,13 @@ static const struct binding {
 };
 
 static const struct column binding_columns[] = {
-	{ "keys", "Key", CELL_TEXT, offsetof(struct binding, names), -1, "what to press" },
-	{ "help", "Action", CELL_TEXT, offsetof(struct binding, help), -1, "what it does" },
+	{ "keys", "Key", CELL_TEXT, ROLE_LABEL, offsetof(struct binding, names), -1, "what to press" },
+	{ "help", "Action", CELL_TEXT, ROLE_LABEL, offsetof(struct binding, help), -1, "what it does" },
 };
 
 static const struct column legend_columns[] = {
-	{ "heading", "Column", CELL_TEXT, offsetof(struct column, heading), -1, "its heading" },
-	{ "help", "Meaning", CELL_TEXT, offsetof(struct column, help), -1, "what it holds" },
+	{ "heading", "Column", CELL_TEXT, ROLE_LABEL, offsetof(struct column, heading), -1, "its heading" },
+	{ "help", "Meaning", CELL_TEXT, ROLE_LABEL, offsetof(struct column, help), -1, "what it holds" },
 };
 /* clang-format on */
 

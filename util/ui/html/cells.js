@@ -62,12 +62,10 @@ function labelOf(name) {
 	return name.charAt(0).toUpperCase() + name.slice(1).replace(/_ns$/, "").replace(/_/g, " ");
 }
 
-// Counts that name something have no separators.
-const IDENTIFIERS = new Set(["pid", "tid", "line", "cpu"]);
-
 function cellElement(tag, column, row) {
 	const value = row.cells[column.index];
-	const type = IDENTIFIERS.has(column.name) ? "text" : column.type;
+	// A number that names something, such as a thread or a line, has no separators.
+	const type = column.type === "count" && !column.measure ? "text" : column.type;
 	const cell = element(tag, column.type, readable(type, value));
 
 	cell.classList.toggle("nil", !value);

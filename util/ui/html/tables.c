@@ -86,12 +86,14 @@ static size_t pack_layout(struct packer *packer, const struct section *section)
 						     ? section->series[j]
 						     : NULL;
 
-			json_array_append_new(layout, json_pack("{so so so so ss}", "name",
-								html__text(column->name), "heading",
-								html__text(column->heading), "help",
-								html__text(column->help), "series",
-								html__masked(packer->mask, series),
-								"type", type_names[column->type]));
+			json_array_append_new(layout,
+					      json_pack("{so so so so ss sb}", "name",
+							html__text(column->name), "heading",
+							html__text(column->heading), "help",
+							html__text(column->help), "series",
+							html__masked(packer->mask, series), "type",
+							type_names[column->type], "measure",
+							column->role == ROLE_MEASURE));
 		}
 	}
 	for (size_t i = 0; i < json_array_size(packer->layouts); i++)

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The commands that main.c lists, and what `script` lends to the commands that offer it too. */
+#pragma once
+
+#include "cli/report_command.h"
+#include "script/script.h"
+
+extern const struct command annotate_command;
+extern const struct command c2c_command;
+extern const struct command lock_command;
+extern const struct command record_command;
+extern const struct command report_command;
+extern const struct command script_command;
+
+/* All zeros are the defaults. */
+struct script_settings {
+	struct reporting reporting;
+	struct script_style style;
+	bool dumps, shows_header, shows_only_header;
+};
+
+/* The options that `script` and `lock script` share, for OPT_INCLUDE. */
+extern const struct option_row script_options[];
+
+/* Opens the recording and prints its samples in the order of time, or else as dump__run(). */
+MUST_CHECK struct error *script__run(struct script_settings *settings,
+				     struct invocation *invocation);
+
+/* Opens the recording and prints its records as they stand in the file: the -D of upstream. */
+MUST_CHECK struct error *dump__run(struct reporting *reporting, struct invocation *invocation);

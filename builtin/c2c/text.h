@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Upstream's text layout of `c2c report`, with its banners and its headings of two rows. */
+#pragma once
+
+#include "c2c/options.h"
+#include "cli/report_command.h"
+
+struct c2c_text {
+	const struct c2c_options *options; /* as c2c__analyse() left them */
+	size_t table_sections;		   /* the view's other sections are the findings */
+};
+
+/* A text_layout, whose @context is a struct c2c_text. */
+struct error *c2c_text__print(const void *context, const struct view *view, FILE *out);

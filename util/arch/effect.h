@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Describes what an instruction does to the general registers and to memory, in the same way for
+ * every architecture. The analyses in code/ read these *effects*, and never an instruction itself.
+ *
+ * Each effect has one sum: base + index * scale + displacement. That sum is either the result, or
+ * the address of a load or a store. For example, `mov 8(%rdi),%rax` is a load with the base rdi,
+ * the displacement 8 and the data register rax. An instruction has one effect or several: a push is
+ * a store and then a sum. Registers have DWARF's numbers. An address that is relative to the
+ * program counter is given as the address that the linker chose.
+ */
+#pragma once
+
+#include "base/vector.h"
+
+enum {
+	REGISTER_COUNT = 32,
+	REGISTER_NONE = REGISTER_COUNT, /* counts as zero */
+	REGISTER_OTHER,			/* a value that is not followed, such as a vector's */
+};
+
+enum effect_kind {
+	EFFECT_OTHER,
+	EFFECT_SUM,    /* data = sum */
+	EFFECT_LOAD,   /* data = *sum */
+	EFFECT_STORE,  /* *sum = data */
+	EFFECT_CALL,   /* these three go to `target` */
+	EFFECT_BRANCH, /* or to the next instruction */
+	EFFECT_JUMP,
+	EFFECT_STOP, /* a return or a trap */
+};
+
+/* How 32 bits become 64. */
+enum extension {
+	EXTENSION_NONE,
+	EXTENSION_ZERO,
+	EXTENSION_SIGN,
+};
+
+struct effect {
+	u64 address; /* of the instruction */
+	u64 target;  /* 0 if it is computed */
+	u64 displacement, scale;
+	u32 clobbered; /* a bit for each register that gets some other value */
+	u16 size;      /* of the access, or of a sum's result */
+	u8 kind;
+	u8 data, base, index;
+	u8 index_extension;
+	bool loads, stores, is_atomic;
+	bool is_system_call;
+	bool is_signed;	      /* a load extends the sign of what it gets */
+	bool is_link_address; /* the displacement moves with the binary */
+};
+
+typedef VECTOR(struct effect) effect_list;
+
+static inline struct effect effect__blank(u64 address)
+{
+	return (struct effect){ .address = address,
+				.scale = 1,
+				.size = sizeof(u64),
+				.data = REGISTER_OTHER,
+				.base = REGISTER_NONE,
+				.index = REGISTER_NONE };
+}
+
+/* Whether the effect is a jump or a conditional branch. */
+static inline bool effect__is_jump(const struct effect *effect)
+{
+	return effect->kind == EFFECT_JUMP || effect->kind == EFFECT_BRANCH;
+}
+
+/* Whether the next instruction can run after this one, if only once a call has returned. */
+static inline bool effect__falls_through(const struct effect *effect)
+{
+	return effect->kind != EFFECT_JUMP && effect->kind != EFFECT_STOP;
+}
+
+/* Returns a mask of registers with just that one, or an empty mask if it is no general register. */
+static inline u32 register__bit(u8 number)
+{
+	return number < REGISTER_COUNT ? 1U << number : 0;
+}
+
+/* The effect of adding a constant to a register. */
+static inline struct effect effect__advance(u64 address, u8 number, u64 amount)
+{
+	struct effect effect = effect__blank(address);
+
+	effect.kind = EFFECT_SUM;
+	effect.data = effect.base = number;
+	effect.displacement = amount;
+	return effect;
+}

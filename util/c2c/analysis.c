@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "c2c/analysis.h"
+
+#include <assert.h>
+
+static struct error *read_timer_samples(struct evidence *evidence)
+{
+	AUTO_SCAN scan = { .session = evidence->input->session };
+
+	evidence__subscribe_to_timer(evidence, &scan);
+	return scan__run(&scan);
+}
+
+static struct error *read_memory_samples(struct c2c_analysis *analysis,
+					 const struct c2c_options *options)
+{
+	analysis->tables.options = *options;
+	TRY(c2c__analyse(&analysis->tables, &analysis->evidence));
+	evidence__count_hardware(&analysis->evidence, &analysis->tables.totals);
+	return NULL;
+}
+
+struct error *c2c_analysis__run(struct c2c_analysis *analysis, struct analysis_input *input,
+				const struct c2c_options *options)
+{
+	const struct perf_data *data = input->session->data;
+
+	analysis->evidence = (struct evidence){
+		.input = input,
+		.line_size = MIN(c2c__line_size(&data->env), LARGEST_LINE),
+		.keeps_stacks = options->exports_stacks,
+	};
+	analysis->has_tables = !evidence__is_timed(&data->evlist);
+	TRY(analysis->has_tables ? read_memory_samples(analysis, options)
+				 : read_timer_samples(&analysis->evidence));
+	analysis->has_findings = !analysis->has_tables || !options->only_statistics;
+	if (analysis->has_findings)
+		findings__init(&analysis->findings, &analysis->evidence);
+	return NULL;
+}
+
+void c2c_analysis__exit(struct c2c_analysis *analysis)
+{
+	findings__exit(&analysis->findings);
+	evidence__exit(&analysis->evidence);
+	c2c__exit(&analysis->tables);
+}
+
+size_t c2c_analysis__view(struct c2c_analysis *analysis, struct view *view)
+{
+	if (analysis->has_tables)
+		c2c__view(&analysis->tables, view);
+
+	size_t table_sections = view->sections.count;
+
+	if (analysis->has_findings)
+		findings__view(&analysis->findings, view);
+	return table_sections;
+}
+
+struct error *c2c_analysis__check_limit(const struct c2c_analysis *analysis, double percent)
+{
+	const char *path = analysis->evidence.input->session->data->path;
+	double found = findings__costly_percent(&analysis->findings);
+
+	assert(analysis->has_findings);
+	if (found > percent)
+		return error__new("%s: false sharing has %.1f%% of the %s, which is above %g%%",
+				  path, found, analysis->evidence.is_timed ? "CPU time" : "HITMs",
+				  percent);
+	if (findings__doubt(&analysis->findings))
+		return error__new("%s: has too few usable samples to check --fail-above: %s", path,
+				  findings__doubt(&analysis->findings));
+	return NULL;
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The whole of `c2c report`, from a recording to its findings.
+ *
+ * A recording holds either hardware memory samples or timer samples with registers. The first kind
+ * gives upstream's tables of cache lines (c2c.h). Both kinds give evidence of who used which bytes
+ * (evidence.h), from which the findings are drawn (findings.h).
+ */
+#pragma once
+
+#include "c2c/c2c.h"
+#include "c2c/findings.h"
+
+/* All zeros is empty. Once it has run, it must not move. */
+struct c2c_analysis {
+	struct c2c tables; /* empty for timer samples */
+	struct evidence evidence;
+	struct findings findings; /* empty if only statistics were asked for */
+	bool has_tables, has_findings;
+};
+
+#define AUTO_C2C_ANALYSIS GUARD(c2c_analysis__exit) struct c2c_analysis
+
+/* @analysis needs c2c_analysis__exit() even if this fails. @input outlives it. */
+MUST_CHECK struct error *c2c_analysis__run(struct c2c_analysis *analysis,
+					   struct analysis_input *input,
+					   const struct c2c_options *options);
+void c2c_analysis__exit(struct c2c_analysis *analysis);
+
+/* Adds the sections of the tables, and then those of the findings. Returns how many the first are.
+ */
+size_t c2c_analysis__view(struct c2c_analysis *analysis, struct view *view);
+
+/* Fails if false sharing with evidence of cost has more than @percent, or if that can't be told. */
+MUST_CHECK struct error *c2c_analysis__check_limit(const struct c2c_analysis *analysis,
+						   double percent);

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/record_command.h"
+
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/option_parser.h"
+#include "cli/preserve.h"
+#include "record/recorder.h"
+
+/* Upstream's `c2c record -- -a sleep 1` passes what follows the dashes to `record`. */
+static struct error *parse_passed_options(struct record_command *recording,
+					  struct invocation *invocation)
+{
+	AUTO_OPTION_PARSER parser = { 0 };
+
+	if (!invocation->operands[0] || invocation->operands[0][0] != '-')
+		return NULL;
+	option_parser__add(&parser, recording_options, recording);
+	return option_parser__parse(&parser, invocation->operands - 1, true);
+}
+
+static void add_command_line(struct env *env)
+{
+	AUTO_STRBUF words = { 0 };
+
+	error__free(file__read_all("/proc/self/cmdline", &words));
+	for (size_t at = 0; at < words.length; at += strlen(words.bytes + at) + 1)
+		vector__push(&env->command_line, arena__strdup(&env->arena, words.bytes + at));
+}
+
+static void print_summary(const struct recorder *recorder)
+{
+	u64 samples = recorder->totals.samples;
+	AUTO_STRBUF path = { 0 };
+
+	text__add(&path, recorder->destination.path);
+	fprintf(stderr,
+		"[ perfline record: Captured and wrote %.3f MB %s (%" PRIu64 " sample%s) ]\n",
+		(double)writer__size(recorder->writer) / (1 << 20), strbuf__text(&path), samples,
+		plural(samples));
+}
+
+/* The recording is whole by now, so what goes wrong here is only worth a warning. */
+static void preserve(struct recorder *recorder, bool caches)
+{
+	/* Of a sampled file that could not be stored, the next step tells. */
+	if (caches)
+		held_files__store(&recorder->held_files);
+
+	AUTO_FREE char *path = file__descriptor_path(recorder->destination.fd);
+	struct error *error = recording__preserve(path, caches, &recorder->env, recorder->notes)
+				      ?: writer__seal(recorder->writer);
+
+	if (error)
+		notes__warn(recorder->notes, "the recording lacks its list of build ids: %s",
+			    error->message);
+	error__free(error);
+}
+
+struct error *record_command__run(struct record_command *recording, const source_list *sources,
+				  struct invocation *invocation)
+{
+	struct record_settings *settings = &recording->settings;
+	GUARD(event_list__exit) event_list events = { 0 };
+	GUARD(recorder__exit)
+	struct recorder recorder = { .settings = settings,
+				     .sources = sources,
+				     .notes = invocation->notes };
+
+	TRY(parse_passed_options(recording, invocation));
+	settings->command = invocation->operands[0] ? invocation->operands : NULL;
+	if (settings->frequency && settings->period)
+		return error__usage("-F and -c both set the rate of sampling; give one");
+	if (settings->all_cpus && record_settings__attaches(settings))
+		return error__usage("-a records everything, and -p and -t only some; give one");
+
+	for (size_t i = 0; i < recording->events.count; i++)
+		TRY(event_list__parse(&events, &(struct event_sources){ 0 },
+				      recording->events.texts[i]));
+
+	add_command_line(&recorder.env);
+	TRY(recorder__run(&recorder, &events));
+	if (!recorder.destination.is_stream)
+		preserve(&recorder, !recording->skips_cache);
+	TRY(destination__locate(&recorder.destination, invocation->notes));
+	invocation->exit_status = recorder__stop_command(&recorder);
+	if (!invocation->quiet)
+		print_summary(&recorder);
+	return NULL;
+}

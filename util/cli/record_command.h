@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What every command that records shares: upstream's options of `record`, and the run from the
+ * start to the closing summary. A command only says which sources it records.
+ */
+#pragma once
+
+#include "cli/command.h"
+#include "record/source.h"
+
+enum {
+	MOST_EVENT_OPTIONS = 256
+};
+
+/* All zeros are the defaults. */
+struct record_command {
+	struct record_settings settings;
+	struct event_texts {
+		const char *texts[MOST_EVENT_OPTIONS];
+		size_t count;
+	} events;
+	bool skips_cache;
+};
+
+/* Upstream's options of `record`, for OPT_INCLUDE. */
+extern const struct option_row recording_options[];
+
+/* Those that choose whom to record, for a struct record_settings. */
+extern const struct option_row target_options[];
+
+/* Records the operands, and makes their exit status the invocation's. */
+MUST_CHECK struct error *record_command__run(struct record_command *recording,
+					     const source_list *sources,
+					     struct invocation *invocation);

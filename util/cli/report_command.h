@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What every command that reads a recording shares: its common options, and the steps from those
+ * options to a rendered view.
+ *
+ *	TRY(reporting__prepare_output(reporting, invocation));
+ *	TRY(reporting__open_input(reporting, invocation, &input));
+ *	... analyse the input, and add to a view ...
+ *	return reporting__show(reporting, &view, NULL);
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "hists/input.h"
+#include "ui/view.h"
+
+enum output_format {
+	OUTPUT_TEXT,
+	OUTPUT_JSON,
+	OUTPUT_CSV,
+	OUTPUT_BROWSER,
+	OUTPUT_HTML,
+	OUTPUT_FOLDED,
+	OUTPUT_PPROF,
+};
+
+/* All zeros are the defaults. */
+struct reporting {
+	struct input_options input;
+	enum output_format format;   /* final once the output has been prepared */
+	const char *format_argument; /* the file, table or stacks that its option named, or NULL */
+	bool format_is_chosen;
+	bool prefers_browser; /* for a command to set: on a terminal, that is its default */
+	bool skips_pager;
+	const char *output; /* a file that takes the place of stdout, or NULL */
+	struct output *destination;
+};
+
+/* -i, -f, -j, --time, --tid, the formats, --no-pager, --symfs and --kallsyms, for OPT_INCLUDE. */
+extern const struct option_row reporting_options[];
+
+static inline bool reporting__exports_stacks(const struct reporting *reporting)
+{
+	return reporting->format == OUTPUT_FOLDED || reporting->format == OUTPUT_PPROF;
+}
+
+/* The error for a format that the command can't give, for @reason. */
+MUST_CHECK struct error *reporting__refuse_format(const struct reporting *reporting,
+						  const char *reason);
+
+/* Settles the format, and leads stdout to where the report goes. A command calls it once. */
+MUST_CHECK struct error *reporting__prepare_output(struct reporting *reporting,
+						   const struct invocation *invocation);
+
+/* Opens the recording that the options name. @input needs closing even if this fails. */
+MUST_CHECK struct error *reporting__open_input(const struct reporting *reporting,
+					       const struct invocation *invocation,
+					       struct analysis_input *input);
+
+/* Both of those, for a command that reads one recording. */
+MUST_CHECK struct error *reporting__open(struct reporting *reporting,
+					 const struct invocation *invocation,
+					 struct analysis_input *input);
+
+/* A command's own way to lay its view out as text, where upstream's is too particular. */
+struct text_layout {
+	struct error *(*print)(const void *context, const struct view *view, FILE *out);
+	const void *context;
+};
+
+/* Renders @view on stdout in the chosen format. @layout is NULL for the common text. */
+MUST_CHECK struct error *reporting__show(const struct reporting *reporting, const struct view *view,
+					 const struct text_layout *layout);

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The typed objects that one function's values are rooted in. */
+#pragma once
+
+#include "code/value.h"
+#include "symbol/statics.h"
+
+/* What a pointer points at. */
+struct pointee {
+	struct data_place place;
+	struct data_place source; /* where the pointer was kept; its type's `addr` may be NULL */
+	u64 stride;		  /* it may be any multiple of this further on */
+};
+
+struct pointee_key {
+	const void *type, *source_type;
+	const char *source_variable;
+	u64 source_offset;
+};
+
+DEFINE_MAP(pointee_map, struct pointee_key, struct pointee);
+
+/* All zeros but for the statics is a fresh one. */
+struct pointees {
+	struct statics *statics;
+	struct pointee_map objects; /* in the order of their roots */
+};
+
+void pointees__exit(struct pointees *pointees);
+
+/* The address of an object of @type. Bytes and incomplete types tell nothing. */
+struct value pointees__address_of(struct pointees *pointees, Dwarf_Die *type);
+
+/* The word that is kept at @place: unknown, unless that is a pointer or a reference. */
+struct value pointees__read(struct pointees *pointees, const struct data_place *place);
+
+/* False if @value points into no typed object, or not always at the same member of it. */
+bool pointees__resolve(struct pointees *pointees, struct value value, struct pointee *pointee);
+
+/* Where @value points into an array of its type, the same byte of the element at its root. */
+struct value pointees__first_element(struct pointees *pointees, struct value value);
+
+/* Of two accounts of one word, the one that tells more: `conn + 8` and not `mutex + 0`. */
+struct value pointees__better(struct pointees *pointees, struct value traced,
+			      struct value declared);

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lock/totals.h"
+
+static bool passes_filter(const struct wait_totals *totals, u32 task, u64 since)
+{
+	return totals->filter->passes_all ||
+	       (sample_filter__passes_time(totals->filter, since) &&
+		sample_filter__passes_task(totals->filter,
+					   machine__task(totals->session->machine, task)));
+}
+
+void wait_totals__exit(struct wait_totals *totals)
+{
+	tallies__exit(&totals->tallies);
+	duration_hists__exit(&totals->charges);
+	buckets__exit(&totals->buckets);
+	vector__exit(&totals->stuck);
+}
+
+static void enter_finished(struct wait_totals *totals, struct tally_key key,
+			   const struct wait *wait)
+{
+	struct tally *tally = tallies__at(&totals->tallies, key);
+	u32 position = tallies__index(&totals->tallies, key);
+	u64 ns = wait->until - wait->since;
+
+	tally->first_time = tally->first_time ?: wait->since;
+	durations__add_one(&tally->waits, ns);
+	++*buckets__at(&totals->buckets, (struct bucket_key){ position, bucket__of(ns) });
+	vector__for_each(charge, &wait->charges)
+		durations__add_one(
+			duration_hists__at(&totals->charges,
+					   (struct hist_key){ charge->holder.stack, position,
+							      charge->holder.task,
+							      charge->holder.blame }),
+			charge->ns);
+}
+
+enum wait_outcome wait_totals__add(struct wait_totals *totals, struct wait *wait,
+				   enum wait_outcome outcome)
+{
+	struct tally_key key = { wait->lock, wait->name, wait->stack, wait->task, wait->type };
+
+	if (!passes_filter(totals, wait->task, wait->since)) {
+		vector__exit(&wait->charges);
+		return WAIT_VOIDED;
+	}
+	if (session__has_gap(totals->session, wait->since,
+			     outcome == WAIT_UNFINISHED ? UINT64_MAX : wait->until))
+		outcome = WAIT_VOIDED;
+	totals->outcomes[outcome] += !lock_type__is_idle(wait->type);
+
+	if (outcome == WAIT_FINISHED)
+		enter_finished(totals, key, wait);
+	else if (outcome == WAIT_FAILED)
+		tallies__at(&totals->tallies, key)->failures++;
+	else if (outcome == WAIT_UNFINISHED)
+		vector__push(&totals->stuck,
+			     (struct stuck_wait){ key, wait->since, wait->until - wait->since, 0 });
+	vector__exit(&wait->charges);
+	return outcome;
+}
+
+void wait_totals__add_hold(struct wait_totals *totals, struct tally_key key, u64 since, u64 until)
+{
+	if (passes_filter(totals, key.task, since) &&
+	    !session__has_gap(totals->session, since, until))
+		durations__add_one(&tallies__at(&totals->tallies, key)->holds, until - since);
+}
+
+static int compare_charges(const void *a, const void *b)
+{
+	return COMPARE(((const struct hist_key *)a)->subject,
+		       ((const struct hist_key *)b)->subject);
+}
+
+static int compare_buckets(const void *a, const void *b)
+{
+	return COMPARE(((const struct bucket_key *)a)->tally,
+		       ((const struct bucket_key *)b)->tally);
+}
+
+void wait_totals__close(struct wait_totals *totals)
+{
+	struct tallies_entry *tallies = totals->tallies.entries.items;
+
+	vector__sort(&totals->charges.entries, compare_charges);
+	map__for_each(charge, &totals->charges) {
+		if (!tallies[charge->key.subject].value.charge_count++)
+			tallies[charge->key.subject].value.charges = charge;
+	}
+	vector__sort(&totals->buckets.entries, compare_buckets);
+	map__for_each(bucket, &totals->buckets) {
+		if (!tallies[bucket->key.tally].value.bucket_count++)
+			tallies[bucket->key.tally].value.buckets = bucket;
+	}
+}

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "names/data.h"
+
+#include "base/str.h"
+#include "names/data_cache.h"
+
+enum {
+	LARGEST_RECORD = 256, /* a larger symbol without a type is taken for an array */
+	LONGEST_INSTRUCTION = 15,
+};
+
+static bool is_indivisible(struct data_step *step, u64 within)
+{
+	static const char *const atomics[] = {
+		"atomic",    "atomic_flag", "__atomic_base", "atomic_t", "atomic64_t",
+		"Atomic",    "AtomicBool",  "AtomicPtr",     "AtomicI8", "AtomicI16",
+		"AtomicI32", "AtomicI64",   "AtomicIsize",   "AtomicU8", "AtomicU16",
+		"AtomicU32", "AtomicU64",   "AtomicUsize",   NULL,
+	};
+
+	return data_step__is_lock(step, within) ||
+	       (within < step->size && data_type__is_one_of(&step->type, atomics));
+}
+
+static const char *intern_path(struct namer *namer, const struct strbuf *text)
+{
+	const char *path = strbuf__text(text);
+
+	return interner__string(&namer->texts, path + (path[0] == '.'));
+}
+
+/* How the steps of a path are spelled. */
+struct spelling {
+	const char *object;
+	size_t after; /* the step that the object stands for */
+	bool is_element, has_indices;
+};
+
+/* The byte at @offset in the path's first step is taken to be at address 0. */
+static struct data_name spell(struct namer *namer, const struct data_path *path, u64 offset,
+			      struct spelling spelling)
+{
+	const struct data_step *last = &path->steps[path->count - 1];
+	AUTO_STRBUF pattern = { 0 };
+	AUTO_STRBUF member = { 0 };
+
+	if (spelling.is_element) {
+		strbuf__puts(&pattern, "[]");
+		strbuf__puts(&member, "[]");
+	}
+	data_path__add_text(path, spelling.after, &pattern);
+	data_path__add_indexed_text(path, spelling.after, &member);
+	return (struct data_name){
+		.object = interner__string(&namer->texts, spelling.object),
+		.member = intern_path(namer, spelling.has_indices ? &member : &pattern),
+		.pattern = intern_path(namer, &pattern),
+		.start = last->offset - offset,
+		.size = last->size,
+	};
+}
+
+static struct data_name name_variable(struct namer *namer, const struct static_variable *variable)
+{
+	struct data_name name = { .object = interner__string(&namer->texts, variable->name) };
+	AUTO_STRBUF offset = { 0 };
+
+	if (variable->path.count)
+		return spell(namer, &variable->path, variable->offset,
+			     (struct spelling){ variable->name, .has_indices = true });
+	if (variable->offset || variable->size > sizeof(u64))
+		strbuf__printf(&offset, "+0x%" PRIx64, variable->offset);
+	name.member = intern_path(namer, &offset);
+	name.pattern =
+		variable->size > LARGEST_RECORD ? interner__string(&namer->texts, "") : name.member;
+	return name;
+}
+
+/* The outermost type that has a name, and a member that the source spells. */
+static bool find_owner(struct data_path *path, size_t *owner, struct strbuf *name)
+{
+	for (*owner = 0; *owner + 1 < path->count; ++*owner) {
+		struct data_step *step = &path->steps[*owner];
+
+		if (step[1].is_element)
+			continue;
+
+		/* A member may lie in a base class, or in an anonymous union. */
+		size_t next = *owner + 1;
+
+		while (next + 1 < path->count && !path->steps[next].name &&
+		       !path->steps[next].is_element)
+			next++;
+		if (!path->steps[next].is_folded && !path->steps[next].is_element &&
+		    !data_type__is_wrapper(&step->type) && data_type__add_name(&step->type, name))
+			return true;
+	}
+	return false;
+}
+
+/* The type of a lock or an atomic says a little; that of a number says nothing. */
+static bool add_bare_type(struct data_step *step, struct strbuf *name)
+{
+	AUTO_STRBUF type = { 0 };
+
+	if (!is_indivisible(step, 0) || !data_type__add_name(&step->type, &type))
+		return false;
+
+	const char *arguments = str__after(type.bytes, "__atomic_base");
+
+	strbuf__printf(name, "%s%s", arguments ? "atomic" : "", arguments ?: type.bytes);
+	return true;
+}
+
+static struct data_name name_pointee(struct namer *namer, const struct pointee *pointee)
+{
+	const struct data_place *place = &pointee->place;
+	struct spelling spelling = { 0 };
+	AUTO_STRBUF type = { 0 };
+	struct data_path path;
+
+	data_path__find(&path, place, is_indivisible);
+	if (place->variable || !path.count ||
+	    (pointee->stride && !data_path__repeats_every(&path, pointee->stride)))
+		return (struct data_name){ 0 };
+
+	if (find_owner(&path, &spelling.after, &type)) {
+		u64 size = path.steps[spelling.after].size;
+
+		spelling.object = type.bytes;
+		spelling.has_indices = size && pointee->stride % size == 0;
+	} else if (place->alias) {
+		spelling =
+			(struct spelling){ place->alias,
+					   .is_element = path.count == 1 ||
+							 !path.steps[path.count - 1].is_element };
+	} else if (add_bare_type(&path.steps[path.count - 1], &type)) {
+		spelling = (struct spelling){ type.bytes, .after = path.count - 1 };
+	} else {
+		return (struct data_name){ 0 };
+	}
+	return spell(namer, &path, place->offset, spelling);
+}
+
+/* Hardware may blame a neighbouring instruction, and analysing a function is slow. */
+static bool accesses_data(struct dso *dso, u64 address)
+{
+	const struct symbol bounds = { .start = address, .end = address + LONGEST_INSTRUCTION };
+	AUTO_DECODED_FUNCTION code = { 0 };
+	bool accesses = false;
+
+	decoded_function__read(&code, dso__binary(dso), &bounds);
+	vector__for_each(effect, &code.effects) {
+		bool is_spill = effect->base == code.architecture->stack_pointer &&
+				effect->index == REGISTER_NONE;
+
+		accesses |= effect->address == address && (effect->loads || effect->stores) &&
+			    !is_spill;
+	}
+	return accesses;
+}
+
+static struct data_name name_accessed(struct namer *namer, struct location code)
+{
+	struct dso *dso = machine__dso(namer->machine, (u32)code.dso_id);
+	u64 address = dso__address(dso, code.offset);
+	struct pointer_flow *flow =
+		accesses_data(dso, address) ? data_cache__pointer_flow(namer->data, code) : NULL;
+	struct pointee pointee;
+
+	if (!flow || !pointer_flow__accessed(flow, address, &pointee))
+		return (struct data_name){ 0 };
+	return name_pointee(namer, &pointee);
+}
+
+struct data_name namer__data(struct namer *namer, const struct address_space *space, u64 time,
+			     u64 address, struct location code)
+{
+	struct static_variable variable;
+	struct data_name name;
+
+	if (data_cache__find_variable(namer->data, space, address, time, is_indivisible,
+				      &variable)) {
+		name = name_variable(namer, &variable);
+		name.is_static = true;
+	} else {
+		bool is_new;
+		struct data_name *accessed =
+			data_by_code__claim(&namer->data->accessed, code, &is_new);
+
+		if (is_new)
+			*accessed = name_accessed(namer, code);
+		name = *accessed;
+	}
+	if (!name.object)
+		name.member = name.pattern = interner__string(&namer->texts, "");
+	name.start += address;
+	return name;
+}
+
+const char *namer__kernel_variable(struct namer *namer, u64 address)
+{
+	const struct mapping *mapping =
+		address_space__search(machine__kernel_space(namer->machine), address, UINT64_MAX)
+			.mapping;
+	struct dso *dso = mapping ? mapping->dso : machine__kernel(namer->machine);
+	const struct symbol *variable = dso__variable_at(dso, dso__address(dso, address));
+
+	return variable ? interner__string(&namer->texts, variable->raw_name) : NULL;
+}

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Names a lock in user space in the program's own terms, by its variable or by its type. */
+#pragma once
+
+#include "names/namer.h"
+
+/*
+ * Names the static lock that @address lies in, by its variable and member: "cache.lock",
+ * "shards[].mutex", or without DWARF "cache+0x8". Returns NULL if it is in no variable.
+ */
+const char *namer__static_lock(struct namer *namer, const struct address_space *space, u64 address,
+			       u64 time);
+
+/*
+ * Names the lock that the call before @return_address is given, by its type and member, as in
+ * "struct journal.mutex", or else by the pointer that leads to it, as in "item_locks[]". NULL if
+ * DWARF does not tell, or tells only that it is some mutex, or the call is given a condition
+ * variable, whose mutex it may be waiting for instead.
+ */
+const char *namer__lock_argument(struct namer *namer, struct location return_address);

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Works with the *outline* of a C++ or Rust name: the name without what its brackets hold. The
+ * outline of "std::vector<int>::push_back(int const&)" is "std::vector::push_back".
+ */
+#pragma once
+
+#include "base/arena.h"
+
+/* Whether @wanted is @name, less any of its scopes, templates, parameters and clone suffix. */
+bool name__matches(const char *name, const char *wanted);
+
+/* A long C++ name loses what its brackets hold: "std::vector<...>::insert(...)". */
+const char *name__shortened(const char *name, struct arena *arena);

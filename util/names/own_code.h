@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Decides which frame of a stack is the program's own code. Nobody looks for a lock or a cache line
+ * inside libc or a standard library's headers, so reports name the first frame beyond those.
+ */
+#pragma once
+
+#include "stack/source_stack.h"
+
+/* Whether the frame belongs to the C library, or to a language's or a threading library. */
+bool stack_frame__is_library(const struct stack_frame *frame);
+
+/* Returns the innermost frame that is no library's, or else the outermost. There must be one. */
+const struct stack_frame *source_stack__own_frame(const source_stack *frames);

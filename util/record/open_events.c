@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/open_events.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "record/clock.h"
+#include "record/refusal.h"
+#include "record/targets.h"
+
+enum {
+	LONGEST_ATTACH_NS = 500000000,
+	USUAL_RING_SIZE = 2 << 20,
+	ALL_RINGS_SIZE = 256 << 20, /* the most that is taken unasked */
+	SMALLEST_RING_SIZE = 64 << 10,
+};
+
+/* Keeps the samplers of the first @threads threads. Members go before their leaders. */
+static void close_samplers(struct open_events *opened, size_t threads)
+{
+	for (size_t i = opened->events->count; i--;) {
+		struct open_event *one = &opened->items[i];
+
+		while (one->samplers.count > threads)
+			sampler__close(one->samplers.items[--one->samplers.count]);
+	}
+}
+
+void open_events__close(struct open_events *opened)
+{
+	if (!opened->items)
+		return;
+	for (size_t i = 0; opened->rings && i < open_events__ring_count(opened); i++)
+		ring__exit(&opened->rings[i]);
+	free(MOVE(opened->rings));
+	close_samplers(opened, 0);
+	for (size_t i = 0; i < opened->events->count; i++) {
+		vector__exit(&opened->items[i].cpus);
+		vector__exit(&opened->items[i].samplers);
+		vector__exit(&opened->items[i].ids);
+	}
+	free(MOVE(opened->items));
+}
+
+static struct error *choose_cpus(struct open_events *opened, const char *wanted)
+{
+	bool records_any = false;
+
+	for (u32 i = 0; i < opened->events->count; i++) {
+		const struct event *leader =
+			&opened->events->items[opened->events->items[i].leader];
+
+		/* A task may be named or map a file on any CPU, so the tracker is on all. */
+		if (!cpu_list__add_online(&opened->items[i].cpus,
+					  i == opened->tracker ? NULL : wanted, leader->cpus))
+			return error__usage("'%s' is not a list of CPUs, such as 0,2-3",
+					    wanted ?: leader->cpus);
+		records_any |= opened->items[i].cpus.count && (i != opened->tracker || !i);
+	}
+	if (!records_any)
+		return error__new("none of CPUs %s is online and has these events",
+				  wanted ?: "0 on");
+	return NULL;
+}
+
+/* Returns false, and why, if the kernel refuses an event. */
+static bool open_thread(struct open_events *opened, pid_t tid, struct refusal *refusal)
+{
+	for (size_t i = 0; i < opened->events->count; i++) {
+		struct event *event = &opened->events->items[i];
+		struct open_event *one = &opened->items[i];
+		struct sampler *sampler;
+
+		if (!one->cpus.count)
+			continue;
+
+		int errnum = sampler__open(
+			&sampler, &event->attr, tid, &one->cpus,
+			event->leader == i ? NULL
+					   : *vector__last(&opened->items[event->leader].samplers));
+
+		if (errnum) {
+			*refusal = (struct refusal){ event, errnum, tid };
+			return false;
+		}
+		vector__push(&one->samplers, sampler);
+	}
+	return true;
+}
+
+static bool open_threads(struct open_events *opened, const pid_list *tids, struct refusal *refusal)
+{
+	size_t count = 0;
+
+	vector__for_each(tid, tids) {
+		if (open_thread(opened, *tid, refusal))
+			count++;
+		else if (refusal->errnum == ESRCH)
+			close_samplers(opened, count);
+		else
+			return false;
+	}
+	return count;
+}
+
+/*
+ * A thread that starts meanwhile may or may not have inherited the events, and nothing tells which.
+ * So they are opened afresh until none has started.
+ */
+static struct error *open_all_threads(struct open_events *opened,
+				      const struct record_settings *settings, pid_list *tids,
+				      struct notes *notes)
+{
+	struct refusal refusal = { opened->events->items, ESRCH, 0 };
+	u64 deadline = clock__read(CLOCK_MONOTONIC) + LONGEST_ATTACH_NS;
+
+	for (;; close_samplers(opened, 0)) {
+		if (!open_threads(opened, tids, &refusal)) {
+			close_samplers(opened, 0); /* an explanation may need descriptors */
+			if (!refusal__work_around(&refusal, opened->events, notes))
+				return refusal__explain(&refusal);
+		} else if (!targets__add_new_threads(settings, tids)) {
+			return NULL;
+		} else if (clock__read(CLOCK_MONOTONIC) > deadline) {
+			notes__warn(
+				notes,
+				"threads kept starting during the attach, so some may go unrecorded; start the program under perfline, or use -a");
+			return NULL;
+		}
+	}
+}
+
+static u32 usual_pages(const struct open_events *opened, const struct record_settings *settings)
+{
+	size_t size = settings->usual_ring_size ?: USUAL_RING_SIZE;
+
+	while (size > SMALLEST_RING_SIZE && size * open_events__ring_count(opened) > ALL_RINGS_SIZE)
+		size /= 2;
+	return (u32)(size / (size_t)getpagesize());
+}
+
+static struct error *map_rings(struct open_events *opened, const struct record_settings *settings)
+{
+	struct sampler *owner = opened->items[opened->tracker].samplers.items[0];
+	int errnum;
+
+	opened->ring_pages = settings->ring_pages ?: usual_pages(opened, settings);
+	while ((errnum = sampler__map_rings(owner, opened->ring_pages))) {
+		if (settings->ring_pages ||
+		    (long)opened->ring_pages * getpagesize() <= SMALLEST_RING_SIZE)
+			return refusal__explain_rings(errnum, opened->ring_pages);
+		opened->ring_pages /= 2;
+	}
+	opened->rings = xcalloc(open_events__ring_count(opened), sizeof(*opened->rings));
+	for (size_t i = 0; i < open_events__ring_count(opened); i++)
+		opened->rings[i].page = sampler__ring(owner, i);
+	return NULL;
+}
+
+static int ring_fd(const struct open_events *opened, u32 cpu)
+{
+	return sampler__fd(opened->items[opened->tracker].samplers.items[0],
+			   open_events__ring_place(opened, cpu));
+}
+
+/* libperf has no calls for these. */
+static struct error *connect_event(struct open_events *opened, const struct event *event,
+				   struct open_event *one)
+{
+	vector__for_each(sampler, &one->samplers) {
+		for (size_t place = 0; place < one->cpus.count; place++) {
+			int fd = sampler__fd(*sampler, place),
+			    ring = ring_fd(opened, one->cpus.items[place]);
+			u64 id = 0;
+
+			if (ioctl(fd, PERF_EVENT_IOC_ID, &id) ||
+			    (fd != ring && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring)))
+				return error__system(errno, "can't give %s a buffer", event->name);
+			vector__push(&one->ids, id);
+		}
+	}
+	return NULL;
+}
+
+static struct error *plan(struct open_events *opened, const struct record_settings *settings,
+			  event_list *events)
+{
+	opened->tracker = record_settings__apply(settings, events);
+	opened->events = events;
+	opened->items = xcalloc(events->count, sizeof(*opened->items));
+	return choose_cpus(opened, settings->cpus);
+}
+
+/* One CPU of each event is enough, and so the command does not inherit a raised limit on files. */
+struct error *open_events__probe(const struct record_settings *settings, event_list *events)
+{
+	GUARD(notes__exit) struct notes unheard = NOTES_INIT;
+	GUARD(open_events__close) struct open_events opened = { 0 };
+	pid_t tid = record_settings__is_system_wide(settings) ? ALL_THREADS : getpid();
+
+	TRY(plan(&opened, settings, events));
+	for (size_t i = 0; i < events->count; i++)
+		opened.items[i].cpus.count = MIN(opened.items[i].cpus.count, (size_t)1);
+	for (struct refusal refusal; !open_thread(&opened, tid, &refusal);
+	     close_samplers(&opened, 0)) {
+		if (!refusal__work_around(&refusal, events, &unheard))
+			return refusal__explain(&refusal);
+	}
+	return NULL;
+}
+
+struct error *open_events__open(struct open_events *opened, const struct record_settings *settings,
+				event_list *events, pid_list *tids, struct notes *notes)
+{
+	TRY(plan(opened, settings, events));
+	file__allow_most(); /* one for each event, thread and CPU */
+	TRY(open_all_threads(opened, settings, tids, notes));
+
+	TRY(map_rings(opened, settings));
+	for (size_t i = 0; i < events->count; i++)
+		TRY(connect_event(opened, &events->items[i], &opened->items[i]));
+	return NULL;
+}
+
+struct error *open_events__enable(struct open_events *opened)
+{
+	for (size_t i = 0; i < opened->events->count; i++) {
+		const struct event *event = &opened->events->items[i];
+
+		if (!event->attr.disabled || event->attr.enable_on_exec)
+			continue;
+		vector__for_each(sampler, &opened->items[i].samplers) {
+			int errnum = sampler__enable(*sampler);
+
+			if (errnum)
+				return error__system(errnum, "can't start %s", event->name);
+		}
+	}
+	return NULL;
+}
+
+void open_events__disable(struct open_events *opened)
+{
+	for (size_t i = 0; i < opened->events->count; i++) {
+		if (opened->events->items[i].leader != i)
+			continue;
+		vector__for_each(sampler, &opened->items[i].samplers)
+			sampler__disable(*sampler);
+	}
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * All the events of a recording, open for all its threads, and writing into one ring for each CPU.
+ * The rings belong to the tracker of the first thread, and outlast that thread.
+ */
+#pragma once
+
+#include "base/notes.h"
+#include "record/procfs.h"
+#include "record/ring.h"
+#include "record/sampler.h"
+#include "record/settings.h"
+
+struct open_event {
+	cpu_list cpus;
+	VECTOR(struct sampler *) samplers; /* one for each thread that was still there */
+	VECTOR(u64) ids;		   /* for each of those, one for each CPU */
+};
+
+struct open_events {
+	event_list *events;
+	struct open_event *items; /* one for each event */
+	u32 tracker;
+	u32 ring_pages;
+	struct ring *rings; /* one for each of the tracker's CPUs */
+};
+
+/*
+ * Opens @events, disabled, for @tids, which may be just ALL_THREADS, and gains those that start
+ * meanwhile. It changes the events as far as the kernel requires: see refusal.h. @open starts as
+ * zeros, and needs open_events__close() even if this fails.
+ */
+MUST_CHECK struct error *open_events__open(struct open_events *opened,
+					   const struct record_settings *settings,
+					   event_list *events, pid_list *tids, struct notes *notes);
+void open_events__close(struct open_events *opened);
+
+/*
+ * Finds out whether the kernel would accept @events under @settings, and starts nothing. It changes
+ * the events as open_events__open() does.
+ */
+MUST_CHECK struct error *open_events__probe(const struct record_settings *settings,
+					    event_list *events);
+
+/* Starts the events that don't start with the command. */
+MUST_CHECK struct error *open_events__enable(struct open_events *opened);
+void open_events__disable(struct open_events *opened);
+
+static inline size_t open_events__ring_count(const struct open_events *opened)
+{
+	return opened->items[opened->tracker].cpus.count;
+}
+
+/* Which of the rings is that of @cpu. */
+static inline size_t open_events__ring_place(const struct open_events *opened, u32 cpu)
+{
+	const cpu_list *cpus = &opened->items[opened->tracker].cpus;
+
+	return PARTITION_POINT(i, cpus->count, cpus->items[i] < cpu);
+}

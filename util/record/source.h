@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A *source* is one kind of thing that can be recorded, such as lock waits or memory samples. Each
+ * is a file in record/sources/. The recorder knows them only through this interface.
+ *
+ * A source adds its events, and chooses for each the fields, registers and stack that it needs.
+ * Most do nothing else. One that also watches the program by other means writes its own samples.
+ */
+#pragma once
+
+#include "record/open_events.h"
+#include "record/synthesize.h"
+
+/* What a source may use while the recorder runs. */
+struct source_context {
+	const struct record_settings *settings;
+	const struct open_events *events;
+	const pid_list *threads;    /* that the events were opened for */
+	const pid_list *processes;  /* that the recorder attached to */
+	struct synthesizer *output; /* the recorder writes what is added here */
+	struct notes *notes;
+};
+
+/* All functions but the first may be NULL. */
+struct record_source {
+	void *state;
+
+	/* Appends to @events, which already has those of -e and of the sources before this one. */
+	struct error *(*add_events)(void *state, event_list *events,
+				    const struct record_settings *settings, struct notes *notes);
+
+	/* Runs once the events are enabled, before a command is started. */
+	void (*start)(void *state, const struct source_context *context);
+
+	/* Sees each record other than a sample, before it is written. */
+	void (*see_record)(void *state, const struct record *record);
+
+	/* Runs at least ten times a second, and with @is_last just before the events are disabled.
+	 */
+	void (*poll)(void *state, const struct source_context *context, bool is_last);
+
+	void (*release)(void *state);
+};
+
+typedef VECTOR(struct record_source) source_list;
+
+static inline void source_list__exit(source_list *sources)
+{
+	vector__for_each(source, sources) {
+		if (source->release)
+			source->release(source->state);
+	}
+	vector__exit(sources);
+}
+
+#define AUTO_SOURCES GUARD(source_list__exit) source_list

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/sources/futex_state.h"
+
+#include "data/side_band.h"
+#include "record/clock.h"
+#include "record/registers.h"
+#include "record/sources/futex_waiter.h"
+
+enum {
+	SHORTEST_PAUSE_NS = 100 * 1000 * 1000,
+	PAUSE_PER_LOOK = 100, /* a pause is so many times as long as the look before it */
+};
+
+struct seen_waiter {
+	struct futex_waiter waiter;
+	bool is_written;
+};
+
+DEFINE_MAP(waiters_by_tid, pid_t, struct seen_waiter);
+
+struct futex_watch {
+	bool is_active;
+	u32 event;		       /* its position among the events */
+	pid_list processes, threads;   /* whom to watch */
+	struct waiters_by_tid waiters; /* of the last look */
+	u64 due_ns;
+	bool was_forbidden;
+};
+
+static void futex_watch__delete(void *state)
+{
+	struct futex_watch *watch = state;
+
+	vector__exit(&watch->processes);
+	vector__exit(&watch->threads);
+	waiters_by_tid__exit(&watch->waiters);
+	free(watch);
+}
+
+/* /proc gives no other registers of a sleeping thread, and no call chain. */
+static struct error *add_events(void *state, event_list *events,
+				const struct record_settings *settings, struct notes *notes UNUSED)
+{
+	struct futex_watch *watch = state;
+
+	watch->is_active = !record_settings__is_system_wide(settings);
+	if (!watch->is_active)
+		return NULL;
+	watch->event = event_list__add_dummy(events, FUTEX_STATE_EVENT);
+
+	struct event *event = vector__last(events);
+
+	event->is_synthesized = true;
+	event->stacks.method = STACKS_REDACTED_SNAPSHOT;
+	event->attr.sample_type =
+		PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	event->attr.sample_regs_user = registers__sp_and_pc();
+	event->attr.sample_stack_user = FUTEX_STATE_STACK_SIZE;
+	return NULL;
+}
+
+/* Forgets the processes that have gone. */
+static void list_threads(struct futex_watch *watch, pid_list *tids)
+{
+	pid_list *processes = &watch->processes;
+
+	vector__for_each(tid, &watch->threads)
+		vector__push(tids, *tid);
+	for (size_t i = processes->count; i--;) {
+		size_t before = tids->count;
+
+		procfs__add_threads(tids, processes->items[i]);
+		if (tids->count == before)
+			processes->items[i] = processes->items[--processes->count];
+	}
+}
+
+static void write_sample(const struct futex_watch *watch, const struct source_context *context,
+			 const struct futex_waiter *waiter, const struct strbuf *stack)
+{
+	synthesizer__sample(context->output,
+			    &(struct made_sample){
+				    .attr = &context->events->events->items[watch->event].attr,
+				    .id = context->events->items[watch->event].ids.items[0],
+				    .pid = (u32)waiter->pid,
+				    .tid = (u32)waiter->tid,
+				    .time = waiter->time,
+				    .address = waiter->address,
+				    .payload = &waiter->state,
+				    .payload_size = sizeof(waiter->state),
+				    .sp = waiter->sp,
+				    .pc = waiter->pc,
+				    .stack = stack,
+			    });
+}
+
+static bool is_same_wait(const struct futex_waiter *a, const struct futex_waiter *b)
+{
+	return a->address == b->address && a->sleeps == b->sleeps;
+}
+
+static void look(struct futex_watch *watch, const struct source_context *context, bool writes_all)
+{
+	GUARD(waiters_by_tid__exit) struct waiters_by_tid earlier = watch->waiters;
+	u64 start_ns = clock__read(CLOCK_THREAD_CPUTIME_ID);
+	AUTO_FREE pid_list tids = { 0 };
+	AUTO_STRBUF stack = { 0 };
+
+	watch->waiters = (struct waiters_by_tid){ 0 };
+	list_threads(watch, &tids);
+	vector__for_each(tid, &tids) {
+		const struct seen_waiter *last = waiters_by_tid__find(&earlier, *tid);
+		struct futex_waiter waiter;
+		enum waiter_search result =
+			futex_waiter__find(&waiter, *tid, writes_all ? &stack : NULL);
+
+		watch->was_forbidden |= result == WAITER_FORBIDDEN;
+		if (result != WAITER_FOUND)
+			continue;
+
+		bool stays = last && is_same_wait(&last->waiter, &waiter);
+		bool is_known = stays && last->is_written &&
+				!memcmp(&last->waiter.state, &waiter.state, sizeof(waiter.state));
+
+		if ((stays || writes_all) && !is_known)
+			write_sample(watch, context, &waiter, writes_all ? &stack : NULL);
+		*waiters_by_tid__at(&watch->waiters, *tid) =
+			(struct seen_waiter){ waiter, .is_written = stays || writes_all };
+	}
+
+	u64 cost_ns = clock__read(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+
+	watch->due_ns =
+		clock__read(SHARED_CLOCK) + MAX(cost_ns * PAUSE_PER_LOOK, (u64)SHORTEST_PAUSE_NS);
+}
+
+static void start(void *state, const struct source_context *context)
+{
+	struct futex_watch *watch = state;
+
+	if (!watch->is_active)
+		return;
+
+	bool inherits = context->events->events->items[watch->event].attr.inherit;
+	bool attaches = record_settings__attaches(context->settings);
+
+	vector__for_each(id, inherits && attaches ? context->processes : context->threads)
+		vector__push(inherits ? &watch->processes : &watch->threads, *id);
+	watch->due_ns = clock__read(SHARED_CLOCK) + SHORTEST_PAUSE_NS;
+	if (attaches)
+		look(watch, context, true);
+	if (watch->was_forbidden)
+		notes__warn(context->notes,
+			    "/proc/PID/syscall can't be read, so waits that began earlier, as in a "
+			    "deadlock, are missing; use sudo, or run "
+			    "'sudo sysctl kernel.yama.ptrace_scope=0'");
+}
+
+static void see_record(void *state, const struct record *record)
+{
+	struct futex_watch *watch = state;
+	struct task_record task;
+
+	if (watch->is_active && record->type == PERF_RECORD_FORK &&
+	    task_record__decode(&task, record) && task.pid != task.parent_pid &&
+	    task.pid == task.tid)
+		vector__push(&watch->processes, (pid_t)task.pid);
+}
+
+static void poll_threads(void *state, const struct source_context *context, bool is_last)
+{
+	struct futex_watch *watch = state;
+
+	if (watch->is_active && (is_last || clock__read(SHARED_CLOCK) >= watch->due_ns))
+		look(watch, context, false);
+}
+
+struct record_source futex_state_source(void)
+{
+	return (struct record_source){
+		.state = xcalloc(1, sizeof(struct futex_watch)),
+		.add_events = add_events,
+		.start = start,
+		.see_record = see_record,
+		.poll = poll_threads,
+		.release = futex_watch__delete,
+	};
+}

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/sources/futex_waiter.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/str.h"
+#include "record/clock.h"
+#include "record/kernel_files.h"
+
+/* The numbers of /proc/TID/syscall, which has six arguments. */
+enum call_field {
+	CALL_NUMBER,
+	CALL_ADDRESS,
+	CALL_OPERATION,
+	CALL_VALUE,
+	CALL_SP = 7,
+	CALL_PC,
+	CALL_FIELDS
+};
+
+struct thread_status {
+	pid_t pid;
+	u64 sleeps;
+	bool is_asleep;
+};
+
+static bool read_status(pid_t tid, struct thread_status *status)
+{
+	AUTO_FREE char *text = kernel_file__read("/proc/%d/task/%d/status", tid, tid);
+
+	if (!text)
+		return false;
+	*status = (struct thread_status){
+		.pid = (pid_t)str__number_after(text, "\nTgid:"),
+		.sleeps = str__number_after(text, "\nvoluntary_ctxt_switches:"),
+		.is_asleep = strstr(text, "\nState:\tS"),
+	};
+	return true;
+}
+
+static bool is_wait(const u64 *call)
+{
+	const u32 waits = 1U << FUTEX_WAIT | 1U << FUTEX_WAIT_BITSET | 1U << FUTEX_WAIT_REQUEUE_PI |
+			  1U << FUTEX_LOCK_PI | 1U << FUTEX_LOCK_PI2;
+	u32 command = (u32)call[CALL_OPERATION] & (u32)FUTEX_CMD_MASK;
+
+	return call[CALL_NUMBER] == SYS_futex && command <= FUTEX_LOCK_PI2 && waits >> command & 1;
+}
+
+static enum waiter_search read_call(pid_t tid, u64 call[static CALL_FIELDS])
+{
+	AUTO_FREE char *text = kernel_file__read("/proc/%d/task/%d/syscall", tid, tid);
+	char *at = text;
+
+	if (!text)
+		return errno == EACCES || errno == EPERM ? WAITER_FORBIDDEN : WAITER_ABSENT;
+	for (size_t i = 0; i < CALL_FIELDS; i++)
+		call[i] = strtoull(at, &at, 0);
+	return is_wait(call) ? WAITER_FOUND : WAITER_ABSENT;
+}
+
+/* Returns the number of bytes read, which is short where the mapping ends. */
+static size_t read_memory(pid_t tid, u64 address, void *into, size_t size)
+{
+	struct iovec here = { into, size };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it points into another process. */
+	struct iovec there = { (void *)address, size };
+	ssize_t got = process_vm_readv(tid, &here, 1, &there, 1, 0);
+
+	return got < 0 ? 0 : (size_t)got;
+}
+
+/* A lock may be a single word, followed by the data that it protects. Only its owner is kept. */
+static void read_owner(struct futex_waiter *waiter)
+{
+	u32 *words = waiter->state.words;
+
+	read_memory(waiter->tid, waiter->address, words, sizeof(waiter->state.words));
+	for (size_t i = 0; i < FUTEX_STATE_WORDS; i++) {
+		if (words[i] && getpgid((pid_t)words[i]) < 0)
+			words[i] = 0;
+	}
+}
+
+enum waiter_search futex_waiter__find(struct futex_waiter *waiter, pid_t tid, struct strbuf *stack)
+{
+	struct thread_status before, after;
+	u64 call[CALL_FIELDS];
+
+	if (!read_status(tid, &before) || !before.is_asleep)
+		return WAITER_ABSENT;
+
+	u64 time = clock__read(SHARED_CLOCK);
+	enum waiter_search result = read_call(tid, call);
+
+	if (result != WAITER_FOUND)
+		return result;
+	*waiter = (struct futex_waiter){
+		.pid = before.pid,
+		.tid = tid,
+		.time = time,
+		.address = call[CALL_ADDRESS],
+		.sp = call[CALL_SP],
+		.pc = call[CALL_PC],
+		.sleeps = before.sleeps,
+		.state = { .operation = (u32)call[CALL_OPERATION], .value = (u32)call[CALL_VALUE] },
+	};
+	read_owner(waiter);
+	if (stack) {
+		strbuf__truncate(stack, 0);
+		strbuf__truncate(stack, read_memory(tid, waiter->sp,
+						    strbuf__extend(stack, FUTEX_STATE_STACK_SIZE),
+						    FUTEX_STATE_STACK_SIZE));
+	}
+
+	/* What was read belongs together only if the thread slept throughout. */
+	return read_status(tid, &after) && after.is_asleep && after.sleeps == before.sleeps
+		       ? WAITER_FOUND
+		       : WAITER_ABSENT;
+}

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/labels.h"
+
+void labeller__init(struct labeller *labeller, struct namer *namer,
+		    const struct report_options *options)
+{
+	const struct sort_order *sort = &options->sort;
+	bool has_graph = options->graph.style != GRAPH_NONE;
+	bool by_line = sort_order__has(sort, SORT_SRCLINE) || sort_order__has(sort, SORT_SRCFILE);
+	bool by_code = by_line || sort_order__has(sort, SORT_SYMBOL);
+
+	*labeller = (struct labeller){
+		.namer = namer,
+		.options = options,
+		.needs_symbols = by_code || has_graph || options->symbols || options->symbol,
+		.needs_lines = by_line || (has_graph && options->graph.key == GRAPH_BY_LINE),
+		.needs_inlined = !options->hides_inlined &&
+				 (has_graph || (by_code && !options->hides_children)),
+	};
+}
+
+void labeller__exit(struct labeller *labeller)
+{
+	interner__exit(&labeller->records);
+	arena__exit(&labeller->arena);
+}
+
+static const void *record(struct labeller *labeller, const void *bytes, size_t size)
+{
+	return interner__add(&labeller->records, bytes, size)->bytes;
+}
+
+static bool sorts_by(const struct labeller *labeller, enum sort_key key)
+{
+	return sort_order__has(&labeller->options->sort, key);
+}
+
+static const struct labels *label(struct labeller *labeller, const struct code_name *code)
+{
+	struct namer *namer = labeller->namer;
+	struct labels labels = { 0 };
+
+	if (sorts_by(labeller, SORT_DSO))
+		labels.texts[SORT_DSO] = interner__string(&namer->texts, code->dso->name);
+	if (sorts_by(labeller, SORT_SYMBOL)) {
+		labels.function = (struct graph_function){ code->function, code->function,
+							   code->dso, code->symbol };
+		labels.texts[SORT_SYMBOL] = namer__upstream_symbol(
+			namer, code->function, code->address, code->is_in_kernel);
+	}
+	if (sorts_by(labeller, SORT_SRCLINE))
+		labels.texts[SORT_SRCLINE] = namer__line(namer, code->source) ?: "??:0";
+	if (sorts_by(labeller, SORT_SRCFILE))
+		labels.texts[SORT_SRCFILE] =
+			code->source.file ? namer__file(namer, code->source.file) : "??";
+	return record(labeller, &labels, sizeof(labels));
+}
+
+static struct named_frame name(struct labeller *labeller, const struct code_name *code)
+{
+	struct namer *namer = labeller->namer;
+	struct graph_function function = { code->function, code->function, code->dso,
+					   code->symbol };
+
+	if (!function.name) {
+		function.name = interner__printf(&namer->texts, "%#" PRIx64, code->address);
+		function.export_name = namer__address(namer, code->dso, code->address);
+	}
+	if (labeller->options->graph.key == GRAPH_BY_LINE && code->source.file)
+		function.name = function.export_name = interner__printf(
+			&namer->texts, "%s %s", function.name, namer__line(namer, code->source));
+	return (struct named_frame){ record(labeller, &function, sizeof(function)),
+				     label(labeller, code) };
+}
+
+static void expand(struct labeller *labeller, const struct frame *frame, source_stack *functions)
+{
+	struct location code = frame->location;
+
+	code.offset -= frame->is_return_address;
+	if (labeller->needs_inlined)
+		namer__expand_code(labeller->namer, code, functions);
+}
+
+void labeller__add_files(struct labeller *labeller, const struct frame *frame)
+{
+	AUTO_FREE source_stack functions = { 0 };
+
+	namer__frame(labeller->namer, frame, CODE_LINE);
+	expand(labeller, frame, &functions);
+}
+
+struct named_frames labeller__frame(struct labeller *labeller, const struct frame *frame)
+{
+	struct namer *namer = labeller->namer;
+	struct code_name host = namer__frame(namer, frame,
+					     (labeller->needs_symbols ? CODE_FUNCTION : 0) |
+						     (labeller->needs_lines ? CODE_LINE : 0));
+	AUTO_FREE source_stack functions = { 0 };
+
+	if (host.symbol)
+		expand(labeller, frame, &functions);
+
+	size_t count = functions.count ?: 1;
+	struct named_frame *named = arena__new(&labeller->arena, struct named_frame, count);
+	const struct labels *as_ip = label(labeller, &host);
+
+	for (size_t i = 0; i + 1 < count; i++) {
+		struct code_name inlined = host;
+
+		inlined.function = interner__printf(&namer->texts, "%s (inlined)",
+						    namer__signature(namer, &functions.items[i]));
+		inlined.symbol = NULL;
+		inlined.source = functions.items[i].source;
+		named[i] = name(labeller, &inlined);
+	}
+	if (labeller->needs_lines && functions.count)
+		host.source = vector__last(&functions)->source;
+	named[count - 1] = name(labeller, &host);
+	return (struct named_frames){ named, count, as_ip };
+}
+
+static const char *thread_text(struct namer *namer, u32 tid)
+{
+	return interner__printf(&namer->texts, "%7d:%s", (int)tid,
+				machine__task_at(namer->machine, tid, UINT64_MAX)->comm);
+}
+
+const struct labels *labeller__task(struct labeller *labeller, const struct task *task, u32 cpu)
+{
+	struct namer *namer = labeller->namer;
+	struct labels labels = { 0 };
+
+	if (sorts_by(labeller, SORT_COMM))
+		labels.texts[SORT_COMM] = task->comm;
+	if (sorts_by(labeller, SORT_PID))
+		labels.texts[SORT_PID] = thread_text(namer, task->pid);
+	if (sorts_by(labeller, SORT_TID))
+		labels.texts[SORT_TID] = thread_text(namer, task->tid);
+	if (sorts_by(labeller, SORT_CPU))
+		labels.texts[SORT_CPU] = interner__printf(&namer->texts, "%03d", (int)cpu);
+	return record(labeller, &labels, sizeof(labels));
+}
+
+int graph_function__compare(const struct graph_function *a, const struct graph_function *b)
+{
+	if (!a->dso || !b->dso)
+		return COMPARE(!!a->dso, !!b->dso);
+
+	const struct dso_identity *in_a = &a->dso->identity, *in_b = &b->dso->identity;
+
+	return ORDER_BY(
+		strcmp(a->name ?: "", b->name ?: ""), strcmp(in_a->path, in_b->path),
+		memcmp(&in_a->build_id, &in_b->build_id, sizeof(in_a->build_id)),
+		COMPARE(in_a->load_address, in_b->load_address),
+		COMPARE(a->symbol ? a->symbol->start : 0, b->symbol ? b->symbol->start : 0));
+}

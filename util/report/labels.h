@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Gives frames and threads the texts of a report's sort keys, and the names of its call graphs.
+ * Each frame is labelled once, and only as far as the options need. All results are interned, so
+ * equal things are the same pointer.
+ */
+#pragma once
+
+#include "names/namer.h"
+#include "report/options.h"
+
+/* A node of a call graph: a function, or an address in none, or one line of a function. */
+struct graph_function {
+	const char *name;	 /* as a call graph shows it */
+	const char *export_name; /* the same, but an unnamed address has its binary */
+	struct dso *dso;
+	const struct symbol *symbol; /* NULL if it is inlined or unknown */
+};
+
+/* The text of each sort key that is in use and known here; NULL for the others. */
+struct labels {
+	const char *texts[SORT_KEY_COUNT];
+	struct graph_function function; /* zeros unless the symbol is a sort key */
+};
+
+struct named_frame {
+	const struct graph_function *function;
+	const struct labels *labels;
+};
+
+/* What one frame of the machine's stack stands for: inlined functions, and last their host. */
+struct named_frames {
+	const struct named_frame *items;
+	size_t count;
+	const struct labels *as_ip; /* of a sample that fell there: the host, innermost line */
+};
+
+struct labeller {
+	struct namer *namer;
+	const struct report_options *options;
+	bool needs_symbols, needs_lines, needs_inlined;
+	struct interner records;
+	struct arena arena;
+};
+
+void labeller__init(struct labeller *labeller, struct namer *namer,
+		    const struct report_options *options);
+void labeller__exit(struct labeller *labeller);
+
+/* If lines are needed, every frame must come here before any is labelled: see names/namer.h. */
+void labeller__add_files(struct labeller *labeller, const struct frame *frame);
+
+struct named_frames labeller__frame(struct labeller *labeller, const struct frame *frame);
+const struct labels *labeller__task(struct labeller *labeller, const struct task *task, u32 cpu);
+
+/* A full order, which does not depend on where things lie in memory. */
+int graph_function__compare(const struct graph_function *a, const struct graph_function *b);

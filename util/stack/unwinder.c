@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "stack/unwinder.h"
+
+#include <sys/mman.h>
+
+#include "arch/architecture.h"
+#include "base/map.h"
+#include "code/prologue.h"
+#include "symbol/dwarf/cfi_frame.h"
+
+enum {
+	LARGEST_STACK = 8 << 20
+};
+
+DEFINE_MAP(rules_by_location, struct location, const struct cfi_rule *);
+DEFINE_MAP(frame_sizes, struct location, u64); /* UINT64_MAX where it is not known */
+DEFINE_MAP(binary_by_dso, u64, struct binary *);
+
+struct unwinder {
+	struct resolver *resolver;
+	const struct architecture *narrow, *wide; /* of 32-bit and 64-bit programs; may be NULL */
+	struct rules_by_location rules;
+	enum stack_end end;
+
+	/* For samples that lack the frame pointer. A dso's own binary is for one thread only. */
+	struct frame_sizes frame_sizes;
+	struct binary_by_dso binaries;
+};
+
+struct unwinder *unwinder__new(struct resolver *resolver)
+{
+	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
+	const char *name = machine__architecture(resolver->machine);
+
+	unwinder->resolver = resolver;
+	unwinder->narrow = architecture__named(name, false);
+	unwinder->wide = architecture__named(name, true);
+	return unwinder;
+}
+
+void unwinder__delete(struct unwinder *unwinder)
+{
+	if (!unwinder)
+		return;
+	rules_by_location__exit(&unwinder->rules);
+	frame_sizes__exit(&unwinder->frame_sizes);
+	map__for_each(entry, &unwinder->binaries) {
+		binary__exit(entry->value);
+		free(entry->value);
+	}
+	binary_by_dso__exit(&unwinder->binaries);
+	free(unwinder);
+}
+
+enum stack_end unwinder__end(const struct unwinder *unwinder)
+{
+	return unwinder->end;
+}
+
+static const struct cfi_rule *rule_at(struct unwinder *unwinder, struct location location)
+{
+	bool is_new;
+	const struct cfi_rule **rule =
+		rules_by_location__claim(&unwinder->rules, location, &is_new);
+
+	if (unlikely(is_new)) {
+		struct dso *dso = machine__dso(unwinder->resolver->machine, (u32)location.dso_id);
+
+		*rule = cfi__rule(dso__cfi(dso), location.offset);
+	}
+	return *rule;
+}
+
+/* @location has a rule. */
+static u64 frame_size_at(struct unwinder *unwinder, struct location location)
+{
+	bool is_new;
+	u64 *size = frame_sizes__claim(&unwinder->frame_sizes, location, &is_new);
+
+	if (!is_new)
+		return *size;
+
+	struct dso *dso = machine__dso(unwinder->resolver->machine, (u32)location.dso_id);
+	struct binary **binary = binary_by_dso__at(&unwinder->binaries, location.dso_id);
+
+	if (!*binary) {
+		*binary = xmalloc(sizeof(**binary));
+		error__free(binary__load(*binary, "", cfi__path(dso__cfi(dso)),
+					 &dso->identity.build_id));
+	}
+	if (!prologue__frame_size(
+		    *binary, segment_list__address(&(*binary)->segments, location.offset), size))
+		*size = UINT64_MAX;
+	return *size;
+}
+
+/* A stack that was read through /proc comes with no registers but sp and pc. */
+static void supply_frame_pointer(struct unwinder *unwinder, const struct architecture *architecture,
+				 const struct cfi_rule *rule, struct location location,
+				 struct cfi_frame *frame)
+{
+	if (likely(frame->known >> architecture->frame_pointer & 1) ||
+	    rule->cfa.source != CFI_FROM_REGISTER || rule->cfa.base != architecture->frame_pointer)
+		return;
+
+	u64 size = frame_size_at(unwinder, location);
+
+	if (size != UINT64_MAX)
+		cfi_frame__set(frame, architecture->frame_pointer,
+			       frame->registers[architecture->stack_pointer] + size);
+}
+
+static bool recover(const struct cfi_frame *frame, const struct cfi_value *value, u64 *result)
+{
+	if (!cfi_frame__locate(frame, value, result))
+		return false;
+	if (!value->is_in_memory)
+		return true;
+	/* Tables go on naming a register's slot after an epilogue has popped it. */
+	if (*result < frame->stack_address)
+		return cfi_frame__get(frame, value->target, result);
+	return cfi_frame__read(frame, *result, result);
+}
+
+static bool step_by_rule(struct cfi_frame *frame, const struct architecture *architecture,
+			 const struct cfi_rule *rule)
+{
+	u64 values[CFI_REGISTERS], return_address, lost = 0;
+
+	if (!cfi_frame__locate(frame, &rule->cfa, &frame->cfa) ||
+	    !recover(frame, &rule->return_address, &return_address))
+		return false;
+	for (size_t i = 0; i < rule->saved_count; i++) {
+		values[i] = 0;
+		if (!recover(frame, &rule->saved[i], &values[i]))
+			lost |= 1ULL << rule->saved[i].target;
+	}
+	cfi_frame__set(frame, architecture->stack_pointer, frame->cfa);
+	for (size_t i = 0; i < rule->saved_count; i++)
+		cfi_frame__set(frame, rule->saved[i].target, values[i]);
+	frame->known &= ~lost;
+	cfi_frame__set(frame, architecture->program_counter,
+		       return_address & architecture->address_mask);
+	return true;
+}
+
+static bool step_by_frame_pointer(struct cfi_frame *frame, const struct architecture *architecture)
+{
+	u64 word = architecture->word_size, record, previous, return_address;
+
+	if (!cfi_frame__get(frame, architecture->frame_pointer, &record) || record % word ||
+	    !cfi_frame__read(frame, record, &previous) ||
+	    !cfi_frame__read(frame, record + word, &return_address))
+		return false;
+	cfi_frame__set(frame, architecture->frame_pointer, previous);
+	cfi_frame__set(frame, architecture->stack_pointer, record + 2 * word);
+	cfi_frame__set(frame, architecture->program_counter,
+		       return_address & architecture->address_mask);
+	return true;
+}
+
+struct unwinding {
+	struct unwinder *unwinder;
+	const struct task *task;
+	const struct sample *sample;
+	struct location *frames;
+	size_t most;
+};
+
+static struct location locate(const struct unwinding *walk, u64 address)
+{
+	return resolver__locate(walk->unwinder->resolver, walk->task, PERF_RECORD_MISC_USER,
+				address, walk->sample->stamp.time);
+}
+
+static bool is_code(const struct unwinding *walk, u64 address)
+{
+	const struct mapping *mapping = resolver__mapping(
+		walk->unwinder->resolver, walk->task->space, address, walk->sample->stamp.time);
+
+	return mapping && mapping->protection & PROT_EXEC;
+}
+
+/*
+ * Every step must climb the stack, which rules out loops. Only code that was interrupted may have
+ * no frame yet, and a handler may run on another stack, which ends the walk.
+ */
+static bool has_advanced(const struct cfi_frame *frame, u64 from, u64 to, bool was_interrupted,
+			 bool is_signal)
+{
+	return to > from || (is_signal ? to < frame->stack_address : to == from && was_interrupted);
+}
+
+/* Why no step could be made from a frame. By convention, the outermost has a frame pointer of 0. */
+static enum stack_end end_of(const struct cfi_frame *frame, const struct architecture *architecture,
+			     const struct cfi_rule *rule, bool is_innermost)
+{
+	u64 fp;
+
+	if (rule)
+		return rule->return_address.source == CFI_UNDEFINED ? STACK_AT_ROOT
+								    : STACK_AT_END_OF_COPY;
+	if (!cfi_frame__get(frame, architecture->frame_pointer, &fp))
+		return STACK_WITHOUT_UNWIND_TABLE;
+	if (!fp && !is_innermost)
+		return STACK_AT_ROOT;
+	return fp - frame->stack_address < LARGEST_STACK ? STACK_AT_END_OF_COPY
+							 : STACK_WITHOUT_UNWIND_TABLE;
+}
+
+static size_t walk_stack(const struct unwinding *walk, const struct architecture *architecture,
+			 struct cfi_frame *frame)
+{
+	const u64 *pc = &frame->registers[architecture->program_counter];
+	const u64 *sp = &frame->registers[architecture->stack_pointer];
+	struct location here = walk->frames[0] = locate(walk, *pc);
+	enum stack_end *end = &walk->unwinder->end;
+	bool was_interrupted = true;
+	size_t count = 1;
+
+	for (*end = STACK_AT_END_OF_COPY;
+	     count < walk->most && *sp - frame->stack_address <= cursor__left(&frame->stack);) {
+		const struct cfi_rule *rule = rule_at(walk->unwinder, here);
+		u64 from = *sp;
+
+		if (rule && rule->machine != architecture->machine)
+			rule = NULL;
+		if (rule)
+			supply_frame_pointer(walk->unwinder, architecture, rule, here, frame);
+		if (!(rule ? step_by_rule(frame, architecture, rule)
+			   : step_by_frame_pointer(frame, architecture))) {
+			/* A fiber "returns" to a function's first byte, after no call. */
+			bool starts_fiber = !rule && count > 1 &&
+					    rule_at(walk->unwinder, walk->frames[count - 1]);
+
+			*end = starts_fiber ? STACK_AT_ROOT
+					    : end_of(frame, architecture, rule, count == 1);
+			break;
+		}
+
+		/* A call may be its function's last instruction, so the byte before counts. */
+		bool is_signal = rule && rule->is_signal;
+		u64 address = is_signal ? *pc : *pc - 1;
+
+		/* Goroutines and fibers start from a frame that has a rule, but no caller. */
+		if (!has_advanced(frame, from, *sp, was_interrupted, is_signal) ||
+		    !is_code(walk, address)) {
+			*end = rule || !*pc ? STACK_AT_ROOT : STACK_WITHOUT_UNWIND_TABLE;
+			break;
+		}
+		here = locate(walk, address);
+		walk->frames[count++] = (struct location){ here.offset + 1, here.dso_id };
+		was_interrupted = is_signal;
+	}
+	return count;
+}
+
+static bool load_frame(struct cfi_frame *frame, const struct architecture *architecture,
+		       const struct sample *sample)
+{
+	u64 value;
+
+	frame->known = frame->cfa = 0;
+	frame->stack = sample->user_stack;
+	frame->word_size = architecture->word_size;
+	for (u8 number = 0; number <= architecture->program_counter; number++)
+		if (sample_registers__get(&sample->user_registers,
+					  architecture->perf_numbers[number], &value))
+			cfi_frame__set(frame, number, value);
+	return cfi_frame__get(frame, architecture->program_counter, &value) &&
+	       cfi_frame__get(frame, architecture->stack_pointer, &frame->stack_address);
+}
+
+size_t unwinder__user_stack(struct unwinder *unwinder, const struct task *task,
+			    const struct sample *sample, struct location *frames, size_t most)
+{
+	const struct unwinding walk = { unwinder, task, sample, frames, most };
+	const struct architecture *architecture =
+		sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->narrow
+								      : unwinder->wide;
+	struct cfi_frame frame;
+
+	unwinder->end = STACK_AT_ROOT;
+	if (!most || !architecture || !load_frame(&frame, architecture, sample))
+		return 0;
+	return walk_stack(&walk, architecture, &frame);
+}

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A position in the program's source, as DWARF gives it. */
+#pragma once
+
+#include "base/types.h"
+
+struct source_line {
+	const char *file; /* the whole path, which lasts as long as the binary; NULL if unknown */
+	u32 line;
+};

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/elf/debug_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <zlib.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "symbol/elf/build_cache.h"
+
+#define DEBUG_FOLDER "/usr/lib/debug"
+
+char *debug_file__path(const char *root, const struct build_id *id)
+{
+	struct build_id_text text = build_id__text(id);
+
+	return xasprintf("%s" DEBUG_FOLDER "/.build-id/%.2s/%s.debug", root, text.hex,
+			 text.hex + 2);
+}
+
+/* Frees @path. */
+static bool try_path(struct elf_file *debug, char *path, const struct build_id *wanted)
+{
+	error__free(elf_file__open(debug, path, wanted));
+	free(path);
+	return debug->elf;
+}
+
+static u32 checksum(const struct elf_file *file)
+{
+	u8 block[16 << 10];
+	uLong sum = 0;
+	ssize_t got;
+
+	for (u64 at = 0; (got = file__read_at(file->fd, block, sizeof(block), at)) > 0;
+	     at += (u64)got)
+		sum = crc32(sum, block, (uInt)got);
+	return (u32)sum;
+}
+
+static bool open_by_link(const struct elf_file *file, const char *root, const char *path,
+			 struct elf_file *debug)
+{
+	static const struct {
+		const char *before, *after; /* the binary's folder */
+	} places[] = { { "", "" }, { "", ".debug/" }, { DEBUG_FOLDER, "" } };
+	GElf_Word sum;
+	const char *link = dwelf_elf_gnu_debuglink(file->elf, &sum);
+	const char *slash = strrchr(path, '/');
+	int folder_length = slash ? (int)(slash + 1 - path) : 0;
+
+	for (size_t i = 0; link && i < ARRAY_SIZE(places); i++) {
+		if (!try_path(debug,
+			      xasprintf("%s%s%.*s%s%s", root, places[i].before, folder_length, path,
+					places[i].after, link),
+			      &file->build_id))
+			continue;
+		/* A link may name the binary itself, and equal build ids spare the checksum. */
+		if (file->build_id.size
+			    ? elf_file__has_dwarf(debug) || strcmp(link, basename(path)) != 0
+			    : checksum(debug) == sum)
+			return true;
+		elf_file__close(debug);
+	}
+	return false;
+}
+
+static bool open_by_id(const struct build_id *id, const char *root, struct elf_file *debug)
+{
+	return id->size && try_path(debug, debug_file__path(root, id), id);
+}
+
+static bool open_cached(const struct build_id *id, struct elf_file *debug)
+{
+	char *path = build_cache__find(id, "debug");
+
+	return path && try_path(debug, path, id);
+}
+
+bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
+			  struct elf_file *debug)
+{
+	return open_by_id(&file->build_id, root, debug) || open_by_link(file, root, path, debug) ||
+	       (!*root && open_cached(&file->build_id, debug));
+}
+
+bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
+			       const struct build_id *id, struct elf_file *supplement)
+{
+	if (open_by_id(id, root, supplement))
+		return true;
+	if (name[0] == '/')
+		return try_path(supplement, xasprintf("%s%s", root, name), id);
+
+	AUTO_FREE char *path = realpath(file->path, NULL);
+
+	return path && try_path(supplement,
+				xasprintf("%.*s%s", (int)(basename(path) - path), path, name), id);
+}

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the files into which a binary's symbols and DWARF were split off. */
+#pragma once
+
+#include "symbol/elf/file.h"
+
+/* Where distributions put the debug file of that build, below @root. The caller frees it. */
+char *debug_file__path(const char *root, const struct build_id *id);
+
+/*
+ * Opens the separate debug file of @file, by its build id, by its debug link or, if @root is "",
+ * from the build-id cache. @path is where @file is below @root. Returns false if none matches.
+ */
+bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
+			  struct elf_file *debug);
+
+/* Opens the file of shared DWARF that @file calls @name, as dwz makes them; false if it can't. */
+bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
+			       const struct build_id *id, struct elf_file *supplement);
