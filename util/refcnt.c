@@ -24,7 +24,7 @@ enum {
 	OWN_FRAMES = 4, /* the most of ours that a backtrace starts with */
 };
 
-DEFINE_MAP(stack_set, u32, bool);
+DEFINE_MAP(stack_id_set, u32, bool);
 
 static struct {
 	pthread_mutex_t lock;
@@ -34,7 +34,7 @@ static struct {
 	VECTOR(u32) reusable;
 	u64 births;
 	bool was_misused;
-	struct stack_set misusing_stacks;
+	struct stack_id_set misusing_stacks;
 } state = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static void lock_state(void)
@@ -74,7 +74,7 @@ static void critical_section__leave(const struct critical_section *section)
 
 static u32 intern_stack(void *caller)
 {
-	void *returns[OWN_FRAMES + DEEPEST_STACK];
+	void *returns[OWN_FRAMES + DEEPEST_TRACED_STACK];
 	size_t depth = (size_t)unw_backtrace(returns, ARRAY_SIZE(returns)), own = 0;
 
 	while (own < depth && returns[own] != caller)
@@ -147,7 +147,7 @@ static void report_misuse(const struct traced_object *object, const char *misuse
 	bool is_new;
 
 	state.was_misused = true;
-	stack_set__claim(&state.misusing_stacks, stack, &is_new);
+	stack_id_set__claim(&state.misusing_stacks, stack, &is_new);
 	if (is_new)
 		tracer__report_misuse(&state.tracer, object, misuse, stack, stderr);
 }

@@ -15,7 +15,7 @@ enum {
 	TAB_WIDTH = 8,
 };
 
-struct page {
+struct annotate_page {
 	struct strbuf text;
 	const struct annotate_style *style;
 	const struct section *symbols;
@@ -23,7 +23,7 @@ struct page {
 	int cells_width, address_width;
 };
 
-static bool is_notable(const struct page *page, const double *percent)
+static bool is_notable(const struct annotate_page *page, const double *percent)
 {
 	for (size_t i = 0; i < page->symbols->series_count; i++)
 		if (percent[i] > NOTABLE_PERCENT)
@@ -31,7 +31,7 @@ static bool is_notable(const struct page *page, const double *percent)
 	return false;
 }
 
-static void add_cell(struct page *page, double percent, const u64 *count, int width)
+static void add_cell(struct annotate_page *page, double percent, const u64 *count, int width)
 {
 	bool is_colored = page->style->has_colors && percent > NOTABLE_PERCENT;
 
@@ -56,8 +56,8 @@ static const char *unit_name(const struct annotate_style *style)
 	return style->show_period ? "Period" : style->show_samples ? "Samples" : "Percent";
 }
 
-static void add_cells(struct page *page, size_t count, const double *percent, const u64 *samples,
-		      const u64 *periods)
+static void add_cells(struct annotate_page *page, size_t count, const double *percent,
+		      const u64 *samples, const u64 *periods)
 {
 	const struct annotate_style *style = page->style;
 	const u64 *counts = style->show_period ? periods : style->show_samples ? samples : NULL;
@@ -70,12 +70,12 @@ static void add_cells(struct page *page, size_t count, const double *percent, co
 	}
 }
 
-static void add_own_cost(struct page *page, const struct cost *cost)
+static void add_own_cost(struct annotate_page *page, const struct cost *cost)
 {
 	add_cells(page, page->symbols->series_count, cost->percent, cost->samples, cost->periods);
 }
 
-static void add_callees(struct page *page, const struct cost *cost)
+static void add_callees(struct annotate_page *page, const struct cost *cost)
 {
 	size_t count = page->symbols->series_count;
 
@@ -86,14 +86,14 @@ static void add_callees(struct page *page, const struct cost *cost)
 	add_cells(page, count, cost->callee_percent, cost->callee_samples, cost->callee_periods);
 }
 
-static void add_path(struct page *page, const char *file)
+static void add_path(struct annotate_page *page, const char *file)
 {
 	const struct annotate_style *style = page->style;
 
 	text__add(&page->text, style->full_paths ? file : namer__file(style->namer, file));
 }
 
-static void add_place(struct page *page, const char *file, u64 line, u64 address)
+static void add_place(struct annotate_page *page, const char *file, u64 line, u64 address)
 {
 	if (file) {
 		add_path(page, file);
@@ -104,7 +104,7 @@ static void add_place(struct page *page, const char *file, u64 line, u64 address
 	}
 }
 
-static void add_summary(struct page *page, const struct section *lines)
+static void add_summary(struct annotate_page *page, const struct section *lines)
 {
 	struct strbuf *text = &page->text;
 
@@ -129,7 +129,7 @@ static void add_summary(struct page *page, const struct section *lines)
 		strbuf__printf(text, " Nothing higher than %.1f%%\n", NOTABLE_PERCENT);
 }
 
-static void add_event_names(struct page *page)
+static void add_event_names(struct annotate_page *page)
 {
 	const struct section *symbols = page->symbols;
 	struct strbuf *text = &page->text;
@@ -145,7 +145,7 @@ static void add_event_names(struct page *page)
 	strbuf__puts(text, symbols->series_count > 1 ? " }" : "");
 }
 
-static void add_heading(struct page *page)
+static void add_heading(struct annotate_page *page)
 {
 	static const char *const percent_names[] = {
 		[PERCENT_LOCAL_PERIOD] = "local period",
@@ -178,7 +178,7 @@ static bool is_same_line(const struct instruction_row *a, const struct instructi
 }
 
 /* The compact form labels only what is jumped to, and by its offset. */
-static void add_address(struct page *page, const struct instruction_row *row)
+static void add_address(struct annotate_page *page, const struct instruction_row *row)
 {
 	struct strbuf *text = &page->text;
 
@@ -197,7 +197,7 @@ static void add_address(struct page *page, const struct instruction_row *row)
 							: "↑ ");
 }
 
-static void add_remarks(struct page *page, const struct instruction_row *row)
+static void add_remarks(struct annotate_page *page, const struct instruction_row *row)
 {
 	add_callees(page, &row->cost);
 	if (row->cause_of != CELL_ABSENT && page->style->is_compact)
@@ -206,7 +206,7 @@ static void add_remarks(struct page *page, const struct instruction_row *row)
 		strbuf__printf(&page->text, "  <- likely cause of %" PRIx64, row->cause_of);
 }
 
-static void add_instructions(struct page *page, const struct section *instructions)
+static void add_instructions(struct annotate_page *page, const struct section *instructions)
 {
 	const struct instruction_row *last_named = NULL;
 	struct strbuf *text = &page->text;
@@ -237,14 +237,14 @@ static void add_instructions(struct page *page, const struct section *instructio
 	}
 }
 
-static void add_margin(struct page *page, size_t depth)
+static void add_margin(struct annotate_page *page, size_t depth)
 {
 	strbuf__puts(&page->text, " :");
 	for (size_t i = 0; i < depth; i++)
 		strbuf__puts(&page->text, "   |");
 }
 
-static void add_origin(struct page *page, const struct source_row *row, size_t depth)
+static void add_origin(struct annotate_page *page, const struct source_row *row, size_t depth)
 {
 	strbuf__repeat(&page->text, ' ', (size_t)page->cells_width);
 	add_margin(page, depth);
@@ -255,7 +255,7 @@ static void add_origin(struct page *page, const struct source_row *row, size_t d
 	strbuf__puts(&page->text, "\n");
 }
 
-static void add_source_row(struct page *page, const struct source_row *row, size_t depth)
+static void add_source_row(struct annotate_page *page, const struct source_row *row, size_t depth)
 {
 	struct strbuf *text = &page->text;
 
@@ -280,7 +280,8 @@ static void add_source_row(struct page *page, const struct source_row *row, size
 }
 
 /* Of inlined functions, only the lines that have a cost. */
-static struct error *add_source_rows(struct page *page, const struct section *source, size_t depth)
+static struct error *add_source_rows(struct annotate_page *page, const struct section *source,
+				     size_t depth)
 {
 	const struct source_row *previous = NULL;
 
@@ -303,7 +304,7 @@ static struct error *add_source_rows(struct page *page, const struct section *so
 	return NULL;
 }
 
-static void add_source_notes(struct page *page, const struct section *notes)
+static void add_source_notes(struct annotate_page *page, const struct section *notes)
 {
 	for (size_t i = 0; notes && i < notes->row_count; i++) {
 		strbuf__printf(&page->text, " %*s: [", page->cells_width, "");
@@ -312,7 +313,7 @@ static void add_source_notes(struct page *page, const struct section *notes)
 	}
 }
 
-static struct error *print_symbol(struct page *page, FILE *out)
+static struct error *print_symbol(struct annotate_page *page, FILE *out)
 {
 	AUTO_VIEW detail = { 0 };
 
@@ -338,7 +339,7 @@ static struct error *print_symbol(struct page *page, FILE *out)
 
 struct error *annotate_text__print(const void *context, const struct view *view, FILE *out)
 {
-	struct page page = { .style = context, .symbols = view__section(view, "symbols") };
+	struct annotate_page page = { .style = context, .symbols = view__section(view, "symbols") };
 	struct error *error = NULL;
 
 	page.cells_width = (int)page.symbols->series_count * cell_width(page.style);

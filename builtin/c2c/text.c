@@ -32,7 +32,7 @@ enum trait {
 };
 
 /* A place in a table, for one of a section's columns, which has the lower heading and the width. */
-struct field {
+struct c2c_field {
 	const char *column;
 	const char *above; /* the upper heading; NULL if one to the left spans this too */
 	const char *below; /* the lower heading, if not the column's */
@@ -41,7 +41,7 @@ struct field {
 };
 
 /* clang-format off */
-static const struct field line_fields[] = {
+static const struct c2c_field line_fields[] = {
 	{ "index", .above = "" },
 	{ "address", .above = "----------- Cacheline ----------", .when = SINGLE_LINES },
 	{ "address", .above = "------- Double-Cacheline -------", .when = DOUBLE_LINES },
@@ -68,7 +68,7 @@ static const struct field line_fields[] = {
 };
 
 /* The line's own counts, which head its offsets. */
-static const struct field heading_fields[] = {
+static const struct c2c_field heading_fields[] = {
 	{ .column = "index" },
 	{ "remote_hitm", .when = HITMS }, { "local_hitm", .when = HITMS },
 	{ "remote_peer", .when = PEERS }, { "local_peer", .when = PEERS },
@@ -77,7 +77,7 @@ static const struct field heading_fields[] = {
 	{ 0 },
 };
 
-static const struct field offset_fields[] = {
+static const struct c2c_field offset_fields[] = {
 	{ "remote_hitm_percent", .above = "----- HITM -----", .when = HITMS },
 	{ "local_hitm_percent", .when = HITMS },
 	{ "remote_peer_percent", .above = "-- Peer Snoop --", .when = PEERS },
@@ -111,9 +111,9 @@ _Static_assert(ARRAY_SIZE(line_fields) <= MOST_FIELDS && ARRAY_SIZE(offset_field
 	       "a table has room for its fields");
 
 /* Fields that have found their columns. */
-struct table {
+struct c2c_table {
 	size_t count;
-	struct field fields[MOST_FIELDS];
+	struct c2c_field fields[MOST_FIELDS];
 	const struct column *columns[MOST_FIELDS];
 	int widths[MOST_FIELDS];
 };
@@ -140,15 +140,15 @@ static unsigned int traits_of(const struct c2c_options *options)
 	       (options->grouping & C2C_BY_CODE && !options->no_source ? SOURCE : 0);
 }
 
-static struct table table__of(const struct field *fields, const struct section *section,
-			      const struct c2c_options *options)
+static struct c2c_table c2c_table__of(const struct c2c_field *fields, const struct section *section,
+				      const struct c2c_options *options)
 {
 	unsigned int traits = traits_of(options);
-	struct table table = { 0 };
+	struct c2c_table table = { 0 };
 
 	for (; fields->column; fields++) {
 		const struct column *column = section__column(section, fields->column);
-		struct field field = *fields;
+		struct c2c_field field = *fields;
 
 		if (field.when && !(field.when & traits))
 			continue;
@@ -167,7 +167,7 @@ static const char *text_of(const struct column *column, const void *row)
 }
 
 /* Widens the columns of text for the rows of @section. */
-static void table__fit(struct table *table, const struct section *section)
+static void c2c_table__fit(struct c2c_table *table, const struct section *section)
 {
 	for (size_t i = 0; i < table->count; i++) {
 		const struct column *column = table->columns[i];
@@ -201,7 +201,7 @@ static void add_cell(struct strbuf *out, const struct column *column, int width,
 	}
 }
 
-static void table__add_row(const struct table *table, const void *row, struct strbuf *out)
+static void c2c_table__add_row(const struct c2c_table *table, const void *row, struct strbuf *out)
 {
 	for (size_t i = 0; i < table->count; i++) {
 		strbuf__repeat(out, ' ', GAP);
@@ -213,7 +213,8 @@ static void table__add_row(const struct table *table, const void *row, struct st
 }
 
 /* @margin heads a first column that the rows leave empty, or is "". */
-static void table__add_headings(const struct table *table, const char *margin, struct strbuf *out)
+static void c2c_table__add_headings(const struct c2c_table *table, const char *margin,
+				    struct strbuf *out)
 {
 	size_t margin_width = strlen(margin);
 	int first_gap = margin_width ? GAP : 0;
@@ -292,13 +293,13 @@ static void add_details(struct strbuf *out, const struct section *events,
 static void add_lines(struct strbuf *out, const struct section *lines,
 		      const struct c2c_options *options)
 {
-	struct table table = table__of(line_fields, lines, options);
+	struct c2c_table table = c2c_table__of(line_fields, lines, options);
 
-	table__fit(&table, lines);
+	c2c_table__fit(&table, lines);
 	add_banner(out, lines->title, 11);
-	table__add_headings(&table, "", out);
+	c2c_table__add_headings(&table, "", out);
 	for (size_t i = 0; i < lines->row_count; i++)
-		table__add_row(&table, section__row(lines, i), out);
+		c2c_table__add_row(&table, section__row(lines, i), out);
 }
 
 /* What lies behind each line. All are opened first, because they share their headings. */
@@ -351,21 +352,22 @@ static struct error *add_offsets(struct strbuf *out, const struct section *lines
 	static const char rule[] =
 		"  ----------------------------------------------------------------------\n";
 	static const char margin[] = "  Num";
-	struct table heading = table__of(heading_fields, lines, options);
-	struct table table = table__of(offset_fields, opened_lines__offsets(opened, 0), options);
+	struct c2c_table heading = c2c_table__of(heading_fields, lines, options);
+	struct c2c_table table =
+		c2c_table__of(offset_fields, opened_lines__offsets(opened, 0), options);
 
 	for (size_t i = 0; i < opened->count; i++)
-		table__fit(&table, opened_lines__offsets(opened, i));
-	table__add_headings(&table, margin, out);
+		c2c_table__fit(&table, opened_lines__offsets(opened, i));
+	c2c_table__add_headings(&table, margin, out);
 	for (size_t i = 0; i < opened->count; i++) {
 		const struct section *offsets = opened_lines__offsets(opened, i);
 
 		strbuf__printf(out, "%s%s", i ? "\n" : "", rule);
-		table__add_row(&heading, section__row(lines, i), out);
+		c2c_table__add_row(&heading, section__row(lines, i), out);
 		strbuf__puts(out, rule);
 		for (size_t row = 0; row < offsets->row_count; row++) {
 			strbuf__repeat(out, ' ', GAP + strlen(margin));
-			table__add_row(&table, section__row(offsets, row), out);
+			c2c_table__add_row(&table, section__row(offsets, row), out);
 			if (offsets->open)
 				TRY(add_call_chains(out, offsets, section__row(offsets, row)));
 		}

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-struct header {
+struct header_row {
 	const char *hostname, *os_release, *version, *arch;
 	u64 cpus_online, cpus_available;
 	const char *cpu_description, *cpuid;
@@ -15,7 +15,7 @@ struct header {
 #define COLUMN(member, label, cell)                                                      \
 	{                                                                                \
 		.name = #member, .heading = (label), .type = (cell), .role = ROLE_LABEL, \
-		.offset = offsetof(struct header, member)                                \
+		.offset = offsetof(struct header_row, member)                            \
 	}
 
 /* Those with a heading are printed as they are. */
@@ -45,13 +45,13 @@ static const char *join_words(const text_list *words, struct arena *arena)
 	return arena__strdup(arena, strbuf__text(&line));
 }
 
-static const struct header *gather(const struct session *session, struct arena *arena)
+static const struct header_row *gather(const struct session *session, struct arena *arena)
 {
 	const struct env *env = &session->data->env;
 	const struct session_totals *totals = &session->totals;
-	struct header *header = arena__new(arena, struct header, 1);
+	struct header_row *header = arena__new(arena, struct header_row, 1);
 
-	*header = (struct header){
+	*header = (struct header_row){
 		.hostname = env->hostname,
 		.os_release = env->os_release,
 		.version = env->version,
@@ -71,7 +71,7 @@ static const struct header *gather(const struct session *session, struct arena *
 
 void header__add_to_view(const struct session *session, struct view *view)
 {
-	const struct header *header = gather(session, &view->arena);
+	const struct header_row *header = gather(session, &view->arena);
 
 	view__add(view, &(struct section){ .kind = SECTION_RECORD,
 					   .name = "header",
@@ -94,7 +94,7 @@ PRINTF(2, 3) static void add_line(struct strbuf *out, const char *format, ...)
 	strbuf__puts(out, "\n");
 }
 
-static void add_machine(struct strbuf *out, const struct header *header)
+static void add_machine(struct strbuf *out, const struct header_row *header)
 {
 	for (const struct column *column = columns; column->heading; column++) {
 		const void *cell = (const char *)header + column->offset;
@@ -152,7 +152,7 @@ void header__print(const struct session *session, FILE *out)
 {
 	GUARD(arena__exit) struct arena arena = { 0 };
 	AUTO_STRBUF text = { 0 };
-	const struct header *header = gather(session, &arena);
+	const struct header_row *header = gather(session, &arena);
 	const struct evlist *evlist = &session->data->evlist;
 
 	add_machine(&text, header);

@@ -12,7 +12,7 @@ enum {
 };
 
 /* A column of text: a sort key, or an array in the row with a figure for each event. */
-struct field {
+struct report_field {
 	const char *heading;
 	enum cell_type type;
 	size_t offset;
@@ -21,11 +21,11 @@ struct field {
 
 struct table_printer {
 	const struct report_table *table;
-	VECTOR(struct field) fields;
+	VECTOR(struct report_field) fields;
 	struct strbuf text;
 };
 
-static const void *field__in(const struct field *field, const struct report_row *row)
+static const void *report_field__in(const struct report_field *field, const struct report_row *row)
 {
 	return *(const void *const *)((const char *)row + field->offset);
 }
@@ -35,8 +35,9 @@ static void add_figures(struct table_printer *printer, const char *heading, enum
 {
 	int each = type == CELL_PERCENTS ? PERCENT_WIDTH : COUNT_WIDTH;
 
-	vector__push(&printer->fields, (struct field){ heading, type, offset,
-						       each * (int)printer->table->event_count });
+	vector__push(&printer->fields,
+		     (struct report_field){ heading, type, offset,
+					    each * (int)printer->table->event_count });
 }
 
 static void add_key(struct table_printer *printer, enum sort_key key)
@@ -46,10 +47,10 @@ static void add_key(struct table_printer *printer, enum sort_key key)
 
 	vector__for_each(row, &printer->table->rows)
 		width = MAX(width, text__width(row->texts[key]));
-	vector__push(&printer->fields,
-		     (struct field){ heading, CELL_TEXT,
-				     offsetof(struct report_row, texts) + key * sizeof(char *),
-				     -(int)width });
+	vector__push(&printer->fields, (struct report_field){ heading, CELL_TEXT,
+							      offsetof(struct report_row, texts) +
+								      key * sizeof(char *),
+							      -(int)width });
 }
 
 static void choose_fields(struct table_printer *printer)
@@ -101,7 +102,7 @@ static void add_row(struct table_printer *printer, const struct report_row *row)
 	struct strbuf *out = &printer->text;
 
 	vector__for_each(field, &printer->fields) {
-		const void *cell = field__in(field, row);
+		const void *cell = report_field__in(field, row);
 
 		strbuf__puts(out, "  ");
 		if (field->type == CELL_TEXT) {

@@ -2,7 +2,7 @@
 #include "annotate/annotate.h"
 
 struct opener {
-	struct event_set events;
+	struct shown_events events;
 	struct annotator *annotator;
 };
 
@@ -117,7 +117,7 @@ static struct error *add_function(const struct opener *opener,
 {
 	const struct annotate_options *options = &opener->annotator->options;
 	struct listing *listing = arena__new(&view->arena, struct listing, 1);
-	const struct event_set *events = &opener->events;
+	const struct shown_events *events = &opener->events;
 
 	*listing = (struct listing){ .function = function,
 				     .namer = &opener->annotator->input->namer,
@@ -174,7 +174,7 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 	const struct hist_count *totals = annotator->profile.totals;
 	struct opener *opener = arena__new(arena, struct opener, 1);
 	u32 *columns = arena__new(arena, u32, range.count);
-	struct event_set events = {
+	struct shown_events events = {
 		.names = arena__new(arena, const char *, range.count),
 		.totals = arena__new(arena, struct hist_count, range.count),
 		.skids = arena__new(arena, bool, range.count),
@@ -202,10 +202,10 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 	return opener;
 }
 
-static bool has_hits(const struct annotated_function *function, const struct event_set *events)
+static bool has_hits(const struct annotated_function *function, const struct shown_events *events)
 {
 	for (size_t i = 0; i < function->hit_count; i++)
-		if (event_set__column(events, function->hits[i].event) < events->count)
+		if (shown_events__column(events, function->hits[i].event) < events->count)
 			return true;
 	return false;
 }
@@ -215,7 +215,7 @@ static bool fill_row(struct symbol_row *row, const struct annotated_function *fu
 		     const struct opener *opener, struct arena *arena)
 {
 	const struct annotate_options *options = &opener->annotator->options;
-	const struct event_set *events = &opener->events;
+	const struct shown_events *events = &opener->events;
 	struct hist_count *totals = arena__new(arena, struct hist_count, events->count);
 	bool is_shown =
 		options->lists_callers && options->percent_limit <= 0 && has_hits(function, events);
@@ -266,7 +266,7 @@ void annotator__view(struct annotator *annotator, struct event_range range, stru
 	struct opener *opener = new_opener(annotator, range, NULL, &view->arena);
 	struct symbol_row *rows =
 		arena__new(&view->arena, struct symbol_row, profile->functions.count);
-	const struct event_set *events = &opener->events;
+	const struct shown_events *events = &opener->events;
 	size_t count = 0;
 
 	vector__for_each(function, &profile->functions)

@@ -17,13 +17,14 @@ struct line_key {
 
 DEFINE_MAP(line_sums, struct line_key, struct line_row);
 
-void function__total(const struct annotated_function *function, const struct event_set *events,
+void function__total(const struct annotated_function *function, const struct shown_events *events,
 		     struct hist_count *totals)
 {
 	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
 	     hit++)
-		if (!hit->is_call && event_set__column(events, hit->event) < events->count)
-			hist_count__add(&totals[event_set__column(events, hit->event)], hit->count);
+		if (!hit->is_call && shown_events__column(events, hit->event) < events->count)
+			hist_count__add(&totals[shown_events__column(events, hit->event)],
+					hit->count);
 }
 
 struct cost listing__new_cost(const struct listing *listing, struct arena *arena)
@@ -133,7 +134,7 @@ static void share_out(struct listing *listing, struct arena *arena)
 	for (const struct hit *hit = function->hits; hit < function->hits + function->hit_count;
 	     hit++) {
 		struct instruction_row *row = instruction_at(listing, hit->address);
-		u32 column = event_set__column(listing->events, hit->event);
+		u32 column = shown_events__column(listing->events, hit->event);
 		struct cost *cost = &row->cost;
 
 		if (column >= listing->events->count)

@@ -20,7 +20,7 @@ struct listing_options {
 };
 
 /* The events that are shown side by side. */
-struct event_set {
+struct shown_events {
 	const char **names;
 	struct hist_count *totals; /* of all code */
 	bool *skids;		   /* whether its samples land after their cause */
@@ -31,7 +31,7 @@ struct event_set {
 };
 
 /* By the evsel's index; `count` or more for an event outside the set. */
-static inline u32 event_set__column(const struct event_set *events, size_t event)
+static inline u32 shown_events__column(const struct shown_events *events, size_t event)
 {
 	size_t place = event - events->first_event;
 
@@ -73,7 +73,7 @@ struct listing {
 	/* Set by the caller. */
 	const struct annotated_function *function;
 	struct namer *namer;
-	const struct event_set *events;
+	const struct shown_events *events;
 	const struct listing_options *options;
 	struct sources *sources; /* NULL to leave the source's text out */
 
@@ -95,5 +95,5 @@ void listing__add_cost(const struct listing *listing, const struct cost *sum,
 		       const struct cost *part);
 
 /* Adds the function's own hits to @totals, which has a place for each of the events. */
-void function__total(const struct annotated_function *function, const struct event_set *events,
+void function__total(const struct annotated_function *function, const struct shown_events *events,
 		     struct hist_count *totals);

@@ -3,7 +3,7 @@
 
 #include "names/outline.h"
 
-struct collector {
+struct function_collector {
 	struct profile *profile;
 	const struct profile_filter *filter;
 	struct notes *notes;
@@ -52,7 +52,7 @@ static int compare_hits(const void *left, const void *right)
 			COMPARE(a->address, b->address));
 }
 
-static void leave_out(struct collector *collector, u64 samples, const char *reason)
+static void leave_out(struct function_collector *collector, u64 samples, const char *reason)
 {
 	if (samples)
 		vector__push(&collector->omissions,
@@ -62,7 +62,7 @@ static void leave_out(struct collector *collector, u64 samples, const char *reas
 }
 
 /* One who asked for a function, and got it, has no need to hear of the rest. */
-static void note_omissions(struct collector *collector)
+static void note_omissions(struct function_collector *collector)
 {
 	bool is_answered = collector->filter->symbol && collector->profile->functions.count;
 
@@ -82,7 +82,7 @@ static void note_omissions(struct collector *collector)
 }
 
 /* Tries one function, so that a dso with symbols but no code is spoken of only once. */
-static bool has_code(struct collector *collector, struct dso *dso, const struct hit *hits,
+static bool has_code(struct function_collector *collector, struct dso *dso, const struct hit *hits,
 		     size_t count)
 {
 	AUTO_MACHINE_CODE code = { 0 };
@@ -110,7 +110,7 @@ static void add_functions(struct profile *profile, struct dso *dso, struct hit *
 	}
 }
 
-static void leave_out_unnamed(struct collector *collector, struct dso *dso, u64 samples)
+static void leave_out_unnamed(struct function_collector *collector, struct dso *dso, u64 samples)
 {
 	const char *problem = dso__problem(dso);
 
@@ -127,7 +127,7 @@ static void leave_out_unnamed(struct collector *collector, struct dso *dso, u64 
 	}
 }
 
-static void add_dso(struct collector *collector, struct dso *dso,
+static void add_dso(struct function_collector *collector, struct dso *dso,
 		    const struct address_entry *entries, size_t count)
 {
 	struct hit *hits = arena__new(&collector->profile->arena, struct hit, count);
@@ -149,7 +149,7 @@ static void add_dso(struct collector *collector, struct dso *dso,
 		add_functions(collector->profile, dso, hits, hit_count);
 }
 
-static void skip_kernel(struct collector *collector, const struct dso *dso,
+static void skip_kernel(struct function_collector *collector, const struct dso *dso,
 			const struct address_entry *entries, size_t count)
 {
 	AUTO_FREE char *reason = xasprintf(
@@ -223,9 +223,9 @@ struct annotated_function profile__function(const struct profile *profile,
 struct error *profile__choose(struct profile *profile, struct session *session,
 			      const struct profile_filter *filter)
 {
-	struct collector collector = { .profile = profile,
-				       .filter = filter,
-				       .notes = session->notes };
+	struct function_collector collector = { .profile = profile,
+						.filter = filter,
+						.notes = session->notes };
 	const struct address_hists *hists = &profile->hists;
 
 	for (size_t first = 0, count; first < hists->entries.count; first += count) {

@@ -7,7 +7,7 @@
 #include "symbol/file_names.h"
 
 /* A place in the source of one function, which may have been inlined. */
-struct place {
+struct source_place {
 	const char *function;
 	struct source_line declared, source;
 };
@@ -15,7 +15,7 @@ struct place {
 /* An instruction with a cost, seen from one level of inlining. */
 struct site {
 	const struct cost *cost;
-	const struct place *places; /* this level's first, and then ever deeper ones */
+	const struct source_place *places; /* this level's first, and then ever deeper ones */
 	size_t depth;
 };
 
@@ -43,19 +43,19 @@ static int compare_texts(const char *a, const char *b)
 	return strcmp(a ?: "", b ?: "");
 }
 
-static bool is_in_own_file(const struct place *place)
+static bool is_in_own_file(const struct source_place *place)
 {
 	return place->source.file && place->declared.file &&
 	       source_paths__agree(place->source.file, place->declared.file);
 }
 
-static int compare_functions(const struct place *a, const struct place *b)
+static int compare_functions(const struct source_place *a, const struct source_place *b)
 {
 	return ORDER_BY(compare_texts(a->function, b->function),
 			COMPARE(a->declared.line, b->declared.line));
 }
 
-static int compare_places(const struct place *a, const struct place *b)
+static int compare_places(const struct source_place *a, const struct source_place *b)
 {
 	return ORDER_BY(compare_functions(a, b), COMPARE(is_in_own_file(b), is_in_own_file(a)),
 			compare_texts(a->source.file, b->source.file),
@@ -78,7 +78,8 @@ static const char *text_of(const struct builder *builder, const char *file, u32 
 				: NULL;
 }
 
-static struct source_row *add_row(struct builder *builder, const struct place *place, u32 line)
+static struct source_row *add_row(struct builder *builder, const struct source_place *place,
+				  u32 line)
 {
 	vector__push(&builder->rows, (struct source_row){
 					     .function = place->function,
@@ -90,7 +91,8 @@ static struct source_row *add_row(struct builder *builder, const struct place *p
 	return vector__last(&builder->rows);
 }
 
-static void add_idle_rows(struct builder *builder, const struct place *place, u32 from, u32 until)
+static void add_idle_rows(struct builder *builder, const struct source_place *place, u32 from,
+			  u32 until)
 {
 	for (u32 line = from; line < until && text_of(builder, place->source.file, line); line++)
 		add_row(builder, place, line);
@@ -131,7 +133,7 @@ static size_t add_costly_row(struct builder *builder, struct site *sites, size_t
 }
 
 /* DWARF does not say where a function ends: at a closing line no deeper than its first. */
-static u32 last_line(const struct builder *builder, const struct place *last)
+static u32 last_line(const struct builder *builder, const struct source_place *last)
 {
 	const char *file = last->source.file, *text = text_of(builder, file, last->declared.line);
 	size_t margin = text ? strspn(text, " \t") : 0;
@@ -151,11 +153,11 @@ static u32 last_line(const struct builder *builder, const struct place *last)
 /* Adds the lines of the first of @sites' function, and returns how many sites are in it. */
 static size_t add_function(struct builder *builder, struct site *sites, size_t count)
 {
-	const struct place *last = NULL;
+	const struct source_place *last = NULL;
 	size_t done = 0;
 
 	while (done < count && !compare_functions(sites[done].places, sites->places)) {
-		const struct place *place = sites[done].places;
+		const struct source_place *place = sites[done].places;
 
 		if (is_in_own_file(place) && place->declared.line &&
 		    place->source.line >= place->declared.line) {
@@ -218,9 +220,9 @@ static struct error *open_row(void *listing, const void *row, struct view *detai
 	return NULL;
 }
 
-static struct place place_of(struct stack_frame *frame, struct arena *arena)
+static struct source_place place_of(struct stack_frame *frame, struct arena *arena)
 {
-	struct place place = { .source = frame->source };
+	struct source_place place = { .source = frame->source };
 
 	if (frame->function)
 		place.function = name__shortened(frame->function, arena);
@@ -238,7 +240,7 @@ static struct site site_of(const struct listing *listing, const struct instructi
 	stack_expander__add_instruction(listing->namer->expander, listing->function->dso,
 					row->address, &frames);
 
-	struct place *places = arena__new(arena, struct place, frames.count);
+	struct source_place *places = arena__new(arena, struct source_place, frames.count);
 
 	for (size_t i = 0; i < frames.count; i++)
 		places[i] = place_of(&frames.items[frames.count - 1 - i], arena);

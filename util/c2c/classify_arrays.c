@@ -18,7 +18,7 @@ enum {
 	MOST_USES = 64,	    /* of one line, that are compared with each other */
 };
 
-DEFINE_MAP(thread_set, u32, bool);
+DEFINE_MAP(array_thread_set, u32, bool);
 
 /* A node of a union-find over instructions. The root has the sums. */
 struct array_sums {
@@ -28,7 +28,7 @@ struct array_sums {
 	u64 repeats;		     /* of one thread, in the same bytes */
 	u64 shared_lines, resampled_lines, visits;
 	u64 cost, overlaps;
-	struct thread_set threads;
+	struct array_thread_set threads;
 	size_t conflict; /* its place in the classifier plus one, or 0 */
 	double share;
 };
@@ -94,7 +94,7 @@ static void add_line(struct array_sums *array, const struct used_line *line)
 		array->cost += a->use->cost;
 		if (line->is_shared && (a == line->uses || a[-1].thread != a->thread)) {
 			array->visits++;
-			thread_set__at(&array->threads, a->thread);
+			array_thread_set__at(&array->threads, a->thread);
 		}
 		for (const struct line_use *b = line->uses; b->thread != a->thread; b++) {
 			u64 pairs = a->writes || b->writes
@@ -195,7 +195,7 @@ void classifier__classify_arrays(struct classifier *classifier)
 	map__for_each(node, &arrays) {
 		if (node->value.shared_lines)
 			judge(classifier, &node->value);
-		thread_set__exit(&node->value.threads);
+		array_thread_set__exit(&node->value.threads);
 	}
 	vector__for_each(line, &seldom_sampled)
 		add_charges(classifier, &arrays, *line);

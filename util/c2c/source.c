@@ -20,7 +20,7 @@
 #define REMOTE_DRAM (LEVEL(REM_RAM1) | LEVEL(REM_RAM2) | OTHER_NODE)
 
 /* A source adds to the counter of each rule of whose bits it has `all`, `any` and `none`. */
-static const struct rule {
+static const struct counting_rule {
 	enum c2c_counter counter;
 	u64 all, any, none;
 } rules[] = {
@@ -67,7 +67,7 @@ static const struct rule {
 
 _Static_assert(ARRAY_SIZE(rules) <= C2C_SOURCE_COUNTERS, "a source has room for every rule");
 
-static bool rule__holds(const struct rule *rule, u64 bits)
+static bool counting_rule__holds(const struct counting_rule *rule, u64 bits)
 {
 	return (bits & rule->all) == rule->all && (!rule->any || bits & rule->any) &&
 	       !(bits & rule->none);
@@ -125,7 +125,7 @@ struct c2c_source c2c_source__decode(u64 key)
 	struct c2c_counts counts = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
-		if (rule__holds(&rules[i], bits))
+		if (counting_rule__holds(&rules[i], bits))
 			source.counters[source.counter_count++] = (u8)rules[i].counter;
 	}
 	c2c_source__count(&source, 1, &counts);

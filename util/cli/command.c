@@ -7,9 +7,9 @@
 #include "cli/help.h"
 
 /* A command line, as far as it has been read. */
-struct call {
+struct command_line {
 	const struct command *command;
-	const struct call *parent;
+	const struct command_line *parent;
 	const char *path; /* as in "perfline lock report" */
 	void *settings;
 	struct invocation *invocation;
@@ -49,9 +49,9 @@ const struct command *command__find(const struct command *const *commands, const
 	return matches == 1 ? found : NULL;
 }
 
-static struct error *call__run(const struct call *call, char **words);
+static struct error *command_line__run(const struct command_line *call, char **words);
 
-static struct error *call__descend(const struct call *call, char **words)
+static struct error *command_line__descend(const struct command_line *call, char **words)
 {
 	const struct command *subcommand = command__find(call->command->subcommands, words[0]);
 
@@ -60,18 +60,19 @@ static struct error *call__descend(const struct call *call, char **words)
 
 	AUTO_FREE char *path = xasprintf("%s %s", call->path, subcommand->name);
 
-	return call__run(&(struct call){ subcommand, call, path, call->settings, call->invocation },
-			 words);
+	return command_line__run(
+		&(struct command_line){ subcommand, call, path, call->settings, call->invocation },
+		words);
 }
 
-static struct error *call__run(const struct call *call, char **words)
+static struct error *command_line__run(const struct command_line *call, char **words)
 {
 	const struct command *command = call->command;
 	struct invocation *invocation = call->invocation;
 	AUTO_OPTION_PARSER parser = { 0 };
 	bool wants_help = false;
 
-	for (const struct call *level = call; level;
+	for (const struct command_line *level = call; level;
 	     level = command->stands_alone ? NULL : level->parent)
 		option_parser__add(&parser, level->command->options, call->settings);
 	command__add_common_options(&parser, invocation, &wants_help);
@@ -87,7 +88,7 @@ static struct error *call__run(const struct call *call, char **words)
 		return NULL;
 	}
 	if (command->subcommands && *operands)
-		return call__descend(call, operands);
+		return command_line__descend(call, operands);
 	if (!command->run)
 		return help__refer(error__usage("a subcommand is needed"), call->path);
 	if (!command->operands && *operands)
@@ -105,5 +106,6 @@ struct error *command__run(const struct command *command, char **words,
 	AUTO_FREE void *settings = xcalloc(1, command->settings_size);
 	AUTO_FREE char *path = xasprintf("perfline %s", command->name);
 
-	return call__run(&(struct call){ command, NULL, path, settings, invocation }, words);
+	return command_line__run(
+		&(struct command_line){ command, NULL, path, settings, invocation }, words);
 }

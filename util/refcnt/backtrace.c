@@ -165,18 +165,18 @@ static void resolve(struct backtraces *backtraces, struct backtrace *backtrace,
 				       is_named_as_wrapper(backtrace->frames.items[0].function);
 }
 
-DEFINE_MAP(address_set, u64, bool);
+DEFINE_MAP(code_address_set, u64, bool);
 
 void backtraces__add_files(struct backtraces *backtraces)
 {
-	GUARD(address_set__exit) struct address_set calls = { 0 };
+	GUARD(code_address_set__exit) struct code_address_set calls = { 0 };
 	AUTO_FREE frame_list frames = { 0 };
 
 	vector__for_each(stack, &backtraces->stacks->by_id) {
 		const uintptr_t *returns = (const uintptr_t *)(*stack)->bytes;
 
 		for (size_t i = 0; i < (*stack)->size / sizeof(*returns); i++)
-			address_set__at(&calls, returns[i] - 1);
+			code_address_set__at(&calls, returns[i] - 1);
 	}
 	map__for_each(call, &calls) {
 		u64 address = call->key;

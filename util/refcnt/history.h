@@ -11,7 +11,7 @@
 #include "refcnt.h"
 
 enum {
-	DEEPEST_STACK = 64,
+	DEEPEST_TRACED_STACK = 64,
 	RECENT_OPERATIONS = 32,
 };
 

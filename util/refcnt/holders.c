@@ -16,14 +16,14 @@ struct node {
 	bool is_placed;
 };
 
-DEFINE_MAP(address_set, uintptr_t, bool);
+DEFINE_MAP(block_set, uintptr_t, bool);
 
 struct graph {
 	struct leak *leaks;
 	size_t count;
 	struct node *nodes;
 	VECTOR(size_t) edges;
-	struct address_set visited;
+	struct block_set visited;
 	VECTOR(uintptr_t) pending; /* words that may point to a block */
 	VECTOR(uintptr_t) words;
 	VECTOR(size_t) path;
@@ -33,7 +33,7 @@ static void graph__exit(struct graph *graph)
 {
 	free(graph->nodes);
 	vector__exit(&graph->edges);
-	address_set__exit(&graph->visited);
+	block_set__exit(&graph->visited);
 	vector__exit(&graph->pending);
 	vector__exit(&graph->words);
 	vector__exit(&graph->path);
@@ -106,7 +106,7 @@ static void find_edges(struct graph *graph, size_t from)
 	scan(graph, from, start_of(&graph->leaks[from]), graph->leaks[from].object->size);
 	while (graph->pending.count) {
 		uintptr_t block = graph->pending.items[--graph->pending.count];
-		bool *was_visited = address_set__at(&graph->visited, block);
+		bool *was_visited = block_set__at(&graph->visited, block);
 
 		if (!*was_visited) {
 			*was_visited = true;

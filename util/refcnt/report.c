@@ -31,21 +31,22 @@ struct accusation {
 DEFINE_MAP(leaking_classes, const struct object_class *, struct leaking_class);
 DEFINE_MAP(accusations, const char *, struct accusation);
 
-struct report {
+struct leak_report {
 	struct backtraces backtraces;
 	struct interner histories;
 	struct leaking_classes classes;
 	FILE *out;
 };
 
-static struct report report__start(const struct tracer *tracer, FILE *out)
+static struct leak_report leak_report__start(const struct tracer *tracer, FILE *out)
 {
-	return (struct report){ .backtraces = { .stacks = &tracer->stacks, .notes = NOTES_INIT },
-				.out = out };
+	return (struct leak_report){
+		.backtraces = { .stacks = &tracer->stacks, .notes = NOTES_INIT }, .out = out
+	};
 }
 
 /* What could not be read is known only now. */
-static void report__exit(struct report *report)
+static void leak_report__exit(struct leak_report *report)
 {
 	vector__for_each(note, &report->backtraces.notes.list)
 		fprintf(report->out, "REFCNT: warning: %s\n", note->text);
@@ -58,7 +59,7 @@ static void report__exit(struct report *report)
 	backtraces__exit(&report->backtraces);
 }
 
-static void add_leak(struct report *report, const struct leak *leak)
+static void add_leak(struct leak_report *report, const struct leak *leak)
 {
 	const struct traced_object *object = leak->object;
 	const struct history *history = &object->history;
@@ -102,7 +103,7 @@ static int compare_accusations(const void *left, const void *right)
 			COMPARE(a->order, b->order));
 }
 
-static void accuse(struct report *report, const struct leaking_class *class,
+static void accuse(struct leak_report *report, const struct leaking_class *class,
 		   struct accusations *accusations)
 {
 	GUARD(precedent__exit) struct precedent precedent;
@@ -128,7 +129,7 @@ static void accuse(struct report *report, const struct leaking_class *class,
 	vector__sort(&accusations->entries, compare_accusations);
 }
 
-static void print_class(struct report *report, const struct leaking_class *class)
+static void print_class(struct leak_report *report, const struct leaking_class *class)
 {
 	GUARD(accusations__exit) struct accusations accusations = { 0 };
 
@@ -153,7 +154,7 @@ static void print_class(struct report *report, const struct leaking_class *class
 			holder->value, holder->value == 1 ? "is" : "are", holder->key->name);
 }
 
-static void print_stack(struct report *report, u32 stack)
+static void print_stack(struct leak_report *report, u32 stack)
 {
 	backtrace__print(backtraces__of(&report->backtraces, stack), "    ", report->out);
 }
@@ -177,7 +178,7 @@ static char sign_of(const struct stack_tally *tally)
 	return tally->kind == OPERATION_PUT ? '-' : '+';
 }
 
-static void print_history(struct report *report, const struct history *history)
+static void print_history(struct leak_report *report, const struct history *history)
 {
 	vector__for_each(tally, &history->tallies) {
 		u64 earlier = tally->kind == OPERATION_INIT ? 1 : tally->references;
@@ -200,7 +201,7 @@ static void print_history(struct report *report, const struct history *history)
 	}
 }
 
-static void print_histories(struct report *report, const struct leaking_class *class)
+static void print_histories(struct leak_report *report, const struct leaking_class *class)
 {
 	map__for_each(entry, &class->kin) {
 		const struct kin *kin = &entry->value;
@@ -222,8 +223,8 @@ static int compare_classes(const void *left, const void *right)
 
 bool tracer__report_leaks(const struct tracer *tracer, FILE *out)
 {
-	GUARD(report__exit)
-	struct report report = report__start(tracer, out);
+	GUARD(leak_report__exit)
+	struct leak_report report = leak_report__start(tracer, out);
 	AUTO_VECTOR(struct leak) leaks = { 0 };
 
 	vector__for_each(object, &tracer->objects) {
@@ -260,8 +261,8 @@ bool tracer__report_leaks(const struct tracer *tracer, FILE *out)
 void tracer__report_misuse(const struct tracer *tracer, const struct traced_object *object,
 			   const char *misuse, u32 stack, FILE *out)
 {
-	GUARD(report__exit)
-	struct report report = report__start(tracer, out);
+	GUARD(leak_report__exit)
+	struct leak_report report = leak_report__start(tracer, out);
 
 	if (object)
 		fprintf(out, "REFCNT: BUG: %s, on \"%s\" object %p, at\n", misuse,

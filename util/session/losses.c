@@ -9,13 +9,13 @@ enum {
 	MISC_LOST_TO_FILTER = 1 << 15
 };
 
-struct ring {
+struct ring_losses {
 	u64 last_time;
 	u64 told;    /* by its LOST records */
 	u64 counted; /* by the recorder, at the end */
 };
 
-DEFINE_MAP(rings, u64, struct ring);
+DEFINE_MAP(rings, u64, struct ring_losses);
 DEFINE_MAP(ring_by_id, u64, u32);
 
 struct losses {
@@ -33,7 +33,7 @@ static void losses__exit(struct losses *losses)
 	ring_by_id__exit(&losses->ring_by_id);
 }
 
-static struct ring *ring_of(struct losses *losses, const struct stamp *stamp)
+static struct ring_losses *ring_of(struct losses *losses, const struct stamp *stamp)
 {
 	/* An event id belongs to one ring, so it can stand in for a CPU that was not recorded. */
 	u32 position =
@@ -45,7 +45,7 @@ static struct ring *ring_of(struct losses *losses, const struct stamp *stamp)
 
 static void add_overflow(struct losses *losses, const struct stamp *stamp, u64 count)
 {
-	struct ring *ring = ring_of(losses, stamp);
+	struct ring_losses *ring = ring_of(losses, stamp);
 	u64 until = stamp->time ?: UINT64_MAX;
 
 	vector__push(&losses->session->gaps,

@@ -181,7 +181,7 @@ static bool is_called(struct binary *binary, Dwarf_Die *function, const char *ca
 	return !length || callee[length - 1] == ':' || strspn(callee, "_") >= length;
 }
 
-struct tail_search {
+struct call_site_search {
 	struct binary *binary;
 	const char *callee;
 	frame_list *frames;
@@ -189,7 +189,8 @@ struct tail_search {
 };
 
 /* Appends the frames of a chain of tail calls from @function to the callee, if there is one. */
-static bool follow_tail_calls(struct tail_search *search, Dwarf_Die *function, unsigned int length)
+static bool follow_tail_calls(struct call_site_search *search, Dwarf_Die *function,
+			      unsigned int length)
 {
 	AUTO_FREE call_list calls = { 0 };
 	const struct call_site *last = NULL;
@@ -221,7 +222,7 @@ static bool follow_tail_calls(struct tail_search *search, Dwarf_Die *function, u
 void frames__of_tail_calls(struct binary *binary, u64 return_address, const char *callee,
 			   frame_list *frames)
 {
-	struct tail_search search = { binary, callee, frames, 0 };
+	struct call_site_search search = { binary, callee, frames, 0 };
 	AUTO_FREE call_list calls = { 0 };
 
 	list_calls_of_function_at(binary, return_address - 1, &calls);

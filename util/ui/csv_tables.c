@@ -5,7 +5,7 @@
 #include "ui/render.h"
 
 /* The sections that have one path, such as "symbols.instructions", and one line of names. */
-struct table {
+struct csv_table {
 	FILE *stream; /* into `bytes` */
 	char *bytes;
 	size_t size;
@@ -15,8 +15,8 @@ struct flattener {
 	const char *wanted; /* a path or its last part, or NULL for all */
 	const char *chosen; /* the path that this turned out to mean */
 	struct interner paths, keys;
-	VECTOR(u64) last_ids;	       /* by path */
-	VECTOR(struct table *) tables; /* by key */
+	VECTOR(u64) last_ids;		   /* by path */
+	VECTOR(struct csv_table *) tables; /* by key */
 };
 
 /* A row that was opened. */
@@ -92,7 +92,7 @@ static FILE *stream_of(struct flattener *flattener, const struct section *sectio
 	u32 id = interner__add(&flattener->keys, key, size)->id;
 
 	if (id == flattener->tables.count) {
-		struct table *table = xcalloc(1, sizeof(*table));
+		struct csv_table *table = xcalloc(1, sizeof(*table));
 
 		table->stream = must_allocate(open_memstream(&table->bytes, &table->size));
 		put_names(section, parent, table->stream);

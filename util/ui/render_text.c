@@ -9,7 +9,7 @@ enum {
 };
 
 /* A column as it is printed: one with series becomes a field for each. */
-struct field {
+struct text_field {
 	const struct column *column;
 	size_t series;
 	const char *heading;
@@ -19,7 +19,7 @@ struct field {
 struct printer {
 	const struct section *section;
 	size_t row_count; /* that are shown */
-	VECTOR(struct field) fields;
+	VECTOR(struct text_field) fields;
 	struct strbuf line, cell;
 	FILE *out;
 };
@@ -37,7 +37,7 @@ static void printer__add_fields(struct printer *printer, const struct column *co
 	size_t span = column__span(column, section->series_count);
 
 	for (size_t i = 0; i < span; i++) {
-		struct field field = {
+		struct text_field field = {
 			.column = column,
 			.series = i,
 			.heading = span > 1 ? section->series[i] : column->heading,
@@ -49,7 +49,8 @@ static void printer__add_fields(struct printer *printer, const struct column *co
 }
 
 /* The text lasts until the next call. */
-static const char *printer__cell(struct printer *printer, const struct field *field, size_t row)
+static const char *printer__cell(struct printer *printer, const struct text_field *field,
+				 size_t row)
 {
 	struct cell cell =
 		column__cell(field->column, section__row(printer->section, row), field->series);
@@ -69,7 +70,7 @@ static void printer__end_line(struct printer *printer)
 	strbuf__truncate(line, 0);
 }
 
-static void printer__put(struct printer *printer, const struct field *field, const char *text)
+static void printer__put(struct printer *printer, const struct text_field *field, const char *text)
 {
 	bool left = field->column->width < 0;
 
@@ -79,7 +80,7 @@ static void printer__put(struct printer *printer, const struct field *field, con
 	text__add_padded(&printer->line, text, left ? -(int)field->width : (int)field->width);
 }
 
-static void field__widen(struct field *field, const char *text)
+static void text_field__widen(struct text_field *field, const char *text)
 {
 	size_t width = text__width(text);
 
@@ -99,9 +100,9 @@ static void print_rows(struct printer *printer)
 static void print_table(struct printer *printer)
 {
 	vector__for_each(field, &printer->fields) {
-		field__widen(field, field->heading);
+		text_field__widen(field, field->heading);
 		for (size_t row = 0; row < printer->row_count; row++)
-			field__widen(field, printer__cell(printer, field, row));
+			text_field__widen(field, printer__cell(printer, field, row));
 		printer__put(printer, field, field->heading);
 	}
 	printer__end_line(printer);
@@ -111,13 +112,13 @@ static void print_table(struct printer *printer)
 
 static void print_record(struct printer *printer)
 {
-	struct field headings = { 0 }, values = { 0 };
+	struct text_field headings = { 0 }, values = { 0 };
 
 	if (!printer->section->row_count)
 		return;
 	vector__for_each(field, &printer->fields) {
-		field__widen(&headings, field->heading);
-		field__widen(field, printer__cell(printer, field, 0));
+		text_field__widen(&headings, field->heading);
+		text_field__widen(field, printer__cell(printer, field, 0));
 		if (field->column->width >= 0)
 			values.width = MAX(values.width, field->width);
 	}

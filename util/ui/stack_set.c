@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-struct collector {
+struct stack_collector {
 	struct stack_set *set;
 	VECTOR(u32) key; /* the origin, then the frames */
 	struct strbuf name;
@@ -16,7 +16,7 @@ void stack_set__exit(struct stack_set *set)
 	interner__exit(&set->keys);
 }
 
-static void add_frame(struct collector *collector, const char *name)
+static void add_frame(struct stack_collector *collector, const char *name)
 {
 	struct stack_set *set = collector->set;
 	struct strbuf *inert = &collector->name;
@@ -30,7 +30,7 @@ static void add_frame(struct collector *collector, const char *name)
 
 static void collect(void *visitor, const char *const *frames, size_t depth, u64 samples, u64 weight)
 {
-	struct collector *collector = visitor;
+	struct stack_collector *collector = visitor;
 	struct stack_set *set = collector->set;
 
 	collector->key.count = 1;
@@ -53,7 +53,7 @@ static void collect(void *visitor, const char *const *frames, size_t depth, u64 
 
 void stack_set__add(struct stack_set *set, const struct stacks *stacks, u32 origin)
 {
-	struct collector collector = { .set = set };
+	struct stack_collector collector = { .set = set };
 
 	vector__push(&collector.key, origin);
 	stacks->visit(stacks, collect, &collector);

@@ -4,7 +4,7 @@
 #include "arch/x86/att_text.h"
 #include "base/str.h"
 
-enum spelling {
+enum mnemonic_spelling {
 	SPELL_PLAIN,
 	SPELL_SIZED,	  /* a suffix gives the size of memory, unless a register does */
 	SPELL_SHIFT,	  /* likewise, but the count's register says nothing of the size */
@@ -21,9 +21,9 @@ enum spelling {
 	AS(J##zydis, "j" gnu), AS(SET##zydis, "set" gnu), AS(CMOV##zydis, "cmov" gnu)
 
 /* clang-format off */
-static const struct rule {
+static const struct mnemonic_rule {
 	const char *name; /* NULL: as Zydis has it */
-	enum spelling spelling;
+	enum mnemonic_spelling spelling;
 } rules[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
 	CONDITION(Z, "e"), CONDITION(NZ, "ne"), CONDITION(NB, "ae"), CONDITION(NBE, "a"),
 	CONDITION(NL, "ge"), CONDITION(NLE, "g"),
@@ -80,7 +80,8 @@ static const ZydisDecodedOperand *visible_operand(const struct x86_instruction *
 	return NULL;
 }
 
-static const char *suffix_of(const struct x86_instruction *instruction, enum spelling spelling)
+static const char *suffix_of(const struct x86_instruction *instruction,
+			     enum mnemonic_spelling spelling)
 {
 	const ZydisDecodedOperand *memory = visible_operand(instruction, ZYDIS_OPERAND_TYPE_MEMORY);
 
@@ -196,7 +197,7 @@ static const char *name_of(const ZydisDecodedInstruction *info)
 u8 x86_text__add_mnemonic(struct strbuf *out, const struct x86_instruction *instruction)
 {
 	const ZydisDecodedInstruction *info = &instruction->info;
-	enum spelling spelling = rules[info->mnemonic].spelling;
+	enum mnemonic_spelling spelling = rules[info->mnemonic].spelling;
 	const char *name = name_of(info);
 	u8 operands = info->operand_count_visible;
 

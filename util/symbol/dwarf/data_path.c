@@ -11,19 +11,19 @@ enum {
 	MOST_VISITS = 1 << 16, /* of members, in one search */
 };
 
-struct search {
+struct data_path_search {
 	struct data_path *path;
 	u64 offset;
 	data_goal *is_goal;
 	unsigned int visits;
 };
 
-static struct data_step *last_step(struct search *search)
+static struct data_step *last_step(struct data_path_search *search)
 {
 	return &search->path->steps[search->path->count - 1];
 }
 
-static bool push_step(struct search *search, const struct data_step *step)
+static bool push_step(struct data_path_search *search, const struct data_step *step)
 {
 	if (search->path->count == DATA_PATH_LONGEST)
 		return false;
@@ -31,9 +31,9 @@ static bool push_step(struct search *search, const struct data_step *step)
 	return true;
 }
 
-static bool descend(struct search *search);
+static bool descend(struct data_path_search *search);
 
-static bool enter_array(struct search *search, Dwarf_Die *array)
+static bool enter_array(struct data_path_search *search, Dwarf_Die *array)
 {
 	u64 lengths[MOST_DIMENSIONS], strides[MOST_DIMENSIONS];
 	Dwarf_Die element, child;
@@ -104,7 +104,7 @@ static bool read_member(Dwarf_Die *member, struct data_step *outer, struct data_
 	return true;
 }
 
-static bool covers(struct search *search, struct data_step *step)
+static bool covers(struct data_path_search *search, struct data_step *step)
 {
 	if (search->offset < step->offset)
 		return false;
@@ -124,7 +124,7 @@ struct candidates {
 	bool overlap;
 };
 
-static bool try_members(struct search *search, Dwarf_Die *scope, unsigned int depth,
+static bool try_members(struct data_path_search *search, Dwarf_Die *scope, unsigned int depth,
 			struct candidates *candidates)
 {
 	size_t count = search->path->count;
@@ -152,7 +152,7 @@ static bool try_members(struct search *search, Dwarf_Die *scope, unsigned int de
 	return false;
 }
 
-static bool descend(struct search *search)
+static bool descend(struct data_path_search *search)
 {
 	struct data_step *step = last_step(search);
 	Dwarf_Die bare;
@@ -183,10 +183,10 @@ bool data_path__find(struct data_path *path, const struct data_place *place, dat
 	whole->size = data_type__size(&whole->type);
 	path->count = 1;
 	if ((s64)place->offset >= 0) {
-		if (descend(&(struct search){ path, place->offset, is_goal, 0 }))
+		if (descend(&(struct data_path_search){ path, place->offset, is_goal, 0 }))
 			return true;
 		path->count = 1;
-		descend(&(struct search){ path, place->offset, NULL, 0 });
+		descend(&(struct data_path_search){ path, place->offset, NULL, 0 });
 	}
 	if (path->count == 1 && place->offset >= whole->size)
 		path->count = 0;

@@ -13,14 +13,14 @@
 #include "symbol/elf/relocatable.h"
 
 /* A stretch of the code of a unit or a function. */
-struct code_range {
+struct dwarf_range {
 	u64 start, end;
 	Dwarf_Die die;
 };
 
-typedef VECTOR(struct code_range) code_ranges;
+typedef VECTOR(struct dwarf_range) dwarf_range_list;
 
-DEFINE_MAP(functions_by_unit, const void *, code_ranges);
+DEFINE_MAP(functions_by_unit, const void *, dwarf_range_list);
 DEFINE_MAP(lines_by_unit, const void *, line_table);
 
 struct unit_files {
@@ -38,7 +38,7 @@ struct debug_info {
 	struct notes *notes;
 	Dwarf *dwarf, *shared_dwarf;
 	struct elf_file supplement;
-	code_ranges units;
+	dwarf_range_list units;
 	struct functions_by_unit functions;
 	struct lines_by_unit lines;
 	struct files_by_unit files;
@@ -48,22 +48,22 @@ struct debug_info {
 
 static int compare_ranges(const void *left, const void *right)
 {
-	const struct code_range *a = left, *b = right;
+	const struct dwarf_range *a = left, *b = right;
 
 	return ORDER_BY(COMPARE(a->start, b->start), COMPARE(a->end, b->end));
 }
 
-static void add_ranges(code_ranges *ranges, Dwarf_Die *die)
+static void add_ranges(dwarf_range_list *ranges, Dwarf_Die *die)
 {
 	Dwarf_Addr base, start, end;
 
 	/* Code that the linker discarded is left at address 0. */
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
 		if (start && start < end)
-			vector__push(ranges, (struct code_range){ start, end, *die });
+			vector__push(ranges, (struct dwarf_range){ start, end, *die });
 }
 
-static Dwarf_Die *die_at(const code_ranges *ranges, u64 address)
+static Dwarf_Die *die_at(const dwarf_range_list *ranges, u64 address)
 {
 	size_t before = PARTITION_POINT(i, ranges->count, ranges->items[i].start <= address);
 
@@ -329,10 +329,11 @@ static int add_function(Dwarf_Die *function, void *functions)
 	return DWARF_CB_OK;
 }
 
-static const code_ranges *functions_of(struct debug_info *info, Dwarf_Die *unit)
+static const dwarf_range_list *functions_of(struct debug_info *info, Dwarf_Die *unit)
 {
 	bool is_new;
-	code_ranges *functions = functions_by_unit__claim(&info->functions, unit->addr, &is_new);
+	dwarf_range_list *functions =
+		functions_by_unit__claim(&info->functions, unit->addr, &is_new);
 
 	if (is_new) {
 		Dwarf_Die whole = *unit;

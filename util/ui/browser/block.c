@@ -132,14 +132,14 @@ void block__fit(struct block *block, int columns)
 }
 
 /* Sorting these, rather than rows, keeps the comparisons in the cache. */
-struct sort_key {
+struct sortable_row {
 	struct cell cell;
 	size_t row;
 };
 
 static int compare_keys(const void *left, const void *right, void *is_reversed)
 {
-	const struct sort_key *a = left, *b = right;
+	const struct sortable_row *a = left, *b = right;
 	int order = cell__compare(a->cell, b->cell);
 
 	if (*(bool *)is_reversed && !a->cell.absent && !b->cell.absent)
@@ -150,11 +150,11 @@ static int compare_keys(const void *left, const void *right, void *is_reversed)
 size_t *block__order(const struct block *block)
 {
 	size_t count = block->section->row_count, *order = xcalloc(count, sizeof(*order));
-	AUTO_FREE struct sort_key *keys = xcalloc(count, sizeof(*keys));
+	AUTO_FREE struct sortable_row *keys = xcalloc(count, sizeof(*keys));
 	bool is_reversed = block->is_reversed;
 
 	for (size_t row = 0; row < count; row++)
-		keys[row] = (struct sort_key){ block__cell(block, block->sorted_by, row), row };
+		keys[row] = (struct sortable_row){ block__cell(block, block->sorted_by, row), row };
 	qsort_r(keys, count, sizeof(*keys), compare_keys, &is_reversed);
 	for (size_t i = 0; i < count; i++)
 		order[i] = keys[i].row;

@@ -3,13 +3,13 @@
 
 #include "ui/browser/page.h"
 
-struct search {
+struct text_search {
 	const char *pattern;
 	bool fits_numbers; /* else they need not be formatted */
 	struct strbuf text;
 };
 
-static bool cell_matches(struct search *search, struct cell cell)
+static bool cell_matches(struct text_search *search, struct cell cell)
 {
 	if (cell.absent)
 		return false;
@@ -18,7 +18,7 @@ static bool cell_matches(struct search *search, struct cell cell)
 	return search->fits_numbers && strcasestr(cell__show(cell, &search->text), search->pattern);
 }
 
-static bool line_matches(struct search *search, const struct line *line)
+static bool line_matches(struct text_search *search, const struct line *line)
 {
 	const struct block *block = line->block;
 
@@ -37,8 +37,9 @@ static bool line_matches(struct search *search, const struct line *line)
 
 bool page__search(struct page *page, const char *pattern, int direction)
 {
-	struct search search = { .pattern = pattern,
-				 .fits_numbers = !pattern[strspn(pattern, "0123456789abcdef.%")] };
+	struct text_search search = { .pattern = pattern,
+				      .fits_numbers =
+					      !pattern[strspn(pattern, "0123456789abcdef.%")] };
 	size_t count = page->lines.count, index = page->cursor;
 	bool found = false;
 

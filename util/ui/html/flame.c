@@ -9,16 +9,16 @@ enum {
 
 #define NO_PARENT UINT32_MAX
 
-struct call {
+struct flame_call {
 	u32 parent, name;
 };
 
-struct frame {
+struct flame_frame {
 	u64 weight, samples;
 	u32 place; /* among the frames that are kept */
 };
 
-DEFINE_MAP(frames, struct call, struct frame);
+DEFINE_MAP(frames, struct flame_call, struct flame_frame);
 DEFINE_MAP(places, u32, u32);
 
 struct flame {
@@ -34,9 +34,9 @@ static void flame__exit(struct flame *flame)
 
 static u32 flame__add(struct flame *flame, u32 parent, const char *name, u64 samples, u64 weight)
 {
-	struct call call = { parent, interner__add(&flame->names, name, strlen(name))->id };
+	struct flame_call call = { parent, interner__add(&flame->names, name, strlen(name))->id };
 	u32 index = frames__index(&flame->frames, call);
-	struct frame *frame = &flame->frames.entries.items[index].value;
+	struct flame_frame *frame = &flame->frames.entries.items[index].value;
 
 	/* A sum that wrapped would leave a frame lighter than its child. */
 	frame->weight += MIN(weight, UINT64_MAX - frame->weight);
@@ -68,7 +68,7 @@ static u64 flame__cutoff(const struct flame *flame)
 	return weights.count > MOST_FRAMES ? weights.items[MOST_FRAMES] : 0;
 }
 
-static const char *flame__name(const struct flame *flame, struct call call)
+static const char *flame__name(const struct flame *flame, struct flame_call call)
 {
 	return flame->names.by_id.items[call.name]->bytes;
 }
@@ -81,8 +81,8 @@ static int compare_paths(const void *left, const void *right, void *context)
 	int order = 0;
 
 	while (a != b && a != NO_PARENT && b != NO_PARENT) {
-		struct call first = flame->frames.entries.items[a].key;
-		struct call second = flame->frames.entries.items[b].key;
+		struct flame_call first = flame->frames.entries.items[a].key;
+		struct flame_call second = flame->frames.entries.items[b].key;
 
 		order = strcmp(flame__name(flame, first), flame__name(flame, second)) ?: order;
 		a = first.parent;
@@ -113,8 +113,8 @@ json_t *html__flame(const struct stacks *stacks, struct address_mask *mask)
 	vector__sort_with(&kept, compare_paths, &flame);
 
 	vector__for_each(index, &kept) {
-		struct frame *frame = &all[*index].value;
-		struct call call = all[*index].key;
+		struct flame_frame *frame = &all[*index].value;
+		struct flame_call call = all[*index].key;
 		u32 name = places__index(&kept_names, call.name);
 		int above = call.parent == NO_PARENT ? -1 : (int)all[call.parent].value.place;
 
