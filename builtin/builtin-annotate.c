@@ -186,7 +186,7 @@ static bool wants_colors(enum coloring coloring)
 }
 
 /* Stacks and inlined frames take time, so they are read only where they are shown. */
-static void settle(struct annotate_settings *settings)
+static void resolve_defaults(struct annotate_settings *settings)
 {
 	struct annotate_options *options = &settings->options;
 	struct annotate_style *style = &settings->style;
@@ -232,7 +232,7 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 	TRY(reporting__open(&settings->reporting, invocation, &input));
 	if (reporting__exports_stacks(&settings->reporting))
 		return export_stacks(settings, &input);
-	settle(settings);
+	resolve_defaults(settings);
 	annotator__init(&annotator, &input, &settings->options);
 	TRY(profile__count(&annotator.profile, &input, !settings->options.no_callees));
 	TRY(profile__choose(&annotator.profile, input.session, &settings->filter));

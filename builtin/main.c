@@ -96,10 +96,10 @@ static const struct command version_command = {
 
 static void say(const char *label, const char *message)
 {
-	AUTO_STRBUF inert = { 0 };
+	AUTO_STRBUF escaped = { 0 };
 
-	text__add(&inert, message);
-	fprintf(stderr, "perfline: %s%s\n", label, strbuf__text(&inert));
+	text__add(&escaped, message);
+	fprintf(stderr, "perfline: %s%s\n", label, strbuf__text(&escaped));
 }
 
 static void print_notes(const struct invocation *invocation)

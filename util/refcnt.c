@@ -222,7 +222,7 @@ bool refcnt__trace_put(refcnt_t *counter)
 	history__add(&object->history, OPERATION_PUT, stack, 1, object->count);
 	object->last_put = stack + 1;
 	if (is_last) {
-		object_class__learn(object->class, &object->history);
+		object_class__add_example(object->class, &object->history);
 		release(object);
 	}
 	return is_last;

@@ -10,8 +10,8 @@ struct function_collector {
 	VECTOR(const char *) omissions;
 
 	/* Samples outside any symbol. Most stripped libraries have a few, so they are summed. */
-	u64 strays, most_strays;
-	const struct dso *most_strayed;
+	u64 unnamed_samples, most_unnamed;
+	const struct dso *most_unnamed_dso;
 };
 
 void profile__exit(struct profile *profile)
@@ -66,13 +66,13 @@ static void note_omissions(struct function_collector *collector)
 {
 	bool is_answered = collector->filter->symbol && collector->profile->functions.count;
 
-	if (collector->strays)
+	if (collector->unnamed_samples)
 		leave_out(
-			collector, collector->strays,
+			collector, collector->unnamed_samples,
 			arena__printf(
 				&collector->profile->arena,
 				"outside any symbol, chiefly in %s; if that is stripped, install its debug package",
-				collector->most_strayed->identity.path));
+				collector->most_unnamed_dso->identity.path));
 	vector__for_each(text, &collector->omissions)
 		notes__add(collector->notes,
 			   is_answered || collector->filter->skips_missing ? NOTE_DETAIL
@@ -120,10 +120,10 @@ static void leave_out_unnamed(struct function_collector *collector, struct dso *
 	}
 	notes__detail(collector->notes, "%s: has %" PRIu64 " sample%s outside its symbols",
 		      dso->identity.path, samples, plural(samples));
-	collector->strays += samples;
-	if (samples > collector->most_strays) {
-		collector->most_strays = samples;
-		collector->most_strayed = dso;
+	collector->unnamed_samples += samples;
+	if (samples > collector->most_unnamed) {
+		collector->most_unnamed = samples;
+		collector->most_unnamed_dso = dso;
 	}
 }
 

@@ -7,7 +7,7 @@
 
 #include "base/strbuf.h"
 
-/* Appends @text, made inert. */
+/* Appends @text, escaped. */
 void text__add(struct strbuf *out, const char *text);
 
 /* The same, padded with spaces to @width columns: on the left, or on the right if negative. */

@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Judges arrays whose lines are each too seldom sampled to show two threads at once.
+ * Classifies arrays whose lines each have too few samples to show two threads at once.
  *
- * An array is the lines of the instructions that meet on shared lines. Its threads must be in those
- * instructions at the same time, and each must roam over its lines. The rest is statistics: if the
- * threads had bytes in common, then bytes that were sampled twice would often show two threads. A
- * buffer that is passed from thread to thread fails that test, and interleaved elements pass it.
+ * Instructions that use the same shared line are grouped, and the lines of one group count as an
+ * array. Its threads must run those instructions at the same time, and each must use several lines.
+ * If the threads had bytes in common, then bytes that were sampled twice would often show two
+ * threads. A buffer that is passed from thread to thread fails that test, and interleaved elements
+ * pass it.
  */
 #include "c2c/classifier.h"
 
 enum {
-	FEWEST_MEETINGS = 12,
+	FEWEST_PAIRS = 12,
 	FEWEST_REPEATS = 6,
 	MOST_FROM_ONE_LINE = 4,
-	LINES_ROAMED = 4,   /* by each thread, on average */
-	STRAY_CLASHES = 10, /* one in so many repeats may show two threads */
-	MOST_USES = 64,	    /* of one line, that are compared with each other */
+	FEWEST_LINES_USED = 4,		 /* by each thread, on average */
+	REPEATS_PER_SAME_BYTE_PAIR = 10, /* one in so many repeats may show two threads */
+	MOST_USES = 64,			 /* of one line, that are compared with each other */
 };
 
 DEFINE_MAP(array_thread_set, u32, bool);
@@ -23,9 +24,9 @@ DEFINE_MAP(array_thread_set, u32, bool);
 /* A node of a union-find over instructions. The root has the sums. */
 struct array_sums {
 	u32 parent;
-	u64 meetings;		     /* of two threads, in different bytes of a line */
-	u64 clashes, atomic_clashes; /* in the same bytes */
-	u64 repeats;		     /* of one thread, in the same bytes */
+	u64 disjoint_pairs;		   /* of two threads, in different bytes of a line */
+	u64 same_byte_pairs, atomic_pairs; /* in the same bytes */
+	u64 repeats;			   /* of one thread, in the same bytes */
 	u64 shared_lines, resampled_lines, visits;
 	u64 cost, overlaps;
 	struct array_thread_set threads;
@@ -87,7 +88,7 @@ static void join_instructions(struct arrays *arrays, const struct used_line *lin
 static void add_line(struct array_sums *array, const struct used_line *line)
 {
 	const struct line_use *end = line->uses + MIN(line->use_count, MOST_USES);
-	u64 meetings = 0, clashes = 0, atomic_clashes = 0, repeats = 0;
+	u64 disjoint_pairs = 0, same_byte_pairs = 0, atomic_pairs = 0, repeats = 0;
 
 	for (const struct line_use *a = line->uses; a < end; a++) {
 		repeats += a->use->observations - 1;
@@ -101,32 +102,32 @@ static void add_line(struct array_sums *array, const struct used_line *line)
 					    ? MIN(a->use->observations, b->use->observations)
 					    : 0;
 
-			*(a->bytes & b->bytes ? &clashes : &meetings) += pairs;
-			atomic_clashes +=
+			*(a->bytes & b->bytes ? &same_byte_pairs : &disjoint_pairs) += pairs;
+			atomic_pairs +=
 				a->bytes & b->bytes && a->use->is_atomic && b->use->is_atomic
 					? pairs
 					: 0;
 		}
 	}
-	array->meetings += MIN(meetings, MOST_FROM_ONE_LINE);
-	array->clashes += MIN(clashes, MOST_FROM_ONE_LINE);
-	array->atomic_clashes += MIN(atomic_clashes, MOST_FROM_ONE_LINE);
+	array->disjoint_pairs += MIN(disjoint_pairs, MOST_FROM_ONE_LINE);
+	array->same_byte_pairs += MIN(same_byte_pairs, MOST_FROM_ONE_LINE);
+	array->atomic_pairs += MIN(atomic_pairs, MOST_FROM_ONE_LINE);
 	array->repeats += MIN(repeats, MOST_FROM_ONE_LINE);
 	array->shared_lines += line->is_shared;
 	array->resampled_lines += line->is_shared || repeats;
 }
 
-static void judge(struct classifier *classifier, struct array_sums *array)
+static void classify_array(struct classifier *classifier, struct array_sums *array)
 {
 	double overlap = classifier->evidence->is_timed
 				 ? (double)array->overlaps / (double)MAX(array->cost, 1)
 				 : 1;
-	bool is_false = array->meetings >= FEWEST_MEETINGS && array->repeats >= FEWEST_REPEATS &&
-			array->clashes * STRAY_CLASHES <= array->repeats;
-	bool is_true = array->atomic_clashes >= FEWEST_MEETINGS;
+	bool is_false = array->disjoint_pairs >= FEWEST_PAIRS && array->repeats >= FEWEST_REPEATS &&
+			array->same_byte_pairs * REPEATS_PER_SAME_BYTE_PAIR <= array->repeats;
+	bool is_true = array->atomic_pairs >= FEWEST_PAIRS;
 
 	if ((!is_false && !is_true) || overlap < evidence__least_overlap(classifier->evidence) ||
-	    array->visits < LINES_ROAMED * map__count(&array->threads))
+	    array->visits < FEWEST_LINES_USED * map__count(&array->threads))
 		return;
 
 	/* Of a line that two threads use evenly, two samples show both only half the time. */
@@ -194,7 +195,7 @@ void classifier__classify_arrays(struct classifier *classifier)
 	}
 	map__for_each(node, &arrays) {
 		if (node->value.shared_lines)
-			judge(classifier, &node->value);
+			classify_array(classifier, &node->value);
 		array_thread_set__exit(&node->value.threads);
 	}
 	vector__for_each(line, &seldom_sampled)

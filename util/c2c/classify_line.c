@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Judges one line by who writes which bytes. Two threads share truly where one writes bytes that
- * the other uses. They share falsely where each writes bytes of its own, even if they read each
- * other's as in a ring buffer, or where one writes bytes that the other has no use for.
+ * Classifies one line by who writes which bytes. Two threads share truly where one writes bytes
+ * that the other uses. They share falsely where each writes bytes of its own, even if they read
+ * each other's as in a ring buffer, or where one writes bytes that the other has no use for.
  */
 #include "c2c/classifier.h"
 
 enum {
-	/* How often a use is seen, as a part of the thread's commonest, says how much it means. */
-	HABIT = 25,
-	RARE_HABIT =
-		200, /* is enough, given SURE_OBSERVATIONS: a store seldom stands near a sample */
+	/*
+	 * A use is compared with its thread's most frequent one. A write is regular if it has 1/25
+	 * as many observations. Once it has SURE_OBSERVATIONS, 1/200 is enough, because a store is
+	 * seldom near a sample. A use with under 1/2000 as many is noise.
+	 */
+	REGULAR_WRITE_RATIO = 25,
+	RARE_WRITE_RATIO = 200,
 	SURE_OBSERVATIONS = 10,
-	ACCIDENT = 2000,
+	NOISE_RATIO = 2000,
 
 	FEWEST_OVERLAPS = 8,
 	FEWEST_HITMS = 5,
@@ -23,29 +26,30 @@ struct line_user {
 	const struct line_use *uses;
 	size_t use_count;
 	u32 thread;
-	u64 commonest;
-	byte_set written;		  /* by habit */
-	byte_set ever_written, ever_used; /* but by accident */
+	u64 most_observations;
+	byte_set written;		  /* regularly */
+	byte_set ever_written, ever_used; /* leaving out noise */
 };
 
 typedef VECTOR(struct line_user) user_list;
 
-static void line_user__weigh(struct line_user *one)
+static void line_user__weigh(struct line_user *user)
 {
-	const struct line_use *end = one->uses + one->use_count;
+	const struct line_use *end = user->uses + user->use_count;
 
-	for (const struct line_use *each = one->uses; each < end; each++)
-		one->commonest = MAX(one->commonest, each->use->observations);
-	for (const struct line_use *each = one->uses; each < end; each++) {
+	for (const struct line_use *each = user->uses; each < end; each++)
+		user->most_observations = MAX(user->most_observations, each->use->observations);
+	for (const struct line_use *each = user->uses; each < end; each++) {
 		byte_set written = each->writes ? each->bytes : 0;
 
-		if (each->use->observations *
-			    (each->use->observations < SURE_OBSERVATIONS ? HABIT : RARE_HABIT) >=
-		    one->commonest)
-			one->written |= written;
-		if (each->use->observations * ACCIDENT >= one->commonest) {
-			one->ever_written |= written;
-			one->ever_used |= each->bytes;
+		if (each->use->observations * (each->use->observations < SURE_OBSERVATIONS
+						       ? REGULAR_WRITE_RATIO
+						       : RARE_WRITE_RATIO) >=
+		    user->most_observations)
+			user->written |= written;
+		if (each->use->observations * NOISE_RATIO >= user->most_observations) {
+			user->ever_written |= written;
+			user->ever_used |= each->bytes;
 		}
 	}
 }
@@ -62,8 +66,8 @@ static void find_users(const struct used_line *line, user_list *users)
 		}
 		vector__last(users)->use_count++;
 	}
-	vector__for_each(one, users)
-		line_user__weigh(one);
+	vector__for_each(user, users)
+		line_user__weigh(user);
 }
 
 static bool is_true(const struct line_use *use, const struct line_user *user,
@@ -88,10 +92,10 @@ static bool is_false(const struct line_use *use, const struct line_user *user,
 	return (use->bytes & mine) || theirs;
 }
 
-static u64 overlaps_of(const struct classifier *classifier, const struct line_user *one,
+static u64 overlaps_of(const struct classifier *classifier, const struct line_user *user,
 		       const struct line_user *other)
 {
-	struct thread_pair pair = { one->uses->key->line, one->thread, other->thread };
+	struct thread_pair pair = { user->uses->key->line, user->thread, other->thread };
 	const u64 *count = line_overlaps__find(&classifier->evidence->line_overlaps, pair);
 
 	return count ? *count : 0;
@@ -103,41 +107,42 @@ struct conflict_strength {
 };
 
 static void add_charges(const struct classifier *classifier, const user_list *users,
-			const struct line_user *one, struct conflict *conflict,
-			struct conflict_strength *notes)
+			const struct line_user *user, struct conflict *conflict,
+			struct conflict_strength *strength)
 {
 	bool is_timed = classifier->evidence->is_timed;
 	u64 most_overlaps = 0;
 
-	for (const struct line_use *use = one->uses; use < one->uses + one->use_count; use++) {
+	for (const struct line_use *use = user->uses; use < user->uses + user->use_count; use++) {
 		u64 overlaps = 0;
 
-		if (use->use->observations * ACCIDENT < one->commonest && !use->use->cost)
+		if (use->use->observations * NOISE_RATIO < user->most_observations &&
+		    !use->use->cost)
 			continue;
 		vector__for_each(other, users) {
-			if (other == one ||
-			    !(conflict->verdict == TRUE_SHARING ? is_true : is_false)(use, one,
+			if (other == user ||
+			    !(conflict->verdict == TRUE_SHARING ? is_true : is_false)(use, user,
 										      other))
 				continue;
-			overlaps += is_timed ? overlaps_of(classifier, one, other) : 1;
+			overlaps += is_timed ? overlaps_of(classifier, user, other) : 1;
 			if (!is_timed)
 				break;
 		}
 		if (!overlaps)
 			continue;
 
-		double share =
-			is_timed ? MIN((double)overlaps / (double)overlaps_of(classifier, one, one),
-				       1)
-				 : 1;
+		double share = is_timed ? MIN((double)overlaps /
+						      (double)overlaps_of(classifier, user, user),
+					      1)
+					: 1;
 
 		vector__push(&conflict->charges, (struct charged_use){ use, share });
 		most_overlaps = MAX(most_overlaps, overlaps);
-		notes->hitms += use->use->cost;
+		strength->hitms += use->use->cost;
 		if (overlaps >= FEWEST_OVERLAPS / 2)
-			notes->most_share = MAX(notes->most_share, share);
+			strength->most_share = MAX(strength->most_share, share);
 	}
-	notes->overlaps += most_overlaps;
+	strength->overlaps += most_overlaps;
 }
 
 void classifier__classify_line(struct classifier *classifier, const struct used_line *line)
@@ -147,15 +152,15 @@ void classifier__classify_line(struct classifier *classifier, const struct used_
 	find_users(line, &users);
 	for (enum verdict verdict = 0; verdict < VERDICTS; verdict++) {
 		struct conflict conflict = { .verdict = verdict, .lines = 1 };
-		struct conflict_strength notes = { 0 };
+		struct conflict_strength strength = { 0 };
 
-		vector__for_each(one, &users)
-			add_charges(classifier, &users, one, &conflict, &notes);
+		vector__for_each(user, &users)
+			add_charges(classifier, &users, user, &conflict, &strength);
 		if (classifier->evidence->is_timed
-			    ? notes.overlaps >= FEWEST_OVERLAPS &&
-				      notes.most_share >=
+			    ? strength.overlaps >= FEWEST_OVERLAPS &&
+				      strength.most_share >=
 					      evidence__least_overlap(classifier->evidence)
-			    : notes.hitms >= FEWEST_HITMS)
+			    : strength.hitms >= FEWEST_HITMS)
 			vector__push(&classifier->conflicts, conflict);
 		else
 			vector__exit(&conflict.charges);

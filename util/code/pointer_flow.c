@@ -304,7 +304,7 @@ static void type_arguments(struct pointer_flow *flow, struct flow_state *start)
 	}
 }
 
-/* False if it does not settle. */
+/* Returns false if it does not converge. */
 static bool run(struct pointer_flow *flow)
 {
 	struct flow_state start = { 0 };

@@ -86,12 +86,13 @@ void open_events__account_for_losses(const struct open_events *opened,
 	}
 	for (size_t place = 0; place < open_events__ring_count(opened); place++) {
 		const struct ring *ring = &opened->rings[place];
-		u64 untold = losses[place].counted - MIN(losses[place].counted, ring->told_lost);
+		u64 untold =
+			losses[place].counted - MIN(losses[place].counted, ring->reported_lost);
 
 		/* The kernel reports a loss before the next record, which may never have come. */
 		if (untold && ring->was_full)
 			synthesizer__lost(synthesizer, losses[place].stamp, untold);
-		to_full_rings += ring->told_lost;
+		to_full_rings += ring->reported_lost;
 		*(ring->was_full ? &to_full_rings : &dropped) += untold;
 	}
 	warn_of_losses(opened, totals, to_full_rings, dropped, notes);

@@ -196,7 +196,7 @@ static struct error *plan(struct open_events *opened, const struct record_settin
 /* One CPU of each event is enough, and so the command does not inherit a raised limit on files. */
 struct error *open_events__probe(const struct record_settings *settings, event_list *events)
 {
-	GUARD(notes__exit) struct notes unheard = NOTES_INIT;
+	GUARD(notes__exit) struct notes discarded = NOTES_INIT;
 	GUARD(open_events__close) struct open_events opened = { 0 };
 	pid_t tid = record_settings__is_system_wide(settings) ? ALL_THREADS : getpid();
 
@@ -205,7 +205,7 @@ struct error *open_events__probe(const struct record_settings *settings, event_l
 		opened.items[i].cpus.count = MIN(opened.items[i].cpus.count, (size_t)1);
 	for (struct refusal refusal; !open_thread(&opened, tid, &refusal);
 	     close_samplers(&opened, 0)) {
-		if (!refusal__work_around(&refusal, events, &unheard))
+		if (!refusal__work_around(&refusal, events, &discarded))
 			return refusal__explain(&refusal);
 	}
 	return NULL;

@@ -239,10 +239,10 @@ static struct error *drain_rings(struct recorder *recorder)
 
 static bool is_told_to_end(struct recorder *recorder)
 {
-	struct signal_news news = held_signals__take(&recorder->signals);
+	struct received_signals received = held_signals__take(&recorder->signals);
 
-	return news.asks_to_stop || (news.tells_of_child && recorder->settings->command &&
-				     workload__has_ended(&recorder->workload));
+	return received.asks_to_stop || (received.has_sigchld && recorder->settings->command &&
+					 workload__has_ended(&recorder->workload));
 }
 
 static struct error *record_until_end(struct recorder *recorder)
@@ -301,7 +301,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 {
 	const struct record_settings *settings = recorder->settings;
 	const char *path = settings->output ?: "perf.data";
-	GUARD(notes__exit) struct notes concessions = NOTES_INIT;
+	GUARD(notes__exit) struct notes fallback_notes = NOTES_INIT;
 
 	vector__for_each(source, recorder->sources)
 		TRY(source->add_events(source->state, events, settings, recorder->notes));
@@ -313,7 +313,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	TRY(targets__choose(settings, recorder->workload.pid, &recorder->threads,
 			    &recorder->processes));
 	TRY(open_events__open(&recorder->opened, settings, events, &recorder->threads,
-			      &concessions));
+			      &fallback_notes));
 	TRY(open_writer(recorder));
 	TRY(prepare_decoding(recorder));
 	TRY(open_events__enable(&recorder->opened));
@@ -324,7 +324,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	TRY(destination__commit(&recorder->destination));
 
 	/* They are worth telling only now that they have helped. */
-	vector__for_each(note, &concessions.list)
+	vector__for_each(note, &fallback_notes.list)
 		notes__add(recorder->notes, note->level, "%s", note->text);
 
 	u64 start_ns = clock__read(SHARED_CLOCK);

@@ -72,7 +72,7 @@ static bool keep_to_user_space(const struct refusal *refusal, event_list *events
 	    event->attr.exclude_kernel || event->attr.type == PERF_TYPE_TRACEPOINT)
 		return false;
 	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
-	attr__settle_callchain(&event->attr);
+	attr__restrict_callchain(&event->attr);
 	rename_event(event, xasprintf("%s%su", event->name, takes_modifier ? "" : ":"));
 	notes__warn(notes, "recorded user space only; to see the kernel too, run "
 			   "'sudo sysctl kernel.perf_event_paranoid=1'");

@@ -53,7 +53,7 @@ bool ring__next_unseen(struct ring *ring, struct record *record)
 		record->bytes = (u8 *)ring->unwrapped.bytes;
 	}
 	if (record->type == PERF_RECORD_LOST && lost_record__decode(&lost, record))
-		ring->told_lost += lost.count;
+		ring->reported_lost += lost.count;
 	ring->largest_record = MAX(ring->largest_record, record->size);
 	ring->seen += MAX(record->size, sizeof(struct perf_event_header));
 	return true;
@@ -73,7 +73,7 @@ void ring__release(struct ring *ring)
 	u64 old_tail = ring->page->data_tail;
 
 	__atomic_store_n(&ring->page->data_tail, ring->taken, __ATOMIC_SEQ_CST);
-	ring->was_full |= ring->told_lost ||
+	ring->was_full |= ring->reported_lost ||
 			  head_of(ring) - old_tail + ring->largest_record + LARGEST_LOST_RECORD >=
 				  ring->page->data_size;
 }

@@ -15,9 +15,9 @@
 struct ring {
 	struct perf_event_mmap_page *page;
 	u64 taken, mark, seen;
-	u64 head;      /* the kernel's position, as last read */
-	u64 told_lost; /* the sum of its LOST records */
-	bool was_full; /* at any time, if only nearly */
+	u64 head;	   /* the kernel's position, as last read */
+	u64 reported_lost; /* the sum of its LOST records */
+	bool was_full;	   /* at any time, if only nearly */
 	u16 largest_record;
 	struct strbuf unwrapped;
 };

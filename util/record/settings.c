@@ -38,7 +38,7 @@ static void set_stacks(struct perf_event_attr *attr, struct stack_choice stacks)
 	if (stacks.method != STACKS_FRAME_POINTERS && !copies)
 		return;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	attr__settle_callchain(attr);
+	attr__restrict_callchain(attr);
 
 	/* The kernel would use this limit anyway. Reports need it to tell which stacks it cut. */
 	if (!attr->sample_max_stack) {

@@ -39,20 +39,20 @@ static bool is_ignored(int number)
 	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
 }
 
-struct signal_news held_signals__take(struct held_signals *signals)
+struct received_signals held_signals__take(struct held_signals *signals)
 {
-	struct signal_news news = { 0 };
+	struct received_signals received = { 0 };
 	struct signalfd_siginfo taken;
 
 	while (read(signals->fd, &taken, sizeof(taken)) == sizeof(taken)) {
 		if (taken.ssi_signo == SIGCHLD) {
-			news.tells_of_child = true;
+			received.has_sigchld = true;
 		} else if (taken.ssi_signo != SIGHUP || !is_ignored(SIGHUP)) {
 			signals->came_from_terminal |= taken.ssi_code == SI_KERNEL;
-			news.asks_to_stop = true;
+			received.asks_to_stop = true;
 		}
 	}
-	return news;
+	return received;
 }
 
 void held_signals__release(struct held_signals *signals)

@@ -23,14 +23,14 @@ struct held_signals {
 	bool came_from_terminal; /* so the command has had that signal too */
 };
 
-struct signal_news {
-	bool asks_to_stop, tells_of_child;
+struct received_signals {
+	bool asks_to_stop, has_sigchld;
 };
 
 MUST_CHECK struct error *held_signals__hold(struct held_signals *signals);
 
 /* Takes all that have come. */
-struct signal_news held_signals__take(struct held_signals *signals);
+struct received_signals held_signals__take(struct held_signals *signals);
 
 /* Closes the descriptor, and lets the next SIGINT or SIGTERM end the program. */
 void held_signals__release(struct held_signals *signals);

@@ -81,14 +81,14 @@ static void add_frame(struct backtraces *backtraces, struct backtrace *backtrace
 					 source->line)
 			     : xasprintf("%s (%s+%#" PRIx64 ")", function, basename(binary->path),
 					 address);
-	AUTO_STRBUF inert = { 0 };
+	AUTO_STRBUF escaped = { 0 };
 
-	text__add(&inert, place);
+	text__add(&escaped, place);
 	vector__push(
 		&backtrace->frames,
 		(struct traced_frame){
 			.function = interner__string(&backtraces->texts, frame->function ?: place),
-			.place = interner__string(&backtraces->texts, strbuf__text(&inert)),
+			.place = interner__string(&backtraces->texts, strbuf__text(&escaped)),
 			.die = frame->die,
 		});
 }

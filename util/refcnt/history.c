@@ -41,7 +41,7 @@ void history__add(struct history *history, enum operation_kind kind, u32 stack, 
 	history->operations++;
 }
 
-void object_class__learn(struct object_class *class, struct history *history)
+void object_class__add_example(struct object_class *class, struct history *history)
 {
 	u64 stacks = 0;
 

@@ -88,4 +88,4 @@ static inline struct operation history__operation(const struct history *history,
 }
 
 /* Takes over the history of a released object, and keeps it if it shows something new. */
-void object_class__learn(struct object_class *class, struct history *history);
+void object_class__add_example(struct object_class *class, struct history *history);

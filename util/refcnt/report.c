@@ -2,34 +2,34 @@
 #include "refcnt/report.h"
 
 #include "base/notes.h"
-#include "refcnt/culprit.h"
 #include "refcnt/holders.h"
+#include "refcnt/pairing.h"
 
 /* Leaked objects of one class with the same history. */
-struct kin {
+struct leak_group {
 	const struct traced_object *first;
 	u64 count, roots;
 };
 
-DEFINE_MAP(kin_by_history, u32, struct kin);
+DEFINE_MAP(groups_by_history, u32, struct leak_group);
 DEFINE_MAP(count_by_class, const struct object_class *, u64);
 
 struct leaking_class {
 	const struct object_class *class;
 	u64 count;
 	u64 consequences; /* of its roots */
-	struct kin_by_history kin;
+	struct groups_by_history groups;
 	struct count_by_class holders;
 };
 
-struct accusation {
-	struct suspect suspect;
+struct leak_cause {
+	struct unmatched_get candidate;
 	u64 roots, objects; /* for which it is the likely one */
 	u64 order;
 };
 
 DEFINE_MAP(leaking_classes, const struct object_class *, struct leaking_class);
-DEFINE_MAP(accusations, const char *, struct accusation);
+DEFINE_MAP(leak_causes, const char *, struct leak_cause);
 
 struct leak_report {
 	struct backtraces backtraces;
@@ -51,7 +51,7 @@ static void leak_report__exit(struct leak_report *report)
 	vector__for_each(note, &report->backtraces.notes.list)
 		fprintf(report->out, "REFCNT: warning: %s\n", note->text);
 	map__for_each(entry, &report->classes) {
-		kin_by_history__exit(&entry->value.kin);
+		groups_by_history__exit(&entry->value.groups);
 		count_by_class__exit(&entry->value.holders);
 	}
 	leaking_classes__exit(&report->classes);
@@ -71,13 +71,13 @@ static void add_leak(struct leak_report *report, const struct leak *leak)
 	strbuf__add(&bytes, history->recent.items,
 		    history->recent.count * sizeof(struct operation));
 
-	struct kin *kin = kin_by_history__at(
-		&class->kin,
+	struct leak_group *group = groups_by_history__at(
+		&class->groups,
 		interner__add(&report->histories, strbuf__text(&bytes), bytes.length)->id);
 
-	if (!kin->count++ || object->birth < kin->first->birth)
-		kin->first = object;
-	kin->roots += !leak->holder;
+	if (!group->count++ || object->birth < group->first->birth)
+		group->first = object;
+	group->roots += !leak->holder;
 	class->class = object->class;
 	class->count++;
 	if (leak->holder) {
@@ -86,63 +86,63 @@ static void add_leak(struct leak_report *report, const struct leak *leak)
 	}
 }
 
-static int compare_kin(const void *left, const void *right)
+static int compare_groups(const void *left, const void *right)
 {
-	const struct kin *a = &((const struct kin_by_history_entry *)left)->value;
-	const struct kin *b = &((const struct kin_by_history_entry *)right)->value;
+	const struct leak_group *a = &((const struct groups_by_history_entry *)left)->value;
+	const struct leak_group *b = &((const struct groups_by_history_entry *)right)->value;
 
 	return ORDER_BY(COMPARE(b->count, a->count), COMPARE(a->first->birth, b->first->birth));
 }
 
-static int compare_accusations(const void *left, const void *right)
+static int compare_causes(const void *left, const void *right)
 {
-	const struct accusation *a = &((const struct accusations_entry *)left)->value;
-	const struct accusation *b = &((const struct accusations_entry *)right)->value;
+	const struct leak_cause *a = &((const struct leak_causes_entry *)left)->value;
+	const struct leak_cause *b = &((const struct leak_causes_entry *)right)->value;
 
 	return ORDER_BY(COMPARE(b->roots, a->roots), COMPARE(b->objects, a->objects),
 			COMPARE(a->order, b->order));
 }
 
-static void accuse(struct leak_report *report, const struct leaking_class *class,
-		   struct accusations *accusations)
+static void find_causes(struct leak_report *report, const struct leaking_class *class,
+			struct leak_causes *causes)
 {
-	GUARD(precedent__exit) struct precedent precedent;
-	AUTO_FREE suspect_list suspects = { 0 };
+	GUARD(release_patterns__exit) struct release_patterns patterns;
+	AUTO_FREE unmatched_get_list candidates = { 0 };
 
-	precedent__init(&precedent, &report->backtraces, class->class,
-			class->kin.entries.items[0].value.first->size);
-	map__for_each(kin, &class->kin) {
-		suspects.count = 0;
-		precedent__accuse(&precedent, &kin->value.first->history, &suspects);
-		vector__for_each(suspect, &suspects) {
-			struct accusation *accusation =
-				accusations__at(accusations, suspect->place);
+	release_patterns__init(&patterns, &report->backtraces, class->class,
+			       class->groups.entries.items[0].value.first->size);
+	map__for_each(group, &class->groups) {
+		candidates.count = 0;
+		release_patterns__find_unmatched(&patterns, &group->value.first->history,
+						 &candidates);
+		vector__for_each(candidate, &candidates) {
+			struct leak_cause *cause = leak_causes__at(causes, candidate->place);
 
-			if (!accusation->order)
-				*accusation =
-					(struct accusation){ *suspect,
-							     .order = map__count(accusations) };
-			accusation->roots += suspect->is_likely ? kin->value.roots : 0;
-			accusation->objects += suspect->is_likely ? kin->value.count : 0;
+			if (!cause->order)
+				*cause = (struct leak_cause){ *candidate,
+							      .order = map__count(causes) };
+			cause->roots += candidate->is_likely ? group->value.roots : 0;
+			cause->objects += candidate->is_likely ? group->value.count : 0;
 		}
 	}
-	vector__sort(&accusations->entries, compare_accusations);
+	vector__sort(&causes->entries, compare_causes);
 }
 
 static void print_class(struct leak_report *report, const struct leaking_class *class)
 {
-	GUARD(accusations__exit) struct accusations accusations = { 0 };
+	GUARD(leak_causes__exit) struct leak_causes causes = { 0 };
 
 	fprintf(report->out, "  \"%s\" leaks %" PRIu64 " objects\n", class->class->name,
 		class->count);
-	accuse(report, class, &accusations);
-	map__for_each(entry, &accusations) {
-		const struct suspect *suspect = &entry->value.suspect;
+	find_causes(report, class, &causes);
+	map__for_each(entry, &causes) {
+		const struct unmatched_get *candidate = &entry->value.candidate;
 
 		fprintf(report->out, "    %s: %s\n",
-			entry->value.objects ? "likely unmatched get" : "or else", suspect->place);
-		if (suspect->through)
-			fprintf(report->out, "      through %s\n", suspect->through);
+			entry->value.objects ? "likely unmatched get" : "or else",
+			candidate->place);
+		if (candidate->through)
+			fprintf(report->out, "      through %s\n", candidate->through);
 	}
 	if (class->consequences)
 		fprintf(report->out, "    ROOT of %" PRIu64 " other leak%s: mend this first\n",
@@ -203,13 +203,13 @@ static void print_history(struct leak_report *report, const struct history *hist
 
 static void print_histories(struct leak_report *report, const struct leaking_class *class)
 {
-	map__for_each(entry, &class->kin) {
-		const struct kin *kin = &entry->value;
+	map__for_each(entry, &class->groups) {
+		const struct leak_group *group = &entry->value;
 
 		fprintf(report->out, "\n==== %" PRIu64 " unreclaimed \"%s\" object%s, %s %p ====\n",
-			kin->count, class->class->name, plural(kin->count),
-			kin->count == 1 ? "at" : "the first at", kin->first->start);
-		print_history(report, &kin->first->history);
+			group->count, class->class->name, plural(group->count),
+			group->count == 1 ? "at" : "the first at", group->first->start);
+		print_history(report, &group->first->history);
 	}
 }
 
@@ -242,7 +242,7 @@ bool tracer__report_leaks(const struct tracer *tracer, FILE *out)
 	/* Sorting ends these maps' use as maps. */
 	vector__sort(&report.classes.entries, compare_classes);
 	map__for_each(class, &report.classes)
-		vector__sort(&class->value.kin.entries, compare_kin);
+		vector__sort(&class->value.groups.entries, compare_groups);
 
 	/* These lines are plural even for one object, so that a script can match them. */
 	fprintf(out, "REFCNT: BUG: Unreclaimed objects found.\n");

@@ -107,7 +107,7 @@ struct error *graph_options__parse(void *options, const char *text)
 	return NULL;
 }
 
-void report_options__settle(struct report_options *options, bool has_stacks)
+void report_options__resolve_defaults(struct report_options *options, bool has_stacks)
 {
 	struct graph_options *graph = &options->graph;
 

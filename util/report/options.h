@@ -80,4 +80,4 @@ MUST_CHECK struct error *graph_options__parse(void *options, const char *text);
 bool sort_order__has(const struct sort_order *order, enum sort_key key);
 
 /* Replaces each default by what it means for a recording that has stacks, or has none. */
-void report_options__settle(struct report_options *options, bool has_stacks);
+void report_options__resolve_defaults(struct report_options *options, bool has_stacks);

@@ -226,7 +226,7 @@ void report__subscribe(struct report *report, struct analysis_input *input,
 		       const struct report_options *options, struct scan *scan)
 {
 	const struct session *session = input->session;
-	const struct report_options *settled = &report->options;
+	const struct report_options *resolved = &report->options;
 	bool has_stacks = false;
 
 	vector__for_each(evsel, &session->data->evlist.evsels) {
@@ -235,14 +235,14 @@ void report__subscribe(struct report *report, struct analysis_input *input,
 	}
 	report->input = input;
 	report->options = *options;
-	report_options__settle(&report->options, has_stacks);
-	labeller__init(&report->labeller, &input->namer, settled);
-	if (report->labeller.needs_symbols && !settled->dsos)
+	report_options__resolve_defaults(&report->options, has_stacks);
+	labeller__init(&report->labeller, &input->namer, resolved);
+	if (report->labeller.needs_symbols && !resolved->dsos)
 		dso__prefetch(machine__kernel(session->machine));
 
-	bool needs_stacks = !settled->hides_children || settled->graph.style != GRAPH_NONE;
-	const struct stack_request request = { needs_stacks ? settled->max_stack : 0,
-					       sort_order__has(&settled->sort, SORT_CPU) };
+	bool needs_stacks = !resolved->hides_children || resolved->graph.style != GRAPH_NONE;
+	const struct stack_request request = { needs_stacks ? resolved->max_stack : 0,
+					       sort_order__has(&resolved->sort, SORT_CPU) };
 
 	hists__subscribe_to_samples(&report->hists, input, request, scan);
 	scan__add(scan, &(struct scan_consumer){ .context = report, .end = make_tables });

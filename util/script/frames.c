@@ -66,41 +66,42 @@ static void make_text(void *context, const void *key, struct strbuf *out)
 	pthread_mutex_unlock(printer->lock);
 }
 
-static struct cached_text name_place(struct frame_printer *printer, const struct subject *subject,
-				     struct location location, enum place_kind kind)
+static struct cached_text name_place(struct frame_printer *printer,
+				     const struct printed_sample *printed, struct location location,
+				     enum place_kind kind)
 {
-	const struct place place = { location, subject->fields, kind };
+	const struct place place = { location, printed->fields, kind };
 
 	return text_cache__get(&printer->cache, &place, sizeof(place), make_text, printer);
 }
 
-static struct location locate(struct frame_printer *printer, const struct subject *subject,
+static struct location locate(struct frame_printer *printer, const struct printed_sample *printed,
 			      u8 cpumode, u64 address)
 {
-	return resolver__locate(printer->resolver, subject->task, cpumode, address,
-				subject->sample->stamp.time);
+	return resolver__locate(printer->resolver, printed->task, cpumode, address,
+				printed->sample->stamp.time);
 }
 
-void frame_printer__name_ip(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__name_ip(struct frame_printer *printer, const struct printed_sample *printed,
 			    struct strbuf *out)
 {
-	const struct sample *sample = subject->sample;
-	struct location location = locate(printer, subject, sample->stamp.cpumode, sample->ip);
-	struct cached_text text = name_place(printer, subject, location, PLACE_CODE);
+	const struct sample *sample = printed->sample;
+	struct location location = locate(printer, printed, sample->stamp.cpumode, sample->ip);
+	struct cached_text text = name_place(printer, printed, location, PLACE_CODE);
 
 	strbuf__add(out, text.bytes, text.length);
 }
 
-void frame_printer__name_data(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__name_data(struct frame_printer *printer, const struct printed_sample *printed,
 			      struct strbuf *out)
 {
-	u64 address = subject->sample->addr;
-	struct location location = locate(printer, subject, PERF_RECORD_MISC_USER, address);
+	u64 address = printed->sample->addr;
+	struct location location = locate(printer, printed, PERF_RECORD_MISC_USER, address);
 
 	if (location.dso_id == DSO_ID_UNKNOWN)
-		location = locate(printer, subject, PERF_RECORD_MISC_KERNEL, address);
+		location = locate(printer, printed, PERF_RECORD_MISC_KERNEL, address);
 
-	struct cached_text text = name_place(printer, subject, location, PLACE_DATA);
+	struct cached_text text = name_place(printer, printed, location, PLACE_DATA);
 
 	strbuf__add(out, text.bytes, text.length);
 }
@@ -135,12 +136,12 @@ static const struct mapping *find_mapping(const struct address_space *space,
 }
 
 /* Where the task had @location: the reverse of locate(). */
-static u64 run_time_address(struct frame_printer *printer, const struct subject *subject,
+static u64 run_time_address(struct frame_printer *printer, const struct printed_sample *printed,
 			    struct location location)
 {
 	struct recent_mapping *recent = &printer->recent[location.dso_id % RECENT_MAPPINGS];
-	const struct address_space *space = subject->task->space;
-	u64 time = resolver__time(subject->sample->stamp.time);
+	const struct address_space *space = printed->task->space;
+	u64 time = resolver__time(printed->sample->stamp.time);
 	const struct mapping *mapping = recent->space == space ? recent->mapping : NULL;
 
 	if (location.dso_id == DSO_ID_UNKNOWN)
@@ -156,53 +157,53 @@ static u64 run_time_address(struct frame_printer *printer, const struct subject 
 	return location.offset + (mapping ? mapping->start - mapping->offset : 0);
 }
 
-static void push_frame(struct frame_printer *printer, const struct subject *subject, u64 address,
-		       struct location location, enum place_kind kind)
+static void push_frame(struct frame_printer *printer, const struct printed_sample *printed,
+		       u64 address, struct location location, enum place_kind kind)
 {
 	vector__push(&printer->stack,
-		     (struct printed_frame){ address, { location, subject->fields, kind } });
+		     (struct printed_frame){ address, { location, printed->fields, kind } });
 }
 
-static void find_stack(struct frame_printer *printer, const struct subject *subject)
+static void find_stack(struct frame_printer *printer, const struct printed_sample *printed)
 {
 	const struct frame_options *options = printer->options;
-	const struct sample_words *chain = &subject->sample->callchain;
+	const struct sample_words *chain = &printed->sample->callchain;
 	struct walked_stack stack =
-		stack_walker__walk(printer->walker, subject->task, subject->sample, STACK_WHOLE,
+		stack_walker__walk(printer->walker, printed->task, printed->sample, STACK_WHOLE,
 				   options->max_stack ?: SIZE_MAX);
 	size_t chained = stack.is_unwound ? stack.kernel_depth : stack.depth;
 
 	printer->stack.count = 0;
 	for (size_t i = 0; i < chain->count && printer->stack.count < chained; i++)
 		if (chain->words[i] < (u64)PERF_CONTEXT_MAX)
-			push_frame(printer, subject, chain->words[i],
+			push_frame(printer, printed, chain->words[i],
 				   stack.frames[printer->stack.count], PLACE_CODE);
 	for (size_t i = chained; i < stack.depth; i++) {
 		struct location location = stack.frames[i];
 
 		/* A return address may belong to the next line or function; the call does not. */
 		location.offset -= i > chained;
-		push_frame(printer, subject, run_time_address(printer, subject, location), location,
+		push_frame(printer, printed, run_time_address(printer, printed, location), location,
 			   options->hides_inlined ? PLACE_CODE : PLACE_CODE_WITH_INLINED);
 	}
 }
 
-void frame_printer__add_stack(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__add_stack(struct frame_printer *printer, const struct printed_sample *printed,
 			      struct strbuf *out)
 {
-	find_stack(printer, subject);
+	find_stack(printer, printed);
 	vector__for_each(frame, &printer->stack)
 		add_frame(out, frame->address,
 			  text_cache__get(&printer->cache, &frame->place, sizeof(frame->place),
 					  make_text, printer));
 }
 
-static struct place place_of_ip(struct frame_printer *printer, const struct subject *subject)
+static struct place place_of_ip(struct frame_printer *printer, const struct printed_sample *printed)
 {
-	const struct sample *sample = subject->sample;
+	const struct sample *sample = printed->sample;
 
-	return (struct place){ locate(printer, subject, sample->stamp.cpumode, sample->ip),
-			       subject->fields, PLACE_CODE };
+	return (struct place){ locate(printer, printed, sample->stamp.cpumode, sample->ip),
+			       printed->fields, PLACE_CODE };
 }
 
 /* The text is empty for no. */
@@ -216,12 +217,13 @@ static void make_verdict(void *context, const void *key, struct strbuf *out)
 	pthread_mutex_unlock(printer->lock);
 }
 
-bool frame_printer__admits(struct frame_printer *printer, const struct subject *subject)
+bool frame_printer__passes_filter(struct frame_printer *printer,
+				  const struct printed_sample *printed)
 {
 	if (!printer->options->symbols && !printer->options->dsos)
 		return true;
 
-	const struct place place = place_of_ip(printer, subject);
+	const struct place place = place_of_ip(printer, printed);
 
 	return text_cache__get(&printer->verdicts, &place, sizeof(place), make_verdict, printer)
 		.length;
@@ -238,18 +240,18 @@ static void visit_frame(struct frame_printer *printer, const struct printed_fram
 		visit(context, frame->address, name);
 }
 
-void frame_printer__visit_ip(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__visit_ip(struct frame_printer *printer, const struct printed_sample *printed,
 			     name_visitor *visit, void *context)
 {
 	visit_frame(printer,
-		    &(struct printed_frame){ subject->sample->ip, place_of_ip(printer, subject) },
+		    &(struct printed_frame){ printed->sample->ip, place_of_ip(printer, printed) },
 		    visit, context);
 }
 
-void frame_printer__visit_stack(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__visit_stack(struct frame_printer *printer, const struct printed_sample *printed,
 				name_visitor *visit, void *context)
 {
-	find_stack(printer, subject);
+	find_stack(printer, printed);
 	vector__for_each(frame, &printer->stack)
 		visit_frame(printer, frame, visit, context);
 }

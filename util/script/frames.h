@@ -6,7 +6,7 @@
 #include "script/text_cache.h"
 
 /* A sample, with what is to be printed of it. */
-struct subject {
+struct printed_sample {
 	const struct sample *sample;
 	const struct task *task;
 	u32 fields;
@@ -26,24 +26,25 @@ struct frame_printer *frame_printer__new(struct analysis_input *input,
 void frame_printer__delete(struct frame_printer *printer);
 
 /* Appends " function+0x1f (dso)" for the sample's ip, or as much of that as its fields ask. */
-void frame_printer__name_ip(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__name_ip(struct frame_printer *printer, const struct printed_sample *printed,
 			    struct strbuf *out);
 
 /* The same for its data address. */
-void frame_printer__name_data(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__name_data(struct frame_printer *printer, const struct printed_sample *printed,
 			      struct strbuf *out);
 
 /* Appends a line for each frame, innermost first. */
-void frame_printer__add_stack(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__add_stack(struct frame_printer *printer, const struct printed_sample *printed,
 			      struct strbuf *out);
 
 /* Whether the sample's ip is in the symbols and dsos of the options. */
-bool frame_printer__admits(struct frame_printer *printer, const struct subject *subject);
+bool frame_printer__passes_filter(struct frame_printer *printer,
+				  const struct printed_sample *printed);
 
 typedef void name_visitor(void *context, u64 address, const struct place_name *name);
 
 /* These give the names themselves, not their text, and cache nothing. */
-void frame_printer__visit_ip(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__visit_ip(struct frame_printer *printer, const struct printed_sample *printed,
 			     name_visitor *visit, void *context);
-void frame_printer__visit_stack(struct frame_printer *printer, const struct subject *subject,
+void frame_printer__visit_stack(struct frame_printer *printer, const struct printed_sample *printed,
 				name_visitor *visit, void *context);

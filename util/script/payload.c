@@ -23,7 +23,7 @@ struct payload_printer {
 	const struct sample *sample;
 
 	struct tep_event **events; /* each is parsed when first needed, into a handle of its own */
-	u8 *stage;
+	u8 *buffer;
 	struct trace_seq text;
 };
 
@@ -40,14 +40,14 @@ void payload_formats__exit(struct payload_formats *formats)
 	free(formats->by_event);
 }
 
-static bool fields_fit_stage(const struct tep_format_field *field)
+static bool fields_fit_buffer(const struct tep_format_field *field)
 {
 	while (field && (u32)field->offset <= UINT16_MAX && (u32)field->size <= UINT16_MAX)
 		field = field->next;
 	return !field;
 }
 
-void payload_formats__admit(struct payload_formats *formats, const struct evsel *evsel)
+void payload_formats__prepare(struct payload_formats *formats, const struct evsel *evsel)
 {
 	const struct session *session = formats->session;
 	struct payload_format *format = &formats->by_event[evsel->index];
@@ -61,8 +61,9 @@ void payload_formats__admit(struct payload_formats *formats, const struct evsel 
 
 	const char *print_format = strstr(evsel->format_text, "\nprint fmt:");
 
-	format->is_printable = print_format && fields_fit_stage(evsel->tracepoint->format.fields) &&
-			       fields_fit_stage(evsel->tracepoint->format.common_fields) &&
+	format->is_printable = print_format &&
+			       fields_fit_buffer(evsel->tracepoint->format.fields) &&
+			       fields_fit_buffer(evsel->tracepoint->format.common_fields) &&
 			       print_probe__passes(session->data, evsel);
 	if (!format->is_printable)
 		notes__warn(
@@ -84,7 +85,7 @@ struct payload_printer *payload_printer__new(const struct payload_formats *forma
 		.cache.budget = budget,
 		.events = xcalloc(formats->session->data->evlist.evsels.count,
 				  sizeof(struct tep_event *)),
-		.stage = xcalloc(PRINT_STAGE_SIZE, 1),
+		.buffer = xcalloc(PRINT_BUFFER_SIZE, 1),
 	};
 	trace_seq_init(&printer->text);
 	return printer;
@@ -99,11 +100,11 @@ void payload_printer__delete(struct payload_printer *printer)
 	text_cache__exit(&printer->cache);
 	strbuf__exit(&printer->key);
 	free(printer->events);
-	free(printer->stage);
+	free(printer->buffer);
 	free(printer);
 }
 
-/* Serves %ps and its kin: returns the name, and moves @address to the symbol's start. */
+/* Serves %ps and the like: returns the name, and moves @address to the symbol's start. */
 static char *name_kernel_address(void *context, unsigned long long *address, char **module)
 {
 	struct payload_printer *printer = context;
@@ -149,10 +150,10 @@ static bool print_formatted(struct payload_printer *printer, struct strbuf *out)
 	size_t size = cursor__left(&sample->raw);
 
 	*event = *event ?: parse_event(printer, sample->stamp.evsel);
-	memcpy(printer->stage, sample->raw.at, size);
-	bool is_printed = print_handle__print(*event, printer->stage, size, &printer->text);
+	memcpy(printer->buffer, sample->raw.at, size);
+	bool is_printed = print_handle__print(*event, printer->buffer, size, &printer->text);
 
-	memset(printer->stage, 0, size);
+	memset(printer->buffer, 0, size);
 	if (is_printed)
 		text__add(out, printer->text.buffer);
 	return is_printed;

@@ -21,7 +21,7 @@ void payload_formats__init(struct payload_formats *formats, const struct session
 void payload_formats__exit(struct payload_formats *formats);
 
 /* Tries the print format of @evsel, before the scan, and warns if it can't be used. */
-void payload_formats__admit(struct payload_formats *formats, const struct evsel *evsel);
+void payload_formats__prepare(struct payload_formats *formats, const struct evsel *evsel);
 
 /* One for each worker, whose @resolver it borrows. It caches about @budget bytes. */
 struct payload_printer *payload_printer__new(const struct payload_formats *formats,

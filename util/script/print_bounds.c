@@ -15,7 +15,7 @@ static bool is_operation(const struct tep_print_arg *arg, const char *sign)
 	return arg->type == TEP_PRINT_OP && arg->op.op && !strcmp(arg->op.op, sign);
 }
 
-/* It can't exceed 16 bits, for which the stage has room. */
+/* It can't exceed 16 bits, for which the padded buffer has room. */
 static bool is_small(const struct tep_print_arg *arg)
 {
 	if (!arg)

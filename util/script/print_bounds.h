@@ -2,7 +2,7 @@
 /*
  * A print format is a program, and a probe with a few payloads does not reach all of it. This
  * reads it for what libtraceevent would do unchecked with some other payload: divide by zero,
- * read past the stage, or pad a number to gigabytes.
+ * read past the padded buffer, or pad a number to gigabytes.
  */
 #pragma once
 

@@ -57,15 +57,15 @@ struct tep_event *print_handle__parse(struct tep_handle *handle, const struct ev
 	return event;
 }
 
-bool print_handle__print(struct tep_event *event, u8 *stage, size_t size, struct trace_seq *text)
+bool print_handle__print(struct tep_event *event, u8 *buffer, size_t size, struct trace_seq *text)
 {
-	struct tep_record record = { .data = stage, .size = (int)size };
+	struct tep_record record = { .data = buffer, .size = (int)size };
 	u16 type = (u16)event->id;
 
 	if (tep_is_file_bigendian(event->tep) != (bool)tep_is_bigendian())
 		type = bswap_16(type);
-	memcpy(stage, &type, sizeof(type));
-	if (!print_format__takes(event, stage, size))
+	memcpy(buffer, &type, sizeof(type));
+	if (!print_format__takes(event, buffer, size))
 		return false;
 	trace_seq_reset(text);
 	tep_print_event(event->tep, text, &record, "%s", TEP_PRINT_INFO);
@@ -79,7 +79,7 @@ static bool try_format(const struct perf_data *data, const struct evsel *evsel)
 	static const u8 fills[] = { 0x00, 0x01, 0x7f, 0xff };
 	struct tep_handle *handle = print_handle__new(data);
 	struct tep_event *event = print_handle__parse(handle, evsel);
-	AUTO_FREE u8 *stage = xcalloc(PRINT_STAGE_SIZE, 1);
+	AUTO_FREE u8 *buffer = xcalloc(PRINT_BUFFER_SIZE, 1);
 	struct trace_seq text;
 
 	if (!event || event->flags & TEP_EVENT_FL_FAILED ||
@@ -87,8 +87,8 @@ static bool try_format(const struct perf_data *data, const struct evsel *evsel)
 		return false;
 	trace_seq_init(&text);
 	for (size_t i = 0; i < ARRAY_SIZE(fills); i++) {
-		memset(stage, fills[i], PROBE_PAYLOAD_SIZE);
-		print_handle__print(event, stage, PROBE_PAYLOAD_SIZE, &text);
+		memset(buffer, fills[i], PROBE_PAYLOAD_SIZE);
+		print_handle__print(event, buffer, PROBE_PAYLOAD_SIZE, &text);
 	}
 	tep_free(handle);
 	return true;

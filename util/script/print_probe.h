@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * libtraceevent trusts formats and payloads alike, and a damaged format can crash or hang it. So a
- * format is first tried in a child process, and a payload is printed from a stage: a copy that is
+ * format is first tried in a child process, and a payload is printed from a buffer: a copy that is
  * followed by so many zeros that no offset and length in it can lead outside.
  */
 #pragma once
@@ -12,7 +12,7 @@
 
 enum {
 	/* A relative location adds up three 16-bit numbers; an array's items take up to 8 bytes. */
-	PRINT_STAGE_SIZE = 10 << 16
+	PRINT_BUFFER_SIZE = 10 << 16
 };
 
 /* A handle with the recording's byte order, word size and kernel strings, and no formats. */
@@ -21,8 +21,8 @@ struct tep_handle *print_handle__new(const struct perf_data *data);
 /* Adds the whole format of @evsel. The parser is not reentrant, even with separate handles. */
 struct tep_event *print_handle__parse(struct tep_handle *handle, const struct evsel *evsel);
 
-/* Prints the payload on @stage as an @event, whatever type it claims; false if that is unsafe. */
-bool print_handle__print(struct tep_event *event, u8 *stage, size_t size, struct trace_seq *text);
+/* Prints the payload on @buffer as an @event, whatever type it claims; false if that is unsafe. */
+bool print_handle__print(struct tep_event *event, u8 *buffer, size_t size, struct trace_seq *text);
 
 /* Whether the format can be parsed, and prints extreme payloads. Call it before a scan. */
 bool print_probe__passes(const struct perf_data *data, const struct evsel *evsel);

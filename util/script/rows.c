@@ -170,12 +170,12 @@ static u64 id_cell(u32 id)
 	return id == ID_UNKNOWN ? CELL_ABSENT : id;
 }
 
-static struct row row_of(const struct subject *subject)
+static struct row row_of(const struct printed_sample *printed)
 {
-	const struct sample *sample = subject->sample;
+	const struct sample *sample = printed->sample;
 
 	return (struct row){
-		.comm = subject->task->comm,
+		.comm = printed->task->comm,
 		.pid = id_cell(sample->stamp.pid),
 		.tid = id_cell(sample->stamp.tid),
 		.cpu = id_cell(sample->stamp.cpu),
@@ -208,10 +208,10 @@ static void keep_fields(struct row *row, u32 fields)
 	}
 }
 
-void row_printer__add(struct row_printer *printer, const struct subject *subject, bool has_stack,
-		      struct strbuf *out)
+void row_printer__add(struct row_printer *printer, const struct printed_sample *printed,
+		      bool has_stack, struct strbuf *out)
 {
-	struct row row = row_of(subject);
+	struct row row = row_of(printed);
 	const struct section section = {
 		.columns = printer->sample_columns.items,
 		.column_count = printer->sample_columns.count,
@@ -220,14 +220,14 @@ void row_printer__add(struct row_printer *printer, const struct subject *subject
 	};
 
 	strbuf__truncate(&printer->trace, 0);
-	if (subject->fields & FIELD_TRACE)
-		payload_printer__add(printer->payloads, subject->sample, &printer->trace);
+	if (printed->fields & FIELD_TRACE)
+		payload_printer__add(printer->payloads, printed->sample, &printer->trace);
 	row.trace = strbuf__text(&printer->trace);
-	frame_printer__visit_ip(printer->frames, subject, set_place, &row);
+	frame_printer__visit_ip(printer->frames, printed, set_place, &row);
 	printer->stack.count = 0;
 	if (has_stack)
-		frame_printer__visit_stack(printer->frames, subject, push_frame, printer);
-	keep_fields(&row, subject->fields);
+		frame_printer__visit_stack(printer->frames, printed, push_frame, printer);
+	keep_fields(&row, printed->fields);
 
 	printer->out = out;
 	if (printer->is_json) {

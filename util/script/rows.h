@@ -13,8 +13,8 @@ struct row_printer *row_printer__new(u32 fields, bool is_json, struct frame_prin
 void row_printer__delete(struct row_printer *printer);
 
 /* Appends a line of CSV, or an object of JSON with nothing after it. */
-void row_printer__add(struct row_printer *printer, const struct subject *subject, bool has_stack,
-		      struct strbuf *out);
+void row_printer__add(struct row_printer *printer, const struct printed_sample *printed,
+		      bool has_stack, struct strbuf *out);
 
 /* Writes the line of names with which CSV starts. */
 void rows__print_names(u32 fields, FILE *out);

@@ -110,11 +110,12 @@ static void make_heading(const struct heading_key *key, struct strbuf *out)
 		strbuf__printf(out, "[%0*d] ", CPU_WIDTH, (s32)key->cpu);
 }
 
-static void add_heading(struct sample_writer *writer, const struct subject *subject, bool has_stack)
+static void add_heading(struct sample_writer *writer, const struct printed_sample *printed,
+			bool has_stack)
 {
-	const struct stamp *stamp = &subject->sample->stamp;
+	const struct stamp *stamp = &printed->sample->stamp;
 	const struct heading_key key = {
-		subject->task, stamp->pid, stamp->tid, stamp->cpu, subject->fields, has_stack,
+		printed->task, stamp->pid, stamp->tid, stamp->cpu, printed->fields, has_stack,
 	};
 
 	if (memcmp(&key, &writer->heading_key, sizeof(key)) != 0) {
@@ -149,17 +150,17 @@ static bool is_page_fault(const struct perf_event_attr *attr)
 						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
-static void add_access(struct sample_writer *writer, const struct subject *subject)
+static void add_access(struct sample_writer *writer, const struct printed_sample *printed)
 {
-	const struct sample *sample = subject->sample;
+	const struct sample *sample = printed->sample;
 	struct strbuf *out = &writer->text;
 
-	if (subject->fields & FIELD_ADDR) {
+	if (printed->fields & FIELD_ADDR) {
 		digits__address(out, sample->addr);
 		if (is_page_fault(&sample->stamp.evsel->attr))
-			frame_printer__name_data(writer->frames, subject, out);
+			frame_printer__name_data(writer->frames, printed, out);
 	}
-	if (subject->fields & FIELD_DATA_SOURCE) {
+	if (printed->fields & FIELD_DATA_SOURCE) {
 		struct cached_text text = text_cache__get(&writer->sources, &sample->data_source,
 							  sizeof(u64), make_source, NULL);
 
@@ -167,11 +168,11 @@ static void add_access(struct sample_writer *writer, const struct subject *subje
 		writer->source_end = (u32)out->length;
 		writer->source_width = (u32)text.length;
 	}
-	if (subject->fields & FIELD_WEIGHT)
+	if (printed->fields & FIELD_WEIGHT)
 		digits__decimal(out, sample->weight, WEIGHT_WIDTH, ' ');
-	if (subject->fields & FIELD_INSTRUCTION_LATENCY)
+	if (printed->fields & FIELD_INSTRUCTION_LATENCY)
 		digits__decimal(out, sample->instruction_latency, WEIGHT_WIDTH, ' ');
-	if (subject->fields & FIELD_RETIRE_LATENCY)
+	if (printed->fields & FIELD_RETIRE_LATENCY)
 		digits__decimal(out, sample->third_weight, WEIGHT_WIDTH, ' ');
 }
 
@@ -187,69 +188,69 @@ static void add_page_size(struct strbuf *out, u64 size)
 		strbuf__puts(out, " N/A");
 }
 
-static void add_pages(struct strbuf *out, const struct subject *subject)
+static void add_pages(struct strbuf *out, const struct printed_sample *printed)
 {
-	if (subject->fields & FIELD_PHYSICAL_ADDRESS)
-		digits__address(out, subject->sample->physical_address);
-	if (subject->fields & FIELD_DATA_PAGE_SIZE)
-		add_page_size(out, subject->sample->data_page_size);
-	if (subject->fields & FIELD_CODE_PAGE_SIZE)
-		add_page_size(out, subject->sample->code_page_size);
+	if (printed->fields & FIELD_PHYSICAL_ADDRESS)
+		digits__address(out, printed->sample->physical_address);
+	if (printed->fields & FIELD_DATA_PAGE_SIZE)
+		add_page_size(out, printed->sample->data_page_size);
+	if (printed->fields & FIELD_CODE_PAGE_SIZE)
+		add_page_size(out, printed->sample->code_page_size);
 }
 
-static void add_sample(struct sample_writer *writer, const struct subject *subject)
+static void add_sample(struct sample_writer *writer, const struct printed_sample *printed)
 {
 	const struct script *script = writer->script;
-	const struct sample *sample = subject->sample;
+	const struct sample *sample = printed->sample;
 	const struct strbuf *label = &script->labels[sample->stamp.evsel->index];
 	struct strbuf *out = &writer->text;
-	bool has_stack = subject->fields & FIELD_IP && !script->style->hides_stacks &&
+	bool has_stack = printed->fields & FIELD_IP && !script->style->hides_stacks &&
 			 evsel__samples(sample->stamp.evsel, PERF_SAMPLE_CALLCHAIN);
 
 	if (writer->rows) {
-		row_printer__add(writer->rows, subject, has_stack, out);
+		row_printer__add(writer->rows, printed, has_stack, out);
 		return;
 	}
-	add_heading(writer, subject, has_stack);
-	if (subject->fields & FIELD_TIME)
+	add_heading(writer, printed, has_stack);
+	if (printed->fields & FIELD_TIME)
 		add_time(out, sample->stamp.time, script->style->nanoseconds);
-	if (subject->fields & FIELD_PERIOD) {
+	if (printed->fields & FIELD_PERIOD) {
 		digits__decimal(out, sample->period, PERIOD_WIDTH, ' ');
 		strbuf__add(out, " ", 1);
 	}
-	if (subject->fields & FIELD_EVENT)
+	if (printed->fields & FIELD_EVENT)
 		strbuf__add(out, label->bytes, label->length);
-	if (subject->fields & FIELD_TRACE)
+	if (printed->fields & FIELD_TRACE)
 		payload_printer__add(writer->payloads, sample, out);
-	add_access(writer, subject);
+	add_access(writer, printed);
 	if (has_stack) {
 		strbuf__add(out, "\n", 1);
-		frame_printer__add_stack(writer->frames, subject, out);
-	} else if (subject->fields & FIELD_IP) {
+		frame_printer__add_stack(writer->frames, printed, out);
+	} else if (printed->fields & FIELD_IP) {
 		strbuf__add(out, " ", 1);
 		digits__address(out, sample->ip);
-		frame_printer__name_ip(writer->frames, subject, out);
+		frame_printer__name_ip(writer->frames, printed, out);
 	}
-	add_pages(out, subject);
+	add_pages(out, printed);
 	strbuf__add(out, "\n", 1);
 }
 
 static void visit_sample(void *worker, const struct sample *sample, struct scan_thread *thread)
 {
 	struct sample_writer *writer = worker;
-	const struct subject subject = {
+	const struct printed_sample printed = {
 		sample,
 		resolver__task(&thread->resolver, &sample->stamp),
 		writer->script->fields[sample->stamp.evsel->index],
 	};
 
-	if (!subject.fields ||
-	    !sample_filter__passes(&writer->script->input->filter, &sample->stamp, subject.task) ||
-	    !frame_printer__admits(writer->frames, &subject))
+	if (!printed.fields ||
+	    !sample_filter__passes(&writer->script->input->filter, &sample->stamp, printed.task) ||
+	    !frame_printer__passes_filter(writer->frames, &printed))
 		return;
 	strbuf__truncate(&writer->text, 0);
 	writer->source_end = writer->source_width = 0;
-	add_sample(writer, &subject);
+	add_sample(writer, &printed);
 
 	struct sample_text *item =
 		scan_thread__queue(thread, sample->stamp.time, sizeof(*item) + writer->text.length);
@@ -301,7 +302,7 @@ static void prepare_events(struct script *script)
 		text__add_padded(&script->labels[index], (*evsel)->name, (int)width);
 		strbuf__puts(&script->labels[index], ": ");
 		if (script->fields[index] & FIELD_TRACE && session->totals.by_event[index].samples)
-			payload_formats__admit(&script->formats, *evsel);
+			payload_formats__prepare(&script->formats, *evsel);
 	}
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/chunk_readers.h"
 
-/* One consumer's wish for the samples of one event. */
+/* One consumer's subscription to the samples of one event. */
 struct subscription {
 	void (*visit)(void *worker, const struct sample *sample, struct scan_thread *thread);
 	void *worker;

@@ -12,7 +12,7 @@ struct first_pass {
 	VECTOR(struct file_segment) segments;
 	atomic_size_t next_segment;
 	struct timeline timeline;
-	VECTOR(struct data_part) lossy; /* the segments that tell of losses */
+	VECTOR(struct data_part) lossy; /* the segments that have LOST records */
 	u64 damaged;
 	bool is_cut_off;
 };

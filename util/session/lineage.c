@@ -40,17 +40,17 @@ static void choose_heavy_children(const space_list *spaces, struct descent *desc
 static struct address_space *merge_path(struct address_space *space, struct descent *descent,
 					u32 id)
 {
-	struct address_space *line =
+	struct address_space *merged =
 		address_space__new(id, space->parent, space->born, space->from_exec);
 
 	for (struct address_space *heavy_child;
 	     (heavy_child = MOVE(descent[space->id].heavy_child)); space = heavy_child) {
 		vector__for_each(mapping, &space->mappings)
 			if (mapping->time <= heavy_child->born)
-				address_space__map(line, mapping);
-		address_space__reparent(heavy_child, line);
+				address_space__map(merged, mapping);
+		address_space__reparent(heavy_child, merged);
 	}
-	return line;
+	return merged;
 }
 
 void lineage__shorten(space_list *spaces)
@@ -63,9 +63,9 @@ void lineage__shorten(space_list *spaces)
 		if (!descent[id].heavy_child || descent[id].generations < SHORTEST_MERGED_PATH)
 			continue;
 
-		struct address_space *line =
+		struct address_space *merged =
 			merge_path(spaces->items[id], descent, (u32)spaces->count);
 
-		vector__push(spaces, line);
+		vector__push(spaces, merged);
 	}
 }

@@ -9,13 +9,13 @@ enum {
 	MISC_LOST_TO_FILTER = 1 << 15
 };
 
-struct ring_losses {
+struct ring_state {
 	u64 last_time;
-	u64 told;    /* by its LOST records */
-	u64 counted; /* by the recorder, at the end */
+	u64 reported; /* by its LOST records */
+	u64 counted;  /* by the recorder, at the end */
 };
 
-DEFINE_MAP(rings, u64, struct ring_losses);
+DEFINE_MAP(rings, u64, struct ring_state);
 DEFINE_MAP(ring_by_id, u64, u32);
 
 struct losses {
@@ -33,7 +33,7 @@ static void losses__exit(struct losses *losses)
 	ring_by_id__exit(&losses->ring_by_id);
 }
 
-static struct ring_losses *ring_of(struct losses *losses, const struct stamp *stamp)
+static struct ring_state *ring_of(struct losses *losses, const struct stamp *stamp)
 {
 	/* An event id belongs to one ring, so it can stand in for a CPU that was not recorded. */
 	u32 position =
@@ -45,12 +45,12 @@ static struct ring_losses *ring_of(struct losses *losses, const struct stamp *st
 
 static void add_overflow(struct losses *losses, const struct stamp *stamp, u64 count)
 {
-	struct ring_losses *ring = ring_of(losses, stamp);
+	struct ring_state *ring = ring_of(losses, stamp);
 	u64 until = stamp->time ?: UINT64_MAX;
 
 	vector__push(&losses->session->gaps,
 		     (struct gap){ ring->last_time <= until ? ring->last_time : 0, until });
-	ring->told += count;
+	ring->reported += count;
 	losses->in_rings += count;
 }
 
@@ -139,7 +139,7 @@ struct error *session__find_losses(struct session *session, const struct data_pa
 
 	/* Other recorders don't say whether a ring was full at the end, so it may have been. */
 	map__for_each(ring, &losses.rings) {
-		if (ring->value.counted > ring->value.told)
+		if (ring->value.counted > ring->value.reported)
 			vector__push(&session->gaps,
 				     (struct gap){ ring->value.last_time, UINT64_MAX });
 	}

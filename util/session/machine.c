@@ -17,7 +17,7 @@ struct machine {
 	task_list tasks;
 	struct tasks_by_tid by_tid; /* oldest first */
 	space_list spaces;
-	struct space_by_pid processes; /* while the history is told: each one's present space */
+	struct space_by_pid processes; /* each one's current space, until sealed */
 	struct address_space *kernel_space;
 	struct dso *kernel;
 	struct dso_table dsos;

@@ -96,7 +96,7 @@ struct error *sample_filter__check(const struct sample_filter *filter,
 	return NULL;
 }
 
-static bool admits(const range_list *ranges, u32 id)
+static bool allows(const range_list *ranges, u32 id)
 {
 	return !ranges->count || range_list__has(ranges, id);
 }
@@ -108,11 +108,11 @@ bool sample_filter__passes_time(const struct sample_filter *filter, u64 time)
 
 bool sample_filter__passes_cpu(const struct sample_filter *filter, u32 cpu)
 {
-	return admits(&filter->cpus, cpu);
+	return allows(&filter->cpus, cpu);
 }
 
 bool sample_filter__passes_task(const struct sample_filter *filter, const struct task *task)
 {
-	return admits(&filter->pids, task->pid) && admits(&filter->tids, task->tid) &&
+	return allows(&filter->pids, task->pid) && allows(&filter->tids, task->tid) &&
 	       (!filter->comms || str__is_listed(filter->comms, task->comm));
 }

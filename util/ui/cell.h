@@ -30,7 +30,7 @@ static inline size_t column__span(const struct column *column, size_t series_cou
 /* @series is below the column's span. */
 struct cell column__cell(const struct column *column, const void *row, size_t series);
 
-/* Appends the cell as people read it: "3.07 ms", "12.50%", or "-" if absent. Text is made inert. */
+/* Appends the cell as people read it: "3.07 ms", "12.50%", or "-" if absent. Text is escaped. */
 void cell__add_readable(const struct cell *cell, struct strbuf *out);
 
 /* Orders two cells of one type, as column__compare() orders rows. */

@@ -15,18 +15,18 @@ static void put_text(FILE *out, const char *text, const char *separator)
 		strbuf__puts(&buffer, "'");
 	text__add(&buffer, text);
 
-	const char *inert = strbuf__text(&buffer);
+	const char *escaped = strbuf__text(&buffer);
 
 	/* In many locales, a spreadsheet splits at semicolons. */
-	if (!strpbrk(inert, ",;\"") && !strstr(inert, separator)) {
-		fputs(inert, out);
+	if (!strpbrk(escaped, ",;\"") && !strstr(escaped, separator)) {
+		fputs(escaped, out);
 		return;
 	}
 	fputc('"', out);
-	for (; *inert; inert++) {
-		if (*inert == '"')
+	for (; *escaped; escaped++) {
+		if (*escaped == '"')
 			fputc('"', out);
-		fputc(*inert, out);
+		fputc(*escaped, out);
 	}
 	fputc('"', out);
 }

@@ -72,11 +72,11 @@ static void put_string(FILE *out, const char *text)
 	}
 
 	json_t *exact = strchr(text, '\x7f') ? NULL : json_string(text);
-	AUTO_STRBUF inert = { 0 };
+	AUTO_STRBUF escaped = { 0 };
 
 	if (!exact)
-		text__add(&inert, text);
-	put_json(out, exact ?: json_string(strbuf__text(&inert)));
+		text__add(&escaped, text);
+	put_json(out, exact ?: json_string(strbuf__text(&escaped)));
 }
 
 static void put_key(FILE *out, const char *name)

@@ -47,11 +47,11 @@ static void add_measure(struct encoder *encoder, const char *name, const char *s
 			const char *unit)
 {
 	Pprof__Measure *measure = NEW_MESSAGE(encoder, Pprof__Measure, PPROF__MEASURE__INIT);
-	AUTO_STRBUF inert = { 0 };
+	AUTO_STRBUF escaped = { 0 };
 
-	text__add(&inert, name);
-	strbuf__puts(&inert, suffix);
-	measure->name_text = add_string(encoder, strbuf__text(&inert));
+	text__add(&escaped, name);
+	strbuf__puts(&escaped, suffix);
+	measure->name_text = add_string(encoder, strbuf__text(&escaped));
 	measure->unit_text = add_string(encoder, unit);
 	encoder->profile.measures[encoder->profile.n_measures++] = measure;
 }

@@ -19,13 +19,14 @@ void stack_set__exit(struct stack_set *set)
 static void add_frame(struct stack_collector *collector, const char *name)
 {
 	struct stack_set *set = collector->set;
-	struct strbuf *inert = &collector->name;
+	struct strbuf *escaped = &collector->name;
 
-	strbuf__truncate(inert, 0);
-	text__add(inert, name && *name ? name : "[unknown]");
-	for (char *at = inert->bytes; set->separator && (at = strchr(at, set->separator));)
+	strbuf__truncate(escaped, 0);
+	text__add(escaped, name && *name ? name : "[unknown]");
+	for (char *at = escaped->bytes; set->separator && (at = strchr(at, set->separator));)
 		*at = ':';
-	vector__push(&collector->key, interner__add(&set->names, inert->bytes, inert->length)->id);
+	vector__push(&collector->key,
+		     interner__add(&set->names, escaped->bytes, escaped->length)->id);
 }
 
 static void collect(void *visitor, const char *const *frames, size_t depth, u64 samples, u64 weight)

@@ -14,7 +14,7 @@ struct stack_sum {
 
 struct stack_set {
 	VECTOR(struct stack_sum) sums;
-	struct interner names; /* inert */
+	struct interner names; /* escaped */
 	struct interner keys;
 	char separator; /* if set, no name has it: a colon takes its place */
 };

@@ -7,7 +7,7 @@
  * once, cells stay typed until they are printed, and no row is copied. A row may open, through a
  * callback, into a further view, which is built only if a renderer asks for it.
  *
- * Text in a cell is untrusted: each renderer makes it inert in its own medium.
+ * Text in a cell is untrusted: each renderer makes it escaped in its own medium.
  */
 #pragma once
 

@@ -6,7 +6,7 @@
 TEST(escapes_what_is_unsafe_and_keeps_the_rest)
 {
 	static const struct {
-		const char *text, *inert;
+		const char *text, *escaped;
 		size_t width;
 	} cases[] = {
 		{ "", "", 0 },
@@ -28,7 +28,7 @@ TEST(escapes_what_is_unsafe_and_keeps_the_rest)
 		AUTO_STRBUF out = { 0 };
 
 		text__add(&out, cases[i].text);
-		assert_string_equal(strbuf__text(&out), cases[i].inert);
+		assert_string_equal(strbuf__text(&out), cases[i].escaped);
 		assert_int_equal(text__width(cases[i].text), cases[i].width);
 	}
 }

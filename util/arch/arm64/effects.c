@@ -270,7 +270,7 @@ static bool add_atomic(u32 word, u64 address, effect_list *effects)
 	effect.size = (u16)(1 << (word >> 30));
 	effect.loads = true;
 	effect.stores = effect.is_atomic = (word & 0x3ffffc00) != 0x38bfc000; /* ldapr */
-	if ((word & 0x3f200c00) == 0x38200000) { /* ldadd and its kin, swp, ldapr */
+	if ((word & 0x3f200c00) == 0x38200000) { /* ldadd and the like, swp, ldapr */
 		effect.clobbered = written_at(word, 0);
 	} else if ((word & 0x3fa07c00) == 0x08a07c00) { /* cas */
 		effect.clobbered = written_at(word, 16);

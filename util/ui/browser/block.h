@@ -35,8 +35,8 @@ void block__fit(struct block *block, int columns);
 /* The numbers of the rows, as the block is sorted. The caller frees them. */
 size_t *block__order(const struct block *block);
 
-/* Appends a few inert words that tell @row from the others. */
+/* Appends a few escaped words that tell @row from the others. */
 void block__add_label(const struct block *block, size_t row, struct strbuf *out);
 
-/* Replaces what @out holds by the cell's inert text, which it returns. */
+/* Replaces what @out holds by the cell's escaped text, which it returns. */
 const char *cell__show(struct cell cell, struct strbuf *out);

@@ -11,14 +11,14 @@ struct browser {
 	struct page *page;
 	const struct page *home; /* where browsing began, if that is still on the stack */
 	struct strbuf pattern;	 /* last searched for */
-	struct strbuf message;	 /* in the status line until the next key; not yet inert */
+	struct strbuf message;	 /* in the status line until the next key; not yet escaped */
 	bool message_is_error;
 	bool is_done;
 };
 
 void browser__say(struct browser *browser, const char *format, ...) PRINTF(2, 3);
 
-/* Puts a page on the stack that shows and owns @detail. @label is inert. */
+/* Puts a page on the stack that shows and owns @detail. @label is escaped. */
 void browser__push(struct browser *browser, struct view *detail, const char *label);
 void browser__pop(struct browser *browser);
 

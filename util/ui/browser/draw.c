@@ -46,7 +46,7 @@ static void put_glyph(struct painter *painter, enum glyph glyph)
 	pen__write(&painter->pen, STYLE_HEADING, terminal__glyph(painter->pen.terminal, glyph));
 }
 
-static const char *inert(struct painter *painter, const char *text)
+static const char *escaped(struct painter *painter, const char *text)
 {
 	return cell__show((struct cell){ .type = CELL_TEXT, .text = text }, &painter->text);
 }
@@ -141,7 +141,7 @@ static void draw_columns(struct painter *painter, const struct line *line)
 		if (line->kind == LINE_HEADINGS) {
 			put_field(painter, field,
 				  field == block->sorted_by ? STYLE_SORTED : STYLE_HEADING,
-				  inert(painter, field->heading), true);
+				  escaped(painter, field->heading), true);
 		} else if (line->kind == LINE_ROW) {
 			draw_cell(painter, line, field);
 		} else if (is_code) {
@@ -149,7 +149,7 @@ static void draw_columns(struct painter *painter, const struct line *line)
 				section__cell(block->section, "source", line->row).text;
 
 			pen__write(&painter->pen, STYLE_SOURCE,
-				   inert(painter, source + strspn(source, " \t")));
+				   escaped(painter, source + strspn(source, " \t")));
 			return;
 		} else {
 			put_field(painter, field, STYLE_PLAIN, "", false);
@@ -159,7 +159,7 @@ static void draw_columns(struct painter *painter, const struct line *line)
 
 static void draw_title(struct painter *painter, const struct line *line)
 {
-	pen__write(&painter->pen, STYLE_HEADING, inert(painter, line->block->section->title));
+	pen__write(&painter->pen, STYLE_HEADING, escaped(painter, line->block->section->title));
 }
 
 static void draw_series(struct painter *painter, const struct line *line)
@@ -212,7 +212,7 @@ static void draw_field(struct painter *painter, const struct line *line)
 
 	for (size_t i = 0; i < block->field_count; i++)
 		value_x = MAX(value_x, painter->pen.x + (int)text__width(block->fields[i].heading));
-	pen__write(&painter->pen, STYLE_FAINT, inert(painter, field->heading));
+	pen__write(&painter->pen, STYLE_FAINT, escaped(painter, field->heading));
 	pen__skip_to(&painter->pen, value_x + GAP);
 	pen__write(&painter->pen, STYLE_PLAIN,
 		   cell__show(block__cell(block, field, 0), &painter->text));

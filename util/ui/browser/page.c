@@ -130,7 +130,7 @@ struct line *page__row(const struct page *page)
 	return line && line->kind == LINE_ROW ? line : NULL;
 }
 
-static bool settle(struct page *page, size_t index, int direction)
+static bool place_cursor(struct page *page, size_t index, int direction)
 {
 	for (; index < page->lines.count; index += (size_t)direction) {
 		if (page->lines.items[index].kind >= LINE_ROW) {
@@ -144,8 +144,8 @@ static bool settle(struct page *page, size_t index, int direction)
 void page__go(struct page *page, size_t index, int direction)
 {
 	index = MIN(index, page->lines.count - 1);
-	if (!settle(page, index, direction))
-		settle(page, index, -direction);
+	if (!place_cursor(page, index, direction))
+		place_cursor(page, index, -direction);
 }
 
 /* Replaces the lines [@first, @end). */

@@ -62,6 +62,6 @@ int terminal__key(void);
 
 const char *terminal__glyph(const struct terminal *terminal, enum glyph glyph);
 
-/* @text is inert already. */
+/* @text is escaped already. */
 void pen__write(struct pen *pen, enum style style, const char *text);
 void pen__skip_to(struct pen *pen, int x);

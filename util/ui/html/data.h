@@ -18,12 +18,12 @@ json_t *html__flame(const struct stacks *stacks, struct address_mask *mask);
 /* As the terminal would show it, so that it is UTF-8 and can't reorder a line. NULL is null. */
 static inline json_t *html__text(const char *text)
 {
-	AUTO_STRBUF inert = { 0 };
+	AUTO_STRBUF escaped = { 0 };
 
 	if (!text)
 		return json_null();
-	text__add(&inert, text);
-	return must_allocate(json_string(strbuf__text(&inert)));
+	text__add(&escaped, text);
+	return must_allocate(json_string(strbuf__text(&escaped)));
 }
 
 /* The same, for text that may have a kernel address in it. */

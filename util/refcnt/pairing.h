@@ -11,13 +11,13 @@
 
 #include "refcnt/backtrace.h"
 
-struct suspect {
+struct unmatched_get {
 	const char *place;
 	const char *through; /* the function that handed it the reference, or NULL */
 	bool is_likely;	     /* else it would fit nearly as well */
 };
 
-typedef VECTOR(struct suspect) suspect_list;
+typedef VECTOR(struct unmatched_get) unmatched_get_list;
 
 struct place_pair {
 	const char *get, *put;
@@ -27,17 +27,18 @@ DEFINE_MAP(count_by_place, const char *, u32);
 DEFINE_MAP(count_by_pair, struct place_pair, u32);
 
 /* What the released objects of one class show. */
-struct precedent {
+struct release_patterns {
 	struct backtraces *backtraces;
 	size_t object_size;
 	struct count_by_place examples_with; /* a get, or a put, owned at that place */
 	struct count_by_pair examples_balancing;
 };
 
-void precedent__init(struct precedent *precedent, struct backtraces *backtraces,
-		     const struct object_class *class, size_t object_size);
-void precedent__exit(struct precedent *precedent);
+void release_patterns__init(struct release_patterns *patterns, struct backtraces *backtraces,
+			    const struct object_class *class, size_t object_size);
+void release_patterns__exit(struct release_patterns *patterns);
 
-/* Appends the suspects for a leaked object's history, best first. */
-void precedent__accuse(const struct precedent *precedent, const struct history *history,
-		       suspect_list *suspects);
+/* Appends the candidates for a leaked object's history, best first. */
+void release_patterns__find_unmatched(const struct release_patterns *patterns,
+				      const struct history *history,
+				      unmatched_get_list *candidates);

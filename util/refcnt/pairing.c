@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "refcnt/pairing.h"
+
+#include <ctype.h>
+
+/* What each kind of evidence adds to the fit of a get and a put. */
+enum {
+	FIT_POSSIBLE = 100,
+	FIT_SAME_CALL = 80,
+	FIT_PATTERN = 60,
+	FIT_SAME_COUNT = 20,
+	FIT_RELATED_NAMES = 20,
+	FIT_SHARED_FRAME = 10,
+	FIT_INIT = 5, /* code that never put the first reference would leak every object */
+
+	FIT_MARGIN = 15,      /* a candidate that fits within this of the best is listed too */
+	MOST_GETS_TRIED = 64, /* with more gets than this, they are paired just once */
+};
+
+/* The gets, or the puts, that were made at one stack. */
+struct operation_site {
+	const struct stack_tally *tally;
+	const struct backtrace *backtrace;
+	size_t owner;
+	u64 unpaired;
+	s64 fit_without; /* of the best pairing that leaves one of its references over */
+};
+
+typedef VECTOR(struct operation_site) operation_site_list;
+
+struct pair {
+	struct operation_site *get, *put;
+	s64 fit;
+};
+
+struct pairing {
+	operation_site_list gets, puts;
+	VECTOR(struct pair) pairs; /* best first */
+};
+
+static void pairing__exit(struct pairing *pairing)
+{
+	vector__exit(&pairing->gets);
+	vector__exit(&pairing->puts);
+	vector__exit(&pairing->pairs);
+}
+
+static void pairing__add_sites(struct pairing *pairing, const struct release_patterns *patterns,
+			       const struct history *history)
+{
+	vector__for_each(tally, &history->tallies) {
+		const struct backtrace *backtrace =
+			backtraces__of(patterns->backtraces, tally->stack);
+		operation_site_list *side =
+			tally->kind == OPERATION_PUT ? &pairing->puts : &pairing->gets;
+
+		if (tally->references)
+			vector__push(side, (struct operation_site){
+						   .tally = tally,
+						   .backtrace = backtrace,
+						   .owner = backtrace__owner(backtrace, tally->kind,
+									     patterns->object_size),
+					   });
+	}
+}
+
+static const struct traced_frame *owner_of(const struct operation_site *site)
+{
+	return &site->backtrace->frames.items[site->owner];
+}
+
+static size_t depth_of(const struct operation_site *site)
+{
+	return site->backtrace->frames.count - site->owner;
+}
+
+static bool are_in_same_call(const struct operation_site *a, const struct operation_site *b)
+{
+	return depth_of(a) == depth_of(b) &&
+	       backtrace__shared_depth(a->backtrace, b->backtrace) >= depth_of(a);
+}
+
+static bool is_met_in_same_call(const struct operation_site *site,
+				const operation_site_list *others)
+{
+	vector__for_each(other, others) {
+		if (are_in_same_call(site, other))
+			return true;
+	}
+	return false;
+}
+
+struct place_sum {
+	u64 references;
+	const char *balanced_in; /* its own function, if that both gets and puts; else NULL */
+};
+
+DEFINE_MAP(sum_by_place, const char *, struct place_sum);
+
+static void sum_up(const operation_site_list *sites, const operation_site_list *others,
+		   struct sum_by_place *sums, struct count_by_place *examples_with)
+{
+	vector__for_each(site, sites) {
+		struct place_sum *sum = sum_by_place__at(sums, owner_of(site)->place);
+
+		sum->references += site->tally->references;
+		if (is_met_in_same_call(site, others))
+			sum->balanced_in = owner_of(site)->function;
+	}
+	map__for_each(place, sums)
+		++*count_by_place__at(examples_with, place->key);
+}
+
+static void add_example(struct release_patterns *patterns, const struct history *example)
+{
+	GUARD(sum_by_place__exit) struct sum_by_place gets = { 0 }, puts = { 0 };
+	GUARD(pairing__exit) struct pairing pairing = { 0 };
+
+	pairing__add_sites(&pairing, patterns, example);
+	sum_up(&pairing.gets, &pairing.puts, &gets, &patterns->examples_with);
+	sum_up(&pairing.puts, &pairing.gets, &puts, &patterns->examples_with);
+	map__for_each(get, &gets) {
+		map__for_each(put, &puts) {
+			if (get->value.references == put->value.references &&
+			    get->value.balanced_in == put->value.balanced_in)
+				++*count_by_pair__at(&patterns->examples_balancing,
+						     (struct place_pair){ get->key, put->key });
+		}
+	}
+}
+
+void release_patterns__init(struct release_patterns *patterns, struct backtraces *backtraces,
+			    const struct object_class *class, size_t object_size)
+{
+	*patterns =
+		(struct release_patterns){ .backtraces = backtraces, .object_size = object_size };
+	vector__for_each(example, &class->examples)
+		add_example(patterns, example);
+}
+
+void release_patterns__exit(struct release_patterns *patterns)
+{
+	count_by_place__exit(&patterns->examples_with);
+	count_by_pair__exit(&patterns->examples_balancing);
+}
+
+/* Of the released objects that had either, the share in which the two balanced. */
+static s64 fit_by_pattern(const struct release_patterns *patterns, struct place_pair places)
+{
+	const u32 *both = count_by_pair__find(&patterns->examples_balancing, places);
+	const u32 *gets = count_by_place__find(&patterns->examples_with, places.get);
+	const u32 *puts = count_by_place__find(&patterns->examples_with, places.put);
+
+	return both && gets && puts ? FIT_PATTERN * *both / (*gets + *puts - *both) : 0;
+}
+
+/* As cache_add and cache_clear, or Cache::add and Cache::~Cache. */
+static bool have_related_names(const char *a, const char *b)
+{
+	size_t length = 0;
+
+	while (isalnum(a[length]) && a[length] == b[length])
+		length++;
+	return length && ispunct(a[length]) && a[length] == b[length];
+}
+
+static s64 fit_of(const struct release_patterns *patterns, const struct operation_site *get,
+		  const struct operation_site *put)
+{
+	const struct traced_frame *getter = owner_of(get), *putter = owner_of(put);
+	size_t shared = backtrace__shared_depth(get->backtrace, put->backtrace);
+	s64 fit = FIT_POSSIBLE +
+		  FIT_SHARED_FRAME * (s64)MIN(shared, MIN(depth_of(get), depth_of(put)));
+
+	fit += fit_by_pattern(patterns, (struct place_pair){ getter->place, putter->place });
+	if (are_in_same_call(get, put))
+		fit += FIT_SAME_CALL;
+	else if (have_related_names(getter->function, putter->function))
+		fit += FIT_RELATED_NAMES;
+	if (get->tally->references > 1 && get->tally->references == put->tally->references)
+		fit += FIT_SAME_COUNT;
+	return fit + (get->tally->kind == OPERATION_INIT ? FIT_INIT : 0);
+}
+
+/* Among equal fits, an earlier put goes first, and takes the latest get that it can answer. */
+static int compare_pairs(const void *left, const void *right)
+{
+	const struct pair *a = left, *b = right;
+
+	return ORDER_BY(COMPARE(b->fit, a->fit), COMPARE(a->put, b->put), COMPARE(b->get, a->get));
+}
+
+static void pairing__weigh_pairs(struct pairing *pairing, const struct release_patterns *patterns)
+{
+	vector__for_each(get, &pairing->gets) {
+		vector__for_each(put, &pairing->puts) {
+			if (get->tally->first < put->tally->last)
+				vector__push(&pairing->pairs,
+					     (struct pair){ get, put, fit_of(patterns, get, put) });
+		}
+	}
+	vector__sort(&pairing->pairs, compare_pairs);
+}
+
+/* Pairs the best first, but for one reference of @spared. Returns the sum of the fits. */
+static s64 pairing__pair_up(struct pairing *pairing, const struct operation_site *spared)
+{
+	u64 last_put = 0;
+	s64 fit = 0;
+
+	vector__for_each(put, &pairing->puts) {
+		put->unpaired = put->tally->references;
+		last_put = MAX(last_put, put->tally->last);
+	}
+	/* A get that came after every put is left over for certain. */
+	vector__for_each(get, &pairing->gets)
+		get->unpaired =
+			get->tally->references - (get == spared || get->tally->last > last_put);
+
+	vector__for_each(pair, &pairing->pairs) {
+		u64 paired = MIN(pair->get->unpaired, pair->put->unpaired);
+
+		pair->get->unpaired -= paired;
+		pair->put->unpaired -= paired;
+		fit += (s64)paired * pair->fit;
+	}
+	vector__for_each(get, &pairing->gets)
+		get->unpaired += get == spared || get->tally->last > last_put;
+	return fit;
+}
+
+/*
+ * A constructor that starts the count at 1 and then gets the object hands out two references in
+ * one pointer. That is its own fault, and not its caller's.
+ */
+static size_t blamed_frame(const struct pairing *pairing, const struct operation_site *get)
+{
+	const struct operation_site *init = pairing->gets.items;
+
+	if (init == get || init->tally->kind != OPERATION_INIT)
+		return get->owner;
+
+	size_t shared = backtrace__shared_depth(get->backtrace, init->backtrace);
+	bool is_constructor = shared == init->backtrace->frames.count;
+
+	if (shared > depth_of(get) && (is_constructor || is_met_in_same_call(get, &pairing->puts)))
+		return get->backtrace->frames.count - shared;
+	return get->owner;
+}
+
+static struct unmatched_get candidate_of(const struct pairing *pairing,
+					 const struct operation_site *get)
+{
+	const struct traced_frame *frames = get->backtrace->frames.items;
+	size_t blamed = blamed_frame(pairing, get);
+
+	return (struct unmatched_get){
+		.place = frames[blamed].place,
+		.through = blamed > get->backtrace->starts_in_wrapper ? frames[blamed - 1].place
+								      : NULL,
+		.is_likely = get->unpaired,
+	};
+}
+
+/* Among equal fits, a reference that was handed on is the easier to forget, then a later one. */
+static int compare_likelihood(const void *left, const void *right)
+{
+	const struct operation_site *a = *(const struct operation_site *const *)left;
+	const struct operation_site *b = *(const struct operation_site *const *)right;
+
+	return ORDER_BY(COMPARE(b->fit_without, a->fit_without), COMPARE(b->owner, a->owner),
+			COMPARE(b, a));
+}
+
+void release_patterns__find_unmatched(const struct release_patterns *patterns,
+				      const struct history *history, unmatched_get_list *candidates)
+{
+	GUARD(pairing__exit) struct pairing pairing = { 0 };
+	AUTO_VECTOR(const struct operation_site *) ranking = { 0 };
+
+	pairing__add_sites(&pairing, patterns, history);
+	pairing__weigh_pairs(&pairing, patterns);
+
+	bool tries_each = pairing.gets.count <= MOST_GETS_TRIED;
+
+	vector__for_each(get, &pairing.gets) {
+		get->fit_without = tries_each ? pairing__pair_up(&pairing, get) : 0;
+		vector__push(&ranking, get);
+	}
+	vector__sort(&ranking, compare_likelihood);
+	if (!ranking.count)
+		return;
+
+	const struct operation_site *best = ranking.items[0];
+
+	pairing__pair_up(&pairing, tries_each ? best : NULL);
+	vector__for_each(get, &ranking) {
+		if ((*get)->unpaired ||
+		    (tries_each && (*get)->fit_without + FIT_MARGIN >= best->fit_without))
+			vector__push(candidates, candidate_of(&pairing, *get));
+	}
+}
