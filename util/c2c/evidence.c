@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/evidence.h"
 
+#include <assert.h>
+
 #include "code/address_recovery.h"
 #include "stack/walker.h"
 
@@ -376,6 +378,8 @@ static void timer_reader__delete(void *context)
 
 void evidence__subscribe_to_timer(struct evidence *evidence, struct scan *scan)
 {
+	assert(evidence->input);
+
 	struct timer_reader *reader = xcalloc(1, sizeof(*reader));
 
 	evidence->is_timed = true;

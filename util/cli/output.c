@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/output.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -91,6 +92,7 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 
 static void divert(struct output *output)
 {
+	assert(!output->original);
 	output->fd = -1;
 	output->original = stdout;
 	stdout = must_allocate(

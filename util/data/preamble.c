@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "data/preamble.h"
 
+#include <assert.h>
+
 #include "data/encode.h"
 #include "data/feature_writer.h"
 
@@ -25,6 +27,8 @@ static void add_feature_copy(struct strbuf *out, const struct writer_options *op
 
 struct file_header preamble__for_file(struct strbuf *out, const struct writer_options *options)
 {
+	assert(!out->length);
+
 	u32 attr_size = written_attr__size(options);
 	struct file_header header = {
 		.magic = FILE_MAGIC,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "hists/addresses.h"
 
+#include <assert.h>
+
 #include "stack/walker.h"
 
 /* An address_key in whole words: hashing one that was just stored in halves stalls the processor.
@@ -149,6 +151,8 @@ static void collection__delete(void *context)
 void address_hists__subscribe(struct address_hists *hists, struct analysis_input *input,
 			      bool with_calls, struct scan *scan)
 {
+	assert(!hists->entries.count);
+
 	struct address_collection *collection = xmalloc(sizeof(*collection));
 
 	*collection = (struct address_collection){ hists, input, .with_calls = with_calls };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/targets.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -43,6 +44,7 @@ static void keep_distinct(pid_list *tids)
 struct error *targets__choose(const struct record_settings *settings, pid_t command, pid_list *tids,
 			      pid_list *existing)
 {
+	assert(!tids->count);
 	TRY(parse_ids(settings->pids, existing));
 	vector__for_each(pid, existing)
 		procfs__add_threads(tids, *pid);

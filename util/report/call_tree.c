@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/call_tree.h"
 
+#include <assert.h>
+
 #include "base/radix_sort.h"
 
 static const struct graph_options *graph_of(const struct call_node *node)
@@ -103,6 +105,7 @@ static void apply_print_limit(const struct graph_options *graph, call_nodes *nod
 
 void call_node__open(const struct call_node *node, call_nodes *children)
 {
+	assert(!children->count);
 	find_children(node, children);
 	apply_print_limit(graph_of(node), children);
 }
@@ -123,6 +126,8 @@ static int compare_ends(const void *left, const void *right)
 
 void call_node__find_ends(const struct call_node *root, call_nodes *ends)
 {
+	assert(!ends->count);
+
 	AUTO_FREE call_nodes pending = { 0 };
 
 	vector__push(&pending, *root);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/address_space.h"
 
+#include <assert.h>
 #include <string.h>
 
 /*
@@ -70,6 +71,7 @@ void address_space__reparent(struct address_space *space, struct address_space *
 
 void address_space__map(struct address_space *space, const struct mapping *mapping)
 {
+	assert(!space->tree);
 	if (mapping->start >= mapping->end)
 		return;
 	vector__push(&space->mappings, *mapping);
@@ -126,6 +128,8 @@ static size_t covered_nodes(const struct mapping_tree *tree, const struct mappin
 
 void address_space__seal(struct address_space *space)
 {
+	assert(!space->tree);
+
 	size_t nodes[MOST_NODES];
 
 	if (!space->mappings.count)

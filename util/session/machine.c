@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/machine.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -24,6 +25,7 @@ struct machine {
 	const struct env *env;
 	struct interner comms;
 	struct arena arena;
+	bool is_sealed;
 };
 
 static struct address_space *add_space(struct machine *machine, struct address_space *parent,
@@ -114,6 +116,8 @@ void machine__delete(struct machine *machine)
 void machine__fork(struct machine *machine, u64 time, const struct task_record *fork,
 		   bool inherits_mappings)
 {
+	assert(!machine->is_sealed);
+
 	const struct task *parent = latest_task(machine, fork->parent_tid);
 
 	/* A recorder that attaches describes every thread as forked by its process's parent. */
@@ -130,6 +134,8 @@ void machine__fork(struct machine *machine, u64 time, const struct task_record *
 
 void machine__comm(struct machine *machine, u64 time, const struct comm_record *comm)
 {
+	assert(!machine->is_sealed);
+
 	const struct task *before = latest_task(machine, comm->tid);
 
 	if (comm->is_exec) {
@@ -144,6 +150,8 @@ void machine__comm(struct machine *machine, u64 time, const struct comm_record *
 
 void machine__see_thread(struct machine *machine, u64 time, u32 pid, u32 tid)
 {
+	assert(!machine->is_sealed);
+
 	const struct task *known = latest_task(machine, tid);
 
 	/* The kernel gives -1 for either id of a thread that is on its way out; old ones gave 0. */
@@ -226,6 +234,8 @@ static void map_in_process(struct machine *machine, struct mapping mapping,
 
 void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct mmap_record *mmap)
 {
+	assert(!machine->is_sealed);
+
 	struct mapping mapping = {
 		.start = mmap->start,
 		.end = mmap->start + MIN(mmap->length, UINT64_MAX - mmap->start),
@@ -249,6 +259,8 @@ void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct m
 /* Code that was dropped gives its place back to the kernel, which it must have been taken from. */
 void machine__ksymbol(struct machine *machine, u64 time, const struct ksymbol_record *ksymbol)
 {
+	assert(!machine->is_sealed);
+
 	u64 end = ksymbol->start + MIN((u64)ksymbol->length, UINT64_MAX - ksymbol->start);
 	struct mapping mapping = { .start = ksymbol->start,
 				   .end = end,
@@ -266,6 +278,7 @@ void machine__ksymbol(struct machine *machine, u64 time, const struct ksymbol_re
 
 void machine__seal(struct machine *machine)
 {
+	assert(!machine->is_sealed);
 	if (!machine->kernel) {
 		struct dso_identity kernel = { .kind = DSO_KERNEL, .path = KERNEL_PATH };
 		bool has_modules = machine->kernel_space->mappings.count;
@@ -273,6 +286,7 @@ void machine__seal(struct machine *machine)
 		map_dso(machine, machine->kernel_space,
 			(struct mapping){ .end = has_modules ? 0 : UINT64_MAX }, kernel);
 	}
+	machine->is_sealed = true;
 	lineage__shorten(&machine->spaces);
 	vector__for_each(space, &machine->spaces)
 		address_space__seal(*space);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/running_kernel.h"
 
+#include <assert.h>
 #include <elf.h>
 #include <stdio.h>
 
@@ -67,6 +68,8 @@ static int compare_modules(const void *a, const void *b)
 
 void module_list__read(module_list *modules, const char *path)
 {
+	assert(!modules->count);
+
 	AUTO_STRBUF text = { 0 };
 
 	error__free(file__read_all(path, &text));

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/elf/symbols.h"
 
+#include <assert.h>
+
 bool symbol_section__open(struct symbol_section *section, const struct elf_file *file, u32 type)
 {
 	GElf_Shdr header;
@@ -90,6 +92,8 @@ static void add_symbol(struct symbol_table *table, const struct elf_file *file,
 
 bool elf_symbols__add(struct symbol_table *table, const struct elf_file *file, u32 type)
 {
+	assert(type == SHT_SYMTAB || type == SHT_DYNSYM);
+
 	struct symbol_section section;
 	GElf_Sym symbol;
 	const char *name;

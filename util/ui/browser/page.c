@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/browser/page.h"
 
+#include <assert.h>
 #include <string.h>
 
 static bool is_shown(const struct section *section)
@@ -102,6 +103,7 @@ static bool repeats_title(const struct page *page, const char *title)
 
 void page__show(struct page *page, const struct view *view)
 {
+	assert(!page->lines.count);
 	vector__for_each(section, &view->sections) {
 		if (!is_shown(section))
 			continue;
