@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The commands that main.c lists, and what `script` lends to the commands that offer it too. */
+/*
+ * Declares the commands that main.c lists. It also declares the parts of `script` that other
+ * commands reuse, as `lock script` does.
+ */
 #pragma once
 
 #include "cli/report_command.h"
@@ -22,7 +25,7 @@ struct script_settings {
 /* The options that `script` and `lock script` share, for OPT_INCLUDE. */
 extern const struct option_row script_options[];
 
-/* Opens the recording and prints its samples in the order of time, or else as dump__run(). */
+/* Opens the recording and prints its samples in time order. With `dumps`, it calls dump__run(). */
 MUST_CHECK struct error *script__run(struct script_settings *settings,
 				     struct invocation *invocation);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reference counts, for C and C++, and a debugger that names the get that was never put.
+ * Provides reference counts for C and C++, and a debugger that finds the get that was never put.
  *
  * An object that has several owners has a member of type refcnt_t:
  *

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Lays out annotate's view as upstream's --stdio and --stdio2 do, or as source alone. */
+/*
+ * Prints the view of `annotate` as text. The layout is that of upstream's --stdio or --stdio2, or
+ * else shows the source alone.
+ */
 #pragma once
 
 #include <stdio.h>
@@ -18,6 +21,6 @@ struct annotate_style {
 	const char *group_name; /* of the events, if they are several; or NULL */
 };
 
-/* For a text_layout whose context is an annotate_style. */
+/* This is the `print` of a text_layout. @context is a struct annotate_style. */
 MUST_CHECK struct error *annotate_text__print(const void *context, const struct view *view,
 					      FILE *out);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Upstream's text layout of `c2c report`, with its banners and its headings of two rows. */
+/* Prints the view of `c2c report` in upstream's text layout, with banners and two-row headings. */
 #pragma once
 
 #include "c2c/options.h"
@@ -10,5 +10,5 @@ struct c2c_text {
 	size_t table_sections;		   /* the view's other sections are the findings */
 };
 
-/* A text_layout, whose @context is a struct c2c_text. */
+/* This is the `print` of a text_layout. @context is a struct c2c_text. */
 struct error *c2c_text__print(const void *context, const struct view *view, FILE *out);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A row's call graph in upstream's text: as a tree, flat or folded. */
+/* Formats the call graph of one row of a report as upstream does: as a tree, flat or folded. */
 #pragma once
 
 #include "report/report.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A report in the layout of upstream's `report --stdio`. */
+/* Prints a report in the layout of upstream's `report --stdio`. */
 #pragma once
 
 #include "cli/report_command.h"
 
-/* For a text_layout whose context is a struct report. */
+/* This is the `print` of a text_layout. @context is a struct report. */
 MUST_CHECK struct error *report__print(const void *context, const struct view *view, FILE *out);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A profile as a view, for one set of events. Its section "symbols" has symbol_rows, hottest first;
- * each opens into "lines" and "instructions" (listing.h) and "source" (source_view.h), and into
- * "source_notes" if any text is missing or in doubt. So a function is disassembled only when it is
- * shown, and only one is in memory at a time.
+ * Builds the view that `annotate` shows for a set of events.
+ *
+ * The section "symbols" lists the functions, hottest first. Each of its rows opens into the
+ * sections "lines" and "instructions" (listing.h) and "source" (source_view.h). A row also has
+ * "source_notes" if source text is missing or may be out of date. A function is disassembled only
+ * when its row is opened, so only one is in memory at a time.
  */
 #pragma once
 
@@ -17,12 +19,12 @@ struct symbol_row {
 	const struct annotated_function *function;
 };
 
-/* A run of the recording's events. Those that only carry side-band records are left out. */
+/* A range of the recording's events. Those that only carry side-band records are skipped. */
 struct event_range {
 	size_t first, count;
 };
 
-/* All zeros give all that there is to show. */
+/* With all zeros, everything is shown. */
 struct annotate_options {
 	struct listing_options listing;
 	struct source_options sources;
@@ -32,7 +34,7 @@ struct annotate_options {
 	bool no_source_text, no_source_view, no_callees;
 };
 
-/* What the views of one recording share. It outlives them, and its input outlives it. */
+/* The state that a recording's views share. It must outlive them, and `input` must outlive it. */
 struct annotator {
 	struct analysis_input *input;
 	struct annotate_options options;
@@ -42,7 +44,7 @@ struct annotator {
 
 #define AUTO_ANNOTATOR GUARD(annotator__exit) struct annotator
 
-/* Reads nothing yet. */
+/* Does not read the recording yet. */
 void annotator__init(struct annotator *annotator, struct analysis_input *input,
 		     const struct annotate_options *options);
 void annotator__exit(struct annotator *annotator);
@@ -50,7 +52,7 @@ void annotator__exit(struct annotator *annotator);
 /* Makes the sampled source files known to the namer, which can then shorten their paths. */
 void annotator__add_files(const struct annotator *annotator);
 
-/* All the functions of its profile, which the caller has counted and chosen. */
+/* Adds the section "symbols". Call profile__count() and profile__choose() first. */
 void annotator__view(struct annotator *annotator, struct event_range range, struct view *view);
 
 /*

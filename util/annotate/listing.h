@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One function in detail: its instructions and its source lines, with their share of each event. */
+/*
+ * Disassembles one function, and works out the share of each event that fell on each of its
+ * instructions and source lines. Set the first members of a struct listing, and then call
+ * listing__make().
+ */
 #pragma once
 
 #include "annotate/profile.h"
@@ -30,7 +34,7 @@ struct shown_events {
 	bool has_calls;
 };
 
-/* By the evsel's index; `count` or more for an event outside the set. */
+/* Returns the column of the evsel with index @event, or at least `count` if it is not shown. */
 static inline u32 shown_events__column(const struct shown_events *events, size_t event)
 {
 	size_t place = event - events->first_event;
@@ -38,7 +42,7 @@ static inline u32 shown_events__column(const struct shown_events *events, size_t
 	return place < events->event_span ? events->columns[place] : UINT32_MAX;
 }
 
-/* Each member has a number for each event. A callee's percentage is always of the recording. */
+/* Each member is an array by event. A callee's percentage is always of the whole recording. */
 struct cost {
 	u64 *samples, *periods;
 	double *percent;
@@ -90,7 +94,7 @@ MUST_CHECK struct error *listing__make(struct listing *listing, struct arena *ar
 
 struct cost listing__new_cost(const struct listing *listing, struct arena *arena);
 
-/* Percentages are made anew from the integers, so that equal costs compare equal. */
+/* Adds @part to @sum. It recomputes the percentages, so that equal costs compare equal. */
 void listing__add_cost(const struct listing *listing, const struct cost *sum,
 		       const struct cost *part);
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The functions of a recording that have samples and can be annotated, and where those fell. */
+/*
+ * Groups a recording's samples by function and by address, for `annotate`. First profile__count()
+ * scans the samples. Then profile__choose() keeps the functions that pass a filter and whose code
+ * can be read.
+ */
 #pragma once
 
 #include "hists/addresses.h"
@@ -46,7 +50,7 @@ MUST_CHECK struct error *profile__count(struct profile *profile, struct analysis
 MUST_CHECK struct error *profile__choose(struct profile *profile, struct session *session,
 					 const struct profile_filter *filter);
 
-/* Any one function, even without samples. Its hits go in @arena. */
+/* Returns the function of @symbol, even if it has no samples. Its hits are allocated in @arena. */
 struct annotated_function profile__function(const struct profile *profile,
 					    const struct session *session, struct dso *dso,
 					    const struct symbol *symbol, struct arena *arena);

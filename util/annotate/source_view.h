@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A function as its author wrote it: all its lines in order, each with the cost of its own code and
- * of all that was inlined there. Such a line opens into a section "inlined" of the same rows.
+ * Shows a function as source code, with all its lines in order. The cost of a line includes the
+ * code that was inlined there. A line with inlined code opens into a section "inlined", which has
+ * the same kind of rows.
  */
 #pragma once
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The text of source files, each read once. A file is read from the build-id cache if the recorder
- * kept it there. Otherwise it is read from its path, unless it has changed since it was compiled.
+ * Reads and caches the text of source files. A file comes from the build-id cache if the recorder
+ * saved it there. Otherwise it is read from its own path, unless it has changed since it was
+ * compiled.
  */
 #pragma once
 
@@ -34,11 +35,14 @@ struct sources {
 
 void sources__exit(struct sources *sources);
 
-/* In UTF-8. NULL if the file can't be read, or has no such line. @dso is what was built from it. */
+/*
+ * Returns the text of @line in UTF-8, or NULL if the file can't be read or has no such line. @dso
+ * is the binary that was built from the file.
+ */
 const char *sources__text(struct sources *sources, struct dso *dso, struct source_line line);
 
 /* The problem of a file whose text has been asked for, or NULL. */
 const char *sources__problem(const struct sources *sources, const char *file);
 
-/* One warning for all the files that could not be read so far. */
+/* Adds one warning for all the files that could not be read so far. */
 void sources__note_missing(const struct sources *sources);

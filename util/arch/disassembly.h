@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Machine code as instructions, spelled as GNU objdump spells them. */
+/*
+ * Disassembles machine code into text, in the syntax of GNU objdump. Zydis decodes x86, and
+ * Capstone decodes the other architectures.
+ */
 #pragma once
 
 #include "symbol/dso.h"
 
 enum flow {
-	FLOW_ON,     /* to the next instruction, if only after a call */
-	FLOW_BRANCH, /* there, or to the target */
+	FLOW_ON,     /* execution goes on with the next instruction, as it does after a call */
+	FLOW_BRANCH, /* it goes to the next instruction or to the target */
 	FLOW_AWAY,   /* a jump or a return */
 };
 
 struct instruction {
 	u64 address;
-	u64 target; /* what it jumps to, calls or refers to, and then ends its text; or 0 */
-	u64 datum;  /* what it may refer to, though its text does not end with that; or 0 */
+	u64 target; /* the address at the end of its text: a jump's, a call's or of data; or 0 */
+	u64 datum;  /* an address of data that it may use, but that does not end its text; or 0 */
 	enum flow flow;
-	u32 text; /* where that starts in the disassembly's `texts` */
+	u32 text; /* the offset of its text in the disassembly's `texts` */
 };
 
 /* All zeros is empty. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Allocation that cannot fail: running out of memory ends the program, here and nowhere else.
- * So a size that comes from a file must be checked against that file before it is asked for.
+ * These functions allocate memory and never return NULL. Running out of memory ends the program. So
+ * check any size that comes from a file against that file before you allocate it.
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 
 _Noreturn void out_of_memory(void);
 
-/* Returns what a library allocated, unless it could not. */
+/* Returns @memory, which a library allocated. Ends the program if it is NULL. */
 void *must_allocate(void *memory) __attribute__((returns_nonnull));
 
 /* libiberty has the first three too. Defining them all makes its demangler use ours. */

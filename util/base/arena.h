@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Memory that is allocated piece by piece and freed at once. Pieces are zeroed, never move, and
- * are aligned for integers and pointers. All zeros is an empty arena. One thread at a time.
+ * An arena hands out memory piece by piece, and frees it all at once in arena__exit(). Pieces are
+ * zeroed, never move, and are aligned for integers and pointers. All zeros is an empty arena. It is
+ * not thread-safe.
  */
 #pragma once
 

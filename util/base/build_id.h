@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The hash by which a linker identifies a binary. */
+/* A build id is the hash that a linker stores in a binary to identify that exact build. */
 #pragma once
 
 #include <string.h>
@@ -28,7 +28,7 @@ static inline struct build_id build_id__from(const void *bytes, size_t size)
 	return id;
 }
 
-/* Sizes don't count, because old recordings pad every id with zeros to the full length. */
+/* Ignores the sizes, because old recordings pad every id with zeros to the full length. */
 static inline bool build_id__equal(const struct build_id *a, const struct build_id *b)
 {
 	return !memcmp(a->bytes, b->bytes, BUILD_ID_MAX);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The one way to read foreign bytes. A cursor owns a position, an end and a byte order.
+ * A cursor reads untrusted bytes, such as those of a file, with bounds checks. It holds a position,
+ * an end and a byte order.
  *
  * Reading past the end yields zeros or NULL and sets `overrun`, which stays set. So a parser reads
  * all its fields and then checks once; a loop over a foreign count checks as it goes, or takes

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Numbers as printf() would write them, without its cost, for every sample or row. */
+/* Appends numbers as printf() would, but faster. Use these in code that runs for every sample. */
 #pragma once
 
 #include "base/strbuf.h"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whole reads and writes, and a safe way to open a path that a recording names. */
+/*
+ * Helps with files: it reads and writes them in full, makes temporary ones, and safely opens paths
+ * that come from a recording.
+ */
 #pragma once
 
 #include <sys/stat.h>
@@ -7,7 +10,7 @@
 #include "base/error.h"
 #include "base/strbuf.h"
 
-/* Closes *@fd unless it is negative, and leaves it so. */
+/* Closes *@fd unless it is negative, and then makes it negative. */
 void file__close(int *fd);
 
 #define AUTO_CLOSE GUARD(file__close)
@@ -53,5 +56,5 @@ static inline bool file__is_unchanged(const struct stat *before, const struct st
 	       !memcmp(&before->st_mtim, &after->st_mtim, sizeof(before->st_mtim));
 }
 
-/* 0 if @path is NULL, or nothing is there. */
+/* Returns the file's size, or 0 if @path is NULL or does not exist. */
 u64 file__size(const char *path);

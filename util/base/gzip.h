@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a file that may be gzipped, and remembers whether it was whole. Any other passes unchanged.
+/*
+ * Reads a file that may be gzipped. A plain file is read as it is. Afterwards, `status` says
+ * whether the stream was complete.
  */
 #pragma once
 

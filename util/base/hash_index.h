@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The open-addressed index under map.h and interner.h: from a hash to positions in its owner's
- * dense array. It keeps the hashes, so it grows without seeing a key. All zeros is an empty index.
+ * This is the open-addressed hash table under map.h and interner.h. It maps a hash to positions in
+ * an array that its owner keeps. It stores the hashes, so it can grow without seeing the keys. All
+ * zeros is an empty index.
  */
 #pragma once
 

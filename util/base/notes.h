@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What a command has to say beside its result, such as that events were lost. Any layer and any
- * thread may add a note; the dispatcher prints them on stderr. A note that is repeated is kept
- * once. Notes are worded as errors are, and may hold untrusted text.
+ * Collects the warnings and details that a command has besides its result, such as that events were
+ * lost. Any layer and any thread may add a *note*, and the dispatcher prints them all on stderr. A
+ * repeated note is kept once. Notes are worded like errors, and may hold untrusted text.
  */
 #pragma once
 
@@ -32,7 +32,7 @@ void notes__exit(struct notes *notes);
 
 void notes__add(struct notes *notes, enum note_level level, const char *format, ...) PRINTF(3, 4);
 
-/* Gives one order to the notes from number @first on, which threads added as they came to them. */
+/* Sorts the notes from number @first on, so that their order does not depend on threads. */
 void notes__sort_from(struct notes *notes, size_t first);
 
 #define notes__warn(notes, ...) notes__add(notes, NOTE_WARNING, __VA_ARGS__)

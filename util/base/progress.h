@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * How far a long piece of work has come. Work that is over within a second is never drawn. Any
- * thread may report, and every function takes NULL for work that nobody watches.
+ * Tracks the progress of a long task, and calls `draw` to show it. A task that ends within a second
+ * is never drawn. Any thread may report a step. The functions do nothing if @progress is NULL.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 #include "base/types.h"
 
 struct progress {
-	/* One thread at a time. A NULL @task takes the drawing away. */
+	/* Only one thread calls it at a time. A NULL @task erases the bar. */
 	void (*draw)(const char *task, double share);
 	pthread_mutex_t lock;
 	const char *task;
@@ -25,5 +25,5 @@ void progress__init(struct progress *progress, void (*draw)(const char *task, do
 void progress__begin(struct progress *progress, const char *task, u64 total);
 void progress__step(struct progress *progress);
 
-/* Takes the drawing away for good, though the work may go on. */
+/* Erases the progress bar and draws no more, even if the work goes on. */
 void progress__end(struct progress *progress);

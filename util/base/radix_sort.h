@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A stable sort by a 64-bit member, for long arrays: it passes over the items once for each byte
- * in which their keys differ.
+ * Sorts a long array by a 64-bit member, and keeps equal items in order. It makes one pass for each
+ * byte in which the keys differ.
  */
 #pragma once
 

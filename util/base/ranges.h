@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sets of CPUs, ids or bits, as the kernel and perf write them: "0-3,8". */
+/*
+ * Parses and searches lists such as "0-3,8", in which the kernel and perf write CPUs, ids or bits.
+ */
 #pragma once
 
 #include "base/vector.h"

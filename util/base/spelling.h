@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Near matches, for "did you mean". */
+/* Tells whether two words are nearly the same, so that an error can suggest the right one. */
 #pragma once
 
 #include "base/types.h"

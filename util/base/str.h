@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Questions about strings, and the pieces of a list. */
+/* Tests strings for prefixes and patterns, and splits lists such as "a,b,c". */
 #pragma once
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Text that grows. All zeros is an empty buffer. */
+/* A strbuf is a string that grows as text is appended. All zeros is an empty one. */
 #pragma once
 
 #include <stdarg.h>

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Untrusted text, such as a name from a recording, made fit to show. Control characters, the
- * characters that reorder a line, and bytes that are not UTF-8 become "\xNN"; all else is kept.
+ * Escapes untrusted text, such as a name from a recording, so that it is safe to print. Control
+ * characters, characters that reorder a line, and bytes that are not UTF-8 become "\xNN".
+ * Everything else is kept.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The integer types and the few macros that every file shares. */
+/* Defines the integer types and the few macros that every file uses. */
 #pragma once
 
 #include <inttypes.h>
@@ -34,7 +34,7 @@ typedef u64 unaligned_u64 __attribute__((aligned(1), may_alias));
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* The first of up to eight comparisons that is no tie. The later ones are not made. */
+/* Gives the first of up to eight comparisons that is not 0. Later ones are not evaluated. */
 #define ORDER_BY(...) FIRST_NONZERO(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define FIRST_NONZERO(a, b, c, d, e, f, g, h, ...) \
 	((a) ?: (b) ?: (c) ?: (d) ?: (e) ?: (f) ?: (g) ?: (h))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A typed array that grows: `VECTOR(struct gap) gaps = { 0 };`. All zeros is an empty vector, and
- * growing one moves its items. The macros evaluate the vector more than once.
+ * A vector is a typed array that grows: `VECTOR(struct gap) gaps = { 0 };`. All zeros is an empty
+ * vector. Growing one moves its items. The macros evaluate their vector more than once.
  */
 #pragma once
 

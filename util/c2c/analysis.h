@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The whole of `c2c report`, from a recording to its findings.
+ * Runs the whole analysis of `c2c report`, from a recording to its findings.
  *
  * A recording holds either hardware memory samples or timer samples with registers. The first kind
  * gives upstream's tables of cache lines (c2c.h). Both kinds give evidence of who used which bytes
@@ -27,10 +27,15 @@ MUST_CHECK struct error *c2c_analysis__run(struct c2c_analysis *analysis,
 					   const struct c2c_options *options);
 void c2c_analysis__exit(struct c2c_analysis *analysis);
 
-/* Adds the sections of the tables, and then those of the findings. Returns how many the first are.
+/*
+ * Adds the sections of the tables, and then those of the findings. Returns the number of sections
+ * that the tables have.
  */
 size_t c2c_analysis__view(struct c2c_analysis *analysis, struct view *view);
 
-/* Fails if false sharing with evidence of cost has more than @percent, or if that can't be told. */
+/*
+ * Implements --fail-above. It fails if false sharing with evidence of cost exceeds @percent, or if
+ * the recording is not enough to decide that.
+ */
 MUST_CHECK struct error *c2c_analysis__check_limit(const struct c2c_analysis *analysis,
 						   double percent);

@@ -16,7 +16,7 @@
 #include "c2c/source.h"
 #include "ui/view.h"
 
-/* What the sites are not grouped by is 0. */
+/* A member is 0 unless the options group sites by it. */
 struct c2c_site_key {
 	u32 rank;   /* of the line */
 	u32 offset; /* in the line */
@@ -65,7 +65,7 @@ struct c2c {
 MUST_CHECK struct error *c2c__analyse(struct c2c *c2c, struct evidence *evidence);
 void c2c__exit(struct c2c *c2c);
 
-/* Of the recorded machine's caches. */
+/* Returns the size of a cache line on the recorded machine. */
 u64 c2c__line_size(const struct env *env);
 
 /*

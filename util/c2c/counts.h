@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What c2c counts about a set of memory samples. A sample adds to several counters: source.h says
- * to which. The last few are sums of others, and hold only after c2c_counts__sum_up().
+ * Defines the counters that c2c keeps for a set of memory samples. One sample adds to several
+ * counters, which source.h chooses. The last few counters are sums of others, and are valid only
+ * after c2c_counts__sum_up().
  */
 #pragma once
 

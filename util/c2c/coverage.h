@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * How much of a program c2c examined, and why not the rest. "No sharing" may be said only of what
- * was examined, so a report with too little coverage is inconclusive.
+ * Counts the samples that c2c could examine, and why it could not examine the others. A report may
+ * claim "no sharing" only for what it examined, so one with too little coverage is inconclusive.
  */
 #pragma once
 
@@ -42,5 +42,5 @@ static inline bool coverage__suffices(const struct coverage *coverage)
 /* Appends a sentence on what was examined and what was not. @whole is as in "the CPU time". */
 void coverage__describe(const struct coverage *coverage, const char *whole, struct strbuf *out);
 
-/* What to do about the largest part that was not examined, as a sentence. */
+/* Returns a sentence of advice about the largest part that was not examined. */
 const char *coverage__remedy(const struct coverage *coverage);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The evidence that findings are drawn from: which threads used which bytes (usage.h), and whether
- * they did so at the same time.
+ * Collects the evidence that findings are drawn from: which threads used which bytes (usage.h), and
+ * whether they did so at the same time.
  *
- * A HITM proves that by itself. A timer sample does not, since threads on one core, or that take
- * turns, share lines for free. So a thread's sample *overlaps* another thread's only if that one
- * was taken on another CPU, between two of the first thread's that are no more than a period apart.
+ * A HITM (a load of a line that another core had modified) proves that by itself. A timer sample
+ * does not, because sharing costs nothing when threads run on one core or take turns. So timer
+ * samples are tested for *overlap*. A sample of thread A overlaps one of thread B if B's was taken
+ * on another CPU, between two of A's that are at most a period apart.
  */
 #pragma once
 
@@ -40,8 +41,7 @@ struct evidence {
 	u64 line_size;
 	bool keeps_stacks;
 
-	u64 total_cost; /* all HITMs; or all timer samples, with those that the kernel's time lacks
-			 */
+	u64 total_cost; /* all HITMs; or all timer samples, also those missed in the kernel */
 	u64 samples;
 	struct coverage coverage;
 	struct uses uses;
@@ -65,8 +65,9 @@ void evidence__count_hardware(struct evidence *evidence, const struct c2c_counts
 void evidence__exit(struct evidence *evidence);
 
 /*
- * The part of a thread's samples that must overlap for sharing to count. Threads that take turns
- * reach a few percent by chance. On a busy machine, half of what ran in parallel at all will do.
+ * Returns the share of a thread's samples that must overlap for sharing to count. Threads that take
+ * turns reach a few percent by chance. On a busy machine, half of the share that ran in parallel at
+ * all is enough.
  */
 static inline double evidence__least_overlap(const struct evidence *evidence)
 {

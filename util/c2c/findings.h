@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Turns the classifier's conflicts into *findings*: the sharing that is worth a programmer's
- * attention, with the program's own names and a remedy. Conflicts with
- * the same verdict on the same object are one finding.
+ * Turns the classifier's conflicts into *findings*. A finding is sharing that deserves a
+ * programmer's attention, with the program's own names and a remedy. Conflicts with the same
+ * verdict on the same object make one finding.
  */
 #pragma once
 
@@ -51,7 +51,7 @@ struct findings {
 	struct interner texts;
 };
 
-/* The evidence outlives the findings, and they their view. */
+/* @evidence must outlive @findings, which must outlive their view. */
 void findings__init(struct findings *findings, const struct evidence *evidence);
 void findings__exit(struct findings *findings);
 

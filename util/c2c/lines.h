@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The shared lines of a recording, and which of them a sample belongs to.
+ * Keeps the set of shared cache lines, and finds the one that a sample belongs to.
  *
- * A line is named by its mapping (memory.h). Two names are one line if they were seen at the same
- * physical address in times that overlap: at other times, the page may have been freed and reused.
+ * A line's *name* is its struct c2c_memory (memory.h), and one line can have several names. Two
+ * names are joined if they were seen at the same physical address during overlapping times. The
+ * times must overlap because a page can be freed and reused.
  */
 #pragma once
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which memory an address stands for. Equal addresses in two processes are different memory, unless
- * they are the kernel's; different addresses are the same memory where both map one shared object.
+ * Identifies the memory behind a virtual address, so that accesses of different processes can be
+ * compared. Equal addresses in two processes are different memory, unless they are the kernel's.
+ * Different addresses are the same memory if both map the same byte of a shared object.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Over which CPUs, physical addresses and NUMA nodes a set of samples was placement. */
+/* Summarizes on which CPUs, physical addresses and NUMA nodes a set of samples occurred. */
 #pragma once
 
 #include "c2c/options.h"
@@ -10,7 +10,7 @@ struct c2c_activity {
 	u64 stores;
 };
 
-/* What one or more samples said of where they were. */
+/* The CPU and the physical address of one or more samples. */
 struct c2c_origin {
 	u64 physical_address; /* or 0 */
 	u32 cpu;	      /* or ID_UNKNOWN */

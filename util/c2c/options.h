@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The options of `c2c report`, and their parsers. Most concern the tables of hardware samples. */
+/* Declares and parses the options of `c2c report`. Most apply only to hardware samples. */
 #pragma once
 
 #include "base/error.h"

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The two scans of hardware memory samples. The first finds the shared lines. c2c__analyse() then
- * ranks those, and the second scan counts the details of the lines that will be shown.
+ * Declares the two scans of hardware memory samples. The first finds the shared lines.
+ * c2c__analyse() then ranks those, and the second scan counts the details of the lines that will be
+ * shown.
  */
 #pragma once
 
 #include "c2c/c2c.h"
 
-/* That of the sample, or 0. */
+/* Returns the sample's physical address, or 0 if none was recorded. */
 static inline u64 c2c_physical_address(const struct sample *sample)
 {
 	return evsel__samples(sample->stamp.evsel, PERF_SAMPLE_PHYS_ADDR) ? sample->physical_address

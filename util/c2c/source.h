@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A sample's data source is a bit field in which the hardware says what the access was and where
- * it found its data. A recording has few distinct ones, so a scan decodes each once.
+ * Decodes a sample's *data source* into the counters of counts.h. The data source is a bit field in
+ * which the hardware says what the access was and where it found its data. A recording has few
+ * distinct ones, so a scan decodes each only once.
  */
 #pragma once
 
@@ -41,7 +42,7 @@ struct c2c_source {
 	 ((8ULL << PERF_MEM_HOPS_SHIFT) - (1ULL << PERF_MEM_LVLNUM_SHIFT)))
 #define C2C_SOURCE_HAS_ADDRESS (1ULL << 63)
 
-/* All that decides how @sample is counted. */
+/* Returns the bits that decide how @sample is counted, for c2c_source__decode(). */
 static inline u64 c2c_source__key(const struct sample *sample)
 {
 	if (unlikely(!evsel__samples(sample->stamp.evsel, PERF_SAMPLE_DATA_SRC)))
@@ -59,7 +60,7 @@ static inline void c2c_source__count(const struct c2c_source *source, u64 sample
 		counts->of[source->counters[i]] += samples;
 }
 
-/* Samples are tallied by source, and spread over the counters only when the scan has ended. */
+/* Samples are counted by source, and added to the counters only when the scan has ended. */
 struct c2c_tally {
 	struct c2c_source source;
 	u64 samples;

@@ -44,7 +44,7 @@ static inline void use__add(struct use *sum, const struct use *part)
 	sum->is_atomic |= part->is_atomic;
 }
 
-/* The subject under which a hists table counts the stacks of a use. */
+/* Returns the hist_key's `subject` for the stacks of a use: its line and its offset. */
 static inline u64 use_key__subject(const struct use_key *key)
 {
 	return (u64)key->line << 16 | key->offset;

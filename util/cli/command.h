@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A command is a constant description, in a file of its own, and a row in main.c. The dispatcher
- * parses its options into its settings, runs it, prints its notes and its error, and exits.
+ * Describes and runs the commands. To add one, define a constant struct command in a file of its
+ * own, and list it in main.c. The dispatcher parses the options into the command's settings, runs
+ * it, prints its notes and its error, and exits.
  */
 #pragma once
 
@@ -15,7 +16,7 @@ struct invocation {
 	struct output *output; /* see output.h */
 	unsigned int verbose;  /* -v and -q, which every command takes */
 	bool quiet;
-	int exit_status; /* for a command that succeeds with another than 0 */
+	int exit_status; /* lets a command that succeeds exit with a status other than 0 */
 };
 
 /*

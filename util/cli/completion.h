@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * `perfline --complete WORD...`, which the scripts in completion/ call with the command line up to
- * the cursor. The first line of the answer says what may stand for the last word: "files",
- * "folders", "programs", "nothing", or "words". Those follow, each with a tab and its help.
+ * Implements `perfline --complete WORD...`. The shell scripts in completion/ call it with the
+ * command line up to the cursor.
+ *
+ * The first line of the output says what the last word may be: "files", "folders", "programs",
+ * "nothing" or "words". After "words", each further line has one word, a tab and its help.
  */
 #pragma once
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Lets one report lead into another, so that the analyses need not know each other. Any row that is
- * about code opens into `annotate`, and a command without stacks of its own exports `report`'s.
+ * Links one report to another, so that the analyses need not know each other. A row that is about
+ * code can then be opened in `annotate`. A command that has no stacks of its own exports those of
+ * `report`.
  */
 #pragma once
 
@@ -10,7 +11,7 @@
 
 struct annotator;
 
-/* As reporting__show(), having titled @view after @command and let its rows lead to their code. */
+/* Titles @view after @command, links its rows to their code, and calls reporting__show(). */
 MUST_CHECK struct error *reporting__show_linked(const struct reporting *reporting,
 						struct analysis_input *input, const char *command,
 						struct view *view,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The commands that other programs provide: plug-ins, and the system's perf. */
+/* Runs a command that perfline lacks through another program: a plug-in, or the system's perf. */
 #pragma once
 
 #include "base/error.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Help, made from the tables of commands and options. A list of commands ends with NULL. */
+/* Prints help from the tables of commands and options. Every list of commands ends with NULL. */
 #pragma once
 
 #include "cli/command.h"

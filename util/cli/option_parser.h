@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a command line by the tables of options.h. */
+/* Parses a command line, using the tables of options that options.h describes. */
 #pragma once
 
 #include "base/vector.h"
 #include "cli/options.h"
 
-/* A row, tied to the place of its value. Its letter or name is gone if an earlier row has it. */
+/*
+ * An option's row, with the address of its value. It loses a letter or a name that an earlier row
+ * already has.
+ */
 struct bound_option {
 	struct option_row row;
 	void *value;
@@ -25,8 +28,8 @@ void option_parser__add(struct option_parser *parser, const struct option_row *t
 			void *settings);
 
 /*
- * Stores the options among @words, which end with NULL and whose first is skipped, and leaves only
- * the operands after that first word. With @stop_at_operand, all from the first operand on are.
+ * Parses the options in @words, from the second word up to the NULL. Afterwards @words holds only
+ * its first word and the operands. With @stop_at_operand, the first operand ends the options.
  */
 MUST_CHECK struct error *option_parser__parse(const struct option_parser *parser, char **words,
 					      bool stop_at_operand);

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Where a report goes: to standard output, through a pager, or into a file.
+ * Sends a report to standard output, through a pager, or into a file.
  *
  * Commands just print on stdout, which this replaces with a stream of its own. The pager is
- * started, or the file made, only when the first bytes come, so that a command that fails before
- * leaves no trace, and the progress bar has the terminal until then. Descriptor 1 stays what it
- * was, and isatty() still says whether a person reads. All zeros is an output that was never
- * diverted.
+ * started, or the file is created, only when the first bytes arrive. So a command that fails early
+ * leaves nothing behind, and the progress bar has the terminal until then. Descriptor 1 is not
+ * changed, so isatty() still works on it. All zeros is an output that has not been redirected.
  */
 #pragma once
 
@@ -32,7 +31,7 @@ struct output {
 /* Draws a progress bar from now on, if stderr is a terminal. */
 void output__show_progress(struct output *output);
 
-/* One of these, once at most. A regular file appears whole or not at all. */
+/* Call at most one of these two, once. A regular file appears complete or not at all. */
 void output__to_stdout(struct output *output, bool may_page);
 MUST_CHECK struct error *output__to_file(struct output *output, const char *path);
 

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The user's pager, chosen and set up as git does it. */
+/* Chooses and starts the user's pager, in the same way as git. */
 #pragma once
 
 #include <stdio.h>
 
 #include "base/error.h"
 
-/* A shell command, or NULL if the user wants none. Sets LESS, so no other thread may run yet. */
+/* Returns a shell command, or NULL for no pager. It sets LESS, so call it before any thread. */
 const char *pager__choose(void);
 
-/* NULL, with errno set, if it can't be started. From here on, only quitting it ends us. */
+/*
+ * Returns the pager's input, or NULL with errno set if it can't be started. From then on, the user
+ * ends the program by quitting the pager.
+ */
 FILE *pager__start(const char *command);
 
 /* Waits until the user has quit it. */

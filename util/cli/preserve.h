@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Makes a new recording outlast the binaries and the boot that it was made on. */
+/*
+ * Saves what is needed to read a new recording after its binaries have changed or the machine has
+ * rebooted.
+ */
 #pragma once
 
 #include "base/error.h"

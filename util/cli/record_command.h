@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What every command that records shares: upstream's options of `record`, and the run from the
- * start to the closing summary. A command only says which sources it records.
+ * Implements what all recording commands share. It declares upstream's options of `record`, runs
+ * the recorder, and prints the closing summary. A command only chooses its sources
+ * (record/source.h).
  */
 #pragma once
 

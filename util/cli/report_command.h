@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What every command that reads a recording shares: its common options, and the steps from those
- * options to a rendered view.
+ * Implements what all commands that read a recording share: their common options, and the steps
+ * from those options to a rendered view.
  *
  *	TRY(reporting__prepare_output(reporting, invocation));
  *	TRY(reporting__open_input(reporting, invocation, &input));
@@ -51,7 +51,7 @@ static inline bool reporting__exports_stacks(const struct reporting *reporting)
 MUST_CHECK struct error *reporting__refuse_format(const struct reporting *reporting,
 						  const char *reason);
 
-/* Settles the format, and leads stdout to where the report goes. A command calls it once. */
+/* Decides the format, and redirects stdout to the pager or the file. Call it only once. */
 MUST_CHECK struct error *reporting__prepare_output(struct reporting *reporting,
 						   const struct invocation *invocation);
 
@@ -60,12 +60,12 @@ MUST_CHECK struct error *reporting__open_input(const struct reporting *reporting
 					       const struct invocation *invocation,
 					       struct analysis_input *input);
 
-/* Both of those, for a command that reads one recording. */
+/* Prepares the output and opens the input, for a command that reads one recording. */
 MUST_CHECK struct error *reporting__open(struct reporting *reporting,
 					 const struct invocation *invocation,
 					 struct analysis_input *input);
 
-/* A command's own way to lay its view out as text, where upstream's is too particular. */
+/* A command's own text renderer, for an upstream layout that the common one can't produce. */
 struct text_layout {
 	struct error *(*print)(const void *context, const struct view *view, FILE *out);
 	const void *context;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The rules by which the registers of any sample at one instruction give the addresses of the
- * accesses around it. They are compiled once for each instruction, from the symbolic execution of
- * its path, so that address_recovery.c only has to evaluate a few sums for each sample.
+ * Compiles the rules that turn the registers of a sample into the addresses of the memory accesses
+ * around its instruction. The rules are compiled once for each instruction, by symbolic execution
+ * of its path (symbolic.h). address_recovery.c then only has to evaluate a few sums for each
+ * sample.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One function of a binary, decoded into effects (see arch/effect.h), with the jumps inside it
- * linked to their targets. Every analysis of machine code starts from this.
+ * Decodes one function of a binary into effects (see arch/effect.h), and links the jumps inside it
+ * to their targets. Every analysis of machine code starts from this.
  *
  *	AUTO_DECODED_FUNCTION function = { 0 };
  *

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Linear expressions, such as 8 * v1 + v2 + 16: a constant plus multiples of a few numbered
- * variables, modulo 2^64. Symbolic execution describes addresses with them.
+ * Implements linear expressions such as 8 * v1 + v2 + 16: a constant plus multiples of a few
+ * numbered variables, modulo 2^64. Symbolic execution describes addresses with them.
  */
 #pragma once
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Where DWARF puts a function's variables and parameters, with those of what it inlines. */
+/*
+ * Reads from DWARF where a function keeps its variables and parameters, including those of the
+ * functions that are inlined into it.
+ */
 #pragma once
 
 #include "arch/effect.h"
@@ -21,5 +24,5 @@ struct local {
 
 typedef VECTOR(struct local) local_list;
 
-/* Appends those whose location has such a form. */
+/* Appends the variables of @function whose location is a base plus a displacement. */
 void locals__read(Dwarf_Die *function, local_list *locals);

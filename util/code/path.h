@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The instructions that a thread must have run just before a sample, and those that it runs next.
+ * Finds the instructions that a thread must have run just before a sample, and those that it runs
+ * next.
  *
  * From the sampled instruction, the path goes backwards for as long as there is only one way to
  * have come, and forwards up to the first jump or call. In a short loop without branches, it goes

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The typed objects that one function's values are rooted in. */
+/*
+ * Keeps the typed objects that the pointers of one function point into, for pointer_flow.c. Each
+ * object is the root of some values (see value.h). For example, if a parameter is a `struct conn
+ * *`, then its root is a struct conn, and root + 8 is the member at offset 8.
+ */
 #pragma once
 
 #include "code/value.h"
@@ -20,7 +24,7 @@ struct pointee_key {
 
 DEFINE_MAP(pointee_map, struct pointee_key, struct pointee);
 
-/* All zeros but for the statics is a fresh one. */
+/* To initialize it, set `statics` and zero the rest. */
 struct pointees {
 	struct statics *statics;
 	struct pointee_map objects; /* in the order of their roots */
@@ -28,10 +32,10 @@ struct pointees {
 
 void pointees__exit(struct pointees *pointees);
 
-/* The address of an object of @type. Bytes and incomplete types tell nothing. */
+/* Returns a pointer to an object of @type. It is unknown for bytes and incomplete types. */
 struct value pointees__address_of(struct pointees *pointees, Dwarf_Die *type);
 
-/* The word that is kept at @place: unknown, unless that is a pointer or a reference. */
+/* Returns the value stored at @place. It is unknown unless that is a pointer or a reference. */
 struct value pointees__read(struct pointees *pointees, const struct data_place *place);
 
 /* False if @value points into no typed object, or not always at the same member of it. */
@@ -40,6 +44,6 @@ bool pointees__resolve(struct pointees *pointees, struct value value, struct poi
 /* Where @value points into an array of its type, the same byte of the element at its root. */
 struct value pointees__first_element(struct pointees *pointees, struct value value);
 
-/* Of two accounts of one word, the one that tells more: `conn + 8` and not `mutex + 0`. */
+/* Returns the more informative of two values of one word: `conn + 8` rather than `mutex + 0`. */
 struct value pointees__better(struct pointees *pointees, struct value traced,
 			      struct value declared);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What each register points at, at each instruction of one function of x86-64 or arm64 code.
+ * Works out what each register points at, at each instruction of one x86-64 or arm64 function.
  *
- * DWARF types the registers and frame slots that hold variables. A forward pass carries those types
- * through moves, sums, loads, spills and the results of calls; where paths meet, only what holds on
- * all of them is kept. Code that only an exception reaches has no answers, nor has a .cold part.
+ * DWARF gives the types of the registers and frame slots that hold variables. A forward data-flow
+ * pass carries those types through moves, sums, loads, spills and the results of calls. Where paths
+ * meet, it keeps only what is true on all of them. It finds nothing in a .cold part, or in code
+ * that only an exception reaches.
  */
 #pragma once
 
@@ -25,7 +26,7 @@ const struct effect *pointer_flow__effect_at(const struct pointer_flow *flow, u6
 /* What the instruction at @address reads or writes. False too if it makes several accesses. */
 bool pointer_flow__accessed(struct pointer_flow *flow, u64 address, struct pointee *pointee);
 
-/* These tell of a register just before @effect. */
+/* These two describe register @number just before @effect runs. */
 bool pointer_flow__pointee(struct pointer_flow *flow, const struct effect *effect, u8 number,
 			   struct pointee *pointee);
 bool pointer_flow__is_on_stack(struct pointer_flow *flow, const struct effect *effect, u8 number);

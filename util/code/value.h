@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What can be said of a word without running the program: it is root + offset + stride * n, for
- * some unknown n. That is enough to follow `&table->buckets[h].mutex` through shifts and adds.
+ * Describes what is known of a machine word without running the program. A *value* is root + offset
+ * + stride * n, for some unknown n. That is enough to follow `&table->buckets[h].mutex` through
+ * shifts and adds.
  */
 #pragma once
 
@@ -25,7 +26,7 @@ struct value {
 struct value value__add(struct value a, struct value b);
 struct value value__scale(struct value value, u64 factor);
 
-/* What holds of a word that may be either. */
+/* Returns a value that covers both @a and @b, for a place where two paths meet. */
 struct value value__either(struct value a, struct value b);
 
 static inline bool value__equals(struct value a, struct value b)

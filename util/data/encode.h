@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The pieces that a recording is made of, in this host's byte order. Private to this layer. */
+/*
+ * Appends numbers, strings and records to a buffer, in this host's byte order. Only the writers in
+ * data/ use this.
+ */
 #pragma once
 
 #include <string.h>

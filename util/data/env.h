@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The machine and the command that made a recording. What it does not say is NULL, 0 or empty. */
+/*
+ * Describes the machine and the command that made a recording. A member that the recording lacks is
+ * NULL, 0 or empty.
+ */
 #pragma once
 
 #include "base/arena.h"

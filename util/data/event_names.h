@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The names of the kernel's generic events, spelled as upstream perf spells them. */
+/* Names an event from its attributes, as upstream perf does. */
 #pragma once
 
 #include "base/strbuf.h"

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One recorded event, and the list of a recording's events. */
+/*
+ * An *evsel* (event selector, upstream's term) describes one recorded event: its name, its
+ * attributes and the layout of its samples. An *evlist* holds all the evsels of a recording, and
+ * finds the one that a record belongs to by its id.
+ */
 #pragma once
 
 #include "base/map.h"

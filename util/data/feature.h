@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The parsers of the feature sections. Private to this layer.
+ * Parses the *feature sections* of a recording, which hold metadata such as build ids and the CPU
+ * topology. Only data/ uses this.
  *
- * Each keeps what it could read, and leaves @section overrun if that is damaged.
+ * Each parser keeps what it could read. If its section is damaged, it sets the cursor's `overrun`.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Makes the feature sections of a recording. Private to this layer. */
+/* Builds the feature sections, which hold a new recording's metadata. Only data/ uses this. */
 #pragma once
 
 #include "base/strbuf.h"

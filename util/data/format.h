@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The numbers of the perf.data format that <linux/perf_event.h> lacks: those that the tools
- * define, and those of kernels newer than the oldest header that we build with.
+ * Defines the constants of the perf.data format that <linux/perf_event.h> lacks. Some are defined
+ * by the perf tools. Others come from kernels that are newer than the oldest header that we build
+ * with.
  */
 #pragma once
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Our recorder's own samples of threads that sleep in futex(). They tell two things that no
- * tracepoint does: who holds the lock, and where a thread waits that began to before the recording.
+ * Defines the samples that our recorder writes itself for threads that sleep in futex(). They show
+ * two things that no tracepoint does: who holds the lock, and where a thread is waiting if its wait
+ * began before the recording.
  *
  * They belong to a dummy event of this name. A sample has the waiter's pid and tid, a time on the
  * clock of the other events, the futex's address as its data address, and the payload below. A

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What a recording says about itself, gathered before any of it is interpreted: a file has it in
- * sections, and a stream in records that come in no fixed order. Private to this layer.
+ * Collects a recording's metadata, and then applies it to the struct perf_data. A file has the
+ * metadata in sections. A stream has it in records, which come in any order, so nothing is
+ * interpreted until all of it has been read. Only data/ uses this.
  *
  * Events go straight into the recording's list. Errors leave it to the caller to name the file.
  */

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A recording, open for reading: its events, its environment, and the parts that hold its records.
+ * Opens a recording for reading. A struct perf_data holds its events, its environment, and the
+ * *parts* that hold its records.
  *
- * Opening hides how it was stored. Standard input, gzip and zstd records are spooled to temporary
- * files, and the attributes and features of pipe mode are gathered from among the records. So a
- * part is always a range of a seekable file with plain records in it, which any number of threads
- * may read at once, any number of times: see record_reader.h.
+ * Opening hides how the recording was stored. Standard input, gzip and zstd records are copied to
+ * temporary files. In pipe mode, the attributes and features are collected from among the records.
+ * So a part is always a range of plain records in a seekable file. Any number of threads may read
+ * it at once, and more than once: see record_reader.h.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Makes all that precedes the records, in either mode. Private to this layer. */
+/* Builds everything that precedes the records, in a file or in pipe mode. Only data/ uses this. */
 #pragma once
 
 #include "base/strbuf.h"

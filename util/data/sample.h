@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A decoded sample. Its pointers lead into the record, and last as long as that does. Numbers are
- * in host order; `raw` and `user_stack` stay in the recording's.
+ * Decodes sample records. The pointers in a struct sample point into its record, and are valid as
+ * long as the record is. Numbers are in host byte order, but `raw` and `user_stack` stay in the
+ * recording's.
  */
 #pragma once
 
 #include "data/record_reader.h"
 
-/* What the kernel stamps on every record. Absent, pid, tid and cpu are ID_UNKNOWN, the rest 0. */
+/* The fields that all records share. A missing pid, tid or cpu is ID_UNKNOWN; others are 0. */
 struct stamp {
 	const struct evsel *evsel;
 	u64 time;
@@ -60,8 +61,8 @@ struct sample {
 };
 
 /*
- * Decodes a PERF_RECORD_SAMPLE, once: a foreign byte order is mended in place. Returns false if
- * the record is too short for its fields, or belongs to no event.
+ * Decodes a PERF_RECORD_SAMPLE. Call it only once for a record, because it swaps a foreign byte
+ * order in place. Returns false if the record is too short for its fields, or belongs to no event.
  */
 MUST_CHECK bool sample__decode(struct sample *sample, const struct evlist *evlist,
 			       struct record *record);

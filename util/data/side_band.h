@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The records that describe tasks, their memory and what the kernel dropped. Each decoder returns
- * false if the record is too short. Strings lead into the record.
+ * Decodes the *side-band* records, which describe tasks, their mappings and lost events. Each
+ * decoder returns false if the record is too short. Decoded strings point into the record.
  */
 #pragma once
 
 #include "data/record_reader.h"
 
-/* MMAP and MMAP2. What only the second has is zero in the first, but for PROT_EXEC. */
+/* MMAP and MMAP2. For MMAP, the fields that only MMAP2 has are zero, apart from PROT_EXEC. */
 struct mmap_record {
 	u32 pid, tid;
 	u64 start, length, page_offset;

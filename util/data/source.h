@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turns any input into a seekable file that starts with perf's magic. Private to this layer. */
+/*
+ * Opens any input as a seekable file that starts with perf's magic number. A pipe or a gzipped file
+ * is first copied to a temporary file. Only data/ uses this.
+ */
 #pragma once
 
 #include <time.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The fields of a tracepoint's payload. A field is looked up once for an event, where its absence
- * is an error, and then read from each sample without libtraceevent.
+ * Reads the fields of a tracepoint's payload. Look each field up once for an event, which fails if
+ * the event lacks it. Then read it from each sample, which does not need libtraceevent.
  */
 #pragma once
 

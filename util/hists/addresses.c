@@ -5,8 +5,7 @@
 
 #include "stack/walker.h"
 
-/* An address_key in whole words: hashing one that was just stored in halves stalls the processor.
- */
+/* An address_key in whole words. Hashing one that was just stored in halves stalls the CPU. */
 struct packed_key {
 	u64 offset, dso_and_event;
 };

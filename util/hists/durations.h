@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sums of lengths of time, such as the waits for a lock, by the same keys as in hists.h. For
- * percentiles, lengths can also be counted in buckets that are each under 2% wide.
+ * Sums durations, such as the waits for a lock, by the same keys as in hists.h. For percentiles,
+ * durations can also be counted in buckets that are each under 2% wide.
  */
 #pragma once
 

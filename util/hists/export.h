@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Offers the entries of a hists table as named stacks, for a flame graph, --folded and --pprof.
- * Each stack reads "thread;outermost function;...;the program's own function;subject".
+ * Adds the entries of a hists table to a view as named stacks, for a flame graph, --folded and
+ * --pprof. Each stack reads "thread;outermost function;...;the program's own function;object". The
+ * object is what the key's `subject` identifies, such as a lock.
  */
 #pragma once
 

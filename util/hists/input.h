@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A recording that is open for analysis, with everything that its analyses share: the session, the
- * table of stacks, the namer, and the filter that says which samples count. Opening one has no
- * effect on where output goes, so a command may open several.
+ * Opens a recording for analysis, with everything that its analyses share: the session, the table
+ * of stacks, the namer, and the filter that says which samples count. Opening one does not affect
+ * where output goes, so a command may open several.
  */
 #pragma once
 

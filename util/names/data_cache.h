@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What the namer has read about a recording's data: the static variables of each binary, and the
- * types that registers point at in each function. names/data.c and names/locks.c share it.
+ * Caches what the namer has read about a recording's data: the static variables of each binary, and
+ * the types that registers point at in each function. names/data.c and names/locks.c share it.
  */
 #pragma once
 

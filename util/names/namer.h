@@ -78,8 +78,7 @@ const char *namer__signature(struct namer *namer, const struct stack_frame *fram
 /* Returns "update (util.c:12)", or just the function where the line is unknown. */
 const char *namer__function_and_line(struct namer *namer, const struct stack_frame *frame);
 
-/* Upstream's layouts have spellings of their own. This is "[.] main", or "[k] 0x0000000000001f2a".
- */
+/* Returns a symbol as upstream's layouts show it: "[.] main", or "[k] 0x0000000000001f2a". */
 const char *namer__upstream_symbol(struct namer *namer, const char *function, u64 address,
 				   bool is_in_kernel);
 

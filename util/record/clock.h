@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Time, for a recorder that stamps samples of its own. */
+/* Reads the clock with which the recorder stamps the samples that it writes itself. */
 #pragma once
 
 #include <time.h>
 
 #include "base/error.h"
 
-/* The kernel's usual clock for events can't be read from user space, so they are given this. */
+/* User space can't read the kernel's default clock for events, so the events use this one. */
 #define SHARED_CLOCK CLOCK_MONOTONIC
 
 /* In nanoseconds. */

@@ -49,7 +49,9 @@ void code_ranges__exit(struct code_ranges *code);
 /* Ignores all records but executable mappings, forks and execs. */
 void code_ranges__note(struct code_ranges *code, const struct record *record, u64 time);
 
-/* The code of @pid at @time, and perhaps some that it mapped later. It lasts until the next call.
+/*
+ * Returns the executable ranges of @pid at @time, and perhaps some that it mapped later. The list
+ * is valid until the next call.
  */
 const code_range_list *code_ranges__at(struct code_ranges *code, u32 pid, u64 time);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Where a recording goes.
+ * Opens the file or the stream that a recording is written to.
  *
  * A file is made under a temporary name, which shows early whether it can be written. It takes its
  * own name only once recording has begun, and the file that had that name becomes ".old". The

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The events to record, from upstream's syntax for -e.
+ * Parses upstream's syntax for -e, such as "cycles:u,{a,b}", into a list of events to record.
  *
  * Parsing fills in only what an event's own text decides. All that depends on the recorder's other
  * options, or on what the kernel turns out to allow, is left for settings.h and sampler.h.

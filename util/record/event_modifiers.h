@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The letters after an event, as in "cycles:upp". */
+/* Applies the modifiers of an event, which are the letters after the colon in "cycles:upp". */
 #pragma once
 
 #include "record/event.h"

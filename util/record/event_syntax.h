@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The text of -e, cut into its parts. Nothing here asks the kernel what they mean. */
+/*
+ * Splits the text of -e into groups, events and their parts. This is syntax only: event.h looks up
+ * what the names mean.
+ */
 #pragma once
 
 #include "base/error.h"

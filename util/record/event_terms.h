@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The terms between an event's slashes, as in "cpu/event=0x3c,period=1000/". */
+/*
+ * Applies the terms of an event, which stand between the slashes in "cpu/event=0x3c,period=1000/".
+ */
 #pragma once
 
 #include "record/pmu.h"

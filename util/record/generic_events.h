@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The hardware, software and cache events that every kernel knows by number, and raw codes. */
+/*
+ * Looks up the *generic* hardware, software and cache events, which have the same numbers on every
+ * kernel. It also parses raw event codes.
+ */
 #pragma once
 
 #include "data/format.h"

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Holds on to mapped files, since the cache is filled only at the end. By then one may be deleted,
- * or have gone with its container. All zeros holds none.
+ * Keeps mapped binaries open during a recording. They are copied to the build-id cache only at the
+ * end, and by then a file may have been deleted, or have gone with its container. All zeros holds
+ * no files.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a recording says about the machine that made it. */
+/* Reads the description of this machine that goes into the header of a recording. */
 #pragma once
 
 #include "data/env.h"

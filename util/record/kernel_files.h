@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The small text files and the directories of procfs, sysfs and tracefs. */
+/* Reads the small text files and lists the directories of procfs, sysfs and tracefs. */
 #pragma once
 
 #include "base/vector.h"
@@ -13,7 +13,7 @@ void name_list__exit(name_list *names);
 /* Appends, in order, the entries of @directory that match the glob; none if it can't be read. */
 void name_list__add_directory(name_list *names, const char *directory, const char *pattern);
 
-/* The text of the file at that path, less its last newline, to be freed. NULL sets errno. */
+/* Returns the file's text without its last newline, for the caller to free; or NULL with errno. */
 char *kernel_file__read(const char *format, ...) PRINTF(1, 2);
 
 /* The number in /proc/sys/kernel/@name; 0 if it can't be read. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * All the events of a recording, open for all its threads, and writing into one ring for each CPU.
- * The rings belong to the tracker of the first thread, and outlast that thread.
+ * Opens all the events of a recording for all its threads. They write into one ring buffer for each
+ * CPU. The rings belong to the first thread's *tracker*, the event that also reports tasks and
+ * mappings. They stay valid after that thread exits.
  */
 #pragma once
 
@@ -26,9 +27,9 @@ struct open_events {
 };
 
 /*
- * Opens @events, disabled, for @tids, which may be just ALL_THREADS, and gains those that start
- * meanwhile. It changes the events as far as the kernel requires: see refusal.h. @open starts as
- * zeros, and needs open_events__close() even if this fails.
+ * Opens @events, disabled, for @tids, which may be just ALL_THREADS. Threads that start meanwhile
+ * are added to @tids. It changes the events as far as the kernel requires: see refusal.h. @opened
+ * starts as zeros, and needs open_events__close() even if this fails.
  */
 MUST_CHECK struct error *open_events__open(struct open_events *opened,
 					   const struct record_settings *settings,

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The sources of events that sysfs lists. Each has formats, which say what bits of the attribute a
- * term such as "umask" fills, and aliases, which are names for lists of terms.
+ * Reads the PMUs (performance monitoring units) that sysfs lists. Each PMU has *formats*, which say
+ * which bits of the attributes a term such as "umask" fills. It also has *aliases*, which are names
+ * for lists of terms.
  */
 #pragma once
 

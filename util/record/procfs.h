@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who is running now. */
+/* Lists the processes and threads that are running now, from /proc. */
 #pragma once
 
 #include <sys/types.h>

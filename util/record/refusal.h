@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What to do when the kernel refuses an event: ask for less, or else explain. */
+/*
+ * Handles an event that the kernel refuses to open. It first tries to ask for less, such as a lower
+ * precision. If that is not possible, it makes an error that explains the cause and the remedy.
+ */
 #pragma once
 
 #include <sys/types.h>
@@ -13,7 +16,10 @@ struct refusal {
 	pid_t tid; /* or ALL_THREADS */
 };
 
-/* Makes the events worth trying again, if anything can. Notes the changes that users will see. */
+/*
+ * Changes the events so that another try may succeed, or returns false if it can't. It adds a note
+ * for each change that users will notice.
+ */
 bool refusal__work_around(const struct refusal *refusal, event_list *events, struct notes *notes);
 
 /* Whether this process lacks the right to record the payloads of a tracepoint, even its own. */
@@ -22,7 +28,7 @@ bool refusal__is_certain(const struct event *tracepoint);
 /* For a user who can't read tracefs: one command that grants all that any tracepoint needs. */
 MUST_CHECK struct error *refusal__explain_tracefs(const struct event_sources *sources);
 
-/* The cause, and the command that removes it. */
+/* Returns an error that names the cause, and the command that removes it. */
 MUST_CHECK struct error *refusal__explain(const struct refusal *refusal);
 
 /* The same, for rings of @pages. */

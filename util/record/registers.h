@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Chooses which of this machine's registers to sample. A mask has a bit for each of perf's numbers.
+/*
+ * Chooses which of this machine's registers to sample. A mask has one bit for each register, by
+ * perf's numbering.
  */
 #pragma once
 
@@ -15,7 +17,8 @@ static inline u8 registers__stack_pointer(void)
 /* Returns the mask of every register that the kernel can sample. */
 u64 registers__all(void);
 
-/* Returns the mask of the stack pointer and the program counter, which a sample has in that order.
+/*
+ * Returns the mask of the stack pointer and the program counter. A sample has them in that order.
  */
 u64 registers__sp_and_pc(void);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The ring into which the kernel writes one CPU's records.
+ * Reads the ring buffer into which the kernel writes one CPU's records.
  *
  * Records are read in two steps, so that the recorder can look at the side band of all rings before
  * it writes any sample. First ring__next_unseen() shows each record once. Then ring__take() hands

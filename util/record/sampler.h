@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The adapter to libperf. A sampler is one event, open for one thread or for all, on a list of
- * CPUs.
+ * Wraps libperf. A *sampler* is one event that is open on a list of CPUs, for one thread or for all
+ * threads.
  *
  * Functions that return an int return 0 or an errno.
  */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the user asked of a recording, and how that becomes the attributes of its events. */
+/* Holds the user's options for a recording, and applies them to the attributes of its events. */
 #pragma once
 
 #include "record/event.h"

@@ -9,8 +9,7 @@
 
 struct error *held_signals__hold(struct held_signals *signals)
 {
-	/* Blocking the last two turns a closed pipe and a file size limit into errors of write().
-	 */
+	/* With the last two blocked, write() fails on a closed pipe or a file size limit. */
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE, SIGXFSZ };
 	sigset_t held;
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The signals that end a recording. They are blocked, and read from a descriptor. */
+/* Handles the signals that end a recording. It blocks them, and reads them from a signalfd. */
 #pragma once
 
 #include <signal.h>
 
 #include "base/error.h"
 
-/* What the recorder was started with, which its command must get too. */
+/* The signal settings that the recorder was started with. Its command must get them too. */
 struct inherited_signals {
 	sigset_t mask;
 	bool ignores_children;
@@ -29,7 +29,7 @@ struct received_signals {
 
 MUST_CHECK struct error *held_signals__hold(struct held_signals *signals);
 
-/* Takes all that have come. */
+/* Reads all the pending signals. */
 struct received_signals held_signals__take(struct held_signals *signals);
 
 /* Closes the descriptor, and lets the next SIGINT or SIGTERM end the program. */

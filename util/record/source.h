@@ -35,8 +35,7 @@ struct record_source {
 	/* Sees each record other than a sample, before it is written. */
 	void (*see_record)(void *state, const struct record *record);
 
-	/* Runs at least ten times a second, and with @is_last just before the events are disabled.
-	 */
+	/* Runs at least ten times a second. @is_last is set just before the events stop. */
 	void (*poll)(void *state, const struct source_context *context, bool is_last);
 
 	void (*release)(void *state);

@@ -35,17 +35,17 @@ void synthesizer__kernel(struct synthesizer *synthesizer);
 /* The threads and mappings of the process that @tid is in. One that has gone adds nothing. */
 void synthesizer__process(struct synthesizer *synthesizer, pid_t tid);
 
-/* Whose a record is. Fields that the attributes don't sample are left out of it. */
+/* The event, time and CPU of a record. Fields that the attributes don't sample are omitted. */
 struct made_stamp {
 	const struct perf_event_attr *attr; /* of the event with that id */
 	u64 id, time;
 	u32 cpu;
 };
 
-/* That a ring had no room for @count records. */
+/* Adds a LOST record, which says that a ring had no room for @count records. */
 void synthesizer__lost(struct synthesizer *synthesizer, struct made_stamp stamp, u64 count);
 
-/* That an event lost @count samples in all, for whatever reason. */
+/* Adds a LOST_SAMPLES record, which says that an event lost @count samples in all. */
 void synthesizer__lost_samples(struct synthesizer *synthesizer, struct made_stamp stamp, u64 count);
 
 /* A READ record. @reading is what read() gave for the event of @stamp. */
@@ -62,6 +62,5 @@ struct made_sample {
 	const struct strbuf *stack; /* from sp on; NULL for a sample without it or registers */
 };
 
-/* A sample of an event that `is_synthesized`. It has a payload, a stack, and sp and pc as
- * registers. */
+/* Adds a sample of an event that `is_synthesized`, with a payload, a stack, sp and pc. */
 void synthesizer__sample(struct synthesizer *synthesizer, const struct made_sample *sample);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The kernel's tracepoints. */
+/* Looks up the kernel's tracepoints and their formats in tracefs. */
 #pragma once
 
 #include "record/event.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The command that is recorded. It is forked first and held, so that its events can be opened, and
- * so that it inherits none of their descriptors.
+ * Runs the command that is recorded. The child is forked first, and waits before its exec. That
+ * lets the recorder open events for it, and the child inherits none of their descriptors.
  */
 #pragma once
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What the debugger remembers. A stack is interned once, and its innermost address is a call from
- * one of the macros, so a stack also stands for the kind of operation that was made there. An
- * object has a tally for each stack and its last few operations, so memory does not grow with use.
+ * Stores the gets and puts that the debugger has seen on each object.
+ *
+ * Each stack is interned once. Its innermost address is a call from one of the macros, so a stack
+ * also determines the kind of operation. An object keeps one total for each stack, and only its
+ * last few operations singly. So memory does not grow with the number of operations.
  */
 #pragma once
 

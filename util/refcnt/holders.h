@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Tells the leaks that are only a consequence of another from the roots.
+ * Separates the *root* leaks from the objects that leak only because a leaked object holds them.
  *
  * It looks for pointers to leaked objects, as a leak checker does: in each leaked object, and in
  * the blocks of the heap that those lead to, such as an array or a list of children. An object is

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finds the gets of a leaked object that no put answered.
+ * Finds the gets of a leaked object that have no matching put.
  *
- * A put does not say whose reference it gives back, so gets and puts are paired by how well they
- * fit: a put can't answer a later get; it most likely answers one that the same call of the same
- * function made; then one that it answered in the objects that were released; then the nearest in
- * the call tree. Each get is tried as the one left over, and the best pairing of the rest wins.
+ * A put does not say which reference it releases, so each possible pair of a get and a put is given
+ * a score, its *fit*. A put can't match a later get. The best match is a get in the same call of
+ * the same function. Next is a get that it matched in objects that were released properly, and then
+ * the nearest get in the call tree. Each get is tried as the unmatched one, and the best pairing of
+ * the others wins.
  */
 #pragma once
 
@@ -26,7 +27,7 @@ struct place_pair {
 DEFINE_MAP(count_by_place, const char *, u32);
 DEFINE_MAP(count_by_pair, struct place_pair, u32);
 
-/* What the released objects of one class show. */
+/* Which gets and puts balanced each other in the properly released objects of one class. */
 struct release_patterns {
 	struct backtraces *backtraces;
 	size_t object_size;
@@ -38,7 +39,7 @@ void release_patterns__init(struct release_patterns *patterns, struct backtraces
 			    const struct object_class *class, size_t object_size);
 void release_patterns__exit(struct release_patterns *patterns);
 
-/* Appends the candidates for a leaked object's history, best first. */
+/* Appends the gets in a leaked object's @history that may be unmatched, likeliest first. */
 void release_patterns__find_unmatched(const struct release_patterns *patterns,
 				      const struct history *history,
 				      unmatched_get_list *candidates);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* All that the debugger prints. The caller holds the tracer still. */
+/* Prints the debugger's reports. The caller must keep other threads from changing the tracer. */
 #pragma once
 
 #include <stdio.h>

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The call tree of a report's row, made one level at a time and only where it is asked for.
+ * Builds the call tree of a report's row, one level at a time and only on request.
  *
- * A node is a range of the row's suffixes that agree in their first frames. Opening it sorts that
- * range in place, so a tree owns nothing, and nodes stay valid whatever is opened later.
+ * A row has a *suffix* for each stack that passes through it (see report.h). A node is a range of
+ * those suffixes that start with the same frames. Opening a node sorts its range in place. So a
+ * tree owns no memory, and nodes stay valid whatever is opened later.
  */
 #pragma once
 

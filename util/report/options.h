@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a report is asked to show, and how the command line spells that. */
+/*
+ * Declares and parses the options of `report`, such as its sort keys and the style of call graphs.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -79,5 +81,5 @@ MUST_CHECK struct error *graph_options__parse(void *options, const char *text);
 
 bool sort_order__has(const struct sort_order *order, enum sort_key key);
 
-/* Replaces each default by what it means for a recording that has stacks, or has none. */
+/* Replaces each default with its actual value, which depends on whether there are stacks. */
 void report_options__resolve_defaults(struct report_options *options, bool has_stacks);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The analysis behind `perfline report`. It sums a recording's samples by the sort keys, into a
- * table of rows for each event or group of events.
+ * Implements the analysis behind `perfline report`. It sums a recording's samples by the sort keys,
+ * into a table of rows for each event or group of events.
  *
  * Stacks that have the same names are merged into *paths*, from which flame graphs and exports can
  * be made. A row only lists the paths that pass through it: call_tree.h makes a tree of them.

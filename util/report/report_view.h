@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A report as a view. A section "rows" holds report_rows, which open into a section "calls" of
- * call_nodes, which open in turn.
+ * Turns a report into a view. Each table has a section "rows" of report_rows. A row opens into a
+ * section "calls" of call_nodes, and each of those opens into the next level.
  */
 #pragma once
 

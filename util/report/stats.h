@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How many records of each type a recording has, and how many samples of each event. */
+/* Counts a recording's records by type, and its samples by event. */
 #pragma once
 
 #include "session/session.h"

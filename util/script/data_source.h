@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A sample's data source in words. */
+/* Formats the data source of a memory sample as upstream's `script` prints it. */
 #pragma once
 
 #include "base/strbuf.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Prints every record in the order of the file: its place, its bytes, and what they mean. */
+/* Prints every record in file order, with its offset, its bytes and their meaning, for -D. */
 #pragma once
 
 #include <stdio.h>

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which fields are printed of each event: its type's defaults, as changed by -F. */
+/*
+ * Chooses the fields that `script` prints for each event. Each type of event has defaults, which -F
+ * changes.
+ */
 #pragma once
 
 #include "data/perf_data.h"

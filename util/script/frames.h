@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The text of code addresses and of stacks. Each distinct place is named once. */
+/*
+ * Formats the code addresses and the stacks of samples for `script`. Each worker has its own
+ * printer, which caches the text of each distinct address.
+ */
 #pragma once
 
 #include "script/places.h"
@@ -18,7 +21,10 @@ struct frame_options {
 	const char *symbols, *dsos; /* lists with commas, or NULL for any */
 };
 
-/* One for each worker, whose @resolver it borrows. @lock is held while dsos are questioned. */
+/*
+ * Makes a printer for one worker, and borrows its @resolver. It holds @lock while it looks anything
+ * up in a dso.
+ */
 struct frame_printer *frame_printer__new(struct analysis_input *input,
 					 const struct frame_options *options,
 					 struct resolver *resolver, pthread_mutex_t *lock,
@@ -43,7 +49,7 @@ bool frame_printer__passes_filter(struct frame_printer *printer,
 
 typedef void name_visitor(void *context, u64 address, const struct place_name *name);
 
-/* These give the names themselves, not their text, and cache nothing. */
+/* These two pass each name to @visit instead of formatting it. They cache nothing. */
 void frame_printer__visit_ip(struct frame_printer *printer, const struct printed_sample *printed,
 			     name_visitor *visit, void *context);
 void frame_printer__visit_stack(struct frame_printer *printer, const struct printed_sample *printed,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The text of tracepoints' payloads: by their print format, or as NAME=VALUE pairs where that
- * can't be used. Each distinct payload is printed once.
+ * Formats the payloads of tracepoints for `script`. It uses the event's print format, or NAME=VALUE
+ * pairs where that can't be used. The text of each distinct payload is cached.
  */
 #pragma once
 

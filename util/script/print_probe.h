@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * libtraceevent trusts formats and payloads alike, and a damaged format can crash or hang it. So a
- * format is first tried in a child process, and a payload is printed from a buffer: a copy that is
- * followed by so many zeros that no offset and length in it can lead outside.
+ * Protects `script` from libtraceevent, which trusts its input and can crash or hang on a damaged
+ * format. Each format is first tried in a child process. Each payload is copied to a *padded
+ * buffer* before it is printed. So many zeros follow it there that no offset and length in the
+ * payload can reach outside.
  */
 #pragma once
 

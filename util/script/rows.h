@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Samples as rows of JSON or CSV, with a column for each field that is printed of any event. */
+/* Prints samples as rows of JSON or CSV. There is a column for each field that any event prints. */
 #pragma once
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Remembers the text that was made of each key. When it outgrows its budget it forgets everything,
- * so a text is good only until the next question. One thread at a time.
+ * Caches the text that was made for each key. The cache empties itself when it outgrows its budget,
+ * so a text is valid only until the next call. It is not thread-safe.
  */
 #pragma once
 

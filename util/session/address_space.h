@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What a process, or the kernel, had mapped at each moment.
+ * Keeps what a process, or the kernel, had mapped at each moment. Add the mappings in time order
+ * and seal the space. After that, any thread may search it.
  *
- * Recordings have no unmappings: a mapping stands until a later one covers it. A forked space does
- * not copy its parent's mappings, but looks there as of the time of the fork. So does the space
- * that an exec makes, because the stack of a sample inside execve() leads back into the old
- * program. Mappings are added in time order, the space is sealed, and then any thread may search
- * it.
+ * Recordings do not show unmapping, so a mapping lasts until a later one covers it. A forked space
+ * does not copy its parent's mappings. It searches the parent as it was at the time of the fork. A
+ * space made by an exec does the same, because the stack of a sample inside execve() leads back
+ * into the old program.
  */
 #pragma once
 

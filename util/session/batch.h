@@ -40,7 +40,7 @@ struct batch_merge {
 	VECTOR(struct batch *) spent; /* for the owner to take back */
 };
 
-/* Deletes the batchs that it still has. */
+/* Deletes the batches that it still has. */
 void batch_merge__exit(struct batch_merge *merge);
 
 /* Takes over a sorted batch. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The threads of one scan. Each has a reader, which decodes a chunk and hands every sample and
- * record in it to the workers of the consumers that have subscribed to it. Only scan.c and
+ * Reads the chunks of one scan. Each thread has a reader, which decodes a chunk and hands every
+ * sample and record in it to the consumers that have subscribed to it. Only scan.c and
  * ordered_scan.c use this.
  */
 #pragma once

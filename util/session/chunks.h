@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An index that cuts a recording into *chunks*, which is how a scan shares out its work. A chunk is
- * a stretch of whole records that fits into a processor's cache, and that can be decoded without
- * knowing any other chunk.
+ * Indexes a recording as *chunks*, which are the units of work that a scan gives to its threads. A
+ * chunk is a range of whole records that fits into a processor's cache. It can be decoded without
+ * any other chunk.
  */
 #pragma once
 

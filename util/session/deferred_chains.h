@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The user's part of call chains, where the kernel put off walking it until the task returned to
- * user space. Such a sample ends in a cookie, and a later record, maybe in another ring, has the
- * frames. These are gathered before any scan, which then hands out whole chains in any order.
- * Each distinct chain is kept once, and each cookie costs a map entry.
+ * Joins deferred call chains to their samples. The kernel can put off walking the user-space stack
+ * until the task returns to user space. The sample's chain then ends in a cookie, and a later
+ * record has the frames, possibly in another ring.
+ *
+ * Those records are collected before any scan, so that a scan can read samples in any order. Each
+ * distinct chain is kept once, and each cookie costs a map entry.
  */
 #pragma once
 

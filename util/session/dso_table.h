@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The dsos of one recording: one for each distinct path and build id, numbered from 0. */
+/* Keeps the dsos of one recording, numbered from 0. There is one for each path and build id. */
 #pragma once
 
 #include "base/map.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The pass that opening a session makes over the recording. It counts the records, cuts the file
- * into chunks, finds where events were lost, and builds the machine from the mmap, comm and fork
- * records. It runs on all cores: see segment.h.
+ * Makes the first pass over a recording, when its session is opened. It counts the records, cuts
+ * the file into chunks, finds where events were lost, and builds the machine from the mmap, comm
+ * and fork records. It runs on all cores: see segment.h.
  */
 #pragma once
 

@@ -105,8 +105,7 @@ static void merge_gaps(struct session *session)
 	session->gaps.count = apart;
 }
 
-/* Only a LOST record proves that a ring was full. The kernel drops samples for other reasons too.
- */
+/* Only a LOST record proves that a ring was full. Samples are dropped for other reasons too. */
 static void warn_of_losses(const struct session *session, size_t overflows, u64 lost)
 {
 	u64 dropped = session->totals.lost - lost;

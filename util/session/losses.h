@@ -15,6 +15,9 @@ static inline bool session_totals__show_losses(const struct session_totals *tota
 	return totals->by_type[PERF_RECORD_LOST] || totals->by_type[PERF_RECORD_LOST_SAMPLES];
 }
 
-/* Reads @ranges to fill in the session's gaps, and warns. Gaps widen over what is left unread. */
+/*
+ * Reads @ranges to fill in the session's gaps, and warns of the losses. A gap grows to cover any
+ * records that were not read.
+ */
 MUST_CHECK struct error *session__find_losses(struct session *session,
 					      const struct data_part *ranges, size_t count);

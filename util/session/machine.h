@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The history of the recorded machine: its threads, their address spaces and what was mapped there.
+ * Keeps the history of the recorded machine: its threads, their address spaces and their mappings.
  *
  * Tasks and dsos are numbered densely, in an order that depends on the recording alone, so that a
  * scan can count by number and leave the names until afterwards.
@@ -27,7 +27,7 @@ struct machine *machine__new(const struct env *env, const struct symbol_options 
 			     struct notes *notes);
 void machine__delete(struct machine *machine);
 
-/* The history is told in time order and then sealed. Only after that may it be questioned. */
+/* Call these in time order, and then seal the machine. Look things up only after that. */
 void machine__fork(struct machine *machine, u64 time, const struct task_record *fork,
 		   bool inherits_mappings);
 void machine__comm(struct machine *machine, u64 time, const struct comm_record *comm);

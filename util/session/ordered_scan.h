@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The variant of a scan in which consumers queue items, and get them back in time order. */
+/* Runs a scan in which consumers queue items and get them back in time order (see scan.h). */
 #pragma once
 
 #include "session/chunk_readers.h"

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Turns a sample's tid and addresses into numbers that mean the same in every process and at every
- * time. It caches its answers, so each of a scan's workers has its own; it never loads a file.
+ * Resolves a sample's tid to a task, and its addresses to *locations*. A location is an offset in a
+ * dso, so it means the same in every process and at every time. A resolver caches its results, so
+ * each worker of a scan has its own. It never loads a file.
  */
 #pragma once
 
@@ -31,7 +32,7 @@ struct resolver {
 
 void resolver__init(struct resolver *resolver, const struct machine *machine);
 
-/* A sample without a time is best placed in the machine as it ended up. */
+/* Returns the time to look a sample up at. One without a time uses the machine's final state. */
 static inline u64 resolver__time(u64 time)
 {
 	return time ?: UINT64_MAX;
@@ -50,7 +51,7 @@ static inline const struct task *resolver__task(struct resolver *resolver,
 	return *cached = machine__task_at(resolver->machine, stamp->tid, time);
 }
 
-/* The mapping or the hole around @address. The answer lasts until the next question. */
+/* Returns the mapping or the hole around @address. The result is valid until the next call. */
 const struct mapping_span *resolver__span(struct resolver *resolver,
 					  const struct address_space *space, u64 address, u64 time);
 
@@ -62,6 +63,6 @@ static inline const struct mapping *resolver__mapping(struct resolver *resolver,
 	return resolver__span(resolver, space, address, time)->mapping;
 }
 
-/* Places code that @task ran in @cpumode. In DSO_ID_UNKNOWN, the offset is the address itself. */
+/* Locates code that @task ran in @cpumode. In DSO_ID_UNKNOWN, the offset is the address itself. */
 struct location resolver__locate(struct resolver *resolver, const struct task *task, u8 cpumode,
 				 u64 address, u64 time);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One pass over the samples of a recording, on all cores, for any number of *consumers*.
+ * A *scan* is one pass over the samples of a recording, on all cores, for any number of
+ * *consumers*.
  *
  *	AUTO_SCAN scan = { .session = session };
  *
@@ -11,7 +12,7 @@
  * Each consumer subscribes to the events and the record types that it wants. It gets a private
  * *worker* state on each thread, so that visiting a sample needs no lock. Which worker sees which
  * sample varies from run to run. The result is the same for any number of threads, provided that
- *the consumer merges its workers by sums, minima or unions, and then sorts the result fully.
+ * the consumer merges its workers by sums, minima or unions, and then sorts the result fully.
  *
  * A consumer that needs time order does what it can in its workers, and queues a small *item* for
  * the rest. The items of all consumers are then handed over on the calling thread, in one order.
@@ -44,8 +45,7 @@ struct scan_consumer {
 	size_t worker_size; /* a worker starts as zeros; with a size of 0, it is `context` */
 
 	bool (*wants_event)(void *context, const struct evsel *evsel); /* NULL wants all */
-	u32 record_types; /* the RECORD_TYPE_BIT of each kernel record that it wants, besides
-			     samples */
+	u32 record_types; /* the RECORD_TYPE_BIT of each other kernel record that it wants */
 
 	void (*start_worker)(void *context, void *worker, struct scan_thread *thread);
 	void (*visit_sample)(void *worker, const struct sample *sample, struct scan_thread *thread);

@@ -17,7 +17,7 @@ struct session_options {
 	const char *input;
 	bool force;	      /* read a file that belongs to another user */
 	unsigned int threads; /* 0: one for each CPU */
-	bool needs_gaps;      /* placing losses in time costs a pass, so only then are they */
+	bool needs_gaps;      /* find when events were lost, which costs another pass */
 	struct symbol_options symbols;
 	struct progress *progress; /* of each pass, or NULL */
 };

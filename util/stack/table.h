@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The one table of the distinct stacks of a recording, and of their distinct frames.
+ * Stores the distinct stacks of a recording, and their distinct frames, in one table.
  *
  * Each stack and each frame is kept once and never moves, so equal stacks are the same pointer, and
  * a pointer can be the key of a map. Nothing here has a name yet: see names/namer.h.

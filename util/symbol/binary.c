@@ -10,8 +10,7 @@
 #include "symbol/elf/symbols.h"
 #include "symbol/elf/unpack.h"
 
-/* Opens the build that was loaded. Without a build id, only the very same file is known to be it.
- */
+/* Opens the build that was loaded. Without a build id, it must be the very same file. */
 static struct error *open_same_build(const struct binary *binary, struct elf_file *file)
 {
 	AUTO_FREE char *path = xasprintf("%s%s", binary->root, binary->path);

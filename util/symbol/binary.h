@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An executable or a shared library, with its separate debug file if it has one.
+ * Loads an executable or a shared library, with its separate debug file if it has one.
  *
- * Loading takes the segments and the symbols, and closes the files again: a recording may name more
- * binaries than a process may hold open. Only those that are asked for code or lines stay open.
- * A browser may run for hours, so if the file is rebuilt meanwhile, the cache's copy is read.
+ * Loading reads the segments and the symbols, and then closes the files, because a recording may
+ * name more binaries than a process may keep open. A binary is opened again, and stays open, once
+ * its code or its source lines are needed. If the file has been rebuilt by then, the copy in the
+ * build-id cache is read.
  */
 #pragma once
 
@@ -34,12 +35,12 @@ struct binary {
 	struct notes *notes; /* hears of DWARF that can't be read; may be NULL */
 };
 
-/* Loads @path below @root, both of which outlive the binary, unless its build id is not @wanted. */
+/* Loads @path below @root. Both must outlive the binary. Fails if its build id is not @wanted. */
 MUST_CHECK struct error *binary__load(struct binary *binary, const char *root, const char *path,
 				      const struct build_id *wanted);
 void binary__exit(struct binary *binary);
 
-/* Opens it on first use. It is never NULL, but may know nothing. */
+/* Returns the binary's DWARF, which is opened on first use. It is never NULL, but may be empty. */
 struct debug_info *binary__debug_info(struct binary *binary);
 
 /* What the loader puts at @address; NULL if nothing. */

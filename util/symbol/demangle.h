@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* C++ and Rust names as their programmers wrote them. */
+/* Demangles C++ and Rust symbols into the names that their programmers wrote. */
 #pragma once
 
 #include "base/interner.h"

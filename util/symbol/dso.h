@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One thing that was mapped: a binary, the kernel, a module, or memory with no file behind it.
+ * A *dso* (upstream's term) is anything that was mapped: a binary, the kernel, a module, or memory
+ * with no file behind it. These functions look up its symbols, source lines and code.
  *
- * Making a dso touches no file. Its symbols are loaded by the first question that needs them, and a
- * file whose build id is not the recorded one is never used. A dso that can't be loaded answers
- * nothing, and keeps the reason. One thread at a time may question a dso.
+ * Creating a dso reads no file. Its symbols are loaded by the first lookup that needs them. A file
+ * whose build id is not the recorded one is never used. If a dso can't be loaded, lookups find
+ * nothing, and dso__problem() says why. Only one thread at a time may look things up in a dso.
  *
- * An *offset* is what a recording gives: a position in the file, or the run-time address in the
- * kernel, in a module and in memory without a file. An *address* is what the linker gave, as
+ * An *offset* is what a recording gives. It is a position in the file, or else the run-time address
+ * for the kernel, a module, or memory without a file. An *address* is what the linker chose, as
  * objdump and DWARF show it.
  */
 #pragma once
@@ -73,13 +74,13 @@ void dso__put(struct dso *dso);
 /* Whether its name or its path is in @list, which has commas. All are in a NULL list. */
 bool dso__is_among(const struct dso *dso, const char *list);
 
-/* Starts loading the kernel's symbols beside the caller, who will want them after a scan. */
+/* Starts loading the kernel's symbols in a background thread, to have them ready after a scan. */
 void dso__prefetch(struct dso *dso);
 
 /* Why the dso has no symbols and what would mend that, as one line; NULL if nothing is amiss. */
 const char *dso__problem(struct dso *dso);
 
-/* Where the dso can't be loaded, the address is the offset. */
+/* Converts an offset to an address. If the dso can't be loaded, it returns @offset. */
 u64 dso__address(struct dso *dso, u64 offset);
 
 /* The function, or the variable, that contains @address; NULL if none does. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Short names for source files. A file goes by as much of its path as tells it from all the others
- * that were added: "main.c", but "a/util.c" and "b/util.c". Two spellings of one path, such as
- * "lib/../util.c" and "./util.c", are one file.
+ * Shortens the paths of source files. Each file keeps just enough of its path to differ from the
+ * others that were added: "main.c", but "a/util.c" and "b/util.c". Two spellings of one path, such
+ * as "lib/../util.c" and "./util.c", count as one file.
  *
  * Adding a file can lengthen another's name, so a report adds all of its files before it asks for
  * any. All zeros knows no file. It serves one thread at a time.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The names that a JIT compiler gives its code, in lines of "START SIZE NAME". */
+/* Reads the map file in which a JIT compiler names its code. Each line is "START SIZE NAME". */
 #pragma once
 
 #include "symbol/elf/symbol_table.h"

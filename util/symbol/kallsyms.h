@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The symbols of a kernel and its modules, from the text of /proc/kallsyms. */
+/* Reads the symbols of a kernel and its modules from /proc/kallsyms, or from a copy of it. */
 #pragma once
 
 #include "symbol/elf/symbol_table.h"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The bytes of one function, as read from a binary, with what a decoder must know about them. */
+/*
+ * A struct machine_code holds the bytes of one function, and what a decoder must know about them.
+ */
 #pragma once
 
 #include "base/strbuf.h"

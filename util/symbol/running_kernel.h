@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the running kernel says of itself. What it withholds is unknown, zero or left out. */
+/*
+ * Reads the build ids, the load address and the modules of the running kernel. Whatever the kernel
+ * hides from this user is unknown, zero or left out.
+ */
 #pragma once
 
 #include "base/build_id.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The calls that the source has and the machine's stack has not: inlined functions, which share
- * their caller's frame, and functions that left by a tail call, whose frame is gone.
+ * Finds in DWARF the calls that the source has but the machine's stack lacks. Inlined functions
+ * share their caller's frame. Functions that ended in a tail call have lost their frame.
  */
 #pragma once
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A binary's static variables, as DWARF describes them.
+ * Finds the static variable at an address, and its type, in a binary's DWARF.
  *
- * DWARF has no index of data by address. Units are read in turn, without their types, only until
- * the variable is found, and only for an address that a symbol vouches for.
+ * DWARF has no index of data by address. So compilation units are read in turn, without their
+ * types, until the variable is found. The search is made only for an address that has a symbol.
  */
 #pragma once
 
@@ -13,13 +13,13 @@
 
 DEFINE_MAP(variables_by_address, u64, Dwarf_Die);
 
-/* All zeros but for the binary is a fresh one. */
+/* To initialize it, set `binary` and zero the rest. */
 struct statics {
 	struct binary *binary;
 	struct variables_by_address variables;
 	Dwarf_CU *last_read;
 	bool is_complete;
-	struct error *unread; /* why the first unit that could not be read was not */
+	struct error *unread; /* the error of the first unit that could not be read */
 };
 
 void statics__exit(struct statics *statics);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The inside of a symbol source, for dso.c: the options, and the kernel's symbols, loaded once. */
+/*
+ * Defines the state that the dsos of one recording share: the options that say where files are, and
+ * the kernel's symbols, which are loaded once. Code outside symbol/ uses it only through dso.h.
+ */
 #pragma once
 
 #include "symbol/dso.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The values in a row, as the renderers read them: one at a time, whatever their column holds. */
+/* Reads, formats and compares the single values in a view's rows, for the renderers. */
 #pragma once
 
 #include "base/strbuf.h"

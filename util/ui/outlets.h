@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The renderers that are more than a stream of text. */
+/*
+ * Declares the renderers other than those of render.h: the terminal browser, the HTML page, folded
+ * stacks and pprof.
+ */
 #pragma once
 
 #include <stdio.h>

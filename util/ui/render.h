@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The renderers that write a view to a stream. A write that fails is left for the owner of the
- * stream to find with ferror().
+ * Writes a view to a stream as text, JSON or CSV. These functions do not report a failed write, so
+ * the owner of the stream must check ferror().
  */
 #pragma once
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The distinct stacks of a `struct stacks`, with their sums. All zeros is an empty set. */
+/*
+ * Merges the equal stacks of a `struct stacks` (view.h) and sums their weights, for the exports.
+ * All zeros is an empty set.
+ */
 #pragma once
 
 #include "base/interner.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What an analysis has to show, in a form that any renderer can draw.
+ * A *view* holds the results of an analysis, in a form that any renderer can draw.
  *
  * A view is a list of sections. A section points at an array of the analysis's own structs, and its
  * columns say where in such a struct each cell lies and what type it has. So a column is declared

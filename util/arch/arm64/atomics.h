@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Spells the atomic instructions of Armv8.1, which Capstone 4 does not know. */
+/* Disassembles the atomic instructions of Armv8.1, which Capstone 4 does not know. */
 #pragma once
 
 #include "base/strbuf.h"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Spells what Zydis decoded in the AT&T syntax of GNU objdump, from which Zydis's own differs. */
+/*
+ * Formats a decoded x86 instruction as GNU objdump does. Zydis has a formatter of its own, but its
+ * AT&T syntax differs from objdump's.
+ */
 #pragma once
 
 #include "arch/x86/decoder.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What everything that reads x86 code asks of Zydis. */
+/* Decodes one x86 instruction with Zydis. Both the disassembler and effects.c start from this. */
 #pragma once
 
 #include <Zydis/Zydis.h>

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The source of a plain profile: the CPU's cycles, or a timer where those can't be counted. */
+/*
+ * This source records a plain profile. It samples CPU cycles, or a timer where those are missing.
+ */
 #pragma once
 
 #include "record/source.h"

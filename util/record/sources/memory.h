@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The source that c2c records. Intel and AMD processors can sample loads and stores. Where they
- * can't, or where their samples would not show sharing, a timer samples the registers instead.
+ * This source records memory accesses for c2c. Intel and AMD processors can sample loads and
+ * stores. Where the processor can't, or where its samples would not show sharing, a timer samples
+ * the registers instead.
  */
 #pragma once
 

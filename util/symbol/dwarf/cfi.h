@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A binary's call frame information (.eh_frame, .debug_frame), as one rule for each code address.
+ * Reads a binary's call frame information (CFI) from .eh_frame and .debug_frame. For each code
+ * address it gives one *rule*, which says how to recover the caller's registers.
  *
- * It has its own handles on the files and its own lock, so any thread may ask for a rule while
- * another questions the same dso. Rules never change, and last as long as their table.
+ * A struct cfi has its own file handles and its own lock. So any thread may ask for a rule while
+ * another looks up symbols in the same dso. Rules never change, and are valid until cfi__delete().
  */
 #pragma once
 

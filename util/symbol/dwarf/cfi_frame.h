@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One frame's registers and a copy of its stack, and the values that CFI derives from them. */
+/* Evaluates the rules of cfi.h against one frame's registers and a copy of its stack. */
 #pragma once
 
 #include "base/cursor.h"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The members and array elements that lead from a DWARF type down to one of its bytes. */
+/*
+ * Finds the members and array elements that lead from a DWARF type down to one of its bytes. For
+ * example, an offset in a struct may become ".shards[2].mutex".
+ */
 #pragma once
 
 #include "symbol/dwarf/data_type.h"
@@ -33,7 +36,7 @@ struct data_path {
 /* Whether the search ends at @step, @within bytes into it. */
 typedef bool data_goal(struct data_step *step, u64 within);
 
-/* The goal of a lock, or of anything else that threads wait on, in C, C++ or Rust. */
+/* A data_goal that stops at a lock, or anything else that threads wait on, in C, C++ or Rust. */
 bool data_step__is_lock(struct data_step *step, u64 within);
 
 /*

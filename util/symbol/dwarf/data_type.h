@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What DWARF says of a type, as far as naming data needs it. */
+/* Reads the properties of DWARF types that are needed to name data, such as sizes and names. */
 #pragma once
 
 #include <elfutils/libdw.h>
@@ -15,7 +15,7 @@ bool data_type__of(Dwarf_Die *die, Dwarf_Die *type);
 /* Takes off all typedefs and qualifiers, and returns the tag of what is left; 0 for void. */
 int data_type__peel(Dwarf_Die *type, Dwarf_Die *bare);
 
-/* A reference is one too. */
+/* A reference counts as a pointer. */
 bool data_type__is_pointer(Dwarf_Die *type);
 
 /* 0 if it is not known. */

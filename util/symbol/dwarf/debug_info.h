@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A binary's DWARF: its units, functions and source lines by address.
+ * Looks up compilation units, functions and source lines by address in a binary's DWARF.
  *
  * Opening reads only the address ranges of the units, and so needs no .debug_aranges. A unit's line
  * program is run, and its functions are indexed, when an address first falls in it.
@@ -15,7 +15,10 @@
 
 struct debug_info;
 
-/* @file, found below @root, outlives it. If that is closed or has no DWARF, nothing is known. */
+/*
+ * @file was found below @root, and must outlive the result. If it is closed or has no DWARF, every
+ * lookup finds nothing.
+ */
 struct debug_info *debug_info__new(const struct elf_file *file, const char *root,
 				   struct notes *notes);
 void debug_info__delete(struct debug_info *info);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The source lines of one unit, by address.
+ * Runs the DWARF line program of one compilation unit, to map its addresses to source lines.
  *
- * libdw merges all the sequences of a line program. The code that a linker discarded keeps its
- * sequence, from address 0 on, and in a PIE that overlaps code that runs. So the program is run
- * here, where such a sequence can be left out.
+ * libdw is not used for this, because it merges all the sequences of a line program. Code that the
+ * linker discarded keeps its sequence, which starts at address 0. In a position-independent
+ * executable, that sequence overlaps real code, so it must be left out.
  */
 #pragma once
 

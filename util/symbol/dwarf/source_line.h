@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A position in the program's source, as DWARF gives it. */
+/* A source_line is a file and a line number in the program's source, as DWARF gives them. */
 #pragma once
 
 #include "base/types.h"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* With -gsplit-dwarf, a binary keeps a unit's lines, and a .dwo file has the rest. */
+/*
+ * Opens split DWARF. With -gsplit-dwarf, a binary keeps only the lines and a *skeleton* of each
+ * compilation unit, and a .dwo file has the rest.
+ */
 #pragma once
 
 #include <elfutils/libdw.h>

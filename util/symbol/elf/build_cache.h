@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The build-id cache, which is shared with upstream perf: $PERF_BUILDID_DIR, or else ~/.debug.
+ * Finds and stores files in the build-id cache, which keeps copies of recorded binaries. The cache
+ * is shared with upstream perf, and lies in $PERF_BUILDID_DIR or else ~/.debug.
  *
- * An entry is the folder PATH/BUILD-ID, to which .build-id/XX/REST links. Its items are files named
- * "elf", "debug", "vdso" and "kallsyms", and our own source files: see source_cache.h. A copy
- * keeps its original's time of modification. What we store only its owner can read; it appears
- * whole or not at all, and never goes through a link or into a folder that another user could have
- * made.
+ * An *entry* is the folder PATH/BUILD-ID, to which .build-id/XX/REST links. Its *items* are files
+ * named "elf", "debug", "vdso" and "kallsyms", and the source files of source_cache.h.
+ *
+ * A stored copy keeps the modification time of its original, and only its owner can read it. It
+ * appears complete or not at all. It is never written through a link, or into a folder that another
+ * user could have made.
  */
 #pragma once
 

@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the files into which a binary's symbols and DWARF were split off. */
+/*
+ * Finds the separate files that hold a stripped binary's symbols and DWARF.
+ *
+ * libdwfl's dwfl_standard_find_debuginfo() does a similar search, but only for a module of a Dwfl.
+ * It has no root folder such as --symfs, and does not know the layout of the build-id cache. When
+ * it finds nothing it also asks any debuginfod server that is configured, which would make a report
+ * wait for the network. So only the debug link is read with elfutils.
+ */
 #pragma once
 
 #include "symbol/elf/file.h"

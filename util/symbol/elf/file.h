@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An open ELF file. It is read and never mapped, so a file that shrinks can't raise SIGBUS; libelf
- * fetches each section when it is first asked for.
+ * Opens an ELF file with libelf, and finds its sections. elf_file__open() reads the file instead of
+ * mapping it, so that a file that shrinks can't raise SIGBUS. libelf reads each section when it is
+ * first needed.
  */
 #pragma once
 
@@ -34,12 +35,14 @@ MUST_CHECK struct error *elf_file__open(struct elf_file *file, const char *path,
 					const struct build_id *wanted);
 void elf_file__close(struct elf_file *file);
 
-/* The same, but mapped, so that only what is used is read. It is for files that never change. */
+/*
+ * Like elf_file__open(), but maps the file, so that only the pages in use are read. Use it only for
+ * files that never change.
+ */
 MUST_CHECK struct error *elf_file__map(struct elf_file *file, const char *path,
 				       const struct build_id *wanted);
 
-/* Whether the file has been written since it was opened, so that reading on would mix two builds.
- */
+/* Whether the file was written after it was opened, so that reading on would mix two builds. */
 bool elf_file__is_overwritten(const struct elf_file *file);
 
 /* The first section of that name or type, whose header is stored; NULL if there is none. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ways by which an ELF file reaches functions in others: slots of its GOT, stubs of its PLT. */
+/* Reads the GOT slots and PLT stubs through which an ELF file calls functions in other files. */
 #pragma once
 
 #include "base/map.h"

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A kernel module is an object file, whose sections have no addresses yet. These functions link
- * libelf's copy of it in memory, so that it can be read like any other binary.
+ * Makes a kernel module readable like any other binary. A module is an object file, whose sections
+ * have no addresses yet. These functions give them addresses and apply the relocations of its
+ * DWARF, in libelf's copy in memory.
+ *
+ * libdwfl can relocate DWARF too, but only for a module of a Dwfl, which then owns the Elf and
+ * Dwarf handles. It has no function that relocates a handle which the caller keeps, as struct
+ * elf_file does for the symbols, the segments and the code.
  */
 #pragma once
 

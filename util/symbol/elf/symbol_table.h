@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Symbols by address. They are added in their file's order, and then the table is sealed: that
- * gives sizes to those that have none and picks one name for each address, the same one as upstream
- * perf, so that reports can be compared. Searching a sealed table does not change it.
+ * Finds symbols by address. Add them in their file's order, and then seal the table. Sealing gives
+ * sizes to the symbols that have none, and picks one name for each address. It picks the same name
+ * as upstream perf, so that reports can be compared. Searching a sealed table does not change it.
  */
 #pragma once
 

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Expands xz, zstd and gzip, in which modules and MiniDebugInfo come. */
+/*
+ * Decompresses xz, zstd and gzip data, as found in kernel modules and MiniDebugInfo.
+ *
+ * elfutils' dwelf_elf_begin() also opens compressed files, but it expands the whole file in memory
+ * with no limit on its size. A recording can name any file, so a small one could then use up all
+ * memory. That function also takes only a descriptor, while MiniDebugInfo is a section.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A section, laid out: which of its cells are shown, in what order and how wide. */
+/*
+ * Lays out one section of a view for the terminal browser. A *block* says which cells are shown, in
+ * what order and how wide.
+ */
 #pragma once
 
 #include "ui/cell.h"
@@ -29,13 +32,13 @@ struct block *block__new(const struct section *section, const struct block *pare
 
 struct cell block__cell(const struct block *block, const struct field *field, size_t row);
 
-/* Narrows the fields, as far as they bear it, so that the last one too is within @columns. */
+/* Narrows the fields, down to their narrowest, until the last one fits within @columns. */
 void block__fit(struct block *block, int columns);
 
 /* The numbers of the rows, as the block is sorted. The caller frees them. */
 size_t *block__order(const struct block *block);
 
-/* Appends a few escaped words that tell @row from the others. */
+/* Appends a short, escaped label that identifies @row. */
 void block__add_label(const struct block *block, size_t row, struct strbuf *out);
 
 /* Replaces what @out holds by the cell's escaped text, which it returns. */

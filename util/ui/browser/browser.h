@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The terminal browser: a stack of pages, of which the top one is on the screen. */
+/* Implements the terminal browser. It keeps a stack of pages, and shows the top one. */
 #pragma once
 
 #include "ui/browser/page.h"

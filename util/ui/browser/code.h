@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding the way through a page's instructions. */
+/* Navigates a page of disassembly: it finds instructions, jump targets and hot instructions. */
 #pragma once
 
 #include "ui/browser/page.h"

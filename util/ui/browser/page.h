@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A view as a list of lines, with a cursor. A line only says what it shows: its text is made when
- * it comes on the screen.
+ * A *page* of the terminal browser shows a view as a list of lines, with a cursor. A line only
+ * refers to what it shows. Its text is made when it comes on the screen.
  */
 #pragma once
 
@@ -47,7 +47,7 @@ struct page {
 	struct arena arena;
 };
 
-/* A view has something to show if this is not 0. Sets @last to the last such section. */
+/* Returns the number of sections that the browser shows, and sets @last to the last of them. */
 size_t view__count_shown(const struct view *view, const struct section **last);
 
 struct page *page__new(void);
@@ -65,8 +65,7 @@ struct line *page__row(const struct page *page);
 /* Goes to @index, or the nearest line that takes the cursor, looking first in @direction. */
 void page__go(struct page *page, size_t index, int direction);
 
-/* Makes the lines of the cursor's block anew, after a change to it. The cursor goes to the first.
- */
+/* Rebuilds the lines of the cursor's block after a change, and moves the cursor to the first. */
 void page__refill(struct page *page);
 
 /* Puts the rows of @detail under the cursor's row. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The screen and the keyboard. Only one may be open at a time. However the program ends or is
- * stopped, the terminal is left as it was found.
+ * Draws on the screen and reads the keyboard, with curses. Only one terminal may be open at a time.
+ * Its settings are restored however the program ends or is stopped.
  */
 #pragma once
 

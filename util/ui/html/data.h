@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A view as the JSON that the page's script draws, cut down to what a browser opens at once. */
+/*
+ * Converts a view to the JSON that the HTML page's script draws. Large views are cut down, so that
+ * a web browser opens the page quickly.
+ */
 #pragma once
 
 #include <jansson.h>
