@@ -80,7 +80,7 @@ void header__add_to_view(const struct session *session, struct view *view)
 					   SECTION_ROWS(header, 1) });
 }
 
-/* Adds a line that is escaped, whatever its arguments hold. */
+/* Adds a line, and escapes whatever its arguments hold. */
 PRINTF(2, 3) static void add_line(struct strbuf *out, const char *format, ...)
 {
 	AUTO_STRBUF line = { 0 };

@@ -69,5 +69,5 @@ void hash_index__exit(struct hash_index *index);
 /* Indexes the next position, which is index->count. */
 void hash_index__append(struct hash_index *index, u32 hash);
 
-/* Forgets @position, and moves the last position into its place, as the owner must too. */
+/* Removes @position, and moves the last position into its place. The owner must do the same. */
 void hash_index__remove(struct hash_index *index, u32 position, u32 hash, u32 last_hash);

@@ -13,9 +13,9 @@ enum {
 unsigned int parallel__cpus(void);
 
 /*
- * Calls @work with each worker number below @workers, all at once, and waits for them. Worker 0 is
- * the calling thread. A worker whose thread can't be started never runs, so workers must share
- * their tasks, not be dealt them. Returns the error of the lowest worker that failed.
+ * Calls @work concurrently with each worker number below @workers, and waits for all of them.
+ * Worker 0 is the calling thread. A worker whose thread can't be started never runs, so workers
+ * must take their tasks from a shared queue. Returns the error of the lowest worker that failed.
  */
 MUST_CHECK struct error *parallel__run(unsigned int workers,
 				       struct error *(*work)(void *context, unsigned int worker),

@@ -62,6 +62,6 @@ struct classifier {
 void classifier__init(struct classifier *classifier, const struct evidence *evidence);
 void classifier__exit(struct classifier *classifier);
 
-/* Its two tests, in the order in which they are made. */
+/* These are the two tests, in the order in which classifier__init() runs them. */
 void classifier__classify_arrays(struct classifier *classifier);
 void classifier__classify_line(struct classifier *classifier, const struct used_line *line);

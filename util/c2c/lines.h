@@ -45,7 +45,7 @@ struct c2c_shared_lines {
 	struct c2c_line_names names;
 	struct c2c_residences residences;
 
-	/* These hold once it is sealed. */
+	/* The rest is valid after c2c_shared_lines__seal(). */
 	size_t count;
 	VECTOR(struct c2c_residences_entry)
 	periods; /* joined residences, by physical address and time */

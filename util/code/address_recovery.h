@@ -15,7 +15,7 @@
 #include "data/sample.h"
 #include "symbol/dso.h"
 
-/* What recovery needs of a sample. */
+/* The parts of a sample from which addresses are recovered. */
 struct sampled_instruction {
 	struct dso *dso;
 	u64 offset; /* in the dso */

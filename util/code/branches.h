@@ -8,7 +8,7 @@
 
 #include "symbol/binary.h"
 
-/* With neither a target nor an import, the branch goes through a register or a variable. */
+/* A branch that has neither a target nor an import goes through a register or a variable. */
 struct branch {
 	u64 address;
 	u64 target;	    /* in the same binary */

@@ -15,7 +15,7 @@
 #include "code/linear.h"
 #include "code/path.h"
 
-/* In the order in which they are best eliminated. */
+/* The kinds are listed in the order in which variables are eliminated. */
 enum variable_kind {
 	VARIABLE_OPAQUE,
 	VARIABLE_SLOT,		/* what the slot at `source` held */

@@ -11,10 +11,10 @@ void evlist__exit(struct evlist *evlist);
 /* Adds an event, given its attributes, of any size, and an array of its ids. */
 MUST_CHECK struct error *evlist__add(struct evlist *evlist, struct cursor attr, struct cursor ids);
 
-/* An id that is taken stays with its first event. */
+/* Gives @id to @evsel, unless another event has it already. */
 void evlist__add_id(struct evlist *evlist, const struct evsel *evsel, u64 id);
 
-/* Names the event that has @id, if one has. Returns whether one has. */
+/* Names the event that has @id. Returns false if there is none. */
 bool evlist__rename(struct evlist *evlist, u64 id, const char *name);
 
 /* Works out where records carry their ids, once all events are in. */

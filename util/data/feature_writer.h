@@ -6,7 +6,7 @@
 #include "data/writer.h"
 
 enum {
-	/* The most that one compressed record expands to. Even noise then fits a record. */
+	/* The most that one compressed record expands to. Even random data then fits a record. */
 	COMPRESSED_INPUT_LIMIT = 63 << 10,
 
 	/* The buffer that readers are told to expand one into. Upstream 7 wants whole pages. */
@@ -18,7 +18,7 @@ struct feature_section {
 	struct strbuf bytes;
 };
 
-/* Ascending. Empty ones are left out, but for the build ids, which may come later. */
+/* These are sorted by feature. Empty ones are omitted, except the build ids, which come later. */
 typedef VECTOR(struct feature_section) feature_sections;
 
 feature_sections feature_sections__make(const struct writer_options *options);

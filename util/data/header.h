@@ -32,7 +32,7 @@ void header__exit(struct header *header);
 MUST_CHECK struct error *header__read(struct header *header, const struct source *source,
 				      struct data_part *records);
 
-/* Goes through all of @records for those that stand in for sections. */
+/* Searches @records for those that carry metadata in place of sections, as in pipe mode. */
 MUST_CHECK struct error *header__gather(struct header *header, const struct data_part *records);
 
 /* Takes one entry of an old recorder's table of event types. */

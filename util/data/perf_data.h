@@ -35,9 +35,9 @@ struct perf_data {
 };
 
 /*
- * Opens a file, a directory of `record --threads`, or "-". A recording that belongs neither to the
- * user nor to root is refused unless @force. Warns in @notes of damage that it sees in passing,
- * except for a lost tail and a part that ends in mid-record, which the first to read it reports.
+ * Opens a file, a directory of `record --threads`, or "-". Unless @force, it refuses a recording
+ * that belongs neither to the user nor to root. It warns in @notes of the damage that it finds. A
+ * lost tail, or a part that ends in mid-record, is left for the first reader to report.
  */
 MUST_CHECK struct error *perf_data__open(const char *path, bool force, struct notes *notes,
 					 struct perf_data **data);

@@ -19,14 +19,14 @@ struct held_file {
 };
 
 struct held_files {
-	struct build_id_set settled; /* the build ids of files that have been seen to */
+	struct build_id_set settled; /* the build ids of files that need no more work */
 	VECTOR(struct held_file) held;
 };
 
 void held_files__exit(struct held_files *files);
 
-/* Looks at a whole record of this machine's, and ignores all but mappings with a build id. */
+/* Takes a complete record from this machine. It ignores all but mappings with a build id. */
 void held_files__note(struct held_files *files, const struct record *record);
 
-/* Puts those that are not at their paths here in the build-id cache, as far as it can. */
+/* Copies to the build-id cache the held files that are not at their paths here, if it can. */
 void held_files__store(const struct held_files *files);

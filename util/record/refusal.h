@@ -25,7 +25,10 @@ bool refusal__work_around(const struct refusal *refusal, event_list *events, str
 /* Whether this process lacks the right to record the payloads of a tracepoint, even its own. */
 bool refusal__is_certain(const struct event *tracepoint);
 
-/* For a user who can't read tracefs: one command that grants all that any tracepoint needs. */
+/*
+ * Returns an error for a user who can't read tracefs, with one command that grants all rights that
+ * tracepoints need.
+ */
 MUST_CHECK struct error *refusal__explain_tracefs(const struct event_sources *sources);
 
 /* Returns an error that names the cause, and the command that removes it. */

@@ -11,7 +11,7 @@
 #include "base/strbuf.h"
 #include "data/record_reader.h"
 
-/* Zeros, apart from `page`, are a ring that has not been read. Positions only ever grow. */
+/* To initialize it, set `page` and zero the rest. Positions only ever grow. */
 struct ring {
 	struct perf_event_mmap_page *page;
 	u64 taken, mark, seen;

@@ -26,7 +26,7 @@ MUST_CHECK int sampler__open(struct sampler **opened, const struct perf_event_at
 			     const cpu_list *cpus, const struct sampler *leader);
 void sampler__close(struct sampler *sampler);
 
-/* @place counts in the list of CPUs. */
+/* @place is an index into the sampler's list of CPUs. */
 int sampler__fd(const struct sampler *sampler, size_t place);
 
 /* Replaces @reading with the counter's values, as read_format lays them out; empty on failure. */

@@ -45,7 +45,9 @@ static inline bool record_settings__is_system_wide(const struct record_settings 
  */
 u32 record_settings__apply(const struct record_settings *settings, event_list *events);
 
-/* Leaves the kernel out of the call chains of an event that excludes it, which takes no rights. */
+/*
+ * If the event excludes the kernel, this excludes it from call chains too, which needs no rights.
+ */
 static inline void attr__restrict_callchain(struct perf_event_attr *attr)
 {
 	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN)

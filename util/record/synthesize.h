@@ -21,7 +21,7 @@ DEFINE_MAP(build_id_by_file, struct file_key, struct build_id);
 
 struct synthesizer {
 	const struct perf_event_attr
-		*attr; /* of the first event, whose are all records without an id */
+		*attr; /* of the first event, which owns all records without an id */
 	bool with_data_mappings;
 	struct strbuf records;		   /* for the caller to write and empty */
 	struct build_id_by_file known_ids; /* private */

@@ -2,9 +2,9 @@
 /*
  * Turns this process's stacks into source frames, and finds the frame that *owns* an operation.
  *
- * The macros mostly stand in a wrapper such as dso__get(), and a function such as a lookup hands
- * the reference that it took on to its caller. Neither is to blame for a leak. The owner is the
- * first frame that is neither.
+ * The macros are mostly used inside a wrapper such as dso__get(). A function such as a lookup may
+ * also take a reference only to return it. Neither is to blame for a leak, so the owner is the
+ * first frame beyond them.
  */
 #pragma once
 
@@ -39,7 +39,7 @@ struct backtraces {
 
 void backtraces__exit(struct backtraces *backtraces);
 
-/* Learns the source files of all stacks, so that places tell files of one name apart. */
+/* Registers the source files of all stacks, so that files with one name can be told apart. */
 void backtraces__add_files(struct backtraces *backtraces);
 
 const struct backtrace *backtraces__of(struct backtraces *backtraces, u32 stack);

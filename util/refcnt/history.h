@@ -89,5 +89,5 @@ static inline struct operation history__operation(const struct history *history,
 	return history->recent.items[place % RECENT_OPERATIONS];
 }
 
-/* Takes over the history of a released object, and keeps it if it shows something new. */
+/* Takes over the history of a released object, and keeps it as an example if it is a new kind. */
 void object_class__add_example(struct object_class *class, struct history *history);

@@ -182,7 +182,7 @@ static s64 fit_of(const struct release_patterns *patterns, const struct operatio
 	return fit + (get->tally->kind == OPERATION_INIT ? FIT_INIT : 0);
 }
 
-/* Among equal fits, an earlier put goes first, and takes the latest get that it can answer. */
+/* Among equal fits, an earlier put goes first, and takes the latest get that it can match. */
 static int compare_pairs(const void *left, const void *right)
 {
 	const struct pair *a = left, *b = right;

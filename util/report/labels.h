@@ -28,7 +28,7 @@ struct named_frame {
 	const struct labels *labels;
 };
 
-/* What one frame of the machine's stack stands for: inlined functions, and last their host. */
+/* The functions that one machine frame stands for: the inlined ones, and last their caller. */
 struct named_frames {
 	const struct named_frame *items;
 	size_t count;

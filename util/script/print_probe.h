@@ -22,8 +22,11 @@ struct tep_handle *print_handle__new(const struct perf_data *data);
 /* Adds the whole format of @evsel. The parser is not reentrant, even with separate handles. */
 struct tep_event *print_handle__parse(struct tep_handle *handle, const struct evsel *evsel);
 
-/* Prints the payload on @buffer as an @event, whatever type it claims; false if that is unsafe. */
+/*
+ * Prints the payload in the padded @buffer as an @event, whatever type it claims to have. Returns
+ * false if that would be unsafe.
+ */
 bool print_handle__print(struct tep_event *event, u8 *buffer, size_t size, struct trace_seq *text);
 
-/* Whether the format can be parsed, and prints extreme payloads. Call it before a scan. */
+/* Whether the format can be parsed and survives some extreme payloads. Call it before a scan. */
 bool print_probe__passes(const struct perf_data *data, const struct evsel *evsel);

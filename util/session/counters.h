@@ -30,7 +30,9 @@ struct counter_baseline {
 	VECTOR(struct counter_values_entry) values;
 };
 
-/* The pass in file order: advances @latest, and adds to the baseline of the sample's chunk. */
+/*
+ * Call this for each sample in file order. It advances @latest, and adds to the chunk's @baseline.
+ */
 void counters__track(struct counter_values *latest, const struct sample *sample,
 		     struct counter_baseline *baseline);
 

@@ -13,7 +13,7 @@
 
 #include "session/address_space.h"
 
-/* Each stands at its id, after its parent. */
+/* A space's index is its id, and is greater than its parent's. */
 typedef VECTOR(struct address_space *) space_list;
 
 /* Takes spaces that have all their mappings but are not sealed, and appends the new ones. */

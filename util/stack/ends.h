@@ -33,5 +33,8 @@ void stack_ends__add(struct stack_ends *sum, const struct stack_ends *part);
 
 u64 stack_ends__total(const struct stack_ends *ends);
 
-/* Adds a note for each kind of cut stack. A few, as from a program's start, earn no warning. */
+/*
+ * Adds a note for each kind of truncated stack. It does not warn of a few, such as those from a
+ * program's start.
+ */
 void stack_ends__warn(const struct stack_ends *ends, struct notes *notes);

@@ -14,7 +14,7 @@
 #include "base/build_id.h"
 #include "base/error.h"
 
-/* DWARF can name any file. */
+/* DWARF can name any file, so the size of a source file is limited. */
 enum {
 	SOURCE_SIZE_LIMIT = 64 << 20
 };

@@ -7,7 +7,7 @@
  * once, cells stay typed until they are printed, and no row is copied. A row may open, through a
  * callback, into a further view, which is built only if a renderer asks for it.
  *
- * Text in a cell is untrusted: each renderer makes it escaped in its own medium.
+ * Text in a cell is untrusted: each renderer escapes it as its own format requires.
  */
 #pragma once
 
@@ -61,7 +61,7 @@ enum section_shape {
 	SHAPE_BYTES,  /* uses of a cache line: "offset", "size", "member", "tid", "access" */
 };
 
-/* An instruction, or a function by its first. Only whoever made the view knows what a binary is. */
+/* An instruction, or a function by its first instruction. Renderers treat `binary` as opaque. */
 struct code_ref {
 	void *binary;
 	u64 address;

@@ -33,7 +33,7 @@ struct data_path {
 	size_t count;
 };
 
-/* Whether the search ends at @step, @within bytes into it. */
+/* A *goal* says whether the search should stop at @step. The byte is @within bytes into it. */
 typedef bool data_goal(struct data_step *step, u64 within);
 
 /* A data_goal that stops at a lock, or anything else that threads wait on, in C, C++ or Rust. */

@@ -18,7 +18,7 @@
 /* The path of that item, for the caller to free; NULL if the cache lacks it. */
 char *build_cache__find(const struct build_id *id, const char *item);
 
-/* The items that are ELF files. */
+/* Whether @item names one of the ELF files of an entry. */
 static inline bool build_cache__is_binary(const char *item)
 {
 	return !strcmp(item, "elf") || !strcmp(item, "debug") || !strcmp(item, "vdso");

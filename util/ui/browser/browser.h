@@ -18,7 +18,7 @@ struct browser {
 
 void browser__say(struct browser *browser, const char *format, ...) PRINTF(2, 3);
 
-/* Puts a page on the stack that shows and owns @detail. @label is escaped. */
+/* Pushes a page that shows and owns @detail. The caller must have escaped @label. */
 void browser__push(struct browser *browser, struct view *detail, const char *label);
 void browser__pop(struct browser *browser);
 

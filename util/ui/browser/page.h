@@ -7,7 +7,7 @@
 
 #include "ui/browser/block.h"
 
-/* The cursor rests on the kinds from LINE_ROW on. */
+/* The cursor can stop only on the kinds from LINE_ROW on. */
 enum line_kind {
 	LINE_BLANK,
 	LINE_TITLE,
@@ -74,7 +74,7 @@ void page__unfold(struct page *page, const struct view *detail);
 /* Closes the cursor's row, or else the row that it lies under. Returns false if there is none. */
 bool page__fold(struct page *page);
 
-/* Learns whether a line of a tree or of source has anything under it. */
+/* Finds out whether a line of a tree or of source can be unfolded. */
 void line__probe(struct line *line);
 
 /* Goes to the next line that has @pattern, in any case, wrapping around. False if none has. */
