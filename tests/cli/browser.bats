@@ -72,8 +72,7 @@ is_restored() {
 overwrite_while_browsing() {
 	cc -O2 -g "$WORKLOADS/hotspots.c" -o program
 	cc -O0 -g -pthread "$WORKLOADS/tally.c" -o other
-	cc "$WORKLOADS/may-sample.c" -o may-sample
-	./may-sample user || skip "the kernel refuses to sample"
+	need_sampling
 	"$PERFLINE" record -q "$@" -e cpu-clock:u -- ./program 2000
 	start "report --tui -s symbol,srcline"
 	cursor_on '[.] crunch'
@@ -90,6 +89,19 @@ overwrite_while_browsing() {
 @test "without a copy in the cache, it is not read at all" {
 	overwrite_while_browsing -N
 	see "program: has changed"
+}
+
+@test "annotate: why there is no source text is in sight at once" {
+	need_sampling
+	mkdir a-folder-whose-name-is-long-enough-to-push-the-reason-off-the-screen
+	cp "$WORKLOADS/hotspots.c" a-folder*
+	cc -O0 -g a-folder*/hotspots.c -o program
+	"$PERFLINE" record -q -N -e cpu-clock:u -- ./program 1000
+	sed -i '1i /* EDITED */' a-folder*/hotspots.c
+	start "annotate --tui -s crunch"
+	see "/hotspots.c: has changed since program was built"
+	press Down
+	see "Tab next hot"
 }
 
 @test "report: a annotates at the hottest instruction, Tab goes on, and q leads back out" {

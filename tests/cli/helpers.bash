@@ -69,3 +69,16 @@ need_public() {
 need_peer() {
 	[ -x "${PERFLINE_PEER:-}" ] || skip "PERFLINE_PEER names no upstream perf"
 }
+
+# A test skips on the kernel's word, and never because perfline failed.
+need_sampling() {
+	local probe=$BATS_TEST_TMPDIR/may-sample why
+
+	cc "$WORKLOADS/may-sample.c" -o "$probe"
+	why=$("$probe" user) || skip "the kernel refuses to sample: $why"
+}
+
+# need_syscall_file PID
+need_syscall_file() {
+	cat "/proc/$1/syscall" >/dev/null || skip "this user may not read /proc/PID/syscall"
+}

@@ -108,6 +108,7 @@ static void add_source_notes(const struct listing *listing, struct view *view)
 	if (count)
 		view__add(view, &(struct section){ .kind = SECTION_LIST,
 						   .name = "source_notes",
+						   .is_notice = true,
 						   SECTION_COLUMNS(column),
 						   SECTION_ROWS(notes, count) });
 }

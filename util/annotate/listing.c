@@ -105,7 +105,8 @@ static void add_instructions(struct listing *listing, const struct machine_code 
 			.file = line.file,
 			.line = line.file ? line.line : CELL_ABSENT,
 			.source = listing->sources && is_new
-					  ? sources__text(listing->sources, dso, line)
+					  ? sources__text(listing->sources, dso,
+							  listing->function->symbol->start, line)
 					  : NULL,
 			.cost = listing->no_cost,
 		};

@@ -74,6 +74,7 @@ static const char *text_of(const struct builder *builder, const char *file, u32 
 	const struct listing *listing = builder->listing;
 
 	return listing->sources ? sources__text(listing->sources, listing->function->dso,
+						listing->function->symbol->start,
 						(struct source_line){ file, line })
 				: NULL;
 }

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/sources.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "base/file.h"
-#include "base/str.h"
 #include "symbol/binary.h"
 #include "symbol/elf/build_cache.h"
 #include "symbol/source_cache.h"
@@ -13,6 +9,7 @@
 void sources__exit(struct sources *sources)
 {
 	source_files__exit(&sources->files);
+	compared_facts__exit(&sources->compared);
 	arena__exit(&sources->arena);
 }
 
@@ -53,82 +50,97 @@ static const char *as_utf8(const char *text, struct arena *arena)
 	return (const char *)converted;
 }
 
-/* As for a compiler, a line ends with LF, CRLF or CR. */
-static struct source_file split_lines(struct arena *arena, char *text, char *end)
-{
-	AUTO_VECTOR(const char *) lines = { 0 };
-
-	if (str__starts_with(text, "\xef\xbb\xbf"))
-		text += 3;
-	for (char *stop; text < end; text = stop + 1) {
-		for (stop = text; stop < end && *stop != '\n' && *stop != '\r';)
-			stop++;
-		if (stop + 1 < end && stop[0] == '\r' && stop[1] == '\n')
-			*stop++ = '\0';
-		*stop = '\0';
-		vector__push(&lines, text);
-	}
-	if (!lines.count)
-		return (struct source_file){ 0 };
-	return (struct source_file){
-		.lines = arena__copy(arena, lines.items, lines.count * sizeof(*lines.items)),
-		.line_count = lines.count,
-	};
-}
+/* A file that a binary was built from. */
+struct wanted_source {
+	struct dso *dso;
+	const char *name;		  /* as DWARF spells it */
+	const struct source_facts *facts; /* or NULL */
+};
 
 static struct error *read_source(struct sources *sources, const char *path,
-				 struct source_file *file, struct stat *status)
+				 struct source_text *text)
 {
 	AUTO_CLOSE int fd = -1;
 
 	TRY(file__open_regular(path, &fd));
-	if (fstat(fd, status) || status->st_size > SOURCE_SIZE_LIMIT)
-		return error__new("%s: is too large for a source file", path);
+	return source_text__read(text, fd, path, &sources->arena);
+}
 
-	char *text = arena__alloc(&sources->arena, (size_t)status->st_size + 1, 1);
-	ssize_t size = file__read_at(fd, text, (size_t)status->st_size, 0);
+static enum source_match compare(const struct source_text *text, const struct wanted_source *wanted)
+{
+	return source_text__compare(text, wanted->name, wanted->facts);
+}
 
-	if (size < 0)
-		return error__system(errno, "%s", path);
-	*file = split_lines(&sources->arena, text, text + size);
-	return NULL;
+/* The copy may be from a recorder that judged by times alone. */
+static bool read_cached(struct sources *sources, const struct wanted_source *wanted,
+			struct source_file *file)
+{
+	AUTO_FREE char *path =
+		source_cache__find(&dso__binary(wanted->dso)->build_id, wanted->name);
+	struct source_text text = { 0 };
+
+	if (path)
+		error__free(read_source(sources, path, &text));
+	if (!text.line_count || compare(&text, wanted) == SOURCE_DIFFERS)
+		return false;
+	file->text = text;
+	return true;
 }
 
 /*
  * Where the binary itself was replaced, so that its copy in the cache is read, a file may also have
  * been swapped for an older one. That shows in the time of its inode.
  */
-static struct error *read_original(struct sources *sources, struct dso *dso, const char *path,
-				   struct source_file *file)
+static bool is_newer(const struct stat *source, const struct binary *binary)
 {
-	const struct binary *binary = dso__binary(dso);
 	AUTO_FREE char *cached = build_cache__find(&binary->build_id, "elf");
 	bool is_copy = cached && !strcmp(cached, binary->path);
-	struct stat status;
 
-	TRY(read_source(sources, path, file, &status));
-	if (!file_time__is_after(status.st_mtim, binary->status.st_mtim) &&
-	    !(is_copy && file_time__is_after(status.st_ctim, binary->status.st_ctim)))
-		return NULL;
-	*file = (struct source_file){ 0 };
-	return error__new("%s: has changed since %s was built", path, dso->name);
+	return file_time__is_after(source->st_mtim, binary->status.st_mtim) ||
+	       (is_copy && file_time__is_after(source->st_ctim, binary->status.st_ctim));
+}
+
+static struct error *read_original(struct sources *sources, const struct wanted_source *wanted,
+				   struct source_file *file)
+{
+	struct source_text text;
+
+	TRY(read_source(sources, wanted->name, &text));
+
+	enum source_match match = compare(&text, wanted);
+
+	if (match == SOURCE_DIFFERS ||
+	    (match == SOURCE_MAY_MATCH && is_newer(&text.status, dso__binary(wanted->dso))))
+		return error__new("%s: has changed since %s was built", wanted->name,
+				  wanted->dso->name);
+	file->text = text;
+	return NULL;
 }
 
 /* The user vouches for this folder, whose files may well have been copied after the build. */
-static struct error *read_below(struct sources *sources, struct dso *dso, const char *root,
-				const char *name, struct source_file *file)
+static struct error *read_below(struct sources *sources, const struct wanted_source *wanted,
+				const char *root, const char *name, struct source_file *file)
 {
 	AUTO_FREE char *path = xasprintf("%s%s%s", root, *name != '/' ? "/" : "", name);
-	struct stat status;
+	const char *binary = wanted->dso->name;
 
-	TRY(read_source(sources, path, file, &status));
-	if (status.st_mtime - SAME_MOMENT_SECONDS > dso__binary(dso)->status.st_mtime) {
+	TRY(read_source(sources, path, &file->text));
+
+	enum source_match match = compare(&file->text, wanted);
+
+	if (match == SOURCE_DIFFERS)
+		file->problem = arena__printf(
+			&sources->arena,
+			"%s: has changed since %s was built, so its lines are not those that were compiled",
+			path, binary);
+	else if (match == SOURCE_MAY_MATCH && file->text.status.st_mtime - SAME_MOMENT_SECONDS >
+						      dso__binary(wanted->dso)->status.st_mtime)
 		file->problem = arena__printf(
 			&sources->arena,
 			"%s: is newer than %s, so its lines may not be those that were compiled",
-			path, dso->name);
+			path, binary);
+	if (file->problem)
 		notes__warn(sources->notes, "%s", file->problem);
-	}
 	return NULL;
 }
 
@@ -140,23 +152,20 @@ static const char *without_folders(const char *path, unsigned int count)
 }
 
 /* The cache, where the user said, and where the compiler did. A failure names the second. */
-static struct error *find_source(struct sources *sources, struct dso *dso, const char *name,
+static struct error *find_source(struct sources *sources, const struct wanted_source *wanted,
 				 struct source_file *file)
 {
 	const struct source_options *options = &sources->options;
 	const char *root = options->prefix ?: options->symfs;
-	AUTO_FREE char *cached =
-		options->symfs ? NULL : source_cache__find(&dso__binary(dso)->build_id, name);
-	struct stat status;
 
-	if (cached)
-		return read_source(sources, cached, file, &status);
+	if (!options->symfs && read_cached(sources, wanted, file))
+		return NULL;
 	if (!root)
-		return read_original(sources, dso, name, file);
+		return read_original(sources, wanted, file);
 
-	struct error *error =
-		read_below(sources, dso, root, without_folders(name, options->strip), file);
-	struct error *second = error ? read_original(sources, dso, name, file) : NULL;
+	struct error *error = read_below(sources, wanted, root,
+					 without_folders(wanted->name, options->strip), file);
+	struct error *second = error ? read_original(sources, wanted, file) : NULL;
 
 	if (second)
 		return error__first(error, second);
@@ -164,10 +173,12 @@ static struct error *find_source(struct sources *sources, struct dso *dso, const
 	return NULL;
 }
 
-static struct source_file *load(struct sources *sources, struct dso *dso, const char *name)
+static void load(struct sources *sources, const struct wanted_source *wanted,
+		 struct source_file *file)
 {
-	struct source_file *file = source_files__at(&sources->files, name);
-	struct error *error = find_source(sources, dso, name, file);
+	*file = (struct source_file){ 0 };
+
+	struct error *error = find_source(sources, wanted, file);
 
 	if (error)
 		file->problem =
@@ -177,20 +188,41 @@ static struct source_file *load(struct sources *sources, struct dso *dso, const 
 	else if (error)
 		sources->first_failure = arena__strdup(&sources->arena, error->message);
 	error__free(error);
-	return file;
 }
 
-const char *sources__text(struct sources *sources, struct dso *dso, struct source_line line)
+/* Each unit knows only the part of a header that it uses, so a later one may find it changed. */
+static struct source_text *text_for(struct sources *sources, struct dso *dso, u64 function,
+				    const char *name)
+{
+	bool is_new, has_new_facts;
+	struct source_file *file = source_files__claim(&sources->files, name, &is_new);
+
+	if (!is_new && (file->problem || file->compared_at == function))
+		return &file->text;
+
+	const struct wanted_source wanted = {
+		dso, name,
+		debug_info__source_facts(binary__debug_info(dso__binary(dso)), function, name)
+	};
+
+	compared_facts__claim(&sources->compared, wanted.facts, &has_new_facts);
+	if (is_new || (has_new_facts && compare(&file->text, &wanted) == SOURCE_DIFFERS))
+		load(sources, &wanted, file);
+	file->compared_at = function;
+	return &file->text;
+}
+
+const char *sources__text(struct sources *sources, struct dso *dso, u64 function,
+			  struct source_line line)
 {
 	if (!line.file || !line.line)
 		return NULL;
 
-	struct source_file *file =
-		source_files__find(&sources->files, line.file) ?: load(sources, dso, line.file);
+	struct source_text *text = text_for(sources, dso, function, line.file);
 
-	if (line.line > file->line_count)
+	if (line.line > text->line_count)
 		return NULL;
-	return file->lines[line.line - 1] = as_utf8(file->lines[line.line - 1], &sources->arena);
+	return text->lines[line.line - 1] = as_utf8(text->lines[line.line - 1], &sources->arena);
 }
 
 const char *sources__problem(const struct sources *sources, const char *file)

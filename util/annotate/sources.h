@@ -8,14 +8,16 @@
 
 #include "base/map.h"
 #include "symbol/dso.h"
+#include "symbol/source_text.h"
 
 struct source_file {
-	const char **lines; /* without their line ends */
-	size_t line_count;
+	struct source_text text;
+	u64 compared_at;     /* the function for whose compilation unit the text was last checked */
 	const char *problem; /* a sentence on why it has no lines, or doubtful ones; else NULL */
 };
 
 DEFINE_MAP(source_files, const char *, struct source_file);
+DEFINE_MAP(compared_facts, const struct source_facts *, bool);
 
 struct source_options {
 	const char *symfs;  /* is searched first; or NULL */
@@ -28,6 +30,7 @@ struct sources {
 	struct source_options options;
 	struct notes *notes;
 	struct source_files files;
+	struct compared_facts compared;
 	const char *first_failure;
 	size_t failures;
 	struct arena arena;
@@ -36,10 +39,11 @@ struct sources {
 void sources__exit(struct sources *sources);
 
 /*
- * Returns the text of @line in UTF-8, or NULL if the file can't be read or has no such line. @dso
- * is the binary that was built from the file.
+ * Returns a line in UTF-8, or NULL if the file can't be read or has no such line. @function is the
+ * address in @dso of a function that has code from that file.
  */
-const char *sources__text(struct sources *sources, struct dso *dso, struct source_line line);
+const char *sources__text(struct sources *sources, struct dso *dso, u64 function,
+			  struct source_line line);
 
 /* The problem of a file whose text has been asked for, or NULL. */
 const char *sources__problem(const struct sources *sources, const char *file);

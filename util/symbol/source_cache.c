@@ -7,6 +7,7 @@
 #include "base/str.h"
 #include "symbol/binary.h"
 #include "symbol/elf/build_cache.h"
+#include "symbol/source_text.h"
 
 /* The hash is part of the cache's format, so it is one that never changes. */
 static char *item_of(const char *source)
@@ -39,19 +40,6 @@ static struct error *map_item(struct elf_file *file, const struct build_id *id, 
 	return path ? elf_file__map(file, path, id) : NULL;
 }
 
-static void list_sources(const struct source_search *search, const struct elf_file *binary,
-			 const struct elf_file *debug, struct interner *paths)
-{
-	struct debug_info *info = debug_info__new(debug->elf ? debug : binary, "", NULL);
-	AUTO_FREE segment_list segments = { 0 };
-
-	segment_list__load(&segments, binary);
-	for (size_t i = 0; i < search->offset_count; i++)
-		debug_info__add_files_at(info, segment_list__address(&segments, search->offsets[i]),
-					 paths);
-	debug_info__delete(info);
-}
-
 /* The same build may have been linked again since it was cached, after its files were touched. */
 static struct timespec link_time(const struct source_search *search, const struct elf_file *cached)
 {
@@ -61,26 +49,92 @@ static struct timespec link_time(const struct source_search *search, const struc
 	return original.elf ? original.status.st_mtim : cached->status.st_mtim;
 }
 
+/* The sampled compilation units of a binary. */
+struct sampled_units {
+	struct debug_info *info;
+	VECTOR(u64) addresses; /* one in each unit */
+	struct interner paths; /* of all their source files */
+	struct timespec linked;
+};
+
+static void sampled_units__init(struct sampled_units *units, const struct source_search *search,
+				const struct elf_file *binary, const struct elf_file *debug)
+{
+	AUTO_FREE segment_list segments = { 0 };
+
+	*units = (struct sampled_units){
+		.info = debug_info__new(debug->elf ? debug : binary, "", NULL),
+		.linked = link_time(search, binary),
+	};
+	segment_list__load(&segments, binary);
+	for (size_t i = 0; i < search->offset_count; i++) {
+		u64 address = segment_list__address(&segments, search->offsets[i]);
+
+		if (debug_info__add_files_at(units->info, address, &units->paths))
+			vector__push(&units->addresses, address);
+	}
+}
+
+static void sampled_units__exit(struct sampled_units *units)
+{
+	debug_info__delete(units->info);
+	vector__exit(&units->addresses);
+	interner__exit(&units->paths);
+}
+
+/*
+ * A file may have been swapped for an older one, which only the time of its inode shows. That time
+ * also moves for harmless reasons, so it counts only against a file that would replace a copy.
+ */
+static bool was_compiled(const struct sampled_units *units, const char *source, int fd,
+			 bool replaces_copy)
+{
+	GUARD(arena__exit) struct arena arena = { 0 };
+	enum source_match match = SOURCE_MAY_MATCH;
+	struct source_text text;
+
+	error__free(source_text__read(&text, fd, source, &arena));
+	if (!text.line_count)
+		return false;
+	vector__for_each(address, &units->addresses) {
+		enum source_match answer = source_text__compare(
+			&text, source, debug_info__source_facts(units->info, *address, source));
+
+		match = MAX(match, answer);
+	}
+	if (match != SOURCE_MAY_MATCH)
+		return match == SOURCE_MATCHES;
+	return !file_time__is_after(text.status.st_mtim, units->linked) &&
+	       !(replaces_copy && file_time__is_after(text.status.st_ctim, units->linked));
+}
+
+/* A copy keeps the time of its original. */
+static bool is_copy_of(const char *cached, const char *source)
+{
+	struct stat copy, original;
+
+	return !stat(cached, &copy) && !stat(source, &original) &&
+	       copy.st_size == original.st_size &&
+	       !memcmp(&copy.st_mtim, &original.st_mtim, sizeof(copy.st_mtim));
+}
+
 /* Most failures only mean that the binary was built elsewhere, and reports explain those. */
-static struct error *store_source(const struct source_search *search, const char *source,
-				  struct timespec linked)
+static struct error *store_source(const struct source_search *search,
+				  const struct sampled_units *units, const char *source)
 {
 	AUTO_FREE char *item = item_of(source);
 	AUTO_FREE char *cached = build_cache__find(&search->id, item);
 	AUTO_CLOSE int fd = -1;
-	struct stat status;
 
-	if (!cached)
+	if (!cached || !is_copy_of(cached, source))
 		error__free(file__open_regular(source, &fd));
-	if (fd < 0 || fstat(fd, &status) || !status.st_size || status.st_size > SOURCE_SIZE_LIMIT ||
-	    file_time__is_after(status.st_mtim, linked))
+	if (fd < 0 || !was_compiled(units, source, fd, cached))
 		return NULL;
 	return build_cache__store(search->binary, &search->id, item, fd);
 }
 
 struct error *source_cache__store(const struct source_search *search)
 {
-	GUARD(interner__exit) struct interner paths = { 0 };
 	AUTO_ELF_FILE binary = { 0 };
 	AUTO_ELF_FILE debug = { 0 };
 
@@ -89,13 +143,13 @@ struct error *source_cache__store(const struct source_search *search)
 		return NULL;
 	if (!elf_file__has_dwarf(&binary))
 		TRY(map_item(&debug, &search->id, "debug"));
-	list_sources(search, &binary, &debug, &paths);
 
-	struct timespec linked = link_time(search, &binary);
+	GUARD(sampled_units__exit) struct sampled_units units;
 
-	vector__for_each(path, &paths.by_id) {
+	sampled_units__init(&units, search, &binary, &debug);
+	vector__for_each(path, &units.paths.by_id) {
 		if (path__is_users_own((*path)->bytes))
-			TRY(store_source(search, (*path)->bytes, linked));
+			TRY(store_source(search, &units, (*path)->bytes));
 	}
 	return NULL;
 }

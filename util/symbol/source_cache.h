@@ -3,21 +3,15 @@
  * Keeps the source files of a build in its entry of the build-id cache, so that an older recording
  * is shown against the text that was compiled, and not against a later edit of it.
  *
- * DWARF does not say what a file's contents were. A file is taken for the one that was compiled if
- * it has not been modified since the binary was linked. Its item is "source.HASH.NAME", where HASH
- * is of its path as DWARF spells it.
+ * A file is stored if it agrees with the binary's DWARF (see source_text.h). Where that has no
+ * checksum, the file must also be no newer than the binary. Its item is "source.HASH.NAME", where
+ * HASH is of its path as DWARF spells it. Several texts can give one build id, as when only a
+ * comment differs, so a later recording replaces the copy.
  */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "base/build_id.h"
 #include "base/error.h"
-
-/* DWARF can name any file, so the size of a source file is limited. */
-enum {
-	SOURCE_SIZE_LIMIT = 64 << 20
-};
 
 /* The path of the copy of @source, for the caller to free; NULL if the cache lacks it. */
 char *source_cache__find(const struct build_id *id, const char *source);

@@ -76,6 +76,7 @@ struct section {
 	bool data_only;	     /* text leaves the section out */
 	bool text_only;	     /* all others do, since they can open rows and so have it already */
 	bool is_top_level;   /* of a record: in JSON, its columns are keys beside the sections */
+	bool is_notice;	     /* of a list of texts: the browser also says the first on opening it */
 	size_t rows_in_text; /* text shows only the first so many; 0 for all */
 	enum section_shape shape;
 

@@ -32,6 +32,8 @@ struct unit_files {
 
 DEFINE_MAP(files_by_unit, const void *, struct unit_files);
 DEFINE_MAP(skeleton_by_unit, const void *, Dwarf_Die);
+DEFINE_MAP(facts_by_path, const char *, struct source_facts);
+DEFINE_MAP(facts_by_unit, const void *, struct facts_by_path);
 
 struct debug_info {
 	const struct elf_file *file;
@@ -43,6 +45,7 @@ struct debug_info {
 	struct lines_by_unit lines;
 	struct files_by_unit files;
 	struct skeleton_by_unit skeletons;
+	struct facts_by_unit facts;
 	struct interner paths;
 };
 
@@ -157,6 +160,12 @@ void debug_info__delete(struct debug_info *info)
 	}
 	files_by_unit__exit(&info->files);
 	skeleton_by_unit__exit(&info->skeletons);
+	map__for_each(unit, &info->facts) {
+		map__for_each(file, &unit->value)
+			vector__exit(&file->value.declarations);
+		facts_by_path__exit(&unit->value);
+	}
+	facts_by_unit__exit(&info->facts);
 	interner__exit(&info->paths);
 	free(info);
 }
@@ -253,18 +262,19 @@ static struct source_line line_in(struct debug_info *info, Dwarf_Die *unit, u64 
 	return (struct source_line){ path, path ? (u32)line : 0 };
 }
 
-void debug_info__add_files_at(struct debug_info *info, u64 address, struct interner *paths)
+bool debug_info__add_files_at(struct debug_info *info, u64 address, struct interner *paths)
 {
 	Dwarf_Die *unit = die_at(&info->units, address);
 	struct unit_files *files = unit ? files_of(info, unit) : NULL;
 
 	if (!files || files->was_listed)
-		return;
+		return false;
 	files->was_listed = true;
 	for (size_t i = 0; i < files->files.count; i++) {
 		if (path_of(info, files, i))
 			interner__string(paths, files->paths[i]);
 	}
+	return true;
 }
 
 static const line_table *lines_of(struct debug_info *info, Dwarf_Die *unit)
@@ -372,4 +382,127 @@ bool debug_info__code_of(struct debug_info *info, Dwarf_Die *function, u64 *addr
 		}
 	}
 	return false;
+}
+
+DEFINE_MAP(path_by_checksum, u64, const char *);
+
+/*
+ * Returns whether every file has a checksum. Older clangs give a file that `#line` names the
+ * checksum of the file with that directive, so files of two names must not have the same one.
+ */
+static bool add_checksums(struct debug_info *info, Dwarf_Die *unit, struct facts_by_path *facts)
+{
+	GUARD(path_by_checksum__exit) struct path_by_checksum owners = { 0 };
+	struct unit_files *files = files_of(info, unit);
+	bool has_all = true;
+
+	for (size_t i = 0; i < files->files.count; i++) {
+		const char *path = path_of(info, files, i);
+		const u8 *md5 = files->files.items[i].md5;
+		u64 start = 0;
+
+		if (md5)
+			memcpy(&start, md5, sizeof(start));
+		if (!path || !start) {
+			has_all &= !path;
+			continue;
+		}
+
+		const char **owner = path_by_checksum__at(&owners, start);
+
+		*owner = *owner ?: path;
+		if (strcmp(basename(*owner), basename(path)) != 0) {
+			facts_by_path__at(facts, *owner)->md5 = md5 = NULL;
+			has_all = false;
+		}
+		facts_by_path__at(facts, path)->md5 = md5;
+	}
+	return has_all;
+}
+
+DEFINE_MAP(die_set, const void *, bool);
+
+struct declaration_finder {
+	struct debug_info *info;
+	struct facts_by_path *facts;
+	struct die_set seen;
+};
+
+static void add_declaration(struct declaration_finder *finder, Dwarf_Die die, bool is_function)
+{
+	Dwarf_Attribute attribute;
+	bool is_new;
+	int column = 0;
+
+	dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &die);
+	die_set__claim(&finder->seen, die.addr, &is_new);
+	if (!is_new || dwarf_hasattr_integrate(&die, DW_AT_artificial))
+		return;
+
+	struct source_line place = debug_info__declared_line(finder->info, &die);
+	const char *name = dwarf_diename(&die);
+
+	/* An operator's name has spaces or none, and a lambda's is not written at all. */
+	if (!name || !place.line || str__starts_with(name, "operator"))
+		return;
+	dwarf_decl_column(&die, &column);
+	vector__push(&facts_by_path__at(finder->facts, place.file)->declarations,
+		     (struct source_declaration){ name, place.line, (u32)column, is_function });
+}
+
+/*
+ * The variables of an inlined function are left out, as they are most of an optimized unit's DWARF.
+ * So are those of a function that the compiler made up.
+ */
+static void add_declarations(struct declaration_finder *finder, Dwarf_Die *function)
+{
+	AUTO_VECTOR(struct scope_to_visit {
+		Dwarf_Die die;
+		bool skips_variables;
+	})
+	scopes = { 0 };
+	Dwarf_Die child;
+
+	add_declaration(finder, *function, true);
+	vector__push(&scopes,
+		     (struct scope_to_visit){
+			     *function, dwarf_hasattr_integrate(function, DW_AT_artificial) });
+	while (scopes.count) {
+		struct scope_to_visit scope = scopes.items[--scopes.count];
+
+		for (int end = dwarf_child(&scope.die, &child); !end;
+		     end = dwarf_siblingof(&child, &child)) {
+			int tag = dwarf_tag(&child);
+			bool is_call = tag == DW_TAG_inlined_subroutine;
+
+			if (is_call || (!scope.skips_variables &&
+					(tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)))
+				add_declaration(finder, child, is_call);
+			if (is_call || tag == DW_TAG_lexical_block)
+				vector__push(&scopes,
+					     (struct scope_to_visit){
+						     child, scope.skips_variables || is_call });
+		}
+	}
+}
+
+const struct source_facts *debug_info__source_facts(struct debug_info *info, u64 address,
+						    const char *path)
+{
+	Dwarf_Die *unit = die_at(&info->units, address);
+	bool is_new;
+
+	if (!unit)
+		return NULL;
+
+	struct facts_by_path *facts = facts_by_unit__claim(&info->facts, unit->addr, &is_new);
+
+	if (is_new && !add_checksums(info, unit, facts)) {
+		struct declaration_finder finder = { .info = info, .facts = facts };
+
+		vector__for_each(function, functions_of(info, unit))
+			add_declarations(&finder, &function->die);
+		die_set__exit(&finder.seen);
+	}
+	return facts_by_path__find(facts, interner__string(&info->paths, path));
 }

@@ -10,6 +10,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/notes.h"
+#include "symbol/dwarf/source_facts.h"
 #include "symbol/dwarf/source_line.h"
 #include "symbol/elf/file.h"
 
@@ -28,8 +29,15 @@ Dwarf *debug_info__dwarf(struct debug_info *info);
 
 struct source_line debug_info__line_at(struct debug_info *info, u64 address);
 
-/* Adds the path of every file that went into the unit around @address, headers included. */
-void debug_info__add_files_at(struct debug_info *info, u64 address, struct interner *paths);
+/*
+ * Adds the path of every file that went into the unit around @address, headers included. Returns
+ * false if there is no such unit, or if its files were added before.
+ */
+bool debug_info__add_files_at(struct debug_info *info, u64 address, struct interner *paths);
+
+/* What the unit around @address says of the file @path, or NULL. It lasts as long as @info. */
+const struct source_facts *debug_info__source_facts(struct debug_info *info, u64 address,
+						    const char *path);
 
 /* The line that an inlined function was called from. */
 struct source_line debug_info__call_line(struct debug_info *info, Dwarf_Die *inlined);

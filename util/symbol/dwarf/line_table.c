@@ -184,15 +184,17 @@ static void read_old_files(struct cursor *names, line_files *files)
 
 		take_leb128(names, false); /* its time and its size */
 		take_leb128(names, false);
-		vector__push(files,
-			     (struct line_file){
-				     folder < folders.count ? folders.items[folder] : NULL, name });
+		vector__push(files, (struct line_file){ .folder = folder < folders.count
+									  ? folders.items[folder]
+									  : NULL,
+							.name = name });
 	}
 }
 
 struct form_value {
 	const char *text;
 	u64 number;
+	const u8 *sixteen_bytes;
 };
 
 /* A form that we don't know has an unknown size, and so ends the table. */
@@ -220,8 +222,7 @@ static struct form_value take_value(struct line_program *program, u64 form,
 	case DW_FORM_data8:
 		return (struct form_value){ .number = cursor__u64(names) };
 	case DW_FORM_data16:
-		cursor__bytes(names, 16);
-		break;
+		return (struct form_value){ .sixteen_bytes = cursor__bytes(names, 16) };
 	default:
 		cursor__bytes(names,
 			      form == DW_FORM_block ? take_leb128(names, false) : UINT64_MAX);
@@ -251,6 +252,8 @@ static void read_table(struct line_program *program, const struct line_strings *
 
 			if (content == DW_LNCT_path)
 				entry.name = value.text;
+			else if (content == DW_LNCT_MD5)
+				entry.md5 = value.sixteen_bytes;
 			else if (content == DW_LNCT_directory_index &&
 				 value.number < folders->count)
 				entry.folder = folders->items[value.number].name;

@@ -29,6 +29,7 @@ const struct line_range *line_table__at(const line_table *table, u64 address);
 struct line_file {
 	const char *folder; /* NULL for the one that the unit was compiled in */
 	const char *name;   /* NULL if there is no such file */
+	const u8 *md5;	    /* 16 bytes, or NULL */
 };
 
 typedef VECTOR(struct line_file) line_files;

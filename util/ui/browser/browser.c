@@ -10,7 +10,7 @@ void browser__say(struct browser *browser, const char *format, ...)
 	va_list values;
 
 	strbuf__truncate(&browser->message, 0);
-	browser->message_is_error = false;
+	browser->message_is_error = browser->message_is_notice = false;
 	va_start(values, format);
 	strbuf__vprintf(&browser->message, format, values);
 	va_end(values);
@@ -39,10 +39,21 @@ void browser__reveal(struct browser *browser, size_t index)
 		page->top = index - MIN(index, height / 2);
 }
 
+static void say_notice(struct browser *browser, const struct view *view)
+{
+	vector__for_each(section, &view->sections) {
+		if (!section->is_notice || !section->row_count)
+			continue;
+		browser__say(browser, "%s", *(const char *const *)section__row(section, 0));
+		browser->message_is_notice = true;
+	}
+}
+
 void browser__push(struct browser *browser, struct view *detail, const char *label)
 {
 	struct page *page = page__new();
 
+	say_notice(browser, detail);
 	page->below = browser->page;
 	strbuf__printf(&page->title, "%s > %s", strbuf__text(&page->below->title), label);
 	page__show(page, page__adopt(page, detail));

@@ -13,6 +13,7 @@ struct browser {
 	struct strbuf pattern;	 /* last searched for */
 	struct strbuf message;	 /* in the status line until the next key; not yet escaped */
 	bool message_is_error;
+	bool message_is_notice; /* if it is too long, it loses its start, which has a path */
 	bool is_done;
 };
 

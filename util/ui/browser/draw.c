@@ -331,6 +331,8 @@ static void draw_status(const struct browser *browser)
 		text__add(&text, browser->message.bytes);
 	else
 		add_hints(browser, &text);
+	if (browser->message.length && browser->message_is_notice)
+		pen.x = MIN(0, COLS - 1 - (int)text__width(text.bytes));
 	pen__write(&pen, STYLE_BAR, text.bytes);
 	if (pen.x < place_x && page->lines.count) {
 		pen__skip_to(&pen, place_x);
