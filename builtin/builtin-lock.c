@@ -94,6 +94,14 @@ static struct error *run_report(void *chosen, struct invocation *invocation)
 	return show_summary(settings, invocation);
 }
 
+/* Standard output, a FIFO or a device. */
+static bool is_stream(const char *path)
+{
+	struct stat status;
+
+	return path && (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)));
+}
+
 static struct error *run_record(void *chosen, struct invocation *invocation)
 {
 	struct lock_settings *settings = chosen;
@@ -102,7 +110,9 @@ static struct error *run_record(void *chosen, struct invocation *invocation)
 
 	recording->usual_ring_size = LOCK_RING_SIZE;
 	recording->distorting_rate = DISTORTING_RATE;
-	if (!recording->has_compression_level)
+
+	/* Upstream's `lock report` can't read a compressed stream. */
+	if (!recording->has_compression_level && !is_stream(recording->output))
 		recording->compression_level = 1;
 	vector__push(&sources, lock_source(&settings->source));
 	vector__push(&sources, futex_state_source());
