@@ -207,6 +207,7 @@ static struct error *export_stacks(const struct annotate_settings *settings,
 				   struct analysis_input *input)
 {
 	const struct report_options options = {
+		.sort = { { SORT_COMM, SORT_DSO, SORT_SYMBOL, SORT_SRCLINE }, 4 },
 		.graph.key = GRAPH_BY_LINE,
 		.dsos = settings->filter.dsos,
 		.symbol = settings->filter.symbol,

@@ -35,6 +35,11 @@ static bool sorts_by(const struct labeller *labeller, enum sort_key key)
 	return sort_order__has(&labeller->options->sort, key);
 }
 
+static const char *with_line(struct namer *namer, const char *function, struct source_line line)
+{
+	return interner__printf(&namer->texts, "%s %s", function, namer__line(namer, line));
+}
+
 static const struct labels *label(struct labeller *labeller, const struct code_name *code)
 {
 	struct namer *namer = labeller->namer;
@@ -50,6 +55,9 @@ static const struct labels *label(struct labeller *labeller, const struct code_n
 	}
 	if (sorts_by(labeller, SORT_SRCLINE))
 		labels.texts[SORT_SRCLINE] = namer__line(namer, code->source) ?: "??:0";
+	if (labels.texts[SORT_SRCLINE] && labels.function.name && code->source.file &&
+	    labeller->options->graph.key == GRAPH_BY_LINE)
+		labels.function.export_name = with_line(namer, code->function, code->source);
 	if (sorts_by(labeller, SORT_SRCFILE))
 		labels.texts[SORT_SRCFILE] =
 			code->source.file ? namer__file(namer, code->source.file) : "??";
@@ -67,8 +75,8 @@ static struct named_frame name(struct labeller *labeller, const struct code_name
 		function.export_name = namer__address(namer, code->dso, code->address);
 	}
 	if (labeller->options->graph.key == GRAPH_BY_LINE && code->source.file)
-		function.name = function.export_name = interner__printf(
-			&namer->texts, "%s %s", function.name, namer__line(namer, code->source));
+		function.name = function.export_name =
+			with_line(namer, function.name, code->source);
 	return (struct named_frame){ record(labeller, &function, sizeof(function)),
 				     label(labeller, code) };
 }

@@ -129,7 +129,8 @@ static void visit_paths(const struct stacks *stacks, stack_visitor *visit, void 
 	AUTO_VECTOR(const char *) frames = { 0 };
 
 	vector__for_each(path, &report->paths) {
-		const char *comm = path->task->texts[SORT_COMM], *leaf = path->ip->function.name;
+		const char *comm = path->task->texts[SORT_COMM];
+		const char *leaf = path->ip->function.export_name;
 
 		if (path->event != stacks->variant)
 			continue;
