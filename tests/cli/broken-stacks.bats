@@ -54,6 +54,22 @@ assert_whole() {
 	assert_whole main
 }
 
+@test "a frame that no copy would hold is not answered with a larger copy" {
+	record -fomit-frame-pointer hugeframe --call-graph dwarf,65528 -F 1000
+	assert_cut "at a frame that the kernel can't copy"
+	assert_lacks "$stderr" dwarf,65528
+}
+
+@test "JIT code without frame pointers is told of as such" {
+	[ "$(uname -m)" = x86_64 ] || skip "the generated code is x86-64's"
+	for stacks in fp dwarf; do
+		record -fno-omit-frame-pointer generated --call-graph $stacks
+		run_ok report --stdio
+		assert_contains "$stderr" "are cut short in JIT code without frame pointers"
+		assert_equal "$(grep -c "cut short" <<<"$stderr")" 1
+	done
+}
+
 @test "-g without frame pointers is told of, and with them is not" {
 	record -fomit-frame-pointer bigframe -g
 	assert_cut -fno-omit-frame-pointer

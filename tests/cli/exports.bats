@@ -64,8 +64,50 @@ assert_joins() {
 		"$(pprof -top -unit=ns profile.gz | awk '$6 == "crunch" { print $1 }')"
 }
 
+@test "script exports the stacks of report" {
+	run_ok report "${LOCKS[@]}" --folded
+	assert_equal "$(sum_of_weights)" 4467
+	assert_equal "$("$PERFLINE" script -q "${LOCKS[@]}" --folded)" "$output"
+	assert_equal "$("$PERFLINE" lock script -q "${LOCKS[@]}" --folded)" "$output"
+	run_ok script "${PROFILE[@]}" -S crunch --folded
+	assert_equal "$output" "hotspots;crunch 254750000"
+	run_ok script "${PROFILE[@]}" -S crunch --pprof out.gz
+	assert_equal "$(pprof_total out.gz)" 254750000
+}
+
+@test "annotate exports source lines, of the functions that were asked for" {
+	run_ok annotate "${PROFILE[@]}" -s crunch --folded
+	assert_equal "$(sum_of_weights)" 254750000
+	assert_contains "$output" "hotspots;crunch hotspots.c:23 238500000"
+	run_ok annotate "${PROFILE[@]}" crunch --folded=page-faults/period=1/
+	assert_equal "$output" "hotspots;crunch hotspots.c:21 5000"
+	run_ok annotate "${PROFILE[@]}" -d hotspots --pprof out.gz
+	assert_equal "$(pprof_total out.gz)" 255250000
+}
+
+@test "annotate exports each caller with the line of its call" {
+	need_sampling
+	cc -O0 -g "$WORKLOADS/hotspots.c" -o hotspots
+	run_ok record -N -e page-faults:u -c 1 --call-graph dwarf,1024 ./hotspots 100
+	run_ok annotate -s crunch --folded
+	assert_equal "$(sed -n 's/^hotspots;.*;main /main /p' <<<"$output")" "main hotspots.c:36;crunch hotspots.c:21 100"
+}
+
+@test "c2c exports who used which member, by blamed samples or by HITMs and peer snoops" {
+	run_ok c2c report -i "$DATA/sharing.data.gz" --symfs "$DATA/symfs" --folded=sharing
+	assert_equal "$output" "sharing;run_false;run_false;traffic.rx 2106
+sharing;run_false;traffic.tx 2038"
+	run_ok c2c report -i "$DATA/c2c-synthetic.data.gz" --symfs "$DATA/symfs" --pprof out.gz
+	assert_equal "$(pprof_total out.gz -sample_index=sharing)" $((191 + 76 + 53))
+}
+
+@test "a frame without a name is its binary and its address" {
+	run_ok report "${LOCKS[@]}" --folded
+	assert_contains "$output" "churn;kernel-locks+0x12fc;0xffffffff8140125b;"
+}
+
 @test "what has no stacks refuses them by name, and leaves no file" {
-	for command in "report --stats" "report -D" script "lock info" "lock script"; do
+	for command in "report --stats" "report -D" "script -D" "lock info"; do
 		for option in --folded --pprof=out; do
 			# shellcheck disable=SC2086 # a command is several words
 			run_misused $command -q "${LOCKS[@]}" $option

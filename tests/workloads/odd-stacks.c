@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * odd-stacks deep|bigframe|fiber
+ * odd-stacks deep|bigframe|hugeframe|generated|fiber
  *
  * Burns time in burn(), below a stack that is hard to record:
  *   deep      main, 300 calls of dive(), burn
  *   bigframe  main, big() with a frame of 32 KB, burn
+ *   hugeframe main, huge() with a frame of 256 KB, burn
+ *   generated x86-64 code in anonymous memory, in place of burn, that clears the frame pointer
  *   fiber     fiber_main() on a stack of its own, burn
  */
 #include <string.h>
+#include <sys/mman.h>
 #include <ucontext.h>
 
 #define NOINLINE __attribute__((noinline))
@@ -40,6 +43,26 @@ NOINLINE void big(void)
 	sink += (unsigned long)padding[0];
 }
 
+NOINLINE void huge(void)
+{
+	volatile char padding[262144];
+
+	padding[0] = 1;
+	burn();
+	sink += (unsigned long)padding[0];
+}
+
+static void run_generated(void)
+{
+	/* push %rbp; xor %ebp,%ebp; 1: dec %rdi; jnz 1b; pop %rbp; ret */
+	static const char code[] = "\x55\x31\xed\x48\xff\xcf\x75\xfb\x5d\xc3";
+	void *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page != MAP_FAILED)
+		((void (*)(long))memcpy(page, code, sizeof(code)))(300000000);
+}
+
 NOINLINE void fiber_main(void)
 {
 	burn();
@@ -66,6 +89,10 @@ int main(int argc, char **argv)
 		dive(299);
 	else if (!strcmp(mode, "bigframe"))
 		big();
+	else if (!strcmp(mode, "hugeframe"))
+		huge();
+	else if (!strcmp(mode, "generated"))
+		run_generated();
 	else
 		run_fiber();
 	return 0;

@@ -262,7 +262,7 @@ TEST(call_chains_run_from_the_kernel_into_user_space)
 	assert_int_equal(chains->row_count, 2);
 	assert_int_equal(COUNT_OF(chains, "samples"), 2);
 	assert_string_equal(TEXT_OF(chains, "frames"),
-			    "[kernel.kallsyms][ffff888000001000] <- queue[10] <- queue[20]");
+			    "0xffff888000001000 <- queue+0x10 <- queue+0x21");
 }
 
 int main(void)

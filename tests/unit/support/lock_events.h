@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Adds the kernel's lock tracepoints to a built recording, which must have no other events. */
+/* Adds the kernel's lock tracepoints to a built recording, which must have no events yet. */
 #pragma once
 
 #include "tests/unit/support/recording_builder.h"
