@@ -113,9 +113,9 @@ assert_hottest_line_is_found() {
 
 @test "each instruction has the samples that upstream gives it" {
 	need_peer
+	need_sampling
 	cc -O2 -g "$WORKLOADS/hotspots.c" -o hotspots
-	"$PERFLINE_PEER" record -q -N -e '{cpu-clock:u,page-faults/period=1/u}' ./hotspots 5000 ||
-		skip "recording is not permitted"
+	"$PERFLINE_PEER" record -q -N -e '{cpu-clock:u,page-faults/period=1/u}' ./hotspots 5000
 	counts() { awk '$3 == ":" && $4 ~ /^[0-9a-f]+:$/ { print $1, $2, $4 }'; }
 	run_ok annotate --stdio --group -n crunch
 	assert_contains "$output" " 5000 : "
@@ -178,8 +178,9 @@ assert_hottest_line_is_found() {
 }
 
 @test "inlined templates and callees are charged to the calling line" {
+	need_sampling
 	c++ -O2 -g "$WORKLOADS/templates.cc" -o templates
-	"$PERFLINE" record -q -e cpu-clock:u --call-graph dwarf ./templates || skip "recording is not permitted"
+	run_ok record -q -e cpu-clock:u --call-graph dwarf ./templates
 	run_ok annotate --json -s run
 	assert_json '.symbols[0] | ([.source[].samples[0]] | add) == .samples[0]' true
 	assert_json '.symbols[0].source | max_by(.callee_samples[0]) | [.line, .samples[0] > 0,
@@ -192,10 +193,10 @@ assert_hottest_line_is_found() {
 }
 
 @test "-C keeps the samples of some CPUs, and --skip-empty the events that have any" {
+	need_sampling
 	cc -O2 -g "$WORKLOADS/hotspots.c" -o hotspots
 	cpu=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-	taskset -c "$cpu" "$PERFLINE" record -q --sample-cpu -e cpu-clock:u,alignment-faults:u ./hotspots 2000 ||
-		skip "recording is not permitted"
+	taskset -c "$cpu" "$PERFLINE" record -q --sample-cpu -e cpu-clock:u,alignment-faults:u ./hotspots 2000
 	run_ok annotate --json --skip-empty -C "$cpu" crunch
 	assert_json .events '["cpu-clock:u"]'
 	run_fails annotate -C $((cpu + 1))

@@ -63,6 +63,9 @@ need_refusal() {
 # Naming a tracepoint makes perfline mount tracefs, if it is missing and the user may.
 mount_tracefs() {
 	"$PERFLINE" record -e none:none -o /dev/null -- true 2>/dev/null || true
+	[ -e /sys/kernel/tracing/events ] || grep -q ' tracefs ' /proc/mounts ||
+		! unshare -m mount -t tracefs nodev /sys/kernel/tracing 2>/dev/null ||
+		fail "tracefs can be mounted, but perfline did not mount it"
 }
 
 # need_tracepoint SYSTEM/NAME

@@ -18,7 +18,7 @@ setup() {
 }
 
 need_recordings() {
-	[ -f perf.data ] || skip "this user may not sample"
+	./may-sample user || skip "this user may not sample"
 }
 
 # The folded stacks of touch(), as far as main().

@@ -32,7 +32,7 @@ start_deadlock() {
 }
 
 is_asleep_in_futexes() {
-	[ -z "$(grep -L futex "/proc/$1"/task/*/wchan)" ]
+	! grep -L futex "/proc/$1"/task/*/wchan | grep -q .
 }
 
 @test "attaching wakes no thread, and still finds who waits for whom" {
@@ -41,7 +41,7 @@ is_asleep_in_futexes() {
 	before=$(switches_of $!)
 	run_ok lock record -N -p $! -- sleep 0.3
 	assert_equal "$(switches_of $!)" "$before"
-	[[ $stderr != *"can't be read"* ]] || skip "this user may not read /proc/PID/syscall"
+	need_syscall_file $!
 	run_ok lock report --json
 	assert_json '.deadlocks | map("\(.function) \(.lock)") | sort | join(", ")' "audit accounts, transfer ledger"
 }

@@ -26,22 +26,29 @@ setup_file() {
 	chmod 755 "$BIN" "$BIN"/*
 }
 
-# record COMMAND...: leaves the report in $output.
+# record COMMAND...: leaves the report in $output. The file cpu-percent gets the kernel's account
+# of the CPU time, in percent of the time that passed.
 record() {
+	local TIMEFORMAT=%P
+
 	((${#as_user[@]})) || drop_privileges
-	run_ok c2c record --timer -N -- "$@"
+	{ time run_ok c2c record --timer -N -- "$@" 2>&5; } 5>&2 2>cpu-percent
 	run_ok c2c report --json
 }
 
-# Threads that took turns shared nothing, and a busy machine may make them do that.
+# Threads that took turns shared nothing, and a busy machine may make them do that. The test is
+# skipped only if the kernel agrees with perfline about it.
 record_in_parallel() {
-	local try
+	local try percent disagreements=0
 
 	(($(nproc) > 1)) || skip "there is only one CPU"
 	for ((try = 0; try < TRIES; try++)); do
 		record "$@"
 		[ "$(jq '.timer.parallel_percent < 30' <<<"$output")" = true ] || return 0
+		percent=$(<cpu-percent)
+		((${percent%[.,]*} < 150)) || ((++disagreements))
 	done
+	((2 * disagreements <= TRIES)) || fail "the threads ran at the same time, but perfline did not see that"
 	skip "the threads hardly ran at the same time, in $TRIES recordings"
 }
 

@@ -227,7 +227,7 @@ assert_deadlock() {
 	start "$BIN/deadlock" >threads
 	await is_deadlocked
 	run_ok lock record -N -p $! -- true
-	[[ $stderr != *"can't be read"* ]] || skip "this user may not read /proc/PID/syscall"
+	need_syscall_file $!
 	assert_deadlock
 	is_deadlocked
 	kill -USR1 $!

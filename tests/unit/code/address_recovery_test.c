@@ -180,7 +180,7 @@ static void fixture__open(struct fixture *fixture, const char *target,
 			  const struct example *examples)
 {
 	if (run("{ command -v clang && command -v ld.lld; } >/dev/null"))
-		skip();
+		skip_because("clang or lld is not installed");
 	*fixture = (struct fixture){ .path = "/tmp/recovery-XXXXXX", .notes = NOTES_INIT };
 	close(mkstemp(fixture->path));
 	assemble(fixture->path, target, examples);

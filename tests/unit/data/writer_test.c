@@ -325,7 +325,7 @@ static void assert_peer_prints(const struct writing *writing, const char *words,
 TEST(upstream_reads_every_mode)
 {
 	if (!getenv("PERFLINE_PEER"))
-		skip();
+		skip_because("PERFLINE_PEER names no upstream perf");
 	for (enum mode mode = PLAIN; mode < MODES; mode++) {
 		AUTO_WRITING writing;
 

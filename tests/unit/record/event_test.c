@@ -244,9 +244,8 @@ KERNEL_TEST(upstream_reads_them_alike)
 	pid_t child;
 
 	if (!peer || !*peer || geteuid() || access("/sys/kernel/tracing/events", R_OK)) {
-		print_message("this needs PERFLINE_PEER, root and tracefs\n");
 		free(MOVE(file));
-		skip();
+		skip_because("this needs PERFLINE_PEER, root and tracefs");
 		return;
 	}
 	assert_int_equal(posix_spawnp(&child, peer, NULL, NULL, command, environ), 0);

@@ -68,7 +68,7 @@ static void assert_as_recorded(const struct perf_event_attr *ours, const char *n
 	const char *folder = getenv("PERFLINE_PUBLIC");
 
 	if (!folder || !*folder)
-		skip();
+		skip_because("PERFLINE_PUBLIC names no folder of public recordings");
 
 	AUTO_FREE char *file = xasprintf("%s/%s", folder, name);
 	struct session_options options = { .input = file, .force = true };

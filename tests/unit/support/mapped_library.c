@@ -70,5 +70,5 @@ void mapped_library__need(const char *tool)
 
 	free(probe);
 	if (status)
-		skip();
+		skip_because("%s is not installed", tool);
 }

@@ -14,6 +14,13 @@
 
 #define TEST(name) static void name(void **state UNUSED)
 
+/* Skips the test. tests/run prints the reason, which is given as to printf(). */
+#define skip_because(format, ...)                                    \
+	do {                                                         \
+		print_message("# skip " format "\n", ##__VA_ARGS__); \
+		skip();                                              \
+	} while (0)
+
 static inline void outcome__free(struct error **error)
 {
 	error__free(*error);
