@@ -106,9 +106,9 @@ static bool stands_on(const char *line, struct identifier name)
 }
 
 /* What a macro declares has the place of the macro's name, and "A::run" has that of "A". */
-static bool may_come_from_macro(const char *line, u32 column)
+static bool is_at_identifier(const char *line, u32 column)
 {
-	return column ? starts_identifier(line, column - 1) : strchr(line, '(') != NULL;
+	return column && starts_identifier(line, column - 1);
 }
 
 static bool has_moved(const struct source_text *text, struct identifier name, u32 column)
@@ -134,7 +134,7 @@ static bool has_no_identifier(const char *line)
  */
 static bool contradicts(const struct source_text *text, const struct source_facts *facts, bool is_c)
 {
-	size_t present = 0, absent = 0;
+	size_t present = 0, absent = 0, searches = 0;
 
 	vector__for_each(declared, &facts->declarations) {
 		struct identifier name = identifier_of(declared->name);
@@ -146,13 +146,14 @@ static bool contradicts(const struct source_text *text, const struct source_fact
 
 		const char *line = text->lines[declared->line - 1];
 
-		if (stands_on(line, name))
+		if (stands_on(line, name)) {
 			present++;
-		else if (may_come_from_macro(line, declared->column))
-			continue;
-		else if ((declared->is_function && has_no_identifier(line)) ||
-			 (absent++ < MOST_SEARCHES && has_moved(text, name, declared->column)))
-			return true;
+		} else if (!is_at_identifier(line, declared->column)) {
+			if ((declared->is_function && has_no_identifier(line)) ||
+			    (searches++ < MOST_SEARCHES && has_moved(text, name, declared->column)))
+				return true;
+			absent += !strchr(line, '('); /* else a macro there may have made it */
+		}
 	}
 	return absent > MAX(present, 1);
 }
