@@ -76,9 +76,9 @@ secrets_in() {
 
 @test "nor does it when the recorder attaches" {
 	need_tracepoint syscalls/sys_enter_futex
-	cc -O2 -g -pthread "$WORKLOADS/locks/deadlock.c" -o deadlock
-	start env -i VARIABLE=ENVIRONMENT_SECRET ./deadlock >threads
-	await test -s threads
+	cc -O2 -g -pthread "$WORKLOADS/safety/secret.c" -o secret
+	start env -i VARIABLE=ENVIRONMENT_SECRET ./secret stay >ready
+	await test -s ready
 	await is_asleep_in_futexes $!
 	run_ok lock record -N -z0 -p $! -- true
 	assert_equal "$(secrets_in perf.data)" ""

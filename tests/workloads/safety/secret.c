@@ -2,6 +2,7 @@
 /*
  * Two threads fight over a lock, and keep made-up secrets where a recorder might copy them: on the
  * stack, in the environment's place above it, in registers, and next to a futex word.
+ * With an argument, one thread says "ready" and then waits for ever with a secret on its stack.
  */
 #define _GNU_SOURCE
 #include <linux/futex.h>
@@ -54,10 +55,26 @@ static void *wait_beside_data(void *unused)
 	return unused;
 }
 
-int main(void)
+static void wait_for_ever(void)
+{
+	char password[64];
+
+	make_secret(password, sizeof(password), "STACK_");
+	make_secret(guarded.data, sizeof(guarded.data), "LOCKED_");
+	puts("ready");
+	fflush(stdout);
+	for (;;) {
+		pthread_mutex_lock(&gate);
+		__asm__ volatile("" : : "r"(password) : "memory");
+	}
+}
+
+int main(int argc, char **argv)
 {
 	pthread_t fighter, waiter;
 
+	if (argc > 1 && argv[1])
+		wait_for_ever();
 	pthread_create(&fighter, NULL, fight, NULL);
 	pthread_create(&waiter, NULL, wait_beside_data, NULL);
 	fight(NULL);
