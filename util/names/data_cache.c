@@ -109,18 +109,10 @@ struct pointer_flow *data_cache__pointer_flow(struct data_cache *cache, struct l
 	return *flow;
 }
 
-bool data_cache__find_variable(struct data_cache *cache, const struct address_space *space,
-			       u64 address, u64 time, data_goal *is_goal,
-			       struct static_variable *variable)
+bool data_cache__variable_at(struct data_cache *cache, u32 dso_id, u64 link_address,
+			     data_goal *is_goal, struct static_variable *variable)
 {
-	u64 link_address;
-	const struct mapping *owner =
-		find_owner(space, address, resolver__time(time), &link_address);
-
-	if (!owner)
-		return false;
-
-	struct dso *dso = owner->dso;
+	struct dso *dso = machine__dso(cache->machine, dso_id);
 	const struct symbol *symbol = dso__variable_at(dso, link_address);
 	struct data_place place = { 0 };
 
@@ -130,7 +122,7 @@ bool data_cache__find_variable(struct data_cache *cache, const struct address_sp
 	variable->offset = link_address - symbol->start;
 	variable->size = symbol->end - symbol->start;
 	variable->path.count = 0;
-	if (!statics__place(statics_of(cache, owner->dso_id), link_address, &place))
+	if (!statics__place(statics_of(cache, dso_id), link_address, &place))
 		return true;
 	data_path__find(&variable->path, &place, is_goal);
 
@@ -138,4 +130,16 @@ bool data_cache__find_variable(struct data_cache *cache, const struct address_sp
 	if (!strstr(variable->name, "::"))
 		variable->name = place.variable;
 	return true;
+}
+
+bool data_cache__find_variable(struct data_cache *cache, const struct address_space *space,
+			       u64 address, u64 time, data_goal *is_goal,
+			       struct static_variable *variable)
+{
+	u64 link_address;
+	const struct mapping *owner =
+		find_owner(space, address, resolver__time(time), &link_address);
+
+	return owner &&
+	       data_cache__variable_at(cache, owner->dso_id, link_address, is_goal, variable);
 }

@@ -36,5 +36,9 @@ bool data_cache__find_variable(struct data_cache *cache, const struct address_sp
 			       u64 address, u64 time, data_goal *is_goal,
 			       struct static_variable *variable);
 
+/* The same, for an address as the linker gave it. */
+bool data_cache__variable_at(struct data_cache *cache, u32 dso_id, u64 link_address,
+			     data_goal *is_goal, struct static_variable *variable);
+
 /* Returns the analysis of the function that holds @code, or NULL if that can't be analysed. */
 struct pointer_flow *data_cache__pointer_flow(struct data_cache *cache, struct location code);

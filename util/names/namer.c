@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #include "names/data_cache.h"
+#include "names/kernel_locks.h"
 
 void namer__init(struct namer *namer, const struct machine *machine)
 {
@@ -16,6 +17,7 @@ void namer__exit(struct namer *namer)
 	if (!namer->machine)
 		return;
 	data_cache__delete(namer->data);
+	kernel_lock_cache__delete(namer->kernel_locks);
 	stack_expander__delete(namer->expander);
 	file_names__exit(&namer->files);
 	interner__exit(&namer->texts);

@@ -19,7 +19,8 @@ struct namer {
 	const struct machine *machine;
 	struct file_names files;
 	struct stack_expander *expander;
-	struct data_cache *data; /* private to names/ */
+	struct data_cache *data;		/* private to names/ */
+	struct kernel_lock_cache *kernel_locks; /* likewise; NULL until it is needed */
 	struct interner texts;
 };
 
