@@ -8,7 +8,6 @@
 #include "cli/cross_links.h"
 #include "cli/record_command.h"
 #include "lock/lock_view.h"
-#include "record/sources/futex_state.h"
 #include "record/sources/locks.h"
 
 enum {
@@ -67,14 +66,14 @@ static struct error *show_summary(struct lock_settings *settings, struct invocat
 	TRY(lock_input__init(&reading, settings, invocation));
 
 	/* A free lock in user space is taken unseen, so acquisitions would rank nothing. */
-	bool ranks_by_wait = settings->view.contention || reading.profile.has_futexes;
+	bool ranks_by_cost = settings->view.contention || reading.profile.has_futexes ||
+			     reading.profile.has_sleeps;
 	GUARD(lock_summary__exit) struct lock_summary summary;
 	struct text_layout separated = lock_separated_layout(settings->separator);
 	AUTO_VIEW view = { 0 };
 
-	settings->summary.order = lock_column__get(settings->order
-							   ?: ranks_by_wait ? COLUMN_TOTAL
-									    : COLUMN_ACQUIRED);
+	if (settings->order || !ranks_by_cost)
+		settings->summary.order = lock_column__get(settings->order ?: COLUMN_ACQUIRED);
 	settings->view.most_rows = settings->entries;
 	lock_summary__init(&summary, &reading.profile, &settings->summary);
 
@@ -114,8 +113,8 @@ static struct error *run_record(void *chosen, struct invocation *invocation)
 	/* Upstream's `lock report` can't read a compressed stream. */
 	if (!recording->has_compression_level && !is_stream(recording->output))
 		recording->compression_level = 1;
-	vector__push(&sources, lock_source(&settings->source));
-	vector__push(&sources, futex_state_source());
+	TRY(record_command__settle(&settings->recording, invocation));
+	TRY(source_list__add_locks(&sources, &settings->source, recording, invocation->notes));
 	return record_command__run(&settings->recording, &sources, invocation);
 }
 
@@ -230,7 +229,7 @@ static const struct option_row table_options[] = {
 	OPT_CALLBACK('k', "key", AT(order), "FIELD", "sort by this field", parse_order),
 	OPT_CALLBACK(
 		'F', "field", AT(view.fields), "FIELDS",
-		"show these of acquired, contended, avg_wait, wait_total, wait_max, wait_min, p50, p99, hold_total, avg_hold and hold_max",
+		"show these of acquired, contended, avg_wait, wait_total, wait_max, wait_min, p50, p99, hold_total, avg_hold, hold_max, spin, overhead, futex_cpu and atomic_cpu",
 		parse_fields),
 	OPT_NUMBER('E', "entries", AT(entries), "ROWS", "show only so many rows"),
 	OPT_FLAG('t', "threads", AT(by_thread), "one row for each waiting thread"),

@@ -52,7 +52,7 @@ assert_waits() {
 
 @test "lock contention -l names static locks, and lists each lock's waiters" {
 	run_ok lock contention -l --kallsyms "$DATA/kallsyms.gz" -i "$DATA/contention.data.gz"
-	assert_contains "${lines[1]}" "1101      3.46 s      19.24 ms      3.14 ms   ff11000000f5f118    (rwsem)"
+	assert_contains "${lines[1]}" "1101      3.46 s      19.24 ms      3.14 ms   ff11000000f5f118   &mm->mmap_lock (rwsem)"
 	assert_contains "$output" "event_mutex (mutex)"
 	run_ok lock contention -l --json --kallsyms "$DATA/kallsyms.gz" -i "$DATA/contention.data.gz"
 	assert_json '.locks[0].waiters[0].function' __vm_munmap

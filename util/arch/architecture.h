@@ -27,6 +27,7 @@ struct architecture {
 	u8 result;
 	u32 call_clobbered; /* a bit for each register that a called function may change */
 	u8 pushed_by_call;  /* in bytes */
+	u8 link_register;   /* where a call leaves the return address, if it pushes none */
 	u8 call_lengths[2]; /* of the call instructions that name their target; 0 if unused */
 
 	/* Appends the effects of @code. Bytes that are no instruction have an effect too. */

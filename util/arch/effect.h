@@ -48,6 +48,8 @@ struct effect {
 	u8 index_extension;
 	bool loads, stores, is_atomic;
 	bool is_system_call;
+	bool is_return;	      /* of the effects that stop, it is one that goes back to the caller */
+	bool is_spin_hint;    /* it tells the processor that the thread is waiting in a loop */
 	bool is_signed;	      /* a load extends the sign of what it gets */
 	bool is_link_address; /* the displacement moves with the binary */
 };

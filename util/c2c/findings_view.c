@@ -83,21 +83,6 @@ static struct error *open_finding(void *context UNUSED, const void *row, struct 
 	return NULL;
 }
 
-static void add_prose(struct view *view, const char *name, const char *title,
-		      const char *const *lines, size_t count)
-{
-	view__add(view, &(struct section){
-				.kind = SECTION_LIST,
-				.name = name,
-				.title = title,
-				.text_only = !name,
-				SECTION_COLUMNS(text_column),
-				SECTION_ROWS((const char **)arena__copy(&view->arena, lines,
-									count * sizeof(*lines)),
-					     count),
-			});
-}
-
 static const char *cost_in_words(const struct findings *findings, const struct finding *finding,
 				 struct arena *arena)
 {
@@ -137,7 +122,7 @@ static void tell(const struct findings *findings, const struct finding *finding,
 		arena__printf(arena, "Remedy:  %s", finding->remedy),
 	};
 
-	add_prose(view, NULL, arena__strdup(arena, title.bytes), lines, ARRAY_SIZE(lines));
+	view__add_prose(view, NULL, arena__strdup(arena, title.bytes), lines, ARRAY_SIZE(lines));
 	uses.text_only = true;
 	view__add(view, &uses);
 }
@@ -212,7 +197,8 @@ static void add_conclusion(const struct findings *findings, struct view *view)
 	const char *lines[] = { verdict_of(findings, &view->arena),
 				arena__strdup(&view->arena, coverage.bytes), next_step(evidence) };
 
-	add_prose(view, "conclusion", NULL, lines, ARRAY_SIZE(lines) - !findings__doubt(findings));
+	view__add_prose(view, "conclusion", NULL, lines,
+			ARRAY_SIZE(lines) - !findings__doubt(findings));
 }
 
 struct summary_row {

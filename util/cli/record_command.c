@@ -59,6 +59,16 @@ static void preserve(struct recorder *recorder, bool caches)
 	error__free(error);
 }
 
+struct error *record_command__settle(struct record_command *recording,
+				     struct invocation *invocation)
+{
+	if (recording->settings.command)
+		return NULL;
+	TRY(parse_passed_options(recording, invocation));
+	recording->settings.command = invocation->operands[0] ? invocation->operands : NULL;
+	return NULL;
+}
+
 struct error *record_command__run(struct record_command *recording, const source_list *sources,
 				  struct invocation *invocation)
 {
@@ -69,8 +79,7 @@ struct error *record_command__run(struct record_command *recording, const source
 				     .sources = sources,
 				     .notes = invocation->notes };
 
-	TRY(parse_passed_options(recording, invocation));
-	settings->command = invocation->operands[0] ? invocation->operands : NULL;
+	TRY(record_command__settle(recording, invocation));
 	if (settings->frequency && settings->period)
 		return error__usage("-F and -c both set the rate of sampling; give one");
 	if (settings->all_cpus && record_settings__attaches(settings))

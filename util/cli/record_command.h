@@ -29,6 +29,10 @@ extern const struct option_row recording_options[];
 /* Those that choose whom to record, for a struct record_settings. */
 extern const struct option_row target_options[];
 
+/* Completes the settings from the operands. Only a command that looks at them must call it. */
+MUST_CHECK struct error *record_command__settle(struct record_command *recording,
+						struct invocation *invocation);
+
 /* Records the operands, and makes their exit status the invocation's. */
 MUST_CHECK struct error *record_command__run(struct record_command *recording,
 					     const source_list *sources,

@@ -72,16 +72,28 @@ bool branches__call_before(struct binary *binary, u64 return_address, struct bra
 	return false;
 }
 
-void branches__leaving(struct binary *binary, const struct symbol *function, branch_list *jumps)
+static void add_leaving(struct binary *binary, const struct symbol *function, bool with_calls,
+			branch_list *jumps)
 {
 	AUTO_DECODED_FUNCTION code = { 0 };
 
 	decoded_function__read(&code, binary, function);
 	vector__for_each(effect, &code.effects) {
-		if (effect__is_jump(effect) &&
-		    (effect->target < function->start || effect->target >= function->end))
+		bool leaves = effect->target < function->start || effect->target >= function->end;
+
+		if (effect__is_jump(effect) ? leaves : with_calls && effect->kind == EFFECT_CALL)
 			vector__push(jumps, branch_of(binary, effect));
 	}
+}
+
+void branches__leaving(struct binary *binary, const struct symbol *function, branch_list *jumps)
+{
+	add_leaving(binary, function, false, jumps);
+}
+
+void branches__to_callees(struct binary *binary, const struct symbol *function, branch_list *calls)
+{
+	add_leaving(binary, function, true, calls);
 }
 
 void branches__prepared(struct binary *binary, const struct symbol *function, branch_list *loads)

@@ -23,5 +23,8 @@ bool branches__call_before(struct binary *binary, u64 return_address, struct bra
 /* Appends the jumps that may leave @function. */
 void branches__leaving(struct binary *binary, const struct symbol *function, branch_list *jumps);
 
+/* Appends the calls that @function makes, and the jumps that may leave it. */
+void branches__to_callees(struct binary *binary, const struct symbol *function, branch_list *calls);
+
 /* Appends each import whose address @function loads, as x86 code does to call it by a register. */
 void branches__prepared(struct binary *binary, const struct symbol *function, branch_list *loads);

@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/decoder.h"
 
-/* Enough to pass the wrappers of an unoptimized standard library. */
 enum {
-	MOST_USER_FRAMES = 24
+	MOST_USER_FRAMES = 24, /* enough to pass the wrappers of an unoptimized standard library */
+	MOST_FRAMES = 96,
+	LARGEST_FRAME = 64 << 10,
+
+	/* Every tracepoint's payload has these flags, which say whether it fired in an interrupt.
+	 */
+	COMMON_FLAGS_OFFSET = 2,
+	INTERRUPT_FLAGS = 0x08 | 0x10 | 0x40,
 };
 
 void lock_decoder__init(struct lock_decoder *decoder, const struct lock_tracepoints *tracepoints,
 			struct analysis_input *input, struct resolver *resolver, bool times_holds)
 {
 	decoder->tracepoints = tracepoints;
+	decoder->architecture =
+		architecture__named(machine__architecture(input->session->machine), true);
 	decoder->times_holds = times_holds;
 	decoder->filter = &input->filter;
 	decoder->walker = stack_walker__new(resolver, &input->stacks);
@@ -64,32 +72,63 @@ static const struct interned *lock_name(struct lock_decoder *decoder, const stru
 static inline const struct stack *kernel_stack(struct lock_decoder *decoder,
 					       const struct task *task, const struct sample *sample)
 {
-	if (!sample->callchain.count)
+	if (!sample->callchain.count || decoder->skips_kernel_stacks)
 		return NULL;
 	return stack_walker__keep(decoder->walker,
 				  stack_walker__walk(decoder->walker, task, sample,
 						     STACK_KERNEL_PART, DEEPEST_STACK));
 }
 
-static void add_user_stack(struct lock_decoder *decoder, struct lock_event *event,
-			   const struct task *task, const struct sample *sample)
+static const struct stack *stack_of(struct lock_decoder *decoder, struct lock_event *event,
+				    const struct task *task, const struct sample *sample,
+				    enum stack_part part)
 {
-	struct walked_stack walked = stack_walker__walk(decoder->walker, task, sample,
-							STACK_USER_PART, MOST_USER_FRAMES);
+	size_t most = decoder->tracepoints->has_sleeps ? MOST_FRAMES : MOST_USER_FRAMES;
+	struct walked_stack walked = stack_walker__walk(decoder->walker, task, sample, part, most);
 
-	event->stack = stack_walker__keep(decoder->walker, walked);
 	event->is_stack_cut = walked.is_unwound && walked.end != STACK_AT_ROOT;
+	return stack_walker__keep(decoder->walker, walked);
+}
+
+/* A thread's registers still hold the arguments of the system call that it is in. */
+static void add_call(struct lock_decoder *decoder, struct lock_event *event,
+		     const struct lock_plan *plan, const struct sample *sample)
+{
+	u64 arguments[3] = { 0 }, sp = 0;
+	struct cursor flags = sample->raw;
+
+	if (decoder->architecture && evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER)) {
+		const struct architecture *architecture = decoder->architecture;
+
+		for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
+			sample_registers__get(
+				&sample->user_registers,
+				architecture->perf_numbers[architecture->arguments[i]],
+				&arguments[i]);
+		sample_registers__get(&sample->user_registers,
+				      architecture->perf_numbers[architecture->stack_pointer], &sp);
+	}
+	cursor__bytes(&flags, COMMON_FLAGS_OFFSET);
+	event->address = arguments[0];
+	event->operation = (u16)MIN((u32)arguments[1], UINT16_MAX);
+	event->value = (u32)arguments[2];
+	event->kernel_tid = (u32)integer(plan, FIELD_VALUE, sample);
+	event->is_on_own_stack = arguments[0] - sp < LARGEST_FRAME;
+	event->is_from_interrupt = cursor__u8(&flags) & INTERRUPT_FLAGS || !sp;
 }
 
 #define UP_TO(member) offsetof(struct lock_event, member)
 
 static const u8 event_sizes[] = {
 	[STEP_WAIT] = UP_TO(name) + sizeof(void *),
+	[STEP_WAITER] = UP_TO(name) + sizeof(void *),
+	[STEP_SLEEP] = UP_TO(name) + sizeof(void *),
+	[STEP_WAKE] = UP_TO(name) + sizeof(void *),
 	[STEP_OBTAIN] = UP_TO(stack),
 	[STEP_ACQUIRED] = UP_TO(name) + sizeof(void *),
 	[STEP_RELEASE] = UP_TO(name),
 	[STEP_FUTEX_CALL] = UP_TO(name),
-	[STEP_FUTEX_SEEN] = UP_TO(name),
+	[STEP_SEEN_ASLEEP] = UP_TO(name),
 	[STEP_FUTEX_RETURN] = UP_TO(stack),
 	[STEP_FUTEX_STATE] = sizeof(struct lock_event),
 };
@@ -108,6 +147,21 @@ static void add_details(struct lock_decoder *decoder, struct lock_event *event,
 		event->name = lock_name(decoder, plan, sample);
 		event->stack = kernel_stack(decoder, task, sample);
 		break;
+	case STEP_WAITER:
+		event->stack = kernel_stack(decoder, task, sample);
+		event->whole_stack =
+			event->stack ? stack_of(decoder, event, task, sample, STACK_WHOLE) : NULL;
+		break;
+	case STEP_SLEEP:
+		add_call(decoder, event, plan, sample);
+		event->stack = stack_of(decoder, event, task, sample, STACK_WHOLE);
+		break;
+	case STEP_WAKE:
+		add_call(decoder, event, plan, sample);
+		event->stack = event->is_from_interrupt
+				       ? NULL
+				       : stack_of(decoder, event, task, sample, STACK_USER_PART);
+		break;
 	case STEP_OBTAIN:
 		event->step = integer(plan, FIELD_VALUE, sample) ? STEP_GIVE_UP : STEP_OBTAIN;
 		break;
@@ -120,15 +174,15 @@ static void add_details(struct lock_decoder *decoder, struct lock_event *event,
 	case STEP_FUTEX_CALL:
 		event->operation = (u16)integer(plan, FIELD_FLAGS, sample);
 		event->value = (u32)integer(plan, FIELD_VALUE, sample);
-		add_user_stack(decoder, event, task, sample);
+		event->stack = stack_of(decoder, event, task, sample, STACK_USER_PART);
 		break;
-	case STEP_FUTEX_SEEN:
+	case STEP_SEEN_ASLEEP:
 		raw = sample->raw;
 		cursor__bytes(&raw, offsetof(struct futex_state, operation));
 		event->address = sample->addr;
 		event->operation = (u16)cursor__u32(&raw);
 		event->value = cursor__u32(&raw);
-		add_user_stack(decoder, event, task, sample);
+		event->stack = stack_of(decoder, event, task, sample, STACK_USER_PART);
 		break;
 	case STEP_FUTEX_RETURN:
 		event->value = (u32)integer(plan, FIELD_VALUE, sample);
@@ -182,6 +236,6 @@ void lock_decoder__visit(void *state, const struct sample *sample, struct scan_t
 	if (plan->step == STEP_FUTEX_STATE &&
 	    evsel__samples(stamp->evsel, PERF_SAMPLE_STACK_USER) &&
 	    cursor__left(&sample->user_stack))
-		add_event(decoder, STEP_FUTEX_SEEN, task, sample, thread);
+		add_event(decoder, STEP_SEEN_ASLEEP, task, sample, thread);
 	add_event(decoder, plan->step, task, sample, thread);
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The part of reading locks that needs no order, and so runs on every core: it decodes samples into
- * lock events, unwinds and interns tnext_owner stacks, and counts LOCKDEP's requests.
+ * Decodes samples into lock events (event.h), with their stacks unwound and interned. This needs no
+ * time order, so each worker of a scan has a decoder. It also counts LOCKDEP's requests by itself.
  */
 #pragma once
 
+#include "arch/architecture.h"
 #include "base/map.h"
 #include "hists/input.h"
 #include "lock/tracepoints.h"
@@ -25,7 +26,9 @@ DEFINE_MAP(requests_by_lock, struct request_key, struct requests);
 
 struct lock_decoder {
 	const struct lock_tracepoints *tracepoints;
+	const struct architecture *architecture; /* of the recorded machine, or NULL */
 	bool times_holds;
+	bool skips_kernel_stacks;	  /* for its owner to set */
 	struct interner blobs;		  /* its events point here */
 	struct requests_by_lock requests; /* under the name that the address had last */
 	VECTOR(struct requests_by_lock_entry) renamed; /* under those that it had before */
@@ -39,5 +42,5 @@ void lock_decoder__init(struct lock_decoder *decoder, const struct lock_tracepoi
 			struct analysis_input *input, struct resolver *resolver, bool times_holds);
 void lock_decoder__exit(struct lock_decoder *decoder);
 
-/* The first stage of the scan. Its items are lock events. */
+/* The `visit_sample` of a consumer whose workers are decoders. It queues lock events. */
 void lock_decoder__visit(void *state, const struct sample *sample, struct scan_thread *thread);

@@ -2,47 +2,14 @@
 #include "lock/futexes.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 
 enum {
-	MUTEX_CONTENDED = 2,		   /* what the waiters of nearly every futex mutex expect */
-	RUST_READERS_BLOCKED = 0x7fffffff, /* an RwLock is held for writing, and readers wait */
-
-	LONGEST_RETRY_NS = 20000000, /* allows for a turn of the scheduler */
+	LONGEST_RETRY_NS = 20000000,	/* allows for a turn of the scheduler */
+	LONGEST_MUTEX_RETRY_NS = 20000, /* of a mutex that is not known to wake after every wait */
 
 	/* The kernel's own results for a call that it means to restart. */
 	FIRST_RESTART = 512,
 	LAST_RESTART = 516,
-
-	/* Offsets in the C library's types. */
-	MUTEX_OWNER = 8,
-	RWLOCK_PHASE = 8,
-	RWLOCK_WRITERS = 12,
-	RWLOCK_WRITER = 24,
-	RWLOCK_LARGEST_FLAGS = 3,
-};
-
-enum futex_action {
-	ACTION_NONE,
-	ACTION_WAIT,
-	ACTION_WAKE,
-};
-
-static const struct futex_operation {
-	enum futex_action action;
-	enum lock_type type; /* if the operation alone decides it */
-} operations[] = {
-	[FUTEX_WAIT] = { ACTION_WAIT, LOCK_UNKNOWN },
-	[FUTEX_WAIT_BITSET] = { ACTION_WAIT, LOCK_UNKNOWN },
-	[FUTEX_LOCK_PI] = { ACTION_WAIT, LOCK_USER_MUTEX },
-	[FUTEX_LOCK_PI2] = { ACTION_WAIT, LOCK_USER_MUTEX },
-	[FUTEX_WAIT_REQUEUE_PI] = { ACTION_WAIT, LOCK_CONDITION },
-	[FUTEX_WAKE] = { ACTION_WAKE, LOCK_UNKNOWN },
-	[FUTEX_WAKE_BITSET] = { ACTION_WAKE, LOCK_UNKNOWN },
-	[FUTEX_WAKE_OP] = { ACTION_WAKE, LOCK_UNKNOWN },
-	[FUTEX_REQUEUE] = { ACTION_WAKE, LOCK_UNKNOWN },
-	[FUTEX_CMP_REQUEUE] = { ACTION_WAKE, LOCK_UNKNOWN },
-	[FUTEX_UNLOCK_PI] = { ACTION_WAKE, LOCK_UNKNOWN },
 };
 
 void futexes__exit(struct futexes *futexes)
@@ -57,56 +24,22 @@ void futexes__exit(struct futexes *futexes)
 	waits__exit(&futexes->waits);
 }
 
-static struct futex_operation operation_of(const struct lock_event *call)
+static struct futex_call call_of(const struct lock_event *event)
 {
-	size_t command = call->operation & FUTEX_CMD_MASK;
-
-	return command < ARRAY_SIZE(operations) ? operations[command]
-						: (struct futex_operation){ 0 };
-}
-
-static bool is_thread(const struct futexes *futexes, u32 tid)
-{
-	return tid && tid != ID_UNKNOWN &&
-	       machine__task_at(futexes->sites->machine, tid, UINT64_MAX)->tid == tid;
-}
-
-static enum lock_type classify(const struct futexes *futexes, const struct lock_event *call,
-			       const struct lock_site *site)
-{
-	if (operation_of(call).type)
-		return operation_of(call).type;
-
-	/* A condition is waited for with a bit set. A plain wait in there is for the mutex. */
-	if (site->layout == LAYOUT_GLIBC_CONDITION &&
-	    (call->operation & FUTEX_CMD_MASK) == FUTEX_WAIT)
-		return LOCK_USER_MUTEX;
-
-	/* A join waits on a futex that is not private, for the other's tid to be cleared. */
-	if (site->type == LOCK_FUTEX && !(call->operation & FUTEX_PRIVATE_FLAG) &&
-	    call->value > MUTEX_CONTENDED && is_thread(futexes, call->value))
-		return LOCK_JOIN;
-
-	/* Readers wake nobody afterwards, so without symbols only this tells them from idlers. */
-	if (site->type == LOCK_FUTEX && call->value == RUST_READERS_BLOCKED)
-		return LOCK_USER_READ;
-	return site->type;
+	return (struct futex_call){ event->address, event->operation, event->value };
 }
 
 /* Finds the start of a lock that has two futex words, and remembers both for its wakes. */
-static u64 lock_address(struct futexes *futexes, struct lock_id word, u32 value,
+static u64 lock_address(struct futexes *futexes, struct lock_id word, const struct futex_call *call,
 			enum lock_type type, enum futex_layout layout)
 {
-	u64 pair = word.address & ~7ULL, start = pair;
+	u64 start = futex_call__lock_address(call, type, layout);
+	u64 pair = layout == LAYOUT_RUST_RWLOCK ? start : word.address & ~7ULL;
 
-	if (layout == LAYOUT_PLAIN || type == LOCK_USER_MUTEX) {
+	if (layout == LAYOUT_PLAIN || (type == LOCK_USER_MUTEX && start == word.address)) {
 		lock_by_word__remove(&futexes->lock_by_word, word);
 		return word.address;
 	}
-	if (layout == LAYOUT_RUST_RWLOCK)
-		start = pair = word.address - (type == LOCK_USER_WRITE ? sizeof(u32) : 0);
-	else if (layout == LAYOUT_GLIBC_RWLOCK && value <= RWLOCK_LARGEST_FLAGS)
-		start = pair - RWLOCK_PHASE;
 	*lock_by_word__at(&futexes->lock_by_word, (struct lock_id){ pair, word.space }) = start;
 	*lock_by_word__at(&futexes->lock_by_word,
 			  (struct lock_id){ pair + sizeof(u32), word.space }) = start;
@@ -150,7 +83,9 @@ static enum lock_type verdict(const struct futexes *futexes, struct lock_id lock
 
 static void enter_last(struct futexes *futexes, struct futex_thread *thread)
 {
-	if (thread->has_last)
+	if (thread->has_last && !thread->has_slept)
+		vector__exit(&thread->last.charges);
+	else if (thread->has_last)
 		wait_totals__add(futexes->totals, &thread->last, WAIT_FINISHED);
 	thread->has_last = false;
 }
@@ -168,23 +103,31 @@ static bool is_retry(const struct futex_thread *thread, const struct wait *next)
 	       next->since - thread->timed_out.until <= LONGEST_RETRY_NS;
 }
 
-/* Whoever gets a mutex after a wait wakes the next on release. With no wake, it never had it. */
-static bool goes_on(const struct futex_thread *thread, const struct wait *next)
+/*
+ * In glibc's mutex and its like, whoever gets the lock after a wait wakes the next on release. With
+ * no wake, it never had the lock. Other mutexes wake only if someone is queued, so there a second
+ * call belongs to the same wait only if it comes at once.
+ */
+static bool goes_on(const struct futex_thread *thread, const struct wait *next, u32 value)
 {
 	const struct wait *last = &thread->last;
+	bool is_retry =
+		value == MUTEX_CONTENDED || next->since - last->until < LONGEST_MUTEX_RETRY_NS;
 
 	return thread->has_last && last->lock.address == next->lock.address &&
 	       last->lock.space == next->lock.space && last->stack == next->stack &&
-	       (thread->was_interrupted || next->type == LOCK_USER_MUTEX);
+	       (thread->was_interrupted || (next->type == LOCK_USER_MUTEX && is_retry));
 }
 
 static void begin_wait(struct futexes *futexes, struct futex_thread *thread, struct lock_id word,
 		       u64 time, const struct lock_event *call)
 {
 	const struct lock_site *site = sites__of(futexes->sites, call->stack, true);
-	enum lock_type type = classify(futexes, call, site);
+	const struct futex_call arguments = call_of(call);
+	enum lock_type type =
+		futex_call__type(&arguments, site->primitive, futexes->sites->namer->machine);
 	struct wait wait = {
-		.lock = { lock_address(futexes, word, call->value, type, site->layout),
+		.lock = { lock_address(futexes, word, &arguments, type, site->primitive.layout),
 			  word.space },
 		.stack = call->stack,
 		.task = call->task,
@@ -194,11 +137,12 @@ static void begin_wait(struct futexes *futexes, struct futex_thread *thread, str
 		.until = time,
 	};
 
-	if (goes_on(thread, &wait)) {
+	if (goes_on(thread, &wait, call->value)) {
 		wait = thread->last;
 	} else {
 		enter_last(futexes, thread);
 		thread->holder_tid = 0;
+		thread->has_slept = false;
 	}
 	if (is_retry(thread, &wait)) {
 		wait = thread->timed_out;
@@ -225,6 +169,7 @@ static void end_wait(struct futexes *futexes, struct futex_thread *thread, u64 t
 	thread->is_waiting = false;
 	thread->has_last =
 		waits__take(&futexes->waits, thread->lock, event->actor, time, &thread->last);
+	thread->has_slept |= errnum != EAGAIN;
 	thread->was_interrupted =
 		errnum == EINTR || (errnum >= FIRST_RESTART && errnum <= LAST_RESTART);
 
@@ -243,8 +188,6 @@ static void end_wait(struct futexes *futexes, struct futex_thread *thread, u64 t
 		waits__hand_over(&futexes->waits, thread->lock, event->actor, time);
 		use->waits_ended++;
 		use->owner = event->actor;
-		use->owner_task = event->task;
-		use->owned_as = thread->last.type;
 		use->owned_since = time;
 	}
 }
@@ -262,34 +205,20 @@ static void wake(struct futexes *futexes, struct futex_thread *thread, struct lo
 		       (struct holder){ call->stack, call->task, BLAME_HOLDER }, time);
 	if (!use)
 		return;
-	if (use->owned_since && use->owner == call->actor) {
-		use->wakes_by_owner++;
-		if (use->owned_as == LOCK_USER_MUTEX)
-			wait_totals__add_hold(futexes->totals,
-					      (struct tally_key){ lock, .task = use->owner_task,
-								  .type = use->owned_as },
-					      use->owned_since, time);
-	}
+	use->wakes_by_owner += use->owned_since && use->owner == call->actor;
 	use->owned_since = 0;
 	use->was_woken = true;
 }
 
-/* Reads the holder's tid out of the C library's lock. In any other, it finds no thread's. */
 static void read_state(struct futexes *futexes, struct futex_thread *thread,
 		       const struct lock_event *state)
 {
 	const struct wait *wait = waits__find(&futexes->waits, thread->lock, state->actor);
 
-	if (!wait || state->address != thread->word)
-		return;
-
-	u64 within = thread->word - thread->lock.address;
-	bool is_rwlock = wait->type == LOCK_USER_READ || wait->type == LOCK_USER_WRITE;
-	u32 tid = state->words[((is_rwlock ? RWLOCK_WRITER : MUTEX_OWNER) -
-				MIN(within, is_rwlock ? RWLOCK_WRITERS : 0)) /
-			       sizeof(u32)];
-
-	thread->holder_tid = is_thread(futexes, tid) ? tid : 0;
+	if (wait && state->address == thread->word)
+		thread->holder_tid =
+			futex_state__owner(state->words, thread->word - thread->lock.address,
+					   wait->type, futexes->sites->namer->machine);
 }
 
 void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *event)
@@ -305,12 +234,14 @@ void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *e
 			end_wait(futexes, thread, time, event);
 		return;
 	}
-	if (event->step == STEP_FUTEX_SEEN && thread->is_waiting)
+	if (event->step == STEP_SEEN_ASLEEP && (thread->is_waiting || !event->address))
 		return;
 
-	struct lock_id word = { event->address,
-				machine__task(futexes->sites->machine, event->task)->space->id };
-	enum futex_action action = operation_of(event).action;
+	struct lock_id word = {
+		event->address,
+		machine__task(futexes->sites->namer->machine, event->task)->space->id
+	};
+	const struct futex_call call = call_of(event);
 	struct wait unreturned;
 
 	if (thread->is_waiting &&
@@ -318,12 +249,12 @@ void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *e
 		wait_totals__add(futexes->totals, &unreturned, WAIT_BROKEN);
 	thread->is_waiting = false;
 
-	if (action == ACTION_WAIT) {
+	if (futex_call__waits(&call)) {
 		begin_wait(futexes, thread, word, time, event);
 		return;
 	}
 	enter_last(futexes, thread);
-	if (action == ACTION_WAKE)
+	if (futex_call__wakes(&call))
 		wake(futexes, thread, word, time, event);
 }
 
@@ -349,12 +280,6 @@ void futexes__conclude(struct futexes *futexes, u64 time)
 {
 	struct wait_totals *totals = futexes->totals;
 
-	if (futexes->cut_stacks)
-		notes__warn(futexes->sites->notes,
-			    "the stacks of %" PRIu64
-			    " futex wait%s are cut short inside a library, "
-			    "which is then blamed; record with '--call-graph dwarf,32768'",
-			    futexes->cut_stacks, plural(futexes->cut_stacks));
 	map__for_each(thread, &futexes->threads)
 		conclude_thread(futexes, thread->key, &thread->value, time);
 	map__for_each(tally, &totals->tallies) {

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Follows futex calls, in time order, and enters the waits of user-space locks in the totals.
+ * Finds the waits for locks in user space from the calls of futex(), in time order. That is all
+ * that a recording of format 1 has, or one by a user who may not trace the kernel. For the others,
+ * see sleeps/tracker.h.
  *
- * A wait call is a wait, and a wake call on the same lock is a release by its holder. A mutex may
- * take several calls to get, when others seize it first: those are one wait. Idle threads use the
- * same calls, so each is classified by its operation and its stack. Where they don't tell, use
- * does: a thread that gets a lock later wakes the others, while one that was signalled does not.
+ * A wait call is a wait, and a wake call on the same lock is a release by its holder. Idle threads
+ * use the same calls, so each is classified by its operation and its stack. Where those don't tell,
+ * behaviour does: a thread that gets a lock later wakes the others, and one that was signalled does
+ * not.
  */
 #pragma once
 
@@ -20,6 +22,7 @@ struct futex_thread {
 
 	bool has_last; /* a wait that has ended, unless the next call goes on with it */
 	bool was_interrupted;
+	bool has_slept; /* in any call of this wait */
 	struct wait last;
 
 	/* CPython times out on its GIL, retakes a mutex, and waits on. */
@@ -29,10 +32,8 @@ struct futex_thread {
 
 /* How one futex has been used. */
 struct futex_use {
-	u32 owner; /* the waiter that last came out */
-	u32 owner_task;
+	u32 owner;	 /* the waiter that last came out */
 	u64 owned_since; /* 0 once there has been a wake */
-	enum lock_type owned_as;
 	u64 waits_ended, wakes_by_owner;
 
 	u32 last_value;

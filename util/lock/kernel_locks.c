@@ -6,6 +6,33 @@ void kernel_locks__exit(struct kernel_locks *locks)
 	waits__exit(&locks->waits);
 	time_by_actor__exit(&locks->last_ended);
 	open_holds__exit(&locks->holds);
+	whole_stacks__exit(&locks->whole_stacks);
+}
+
+#define ANY_ACTOR UINT64_MAX
+
+static void remember_whole_stack(struct kernel_locks *locks, const struct lock_event *event)
+{
+	struct kernel_stack_key key = { event->stack, event->actor };
+
+	if (!event->whole_stack || event->whole_stack->depth == event->whole_stack->kernel_depth)
+		return;
+	*whole_stacks__at(&locks->whole_stacks, key) = event->whole_stack;
+	key.actor = ANY_ACTOR;
+	*whole_stacks__at(&locks->whole_stacks, key) = event->whole_stack;
+}
+
+/* Where user stacks are sampled, a wait gets the latest that led to the same place in the kernel.
+ */
+static const struct stack *whole_stack_of(const struct kernel_locks *locks, const struct wait *wait)
+{
+	const struct whole_stacks *known = &locks->whole_stacks;
+	const struct stack *const *whole =
+		whole_stacks__find(known, (struct kernel_stack_key){ wait->stack, wait->actor })
+			?: whole_stacks__find(known,
+					      (struct kernel_stack_key){ wait->stack, ANY_ACTOR });
+
+	return whole ? *whole : wait->stack;
 }
 
 /* Returns whether there was such a wait. */
@@ -18,6 +45,8 @@ static bool end(struct kernel_locks *locks, struct lock_id lock, u32 actor, u64 
 		return false;
 	if (outcome == WAIT_FINISHED)
 		waits__hand_over(&locks->waits, lock, actor, time);
+	if (map__count(&locks->whole_stacks))
+		wait.stack = whole_stack_of(locks, &wait);
 	wait_totals__add(locks->totals, &wait, outcome);
 	return true;
 }
@@ -103,6 +132,10 @@ void kernel_locks__step(struct kernel_locks *locks, u64 time, const struct lock_
 
 	if (event->step == STEP_WAIT) {
 		begin(locks, lock, time, event);
+		return;
+	}
+	if (event->step == STEP_WAITER) {
+		remember_whole_stack(locks, event);
 		return;
 	}
 	if (event->step == STEP_OBTAIN || event->step == STEP_GIVE_UP) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Follows the kernel's lock events, in time order, and enters tnext_owner waits in the totals.
+ * Follows the kernel's lock events, in time order, and enters their waits in the totals.
  *
  * It keeps a record for each open wait and no state for a lock as such, so an odd sequence costs
  * one wait and never a whole lock.
@@ -22,6 +22,13 @@ struct hold {
 DEFINE_MAP(open_holds, struct hold_key, struct hold);
 DEFINE_MAP(time_by_actor, u32, u64);
 
+struct kernel_stack_key {
+	const struct stack *stack;
+	u64 actor; /* or ANY_ACTOR */
+};
+
+DEFINE_MAP(whole_stacks, struct kernel_stack_key, const struct stack *);
+
 struct kernel_locks {
 	struct wait_totals *totals;
 	u64 space;
@@ -32,6 +39,7 @@ struct kernel_locks {
 	struct waits waits;
 	struct time_by_actor last_ended;
 	struct open_holds holds;
+	struct whole_stacks whole_stacks; /* the latest, for each stack in the kernel */
 };
 
 void kernel_locks__exit(struct kernel_locks *locks);

@@ -1,70 +1,161 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_names.h"
 
-static const char *type_at(struct lock_names *names, const struct lock_site *site)
+#include "base/str.h"
+#include "names/lock_takers/takers.h"
+
+/* The first call of a queue lock's waiter is given that waiter's own word, and not the lock. */
+static const char *type_at(struct lock_names *names, const struct lock_site *site, bool is_queue)
 {
 	const char *type = NULL;
 
-	for (size_t i = 0; !type && i < site->call_count; i++)
+	for (size_t i = is_queue; !type && i < site->call_count; i++)
 		type = namer__lock_argument(names->namer, site->calls[i]);
+	if (!type && is_queue && site->sole_lock_wrapper.dso)
+		return namer__variable_of_function(names->namer, site->sole_lock_wrapper.dso,
+						   site->sole_lock_wrapper.address);
 	return type;
 }
 
-static void learn(struct lock_names *names, const struct tally_key *key, u64 time, u64 ns)
+static const char *variable_at(struct lock_names *names, const struct tally_key *key, u64 time)
 {
-	struct lock_profile *profile = names->profile;
-	struct user_lock *lock = user_locks__at(&names->user_locks, key->lock);
-	const struct lock_site *site = sites__of(&profile->sites, key->stack, true);
-	const struct address_space *space =
-		machine__task(profile->session->machine, key->task)->space;
+	static const char critical[] = ".gomp_critical_user_";
+	const struct task *task = machine__task(names->namer->machine, key->task);
+	const char *name =
+		key->lock.space == SPACE_NONE
+			? NULL
+			: namer__static_lock(names->namer, task->space, key->lock.address, time);
 
-	if (!lock->site)
-		lock->variable = namer__static_lock(names->namer, space, key->lock.address, time);
+	if (!name || !str__starts_with(name, critical))
+		return name;
+	name += strlen(critical);
+	return interner__printf(&names->namer->texts, "critical(%.*s)", (int)strcspn(name, ".+"),
+				name);
+}
+
+static void weigh_site(struct named_lock *lock, const struct lock_site *site, u64 ns)
+{
 	if (!lock->site || ns > lock->site_ns) {
 		lock->site = site;
 		lock->site_ns = ns;
 	}
-	if (!lock->variable && key->type != LOCK_JOIN && (!lock->type || ns > lock->type_ns) &&
-	    type_at(names, site)) {
-		lock->type = type_at(names, site);
+}
+
+static void learn_user_lock(struct lock_names *names, const struct tally_key *key, u64 time, u64 ns)
+{
+	struct named_lock *lock = named_locks__at(&names->locks, key->lock);
+	const struct lock_site *site = sites__of(&names->profile->sites, key->stack, true);
+	bool has_argument =
+		key->type != LOCK_JOIN && key->type != LOCK_FILE && key->type < LOCK_IDLE_SPIN;
+
+	if (!lock->site)
+		lock->variable = variable_at(names, key, time);
+	weigh_site(lock, site, ns);
+	if (lock->variable || !has_argument || (lock->type && ns <= lock->type_ns))
+		return;
+
+	const char *type = type_at(names, site, key->type == LOCK_QUEUE);
+
+	if (type) {
+		lock->type = type;
 		lock->type_ns = ns;
 	}
+}
+
+static const char *name_from_kernel_stack(struct lock_names *names, const struct tally_key *key)
+{
+	return sites__kernel_lock(&names->profile->sites, key->lock.address, key->type, key->stack);
+}
+
+/* A name such as "&wq_head->lock" fits the locks of many different things. */
+static bool is_vague(const char *name)
+{
+	return !name || lock_taking__of_container(name);
+}
+
+static void learn_kernel_lock(struct lock_names *names, const struct tally_key *key, u64 ns)
+{
+	struct named_lock *lock = named_locks__at(&names->locks, key->lock);
+	const char *name = name_from_kernel_stack(names, key);
+
+	if (!name)
+		weigh_site(lock, sites__of(&names->profile->sites, key->stack, false), ns);
+	if (is_vague(name))
+		return;
+	lock->is_disputed |= lock->variable && lock->variable != name;
+	lock->variable = name;
 }
 
 void lock_names__init(struct lock_names *names, struct lock_profile *profile)
 {
 	*names = (struct lock_names){ .profile = profile, .namer = &profile->input->namer };
 
-	map__for_each(tally, &profile->totals.tallies) {
-		if (lock_type__is_user(tally->key.type) && tally->value.waits.count)
-			learn(names, &tally->key, tally->value.first_time,
-			      tally->value.waits.total_ns);
+	map__for_each(entry, &profile->totals.tallies) {
+		const struct tally *tally = &entry->value;
+
+		if (!tally->waits.count && !tally__cost(tally))
+			continue;
+		if (lock_type__is_user(entry->key.type))
+			learn_user_lock(names, &entry->key, tally->first_time, tally__cost(tally));
+		else if (!entry->key.name)
+			learn_kernel_lock(names, &entry->key, tally__cost(tally));
 	}
 	vector__for_each(stuck, &profile->totals.stuck) {
 		if (lock_type__is_user(stuck->key.type))
-			learn(names, &stuck->key, stuck->since, stuck->ns);
+			learn_user_lock(names, &stuck->key, stuck->since, stuck->ns);
 	}
 }
 
 void lock_names__exit(struct lock_names *names)
 {
-	user_locks__exit(&names->user_locks);
+	named_locks__exit(&names->locks);
+}
+
+/* Where a wait's own stack does not tell, those of the other waits for that address may. */
+static const char *name_kernel_lock(struct lock_names *names, const struct tally_key *key,
+				    const struct named_lock *lock)
+{
+	const char *name = name_from_kernel_stack(names, key);
+
+	if (is_vague(name) && lock && lock->variable && !lock->is_disputed)
+		return lock->variable;
+	if (name || !lock || !lock->site || !lock->site->kernel_function || !key->type)
+		return name;
+	return interner__printf(&names->namer->texts, "%s in %s", lock_type__family(key->type),
+				lock->site->kernel_function);
+}
+
+static const char *name_by_code(struct lock_names *names, enum lock_type type,
+				const struct lock_site *site)
+{
+	const char *line = namer__line(names->namer, site->source);
+	const char *callee = type == LOCK_QUEUE ? site->wrapper : NULL;
+
+	if (type >= LOCK_TIMER || type == LOCK_FILE || type == LOCK_SYSV_SEMAPHORE)
+		callee = site->call.name;
+	if (!callee && !line && !lock_type__is_idle(type))
+		callee = "lock";
+	if (!callee || !site->function)
+		return line ?: site->function;
+	return interner__printf(&names->namer->texts, "%s in %s", callee, site->function);
 }
 
 const char *lock_names__of(struct lock_names *names, const struct tally_key *key)
 {
-	struct sites *sites = &names->profile->sites;
-
 	if (key->name)
 		return key->name->bytes;
+	if (key->type == LOCK_GIL || key->type == LOCK_NOT_SAMPLED)
+		return interner__string(&names->namer->texts,
+					key->type == LOCK_GIL ? "GIL" : "[no stack]");
+
+	const struct named_lock *lock = named_locks__find(&names->locks, key->lock);
+
 	if (!lock_type__is_user(key->type))
-		return sites__kernel_variable(sites, key->lock.address);
-	if (key->type == LOCK_GIL)
-		return interner__string(&names->namer->texts, "GIL");
+		return name_kernel_lock(names, key, lock);
+	return lock ? lock->variable ?: lock->type ?: name_by_code(names, key->type, lock->site) : NULL;
+}
 
-	const struct user_lock *lock = user_locks__find(&names->user_locks, key->lock);
-
-	if (!lock || lock->variable || lock->type)
-		return lock ? lock->variable ?: lock->type : NULL;
-	return namer__line(names->namer, lock->site->source) ?: lock->site->function;
+const char *lock_names__or_address(struct lock_names *names, const struct tally_key *key)
+{
+	return lock_names__of(names, key) ?: lock_id__text(key->lock, &names->namer->texts);
 }

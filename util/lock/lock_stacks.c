@@ -18,14 +18,10 @@ static void visit_share(struct stack_export *walk, const struct tally_key *key, 
 	const char *blame = blame__name(who.blame);
 
 	walk->frames.count = 0;
-	vector__push(&walk->frames, blame ?: machine__task(sites->machine, who.task)->comm);
+	vector__push(&walk->frames, blame ?: machine__task(sites->namer->machine, who.task)->comm);
 	for (size_t i = site->callers.count; i--;)
 		vector__push(&walk->frames, site->callers.items[i]);
-	if (site->function)
-		vector__push(&walk->frames, site->function);
-	vector__push(&walk->frames, lock_names__of(&walk->summary->names, key)
-					    ?: interner__printf(&sites->namer->texts, "%#" PRIx64,
-								key->lock.address));
+	vector__push(&walk->frames, lock_names__or_address(&walk->summary->names, key));
 	walk->visit(walk->visitor, walk->frames.items, walk->frames.count, waits->count,
 		    waits->total_ns);
 }
@@ -39,13 +35,19 @@ static void visit_stacks(const struct stacks *stacks, stack_visitor *visit, void
 		const struct tally_key *key = &entry->key;
 		const struct tally *tally = &entry->value;
 
-		if (!tally->waits.count || lock_type__is_idle(key->type) ||
+		const struct durations spinning = { .total_ns = tally->spin_ns };
+		struct durations waits = tally->waits;
+
+		waits.total_ns += spinning.total_ns;
+		if ((!waits.count && !waits.total_ns) || lock_type__is_idle(key->type) ||
 		    !lock_filter__passes(&summary->options.filter, &summary->names, key))
 			continue;
 		if (stacks->variant == SIDE_WAITERS)
 			visit_share(&walk, key,
-				    (struct holder){ key->stack, key->task, BLAME_HOLDER },
-				    &tally->waits);
+				    (struct holder){ key->stack, key->task, BLAME_HOLDER }, &waits);
+		else if (spinning.total_ns)
+			visit_share(&walk, key, (struct holder){ .blame = BLAME_UNKNOWN },
+				    &spinning);
 		for (size_t i = 0; stacks->variant == SIDE_HOLDERS && i < tally->charge_count; i++)
 			visit_share(&walk, key, charge__holder(&tally->charges[i]),
 				    &tally->charges[i].value);

@@ -25,6 +25,11 @@ static const struct {
 	[LOCK_PERCPU_READ] = { "pcpu-sem:R", "pcpu-sem" },
 	[LOCK_PERCPU_WRITE] = { "pcpu-sem:W", "pcpu-sem" },
 	[LOCK_MUTEX] = { "mutex", "mutex" },
+	[LOCK_USER_SPINLOCK] = { "user-spinlock", "user-spinlock" },
+	[LOCK_FILE] = { "file-lock", "file-lock" },
+	[LOCK_QUEUE] = { "queue-lock", "queue-lock" },
+	[LOCK_TEAM_BARRIER] = { "omp-barrier", "omp-barrier" },
+	[LOCK_SYSV_SEMAPHORE] = { "sysv-semaphore", "sysv-semaphore" },
 	[LOCK_USER_MUTEX] = { "user-mutex", "user-mutex" },
 	[LOCK_USER_READ] = { "user-rwlock:R", "user-rwlock" },
 	[LOCK_USER_WRITE] = { "user-rwlock:W", "user-rwlock" },
@@ -37,6 +42,15 @@ static const struct {
 	[LOCK_PARKED] = { "parked", "parked" },
 	[LOCK_SIGNAL] = { "signal", "signal" },
 	[LOCK_UNCLASSIFIED] = { "unclassified", "unclassified" },
+	[LOCK_IDLE_SPIN] = { "idle-spin", "idle-spin" },
+	[LOCK_TIMER] = { "sleep", "sleep" },
+	[LOCK_POLL] = { "poll", "poll" },
+	[LOCK_PIPE] = { "pipe", "pipe" },
+	[LOCK_SOCKET] = { "socket", "socket" },
+	[LOCK_DISK] = { "disk", "disk" },
+	[LOCK_CHILD] = { "child", "child" },
+	[LOCK_OTHER_WAIT] = { "other", "other" },
+	[LOCK_NOT_SAMPLED] = { "not-sampled", "not-sampled" },
 };
 
 enum lock_type lock_type__from_flags(u64 flags)

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_view.h"
 
+#include "lock/conclusion.h"
 #include "lock/functions.h"
+#include "lock/holder_activity.h"
 #include "lock/lock_stacks.h"
 #include "lock/stuck.h"
 
 enum {
 	WORST_LOCKS = 3,
 	WORST_LOCKS_RANGE = 100, /* one with a smaller part of the worst's wait is left out */
+	LOCKS_IN_TEXT = 15,	 /* of a report with a budget */
 	FUNCTIONS_IN_TEXT = 5,
+	IDLE_STACK_FRAMES = 32,
 	IDLE_ROWS_IN_TEXT = 5,
 };
 
@@ -89,15 +93,32 @@ static struct error *open_row(void *context, const void *opened, struct view *de
 	struct section section = lock_row__functions(row, SIDE_WAITERS, profile, detail);
 
 	view__add(detail, &section);
-	if (row->tally_count && lock_type__is_idle(row->tallies[0]->key.type))
-		return NULL;
 	section = lock_row__functions(row, SIDE_HOLDERS, profile, detail);
 	view__add(detail, &section);
-	if (source->options.stack_frames) {
-		section = lock_row__stack(row, source->options.stack_frames, profile);
+	if (profile->has_sleeps && !lock_row__is_idle(row)) {
+		section = lock_row__holder_activity(row, profile, detail);
+		view__add(detail, &section);
+	}
+	if (source->options.stack_frames || lock_row__is_idle(row)) {
+		section = lock_row__stack(row, source->options.stack_frames ?: IDLE_STACK_FRAMES,
+					  profile);
 		view__add(detail, &section);
 	}
 	return NULL;
+}
+
+/* Text shows the overhead only where it is a noticeable part of some lock's cost. */
+static void add_overhead_columns(struct table_layout *layout, const struct lock_view *source)
+{
+	bool is_shown = false;
+
+	vector__for_each(row, &source->summary->rows)
+		is_shown |= row->overhead_ns >
+			    source->summary->profile->budget.wall_ns / WORST_LOCKS_RANGE;
+	if (is_shown && !source->options.fields.ids[0] && !source->options.contention)
+		lock_column_list__add(&layout->measures, COLUMN_OVERHEAD);
+	for (enum lock_column id = COLUMN_SPIN; id <= COLUMN_ATOMIC; id++)
+		lock_column_list__add(&layout->others, id);
 }
 
 static struct section add_table(struct lock_view *source, struct view *view)
@@ -116,7 +137,14 @@ static struct section add_table(struct lock_view *source, struct view *view)
 	if (!options->contention && grouping == GROUP_BY_LOCK && summary->options.splits_user_locks)
 		layout.after = (struct lock_column_list){ { COLUMN_ADDRESS, COLUMN_PID } };
 
+	if (summary->profile->has_sleeps)
+		add_overhead_columns(&layout, source);
+
 	struct section table = make_table(&layout, &summary->rows, view);
+
+	if (summary->profile->has_sleeps && !options->contention && !options->most_rows &&
+	    grouping == GROUP_BY_LOCK && !summary->options.splits_user_locks)
+		table.rows_in_text = LOCKS_IN_TEXT;
 
 	table.row_count = MIN(table.row_count, options->most_rows ?: SIZE_MAX);
 	table.open = grouping == GROUP_BY_HOLDER ? NULL : open_row;
@@ -130,7 +158,16 @@ static int compare_totals(const void *left, const void *right)
 	const struct lock_row *a = *(const struct lock_row *const *)left;
 	const struct lock_row *b = *(const struct lock_row *const *)right;
 
-	return ORDER_BY(COMPARE(b->wait_total_ns, a->wait_total_ns), COMPARE(a, b));
+	return ORDER_BY(COMPARE(lock_row__cost(b), lock_row__cost(a)), COMPARE(a, b));
+}
+
+static void add_text_only(struct section section, const char *title, struct view *view)
+{
+	section.text_only = true;
+	section.rows_in_text = FUNCTIONS_IN_TEXT;
+	section.title = title;
+	if (section.row_count)
+		view__add(view, &section);
 }
 
 /* Text does not open rows, so it gets what lies behind the worst of them as sections of its own. */
@@ -142,26 +179,24 @@ static void add_worst_locks(struct lock_profile *profile, const struct section *
 	for (size_t i = 0; i < table->row_count; i++) {
 		const struct lock_row *row = section__row(table, i);
 
-		if (row->wait_total_ns)
+		if (lock_row__cost(row))
 			vector__push(&worst, row);
 	}
 	vector__sort(&worst, compare_totals);
 	for (size_t i = 0; i < MIN(worst.count, WORST_LOCKS); i++) {
 		const struct lock_row *row = worst.items[i];
 
-		if (row->wait_total_ns < worst.items[0]->wait_total_ns / WORST_LOCKS_RANGE)
+		if (lock_row__cost(row) < lock_row__cost(worst.items[0]) / WORST_LOCKS_RANGE)
 			break;
-		for (enum wait_side side = SIDE_WAITERS; side <= SIDE_HOLDERS; side++) {
-			struct section shares = lock_row__functions(row, side, profile, view);
-
-			shares.text_only = true;
-			shares.rows_in_text = FUNCTIONS_IN_TEXT;
-			shares.title = arena__printf(&view->arena,
-						     side == SIDE_WAITERS ? "Who waited for %s"
-									  : "Who held %s meanwhile",
-						     row->name);
-			view__add(view, &shares);
-		}
+		add_text_only(lock_row__functions(row, SIDE_WAITERS, profile, view),
+			      arena__printf(&view->arena, "Who waited for %s", row->name), view);
+		add_text_only(lock_row__functions(row, SIDE_HOLDERS, profile, view),
+			      arena__printf(&view->arena, "Who held %s meanwhile", row->name),
+			      view);
+		add_text_only(
+			lock_row__holder_activity(row, profile, view),
+			arena__printf(&view->arena, "What the holder of %s was doing", row->name),
+			view);
 	}
 }
 
@@ -183,7 +218,7 @@ static void add_idle(struct lock_view *source, struct view *view)
 {
 	struct section idle = make_table(&idle_layout, &source->summary->idle, view);
 
-	idle.title = "Idle time, which is not contention";
+	idle.title = "Other waits";
 	idle.data_only = !idle.row_count;
 	idle.rows_in_text = IDLE_ROWS_IN_TEXT;
 	idle.open = open_row;
@@ -225,16 +260,29 @@ static void add_outcomes(const struct wait_totals *totals, struct view *view)
 void lock_view__build(struct lock_view *source, struct view *view)
 {
 	struct lock_summary *summary = source->summary;
+	const struct lock_profile *profile = summary->profile;
+	bool is_report_of_locks =
+		!source->options.contention && summary->options.grouping == GROUP_BY_LOCK;
+	struct section budget = time_budget__table(&profile->budget, view);
+
+	if (profile->has_sleeps && !source->options.contention)
+		view__add(view, &budget);
+
 	struct section table = add_table(source, view);
 
 	if (source->options.stack_frames)
 		add_stacks(source, &table, view);
-	if (!source->options.contention && summary->options.grouping == GROUP_BY_LOCK)
+	if (is_report_of_locks)
 		add_worst_locks(summary->profile, &table, view);
 	lock_summary__add_stacks(summary, view);
 	add_idle(source, view);
 	lock_summary__view_stuck(summary, view);
-	add_outcomes(&summary->profile->totals, view);
+	add_outcomes(&profile->totals, view);
+	budget = time_budget__data(&profile->budget);
+	if (profile->has_sleeps)
+		view__add(view, &budget);
+	if (is_report_of_locks)
+		lock_summary__conclude(summary, view);
 }
 
 static int compare_tids(const void *a, const void *b)

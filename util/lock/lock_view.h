@@ -8,7 +8,7 @@
 struct lock_view_options {
 	bool contention; /* in the layouts of `lock contention`, not of `lock report` */
 	struct lock_column_list fields; /* that text shows; empty for the layout's own */
-	bool has_plain_symbol;		/* the name and the type are columns of tnext_owner own */
+	bool has_plain_symbol;		/* the name and the type are columns of their own */
 	size_t most_rows;		/* 0 for all */
 	size_t stack_frames;		/* of each row's worst stack; 0 to show none */
 };
@@ -19,7 +19,7 @@ struct lock_view {
 	struct lock_view_options options;
 };
 
-/* First the table; then, for a report, the worst locks' waiters and holders; then all else. */
+/* A report has its budget, the table, the worst locks in detail, all else, and the conclusion. */
 void lock_view__build(struct lock_view *source, struct view *view);
 
 /* Adds "threads" and "instances": each with a lock event, by number and by name. */

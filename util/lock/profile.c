@@ -3,7 +3,15 @@
 
 #include "lock/decoder.h"
 #include "lock/futexes.h"
-#include "lock/kernel_locks.h"
+#include "lock/sleeps/spinning.h"
+
+/* What recording one event takes from the thread that causes it, roughly. */
+enum {
+	SWITCH_COST_NS = 150,
+	SAMPLE_COST_NS = 700,
+	STACK_COPY_COST_NS = 3000,
+	TIMER_COST_NS = 10000,
+};
 
 DEFINE_MAP(blob_by_copy, const struct interned *, const struct interned *);
 
@@ -12,6 +20,9 @@ struct lock_collector {
 	struct lock_tracepoints tracepoints;
 	struct kernel_locks kernel;
 	struct futexes futexes;
+	struct wake_graph graph;
+	struct wait_classes classes;
+	struct sleep_accounting sleeps;
 	struct blob_by_copy blobs; /* from a decoder's copy to the profile's */
 	u64 damaged;
 };
@@ -21,6 +32,9 @@ static void collector__delete(void *context)
 	struct lock_collector *collector = context;
 
 	blob_by_copy__exit(&collector->blobs);
+	sleep_accounting__exit(&collector->sleeps);
+	wait_classes__exit(&collector->classes);
+	wake_graph__exit(&collector->graph);
 	futexes__exit(&collector->futexes);
 	kernel_locks__exit(&collector->kernel);
 	lock_tracepoints__exit(&collector->tracepoints);
@@ -44,7 +58,6 @@ static struct error *consume(void *context, u64 time, const void *item, size_t s
 {
 	struct lock_collector *collector = context;
 	const struct lock_event *event = item;
-
 	bool has_name = event->step == STEP_WAIT || event->step == STEP_ACQUIRED;
 	struct lock_event exchanged;
 
@@ -55,8 +68,10 @@ static struct error *consume(void *context, u64 time, const void *item, size_t s
 	}
 	if (event->step < STEP_FUTEX_CALL)
 		kernel_locks__step(&collector->kernel, time, event);
-	else
+	else if (collector->profile->has_futexes)
 		futexes__step(&collector->futexes, time, event);
+	if (collector->profile->has_sleeps)
+		sleep_accounting__step(&collector->sleeps, time, event);
 	return NULL;
 }
 
@@ -93,16 +108,54 @@ static void finish_worker(void *context, void *worker)
 	lock_decoder__exit(decoder);
 }
 
-/* A site's label has as much of a path as tells it from the others, which are all known now. */
+static void learn_wrappers(struct lock_profile *profile)
+{
+	map__for_each(tally, &profile->totals.tallies) {
+		if (!lock_type__is_user(tally->key.type) || lock_type__is_idle(tally->key.type))
+			continue;
+		for (size_t i = 0; i < tally->value.charge_count; i++) {
+			if (tally->value.charges[i].key.stack)
+				lock_wrappers__learn(&profile->sites.wrappers, tally->key.stack,
+						     tally->value.charges[i].key.stack);
+		}
+	}
+}
+
+/* A site's label has as much of a path as tells it from the others, so all are read first. */
 static void add_files(struct lock_profile *profile)
 {
 	map__for_each(tally, &profile->totals.tallies) {
-		if (!lock_type__is_user(tally->key.type))
+		bool is_user = lock_type__is_user(tally->key.type);
+
+		if (!is_user && !profile->has_sleeps)
 			continue;
+
+		struct dso *dso = sites__of(&profile->sites, tally->key.stack, is_user)->dso;
+
+		if (dso && is_user && !lock_type__is_idle(tally->key.type) && dso__problem(dso))
+			notes__warn(profile->session->notes, "some callers have no names: %s",
+				    dso__problem(dso));
 		for (size_t i = 0; i < tally->value.charge_count; i++)
-			sites__of(&profile->sites, tally->value.charges[i].key.stack, true);
+			sites__of(&profile->sites, tally->value.charges[i].key.stack, is_user);
 	}
 	sites__forget(&profile->sites);
+}
+
+static u64 estimate_recording_cost(const struct session *session)
+{
+	const u64 *records = session->totals.by_type;
+	u64 cost = (records[PERF_RECORD_SWITCH] + records[PERF_RECORD_SWITCH_CPU_WIDE]) *
+		   SWITCH_COST_NS;
+
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		u64 each = evsel__counts_time(*evsel)			    ? TIMER_COST_NS
+			   : evsel__samples(*evsel, PERF_SAMPLE_STACK_USER) ? STACK_COPY_COST_NS
+									    : SAMPLE_COST_NS;
+
+		if (!evsel__is_dummy(*evsel))
+			cost += session->totals.by_event[(*evsel)->index].samples * each;
+	}
+	return cost;
 }
 
 static bool wants_event(void *collector, const struct evsel *evsel)
@@ -115,9 +168,27 @@ static struct error *conclude(void *context)
 	struct lock_collector *collector = context;
 	const struct session *session = collector->profile->session;
 
+	const struct sample_filter *filter = &collector->profile->input->filter;
+	u64 from = MAX(session->totals.first_time, filter->first_time);
+
+	collector->profile->budget.wall_ns =
+		MAX(MIN(session->totals.last_time, filter->last_time), from) - from;
 	kernel_locks__conclude(&collector->kernel, session->totals.last_time);
 	futexes__conclude(&collector->futexes, session->totals.last_time);
+	if (collector->profile->has_sleeps)
+		sleep_accounting__conclude(&collector->sleeps);
+	collector->profile->budget.recording_cost_ns = estimate_recording_cost(session);
 	wait_totals__close(&collector->profile->totals);
+	if (collector->profile->has_futexes)
+		learn_wrappers(collector->profile);
+
+	u64 cut_stacks = collector->futexes.cut_stacks + collector->sleeps.cut_stacks;
+
+	if (cut_stacks)
+		notes__warn(session->notes,
+			    "the stacks of %" PRIu64 " wait%s are cut short inside a library, "
+			    "which is then blamed; record with '--call-graph dwarf,32768'",
+			    cut_stacks, plural(cut_stacks));
 	add_files(collector->profile);
 	if (collector->damaged)
 		notes__warn(session->notes, "%s: left out %" PRIu64 " damaged lock event%s",
@@ -125,12 +196,44 @@ static struct error *conclude(void *context)
 	return NULL;
 }
 
+static struct error *subscribe_to_sleeps(struct lock_collector *collector, struct scan *scan)
+{
+	struct lock_profile *profile = collector->profile;
+
+	TRY(wake_graph__collect(&collector->graph, profile->input, &collector->tracepoints,
+				&profile->sites));
+	wait_classes__init(&collector->classes, &collector->graph, &profile->sites);
+	collector->sleeps =
+		(struct sleep_accounting){ &profile->totals, &profile->sites, &collector->graph,
+					   &collector->kernel, .budget = &profile->budget };
+	sleep_accounting__subscribe(&collector->sleeps, scan);
+	spinning__subscribe(profile->input, &collector->sleeps, &collector->classes, scan);
+	return NULL;
+}
+
+static struct error *prepare(struct lock_collector *collector,
+			     const struct lock_profile_options *options, struct scan *scan)
+{
+	struct lock_profile *profile = collector->profile;
+	const struct session *session = profile->session;
+	const struct lock_tracepoints *tracepoints = &collector->tracepoints;
+
+	TRY(lock_tracepoints__init(&collector->tracepoints, session->data, session->notes));
+	profile->is_lockdep = collector->kernel.is_lockdep = tracepoints->is_lockdep;
+	profile->has_futexes = tracepoints->has_futexes;
+	profile->has_sleeps = tracepoints->has_sleeps;
+	profile->has_stacks = tracepoints->has_stacks;
+	collector->kernel.times_holds = options->times_holds && profile->is_lockdep;
+	if (profile->has_stacks || !profile->is_lockdep)
+		dso__prefetch(machine__kernel(session->machine));
+	return profile->has_sleeps ? subscribe_to_sleeps(collector, scan) : NULL;
+}
+
 struct error *lock_profile__subscribe(struct lock_profile *profile, struct analysis_input *input,
 				      const struct lock_profile_options *options, struct scan *scan)
 {
 	struct session *session = input->session;
 	struct lock_collector *collector = xmalloc(sizeof(*collector));
-	const struct lock_tracepoints *tracepoints = &collector->tracepoints;
 
 	*collector = (struct lock_collector){
 		.profile = profile,
@@ -138,6 +241,20 @@ struct error *lock_profile__subscribe(struct lock_profile *profile, struct analy
 			    .space = machine__kernel_space(session->machine)->id },
 		.futexes = { .totals = &profile->totals, .sites = &profile->sites },
 	};
+	profile->input = input;
+	profile->session = session;
+	profile->totals.session = session;
+	profile->totals.filter = &input->filter;
+	profile->sites = (struct sites){
+		.namer = &input->namer,
+		.notes = session->notes,
+		.skipped_frames = options->skipped_frames,
+		.wrappers.namer = &input->namer,
+	};
+
+	/* The collector comes last, so that it ends after the consumers that add to it. */
+	struct error *error = prepare(collector, options, scan);
+
 	scan__add(scan, &(struct scan_consumer){
 				.context = collector,
 				.worker_size = sizeof(struct lock_decoder),
@@ -149,24 +266,7 @@ struct error *lock_profile__subscribe(struct lock_profile *profile, struct analy
 				.end = conclude,
 				.release = collector__delete,
 			});
-	profile->input = input;
-	profile->session = session;
-	profile->totals.session = session;
-	profile->totals.filter = &input->filter;
-	profile->sites = (struct sites){
-		.machine = session->machine,
-		.namer = &input->namer,
-		.notes = session->notes,
-		.skipped_frames = options->skipped_frames,
-	};
-	TRY(lock_tracepoints__init(&collector->tracepoints, session->data, session->notes));
-	profile->is_lockdep = collector->kernel.is_lockdep = tracepoints->is_lockdep;
-	profile->has_futexes = tracepoints->has_futexes;
-	profile->has_stacks = tracepoints->has_stacks;
-	collector->kernel.times_holds = options->times_holds && profile->is_lockdep;
-	if (profile->has_stacks || !profile->is_lockdep)
-		dso__prefetch(machine__kernel(session->machine));
-	return NULL;
+	return error;
 }
 
 struct error *lock_profile__collect(struct lock_profile *profile, struct analysis_input *input,

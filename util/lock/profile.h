@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads the locks of a recording, the kernel's and those of user space, into totals. */
+/*
+ * Reads all the waits of a recording into totals (totals.h). Those for the kernel's locks come from
+ * its own tracepoints (kernel_locks.h). Those in user space come from sleeps and wake-ups
+ * (sleeps/accounting.h), or in a recording without those from the calls of futex() (futexes.h).
+ */
 #pragma once
 
+#include "lock/budget.h"
 #include "lock/sites.h"
 #include "lock/totals.h"
 #include "session/scan.h"
@@ -16,8 +21,9 @@ struct lock_profile {
 	struct session *session;
 	struct wait_totals totals;
 	struct sites sites;
-	struct interner blobs; /* the totals's names */
-	bool is_lockdep, has_futexes, has_stacks;
+	struct interner blobs;	   /* LOCKDEP's names */
+	struct time_budget budget; /* if it has sleeps */
+	bool is_lockdep, has_futexes, has_sleeps, has_stacks;
 };
 
 /* @profile starts as zeros, and must be released even if this fails. */
@@ -25,7 +31,7 @@ MUST_CHECK struct error *lock_profile__collect(struct lock_profile *profile,
 					       struct analysis_input *input,
 					       const struct lock_profile_options *options);
 
-/* The same, as a consumer of @scan. */
+/* The same, as a consumer of @scan. A recording with sleeps is first read once more, at once. */
 MUST_CHECK struct error *lock_profile__subscribe(struct lock_profile *profile,
 						 struct analysis_input *input,
 						 const struct lock_profile_options *options,

@@ -14,20 +14,26 @@ void sites__forget(struct sites *sites)
 void sites__exit(struct sites *sites)
 {
 	sites__forget(sites);
+	lock_wrappers__exit(&sites->wrappers);
 }
 
 const struct lock_site *sites__of(struct sites *sites, const struct stack *stack, bool is_user)
 {
-	if (!stack) {
-		sites->nowhere.type = LOCK_FUTEX;
-		return &sites->nowhere;
-	}
+	struct lock_site **known =
+		site_by_stack__at(&sites->by_stack, (struct site_key){ stack, is_user });
 
-	struct lock_site **site = site_by_stack__at(&sites->by_stack, stack);
+	if (*known)
+		return *known;
 
-	if (!*site) {
-		*site = xcalloc(1, sizeof(**site));
-		(is_user ? site__read_user_stack : site__read_kernel_stack)(*site, sites, stack);
-	}
-	return *site;
+	struct lock_site *site = *known = xcalloc(1, sizeof(*site));
+
+	site->primitive.type = LOCK_FUTEX;
+	if (!stack)
+		return site;
+	if (is_user)
+		site->call = system_call__of(sites->namer, stack);
+	else if (stack->kernel_depth)
+		site__read_kernel_stack(site, sites, stack);
+	site__read_user_stack(site, sites, stack, is_user);
+	return site;
 }

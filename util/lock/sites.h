@@ -1,73 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What a stack says: which of the program's own functions took or released a lock, and, for a futex
- * call, what kind of thing it was. Each distinct stack is looked at once, by one thread.
+ * A *site* is what one stack says about a wait or a release: which of the program's own functions
+ * made it, from which line, and through which library primitive or system call. Each distinct stack
+ * is read once. Sites use the namer, and so serve one thread at a time.
  */
 #pragma once
 
-#include "base/map.h"
-#include "lock/lock_type.h"
-#include "names/namer.h"
-
-/* How a futex word lies within its lock. */
-enum futex_layout {
-	LAYOUT_PLAIN,
-	LAYOUT_GLIBC_CONDITION,
-	LAYOUT_GLIBC_RWLOCK,
-	LAYOUT_RUST_RWLOCK,
-};
+#include "lock/primitives.h"
+#include "lock/system_calls.h"
+#include "lock/wrappers.h"
 
 enum {
-	SITE_CALLS = 3
+	SITE_CALLS = 6
 };
 
 /* Texts are interned, so they compare as pointers. */
 struct lock_site {
+	/* These are of the program's own code, or of the kernel's if the stack has no other. */
 	const char *function; /* NULL if nothing is known; an address if only that is */
-	const char *label;    /* with an offset in the kernel, or a line in user space */
 	struct source_line source;
 	struct dso *dso; /* with `address`, the call; or NULL */
 	u64 address;
-	VECTOR(const char *) callers; /* the functions above it, innermost first */
+
+	const char *label; /* as `contention` shows the caller, with an offset or a line */
+	const char *kernel_function;  /* that took a lock of the kernel's, or NULL */
+	VECTOR(const char *) callers; /* all functions from that one outwards, or from `function` */
 	VECTOR(const char *) stack;   /* the label of every frame, from the leaf on */
 
-	/* Of a futex call. */
-	enum lock_type type; /* LOCK_FUTEX unless a frame tells more */
-	enum futex_layout layout;
-	bool is_in_library;		   /* the stack has no frame of the program's own */
-	struct location calls[SITE_CALLS]; /* the first returns into the program */
+	/* Of a wait in user space. */
+	struct system_call call;
+	struct primitive primitive;
+	bool is_in_library;		       /* the stack has no frame of the program's own */
+	const char *wrapper;		       /* the outermost of the program's own, or NULL */
+	struct code_address sole_lock_wrapper; /* its code, if it has no parameter to name a lock */
+
+	/* Whether a wrapper, or the function itself, is called so. */
+	bool has_lock_name, has_unlock_name, has_barrier_name;
+	struct location calls[SITE_CALLS]; /* return addresses in the program, innermost first */
 	size_t call_count;
 };
 
-DEFINE_MAP(site_by_stack, const struct stack *, struct lock_site *);
+struct site_key {
+	const struct stack *stack;
+	u64 is_user;
+};
+
+DEFINE_MAP(site_by_stack, struct site_key, struct lock_site *);
 
 struct sites {
-	const struct machine *machine;
 	struct namer *namer;
 	struct notes *notes;
 	unsigned int skipped_frames; /* of a kernel stack, that can't be the caller */
+	struct lock_wrappers wrappers;
 
 	/* These start as zeros. */
 	struct site_by_stack by_stack;
-	struct lock_site nowhere;
 	bool knows_kernel;
-	struct text_range {
-		u64 start, end;
-	} locking_text[2];
 };
 
 void sites__exit(struct sites *sites);
 
-/* Forgets what the stacks said, so that each is read again when it is next asked for. */
+/* Has each stack read again when it is next asked for, as after learning of more wrappers. */
 void sites__forget(struct sites *sites);
 
-/* @stack is an event's, or NULL. */
+/* @is_user says whose lock it is. @stack may be NULL. The site lasts until sites__forget(). */
 const struct lock_site *sites__of(struct sites *sites, const struct stack *stack, bool is_user);
 
-/* The variable that holds a lock of the kernel's, or NULL. */
-const char *sites__kernel_variable(struct sites *sites, u64 address);
+/* The name of the kernel's lock that a waiter with this @stack wanted, or NULL. */
+const char *sites__kernel_lock(struct sites *sites, u64 address, enum lock_type type,
+			       const struct stack *stack);
 
 /* The two halves of sites__of(). */
 void site__read_kernel_stack(struct lock_site *site, struct sites *sites,
 			     const struct stack *stack);
-void site__read_user_stack(struct lock_site *site, struct sites *sites, const struct stack *stack);
+void site__read_user_stack(struct lock_site *site, struct sites *sites, const struct stack *stack,
+			   bool is_user_lock);

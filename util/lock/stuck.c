@@ -38,7 +38,7 @@ static struct stuck_row make_row(struct lock_summary *summary, const struct stuc
 {
 	struct sites *sites = &summary->profile->sites;
 	const struct tally_key *key = &stuck->key;
-	const struct task *task = machine__task(sites->machine, key->task);
+	const struct task *task = machine__task(sites->namer->machine, key->task);
 	const struct lock_site *site = sites__of(sites, key->stack, lock_type__is_user(key->type));
 
 	return (struct stuck_row){
@@ -46,13 +46,11 @@ static struct stuck_row make_row(struct lock_summary *summary, const struct stuc
 		.tid = task->tid,
 		.holder_tid = stuck->holder_tid ?: CELL_ABSENT,
 		.comm = task->comm,
-		.lock = lock_names__of(&summary->names, key)
-				?: interner__printf(&sites->namer->texts, "%#" PRIx64,
-						    key->lock.address),
+		.lock = lock_names__or_address(&summary->names, key),
 		.type = lock_type__name(key->type),
 		.function = site->function,
 		.site = site->label,
-		.address = key->lock.address,
+		.address = key->lock.space == SPACE_NONE ? CELL_ABSENT : key->lock.address,
 		.wait_ns = stuck->ns,
 	};
 }

@@ -17,13 +17,13 @@ struct consensus {
 
 struct row_sum {
 	struct durations waits, holds;
-	u64 requests, failures;
+	u64 requests, failures, spin_ns, futex_ns, atomic_ns;
 	struct consensus address, pid, is_user;
 	enum lock_type type;
 	u32 latest_task;
 };
 
-/* A row's tallies, linked by tnext_owner positions, so that a million rows need no vector or sum
+/* A row's tallies, linked by their positions, so that a million rows need no vector or sum
  * each. */
 struct chain {
 	u32 first, last, length;
@@ -79,9 +79,13 @@ static void add_tally(struct lock_summary *summary, struct row_sum *sum,
 	durations__add(&sum->holds, &tally->value.holds);
 	sum->requests += tally->value.requests;
 	sum->failures += tally->value.failures;
+	sum->spin_ns += tally->value.spin_ns;
+	sum->futex_ns += tally->value.futex_ns;
+	sum->atomic_ns += tally->value.atomic_ns;
 	if (is_user || !summary->profile->is_lockdep)
 		sum->requests += tally->value.waits.count + tally->value.failures;
-	consensus__add(&sum->address, key->lock.address);
+	consensus__add(&sum->address,
+		       key->lock.space == SPACE_NONE ? CELL_ABSENT : key->lock.address);
 	consensus__add(&sum->is_user, is_user);
 	consensus__add(&sum->pid, is_user ? task_of(summary, key->task)->pid : CELL_ABSENT);
 	sum->type = MAX(sum->type, key->type);
@@ -91,9 +95,15 @@ static void add_tally(struct lock_summary *summary, struct row_sum *sum,
 static void add_holders(struct lock_summary *summary, struct holder_sums *sums,
 			const struct tally *tally)
 {
+	if (tally->spin_ns)
+		holder_sums__at(sums, (struct lock_row_key){ .name = blame__name(BLAME_UNKNOWN) })
+			->spin_ns += tally->spin_ns;
 	for (size_t i = 0; i < tally->charge_count; i++) {
 		const struct holder holder = charge__holder(&tally->charges[i]);
 		struct lock_row_key key = { .name = blame__name(holder.blame) };
+
+		if (!tally->charges[i].value.total_ns && !tally->charges[i].value.count)
+			continue;
 
 		if (!key.name)
 			key.thread = task_of(summary, holder.task)->thread + 1;
@@ -150,7 +160,7 @@ static struct lock_row make_row(struct lock_summary *summary, const struct lock_
 	u64 is_user = consensus__value(&sum->is_user);
 
 	return (struct lock_row){
-		.name = task ? task->comm : key->name ?: interner__printf(&sites->namer->texts, "%#" PRIx64, key->lock.address),
+		.name = task ? task->comm : key->name ?: lock_id__text(key->lock, &sites->namer->texts),
 		.type = type,
 		.label = type ? interner__printf(&sites->namer->texts, "%s (%s)", key->name ?: "", type) : key->name,
 		.space = is_user == CELL_ABSENT ? NULL : is_user ? "user" : "kernel",
@@ -160,13 +170,17 @@ static struct lock_row make_row(struct lock_summary *summary, const struct lock_
 		/* A wait's request may have come before the recording, or have been lost. */
 		.acquired = MAX(sum->requests, waits->count + sum->failures) - sum->failures,
 		.contended = waits->count,
-		.wait_total_ns = waits->total_ns,
+		.wait_total_ns = waits->total_ns + sum->spin_ns,
 		.wait_average_ns = waits->count ? waits->total_ns / waits->count : 0,
 		.wait_max_ns = waits->longest_ns,
 		.wait_min_ns = waits->shortest_ns,
 		.hold_total_ns = holds->count ? holds->total_ns : CELL_ABSENT,
 		.hold_average_ns = holds->count ? holds->total_ns / holds->count : CELL_ABSENT,
 		.hold_max_ns = holds->count ? holds->longest_ns : CELL_ABSENT,
+		.spin_ns = sum->spin_ns,
+		.futex_ns = sum->futex_ns,
+		.atomic_ns = sum->atomic_ns,
+		.overhead_ns = sum->futex_ns + sum->atomic_ns,
 		};
 }
 
@@ -174,7 +188,7 @@ static void add_row(struct lock_summary *summary, const struct lock_row_key *key
 		    const struct row_sum *sum, const struct tallies_entry **tallies,
 		    size_t tally_count)
 {
-	if (!sum->waits.count && summary->options.only_contended)
+	if (!sum->waits.count && !sum->spin_ns && summary->options.only_contended)
 		return;
 
 	lock_rows *rows = key->is_idle ? &summary->idle : &summary->rows;
@@ -183,6 +197,9 @@ static void add_row(struct lock_summary *summary, const struct lock_row_key *key
 	row.tallies = tallies;
 	row.tally_count = tally_count;
 	find_percentiles(&row);
+	if (!row.contended && lock_row__cost(&row))
+		row.acquired = row.contended = row.wait_average_ns = row.wait_max_ns =
+			row.wait_min_ns = CELL_ABSENT;
 	vector__push(rows, row);
 }
 
@@ -239,7 +256,7 @@ static int compare_rows(const void *left, const void *right, void *order)
 	const struct lock_row *a = left, *b = right;
 
 	return ORDER_BY((order ? column__compare(order, 0, a, b) : 0),
-			COMPARE(b->wait_total_ns, a->wait_total_ns), strcmp(a->name, b->name),
+			COMPARE(lock_row__cost(b), lock_row__cost(a)), strcmp(a->name, b->name),
 			COMPARE(a->address, b->address), COMPARE(a->pid, b->pid),
 			COMPARE(a->tid, b->tid), strcmp(a->type ?: "", b->type ?: ""),
 			COMPARE(b->acquired, a->acquired));
@@ -250,6 +267,8 @@ void lock_summary__init(struct lock_summary *summary, struct lock_profile *profi
 {
 	*summary = (struct lock_summary){ .profile = profile, .options = *options };
 	lock_names__init(&summary->names, profile);
+	if (profile->has_sleeps && !profile->is_lockdep && !options->splits_user_locks)
+		summary->options.combines_kernel_locks = true;
 	if (options->grouping == GROUP_BY_CALLER && !profile->has_stacks) {
 		notes__warn(profile->session->notes,
 			    "%s: has no stacks, so locks stand in for callers",

@@ -18,7 +18,7 @@ struct lock_summary_options {
 	bool splits_user_locks;	    /* by address */
 	bool only_contended;
 	struct lock_filter filter;
-	const struct column *order;
+	const struct column *order; /* or NULL, for the greatest cost first */
 };
 
 /* A number that does not apply, or that is not the same for the whole row, is CELL_ABSENT. */
@@ -31,11 +31,18 @@ struct lock_row {
 	u64 acquired, contended;
 	u64 wait_total_ns, wait_average_ns, wait_max_ns, wait_min_ns, wait_p50_ns, wait_p99_ns;
 	u64 hold_total_ns, hold_average_ns, hold_max_ns;
+	u64 spin_ns, futex_ns, atomic_ns; /* as in a tally; the first is part of the total wait */
+	u64 overhead_ns;		  /* the sum of the last two */
 	const struct tallies_entry *const *tallies; /* those that it sums */
 	size_t tally_count;
 };
 
 typedef VECTOR(struct lock_row) lock_rows;
+
+static inline u64 lock_row__cost(const struct lock_row *row)
+{
+	return row->wait_total_ns + row->overhead_ns;
+}
 
 struct lock_summary {
 	struct lock_profile *profile;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/totals.h"
 
-static bool passes_filter(const struct wait_totals *totals, u32 task, u64 since)
+bool wait_totals__counts(const struct wait_totals *totals, u32 task, u64 since)
 {
 	return totals->filter->passes_all ||
 	       (sample_filter__passes_time(totals->filter, since) &&
@@ -14,6 +14,9 @@ void wait_totals__exit(struct wait_totals *totals)
 	tallies__exit(&totals->tallies);
 	duration_hists__exit(&totals->charges);
 	buckets__exit(&totals->buckets);
+	map__for_each(entry, &totals->activity)
+		hists__exit(&entry->value);
+	activity_by_lock__exit(&totals->activity);
 	vector__exit(&totals->stuck);
 }
 
@@ -41,7 +44,7 @@ enum wait_outcome wait_totals__add(struct wait_totals *totals, struct wait *wait
 {
 	struct tally_key key = { wait->lock, wait->name, wait->stack, wait->task, wait->type };
 
-	if (!passes_filter(totals, wait->task, wait->since)) {
+	if (wait->is_left_out || !wait_totals__counts(totals, wait->task, wait->since)) {
 		vector__exit(&wait->charges);
 		return WAIT_VOIDED;
 	}
@@ -63,7 +66,7 @@ enum wait_outcome wait_totals__add(struct wait_totals *totals, struct wait *wait
 
 void wait_totals__add_hold(struct wait_totals *totals, struct tally_key key, u64 since, u64 until)
 {
-	if (passes_filter(totals, key.task, since) &&
+	if (wait_totals__counts(totals, key.task, since) &&
 	    !session__has_gap(totals->session, since, until))
 		durations__add_one(&tallies__at(&totals->tallies, key)->holds, until - since);
 }
@@ -80,6 +83,34 @@ static int compare_buckets(const void *a, const void *b)
 		       ((const struct bucket_key *)b)->tally);
 }
 
+/* Shares out the time that is nobody's among the holders that were seen. */
+static void spread_unknown_holders(struct duration_hists_entry *charges, size_t count)
+{
+	u64 known = 0, unknown = 0, left;
+	struct duration_hists_entry *last_holder = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		*(charges[i].key.tag == BLAME_UNKNOWN ? &unknown : &known) +=
+			charges[i].value.total_ns;
+		last_holder = charges[i].key.tag == BLAME_HOLDER ? &charges[i] : last_holder;
+	}
+	if (!last_holder || !known)
+		return;
+	left = unknown;
+	for (size_t i = 0; i < count; i++) {
+		u64 *ns = &charges[i].value.total_ns;
+		u64 part = MIN((u64)((double)*ns / (double)known * (double)unknown), left);
+
+		if (charges[i].key.tag == BLAME_UNKNOWN) {
+			charges[i].value = (struct durations){ 0 };
+			continue;
+		}
+		*ns += part;
+		left -= part;
+	}
+	last_holder->value.total_ns += left;
+}
+
 void wait_totals__close(struct wait_totals *totals)
 {
 	struct tallies_entry *tallies = totals->tallies.entries.items;
@@ -88,6 +119,11 @@ void wait_totals__close(struct wait_totals *totals)
 	map__for_each(charge, &totals->charges) {
 		if (!tallies[charge->key.subject].value.charge_count++)
 			tallies[charge->key.subject].value.charges = charge;
+	}
+	map__for_each(tally, &totals->tallies) {
+		if (totals->is_sampled)
+			spread_unknown_holders((struct duration_hists_entry *)tally->value.charges,
+					       tally->value.charge_count);
 	}
 	vector__sort(&totals->buckets.entries, compare_buckets);
 	map__for_each(bucket, &totals->buckets) {

@@ -5,6 +5,7 @@ enum event_set {
 	SET_LOCKDEP,
 	SET_CONTENTION,
 	SET_FUTEX,
+	SET_SLEEPS,
 	EVENT_SETS,
 };
 
@@ -23,6 +24,8 @@ static const struct known_event {
 	{ "lock:contended_release", SET_CONTENTION, STEP_RELEASE, { "lock_addr" } },
 	{ "syscalls:sys_enter_futex", SET_FUTEX, STEP_FUTEX_CALL, { "uaddr", NULL, "op", "val" } },
 	{ "syscalls:sys_exit_futex", SET_FUTEX, STEP_FUTEX_RETURN, { NULL, NULL, NULL, "ret" } },
+	{ "sched:sched_switch", SET_SLEEPS, STEP_SLEEP, { NULL, NULL, NULL, "prev_pid" } },
+	{ "sched:sched_waking", SET_SLEEPS, STEP_WAKE, { NULL, NULL, NULL, "pid" } },
 };
 
 static const struct evsel *find_event(const struct perf_data *data, const char *name)
@@ -30,7 +33,8 @@ static const struct evsel *find_event(const struct perf_data *data, const char *
 	for (size_t i = 0; i < data->evlist.evsels.count; i++) {
 		const struct evsel *evsel = data->evlist.evsels.items[i];
 
-		if (evsel->attr.type == PERF_TYPE_TRACEPOINT && tracepoint__is(evsel, name))
+		if (evsel->attr.type == PERF_TYPE_TRACEPOINT && tracepoint__is(evsel, name) &&
+		    strcmp(evsel->name, KERNEL_WAITER_EVENT) != 0)
 			return evsel;
 	}
 	return NULL;
@@ -80,12 +84,25 @@ static struct error *no_lock_events(const struct perf_data *data)
 		data->path);
 }
 
+static bool has_sleeps(const struct perf_data *data)
+{
+	const struct evsel *sleeps = find_event(data, "sched:sched_switch");
+	bool has_switches = false;
+
+	vector__for_each(evsel, &data->evlist.evsels)
+		has_switches |= (*evsel)->attr.context_switch;
+	return has_switches && sleeps && evsel__samples(sleeps, PERF_SAMPLE_REGS_USER) &&
+	       find_event(data, "sched:sched_waking");
+}
+
 static struct error *choose_sets(const struct perf_data *data, bool *is_read, struct notes *notes)
 {
 	is_read[SET_LOCKDEP] = has_both(data, "lock:lock_contended", "lock:lock_acquired");
 	is_read[SET_CONTENTION] = !is_read[SET_LOCKDEP] &&
 				  has_both(data, "lock:contention_begin", "lock:contention_end");
-	is_read[SET_FUTEX] = has_both(data, "syscalls:sys_enter_futex", "syscalls:sys_exit_futex");
+	is_read[SET_SLEEPS] = has_sleeps(data);
+	is_read[SET_FUTEX] = !is_read[SET_SLEEPS] &&
+			     has_both(data, "syscalls:sys_enter_futex", "syscalls:sys_exit_futex");
 	if (is_read[SET_LOCKDEP] || is_read[SET_CONTENTION])
 		return NULL;
 
@@ -95,7 +112,30 @@ static struct error *choose_sets(const struct perf_data *data, bool *is_read, st
 			    "%s: shows no waits in the kernel, because it lacks lock_contended or "
 			    "lock_acquired; they need CONFIG_LOCK_STAT",
 			    data->path);
-	return is_read[SET_LOCKDEP] || is_read[SET_FUTEX] ? NULL : no_lock_events(data);
+	return is_read[SET_LOCKDEP] || is_read[SET_FUTEX] || is_read[SET_SLEEPS]
+		       ? NULL
+		       : no_lock_events(data);
+}
+
+static void plan_own_event(struct lock_tracepoints *tracepoints, const struct perf_data *data,
+			   const struct evsel *evsel)
+{
+	struct lock_plan *plan = &tracepoints->plans[evsel->index];
+
+	if (!strcmp(evsel->name, FUTEX_STATE_EVENT))
+		*plan = (struct lock_plan){ true, STEP_FUTEX_STATE,
+					    .payload_size = FUTEX_STATE_WORDS * sizeof(u32) };
+	if (strcmp(evsel->name, KERNEL_WAITER_EVENT) != 0)
+		return;
+
+	const struct evsel *original = find_event(
+		data, tracepoints->is_lockdep ? "lock:lock_contended" : "lock:contention_begin");
+
+	if (original && original->attr.config == evsel->attr.config &&
+	    evsel__samples(evsel, PERF_SAMPLE_RAW)) {
+		*plan = tracepoints->plans[original->index];
+		plan->step = STEP_WAITER;
+	}
 }
 
 struct error *lock_tracepoints__init(struct lock_tracepoints *tracepoints,
@@ -106,6 +146,7 @@ struct error *lock_tracepoints__init(struct lock_tracepoints *tracepoints,
 	TRY(choose_sets(data, is_read, notes));
 	tracepoints->is_lockdep = is_read[SET_LOCKDEP];
 	tracepoints->has_futexes = is_read[SET_FUTEX];
+	tracepoints->has_sleeps = is_read[SET_SLEEPS];
 	tracepoints->plans = xcalloc(data->evlist.evsels.count, sizeof(*tracepoints->plans));
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_events); i++) {
@@ -115,17 +156,12 @@ struct error *lock_tracepoints__init(struct lock_tracepoints *tracepoints,
 		if (!evsel || !is_read[known->set])
 			continue;
 		TRY(compile(&tracepoints->plans[evsel->index], data, evsel, known));
-		if (known->step == STEP_WAIT || known->step == STEP_FUTEX_CALL)
+		if (known->step == STEP_WAIT || known->step == STEP_FUTEX_CALL ||
+		    known->step == STEP_SLEEP)
 			tracepoints->has_stacks |= evsel__has_stacks(evsel);
 	}
-	for (size_t i = 0; i < data->evlist.evsels.count; i++) {
-		if (!strcmp(data->evlist.evsels.items[i]->name, FUTEX_STATE_EVENT))
-			tracepoints->plans[i] = (struct lock_plan){
-				.is_used = true,
-				.step = STEP_FUTEX_STATE,
-				.payload_size = FUTEX_STATE_WORDS * sizeof(u32),
-			};
-	}
+	vector__for_each(evsel, &data->evlist.evsels)
+		plan_own_event(tracepoints, data, *evsel);
 	return NULL;
 }
 

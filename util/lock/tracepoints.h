@@ -14,7 +14,7 @@ enum lock_field {
 	FIELD_ADDRESS,
 	FIELD_NAME,
 	FIELD_FLAGS, /* or a futex's operation */
-	FIELD_VALUE, /* or a result */
+	FIELD_VALUE, /* or a result, or a thread */
 	LOCK_FIELDS,
 };
 
@@ -28,8 +28,8 @@ struct lock_plan {
 struct lock_tracepoints {
 	struct lock_plan *plans; /* by the evsel's index */
 	bool is_lockdep;
-	bool has_futexes;
-	bool has_stacks; /* where waits begin */
+	bool has_futexes, has_sleeps; /* at most one of them */
+	bool has_stacks;	      /* where waits begin */
 };
 
 /* Fails if the recording has no lock events, or a field is missing. */

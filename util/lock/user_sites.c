@@ -1,90 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads the stack of a futex call: the library's frames say what it is, and the next one whose. */
-#include <fnmatch.h>
+/* Reads the user's part of a stack: the library's frames say what it is, and the next whose. */
+#include <dwarf.h>
 
 #include "base/str.h"
-#include "code/branches.h"
 #include "lock/sites.h"
 #include "names/own_code.h"
 
-/* Where the program calls the kernel itself, these are its own lock's insides. */
-static const char *const own_locking_functions[] = {
-	"*futex*", "*_lock",	"*_unlock",  "*::lock", "*::unlock", "lock",
-	"unlock",  "*_acquire", "*_release", "*_wait",	"*_wake",
+enum {
+	MOST_UNNAMED_FRAMES = 2
 };
 
-/* The innermost frame that matches decides. Letter case does not count. */
-static const struct kind {
-	const char *pattern;
-	enum lock_type type;
-	enum futex_layout layout;
-} kinds[] = {
-	{ "*pthread_cond_*", LOCK_CONDITION, LAYOUT_GLIBC_CONDITION },
-	{ "cnd_*", LOCK_CONDITION, LAYOUT_GLIBC_CONDITION },
-	{ "*pthread_rwlock_*rdlock*", LOCK_USER_READ, LAYOUT_GLIBC_RWLOCK },
-	{ "*pthread_rwlock_*wrlock*", LOCK_USER_WRITE, LAYOUT_GLIBC_RWLOCK },
-	{ "std::*rwlock*::read*", LOCK_USER_READ, LAYOUT_RUST_RWLOCK },
-	{ "std::*rwlock*::write*", LOCK_USER_WRITE, LAYOUT_RUST_RWLOCK },
-	{ "*rwlock*shared*", LOCK_USER_READ, LAYOUT_PLAIN },
-	{ "*rwlock*", LOCK_USER_WRITE, LAYOUT_PLAIN },
-	{ "*condvar*", LOCK_CONDITION, LAYOUT_PLAIN },
-	{ "*cond_wait*", LOCK_CONDITION, LAYOUT_PLAIN },
-	{ "*mutex*::await*", LOCK_CONDITION, LAYOUT_PLAIN },
-	{ "*__atomic_futex_*", LOCK_CONDITION, LAYOUT_PLAIN }, /* a future */
-	{ "*barrier*", LOCK_BARRIER, LAYOUT_PLAIN },
-	{ "*latch*", LOCK_BARRIER, LAYOUT_PLAIN },
-	{ "*join*", LOCK_JOIN, LAYOUT_PLAIN },
-	{ "std::*park*", LOCK_PARKED, LAYOUT_PLAIN },
-	{ "*mutex*", LOCK_USER_MUTEX, LAYOUT_PLAIN },
-	{ "mtx_*", LOCK_USER_MUTEX, LAYOUT_PLAIN },
-	{ "*lll_lock_wait*", LOCK_USER_MUTEX, LAYOUT_PLAIN },
-	{ "*sem_*wait*", LOCK_USER_SEMAPHORE, LAYOUT_PLAIN },
-	{ "*semaphore*", LOCK_USER_SEMAPHORE, LAYOUT_PLAIN },
-};
-
-/* The first frame of the program's own; the last one if there is none. */
-static size_t own_frame(const source_stack *frames)
+static bool names_primitive(const char *function)
 {
-	const struct stack_frame *all = frames->items;
-	size_t own = (size_t)(source_stack__own_frame(frames) - all);
-
-	if (own > 1 || (own && strcmp(all[0].function ?: "", "syscall") != 0))
-		return own;
-	while (own + 1 < frames->count &&
-	       (STR_MATCHES_ANY(own_locking_functions, all[own].function) ||
-		stack_frame__is_library(&all[own])))
-		own++;
-	return own;
+	return primitive__named(function).type != LOCK_FUTEX;
 }
 
-static const struct kind *kind_of(const struct stack_frame *frames, size_t count)
-{
-	for (const struct stack_frame *frame = frames; frame < frames + count; frame++) {
-		/* A template's arguments are the program's types, whatever they are called. */
-		const char *function = frame->function ?: "";
-		AUTO_FREE char *name =
-			xstrndup(function, *function ? 1 + strcspn(function + 1, "<") : 0);
-
-		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-			if (!fnmatch(kinds[i].pattern, name, FNM_CASEFOLD))
-				return &kinds[i];
-		}
-	}
-	return NULL;
-}
-
-/* A wrapper of the program's own sees just some mutex, so the call to it may tell more. */
+/* A wrapper sees just some mutex, so the calls that lead to it may tell more. */
 static void find_calls(struct lock_site *site, const source_stack *frames,
-		       const struct stack_frame *own, const struct stack *stack)
+		       const struct stack_frame *own, const struct stack_frame *user,
+		       const struct stack *stack)
 {
-	size_t depth = 0;
+	size_t depth = stack->kernel_depth;
 
 	for (const struct stack_frame *frame = own;
-	     frame < frames->items + frames->count && site->call_count < SITE_CALLS; frame++) {
+	     frame <= vector__last(frames) && site->call_count < SITE_CALLS; frame++) {
 		if (frame->depth > depth)
 			site->calls[site->call_count++] =
 				stack->frames[depth = frame->depth]->location;
-		if (!strcasestr(frame->function ?: "", "lock"))
+		if (frame >= user && !strcasestr(frame->function ?: "", "lock"))
 			break;
 	}
 }
@@ -98,7 +41,7 @@ static bool points_to_lock_functions(const struct stack_frame *own)
 	if (function)
 		branches__prepared(dso__binary(own->dso), function, &loads);
 	vector__for_each(load, &loads) {
-		if (kind_of(&(struct stack_frame){ .function = load->import }, 1))
+		if (names_primitive(load->import))
 			return true;
 	}
 	return false;
@@ -113,52 +56,109 @@ static bool hides_a_function(const source_stack *frames, const struct stack_fram
 	struct branch call;
 
 	return own != frames->items && own->function && !own->is_tail_call &&
-	       own[-1].dso != own->dso &&
+	       own[-1].dso != own->dso && own->dso->identity.kind == DSO_FILE &&
 	       !branches__call_before(dso__binary(own->dso), own->address + 1, &call) &&
 	       !points_to_lock_functions(own);
 }
 
-/* CPython has no other use for condition variables. */
-static bool is_python(const struct dso *dso)
+static bool has_word(const char *function, const char *word)
 {
-	return !fnmatch("python[23]*", dso->name, 0) || !fnmatch("libpython*", dso->name, 0) ||
-	       !strcmp(dso->name, "python");
+	const char *at = strcasestr(function ?: "", word);
+
+	/* "block" and "clock" are no locks. */
+	return at && (at == function || *at == 'L' || !strchr("bBcC", at[-1]));
 }
 
-void site__read_user_stack(struct lock_site *site, struct sites *sites, const struct stack *stack)
+static bool has_no_parameters(Dwarf_Die function)
 {
+	Dwarf_Die child;
+
+	if (!function.addr || dwarf_tag(&function) != DW_TAG_subprogram)
+		return false;
+	for (int end = dwarf_child(&function, &child); !end;
+	     end = dwarf_siblingof(&child, &child)) {
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
+			return false;
+	}
+	return true;
+}
+
+/* These only break a tie, where one thread always waits and another always wakes it. */
+static void read_wrapper_names(struct lock_site *site, const struct stack_frame *own,
+			       const struct stack_frame *user)
+{
+	for (const struct stack_frame *frame = own; frame == own || frame < user; frame++) {
+		const char *name = frame->function;
+
+		site->has_lock_name |= has_word(name, "lock") || has_word(name, "acquire");
+		site->has_unlock_name |= has_word(name, "unlock") || has_word(name, "release");
+		site->has_barrier_name |= has_word(name, "barrier");
+		if (frame < user && !stack_frame__is_library(frame)) {
+			site->wrapper = name;
+			if (has_no_parameters(frame->die))
+				site->sole_lock_wrapper =
+					(struct code_address){ frame->dso, frame->address };
+		}
+	}
+}
+
+/* A stripped program often still exports most of its functions, which say more than an address. */
+static const struct stack_frame *nearest_named(const source_stack *frames,
+					       const struct stack_frame *frame)
+{
+	for (const struct stack_frame *caller = frame;
+	     caller <= vector__last(frames) && caller <= frame + MOST_UNNAMED_FRAMES &&
+	     caller->dso == frame->dso && !stack_frame__is_library(caller);
+	     caller++) {
+		if (caller->function)
+			return caller;
+	}
+	return frame;
+}
+
+/* A runtime's own functions say little where it has named the code that it runs. */
+static const struct stack_frame *find_managed_frame(const source_stack *frames)
+{
+	vector__for_each(frame, frames) {
+		if (frame->dso->identity.kind == DSO_JIT && frame->function &&
+		    !stack_frame__is_library(frame))
+			return frame;
+	}
+	return NULL;
+}
+
+void site__read_user_stack(struct lock_site *site, struct sites *sites, const struct stack *stack,
+			   bool is_user_lock)
+{
+	struct namer *namer = sites->namer;
 	AUTO_FREE source_stack frames = { 0 };
 
-	site->type = LOCK_FUTEX;
-	namer__expand_stack(sites->namer, stack, &frames);
+	namer__expand_user_stack(namer, stack, &frames);
 	if (!frames.count)
 		return;
 
-	const struct stack_frame *own = &frames.items[own_frame(&frames)];
-	const struct kind *kind =
-		kind_of(frames.items, (size_t)(own - frames.items) + stack_frame__is_library(own));
+	const struct stack_frame *own = source_stack__own_frame(&frames), *user = own;
+
+	site->is_in_library = !source_stack__find_own_frame(&frames);
+	if (!site->is_in_library)
+		user = lock_wrappers__find_user(&sites->wrappers, &frames, own);
+	read_wrapper_names(site, own, user);
+	find_calls(site, &frames, own, user, stack);
+	user = find_managed_frame(&frames) ?: nearest_named(&frames, user);
 
 	vector__for_each(frame, &frames) {
-		vector__push(&site->stack, namer__function_and_line(sites->namer, frame));
-		if (frame > own)
-			vector__push(&site->callers, namer__function(sites->namer, frame));
+		vector__push(&site->stack, namer__function_and_line(namer, frame));
+		if (frame >= user)
+			vector__push(&site->callers, namer__function(namer, frame));
 	}
-	site->function = namer__function(sites->namer, own);
-	site->label = namer__function_and_line(sites->namer, own);
-	if (hides_a_function(&frames, own))
-		site->function =
-			interner__printf(&sites->namer->texts, "[callback of %s]", site->function);
-	site->is_in_library = stack_frame__is_library(own);
-	site->source = own->source;
-	site->dso = own->dso;
-	site->address = own->address;
-	find_calls(site, &frames, own, stack);
-	if (kind) {
-		site->type = kind->layout == LAYOUT_GLIBC_CONDITION && is_python(own->dso)
-				     ? LOCK_GIL
-				     : kind->type;
-		site->layout = kind->layout;
-	}
-	if (dso__problem(own->dso))
-		notes__warn(sites->notes, "some callers have no names: %s", dso__problem(own->dso));
+	site->function = namer__function(namer, user);
+	if (is_user_lock && user == own && hides_a_function(&frames, own))
+		site->function = site->callers.items[0] =
+			interner__printf(&namer->texts, "[callback of %s]", site->function);
+	site->label = site->label ?: namer__function_and_line(namer, user);
+	site->source = user->source;
+	site->dso = user->dso;
+	site->address = user->address;
+	site->primitive = primitive__of_frames(
+		frames.items, (size_t)(own - frames.items) + site->is_in_library, own);
 }

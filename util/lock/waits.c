@@ -60,7 +60,7 @@ static void resume(struct wait *wait, u64 time)
 		charge_until(wait, (struct holder){ .blame = BLAME_WAKING }, time);
 	else if (wait->ends_unexplained)
 		wait->until -= wait->charges.items[--wait->charges.count].ns;
-	wait->saw_release = wait->ends_unexplained = false;
+	wait->saw_release = wait->ends_unexplained = wait->is_woken = false;
 }
 
 void waits__put(struct waits *waits, const struct wait *wait, u64 time)
@@ -132,9 +132,13 @@ void waits__release(struct waits *waits, struct lock_id lock, u32 actor, struct 
 	vector__for_each(wait, &queue->waits) {
 		if (lock_type__is_idle(wait->type))
 			break;
+		if (wait->is_woken)
+			continue;
 		if (wait->saw_release && queue->next_owner == actor)
 			charge_until(wait, (struct holder){ .blame = BLAME_WAKING },
 				     queue->next_owner_since);
+		if (waits->listener && time > wait->until)
+			waits->listener(waits->listener_context, wait, holder, time);
 		charge_until(wait, holder, time);
 		wait->saw_release = true;
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The waits that are open, and who is to blame for them. Time only moves forward.
+ * Keeps the waits that are open, and works out who is to blame for each. Calls come in time order.
  *
  * Blaming whoever woke a waiter would be wrong, since waiters wake each other in turn. So a wait is
  * cut at every release of its lock that it spans, and each piece is charged to that releaser. What
@@ -13,14 +13,17 @@
 
 enum blame {
 	BLAME_HOLDER,
-	BLAME_WAKING,  /* the lock was free, but its next owner was not yet running */
-	BLAME_UNKNOWN, /* no release was seen */
+	BLAME_WAKING,	 /* the lock was free, but its next owner was not yet running */
+	BLAME_UNKNOWN,	 /* no release was seen */
+	BLAME_INTERRUPT, /* an idle wait was ended by a timer, a device or the kernel itself */
 };
 
 /* What a report shows in place of a holder's name; NULL for BLAME_HOLDER. */
 static inline const char *blame__name(enum blame blame)
 {
-	return blame == BLAME_WAKING ? "[waking]" : blame == BLAME_UNKNOWN ? "[unknown]" : NULL;
+	static const char *const names[] = { NULL, "[waking]", "[unknown]", "[timer or device]" };
+
+	return names[blame];
 }
 
 struct holder {
@@ -42,6 +45,8 @@ struct wait {
 	enum lock_type type;
 	u64 since, until; /* while it is open, its charges reach to `until` */
 	bool saw_release;
+	bool is_woken;		       /* so it waits for a CPU, whoever has the lock */
+	bool is_left_out;	       /* it is counted as another wait */
 	bool spins_inside;	       /* for the spinlock with which this lock starts */
 	bool ends_unexplained;	       /* it was taken out with a last charge to nobody */
 	VECTOR(struct charge) charges; /* they add up to its length */
@@ -59,8 +64,14 @@ enum {
 	QUEUE_BUCKETS = 1024
 };
 
+/* Hears that @holder is to blame for the part of @wait from its `until` to @time. */
+typedef void charge_listener(void *context, const struct wait *wait, struct holder holder,
+			     u64 time);
+
 /* All zeros has no waits. */
 struct waits {
+	charge_listener *listener; /* or NULL */
+	void *listener_context;
 	struct lock_queues queues;
 	u32 in_bucket[QUEUE_BUCKETS];
 };

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "names/locks.h"
 
+#include "code/function.h"
 #include "names/data_cache.h"
+
+DEFINE_MAP(uses_by_variable, const struct symbol *, u32);
 
 const char *namer__static_lock(struct namer *namer, const struct address_space *space, u64 address,
 			       u64 time)
@@ -134,4 +137,26 @@ const char *namer__lock_argument(struct namer *namer, struct location return_add
 			!ends_in_condition(&path) && add_lock_name(&pointee, &path, &text);
 
 	return is_named ? interner__string(&namer->texts, text.bytes) : NULL;
+}
+
+const char *namer__variable_of_function(struct namer *namer, struct dso *dso, u64 address)
+{
+	GUARD(uses_by_variable__exit) struct uses_by_variable uses = { 0 };
+	const struct symbol *function = dso__function_at(dso, address), *best = NULL;
+	AUTO_DECODED_FUNCTION code = { 0 };
+	u32 most = 1; /* one use alone may be of anything */
+
+	if (function)
+		decoded_function__read(&code, dso__binary(dso), function);
+	vector__for_each(effect, &code.effects) {
+		const struct symbol *variable =
+			effect->is_link_address ? dso__variable_at(dso, effect->displacement)
+						: NULL;
+
+		if (variable && ++*uses_by_variable__at(&uses, variable) > most) {
+			best = variable;
+			most++;
+		}
+	}
+	return best ? interner__string(&namer->texts, dso__symbol_name(dso, best)) : NULL;
 }

@@ -18,3 +18,6 @@ const char *namer__static_lock(struct namer *namer, const struct address_space *
  * variable, whose mutex it may be waiting for instead.
  */
 const char *namer__lock_argument(struct namer *namer, struct location return_address);
+
+/* Returns the static variable that the function at @address refers to most, or NULL. */
+const char *namer__variable_of_function(struct namer *namer, struct dso *dso, u64 address);

@@ -74,7 +74,13 @@ void namer__expand_code(struct namer *namer, struct location location, source_st
 void namer__expand_stack(struct namer *namer, const struct stack *stack, source_stack *frames)
 {
 	if (stack)
-		stack_expander__add_stack(namer->expander, stack, frames);
+		stack_expander__add_stack(namer->expander, stack, 0, frames);
+}
+
+void namer__expand_user_stack(struct namer *namer, const struct stack *stack, source_stack *frames)
+{
+	if (stack)
+		stack_expander__add_stack(namer->expander, stack, stack->kernel_depth, frames);
 }
 
 const char *namer__file(struct namer *namer, const char *path)

@@ -58,6 +58,9 @@ void namer__expand_code(struct namer *namer, struct location location, source_st
 /* Appends all the functions of @stack, with inlined ones and tail calls. @stack may be NULL. */
 void namer__expand_stack(struct namer *namer, const struct stack *stack, source_stack *frames);
 
+/* The same, without the kernel's frames. */
+void namer__expand_user_stack(struct namer *namer, const struct stack *stack, source_stack *frames);
+
 /* Returns "util.c", or "a/util.c" if the report has another file of that name. */
 const char *namer__file(struct namer *namer, const char *path);
 

@@ -6,19 +6,60 @@
 #include "base/str.h"
 
 static const char *const library_binaries[] = {
-	"libc.so*", "libc-*",  "libpthread*", "ld-*",	  "libstdc++*", "libc++*",   "libgcc_s*",
-	"libgomp*", "libomp*", "libstd-*",    "libabsl*", "libtbb*",	"libglib-*",
+	"libc.so*",	 "libc-[0-9]*.so", "libc.musl-*",  "libpthread[-.]*", "ld-*.so*",
+	"libstdc++.so*", "libc++*.so*",	   "libgcc_s.so*", "libgomp*.so*",    "libomp*.so*",
+	"libstd-*.so",	 "libabsl*.so*",   "libtbb*.so*",  "libglib-*.so*",   "[[]vdso*",
 };
 
 static const char *const library_sources[] = { "/usr/include/*", "/rustc/*", "*/include/c++/*" };
 
 static const char *const library_functions[] = {
-	"std::*",	"<std::*",	 "core::*",	  "<core::*",	"alloc::*",
-	"<alloc::*",	"*parking_lot*", "*lock_api::*",  "crossbeam*", "absl::*",
-	"boost::*",	"__gnu_cxx::*",	 "__gthread*",	  "__glibcxx*", "pthread_*",
-	"__*pthread_*", "__lll_*",	 "lll_*",	  "__futex*",	"sem_*wait",
-	"sem_post",	"__new_sem_*",	 "do_futex_wait", "syscall",	"__*syscall*",
-	"PyThread_*",	"PyCOND_*",	 "PyMUTEX_*",	  "take_gil",	"drop_gil",
+	"std::*",
+	"<std::*",
+	"core::*",
+	"<core::*",
+	"alloc::*",
+	"<alloc::*",
+	"*parking_lot*",
+	"*lock_api::*",
+	"crossbeam*",
+	"absl::*",
+	"boost::*",
+	"__gnu_cxx::*",
+	"__gthread*",
+	"__glibcxx*",
+	"pthread_*",
+	"__*pthread_*",
+	"__lll_*",
+	"lll_*",
+	"__futex*",
+	"sem_*wait",
+	"sem_post",
+	"__new_sem_*",
+	"do_futex_wait",
+	"syscall",
+	"__*syscall*",
+	"PyThread_*",
+	"PyCOND_*",
+	"PyMUTEX_*",
+	"take_gil",
+	"drop_gil",
+	"_PyMutex_*",
+	"_PyParkingLot_*",
+	"_PySemaphore_*",
+	"tbb::*",
+	"Absl*",
+	"runtime.*",
+	"_start",
+	"os::Platform*",
+	"Platform[EM]*::*",
+	"Parker::*",
+	"*java.util.concurrent.*",
+	"*jdk.internal.*",
+	"Interpreter",
+	"StubRoutines*",
+	"*[bB]lob",
+	"py::*/threading.py",
 };
 
 bool stack_frame__is_library(const struct stack_frame *frame)
@@ -28,12 +69,41 @@ bool stack_frame__is_library(const struct stack_frame *frame)
 	       STR_MATCHES_ANY(library_functions, frame->function);
 }
 
+static const char *const startup_functions[] = {
+	"_start", "__libc_start*", "libc_start_main*", "*clone*",	  "start_thread",
+	"start",  "thread_start",  "runtime.goexit*",  "runtime.mstart*",
+};
+
+/* A library that was linked statically shows in its lack of DWARF, where the program has some. */
+static bool is_static_library(const struct stack_frame *frame, const source_stack *frames)
+{
+	for (const struct stack_frame *caller = frame + 1;
+	     !frame->die.addr && caller <= vector__last(frames); caller++) {
+		if (caller->dso == frame->dso && caller->die.addr)
+			return true;
+	}
+	return false;
+}
+
+const struct stack_frame *source_stack__find_own_frame(const source_stack *frames)
+{
+	vector__for_each(frame, frames) {
+		if (!stack_frame__is_library(frame) && !is_static_library(frame, frames))
+			return frame;
+	}
+	return NULL;
+}
+
 const struct stack_frame *source_stack__own_frame(const source_stack *frames)
 {
-	const struct stack_frame *frame = frames->items;
-
 	assert(frames->count);
-	while (frame < vector__last(frames) && stack_frame__is_library(frame))
-		frame++;
+
+	const struct stack_frame *frame = source_stack__find_own_frame(frames);
+
+	if (frame)
+		return frame;
+	for (frame = vector__last(frames);
+	     frame > frames->items && STR_MATCHES_ANY(startup_functions, frame->function);)
+		frame--;
 	return frame;
 }

@@ -10,5 +10,8 @@
 /* Whether the frame belongs to the C library, or to a language's or a threading library. */
 bool stack_frame__is_library(const struct stack_frame *frame);
 
-/* Returns the innermost frame that is no library's, or else the outermost. There must be one. */
+/* Returns the innermost frame that is no library's, or NULL if there is none. */
+const struct stack_frame *source_stack__find_own_frame(const source_stack *frames);
+
+/* The same, but else the outermost frame that is not start-up code. There must be a frame. */
 const struct stack_frame *source_stack__own_frame(const source_stack *frames);

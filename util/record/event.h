@@ -42,12 +42,16 @@ struct event {
 	char *cpus;		     /* the list of CPUs that its PMU covers; NULL for all */
 	char *system;		     /* of a tracepoint */
 	char *format;		     /* of a tracepoint: the text of its format file */
+	const char *filter;	     /* of a tracepoint, in the kernel's syntax; or NULL */
 	struct stack_choice stacks;
 	bool has_privilege;	 /* it says :u, :k or :h, so no fallback may change those */
 	bool wants_most_precise; /* :P: precise_ip starts at 3, and falls until the kernel agrees */
 	bool needs_precision;	 /* it gives no addresses with a precise_ip of 0 */
 	bool samples_by_leader;	 /* :S */
 	bool is_default;	 /* the user did not name it */
+	bool is_optional;     /* it may be switched off for a while: see sources/stack_sampling.h */
+	bool keeps_addresses; /* redaction spares the registers that may hold an address or a size
+			       */
 	bool needs_data_mappings; /* of memory that holds no code */
 	bool saves_count;	  /* the file ends with a READ record of each counter's total */
 	bool is_synthesized; /* a source writes its samples, and the user's options add no fields */

@@ -73,7 +73,8 @@ static bool open_thread(struct open_events *opened, pid_t tid, struct refusal *r
 		struct open_event *one = &opened->items[i];
 		struct sampler *sampler;
 
-		if (!one->cpus.count)
+		/* An event that never samples is opened only once, to get an id. */
+		if (!one->cpus.count || (event->is_synthesized && one->samplers.count))
 			continue;
 
 		int errnum = sampler__open(
@@ -178,6 +179,9 @@ static struct error *connect_event(struct open_events *opened, const struct even
 			if (ioctl(fd, PERF_EVENT_IOC_ID, &id) ||
 			    (fd != ring && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring)))
 				return error__system(errno, "can't give %s a buffer", event->name);
+			if (event->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
+				return error__system(errno, "can't give %s the filter '%s'",
+						     event->name, event->filter);
 			vector__push(&one->ids, id);
 		}
 	}
@@ -248,5 +252,17 @@ void open_events__disable(struct open_events *opened)
 			continue;
 		vector__for_each(sampler, &opened->items[i].samplers)
 			sampler__disable(*sampler);
+	}
+}
+
+void open_events__switch(const struct open_events *opened, u32 index, bool is_on)
+{
+	const struct open_event *event = &opened->items[index];
+
+	/* It fails only for a thread that has gone. */
+	vector__for_each(sampler, &event->samplers) {
+		for (size_t place = 0; place < event->cpus.count; place++)
+			ioctl(sampler__fd(*sampler, place),
+			      is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 	}
 }

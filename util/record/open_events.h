@@ -47,6 +47,9 @@ MUST_CHECK struct error *open_events__probe(const struct record_settings *settin
 MUST_CHECK struct error *open_events__enable(struct open_events *opened);
 void open_events__disable(struct open_events *opened);
 
+/* Switches the event at position @index on or off, in every thread. It must lead its own group. */
+void open_events__switch(const struct open_events *opened, u32 index, bool is_on);
+
 static inline size_t open_events__ring_count(const struct open_events *opened)
 {
 	return opened->items[opened->tracker].cpus.count;

@@ -84,19 +84,19 @@ static void note_record(struct recorder *recorder, const struct record *record)
 	struct recorded_totals *totals = &recorder->totals;
 	struct stamp stamp;
 
-	if (record->type == PERF_RECORD_SAMPLE) {
-		totals->samples++;
-		if (stamp__of_sample(&stamp, &recorder->evlist, record))
-			totals->last_time = MAX(totals->last_time, stamp.time);
-		return;
-	}
+	totals->samples += record->type == PERF_RECORD_SAMPLE;
 	totals->throttles += record->type == PERF_RECORD_THROTTLE;
-	stamp = stamp__of_record(&recorder->evlist, record);
+	if (record->type != PERF_RECORD_SAMPLE)
+		stamp = stamp__of_record(&recorder->evlist, record);
+	else if (!stamp__of_sample(&stamp, &recorder->evlist, record))
+		return;
 	totals->last_time = MAX(totals->last_time, stamp.time);
 	vector__for_each(source, recorder->sources) {
 		if (source->see_record && recorder->source_records.attr)
-			source->see_record(source->state, record);
+			source->see_record(source->state, record, &stamp);
 	}
+	if (record->type == PERF_RECORD_SAMPLE)
+		return;
 	held_files__note(&recorder->held_files, record);
 	redactor__note(&recorder->redactor, record, stamp.time);
 }
@@ -104,19 +104,21 @@ static void note_record(struct recorder *recorder, const struct record *record)
 /* Redacts and writes the whole records that @records start with, and keeps the rest. */
 static struct error *write_redacted(struct recorder *recorder, struct strbuf *records)
 {
-	size_t whole = 0;
+	size_t whole = 0, kept = 0;
 
 	while (whole < records->length) {
 		struct record record = record__at((u8 *)records->bytes + whole, false);
 
 		if (record.size > records->length - whole)
 			break;
-		redactor__redact(&recorder->redactor, &record);
 		whole += record.size;
+		redactor__redact(&recorder->redactor, &record);
+		memmove(records->bytes + kept, record.bytes, record.size);
+		kept += record.size;
 	}
 	if (!whole)
 		return NULL;
-	TRY(writer__add(recorder->writer, records->bytes, whole));
+	TRY(writer__add(recorder->writer, records->bytes, kept));
 	memmove(records->bytes, records->bytes + whole, records->length - whole);
 	strbuf__truncate(records, records->length - whole);
 	return NULL;
@@ -180,14 +182,18 @@ static void start_sources(struct recorder *recorder)
 	}
 }
 
-static void poll_sources(struct recorder *recorder, bool is_last)
+/* Returns the milliseconds for which the recorder may sleep. */
+static int poll_sources(struct recorder *recorder, bool is_last)
 {
 	const struct source_context context = context_of(recorder);
+	u64 pause_ms = FLUSH_INTERVAL_MS;
 
 	vector__for_each(source, recorder->sources) {
-		if (source->poll)
-			source->poll(source->state, &context, is_last);
+		u64 ns = source->poll ? source->poll(source->state, &context, is_last) : UINT64_MAX;
+
+		pause_ms = MIN(pause_ms, ns / 1000000 + 1);
 	}
+	return (int)pause_ms;
 }
 
 /* The ring is read-only, so records that are to be redacted are copied first. */
@@ -209,12 +215,13 @@ static struct error *write_ring(struct recorder *recorder, struct ring *ring)
 /*
  * A sample may lie in code whose mapping is in another ring. That record was complete before the
  * sample was taken, so it is among those that are noted after all rings have been marked.
+ * Unless @pause_ms is NULL, this also polls the sources.
  */
-static struct error *drain_rings(struct recorder *recorder)
+static struct error *drain_rings(struct recorder *recorder, int *pause_ms)
 {
 	struct ring *rings = recorder->opened.rings,
 		    *end = rings + open_events__ring_count(&recorder->opened);
-	bool has_records = recorder->source_records.records.length;
+	bool has_records = false;
 	u64 most_samples = 0;
 	struct record record;
 
@@ -230,6 +237,9 @@ static struct error *drain_rings(struct recorder *recorder)
 		most_samples = MAX(most_samples, recorder->totals.samples - samples_before);
 	}
 	recorder->busiest_samples += most_samples;
+	if (pause_ms)
+		*pause_ms = poll_sources(recorder, false); /* before the slow part, the writing */
+	has_records |= recorder->source_records.records.length;
 	TRY(write_synthesized(recorder, &recorder->source_records));
 	for (struct ring *ring = rings; ring < end; ring++)
 		TRY(write_ring(recorder, ring));
@@ -249,6 +259,7 @@ static struct error *record_until_end(struct recorder *recorder)
 {
 	const struct open_event *tracker = &recorder->opened.items[recorder->opened.tracker];
 	AUTO_VECTOR(struct pollfd) watched = { 0 };
+	int pause_ms = FLUSH_INTERVAL_MS;
 
 	vector__push(&watched, (struct pollfd){ .fd = recorder->signals.fd, .events = POLLIN });
 	vector__for_each(sampler, &tracker->samplers) {
@@ -258,12 +269,11 @@ static struct error *record_until_end(struct recorder *recorder)
 	}
 
 	while (watched.count > 1 || !record_settings__attaches(recorder->settings)) {
-		if (poll(watched.items, watched.count, FLUSH_INTERVAL_MS) < 0 && errno != EINTR)
+		if (poll(watched.items, watched.count, pause_ms) < 0 && errno != EINTR)
 			return error__system(errno, "can't wait for events");
 		if (watched.items[0].revents && is_told_to_end(recorder))
 			break;
-		TRY(drain_rings(recorder));
-		poll_sources(recorder, false);
+		TRY(drain_rings(recorder, &pause_ms));
 
 		/* A thread that has ended, with all its children, would be ready for ever. */
 		for (size_t i = watched.count - 1; i; i--) {
@@ -332,7 +342,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	TRY(record_until_end(recorder));
 	poll_sources(recorder, true);
 	open_events__disable(&recorder->opened);
-	TRY(drain_rings(recorder));
+	TRY(drain_rings(recorder, NULL));
 	warn_of_distortion(recorder, clock__read(SHARED_CLOCK) - start_ns);
 	TRY(write_final_counts(recorder));
 	TRY(writer__end_round(recorder->writer));

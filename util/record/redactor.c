@@ -3,6 +3,10 @@
 
 #include "record/registers.h"
 
+#define SMALL_NUMBER 0x1000
+#define LOWEST_ADDRESS 0x400000
+#define HIGHEST_ADDRESS (1ULL << 48)
+
 /* The values that are worth keeping in one sample. */
 struct pointers {
 	const code_range_list *code;
@@ -60,19 +64,51 @@ static void redact_narrow_words(const struct pointers *pointers, u32 *words, siz
 	}
 }
 
-static void redact_stack(const struct pointers *pointers, const struct sample *sample)
+static bool may_be_address_or_size(u64 value)
+{
+	return value < SMALL_NUMBER || (value >= LOWEST_ADDRESS && value < HIGHEST_ADDRESS);
+}
+
+static void redact_registers(const struct pointers *pointers,
+			     const struct sample_registers *registers, bool keeps_addresses)
+{
+	unaligned_u64 *values = (unaligned_u64 *)registers->values;
+
+	for (int i = 0; i < __builtin_popcountll(registers->mask); i++) {
+		if (!(keeps_addresses && may_be_address_or_size(values[i])))
+			redact_words(pointers, &values[i], 1);
+	}
+}
+
+/* Where a stack ends early, the kernel leaves what the ring held before: other stacks. */
+static void drop_unfilled(struct record *record, u8 *copy, u64 filled)
+{
+	unaligned_u64 *reserved = (unaligned_u64 *)copy - 1;
+	u8 *rest = copy + *reserved, *kept_end = copy + filled;
+
+	/* The size that was filled follows the copy, unless the copy is empty. */
+	if (*reserved)
+		*(unaligned_u64 *)rest = filled;
+	if (*reserved && !filled)
+		rest += sizeof(u64);
+	memmove(kept_end, rest, (size_t)(record->bytes + record->size - rest));
+	*reserved = filled;
+	record->size -= (u16)(rest - kept_end);
+	memcpy(record->bytes + offsetof(struct perf_event_header, size), &record->size,
+	       sizeof(record->size));
+}
+
+static void redact_stack(const struct pointers *pointers, const struct sample *sample,
+			 struct record *record)
 {
 	u8 *copy = (u8 *)sample->user_stack.at;
 	size_t filled = cursor__left(&sample->user_stack) & -sizeof(u64);
-	u64 reserved = ((const unaligned_u64 *)copy)[-1]; /* it stands before the copy */
 
 	if (sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32)
 		redact_narrow_words(pointers, (u32 *)copy, filled / sizeof(u32));
 	else
 		redact_words(pointers, (unaligned_u64 *)copy, filled / sizeof(u64));
-
-	/* Where a stack ends early, the kernel leaves what the ring held before: other stacks. */
-	memset(copy + filled, 0, reserved - filled);
+	drop_unfilled(record, copy, filled);
 }
 
 void redactor__redact(struct redactor *redactor, struct record *record)
@@ -95,9 +131,8 @@ void redactor__redact(struct redactor *redactor, struct record *record)
 	};
 
 	sample_registers__get(registers, registers__stack_pointer(), &pointers.stack_start);
-	redact_words(&pointers, (unaligned_u64 *)registers->values,
-		     (size_t)__builtin_popcountll(registers->mask));
-	redact_stack(&pointers, &sample);
+	redact_registers(&pointers, registers, event->keeps_addresses);
+	redact_stack(&pointers, &sample, record);
 	if (event->redact_payload)
 		event->redact_payload((u8 *)sample.raw.at, cursor__left(&sample.raw));
 }

@@ -4,7 +4,9 @@
  *
  * A copy of a stack holds passwords, keys and sometimes the environment, but unwinding needs only
  * return addresses and saved frame pointers. So every word of the copy, and every register, is
- * zeroed unless it points into the code of its process or into the copy itself.
+ * zeroed unless it points into the code of its process or into the copy itself. An event may also
+ * keep the registers that could be addresses or small numbers, which text and keys almost never
+ * are.
  */
 #pragma once
 
@@ -26,5 +28,6 @@ void redactor__exit(struct redactor *redactor);
 /* Must be given every record that is older than a sample, before that sample is redacted. */
 void redactor__note(struct redactor *redactor, const struct record *record, u64 time);
 
-/* Changes a sample in place. Other records, and samples of other events, stay as they are. */
+/* Changes a sample in place, and drops the unfilled end of its copy. Other records, and samples of
+ * other events, stay as they are. */
 void redactor__redact(struct redactor *redactor, struct record *record);

@@ -254,7 +254,9 @@ static const char *usual_cause(const struct refusal *refusal)
 	static const char *const causes[] = {
 		[ESRCH] = "the process has gone",
 		[EMFILE] =
-			"too many files are opened; raise 'ulimit -n', or record fewer events or threads",
+			"too many files are open, as attaching takes one for each event, thread and CPU; "
+			"raise the hard limit of 'ulimit -n', start the program under perfline, or "
+			"record the whole machine with -a",
 		[ENOSPC] = "no hardware is free for it; record fewer breakpoints or events",
 		[EBUSY] = "another program has sole use of the counters",
 		[ENOSYS] =

@@ -39,6 +39,15 @@ static inline bool record_settings__is_system_wide(const struct record_settings 
 	       (settings->all_cpus || settings->cpus || !settings->command);
 }
 
+/* Returns a redacted copy of @size bytes, unless the user asked for whole copies. */
+static inline struct stack_choice
+record_settings__stack_copy(const struct record_settings *settings, u32 size)
+{
+	if (settings->stacks.method == STACKS_SNAPSHOT)
+		return settings->stacks;
+	return (struct stack_choice){ STACKS_REDACTED_SNAPSHOT, size };
+}
+
 /*
  * Completes the attributes of every event. Returns the place of the *tracker*, the one that also
  * reports on tasks and mappings. Where the first event does not cover all CPUs, that is a new one.

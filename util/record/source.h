@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "data/sample.h"
 #include "record/open_events.h"
 #include "record/synthesize.h"
 
@@ -32,11 +33,14 @@ struct record_source {
 	/* Runs once the events are enabled, before a command is started. */
 	void (*start)(void *state, const struct source_context *context);
 
-	/* Sees each record other than a sample, before it is written. */
-	void (*see_record)(void *state, const struct record *record);
+	/* Sees each record before it is written. */
+	void (*see_record)(void *state, const struct record *record, const struct stamp *stamp);
 
-	/* Runs at least ten times a second. @is_last is set just before the events stop. */
-	void (*poll)(void *state, const struct source_context *context, bool is_last);
+	/*
+	 * Runs at least ten times a second, and with @is_last just before the events are disabled.
+	 * Returns the nanoseconds within which it must run again, or UINT64_MAX.
+	 */
+	u64 (*poll)(void *state, const struct source_context *context, bool is_last);
 
 	void (*release)(void *state);
 };

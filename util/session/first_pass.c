@@ -63,6 +63,7 @@ static void add_segment(struct first_pass *pass, const struct file_segment *segm
 	}
 	sum->first_sample_time = MIN(sum->first_sample_time, part->first_sample_time);
 	sum->last_sample_time = MAX(sum->last_sample_time, part->last_sample_time);
+	sum->first_time = earlier_time(sum->first_time, part->first_time);
 	sum->last_time = MAX(sum->last_time, part->last_time);
 
 	vector__for_each(chunk, &segment->chunks)
@@ -149,6 +150,7 @@ struct error *session__run_first_pass(struct session *session)
 	totals->first_sample_time = UINT64_MAX;
 	TRY(join_segments(&pass));
 	totals->first_sample_time = MIN(totals->first_sample_time, totals->last_sample_time);
+	totals->first_time = earlier_time(totals->first_time, totals->first_sample_time);
 
 	warn_of_damage(&pass);
 	timeline__replay(&pass.timeline, session->machine);

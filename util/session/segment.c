@@ -74,6 +74,7 @@ static void add_record(struct file_segment *segment, struct chunk *chunk,
 
 	chunk->record_types |= record__type_bit(&record);
 	chunk->first_record_time = MIN(chunk->first_record_time, time);
+	totals->first_time = earlier_time(totals->first_time, time);
 	totals->last_time = MAX(totals->last_time, time);
 	if (record.type == PERF_RECORD_READ)
 		add_final_count(totals, stamp.evsel, &record);

@@ -19,6 +19,12 @@ enum {
 	SEGMENT_SIZE = 4 << 20
 };
 
+/* Returns the earlier of two times, of which 0 stands for none. */
+static inline u64 earlier_time(u64 a, u64 b)
+{
+	return a && b ? MIN(a, b) : a | b;
+}
+
 struct file_segment {
 	const struct data_part *part;
 	u64 cut; /* it has the records that start in the SEGMENT_SIZE bytes from here */

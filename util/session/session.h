@@ -33,7 +33,8 @@ struct session_totals {
 	u64 by_type[RECORD_TYPE_LIMIT];
 	u64 lost; /* events that the kernel dropped, each counted once */
 	u64 first_sample_time, last_sample_time;
-	u64 last_time; /* of any record, which is the best that is known of the recording's end */
+	u64 first_time; /* of any record that has a time, or 0 */
+	u64 last_time;	/* of any record, which is the best that is known of the recording's end */
 	struct event_totals *by_event; /* by the evsel's index */
 };
 

@@ -6,6 +6,7 @@
 struct state_change {
 	u32 task, cpu;
 	enum thread_state state;
+	bool is_fork;
 };
 
 bool session__has_thread_states(const struct session *session)
@@ -48,7 +49,8 @@ static void visit_record(void *worker UNUSED, const struct record *record,
 	if (changed->tid == subject.tid)
 		*(struct state_change *)scan_thread__queue(thread, stamp->time,
 							   sizeof(struct state_change)) =
-			(struct state_change){ changed->id, stamp->cpu, state_after(record) };
+			(struct state_change){ changed->id, stamp->cpu, state_after(record),
+					       record->type == PERF_RECORD_FORK };
 }
 
 static void change_state(struct thread_states *states, struct thread_history *thread,
@@ -67,12 +69,27 @@ static void change_state(struct thread_states *states, struct thread_history *th
 	thread->since = time;
 }
 
+void thread_states__assume(struct thread_states *states, const struct task *task,
+			   enum thread_state state)
+{
+	struct thread_history *thread = &states->threads[task->thread];
+
+	if (thread->state == THREAD_UNKNOWN)
+		change_state(states, thread,
+			     &(struct state_change){ task->id, ID_UNKNOWN, state, false },
+			     states->session->totals.first_time);
+}
+
 static struct error *consume(void *context, u64 time, const void *item, size_t size UNUSED)
 {
 	struct thread_states *states = context;
 	const struct state_change *change = item;
 	const struct task *task = machine__task(states->session->machine, change->task);
 
+	if (!change->is_fork)
+		thread_states__assume(states, task,
+				      change->state == THREAD_RUNNING ? THREAD_ASLEEP
+								      : THREAD_RUNNING);
 	change_state(states, &states->threads[task->thread], change, time);
 	return NULL;
 }
@@ -83,7 +100,8 @@ static struct error *close_last_periods(void *context)
 
 	for (size_t i = 0; i < machine__task_count(states->session->machine); i++) {
 		struct thread_history *thread = &states->threads[i];
-		const struct state_change end = { thread->task, thread->cpu, THREAD_UNKNOWN };
+		const struct state_change end = { thread->task, thread->cpu, THREAD_UNKNOWN,
+						  false };
 
 		if (thread->state != THREAD_UNKNOWN)
 			change_state(states, thread, &end, states->session->totals.last_time);

@@ -8,6 +8,7 @@
  * ask what any thread is doing at that moment. It can also listen for every change.
  *
  * A thread counts as asleep until it runs again, since these records don't say when it was woken.
+ * One that is older than the recording has been, from its start, in the state that it first leaves.
  */
 #pragma once
 
@@ -48,6 +49,10 @@ bool session__has_thread_states(const struct session *session);
 /* Once the scan has ended, every thread's last period has been closed at the recording's end. */
 void thread_states__subscribe(struct thread_states *states, struct scan *scan);
 void thread_states__exit(struct thread_states *states);
+
+/* Sets the state that a thread has had from the recording's start, unless one is known already. */
+void thread_states__assume(struct thread_states *states, const struct task *task,
+			   enum thread_state state);
 
 static inline const struct thread_history *thread_states__of(const struct thread_states *states,
 							     const struct task *task)

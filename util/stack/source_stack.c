@@ -155,11 +155,11 @@ void stack_expander__add_instruction(struct stack_expander *expander, struct dso
 }
 
 void stack_expander__add_stack(struct stack_expander *expander, const struct stack *stack,
-			       source_stack *frames)
+			       u32 first, source_stack *frames)
 {
 	struct code_place callee = { 0 };
 
-	for (u32 depth = 0; depth < stack->depth; depth++) {
+	for (u32 depth = first; depth < stack->depth; depth++) {
 		const struct frame *frame = stack->frames[depth];
 		struct dso *dso = machine__dso(expander->machine, (u32)frame->location.dso_id);
 		struct code_place place = { dso, dso__address(dso, frame->location.offset) };

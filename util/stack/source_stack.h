@@ -38,6 +38,9 @@ void stack_expander__delete(struct stack_expander *expander);
 void stack_expander__add_instruction(struct stack_expander *expander, struct dso *dso, u64 address,
 				     source_stack *frames);
 
-/* Appends all the functions of @stack. A tail call has the depth of the call that led to it. */
+/*
+ * Appends the functions of @stack, from the machine's frame at depth @first outwards. A tail call
+ * has the depth of the call that led to it.
+ */
 void stack_expander__add_stack(struct stack_expander *expander, const struct stack *stack,
-			       source_stack *frames);
+			       u32 first, source_stack *frames);

@@ -5,6 +5,7 @@
 
 #include "arch/architecture.h"
 #include "base/map.h"
+#include "code/epilogue.h"
 #include "code/prologue.h"
 #include "symbol/dwarf/cfi_frame.h"
 
@@ -14,6 +15,7 @@ enum {
 
 DEFINE_MAP(rules_by_location, struct location, const struct cfi_rule *);
 DEFINE_MAP(frame_sizes, struct location, u64); /* UINT64_MAX where it is not known */
+DEFINE_MAP(frame_layouts, struct location, struct frame_layout);
 DEFINE_MAP(binary_by_dso, u64, struct binary *);
 
 struct unwinder {
@@ -22,8 +24,10 @@ struct unwinder {
 	struct rules_by_location rules;
 	enum stack_end end;
 
-	/* For samples that lack the frame pointer. A dso's own binary is for one thread only. */
+	/* For frames that the unwind tables don't settle. A dso's own binary is for one thread
+	 * only. */
 	struct frame_sizes frame_sizes;
+	struct frame_layouts layouts;
 	struct binary_by_dso binaries;
 };
 
@@ -44,6 +48,7 @@ void unwinder__delete(struct unwinder *unwinder)
 		return;
 	rules_by_location__exit(&unwinder->rules);
 	frame_sizes__exit(&unwinder->frame_sizes);
+	frame_layouts__exit(&unwinder->layouts);
 	map__for_each(entry, &unwinder->binaries) {
 		binary__exit(entry->value);
 		free(entry->value);
@@ -71,7 +76,22 @@ static const struct cfi_rule *rule_at(struct unwinder *unwinder, struct location
 	return *rule;
 }
 
-/* @location has a rule. */
+/* A rule must have been looked for at @location. A binary that is missing knows nothing. */
+static struct binary *binary_at(struct unwinder *unwinder, struct location location)
+{
+	struct dso *dso = machine__dso(unwinder->resolver->machine, (u32)location.dso_id);
+	struct binary **binary = binary_by_dso__at(&unwinder->binaries, location.dso_id);
+
+	if (!*binary) {
+		const char *path = cfi__path(dso__cfi(dso));
+
+		*binary = xcalloc(1, sizeof(**binary));
+		if (path)
+			error__free(binary__load(*binary, "", path, &dso->identity.build_id));
+	}
+	return *binary;
+}
+
 static u64 frame_size_at(struct unwinder *unwinder, struct location location)
 {
 	bool is_new;
@@ -80,16 +100,10 @@ static u64 frame_size_at(struct unwinder *unwinder, struct location location)
 	if (!is_new)
 		return *size;
 
-	struct dso *dso = machine__dso(unwinder->resolver->machine, (u32)location.dso_id);
-	struct binary **binary = binary_by_dso__at(&unwinder->binaries, location.dso_id);
+	struct binary *binary = binary_at(unwinder, location);
 
-	if (!*binary) {
-		*binary = xmalloc(sizeof(**binary));
-		error__free(binary__load(*binary, "", cfi__path(dso__cfi(dso)),
-					 &dso->identity.build_id));
-	}
-	if (!prologue__frame_size(
-		    *binary, segment_list__address(&(*binary)->segments, location.offset), size))
+	if (!prologue__frame_size(binary, segment_list__address(&binary->segments, location.offset),
+				  size))
 		*size = UINT64_MAX;
 	return *size;
 }
@@ -181,6 +195,53 @@ static bool is_code(const struct unwinding *walk, u64 address)
 	return mapping && mapping->protection & PROT_EXEC;
 }
 
+static const struct frame_layout *layout_at(struct unwinder *unwinder, struct location location)
+{
+	bool is_new;
+	struct frame_layout *layout = frame_layouts__claim(&unwinder->layouts, location, &is_new);
+
+	if (is_new) {
+		struct binary *binary = binary_at(unwinder, location);
+
+		layout->caller_stack.is_known = epilogue__find_layout(
+			binary, segment_list__address(&binary->segments, location.offset), layout);
+	}
+	return layout;
+}
+
+static bool read_slot(const struct cfi_frame *frame, struct frame_position position, u64 *word)
+{
+	u64 base;
+
+	return cfi_frame__get(frame, position.base, &base) &&
+	       cfi_frame__read(frame, base + position.offset, word);
+}
+
+/* The code may run into another function after a call that never returns, so the result is checked.
+ */
+static bool step_by_epilogue(const struct unwinding *walk, struct cfi_frame *frame,
+			     const struct architecture *architecture, struct location pc)
+{
+	const struct frame_layout *layout = layout_at(walk->unwinder, pc);
+	u64 sp, fp, return_address;
+
+	if (!layout->caller_stack.is_known ||
+	    !cfi_frame__get(frame, layout->caller_stack.base, &sp) ||
+	    !(layout->return_address.is_known
+		      ? read_slot(frame, layout->return_address, &return_address)
+		      : cfi_frame__get(frame, architecture->link_register, &return_address)))
+		return false;
+	return_address &= architecture->address_mask;
+	if (!is_code(walk, return_address - 1))
+		return false;
+	if (layout->saved_frame_pointer.is_known &&
+	    read_slot(frame, layout->saved_frame_pointer, &fp))
+		cfi_frame__set(frame, architecture->frame_pointer, fp);
+	cfi_frame__set(frame, architecture->stack_pointer, sp + layout->caller_stack.offset);
+	cfi_frame__set(frame, architecture->program_counter, return_address);
+	return true;
+}
+
 /*
  * Every step must climb the stack, which rules out loops. Only code that was interrupted may have
  * no frame yet, and a handler may run on another stack, which ends the walk.
@@ -228,7 +289,8 @@ static size_t walk_stack(const struct unwinding *walk, const struct architecture
 		if (rule)
 			supply_frame_pointer(walk->unwinder, architecture, rule, here, frame);
 		if (!(rule ? step_by_rule(frame, architecture, rule)
-			   : step_by_frame_pointer(frame, architecture))) {
+			   : step_by_epilogue(walk, frame, architecture, walk->frames[count - 1]) ||
+				      step_by_frame_pointer(frame, architecture))) {
 			/* A fiber "returns" to a function's first byte, after no call. */
 			bool starts_fiber = !rule && count > 1 &&
 					    rule_at(walk->unwinder, walk->frames[count - 1]);

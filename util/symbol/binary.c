@@ -98,6 +98,7 @@ struct error *binary__load(struct binary *binary, const char *root, const char *
 	TRY(open_same_build(binary, &binary->file));
 	binary->build_id = binary->file.build_id;
 	binary->status = binary->file.status;
+	binary->is_go = elf_file__section_named(&binary->file, ".go.buildinfo", &(GElf_Shdr){ 0 });
 	binary->machine = binary->file.header.e_machine;
 	segment_list__load(&binary->segments, &binary->file);
 	load_symbols(binary);

@@ -29,6 +29,7 @@ struct binary {
 	struct got_slots slots;
 	function_starts starts;
 	bool has_slots, has_starts;
+	bool is_go;	       /* it was built by Go's toolchain, and so has Go's runtime */
 	bool has_functions;    /* of its own, with names; stubs do not count */
 	struct interner names; /* of frames */
 	struct error *mini_debug_problem;

@@ -27,13 +27,28 @@ const char *demangle(const char *raw_name, struct arena *strings)
 	return name;
 }
 
+/* In Go, Java and a runtime's perf map, a dot is part of the name. */
+static size_t length_without_suffix(const char *name)
+{
+	static const char *const suffixes[] = { ".[0-9]",	 ".[0-9][0-9]", ".[0-9][0-9][0-9]*",
+						".part.*",	 ".cold*",	".isra*",
+						".constprop*",	 ".lto_priv*",	".llvm.*",
+						".localalias*",	 ".__*",	"._omp_*",
+						".specialized*", "@*",		"(*)" };
+	size_t length = strcspn(name, ".@(");
+
+	while (name[length] && !STR_MATCHES_ANY(suffixes, name + length))
+		length += 1 + strcspn(name + length + 1, ".@(");
+	return length;
+}
+
 const char *demangle_briefly(const char *raw_name, struct interner *names)
 {
 	AUTO_FREE char *plain = is_mangled(raw_name) ? cplus_demangle(raw_name, DMGL_AUTO) : NULL;
 
 	if (plain)
 		return interner__string(names, plain);
-	return interner__add(names, raw_name, strcspn(raw_name, ".@"))->bytes;
+	return interner__add(names, raw_name, length_without_suffix(raw_name))->bytes;
 }
 
 bool is_symbol_version(const char *suffix)

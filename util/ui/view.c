@@ -45,3 +45,21 @@ const struct column *section__naming_column(const struct section *section)
 	}
 	return key ?: section->columns;
 }
+
+void view__add_prose(struct view *view, const char *name, const char *title,
+		     const char *const *lines, size_t count)
+{
+	static const struct column text[] = { { "text", "text", CELL_TEXT, ROLE_LABEL, 0, -1,
+						"a line of text" } };
+
+	view__add(view, &(struct section){
+				.kind = SECTION_LIST,
+				.name = name,
+				.title = title,
+				.text_only = !name,
+				SECTION_COLUMNS(text),
+				SECTION_ROWS((const char **)arena__copy(&view->arena, lines,
+									count * sizeof(*lines)),
+					     count),
+			});
+}

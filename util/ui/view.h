@@ -138,6 +138,10 @@ struct view {
 void view__exit(struct view *view);
 void view__add(struct view *view, const struct section *section);
 
+/* Adds a list of sentences, and copies the array. One without a @name is for text alone. */
+void view__add_prose(struct view *view, const char *name, const char *title,
+		     const char *const *lines, size_t count);
+
 /* Each is NULL if there is none of that name. */
 const struct section *view__section(const struct view *view, const char *name);
 const struct column *section__column(const struct section *section, const char *name);

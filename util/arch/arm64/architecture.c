@@ -25,6 +25,7 @@ const struct architecture architecture__arm64 = {
 	.argument_count = 8,
 	.result = 0,
 	.call_clobbered = ((1U << 19) - 1) | 1U << X30,
+	.link_register = X30,
 	.call_lengths = { ARM64_INSTRUCTION_SIZE },
 
 	.decode = arm64__decode_effects,

@@ -322,6 +322,10 @@ void arm64__decode_effects(const struct machine_code *code, effect_list *effects
 		else
 			add_unknown(word, address, effects);
 		vector__last(effects)->is_system_call = (word & 0xffe0001f) == 0xd4000001; /* svc */
+		vector__last(effects)->is_return = (word & 0xfffff000) == 0xd65f0000;
+		vector__last(effects)->is_spin_hint = word == 0xd503203f || /* yield */
+						      word == 0xd503205f || /* wfe */
+						      word == 0xd5033fdf;   /* isb */
 	}
 	cs_free(decoded, 1);
 	cs_close(&handle);

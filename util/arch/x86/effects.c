@@ -175,6 +175,22 @@ static u8 control_kind(const ZydisDecodedInstruction *info)
 	}
 }
 
+/* It restores the stack pointer from the frame pointer, and then pops that. */
+static void add_leave(const struct x86_instruction *decoded, effect_list *effects)
+{
+	struct effect restore = effect__advance(decoded->address, RSP, 8);
+	struct effect load = effect__blank(decoded->address);
+
+	restore.base = RBP;
+	load.kind = EFFECT_LOAD;
+	load.loads = true;
+	load.data = RBP;
+	load.base = RSP;
+	load.displacement = -8ULL;
+	vector__push(effects, restore);
+	vector__push(effects, load);
+}
+
 static void add_push_or_pop(const struct x86_instruction *decoded, effect_list *effects)
 {
 	bool is_push = decoded->info.mnemonic == ZYDIS_MNEMONIC_PUSH;
@@ -227,10 +243,18 @@ static void add_instruction(const struct x86_instruction *decoded, effect_list *
 		add_push_or_pop(decoded, effects);
 		return;
 	}
+	if (mnemonic == ZYDIS_MNEMONIC_LEAVE) {
+		add_leave(decoded, effects);
+		return;
+	}
 	if (computes_from_memory(decoded)) {
 		add_load_and_sum(decoded, effect, effects);
 		return;
 	}
+	effect.is_return = mnemonic == ZYDIS_MNEMONIC_RET;
+	effect.is_spin_hint = mnemonic == ZYDIS_MNEMONIC_PAUSE ||
+			      mnemonic == ZYDIS_MNEMONIC_TPAUSE ||
+			      mnemonic == ZYDIS_MNEMONIC_UMWAIT;
 	effect.is_system_call = mnemonic == ZYDIS_MNEMONIC_SYSCALL;
 	if (effect.is_system_call)
 		effect.clobbered |= register__bit(RAX);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The source of lock events. For the kernel's locks, it adds LOCKDEP's tracepoints where the kernel
- * can time waits with them, and else those of contention. For user space, it adds those of futex().
- * It warns of whatever must be left out.
+ * Chooses the sources that `lock record` uses, by what the kernel has and by what the user may
+ * trace. With all rights, those are the kernel's locks and every sleep. A user who may only read
+ * tracefs gets the calls of futex() instead.
  */
 #pragma once
 
@@ -13,5 +13,8 @@ struct lock_source_options {
 	bool skips_holders; /* of the kernel's locks */
 };
 
-/* @options outlive the source. */
-struct record_source lock_source(struct lock_source_options *options);
+/* Appends the sources, and warns of whatever must be left out. */
+MUST_CHECK struct error *source_list__add_locks(source_list *sources,
+						const struct lock_source_options *options,
+						const struct record_settings *settings,
+						struct notes *notes);

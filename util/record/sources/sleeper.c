@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/sources/futex_waiter.h"
+#include "record/sources/sleeper.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -39,7 +39,7 @@ static bool read_status(pid_t tid, struct thread_status *status)
 	*status = (struct thread_status){
 		.pid = (pid_t)str__number_after(text, "\nTgid:"),
 		.sleeps = str__number_after(text, "\nvoluntary_ctxt_switches:"),
-		.is_asleep = strstr(text, "\nState:\tS"),
+		.is_asleep = strstr(text, "\nState:\tS") || strstr(text, "\nState:\tD"),
 	};
 	return true;
 }
@@ -53,16 +53,16 @@ static bool is_wait(const u64 *call)
 	return call[CALL_NUMBER] == SYS_futex && command <= FUTEX_LOCK_PI2 && waits >> command & 1;
 }
 
-static enum waiter_search read_call(pid_t tid, u64 call[static CALL_FIELDS])
+static enum sleeper_search read_call(pid_t tid, u64 call[static CALL_FIELDS])
 {
 	AUTO_FREE char *text = kernel_file__read("/proc/%d/task/%d/syscall", tid, tid);
 	char *at = text;
 
 	if (!text)
-		return errno == EACCES || errno == EPERM ? WAITER_FORBIDDEN : WAITER_ABSENT;
+		return errno == EACCES || errno == EPERM ? SLEEPER_FORBIDDEN : SLEEPER_ABSENT;
 	for (size_t i = 0; i < CALL_FIELDS; i++)
 		call[i] = strtoull(at, &at, 0);
-	return is_wait(call) ? WAITER_FOUND : WAITER_ABSENT;
+	return call[CALL_PC] ? SLEEPER_FOUND : SLEEPER_ABSENT;
 }
 
 /* Returns the number of bytes read, which is short where the mapping ends. */
@@ -77,7 +77,7 @@ static size_t read_memory(pid_t tid, u64 address, void *into, size_t size)
 }
 
 /* A lock may be a single word, followed by the data that it protects. Only its owner is kept. */
-static void read_owner(struct futex_waiter *waiter)
+static void read_owner(struct sleeper *waiter)
 {
 	u32 *words = waiter->state.words;
 
@@ -88,39 +88,50 @@ static void read_owner(struct futex_waiter *waiter)
 	}
 }
 
-enum waiter_search futex_waiter__find(struct futex_waiter *waiter, pid_t tid, struct strbuf *stack)
+/* What was read belongs together only if the thread slept throughout. */
+static bool still_sleeps(const struct sleeper *waiter)
 {
-	struct thread_status before, after;
+	struct thread_status status;
+
+	return read_status(waiter->tid, &status) && status.is_asleep &&
+	       status.sleeps == waiter->sleeps;
+}
+
+enum sleeper_search sleeper__find(struct sleeper *waiter, pid_t tid)
+{
+	struct thread_status before;
 	u64 call[CALL_FIELDS];
 
 	if (!read_status(tid, &before) || !before.is_asleep)
-		return WAITER_ABSENT;
+		return SLEEPER_ABSENT;
 
 	u64 time = clock__read(SHARED_CLOCK);
-	enum waiter_search result = read_call(tid, call);
+	enum sleeper_search result = read_call(tid, call);
 
-	if (result != WAITER_FOUND)
+	if (result != SLEEPER_FOUND)
 		return result;
-	*waiter = (struct futex_waiter){
+	*waiter = (struct sleeper){
 		.pid = before.pid,
 		.tid = tid,
 		.time = time,
-		.address = call[CALL_ADDRESS],
 		.sp = call[CALL_SP],
 		.pc = call[CALL_PC],
 		.sleeps = before.sleeps,
-		.state = { .operation = (u32)call[CALL_OPERATION], .value = (u32)call[CALL_VALUE] },
 	};
-	read_owner(waiter);
-	if (stack) {
-		strbuf__truncate(stack, 0);
-		strbuf__truncate(stack, read_memory(tid, waiter->sp,
-						    strbuf__extend(stack, FUTEX_STATE_STACK_SIZE),
-						    FUTEX_STATE_STACK_SIZE));
+	if (is_wait(call)) {
+		waiter->address = call[CALL_ADDRESS];
+		waiter->state.operation = (u32)call[CALL_OPERATION];
+		waiter->state.value = (u32)call[CALL_VALUE];
+		read_owner(waiter);
 	}
+	return still_sleeps(waiter) ? SLEEPER_FOUND : SLEEPER_ABSENT;
+}
 
-	/* What was read belongs together only if the thread slept throughout. */
-	return read_status(tid, &after) && after.is_asleep && after.sleeps == before.sleeps
-		       ? WAITER_FOUND
-		       : WAITER_ABSENT;
+bool sleeper__copy_stack(const struct sleeper *waiter, struct strbuf *stack)
+{
+	strbuf__truncate(stack, 0);
+	strbuf__truncate(stack, read_memory(waiter->tid, waiter->sp,
+					    strbuf__extend(stack, FUTEX_STATE_STACK_SIZE),
+					    FUTEX_STATE_STACK_SIZE));
+	return still_sleeps(waiter);
 }

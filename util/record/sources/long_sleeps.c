@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/sources/futex_state.h"
+#include "record/sources/long_sleeps.h"
 
 #include "data/side_band.h"
 #include "record/clock.h"
 #include "record/registers.h"
-#include "record/sources/futex_waiter.h"
+#include "record/sources/sleeper.h"
 
 enum {
 	SHORTEST_PAUSE_NS = 100 * 1000 * 1000,
@@ -12,13 +12,13 @@ enum {
 };
 
 struct seen_waiter {
-	struct futex_waiter waiter;
+	struct sleeper waiter;
 	bool is_written;
 };
 
 DEFINE_MAP(waiters_by_tid, pid_t, struct seen_waiter);
 
-struct futex_watch {
+struct sleep_watch {
 	bool is_active;
 	u32 event;		       /* its position among the events */
 	pid_list processes, threads;   /* whom to watch */
@@ -27,9 +27,9 @@ struct futex_watch {
 	bool was_forbidden;
 };
 
-static void futex_watch__delete(void *state)
+static void sleep_watch__delete(void *state)
 {
-	struct futex_watch *watch = state;
+	struct sleep_watch *watch = state;
 
 	vector__exit(&watch->processes);
 	vector__exit(&watch->threads);
@@ -41,7 +41,7 @@ static void futex_watch__delete(void *state)
 static struct error *add_events(void *state, event_list *events,
 				const struct record_settings *settings, struct notes *notes UNUSED)
 {
-	struct futex_watch *watch = state;
+	struct sleep_watch *watch = state;
 
 	watch->is_active = !record_settings__is_system_wide(settings);
 	if (!watch->is_active)
@@ -60,7 +60,7 @@ static struct error *add_events(void *state, event_list *events,
 }
 
 /* Forgets the processes that have gone. */
-static void list_threads(struct futex_watch *watch, pid_list *tids)
+static void list_threads(struct sleep_watch *watch, pid_list *tids)
 {
 	pid_list *processes = &watch->processes;
 
@@ -75,8 +75,8 @@ static void list_threads(struct futex_watch *watch, pid_list *tids)
 	}
 }
 
-static void write_sample(const struct futex_watch *watch, const struct source_context *context,
-			 const struct futex_waiter *waiter, const struct strbuf *stack)
+static void write_sample(const struct sleep_watch *watch, const struct source_context *context,
+			 const struct sleeper *waiter, const struct strbuf *stack)
 {
 	synthesizer__sample(context->output,
 			    &(struct made_sample){
@@ -94,12 +94,19 @@ static void write_sample(const struct futex_watch *watch, const struct source_co
 			    });
 }
 
-static bool is_same_wait(const struct futex_waiter *a, const struct futex_waiter *b)
+static bool is_same_wait(const struct sleeper *a, const struct sleeper *b)
 {
 	return a->address == b->address && a->sleeps == b->sleeps;
 }
 
-static void look(struct futex_watch *watch, const struct source_context *context, bool writes_all)
+enum look_kind {
+	LOOK_FIRST, /* on attaching */
+	LOOK_USUAL,
+	LOOK_LAST, /* its samples show for how long the sleeps have lasted */
+};
+
+static void look(struct sleep_watch *watch, const struct source_context *context,
+		 enum look_kind kind)
 {
 	GUARD(waiters_by_tid__exit) struct waiters_by_tid earlier = watch->waiters;
 	u64 start_ns = clock__read(CLOCK_THREAD_CPUTIME_ID);
@@ -110,22 +117,27 @@ static void look(struct futex_watch *watch, const struct source_context *context
 	list_threads(watch, &tids);
 	vector__for_each(tid, &tids) {
 		const struct seen_waiter *last = waiters_by_tid__find(&earlier, *tid);
-		struct futex_waiter waiter;
-		enum waiter_search result =
-			futex_waiter__find(&waiter, *tid, writes_all ? &stack : NULL);
+		struct sleeper waiter;
+		enum sleeper_search result = sleeper__find(&waiter, *tid);
 
-		watch->was_forbidden |= result == WAITER_FORBIDDEN;
-		if (result != WAITER_FOUND)
+		watch->was_forbidden |= result == SLEEPER_FORBIDDEN;
+		if (result != SLEEPER_FOUND)
 			continue;
 
 		bool stays = last && is_same_wait(&last->waiter, &waiter);
-		bool is_known = stays && last->is_written &&
-				!memcmp(&last->waiter.state, &waiter.state, sizeof(waiter.state));
+		bool is_written = stays && last->is_written;
 
-		if ((stays || writes_all) && !is_known)
-			write_sample(watch, context, &waiter, writes_all ? &stack : NULL);
+		if (!is_written && (stays || kind != LOOK_USUAL)) {
+			is_written = sleeper__copy_stack(&waiter, &stack);
+			if (is_written)
+				write_sample(watch, context, &waiter, &stack);
+		} else if (is_written &&
+			   (kind == LOOK_LAST || memcmp(&last->waiter.state, &waiter.state,
+							sizeof(waiter.state)) != 0)) {
+			write_sample(watch, context, &waiter, NULL);
+		}
 		*waiters_by_tid__at(&watch->waiters, *tid) =
-			(struct seen_waiter){ waiter, .is_written = stays || writes_all };
+			(struct seen_waiter){ waiter, is_written };
 	}
 
 	u64 cost_ns = clock__read(CLOCK_THREAD_CPUTIME_ID) - start_ns;
@@ -136,7 +148,7 @@ static void look(struct futex_watch *watch, const struct source_context *context
 
 static void start(void *state, const struct source_context *context)
 {
-	struct futex_watch *watch = state;
+	struct sleep_watch *watch = state;
 
 	if (!watch->is_active)
 		return;
@@ -148,7 +160,7 @@ static void start(void *state, const struct source_context *context)
 		vector__push(inherits ? &watch->processes : &watch->threads, *id);
 	watch->due_ns = clock__read(SHARED_CLOCK) + SHORTEST_PAUSE_NS;
 	if (attaches)
-		look(watch, context, true);
+		look(watch, context, LOOK_FIRST);
 	if (watch->was_forbidden)
 		notes__warn(context->notes,
 			    "/proc/PID/syscall can't be read, so waits that began earlier, as in a "
@@ -156,9 +168,9 @@ static void start(void *state, const struct source_context *context)
 			    "'sudo sysctl kernel.yama.ptrace_scope=0'");
 }
 
-static void see_record(void *state, const struct record *record)
+static void see_record(void *state, const struct record *record, const struct stamp *stamp UNUSED)
 {
-	struct futex_watch *watch = state;
+	struct sleep_watch *watch = state;
 	struct task_record task;
 
 	if (watch->is_active && record->type == PERF_RECORD_FORK &&
@@ -167,22 +179,23 @@ static void see_record(void *state, const struct record *record)
 		vector__push(&watch->processes, (pid_t)task.pid);
 }
 
-static void poll_threads(void *state, const struct source_context *context, bool is_last)
+static u64 poll_threads(void *state, const struct source_context *context, bool is_last)
 {
-	struct futex_watch *watch = state;
+	struct sleep_watch *watch = state;
 
 	if (watch->is_active && (is_last || clock__read(SHARED_CLOCK) >= watch->due_ns))
-		look(watch, context, false);
+		look(watch, context, is_last ? LOOK_LAST : LOOK_USUAL);
+	return UINT64_MAX;
 }
 
-struct record_source futex_state_source(void)
+struct record_source long_sleep_source(void)
 {
 	return (struct record_source){
-		.state = xcalloc(1, sizeof(struct futex_watch)),
+		.state = xcalloc(1, sizeof(struct sleep_watch)),
 		.add_events = add_events,
 		.start = start,
 		.see_record = see_record,
 		.poll = poll_threads,
-		.release = futex_watch__delete,
+		.release = sleep_watch__delete,
 	};
 }

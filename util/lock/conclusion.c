@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lock/conclusion.h"
+
+#include "base/str.h"
+#include "lock/functions.h"
+#include "lock/holder_activity.h"
+#include "ui/cell.h"
+
+enum {
+	LIMITING_PERCENT = 5,
+	NOTABLE_PERCENT = 25,
+	MOST_UNSEEN_PERCENT = 10,
+};
+
+struct conclusion {
+	struct lock_summary *summary;
+	struct lock_profile *profile;
+	struct view *view;
+	const struct lock_row *worst; /* or NULL */
+	u64 wall_ns, busy_ns;	      /* the second is all the threads' time but the other waits */
+	bool has_go, has_java, has_python;
+	VECTOR(const char *) lines;
+};
+
+#define SAY(conclusion, ...) \
+	vector__push(&(conclusion)->lines, arena__printf(&(conclusion)->view->arena, __VA_ARGS__))
+
+static const char *duration(struct conclusion *conclusion, u64 ns)
+{
+	AUTO_STRBUF text = { 0 };
+
+	cell__add_readable(&(struct cell){ CELL_NANOSECONDS, .number = ns }, &text);
+	if (text.bytes[text.length - 1] == ' ') /* a table pads the unit */
+		strbuf__truncate(&text, text.length - 1);
+	return arena__strdup(&conclusion->view->arena, text.bytes);
+}
+
+static void find_runtimes(struct conclusion *conclusion)
+{
+	struct lock_profile *profile = conclusion->profile;
+	const struct machine *machine = profile->session->machine;
+
+	for (u32 i = 0; i < machine__dso_count(machine); i++) {
+		const char *name = machine__dso(machine, i)->name;
+
+		conclusion->has_java |= !strcmp(name, "libjvm.so");
+		conclusion->has_python |=
+			str__starts_with(name, "python3") || str__starts_with(name, "libpython3");
+	}
+	map__for_each(tally, &profile->totals.tallies) {
+		struct dso *dso = lock_type__is_user(tally->key.type)
+					  ? sites__of(&profile->sites, tally->key.stack, true)->dso
+					  : NULL;
+
+		conclusion->has_go |= dso && dso__binary(dso)->is_go;
+	}
+}
+
+static bool limits_program(const struct conclusion *conclusion)
+{
+	u64 cost = conclusion->worst ? lock_row__cost(conclusion->worst) : 0;
+
+	return cost &&
+	       percent_of(cost, MAX(conclusion->wall_ns, conclusion->busy_ns)) >= LIMITING_PERCENT;
+}
+
+/* Returns why the recording may have missed a lock that limits the program, or NULL. */
+static const char *find_doubt(const struct conclusion *conclusion)
+{
+	const struct lock_profile *profile = conclusion->profile;
+	const struct lock_filter *filter = &conclusion->summary->options.filter;
+	const struct session_totals *totals = &profile->session->totals;
+
+	if (conclusion->has_go)
+		return "Go's mutexes never reach the kernel";
+	if (filter->types || filter->locks || filter->functions)
+		return "the filters leave some locks out";
+	if (percent_of(totals->lost, totals->lost + totals->records) > MOST_UNSEEN_PERCENT)
+		return "too many events were lost";
+	if (!profile->has_sleeps)
+		return profile->has_futexes
+			       ? "the recording has no sleeps, so it misses spinning, queue locks and file locks"
+			       : "the recording has only the kernel's locks";
+	if (percent_of(profile->budget.unexplained_ns, time_budget__total(&profile->budget)) >
+	    NOTABLE_PERCENT)
+		return "many waits have no stack";
+	vector__for_each(stuck, &profile->totals.stuck) {
+		if (percent_of(stuck->ns, conclusion->wall_ns) > NOTABLE_PERCENT)
+			return "a long wait for a lock never ended";
+	}
+	return NULL;
+}
+
+static const struct function_share *find_holder(const struct section *holders,
+						double *waking_percent)
+{
+	const struct function_share *holder = NULL;
+
+	for (size_t i = 0; i < holders->row_count; i++) {
+		const struct function_share *share = section__row(holders, i);
+
+		if (!strcmp(share->function, blame__name(BLAME_WAKING)))
+			*waking_percent = share->percent;
+		else if (!holder && strcmp(share->function, blame__name(BLAME_UNKNOWN)) != 0)
+			holder = share;
+	}
+	return holder;
+}
+
+static void explain_worst(struct conclusion *conclusion)
+{
+	const struct lock_row *row = conclusion->worst;
+	struct section waiters =
+		lock_row__functions(row, SIDE_WAITERS, conclusion->profile, conclusion->view);
+	struct section holders =
+		lock_row__functions(row, SIDE_HOLDERS, conclusion->profile, conclusion->view);
+	struct section activities =
+		lock_row__holder_activity(row, conclusion->profile, conclusion->view);
+	const struct function_share *waiter = waiters.rows;
+	const struct activity_row *activity = activities.rows;
+	double waking_percent = 0;
+	const struct function_share *holder = find_holder(&holders, &waking_percent);
+
+	if (waiters.row_count && holder)
+		SAY(conclusion, "%s waited most, and %s held it most.", waiter->function,
+		    holder->function);
+	else if (waiters.row_count)
+		SAY(conclusion, "%s waited most. No release was seen, so its holder is unknown.",
+		    waiter->function);
+	if (activities.row_count && activity->percent >= NOTABLE_PERCENT)
+		SAY(conclusion,
+		    "For %.0f%% of the time that it was held, the holder was %s%s%s in %s.",
+		    activity->percent, activity->state, activity->call ? " on " : "",
+		    activity->call ?: "", activity->function);
+	if (waking_percent >= NOTABLE_PERCENT)
+		SAY(conclusion,
+		    "For %.0f%% of the waiting it was free, but its next owner was not yet on a CPU.",
+		    waking_percent);
+	if (percent_of(row->overhead_ns,
+		       MIN(lock_row__cost(row), conclusion->profile->budget.running_ns)) >=
+	    NOTABLE_PERCENT)
+		SAY(conclusion,
+		    "Its critical section is short, so it costs futex calls (%s of CPU time) and cache-line traffic (%s).",
+		    duration(conclusion, row->futex_ns), duration(conclusion, row->atomic_ns));
+}
+
+static const char *give_verdict(struct conclusion *conclusion)
+{
+	const struct lock_row *worst = conclusion->worst;
+	const char *doubt = find_doubt(conclusion);
+	u64 cost = worst ? lock_row__cost(worst) : 0;
+
+	if (view__section(conclusion->view, "deadlocks")->row_count) {
+		SAY(conclusion, "The program is deadlocked.");
+		return "found";
+	}
+	if (limits_program(conclusion) && !conclusion->has_go) {
+		SAY(conclusion,
+		    "The program is limited by %s. That cost %s, as if %.2f threads had waited all the time.",
+		    worst->name, duration(conclusion, cost),
+		    (double)cost / (double)MAX(conclusion->wall_ns, 1));
+		explain_worst(conclusion);
+		return "found";
+	}
+	if (doubt)
+		SAY(conclusion, "Could not tell whether a lock limits the program: %s.", doubt);
+	else if (cost)
+		SAY(conclusion, "No lock limits the program. The worst, %s, cost only %s.",
+		    worst->name, duration(conclusion, cost));
+	else
+		SAY(conclusion, "No lock limits the program: no thread was seen to wait for one.");
+	return doubt ? "inconclusive" : "not-found";
+}
+
+static bool has_managed_frames(const struct conclusion *conclusion)
+{
+	for (size_t i = 0; conclusion->worst && i < conclusion->worst->tally_count; i++) {
+		const struct tally_key *key = &conclusion->worst->tallies[i]->key;
+		const struct dso *dso = sites__of(&conclusion->profile->sites, key->stack,
+						  lock_type__is_user(key->type))
+						->dso;
+
+		if (dso && dso->identity.kind == DSO_JIT && !dso__problem((struct dso *)dso))
+			return true;
+	}
+	return false;
+}
+
+static void advise_on_runtimes(struct conclusion *conclusion)
+{
+	if (conclusion->has_go)
+		SAY(conclusion,
+		    "For those, use Go's own mutex profile: runtime.SetMutexProfileFraction() or 'go test -mutexprofile', and then 'go tool pprof'.");
+	if (has_managed_frames(conclusion))
+		return;
+	if (conclusion->has_java)
+		SAY(conclusion,
+		    "For Java's own frames, run it with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.");
+	if (conclusion->has_python)
+		SAY(conclusion, "For Python's own frames, run Python 3.12 or later with -X perf.");
+}
+
+static void describe_budget(struct conclusion *conclusion)
+{
+	const struct time_budget *budget = &conclusion->profile->budget;
+	double runnable_percent = percent_of(budget->runnable_ns, conclusion->busy_ns);
+
+	if (runnable_percent >= NOTABLE_PERCENT && budget->runnable_ns > conclusion->wall_ns / 2)
+		SAY(conclusion,
+		    "There are too few CPUs: threads waited for one for %.0f%% of their busy time.",
+		    runnable_percent);
+	if (conclusion->profile->totals.is_sampled)
+		SAY(conclusion,
+		    "%.1f%% of the sleeps have stacks. The budget is exact, and its division among the waits is estimated from those.",
+		    percent_of(budget->sleeps_with_stack, budget->sleeps));
+	SAY(conclusion, "Recording cost an estimated %s, or %.1f%% of the CPU time.",
+	    duration(conclusion, budget->recording_cost_ns),
+	    MIN(percent_of(budget->recording_cost_ns, budget->running_ns + budget->spinning_ns),
+		100.0));
+}
+
+static void add_outcome(const char *outcome, struct view *view)
+{
+	static const struct column columns[] = { { "outcome", NULL, CELL_TEXT, ROLE_LABEL, 0, 0,
+						   "found, not-found or inconclusive" } };
+
+	view__add(view, &(struct section){
+				.kind = SECTION_RECORD,
+				.name = "summary",
+				.data_only = true,
+				.is_top_level = true,
+				SECTION_COLUMNS(columns),
+				SECTION_ROWS((const char **)arena__copy(&view->arena, &outcome,
+									sizeof(outcome)),
+					     1),
+			});
+}
+
+void lock_summary__conclude(struct lock_summary *summary, struct view *view)
+{
+	struct lock_profile *profile = summary->profile;
+	struct conclusion conclusion = {
+		summary,
+		profile,
+		view,
+		.wall_ns = profile->budget.wall_ns,
+		.busy_ns = time_budget__total(&profile->budget) - profile->budget.other_wait_ns,
+	};
+
+	vector__for_each(row, &summary->rows) {
+		if (!conclusion.worst || lock_row__cost(row) > lock_row__cost(conclusion.worst))
+			conclusion.worst = row;
+	}
+	find_runtimes(&conclusion);
+
+	const char *outcome = give_verdict(&conclusion);
+
+	advise_on_runtimes(&conclusion);
+	if (profile->has_sleeps)
+		describe_budget(&conclusion);
+	view__add_prose(view, "conclusion", "Conclusion", conclusion.lines.items,
+			conclusion.lines.count);
+	vector__last(&view->sections)->data_only = !profile->has_sleeps && !profile->has_futexes;
+	vector__exit(&conclusion.lines);
+	add_outcome(outcome, view);
+}

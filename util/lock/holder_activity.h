@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What the holders of a row's locks were doing while others waited: where they ran, what they were
+ * blocked on, or that they had been preempted. That is what to move out of the critical section.
+ */
+#pragma once
+
+#include "lock/summary.h"
+
+struct activity_row {
+	const char *state; /* "running", "blocked" or "preempted" */
+	const char *call;  /* the system call that it was blocked in, or NULL */
+	const char *function;
+	const char *file, *source; /* of the line with most of the time */
+	u64 line;
+	u64 wait_ns;
+	double percent;
+	u64 line_ns;
+	const struct lock_site *site;
+};
+
+/* The rows are worst first, lie in the view's arena, and add up to the time charged to holders. */
+struct section lock_row__holder_activity(const struct lock_row *row, struct lock_profile *profile,
+					 struct view *view);

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lock/primitives.h"
+
+#include <fnmatch.h>
+#include <linux/futex.h>
+
+enum {
+	RUST_READERS_BLOCKED = 0x7fffffff, /* an RwLock is held for writing, and readers wait */
+
+	/* Offsets in the C library's types. */
+	MUTEX_OWNER = 8,
+	RWLOCK_PHASE = 8,
+	RWLOCK_WRITERS = 12,
+	RWLOCK_WRITER = 24,
+	RWLOCK_LARGEST_FLAGS = 3,
+};
+
+/* The first pattern that matches a function counts. Letter case does not. */
+static const struct {
+	const char *pattern;
+	struct primitive primitive;
+} patterns[] = {
+	{ "*pthread_cond_*", { LOCK_CONDITION, LAYOUT_GLIBC_CONDITION, false } },
+	{ "cnd_*", { LOCK_CONDITION, LAYOUT_GLIBC_CONDITION, false } },
+	{ "*pthread_rwlock_*rdlock*", { LOCK_USER_READ, LAYOUT_GLIBC_RWLOCK, false } },
+	{ "*pthread_rwlock_*wrlock*", { LOCK_USER_WRITE, LAYOUT_GLIBC_RWLOCK, false } },
+	{ "std::*rwlock*::read*", { LOCK_USER_READ, LAYOUT_RUST_RWLOCK, false } },
+	{ "std::*rwlock*::write*", { LOCK_USER_WRITE, LAYOUT_RUST_RWLOCK, false } },
+	{ "*rwlock*shared*", { .type = LOCK_USER_READ } },
+	{ "*rwlock*", { .type = LOCK_USER_WRITE } },
+
+	/* Waits for an event, some of which run through the frames of a mutex. */
+	{ "*mutex*::await*", { LOCK_CONDITION, .is_never_lock = true } },
+	{ "*mutex*lockwhen*", { LOCK_CONDITION, .is_never_lock = true } },
+	{ "absl::*notification*", { LOCK_CONDITION, .is_never_lock = true } },
+	{ "absl::*blockingcounter*", { LOCK_CONDITION, .is_never_lock = true } },
+	{ "absl::*condvar::wait*", { LOCK_CONDITION, .is_never_lock = true } },
+	{ "*__atomic_futex_*", { LOCK_CONDITION, .is_never_lock = true } }, /* a future */
+	{ "gomp_barrier*", { .type = LOCK_TEAM_BARRIER } },
+	{ "gomp_loop_end*", { .type = LOCK_TEAM_BARRIER } },
+	{ "gomp_parallel*", { .type = LOCK_TEAM_BARRIER } },
+	{ "__kmpc_barrier*", { .type = LOCK_TEAM_BARRIER } },
+	{ "*barrier*", { LOCK_BARRIER, .is_never_lock = true } },
+	{ "*latch*", { LOCK_BARRIER, .is_never_lock = true } },
+	{ "*join*", { LOCK_JOIN, .is_never_lock = true } },
+	{ "std::*park*", { .type = LOCK_PARKED } },
+	{ "*condvar*", { .type = LOCK_CONDITION } },
+	{ "*cond_wait*", { .type = LOCK_CONDITION } },
+
+	/* CPython builds its events and queues on its locks. */
+	{ "_py*", { .type = LOCK_USER_SEMAPHORE } },
+	{ "*mutex*", { .type = LOCK_USER_MUTEX } },
+	{ "mtx_*", { .type = LOCK_USER_MUTEX } },
+	{ "*lll_lock_wait*", { .type = LOCK_USER_MUTEX } },
+	{ "gomp_critical*", { .type = LOCK_USER_MUTEX } },
+	{ "gomp_atomic*", { .type = LOCK_USER_MUTEX } },
+	{ "__kmpc_critical*", { .type = LOCK_USER_MUTEX } },
+	{ "omp_set_*lock*", { .type = LOCK_USER_MUTEX } },
+	{ "*sem_*wait*", { .type = LOCK_USER_SEMAPHORE } },
+	{ "*semaphore*", { .type = LOCK_USER_SEMAPHORE } },
+};
+
+struct primitive primitive__named(const char *function)
+{
+	/* A template's arguments are the program's types, whatever they are called. */
+	AUTO_FREE char *name = xstrndup(function ?: "",
+					function && *function ? 1 + strcspn(function + 1, "<") : 0);
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++) {
+		if (!fnmatch(patterns[i].pattern, name, FNM_CASEFOLD))
+			return patterns[i].primitive;
+	}
+	return (struct primitive){ .type = LOCK_FUTEX };
+}
+
+static bool is_python(const struct dso *dso)
+{
+	return !fnmatch("python[23]*", dso->name, 0) || !fnmatch("libpython*", dso->name, 0) ||
+	       !strcmp(dso->name, "python");
+}
+
+static bool is_musl(const struct stack_frame *frames, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (strstr(frames[i].function ?: "", "__timedwait"))
+			return true;
+	}
+	return strstr(frames->dso->identity.path, "musl") && strstr(frames->dso->name, ".so");
+}
+
+static bool is_lock(enum lock_type type)
+{
+	return type < LOCK_USER_SEMAPHORE;
+}
+
+/* The innermost match decides, unless a lock is built on it or an event is built on that lock. */
+struct primitive primitive__of_frames(const struct stack_frame *frames, size_t count,
+				      const struct stack_frame *user)
+{
+	struct primitive found = { .type = LOCK_FUTEX };
+
+	/* Go parks goroutines without the kernel, so a thread that sleeps has none to run. */
+	if (dso__binary(frames->dso)->is_go)
+		return (struct primitive){ LOCK_PARKED, .is_never_lock = true };
+	for (size_t i = 0; i < count && !found.is_never_lock; i++) {
+		struct primitive outer = primitive__named(frames[i].function);
+
+		/* musl's condition variables sleep on a word of the waiter's own. */
+		if (outer.layout && is_musl(frames, i))
+			outer.layout = LAYOUT_PLAIN;
+		if (found.type == LOCK_FUTEX ||
+		    (outer.is_never_lock && outer.type == LOCK_CONDITION))
+			found = outer;
+		else if (is_lock(outer.type) && !is_lock(found.type))
+			found.type = outer.type;
+	}
+
+	/* CPython has no other use for condition variables. */
+	if (found.layout == LAYOUT_GLIBC_CONDITION && is_python(user->dso))
+		found.type = LOCK_GIL;
+	return found;
+}
+
+static bool has_command(const struct futex_call *call, u32 commands)
+{
+	u32 command = call->operation & (u32)FUTEX_CMD_MASK;
+
+	return command <= FUTEX_LOCK_PI2 && commands >> command & 1;
+}
+
+#define INHERITING_LOCKS (1U << FUTEX_LOCK_PI | 1U << FUTEX_LOCK_PI2)
+
+bool futex_call__waits(const struct futex_call *call)
+{
+	return has_command(call, 1U << FUTEX_WAIT | 1U << FUTEX_WAIT_BITSET |
+					 1U << FUTEX_WAIT_REQUEUE_PI | INHERITING_LOCKS);
+}
+
+bool futex_call__wakes(const struct futex_call *call)
+{
+	return has_command(call, 1U << FUTEX_WAKE | 1U << FUTEX_WAKE_BITSET | 1U << FUTEX_WAKE_OP |
+					 1U << FUTEX_REQUEUE | 1U << FUTEX_CMP_REQUEUE |
+					 1U << FUTEX_UNLOCK_PI);
+}
+
+static bool is_thread(const struct machine *machine, u32 tid)
+{
+	return tid && tid != ID_UNKNOWN && machine__task_at(machine, tid, UINT64_MAX)->tid == tid;
+}
+
+enum lock_type futex_call__type(const struct futex_call *call, struct primitive primitive,
+				const struct machine *machine)
+{
+	if (has_command(call, INHERITING_LOCKS))
+		return LOCK_USER_MUTEX;
+	if (has_command(call, 1U << FUTEX_WAIT_REQUEUE_PI))
+		return LOCK_CONDITION;
+
+	/* glibc waits for a condition with a bit set. A plain wait in there is for the mutex. */
+	if (primitive.layout == LAYOUT_GLIBC_CONDITION && has_command(call, 1U << FUTEX_WAIT))
+		return LOCK_USER_MUTEX;
+
+	/* A join waits on a futex that is not private, for the other's tid to be cleared. */
+	if (primitive.type == LOCK_FUTEX && !(call->operation & FUTEX_PRIVATE_FLAG) &&
+	    call->value > MUTEX_CONTENDED && is_thread(machine, call->value))
+		return LOCK_JOIN;
+
+	/* Readers wake nobody afterwards, so without symbols only this tells them from idlers. */
+	if (primitive.type == LOCK_FUTEX && call->value == RUST_READERS_BLOCKED)
+		return LOCK_USER_READ;
+	return primitive.type;
+}
+
+u64 futex_call__lock_address(const struct futex_call *call, enum lock_type type,
+			     enum futex_layout layout)
+{
+	u64 pair = call->address & ~7ULL;
+
+	if (layout == LAYOUT_PLAIN ||
+	    (type == LOCK_USER_MUTEX && has_command(call, 1U << FUTEX_WAIT)))
+		return call->address;
+	if (layout == LAYOUT_RUST_RWLOCK)
+		return call->address - (type == LOCK_USER_WRITE ? sizeof(u32) : 0);
+	if (layout == LAYOUT_GLIBC_RWLOCK && call->value <= RWLOCK_LARGEST_FLAGS)
+		return pair - RWLOCK_PHASE;
+	return pair;
+}
+
+u32 futex_state__owner(const u32 *words, u64 offset, enum lock_type type,
+		       const struct machine *machine)
+{
+	bool is_rwlock = type == LOCK_USER_READ || type == LOCK_USER_WRITE;
+	u32 tid = words[((is_rwlock ? RWLOCK_WRITER : MUTEX_OWNER) -
+			 MIN(offset, is_rwlock ? RWLOCK_WRITERS : 0)) /
+			sizeof(u32)];
+
+	return is_thread(machine, tid) ? tid : 0;
+}

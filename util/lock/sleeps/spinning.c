@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lock/sleeps/spinning.h"
+
+#include "arch/architecture.h"
+#include "code/address_recovery.h"
+#include "code/spin_loops.h"
+#include "stack/walker.h"
+
+enum {
+	MOST_FRAMES = 96,
+
+	/* A timer that falls due in a very short run fires at the start of the next long one. */
+	LATE_TIMER_NS = 50000,
+};
+
+struct running_sample {
+	const struct stack *stack;
+	u64 ip, period;
+	u64 abi, mask;
+	u32 task;
+	u64 registers[]; /* of user space */
+};
+
+enum code_use {
+	CODE_WORKS,
+	CODE_SPINS,
+	CODE_LOCKS, /* it takes or releases a mutex */
+	CODE_CALLS_FUTEX,
+};
+
+struct judged_code {
+	enum code_use use;
+	u64 to_poll; /* of a spin loop: from the instruction to just after the loop's read */
+};
+
+DEFINE_MAP(judged_by_id, u32, struct judged_code);
+DEFINE_MAP(overhead_by_key, struct tally_key, struct tally);
+DEFINE_MAP(lock_id_set, struct lock_id, bool);
+
+struct spin_finder {
+	struct analysis_input *input;
+	struct sleep_accounting *accounting;
+	struct wait_classes *classes;
+	const struct architecture *architecture;
+	struct address_recovery *recovery;
+	struct judged_by_id user_frames, kernel_stacks;
+	struct overhead_by_key overhead;
+	struct lock_id_set contended; /* the mutexes that had a futex call */
+};
+
+static struct judged_code judge_user_code(struct namer *namer, const struct frame *frame)
+{
+	struct code_name code = namer__frame(namer, frame, CODE_FUNCTION);
+	enum lock_type type = primitive__named(code.function).type;
+	u64 after_poll;
+
+	if (code.dso->identity.kind != DSO_FILE)
+		return (struct judged_code){ .use = CODE_WORKS };
+	if (binary__spins_at(dso__binary(code.dso), code.address, &after_poll))
+		return (struct judged_code){ CODE_SPINS, after_poll - code.address };
+	if (strstr(code.function ?: "", "sched_yield"))
+		return (struct judged_code){ .use = CODE_SPINS };
+	return (struct judged_code){ .use = type >= LOCK_USER_MUTEX && type <= LOCK_USER_WRITE
+						    ? CODE_LOCKS
+						    : CODE_WORKS };
+}
+
+static struct judged_code judge_kernel_code(struct namer *namer, const struct stack *stack)
+{
+	const char *call = system_call__of(namer, stack).name ?: "";
+
+	return (struct judged_code){ .use = !strcmp(call, "sched_yield") ? CODE_SPINS
+					    : !strcmp(call, "futex")	 ? CODE_CALLS_FUTEX
+									 : CODE_WORKS };
+}
+
+static struct judged_code judge(struct spin_finder *finder, const struct stack *stack)
+{
+	struct namer *namer = &finder->input->namer;
+	bool is_new;
+	struct judged_code *code =
+		stack->kernel_depth
+			? judged_by_id__claim(&finder->kernel_stacks, stack->id, &is_new)
+			: judged_by_id__claim(&finder->user_frames, stack->frames[0]->id, &is_new);
+
+	if (is_new)
+		*code = stack->kernel_depth ? judge_kernel_code(namer, stack)
+					    : judge_user_code(namer, stack->frames[0]);
+	return *code;
+}
+
+/*
+ * Returns the address of an atomic access near the sample, or in a spin loop of a read. Or 0. The
+ * register that points to a lock stays the same all through the loop.
+ */
+static u64 polled_address(struct spin_finder *finder, const struct running_sample *sample,
+			  struct judged_code judged)
+{
+	const struct location code = sample->stack->frames[0]->location;
+	const struct sampled_instruction sampled = {
+		machine__dso(finder->input->session->machine, (u32)code.dso_id),
+		code.offset + judged.to_poll,
+		sample->ip + judged.to_poll,
+		sample->task,
+		&(struct sample_registers){ sample->abi, sample->mask, sample->registers },
+	};
+	struct recovered_accesses accesses = { .count = 0 };
+	u64 read = 0;
+
+	if (!sample->stack->kernel_depth)
+		address_recovery__run(finder->recovery, &sampled, &accesses);
+	for (const struct access *access = accesses.items; access < accesses.items + accesses.count;
+	     access++) {
+		if (access->is_atomic)
+			return access->address;
+		if (judged.use == CODE_SPINS && !read && !access->writes)
+			read = access->address;
+	}
+	return read;
+}
+
+static struct wait_class class_of_spin(struct spin_finder *finder, const struct stack *stack,
+				       struct lock_id word)
+{
+	struct sites *sites = finder->accounting->sites;
+	const struct wait_class *known = class_by_word__find(&finder->classes->by_word, word);
+
+	if (known)
+		return *known;
+	lock_wrappers__learn(&sites->wrappers, stack, NULL);
+
+	const struct lock_site *site = sites__of(sites, stack, true);
+	enum lock_type type =
+		site->primitive.type == LOCK_TEAM_BARRIER ? LOCK_TEAM_BARRIER : LOCK_USER_SPINLOCK;
+
+	if (site->is_in_library || site->primitive.is_never_lock)
+		type = LOCK_IDLE_SPIN;
+
+	/* Many locks spin for a while before they sleep, and then the sleeps tell what it is. */
+	known = class_by_site__find(&finder->classes->by_site, lock_site__id(site));
+	if (type == LOCK_USER_SPINLOCK && word.address &&
+	    (!known || known->type == LOCK_USER_SPINLOCK))
+		return (struct wait_class){ word, type };
+	return wait_classes__at_site(finder->classes, site, type);
+}
+
+static void add_spin(struct spin_finder *finder, const struct task *task, u64 time, u64 ns,
+		     const struct running_sample *sample, struct judged_code judged)
+{
+	struct wait_totals *totals = finder->accounting->totals;
+	const struct lock_id word = { polled_address(finder, sample, judged), task->space->id };
+	struct wait_class class = class_of_spin(finder, sample->stack, word);
+
+	sleep_accounting__add_spinning(finder->accounting, task, time, ns);
+	if (!wait_totals__counts(totals, task->id, time))
+		return;
+
+	struct tally *tally =
+		tallies__at(&totals->tallies, (struct tally_key){ class.lock, NULL, sample->stack,
+								  task->id, class.type });
+
+	tally->spin_ns += ns;
+	tally->first_time = tally->first_time ?: time;
+}
+
+static u64 first_argument(const struct spin_finder *finder, const struct running_sample *sample)
+{
+	const struct architecture *architecture = finder->architecture;
+	u64 argument = 0;
+
+	if (architecture)
+		sample_registers__get(
+			&(struct sample_registers){ sample->abi, sample->mask, sample->registers },
+			architecture->perf_numbers[architecture->arguments[0]], &argument);
+	return argument;
+}
+
+static void add_overhead(struct spin_finder *finder, const struct task *task, u64 time, u64 ns,
+			 const struct running_sample *sample, struct judged_code judged)
+{
+	enum code_use use = judged.use;
+	struct lock_id word = { use == CODE_CALLS_FUTEX ? first_argument(finder, sample)
+							: polled_address(finder, sample, judged),
+				task->space->id };
+	const struct wait_class *known = class_by_word__find(&finder->classes->by_word, word);
+	struct wait_class class = known ? *known : (struct wait_class){ word, LOCK_USER_MUTEX };
+
+	if (!word.address || lock_type__is_idle(class.type) ||
+	    !wait_totals__counts(finder->accounting->totals, task->id, time))
+		return;
+	if (!known && use == CODE_CALLS_FUTEX &&
+	    sites__of(finder->accounting->sites, sample->stack, true)->primitive.type !=
+		    LOCK_USER_MUTEX)
+		return;
+	if (known || use == CODE_CALLS_FUTEX)
+		lock_id_set__at(&finder->contended, class.lock);
+
+	struct tally *tally = overhead_by_key__at(
+		&finder->overhead,
+		(struct tally_key){ class.lock, NULL, sample->stack, task->id, class.type });
+
+	*(use == CODE_CALLS_FUTEX ? &tally->futex_ns : &tally->atomic_ns) += ns;
+	tally->first_time = tally->first_time ?: time;
+}
+
+static struct error *consume(void *context, u64 time, const void *item, size_t size UNUSED)
+{
+	struct spin_finder *finder = context;
+	const struct running_sample *sample = item;
+	const struct task *task = machine__task(finder->input->session->machine, sample->task);
+	const struct sleep_tracker *tracker = &finder->accounting->tracker;
+	u64 run_ns = time - thread_states__of(&tracker->states, task)->since;
+	u64 ns = run_ns < LATE_TIMER_NS ? MIN(run_ns, sample->period) : sample->period;
+
+	sleep_accounting__see_running(finder->accounting, task, time, sample->stack);
+	if (sleep_tracker__waits_in_kernel(tracker, task))
+		return NULL; /* the kernel's own events count that */
+
+	struct judged_code judged = judge(finder, sample->stack);
+
+	if (judged.use == CODE_SPINS)
+		add_spin(finder, task, time, ns, sample, judged);
+	else if (judged.use != CODE_WORKS)
+		add_overhead(finder, task, time, ns, sample, judged);
+	return NULL;
+}
+
+static void visit_sample(void *worker, const struct sample *sample, struct scan_thread *thread)
+{
+	struct stack_walker *walker = *(struct stack_walker **)worker;
+	const struct task *task = resolver__task(&thread->resolver, &sample->stamp);
+	const struct sample_registers *registers = &sample->user_registers;
+	size_t size = (size_t)__builtin_popcountll(registers->mask) * sizeof(u64);
+
+	if (!sample->stamp.tid || sample->stamp.tid == ID_UNKNOWN)
+		return;
+
+	const struct stack *stack = stack_walker__keep(
+		walker, stack_walker__walk(walker, task, sample, STACK_WHOLE, MOST_FRAMES));
+	struct running_sample *item =
+		scan_thread__queue(thread, sample->stamp.time, sizeof(*item) + size);
+
+	*item = (struct running_sample){ stack,		 sample->ip,	  sample->period,
+					 registers->abi, registers->mask, task->id };
+	if (size)
+		memcpy(item->registers, registers->values, size);
+}
+
+static bool wants_event(void *context UNUSED, const struct evsel *evsel)
+{
+	return evsel__counts_time(evsel) && evsel->attr.context_switch &&
+	       evsel__samples(evsel, PERF_SAMPLE_REGS_USER);
+}
+
+static void start_worker(void *context, void *walker, struct scan_thread *thread)
+{
+	*(struct stack_walker **)walker = stack_walker__new(
+		&thread->resolver, &((struct spin_finder *)context)->input->stacks);
+}
+
+static void finish_worker(void *context UNUSED, void *walker)
+{
+	stack_walker__delete(*(struct stack_walker **)walker);
+}
+
+/* A mutex that is never contended costs time too, but that is not this report's concern. */
+static struct error *conclude(void *context)
+{
+	struct spin_finder *finder = context;
+	struct tallies *tallies = &finder->accounting->totals->tallies;
+
+	map__for_each(entry, &finder->overhead) {
+		if (!lock_id_set__find(&finder->contended, entry->key.lock))
+			continue;
+
+		struct tally *tally = tallies__at(tallies, entry->key);
+
+		tally->futex_ns += entry->value.futex_ns;
+		tally->atomic_ns += entry->value.atomic_ns;
+		tally->first_time = tally->first_time ?: entry->value.first_time;
+	}
+	return NULL;
+}
+
+static void spin_finder__delete(void *context)
+{
+	struct spin_finder *finder = context;
+
+	address_recovery__delete(finder->recovery);
+	judged_by_id__exit(&finder->user_frames);
+	judged_by_id__exit(&finder->kernel_stacks);
+	overhead_by_key__exit(&finder->overhead);
+	lock_id_set__exit(&finder->contended);
+	free(finder);
+}
+
+void spinning__subscribe(struct analysis_input *input, struct sleep_accounting *accounting,
+			 struct wait_classes *classes, struct scan *scan)
+{
+	const struct machine *machine = input->session->machine;
+	struct spin_finder *finder = xmalloc(sizeof(*finder));
+
+	*finder = (struct spin_finder){
+		.input = input,
+		.accounting = accounting,
+		.classes = classes,
+		.architecture = architecture__named(machine__architecture(machine), true),
+		.recovery = address_recovery__new(input->session->notes),
+	};
+	scan__add(scan, &(struct scan_consumer){
+				.context = finder,
+				.worker_size = sizeof(struct stack_walker *),
+				.wants_event = wants_event,
+				.start_worker = start_worker,
+				.visit_sample = visit_sample,
+				.consume = consume,
+				.finish_worker = finish_worker,
+				.end = conclude,
+				.release = spin_finder__delete,
+			});
+}

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lock/sleeps/tracker.h"
+
+enum {
+	/* A wake-up may come while its thread is still on the way off the CPU. */
+	LONGEST_SWITCH_NS = 50000,
+	PAGE = 4096,
+	LARGEST_LOCK = 64,
+};
+
+struct tracked_thread {
+	struct sleep sleep;
+	bool is_asleep;
+
+	struct lock_event about_to_sleep; /* it has no stack if there is none */
+	struct lock_event early_wake;
+	u64 early_wake_time;
+
+	u64 kernel_lock, kernel_wait_since, off_cpu_ns; /* of its outermost wait in the kernel */
+};
+
+static const struct task *task_of(const struct sleep_tracker *tracker, u32 id)
+{
+	return machine__task(tracker->states.session->machine, id);
+}
+
+/* Without the kernel's symbols, only the arguments can tell a futex from other calls. */
+static enum lock_type type_of_call(struct sleep_tracker *tracker, const struct lock_event *event,
+				   const struct futex_call *call)
+{
+	enum lock_type type = sites__of(tracker->sites, event->stack, true)->call.type;
+
+	if (event->step == STEP_SEEN_ASLEEP && event->address)
+		return LOCK_FUTEX;
+	if (type)
+		return type;
+	return call->address >= PAGE && call->address % sizeof(u32) == 0 && futex_call__waits(call)
+		       ? LOCK_FUTEX
+		       : LOCK_OTHER_WAIT;
+}
+
+static void describe(struct sleep_tracker *tracker, struct sleep *sleep,
+		     const struct lock_event *event, u64 time)
+{
+	const struct futex_call call = { event->address, event->operation, event->value };
+
+	if (!event->stack)
+		return;
+	sleep->stack = event->stack;
+	sleep->is_stack_cut = event->is_stack_cut;
+	sleep->call_type = type_of_call(tracker, event, &call);
+	if (sleep->call_type == LOCK_FUTEX && futex_call__waits(&call))
+		sleep->call = call;
+	sleep->is_on_own_stack = event->step == STEP_SLEEP && event->is_on_own_stack;
+	if (tracker->listener.begin)
+		tracker->listener.begin(tracker->listener.context, sleep, time);
+}
+
+/* In another process the futex has another address, but the same place in its page. */
+static bool wakes_futex_of(const struct sleep *sleep)
+{
+	u64 distance = sleep->wake_call.address - sleep->call.address + LARGEST_LOCK;
+
+	return futex_call__wakes(&sleep->wake_call) && distance % PAGE < 2 * (u64)LARGEST_LOCK;
+}
+
+static void wake(struct sleep_tracker *tracker, struct sleep *sleep, const struct lock_event *event,
+		 u64 time)
+{
+	sleep->woken = time;
+	sleep->wake_call = (struct futex_call){ event->address, event->operation, event->value };
+	sleep->waker = (struct waker){ .kind = WAKER_INTERRUPT };
+	if (!event->is_from_interrupt)
+		sleep->waker = (struct waker){ event->stack, event->task,
+					       !sleep->call.address || wakes_futex_of(sleep)
+						       ? WAKER_THREAD
+						       : WAKER_SIGNAL };
+	if (tracker->listener.wake)
+		tracker->listener.wake(tracker->listener.context, sleep);
+}
+
+static void see_wake_up(struct sleep_tracker *tracker, u64 time, const struct lock_event *event)
+{
+	const u32 *known = thread_by_kernel_tid__find(&tracker->kernel_tids, event->kernel_tid);
+	const struct task *named =
+		machine__task_at(tracker->states.session->machine, event->kernel_tid, time);
+
+	if (!known && named->tid != event->kernel_tid)
+		return;
+
+	struct tracked_thread *thread = &tracker->threads[known ? *known : named->thread];
+
+	/* The kernel sends it twice if both threads are recorded. */
+	if (thread->is_asleep && !thread->sleep.woken) {
+		wake(tracker, &thread->sleep, event, time);
+	} else if (!thread->is_asleep) {
+		memcpy(&thread->early_wake, event,
+		       offsetof(struct lock_event, name) + sizeof(void *));
+		thread->early_wake_time = time;
+	}
+}
+
+static void end_sleep(struct sleep_tracker *tracker, struct tracked_thread *thread, u64 time,
+		      bool is_finished)
+{
+	struct sleep *sleep = &thread->sleep;
+
+	if (!sleep->woken && is_finished && thread->early_wake_time &&
+	    sleep->start - thread->early_wake_time < LONGEST_SWITCH_NS)
+		wake(tracker, sleep, &thread->early_wake, sleep->start);
+	thread->is_asleep = false;
+	tracker->listener.end(tracker->listener.context, sleep, time, is_finished);
+}
+
+static void see_change(void *context, const struct thread_history *history, enum thread_state next,
+		       u64 time)
+{
+	struct sleep_tracker *tracker = context;
+	const struct task *task = task_of(tracker, history->task);
+	struct tracked_thread *thread = &tracker->threads[task->thread];
+
+	if (tracker->listener.change)
+		tracker->listener.change(tracker->listener.context, history, next, time);
+	if (history->state != THREAD_RUNNING && thread->kernel_lock)
+		thread->off_cpu_ns += time - MAX(history->since, thread->kernel_wait_since);
+	if (thread->is_asleep)
+		end_sleep(tracker, thread, time, next != THREAD_UNKNOWN);
+	if (next == THREAD_ASLEEP) {
+		thread->is_asleep = true;
+		thread->sleep = (struct sleep){ task, time, .kernel_lock = thread->kernel_lock };
+		describe(tracker, &thread->sleep, &thread->about_to_sleep, time);
+	} else {
+		thread->early_wake_time = 0;
+	}
+	thread->about_to_sleep.stack = NULL;
+}
+
+static void step_in_kernel(struct sleep_tracker *tracker, struct tracked_thread *thread, u64 time,
+			   const struct lock_event *event)
+{
+	if (event->step == STEP_WAIT) {
+		if (thread->kernel_lock &&
+		    !session__has_gap(tracker->states.session, thread->kernel_wait_since, time))
+			return;
+		thread->kernel_lock = event->address;
+		thread->kernel_wait_since = time;
+		thread->off_cpu_ns = 0;
+	} else if (thread->kernel_lock && event->address == thread->kernel_lock) {
+		u64 ns = time - thread->kernel_wait_since;
+
+		thread->kernel_lock = 0;
+		if (tracker->listener.spin_in_kernel)
+			tracker->listener.spin_in_kernel(tracker->listener.context,
+							 task_of(tracker, event->task), time,
+							 ns - MIN(ns, thread->off_cpu_ns));
+	}
+}
+
+void sleep_tracker__step(struct sleep_tracker *tracker, u64 time, const struct lock_event *event)
+{
+	const struct task *task = task_of(tracker, event->task);
+	struct tracked_thread *thread = &tracker->threads[task->thread];
+
+	if (event->step == STEP_WAKE)
+		see_wake_up(tracker, time, event);
+	if (event->actor & ACTOR_CPU)
+		return;
+	if (event->step == STEP_SLEEP) {
+		*thread_by_kernel_tid__at(&tracker->kernel_tids, event->kernel_tid) = task->thread;
+		thread_states__assume(&tracker->states, task, THREAD_RUNNING);
+		memcpy(&thread->about_to_sleep, event,
+		       offsetof(struct lock_event, name) + sizeof(void *));
+	} else if (event->step == STEP_SEEN_ASLEEP) {
+		thread_states__assume(&tracker->states, task, THREAD_ASLEEP);
+		if (thread->is_asleep && !thread->sleep.stack && !thread->sleep.woken)
+			describe(tracker, &thread->sleep, event, time);
+	} else if (event->step < STEP_FUTEX_CALL && event->step != STEP_WAITER) {
+		step_in_kernel(tracker, thread, time, event);
+	}
+}
+
+void sleep_tracker__subscribe(struct sleep_tracker *tracker, struct scan *scan)
+{
+	tracker->threads =
+		xcalloc(machine__task_count(scan->session->machine), sizeof(*tracker->threads));
+	tracker->states.listener = see_change;
+	tracker->states.listener_context = tracker;
+	thread_states__subscribe(&tracker->states, scan);
+}
+
+void sleep_tracker__exit(struct sleep_tracker *tracker)
+{
+	thread_states__exit(&tracker->states);
+	thread_by_kernel_tid__exit(&tracker->kernel_tids);
+	free(tracker->threads);
+}
+
+const struct sleep *sleep_tracker__sleep_of(const struct sleep_tracker *tracker,
+					    const struct task *task)
+{
+	const struct tracked_thread *thread = &tracker->threads[task->thread];
+
+	return thread->is_asleep ? &thread->sleep : NULL;
+}
+
+bool sleep_tracker__waits_in_kernel(const struct sleep_tracker *tracker, const struct task *task)
+{
+	return tracker->threads[task->thread].kernel_lock;
+}
