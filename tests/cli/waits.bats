@@ -77,6 +77,10 @@ check_futex_calls() {
 	check_futex_calls seldom
 }
 
+@test "nor is it there if the mutex's word has the same values as glibc's" {
+	check_futex_calls seldom-two
+}
+
 # assert_other_wait NAME WAITER WAKER
 assert_other_wait() {
 	local row=".idle[] | select(.name == \"$1\")"

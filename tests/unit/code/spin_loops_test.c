@@ -64,6 +64,12 @@ TEST(a_walk_of_a_list_or_an_array_does_not_spin)
 	expect(ARM64, "1: ldrb w1,[x0],1; mark at; cbnz w1,1b; ret", false);
 }
 
+TEST(a_list_walk_through_a_second_register_does_not_spin)
+{
+	expect(X86_64, "1: mov %rax,%rdx; mov (%rdx),%rax; mark at; test %rax,%rax; jne 1b; ret",
+	       false);
+}
+
 TEST(a_loop_that_works_does_not_spin)
 {
 	expect(X86_64, "1: mov (%rdi),%eax; mark at; mov %eax,(%rsi); test %eax,%eax; jne 1b; ret",
@@ -86,6 +92,7 @@ int main(void)
 		cmocka_unit_test(a_backward_jump_to_a_return_is_no_loop),
 		cmocka_unit_test(a_loop_that_counts_does_not_spin),
 		cmocka_unit_test(a_walk_of_a_list_or_an_array_does_not_spin),
+		cmocka_unit_test(a_list_walk_through_a_second_register_does_not_spin),
 		cmocka_unit_test(a_loop_that_works_does_not_spin),
 		cmocka_unit_test(the_code_around_a_spin_loop_does_not_spin),
 	};

@@ -63,6 +63,13 @@ TEST(a_name_of_javas_loses_only_its_parameters)
 	expect("long Bank$Account.balance()", "long Bank$Account.balance");
 }
 
+TEST(a_method_that_only_begins_like_a_suffix_is_kept)
+{
+	expect("main.coldStart", "main.coldStart");
+	expect("void Cache.coldStart()", "void Cache.coldStart");
+	expect("py::Store.__init__:/srv/store.py", "py::Store.__init__:/srv/store.py");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -70,6 +77,7 @@ int main(void)
 		cmocka_unit_test(a_mangled_name_loses_its_parameters_and_its_suffix),
 		cmocka_unit_test(a_name_of_gos_stays_whole),
 		cmocka_unit_test(a_name_of_javas_loses_only_its_parameters),
+		cmocka_unit_test(a_method_that_only_begins_like_a_suffix_is_kept),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
