@@ -261,10 +261,11 @@ record_python() {
 	record /usr/bin/python3 "$WORKLOADS/locks/threads.py" "$1"
 }
 
-# Of two threads that compute for half a second, one is always waiting. Three others idle as long.
+# Of two threads that compute, one always waits: for the GIL, or else for a CPU. Three others idle.
 @test "CPython's GIL is contention" {
 	record_python gil
-	assert_that 'user[0] | expect((.name | test("gil"; "i")) and .wait_total_ns > 300e6)'
+	assert_that '[.outcome, user[0].name]' '["found","GIL"]'
+	assert_that 'expect(user[0].wait_total_ns + .budget.runnable_ns > 0.7 * .budget.wall_ns)'
 	assert_that 'expect(([user[1:][].wait_total_ns] | add // 0) < 250e6 and idle_ns > 1.2e9)'
 }
 
@@ -297,11 +298,11 @@ record_python() {
 	run -1 grep -qa lock:contended_release perf.data
 }
 
-@test "a rate that distorts the program earns a warning, and a modest one does not" {
+@test "a rate of events that distorts the program earns a warning, but futex calls alone are no events" {
 	need_tracepoint syscalls/sys_enter_futex
-	run_ok lock record -N -- "$BIN/pthreads" storm
+	run_ok lock record -N -e syscalls:sys_enter_futex -- "$BIN/pthreads" storm
 	assert_contains "$stderr" "slowed the program"
-	run_ok lock record -N -- "$BIN/pthreads" timed
+	run_ok lock record -N -- "$BIN/pthreads" storm
 	assert_equal "${#stderr_lines[@]}" 1
 }
 

@@ -81,6 +81,8 @@ static const char *find_doubt(const struct conclusion *conclusion)
 		return profile->has_futexes
 			       ? "the recording has no sleeps, so it misses spinning, queue locks and file locks"
 			       : "the recording has only the kernel's locks";
+	if (!profile->budget.threads)
+		return "no thread was seen";
 	if (percent_of(profile->budget.unexplained_ns, time_budget__total(&profile->budget)) >
 	    NOTABLE_PERCENT)
 		return "many waits have no stack";

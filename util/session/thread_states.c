@@ -11,8 +11,11 @@ struct state_change {
 
 bool session__has_thread_states(const struct session *session)
 {
-	return session->totals.by_type[PERF_RECORD_SWITCH] ||
-	       session->totals.by_type[PERF_RECORD_SWITCH_CPU_WIDE];
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		if ((*evsel)->attr.context_switch)
+			return true;
+	}
+	return false;
 }
 
 static enum thread_state state_after(const struct record *record)

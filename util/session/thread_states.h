@@ -43,7 +43,7 @@ struct thread_states {
 	struct thread_history *threads; /* by the `thread` of a task */
 };
 
-/* Whether the recording has context-switch records. */
+/* Whether context switches were recorded. If every thread slept throughout, there are none. */
 bool session__has_thread_states(const struct session *session);
 
 /* Once the scan has ended, every thread's last period has been closed at the recording's end. */

@@ -4,6 +4,8 @@
 enum {
 	LONGEST_RETRY_NS = 200000, /* between a timed wait's end and its next try */
 	LONGEST_DEATH_NS = 100000000,
+	SHORTEST_HANG_NS =
+		100000000, /* of a wait that a process outside the recording may end by a kill */
 };
 
 struct accounted_thread {
@@ -177,12 +179,17 @@ static void end_lock_wait(struct sleep_accounting *accounting, const struct slee
 
 	if (!waits__take(&accounting->waits, lock, sleep->task->thread, time, &wait))
 		return;
+
+	bool may_be_killed =
+		sleep->waker.kind == WAKER_SIGNAL ||
+		(sleep->waker.kind == WAKER_UNSEEN && time - sleep->start >= SHORTEST_HANG_NS);
+
 	if (!is_finished && !sleep->woken) {
 		add_stuck(accounting, &wait, thread->holder_tid);
-	} else if (sleep->waker.kind == WAKER_INTERRUPT || sleep->waker.kind == WAKER_SIGNAL) {
+	} else if (sleep->waker.kind == WAKER_INTERRUPT || may_be_killed) {
 		thread->interrupted = wait;
 		thread->is_interrupted = true;
-		thread->was_signalled = sleep->waker.kind == WAKER_SIGNAL;
+		thread->was_signalled = may_be_killed;
 	} else {
 		waits__hand_over(&accounting->waits, lock, sleep->task->thread, time);
 		wait_totals__add(accounting->totals, &wait, WAIT_FINISHED);
