@@ -126,6 +126,10 @@ static void explain_worst(struct conclusion *conclusion)
 	if (waiters.row_count && holder)
 		SAY(conclusion, "%s waited most, and %s held it most.", waiter->function,
 		    holder->function);
+	else if (waiters.row_count &&
+		 !strcmp(row->type ?: "", lock_type__family(LOCK_TEAM_BARRIER)))
+		SAY(conclusion, "%s waited most, for threads that reached this barrier later.",
+		    waiter->function);
 	else if (waiters.row_count)
 		SAY(conclusion, "%s waited most. No release was seen, so its holder is unknown.",
 		    waiter->function);
@@ -213,7 +217,7 @@ static void describe_budget(struct conclusion *conclusion)
 		    runnable_percent);
 	if (conclusion->profile->totals.is_sampled)
 		SAY(conclusion,
-		    "%.1f%% of the sleeps have stacks. The budget is exact, and its division among the waits is estimated from those.",
+		    "%.1f%% of the sleeps have stacks. The time asleep is exact, and its division among the waits is estimated from those.",
 		    percent_of(budget->sleeps_with_stack, budget->sleeps));
 	SAY(conclusion, "Recording cost an estimated %s, or %.1f%% of the CPU time.",
 	    duration(conclusion, budget->recording_cost_ns),

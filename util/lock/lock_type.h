@@ -62,6 +62,11 @@ static inline bool lock_type__is_user(enum lock_type type)
 	return type >= LOCK_USER_SPINLOCK;
 }
 
+static inline bool lock_type__spins_in_kernel(enum lock_type type)
+{
+	return type >= LOCK_SPINLOCK && type <= LOCK_RWLOCK_WRITE;
+}
+
 static inline bool lock_type__is_idle(enum lock_type type)
 {
 	return type >= LOCK_CONDITION;

@@ -165,7 +165,9 @@ static void add_holder_activity(void *context, const struct wait *wait, struct h
 	struct wait_totals *totals = accounting->totals;
 	const struct task *task = machine__task(totals->session->machine, holder.task);
 
-	if (wait_totals__counts(totals, wait->task, wait->since))
+	/* A spinlock's holder can only run, and far too briefly for samples to say where. */
+	if (!lock_type__spins_in_kernel(wait->type) &&
+	    wait_totals__counts(totals, wait->task, wait->since))
 		activity_log__sum(&thread_of(accounting, task)->log, wait->until, time,
 				  holder.stack,
 				  activity_by_lock__at(&totals->activity, wait->lock));

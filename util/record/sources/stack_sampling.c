@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "record/clock.h"
+#include "record/kernel_files.h"
 
 enum {
 	/* What a sample costs the program and the recorder together. */
@@ -17,7 +18,7 @@ enum {
 
 	WINDOW_NS = 3000000, /* the allowance with which the events are switched on again */
 	LARGEST_BALANCE_NS = 20000000, /* which a short burst may use up */
-	LOAD_INTERVAL_NS = 50000000,
+	LOAD_INTERVAL_NS = 100000000,
 
 	/* A ring of usual size fills in some milliseconds, so the recorder must be quick to wake.
 	 */
@@ -32,6 +33,7 @@ struct stack_sampling {
 	u64 balance_time;
 	u64 allowance; /* in percent */
 
+	u64 idle_ns;		    /* the machine's, up to `load_since` */
 	u64 load_since, program_ns; /* the program's CPU time since then, by its timer samples */
 };
 
@@ -47,6 +49,15 @@ static struct error *add_events(void *state, event_list *events,
 	return NULL;
 }
 
+/* It is the second number of /proc/uptime, in seconds. */
+static u64 read_idle_ns(void)
+{
+	AUTO_FREE char *text = kernel_file__read("/proc/uptime");
+	const char *idle = strchr(text ?: "", ' ');
+
+	return idle ? (u64)(strtod(idle, NULL) * NS_PER_SECOND) : 0;
+}
+
 /* The command has been forked by now, and so keeps its own priority. */
 static void start(void *state, const struct source_context *context UNUSED)
 {
@@ -55,6 +66,7 @@ static void start(void *state, const struct source_context *context UNUSED)
 	setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
 	sampling->balance_ns = LARGEST_BALANCE_NS;
 	sampling->allowance = ALLOWANCE_WITH_FREE_CPU;
+	sampling->idle_ns = read_idle_ns();
 	sampling->balance_time = sampling->load_since = clock__read(CLOCK_MONOTONIC);
 }
 
@@ -77,11 +89,16 @@ static void update_allowance(struct stack_sampling *sampling, u64 now)
 	if (elapsed < LOAD_INTERVAL_NS)
 		return;
 
-	bool has_free_cpu = sampling->program_ns < elapsed * MAX(2 * cpus - 2, 1) / 2;
+	/* A server's clients are not recorded, but may well use up the other CPUs. */
+	u64 idle_ns = read_idle_ns(),
+	    free_ns = MIN(idle_ns - sampling->idle_ns,
+			  elapsed * cpus - MIN(sampling->program_ns, elapsed * cpus));
+	bool has_free_cpu = free_ns >= (cpus > 1 ? elapsed : elapsed / 2);
 
 	sampling->allowance = MIN(has_free_cpu ? UINT64_MAX : cpus * ALLOWANCE_PER_BUSY_CPU,
 				  (u64)ALLOWANCE_WITH_FREE_CPU);
 	sampling->load_since = now;
+	sampling->idle_ns = idle_ns;
 	sampling->program_ns = 0;
 }
 

@@ -6,7 +6,7 @@
  * While they come slowly enough, all are recorded. Beyond that, this source switches them off and
  * on, so that they are complete within short windows of time. The events that give the totals stay
  * on. It is a token bucket: time adds to an allowance, and each sample takes its cost away. The
- * allowance is larger while the program leaves a CPU free for the recorder.
+ * allowance is larger while the machine has a CPU free for the recorder.
  */
 #pragma once
 
