@@ -55,3 +55,25 @@ void digits__address(struct strbuf *out, u64 value)
 		*--at = "0123456789abcdef"[value & 0xf];
 	while (value >>= 4);
 }
+
+void digits__duration(struct strbuf *out, u64 nanoseconds)
+{
+	static const struct {
+		double nanoseconds;
+		const char *name;
+	} units[] = {
+		{ 3600e9, " h" }, { 60e9, " m" }, { 1e9, " s" }, { 1e6, " ms" }, { 1e3, " us" }
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		double scaled = (double)nanoseconds / units[i].nanoseconds;
+
+		if (scaled >= 1) {
+			digits__fixed(out, scaled, 0);
+			strbuf__puts(out, units[i].name);
+			return;
+		}
+	}
+	digits__decimal(out, nanoseconds, 0, ' ');
+	strbuf__puts(out, " ns");
+}

@@ -15,3 +15,6 @@ void digits__percent(struct strbuf *out, double percent, size_t width);
 
 /* As "%16lx". */
 void digits__address(struct strbuf *out, u64 value);
+
+/* Appends a time in the largest unit that it fills, as in "3.07 ms". */
+void digits__duration(struct strbuf *out, u64 nanoseconds);

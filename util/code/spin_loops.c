@@ -41,6 +41,7 @@ static bool has_hint_and_no_work(const struct decoded_function *function, size_t
 /* Nothing in the loop changes from one iteration to the next, unless another thread changes it. */
 static bool only_polls(const struct decoded_function *function, size_t first, size_t last)
 {
+	u32 written = 0;
 	u32 from_shared = 0; /* registers whose value depends on what was read */
 	bool reads_shared = false, can_leave = false;
 
@@ -55,6 +56,7 @@ static bool only_polls(const struct decoded_function *function, size_t first, si
 		     sources & register__bit(effect->data) && !(sources & from_shared)))
 			return false;
 		can_leave |= effect->kind == EFFECT_BRANCH;
+		written |= registers_written(effect);
 		if (!is_access || is_in_frame(function, effect))
 			continue;
 		reads_shared = true;
@@ -63,9 +65,10 @@ static bool only_polls(const struct decoded_function *function, size_t first, si
 	for (size_t at = first; at <= last; at++) {
 		const struct effect *effect = &function->effects.items[at];
 
-		/* An address that comes from memory walks a list. Other results may be counters. */
+		/* An address that changes walks through data. Other results may be counters. */
 		if ((effect->loads &&
-		     (register__bit(effect->base) | register__bit(effect->index)) & from_shared) ||
+		     (register__bit(effect->base) | register__bit(effect->index)) & written) ||
+		    (effect->kind == EFFECT_JUMP && !effect->target) ||
 		    (effect->kind == EFFECT_OTHER && effect->clobbered & ~from_shared))
 			return false;
 	}

@@ -55,7 +55,8 @@ struct section time_budget__table(const struct time_budget *budget, struct view 
 	struct budget_part parts[] = {
 		{ budget->running_ns, .name = "running" },
 		{ budget->spinning_ns, .name = "spinning" },
-		{ budget->runnable_ns, .name = "runnable, waiting for a CPU" },
+		{ budget->runnable_ns,
+		  .name = "runnable: woken or preempted, and waiting for a CPU" },
 		{ budget->lock_wait_ns, .name = "waiting for locks" },
 		{ budget->other_wait_ns, .name = "other waiting" },
 	};

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/conclusion.h"
 
+#include "base/digits.h"
 #include "base/str.h"
 #include "lock/functions.h"
 #include "lock/holder_activity.h"
-#include "ui/cell.h"
 
 enum {
 	LIMITING_PERCENT = 5,
@@ -29,9 +29,7 @@ static const char *duration(struct conclusion *conclusion, u64 ns)
 {
 	AUTO_STRBUF text = { 0 };
 
-	cell__add_readable(&(struct cell){ CELL_NANOSECONDS, .number = ns }, &text);
-	if (text.bytes[text.length - 1] == ' ') /* a table pads the unit */
-		strbuf__truncate(&text, text.length - 1);
+	digits__duration(&text, ns);
 	return arena__strdup(&conclusion->view->arena, text.bytes);
 }
 
@@ -56,10 +54,23 @@ static void find_runtimes(struct conclusion *conclusion)
 	}
 }
 
+/* Every wake-up leaves a thread runnable for a moment, so one must be so all the time. */
+static bool lacks_cpus(const struct conclusion *conclusion)
+{
+	const struct time_budget *budget = &conclusion->profile->budget;
+
+	return percent_of(budget->runnable_ns, conclusion->busy_ns) >= NOTABLE_PERCENT &&
+	       budget->runnable_ns > conclusion->wall_ns;
+}
+
 static bool limits_program(const struct conclusion *conclusion)
 {
 	u64 cost = conclusion->worst ? lock_row__cost(conclusion->worst) : 0;
 
+	/* Where threads queue for CPUs, a lock's waits are mostly a side effect of that. */
+	if (lacks_cpus(conclusion) &&
+	    percent_of(cost, conclusion->profile->budget.runnable_ns) < NOTABLE_PERCENT)
+		return false;
 	return cost &&
 	       percent_of(cost, MAX(conclusion->wall_ns, conclusion->busy_ns)) >= LIMITING_PERCENT;
 }
@@ -73,7 +84,7 @@ static const char *find_doubt(const struct conclusion *conclusion)
 
 	if (conclusion->has_go)
 		return "Go's mutexes never reach the kernel";
-	if (filter->types || filter->locks || filter->functions)
+	if (lock_filter__is_set(filter))
 		return "the filters leave some locks out";
 	if (percent_of(totals->lost, totals->lost + totals->records) > MOST_UNSEEN_PERCENT)
 		return "too many events were lost";
@@ -209,12 +220,11 @@ static void advise_on_runtimes(struct conclusion *conclusion)
 static void describe_budget(struct conclusion *conclusion)
 {
 	const struct time_budget *budget = &conclusion->profile->budget;
-	double runnable_percent = percent_of(budget->runnable_ns, conclusion->busy_ns);
 
-	if (runnable_percent >= NOTABLE_PERCENT && budget->runnable_ns > conclusion->wall_ns / 2)
+	if (lacks_cpus(conclusion))
 		SAY(conclusion,
 		    "There are too few CPUs: threads waited for one for %.0f%% of their busy time.",
-		    runnable_percent);
+		    percent_of(budget->runnable_ns, conclusion->busy_ns));
 	if (conclusion->profile->totals.is_sampled)
 		SAY(conclusion,
 		    "%.1f%% of the sleeps have stacks. The time asleep is exact, and its division among the waits is estimated from those.",

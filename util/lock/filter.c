@@ -8,7 +8,7 @@ static struct error *unknown_type(const char *word)
 {
 	AUTO_STRBUF known = { 0 };
 
-	for (enum lock_type type = LOCK_UNKNOWN + 1; !lock_type__is_idle(type); type++)
+	for (enum lock_type type = LOCK_UNKNOWN + 1; type < LOCK_TYPE_COUNT; type++)
 		strbuf__printf(&known, " %s", lock_type__name(type));
 	return error__usage("'%s' is none of the types%s", word, strbuf__text(&known));
 }

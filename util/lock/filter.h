@@ -16,3 +16,8 @@ MUST_CHECK struct error *lock_filter__parse_types(u64 *types, const char *list);
 
 bool lock_filter__passes(const struct lock_filter *filter, struct lock_names *names,
 			 const struct tally_key *key);
+
+static inline bool lock_filter__is_set(const struct lock_filter *filter)
+{
+	return filter->types || filter->locks || filter->functions;
+}

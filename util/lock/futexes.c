@@ -4,7 +4,8 @@
 #include <errno.h>
 
 enum {
-	LONGEST_RETRY_NS = 20000000,	/* allows for a turn of the scheduler */
+	LONGEST_RETRY_NS = 20000000, /* allows for a turn of the scheduler */
+	LONGEST_PREEMPTED_RETRY_NS = 5000000,
 	LONGEST_MUTEX_RETRY_NS = 20000, /* of a mutex that is not known to wake after every wait */
 
 	/* The kernel's own results for a call that it means to restart. */
@@ -105,14 +106,16 @@ static bool is_retry(const struct futex_thread *thread, const struct wait *next)
 
 /*
  * In glibc's mutex and its like, whoever gets the lock after a wait wakes the next on release. With
- * no wake, it never had the lock. Other mutexes wake only if someone is queued, so there a second
- * call belongs to the same wait only if it comes at once.
+ * no wake, it never had the lock, and may just have been preempted before it tried again. Other
+ * mutexes wake only if someone is queued, so there a second call belongs to the same wait only if
+ * it comes at once.
  */
 static bool goes_on(const struct futex_thread *thread, const struct wait *next, u32 value)
 {
 	const struct wait *last = &thread->last;
 	bool is_retry =
-		value == MUTEX_CONTENDED || next->since - last->until < LONGEST_MUTEX_RETRY_NS;
+		next->since - last->until <
+		(value == MUTEX_CONTENDED ? LONGEST_PREEMPTED_RETRY_NS : LONGEST_MUTEX_RETRY_NS);
 
 	return thread->has_last && last->lock.address == next->lock.address &&
 	       last->lock.space == next->lock.space && last->stack == next->stack &&

@@ -134,7 +134,9 @@ static const char *name_by_code(struct lock_names *names, enum lock_type type,
 	if (type >= LOCK_TIMER || type == LOCK_FILE || type == LOCK_SYSV_SEMAPHORE)
 		callee = site->call.name;
 	if (!callee && !line && !lock_type__is_idle(type))
-		callee = "lock";
+		callee = type == LOCK_USER_MUTEX      ? "mutex"
+			 : type == LOCK_USER_SPINLOCK ? "spinlock"
+						      : "lock";
 	if (!callee || !site->function)
 		return line ?: site->function;
 	return interner__printf(&names->namer->texts, "%s in %s", callee, site->function);

@@ -164,7 +164,7 @@ static int compare_totals(const void *left, const void *right)
 static void add_text_only(struct section section, const char *title, struct view *view)
 {
 	section.text_only = true;
-	section.rows_in_text = FUNCTIONS_IN_TEXT;
+	section.rows_in_text = section.kind == SECTION_TABLE ? FUNCTIONS_IN_TEXT : 0;
 	section.title = title;
 	if (section.row_count)
 		view__add(view, &section);
@@ -224,6 +224,22 @@ static void add_idle(struct lock_view *source, struct view *view)
 	idle.open = open_row;
 	idle.context = source;
 	view__add(view, &idle);
+
+	/* Text opens them only if they are asked for by name, type or function. */
+	for (size_t i = 0; lock_filter__is_set(&source->summary->options.filter) &&
+			   i < MIN(idle.row_count, WORST_LOCKS);
+	     i++) {
+		const struct lock_row *row = section__row(&idle, i);
+		struct lock_profile *profile = source->summary->profile;
+
+		add_text_only(lock_row__functions(row, SIDE_WAITERS, profile, view),
+			      arena__printf(&view->arena, "Who waited for %s", row->name), view);
+		add_text_only(lock_row__functions(row, SIDE_HOLDERS, profile, view),
+			      arena__printf(&view->arena, "Who ended the waits for %s", row->name),
+			      view);
+		add_text_only(lock_row__stack(row, IDLE_STACK_FRAMES, profile),
+			      arena__printf(&view->arena, "Worst stack of %s", row->name), view);
+	}
 }
 
 #define OUTCOME(outcome, name, heading, help)                                             \

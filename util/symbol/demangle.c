@@ -30,11 +30,12 @@ const char *demangle(const char *raw_name, struct arena *strings)
 /* In Go, Java and a runtime's perf map, a dot is part of the name. */
 static size_t length_without_suffix(const char *name)
 {
-	static const char *const suffixes[] = { ".[0-9]",	 ".[0-9][0-9]", ".[0-9][0-9][0-9]*",
-						".part.*",	 ".cold*",	".isra*",
-						".constprop*",	 ".lto_priv*",	".llvm.*",
-						".localalias*",	 ".__*",	"._omp_*",
-						".specialized*", "@*",		"(*)" };
+	static const char *const suffixes[] = { ".[0-9]",    ".[0-9][0-9]",  ".[0-9][0-9][0-9]*",
+						".part.*",   ".cold",	     ".cold.*",
+						".isra.*",   ".constprop*",  ".lto_priv*",
+						".llvm.*",   ".localalias*", ".__uniq.*",
+						".__part.*", "._omp_*",	     ".specialized*",
+						"@*",	     "(*)" };
 	size_t length = strcspn(name, ".@(");
 
 	while (name[length] && !STR_MATCHES_ANY(suffixes, name + length))

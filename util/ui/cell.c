@@ -44,27 +44,12 @@ struct cell column__cell(const struct column *column, const void *row, size_t se
 	}
 }
 
+/* Units of one letter are padded, so that the decimal points line up. */
 static void add_duration(struct strbuf *out, u64 nanoseconds)
 {
-	/* The names are equally long, so that the decimal points line up. */
-	static const struct {
-		double nanoseconds;
-		const char *name;
-	} units[] = {
-		{ 3600e9, " h " }, { 60e9, " m " }, { 1e9, " s " }, { 1e6, " ms" }, { 1e3, " us" }
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		double scaled = (double)nanoseconds / units[i].nanoseconds;
-
-		if (scaled >= 1) {
-			digits__fixed(out, scaled, 0);
-			strbuf__puts(out, units[i].name);
-			return;
-		}
-	}
-	digits__decimal(out, nanoseconds, 0, ' ');
-	strbuf__puts(out, " ns");
+	digits__duration(out, nanoseconds);
+	if (nanoseconds >= NS_PER_SECOND)
+		strbuf__puts(out, " ");
 }
 
 void cell__add_readable(const struct cell *cell, struct strbuf *out)

@@ -273,16 +273,12 @@ static void end_sleep(void *context, const struct sleep *sleep, u64 time, bool i
 	budget->sleeps_with_stack += sleep->stack != NULL;
 }
 
-void sleep_accounting__add_spinning(struct sleep_accounting *accounting, const struct task *task,
-				    u64 time, u64 ns)
+static void spin_in_kernel(void *context, const struct task *task, u64 time, u64 ns)
 {
+	struct sleep_accounting *accounting = context;
+
 	accounting->budget->spinning_ns +=
 		counted_time(accounting, task, time - MIN(ns, time), time);
-}
-
-static void spin_in_kernel(void *accounting, const struct task *task, u64 time, u64 ns)
-{
-	sleep_accounting__add_spinning(accounting, task, time, ns);
 }
 
 void sleep_accounting__see_running(struct sleep_accounting *accounting, const struct task *task,

@@ -39,7 +39,3 @@ void sleep_accounting__exit(struct sleep_accounting *accounting);
 /* Notes where a timer sample found the thread running. */
 void sleep_accounting__see_running(struct sleep_accounting *accounting, const struct task *task,
 				   u64 time, const struct stack *stack);
-
-/* Moves the @ns before @time from running to spinning. */
-void sleep_accounting__add_spinning(struct sleep_accounting *accounting, const struct task *task,
-				    u64 time, u64 ns);

@@ -7,6 +7,7 @@ enum {
 	/* In a lock, at least so many waiters in a hundred go on to wake another. */
 	LEAST_HANDOVER_PERCENT = 12,
 	FEWEST_HANDOVERS = 2,
+	MOST_PASSED_OVER_PERCENT = 25,
 	FEWEST_NAMED_WAKES = 4,	     /* by one thread; one that is joined wakes once */
 	FEWEST_WAITS_PER_THREAD = 2, /* a barrier at the start or at the end has one */
 };
@@ -26,6 +27,7 @@ struct group_node {
 
 struct group_facts {
 	u64 waits, waiting_threads, handovers, most_wakes;
+	u64 total_ns, passed_over_ns;
 	u64 woken_ns, named_ns; /* the second is of edges from a "lock" to an "unlock" */
 };
 
@@ -214,6 +216,12 @@ static void find_groups(struct contention_test *test)
 		if (is_evidence(test, &edge->key))
 			count_edge(test, edge);
 	}
+	for (u32 i = 0; i < map__count(&test->graph->places); i++) {
+		struct group_facts *facts = facts_of(test, group_of(test, i));
+
+		facts->total_ns += place_at(test, i)->value.total_ns;
+		facts->passed_over_ns += place_at(test, i)->value.passed_over_ns;
+	}
 	map__for_each(member, &test->members) {
 		struct group_facts *facts = facts_of(test, member->key.group);
 
@@ -236,6 +244,10 @@ static bool behaves_like_lock(struct contention_test *test, u32 position)
 	if (facts->named_ns * 2 > facts->woken_ns &&
 	    (test->places[position].word || facts->most_wakes >= FEWEST_NAMED_WAKES))
 		return true;
+
+	if (percent_of(facts->passed_over_ns, facts->total_ns) > MOST_PASSED_OVER_PERCENT &&
+	    (!test->places[position].word || lock_type__is_idle(place->type)))
+		return false;
 
 	/* In an interpreter all waits have one stack, so a bystander may have joined the group. */
 	if (!test->places[position].word &&

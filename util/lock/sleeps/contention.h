@@ -8,6 +8,10 @@
  * is tested for threads that do both. Names decide only for the primitives of well-known libraries,
  * and where one thread always waits and another always wakes it.
  *
+ * A pool's workers may wake each other too. But the thread that feeds them never waits with them,
+ * and it wakes one after another while the rest sleep on. A lock's holder could not do that, since
+ * it would have to queue up behind them.
+ *
  * A lock is known by its futex word if threads share that. In a *queue lock* each waiter sleeps on
  * a word of its own, so such a lock is known by the code that waits for it.
  */

@@ -8,6 +8,7 @@
 
 enum {
 	MOST_FRAMES = 96,
+	FEWEST_SPIN_SAMPLES = 3, /* for a lock that nothing else has shown */
 
 	/* A timer that falls due in a very short run fires at the start of the next long one. */
 	LATE_TIMER_NS = 50000,
@@ -34,8 +35,7 @@ struct judged_code {
 };
 
 DEFINE_MAP(judged_by_id, u32, struct judged_code);
-DEFINE_MAP(overhead_by_key, struct tally_key, struct tally);
-DEFINE_MAP(lock_id_set, struct lock_id, bool);
+DEFINE_MAP(count_by_lock, struct lock_id, u64);
 
 struct spin_finder {
 	struct analysis_input *input;
@@ -44,8 +44,9 @@ struct spin_finder {
 	const struct architecture *architecture;
 	struct address_recovery *recovery;
 	struct judged_by_id user_frames, kernel_stacks;
-	struct overhead_by_key overhead;
-	struct lock_id_set contended; /* the mutexes that had a futex call */
+	struct tallies sampled;
+	struct count_by_lock evidence; /* of contention, in samples */
+	u64 sampled_ns;		       /* the periods of all samples */
 };
 
 static struct judged_code judge_user_code(struct namer *namer, const struct frame *frame)
@@ -144,23 +145,26 @@ static struct wait_class class_of_spin(struct spin_finder *finder, const struct 
 	return wait_classes__at_site(finder->classes, site, type);
 }
 
+static struct tally *tally_of(struct spin_finder *finder, struct wait_class class,
+			      const struct running_sample *sample, u64 time)
+{
+	struct tally *tally =
+		tallies__at(&finder->sampled, (struct tally_key){ class.lock, NULL, sample->stack,
+								  sample->task, class.type });
+
+	tally->first_time = tally->first_time ?: time;
+	return tally;
+}
+
 static void add_spin(struct spin_finder *finder, const struct task *task, u64 time, u64 ns,
 		     const struct running_sample *sample, struct judged_code judged)
 {
-	struct wait_totals *totals = finder->accounting->totals;
 	const struct lock_id word = { polled_address(finder, sample, judged), task->space->id };
 	struct wait_class class = class_of_spin(finder, sample->stack, word);
 
-	sleep_accounting__add_spinning(finder->accounting, task, time, ns);
-	if (!wait_totals__counts(totals, task->id, time))
-		return;
-
-	struct tally *tally =
-		tallies__at(&totals->tallies, (struct tally_key){ class.lock, NULL, sample->stack,
-								  task->id, class.type });
-
-	tally->spin_ns += ns;
-	tally->first_time = tally->first_time ?: time;
+	*count_by_lock__at(&finder->evidence, class.lock) +=
+		class.type == LOCK_USER_SPINLOCK ? 1 : FEWEST_SPIN_SAMPLES;
+	tally_of(finder, class, sample, time)->spin_ns += ns;
 }
 
 static u64 first_argument(const struct spin_finder *finder, const struct running_sample *sample)
@@ -185,22 +189,18 @@ static void add_overhead(struct spin_finder *finder, const struct task *task, u6
 	const struct wait_class *known = class_by_word__find(&finder->classes->by_word, word);
 	struct wait_class class = known ? *known : (struct wait_class){ word, LOCK_USER_MUTEX };
 
-	if (!word.address || lock_type__is_idle(class.type) ||
-	    !wait_totals__counts(finder->accounting->totals, task->id, time))
+	if (!word.address || lock_type__is_idle(class.type))
 		return;
 	if (!known && use == CODE_CALLS_FUTEX &&
 	    sites__of(finder->accounting->sites, sample->stack, true)->primitive.type !=
 		    LOCK_USER_MUTEX)
 		return;
 	if (known || use == CODE_CALLS_FUTEX)
-		lock_id_set__at(&finder->contended, class.lock);
+		*count_by_lock__at(&finder->evidence, class.lock) += FEWEST_SPIN_SAMPLES;
 
-	struct tally *tally = overhead_by_key__at(
-		&finder->overhead,
-		(struct tally_key){ class.lock, NULL, sample->stack, task->id, class.type });
+	struct tally *tally = tally_of(finder, class, sample, time);
 
 	*(use == CODE_CALLS_FUTEX ? &tally->futex_ns : &tally->atomic_ns) += ns;
-	tally->first_time = tally->first_time ?: time;
 }
 
 static struct error *consume(void *context, u64 time, const void *item, size_t size UNUSED)
@@ -213,6 +213,9 @@ static struct error *consume(void *context, u64 time, const void *item, size_t s
 	u64 ns = run_ns < LATE_TIMER_NS ? MIN(run_ns, sample->period) : sample->period;
 
 	sleep_accounting__see_running(finder->accounting, task, time, sample->stack);
+	if (!wait_totals__counts(finder->accounting->totals, task->id, time))
+		return NULL;
+	finder->sampled_ns += sample->period;
 	if (sleep_tracker__waits_in_kernel(tracker, task))
 		return NULL; /* the kernel's own events count that */
 
@@ -248,7 +251,7 @@ static void visit_sample(void *worker, const struct sample *sample, struct scan_
 
 static bool wants_event(void *context UNUSED, const struct evsel *evsel)
 {
-	return evsel__counts_time(evsel) && evsel->attr.context_switch &&
+	return evsel__counts_time(evsel) && evsel->attr.exclude_idle &&
 	       evsel__samples(evsel, PERF_SAMPLE_REGS_USER);
 }
 
@@ -263,21 +266,29 @@ static void finish_worker(void *context UNUSED, void *walker)
 	stack_walker__delete(*(struct stack_walker **)walker);
 }
 
-/* A mutex that is never contended costs time too, but that is not this report's concern. */
+/*
+ * The timer may have been off for part of the time, so its samples are scaled to the running time.
+ * A mutex that is never contended costs time too, but that is not this report's concern.
+ */
 static struct error *conclude(void *context)
 {
 	struct spin_finder *finder = context;
-	struct tallies *tallies = &finder->accounting->totals->tallies;
+	struct time_budget *budget = finder->accounting->budget;
+	double scale = MAX((double)budget->running_ns / (double)MAX(finder->sampled_ns, 1), 1.0);
 
-	map__for_each(entry, &finder->overhead) {
-		if (!lock_id_set__find(&finder->contended, entry->key.lock))
+	map__for_each(entry, &finder->sampled) {
+		const u64 *evidence = count_by_lock__find(&finder->evidence, entry->key.lock);
+
+		if (!evidence || *evidence < FEWEST_SPIN_SAMPLES)
 			continue;
 
-		struct tally *tally = tallies__at(tallies, entry->key);
+		struct tally *tally = tallies__at(&finder->accounting->totals->tallies, entry->key);
 
-		tally->futex_ns += entry->value.futex_ns;
-		tally->atomic_ns += entry->value.atomic_ns;
+		tally->spin_ns = (u64)((double)entry->value.spin_ns * scale);
+		tally->futex_ns = (u64)((double)entry->value.futex_ns * scale);
+		tally->atomic_ns = (u64)((double)entry->value.atomic_ns * scale);
 		tally->first_time = tally->first_time ?: entry->value.first_time;
+		budget->spinning_ns += tally->spin_ns;
 	}
 	return NULL;
 }
@@ -289,8 +300,8 @@ static void spin_finder__delete(void *context)
 	address_recovery__delete(finder->recovery);
 	judged_by_id__exit(&finder->user_frames);
 	judged_by_id__exit(&finder->kernel_stacks);
-	overhead_by_key__exit(&finder->overhead);
-	lock_id_set__exit(&finder->contended);
+	tallies__exit(&finder->sampled);
+	count_by_lock__exit(&finder->evidence);
 	free(finder);
 }
 

@@ -8,11 +8,21 @@ enum {
 	PAGE = 4096,
 };
 
+struct stack_and_thread {
+	const struct stack *stack;
+	u64 thread;
+};
+
+DEFINE_MAP(insiders, struct stack_and_thread, bool);
+DEFINE_MAP(time_by_stack, const struct stack *, u64);
+
 struct graph_collector {
 	struct wake_graph *graph;
 	struct analysis_input *input;
 	const struct lock_tracepoints *tracepoints;
 	struct sleep_tracker tracker;
+	struct insiders insiders;
+	struct time_by_stack outsider_wakes; /* the latest */
 };
 
 void wake_graph__exit(struct wake_graph *graph)
@@ -75,8 +85,26 @@ static u32 add_place(struct graph_collector *collector, const struct sleep *slee
 	return wait_places__index(places, sleep__place(sleep));
 }
 
-/* That one process's wake-up ends another's sleep shows that their two words are the same memory.
- */
+static bool was_passed_over(struct graph_collector *collector, const struct sleep *sleep)
+{
+	const struct task *waker =
+		machine__task(collector->input->session->machine, sleep->waker.task);
+	bool has_waker = sleep->waker.kind == WAKER_THREAD;
+
+	insiders__at(&collector->insiders,
+		     (struct stack_and_thread){ sleep->stack, sleep->task->thread });
+	if (has_waker && insiders__find(&collector->insiders,
+					(struct stack_and_thread){ sleep->stack, waker->thread }))
+		return false;
+
+	u64 *latest = time_by_stack__at(&collector->outsider_wakes, sleep->stack);
+	bool was_passed = *latest > sleep->start;
+
+	*latest = has_waker ? sleep->woken : *latest;
+	return was_passed;
+}
+
+/* That one process's wake-up ends another's sleep shows that their words are the same memory. */
 static void join_shared_words(struct graph_collector *collector, const struct sleep *sleep)
 {
 	struct wake_graph *graph = collector->graph;
@@ -107,6 +135,11 @@ static void add_sleep(void *context, const struct sleep *sleep, u64 time, bool i
 	u32 position = wake_edges__index(&graph->edges, edge);
 	u64 blocked_ns = (sleep->woken ?: time) - sleep->start;
 
+	struct wait_place *place = &graph->places.entries.items[edge.place].value;
+
+	place->total_ns += ns;
+	place->passed_over_ns +=
+		sleep->call_type == LOCK_FUTEX && was_passed_over(collector, sleep) ? ns : 0;
 	hist_count__add(&graph->edges.entries.items[position].value, (struct hist_count){ 1, ns });
 	if (sleep->waker.kind == WAKER_THREAD)
 		join_shared_words(collector, sleep);
@@ -169,5 +202,7 @@ struct error *wake_graph__collect(struct wake_graph *graph, struct analysis_inpu
 	struct error *error = scan__run(&scan);
 
 	sleep_tracker__exit(&collector.tracker);
+	insiders__exit(&collector.insiders);
+	time_by_stack__exit(&collector.outsider_wakes);
 	return error;
 }

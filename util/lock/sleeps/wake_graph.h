@@ -28,6 +28,12 @@ struct wait_place {
 	u64 time;
 	bool has_many_waiters, is_off_own_stack, has_other_values;
 
+	/*
+	 * An *outsider* wakes the threads at a stack but has not slept there. A sleep is *passed
+	 * over* if an outsider woke another thread meanwhile, and no insider ended it.
+	 */
+	u64 total_ns, passed_over_ns;
+
 	/* What contention.h decides. */
 	enum lock_type type;
 	struct lock_id lock;

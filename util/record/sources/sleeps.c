@@ -30,6 +30,14 @@ static struct error *add_event(event_list *events, const char *name,
 static struct error *add_events(void *state UNUSED, event_list *events,
 				const struct record_settings *settings, struct notes *notes UNUSED)
 {
+	/* The records of switches need an event that is always on, on every CPU. */
+	u32 carrier = events->count && !events->items[0].cpus
+			      ? 0
+			      : event_list__add_dummy(events, "dummy:u");
+
+	events->items[carrier].attr.context_switch = 1;
+	events->items[carrier].attr.sample_type |= PERF_SAMPLE_CPU;
+
 	TRY(add_event(events, "sched:sched_switch", settings, SLEEP_SNAPSHOT_SIZE));
 	vector__last(events)->is_optional = true;
 	vector__last(events)->filter = "prev_state & 3"; /* asleep, and not preempted or dead */
@@ -44,7 +52,7 @@ static struct error *add_events(void *state UNUSED, event_list *events,
 
 	timer->sample_period = (u64)TIMER_PERIOD_NS * MAX(parallel__cpus() / CPUS_AT_FULL_RATE, 1);
 	timer->sample_type |= PERF_SAMPLE_CPU;
-	timer->context_switch = 1;
+	vector__last(events)->is_optional = true; /* each switch of threads has to reprogram it */
 	return NULL;
 }
 

@@ -11,10 +11,12 @@ enum {
 	/* What a sample costs the program and the recorder together. */
 	SAMPLE_COST_NS = 3000,
 	BYTES_PER_NS = 2,
+	SWITCH_COST_NS =
+		2500, /* to start or stop the timer, which a virtual machine's host must do */
 
 	/* The allowance, in percent of one CPU. */
 	ALLOWANCE_PER_BUSY_CPU = 2,
-	ALLOWANCE_WITH_FREE_CPU = 25,
+	ALLOWANCE_WITH_FREE_CPU = 12,
 
 	WINDOW_NS = 3000000, /* the allowance with which the events are switched on again */
 	LARGEST_BALANCE_NS = 20000000, /* which a short burst may use up */
@@ -29,12 +31,12 @@ enum {
 struct stack_sampling {
 	const event_list *events;
 	bool is_off;
+	u64 on_since, on_until; /* the latest window; its records are read later */
 	s64 balance_ns;
 	u64 balance_time;
 	u64 allowance; /* in percent */
 
-	u64 idle_ns;		    /* the machine's, up to `load_since` */
-	u64 load_since, program_ns; /* the program's CPU time since then, by its timer samples */
+	u64 load_since, idle_ns; /* the machine's idle time up to then */
 };
 
 static struct error *add_events(void *state, event_list *events,
@@ -65,6 +67,7 @@ static void start(void *state, const struct source_context *context UNUSED)
 
 	setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
 	sampling->balance_ns = LARGEST_BALANCE_NS;
+	sampling->on_until = UINT64_MAX;
 	sampling->allowance = ALLOWANCE_WITH_FREE_CPU;
 	sampling->idle_ns = read_idle_ns();
 	sampling->balance_time = sampling->load_since = clock__read(CLOCK_MONOTONIC);
@@ -74,12 +77,12 @@ static void see_record(void *state, const struct record *record, const struct st
 {
 	struct stack_sampling *sampling = state;
 
-	if (record->type != PERF_RECORD_SAMPLE)
-		return;
-	if (sampling->events->items[stamp->evsel->index].is_optional)
+	if (record->type == PERF_RECORD_SAMPLE &&
+	    sampling->events->items[stamp->evsel->index].is_optional)
 		sampling->balance_ns -= SAMPLE_COST_NS + record->size / BYTES_PER_NS;
-	else if (evsel__counts_time(stamp->evsel))
-		sampling->program_ns += stamp->evsel->attr.sample_period;
+	else if (record->type == PERF_RECORD_SWITCH && stamp->time > sampling->on_since &&
+		 stamp->time < sampling->on_until)
+		sampling->balance_ns -= SWITCH_COST_NS;
 }
 
 static void update_allowance(struct stack_sampling *sampling, u64 now)
@@ -90,16 +93,14 @@ static void update_allowance(struct stack_sampling *sampling, u64 now)
 		return;
 
 	/* A server's clients are not recorded, but may well use up the other CPUs. */
-	u64 idle_ns = read_idle_ns(),
-	    free_ns = MIN(idle_ns - sampling->idle_ns,
-			  elapsed * cpus - MIN(sampling->program_ns, elapsed * cpus));
-	bool has_free_cpu = free_ns >= (cpus > 1 ? elapsed : elapsed / 2);
+	u64 idle_ns = read_idle_ns();
+	bool has_free_cpu =
+		idle_ns - sampling->idle_ns >= elapsed * MIN(cpus, 3) / 2 - elapsed / 10;
 
 	sampling->allowance = MIN(has_free_cpu ? UINT64_MAX : cpus * ALLOWANCE_PER_BUSY_CPU,
 				  (u64)ALLOWANCE_WITH_FREE_CPU);
 	sampling->load_since = now;
 	sampling->idle_ns = idle_ns;
-	sampling->program_ns = 0;
 }
 
 /* On many threads and CPUs, switching takes long itself, and so is paid for too. */
@@ -108,6 +109,8 @@ static void switch_events(struct stack_sampling *sampling, const struct open_eve
 	u64 before = clock__read(CLOCK_THREAD_CPUTIME_ID);
 
 	sampling->is_off = !sampling->is_off;
+	sampling->on_until = sampling->is_off ? clock__read(SHARED_CLOCK) : UINT64_MAX;
+	sampling->on_since = sampling->is_off ? sampling->on_since : clock__read(SHARED_CLOCK);
 	for (u32 i = 0; i < sampling->events->count; i++) {
 		if (sampling->events->items[i].is_optional)
 			open_events__switch(opened, i, !sampling->is_off);
