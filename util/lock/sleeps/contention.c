@@ -7,6 +7,7 @@ enum {
 	/* In a lock, at least so many waiters in a hundred go on to wake another. */
 	LEAST_HANDOVER_PERCENT = 12,
 	FEWEST_HANDOVERS = 2,
+	LEAST_AWAKE_PERCENT = 20, /* all threads' time between their waits, of one thread's waits */
 	MOST_PASSED_OVER_PERCENT = 25,
 	FEWEST_NAMED_WAKES = 4,	     /* by one thread; one that is joined wakes once */
 	FEWEST_WAITS_PER_THREAD = 2, /* a barrier at the start or at the end has one */
@@ -27,7 +28,7 @@ struct group_node {
 
 struct group_facts {
 	u64 waits, waiting_threads, handovers, most_wakes;
-	u64 total_ns, passed_over_ns;
+	u64 total_ns, passed_over_ns, between_ns;
 	u64 woken_ns, named_ns; /* the second is of edges from a "lock" to an "unlock" */
 };
 
@@ -220,6 +221,7 @@ static void find_groups(struct contention_test *test)
 		struct group_facts *facts = facts_of(test, group_of(test, i));
 
 		facts->total_ns += place_at(test, i)->value.total_ns;
+		facts->between_ns += place_at(test, i)->value.between_ns;
 		facts->passed_over_ns += place_at(test, i)->value.passed_over_ns;
 	}
 	map__for_each(member, &test->members) {
@@ -230,6 +232,13 @@ static void find_groups(struct contention_test *test)
 		facts->most_wakes = MAX(facts->most_wakes, member->value.wakes);
 		facts->handovers += MIN(member->value.waits, member->value.wakes);
 	}
+}
+
+static bool behaves_like_pool(const struct group_facts *facts)
+{
+	return percent_of(facts->passed_over_ns, facts->total_ns) > MOST_PASSED_OVER_PERCENT ||
+	       (facts->total_ns && percent_of(facts->between_ns * facts->waiting_threads,
+					      facts->total_ns) < LEAST_AWAKE_PERCENT);
 }
 
 static bool behaves_like_lock(struct contention_test *test, u32 position)
@@ -245,7 +254,7 @@ static bool behaves_like_lock(struct contention_test *test, u32 position)
 	    (test->places[position].word || facts->most_wakes >= FEWEST_NAMED_WAKES))
 		return true;
 
-	if (percent_of(facts->passed_over_ns, facts->total_ns) > MOST_PASSED_OVER_PERCENT &&
+	if (behaves_like_pool(facts) &&
 	    (!test->places[position].word || lock_type__is_idle(place->type)))
 		return false;
 

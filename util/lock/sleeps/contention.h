@@ -10,7 +10,8 @@
  *
  * A pool's workers may wake each other too. But the thread that feeds them never waits with them,
  * and it wakes one after another while the rest sleep on. A lock's holder could not do that, since
- * it would have to queue up behind them.
+ * it would have to queue up behind them. Or the workers all sleep nearly all the time, whereas one
+ * of a lock's threads must be awake to hold it.
  *
  * A lock is known by its futex word if threads share that. In a *queue lock* each waiter sleeps on
  * a word of its own, so such a lock is known by the code that waits for it.

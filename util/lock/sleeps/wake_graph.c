@@ -13,7 +13,7 @@ struct stack_and_thread {
 	u64 thread;
 };
 
-DEFINE_MAP(insiders, struct stack_and_thread, bool);
+DEFINE_MAP(insiders, struct stack_and_thread, u64); /* when its last sleep there ended */
 DEFINE_MAP(time_by_stack, const struct stack *, u64);
 
 struct graph_collector {
@@ -91,8 +91,6 @@ static bool was_passed_over(struct graph_collector *collector, const struct slee
 		machine__task(collector->input->session->machine, sleep->waker.task);
 	bool has_waker = sleep->waker.kind == WAKER_THREAD;
 
-	insiders__at(&collector->insiders,
-		     (struct stack_and_thread){ sleep->stack, sleep->task->thread });
 	if (has_waker && insiders__find(&collector->insiders,
 					(struct stack_and_thread){ sleep->stack, waker->thread }))
 		return false;
@@ -102,6 +100,19 @@ static bool was_passed_over(struct graph_collector *collector, const struct slee
 
 	*latest = has_waker ? sleep->woken : *latest;
 	return was_passed;
+}
+
+static void add_times(struct graph_collector *collector, struct wait_place *place,
+		      const struct sleep *sleep, u64 time)
+{
+	u64 *last_end =
+		insiders__at(&collector->insiders,
+			     (struct stack_and_thread){ sleep->stack, sleep->task->thread });
+
+	place->between_ns += *last_end ? sleep->start - *last_end : 0;
+	*last_end = time;
+	place->total_ns += time - sleep->start;
+	place->passed_over_ns += was_passed_over(collector, sleep) ? time - sleep->start : 0;
 }
 
 /* That one process's wake-up ends another's sleep shows that their words are the same memory. */
@@ -135,11 +146,8 @@ static void add_sleep(void *context, const struct sleep *sleep, u64 time, bool i
 	u32 position = wake_edges__index(&graph->edges, edge);
 	u64 blocked_ns = (sleep->woken ?: time) - sleep->start;
 
-	struct wait_place *place = &graph->places.entries.items[edge.place].value;
-
-	place->total_ns += ns;
-	place->passed_over_ns +=
-		sleep->call_type == LOCK_FUTEX && was_passed_over(collector, sleep) ? ns : 0;
+	if (sleep->call_type == LOCK_FUTEX)
+		add_times(collector, &graph->places.entries.items[edge.place].value, sleep, time);
 	hist_count__add(&graph->edges.entries.items[position].value, (struct hist_count){ 1, ns });
 	if (sleep->waker.kind == WAKER_THREAD)
 		join_shared_words(collector, sleep);

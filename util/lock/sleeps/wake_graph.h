@@ -33,6 +33,7 @@ struct wait_place {
 	 * over* if an outsider woke another thread meanwhile, and no insider ended it.
 	 */
 	u64 total_ns, passed_over_ns;
+	u64 between_ns; /* before each sleep, since the thread's last one at that stack */
 
 	/* What contention.h decides. */
 	enum lock_type type;
