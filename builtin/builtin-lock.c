@@ -13,6 +13,8 @@
 enum {
 	USUAL_STACK_FRAMES = 8,
 	LOCK_RING_SIZE = 16 << 20,
+	FAST_COMPRESSION =
+		-5, /* a level of zstd's; the recorder may share its CPU with the program */
 	DISTORTING_RATE = 50000, /* at a microsecond or two each, up to a tenth of a CPU */
 };
 
@@ -112,7 +114,7 @@ static struct error *run_record(void *chosen, struct invocation *invocation)
 
 	/* Upstream's `lock report` can't read a compressed stream. */
 	if (!recording->has_compression_level && !is_stream(recording->output))
-		recording->compression_level = 1;
+		recording->compression_level = FAST_COMPRESSION;
 	TRY(record_command__settle(&settings->recording, invocation));
 	TRY(source_list__add_locks(&sources, &settings->source, recording, invocation->notes));
 	return record_command__run(&settings->recording, &sources, invocation);

@@ -265,7 +265,8 @@ static void add_compression(struct strbuf *out, const struct writer_options *opt
 		return;
 	encode__u32(out, 0); /* the version */
 	encode__u32(out, COMPRESSION_ZSTD);
-	encode__u32(out, (u32)options->compression_level);
+	encode__u32(out,
+		    (u32)MAX(options->compression_level, 1)); /* zstd's fast levels are negative */
 	encode__u32(out, 0); /* the ratio, which is only for show */
 	encode__u32(out, EXPANSION_BUFFER_SIZE);
 }

@@ -15,10 +15,10 @@ enum {
 		2500, /* to start or stop the timer, which a virtual machine's host must do */
 
 	/* The allowance, in percent of one CPU. */
-	ALLOWANCE_PER_BUSY_CPU = 2,
+	ALLOWANCE_PER_BUSY_CPU = 1,
 	ALLOWANCE_WITH_FREE_CPU = 12,
 
-	WINDOW_NS = 3000000, /* the allowance with which the events are switched on again */
+	WINDOW_NS = 2000000, /* the allowance with which the events are switched on again */
 	LARGEST_BALANCE_NS = 20000000, /* which a short burst may use up */
 	LOAD_INTERVAL_NS = 100000000,
 
