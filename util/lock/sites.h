@@ -30,8 +30,9 @@ struct lock_site {
 	/* Of a wait in user space. */
 	struct system_call call;
 	struct primitive primitive;
-	bool is_in_library;		       /* the stack has no frame of the program's own */
-	const char *wrapper;		       /* the outermost of the program's own, or NULL */
+	struct code_address runtime_call; /* under a function that a runtime has named; or zeros */
+	bool is_in_library;		  /* the stack has no frame of the program's own */
+	const char *wrapper;		  /* the outermost of the program's own, or NULL */
 	struct code_address sole_lock_wrapper; /* its code, if it has no parameter to name a lock */
 
 	/* Whether a wrapper, or the function itself, is called so. */

@@ -144,7 +144,11 @@ void site__read_user_stack(struct lock_site *site, struct sites *sites, const st
 		user = lock_wrappers__find_user(&sites->wrappers, &frames, own);
 	read_wrapper_names(site, own, user);
 	find_calls(site, &frames, own, user, stack);
-	user = find_managed_frame(&frames) ?: nearest_named(&frames, user);
+	user = nearest_named(&frames, user);
+	if (find_managed_frame(&frames)) {
+		site->runtime_call = (struct code_address){ user->dso, user->address };
+		user = find_managed_frame(&frames);
+	}
 
 	vector__for_each(frame, &frames) {
 		vector__push(&site->stack, namer__function_and_line(namer, frame));

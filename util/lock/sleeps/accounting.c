@@ -13,8 +13,7 @@ struct accounted_thread {
 	bool is_counted; /* in the budget */
 	u32 holder_tid;
 
-	/* A wait for a lock that ended without a release, and that the next sleep may go on with.
-	 */
+	/* A wait for a lock that ended without a release. The next sleep may go on with it. */
 	struct wait interrupted;
 	bool is_interrupted, was_signalled;
 };
@@ -122,7 +121,7 @@ static void begin_sleep(void *context, const struct sleep *sleep, u64 time)
 
 	if (in_kernel)
 		in_kernel->is_left_out = true;
-	if (thread->is_interrupted && last->stack == wait.stack &&
+	if (thread->is_interrupted && last->lock.space == wait.lock.space &&
 	    last->lock.address == wait.lock.address &&
 	    wait.since - last->until < LONGEST_RETRY_NS) {
 		wait = *last;
@@ -188,7 +187,7 @@ static void end_lock_wait(struct sleep_accounting *accounting, const struct slee
 
 	if (!is_finished && !sleep->woken) {
 		add_stuck(accounting, &wait, thread->holder_tid);
-	} else if (sleep->waker.kind == WAKER_INTERRUPT || may_be_killed) {
+	} else if (sleep->waker.kind != WAKER_THREAD) {
 		thread->interrupted = wait;
 		thread->is_interrupted = true;
 		thread->was_signalled = may_be_killed;
@@ -205,14 +204,15 @@ static void add_charge(struct wait *wait, struct holder holder, u64 until)
 	wait->until = MAX(until, wait->until);
 }
 
-/* An idle wait is its waker's alone. An estimated wait for a lock gets the holders of the others.
- */
+/* An idle wait is its waker's alone. An estimated wait for a lock shares the others' holders. */
 static void add_whole_wait(struct sleep_accounting *accounting, struct wait wait,
 			   const struct waker *waker, u64 woken, u64 time)
 {
 	struct holder holder = { .blame = BLAME_UNKNOWN };
 
-	if (lock_type__is_idle(wait.type) && waker->kind != WAKER_UNSEEN) {
+	if (wait.type == LOCK_TIMER && waker->kind == WAKER_UNSEEN) {
+		holder.blame = BLAME_INTERRUPT;
+	} else if (lock_type__is_idle(wait.type) && waker->kind != WAKER_UNSEEN) {
 		add_charge(&wait,
 			   waker->kind == WAKER_INTERRUPT
 				   ? (struct holder){ .blame = BLAME_INTERRUPT }

@@ -45,7 +45,7 @@ struct place_facts {
 	u32 word; /* as in a node */
 	u32 node;
 	bool may_be_lock;
-	s64 woken_lead_ns; /* by how much its sleeps that a thread ended outlast its timeouts */
+	s64 woken_lead_ns; /* by how much its sleeps that a thread ended outlast its others */
 };
 
 DEFINE_MAP(word_facts_map, u32, struct word_facts);
@@ -213,7 +213,7 @@ static void find_groups(struct contention_test *test)
 		s64 ns = (s64)edge->value.period;
 
 		test->places[edge->key.place].woken_lead_ns +=
-			edge->key.waker.kind == WAKER_INTERRUPT ? -ns : ns;
+			edge->key.waker.kind == WAKER_THREAD ? ns : -ns;
 		if (is_evidence(test, &edge->key))
 			count_edge(test, edge);
 	}
@@ -367,6 +367,28 @@ static void join_queue_locks(struct contention_test *test)
 	}
 }
 
+/* Until a Java method is compiled, its waits show only the runtime's own call. */
+static void join_interpreted_waits(struct contention_test *test)
+{
+	GUARD(place_by_site__exit) struct place_by_site compiled = { 0 };
+
+	for (u32 i = 0; i < map__count(&test->graph->places); i++) {
+		const struct code_address call = site_at(test, i)->runtime_call;
+
+		if (call.dso && place_at(test, i)->value.type == LOCK_QUEUE)
+			*place_by_site__at(&compiled,
+					   (struct site_user){ { call.dso, call.address },
+							       site_user_of(test, i).thread }) = i;
+	}
+	for (u32 i = 0; i < map__count(&test->graph->places); i++) {
+		const u32 *other = place_by_site__find(&compiled, site_user_of(test, i));
+
+		if (other && place_at(test, i)->value.type == LOCK_QUEUE)
+			disjoint_sets__join(&test->groups, test->places[i].node,
+					    test->places[*other].node);
+	}
+}
+
 struct idle_site {
 	struct site_id site;
 	u64 type;
@@ -428,6 +450,7 @@ void wait_classes__init(struct wait_classes *classes, struct wake_graph *graph, 
 		place_at(&test, i)->value.type = decide_type(&test, i);
 	learn_wrappers(&test);
 	join_queue_locks(&test);
+	join_interpreted_waits(&test);
 	publish(&test, classes);
 }
 

@@ -14,7 +14,7 @@
 #include "session/thread_states.h"
 
 enum waker_kind {
-	WAKER_UNSEEN,
+	WAKER_UNSEEN,	 /* as is a timer that fires while no recorded thread is on its CPU */
 	WAKER_INTERRUPT, /* a timer, a device, or a thread of the kernel's */
 	WAKER_THREAD,	 /* it woke the futex that was slept on, or this is no futex */
 	WAKER_SIGNAL,	 /* a thread, by other means than the futex */
