@@ -252,6 +252,15 @@ static void add_outcome(const char *outcome, struct view *view)
 			});
 }
 
+/* The kernel takes these to record a thread, so they do not limit the program by itself. */
+static bool is_caused_by_recording(const struct lock_row *row)
+{
+	static const char *const names[] = { "event_mutex", "&ctx->lock", "&ctx->mutex",
+					     "&event->child_mutex" };
+
+	return STR_MATCHES_ANY(names, row->name);
+}
+
 void lock_summary__conclude(struct lock_summary *summary, struct view *view)
 {
 	struct lock_profile *profile = summary->profile;
@@ -264,6 +273,8 @@ void lock_summary__conclude(struct lock_summary *summary, struct view *view)
 	};
 
 	vector__for_each(row, &summary->rows) {
+		if (is_caused_by_recording(row))
+			continue;
 		if (!conclusion.worst || lock_row__cost(row) > lock_row__cost(conclusion.worst))
 			conclusion.worst = row;
 	}
@@ -271,6 +282,9 @@ void lock_summary__conclude(struct lock_summary *summary, struct view *view)
 
 	const char *outcome = give_verdict(&conclusion);
 
+	if (summary->rows.count && is_caused_by_recording(summary->rows.items))
+		SAY(&conclusion, "The waits for %s are caused by the recording.",
+		    summary->rows.items->name);
 	advise_on_runtimes(&conclusion);
 	if (profile->has_sleeps)
 		describe_budget(&conclusion);
