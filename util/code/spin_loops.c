@@ -92,31 +92,68 @@ static void find_poll(const struct decoded_function *function, size_t first, siz
 	}
 }
 
-bool binary__spins_at(struct binary *binary, u64 address, u64 *after_poll)
+static bool spins_at(const struct decoded_function *function, size_t sampled, u64 *after_poll)
 {
-	AUTO_DECODED_FUNCTION function = { 0 };
-	struct symbol bounds;
-	size_t sampled, first;
-
-	if (binary__function_around(binary, address, &bounds) &&
-	    bounds.end - bounds.start <= LARGEST_FUNCTION)
-		decoded_function__read(&function, binary, &bounds);
-	if (!function.has_data_flow || !decoded_function__find(&function, address, &sampled))
-		return false;
-
 	/* A sample lands just after the instruction that took the time. */
-	bool follows_hint = sampled && function.effects.items[sampled - 1].is_spin_hint;
+	bool follows_hint = sampled && function->effects.items[sampled - 1].is_spin_hint;
+	size_t first;
 
-	*after_poll = address;
+	*after_poll = function->effects.items[sampled].address;
 	for (size_t last = sampled;
-	     last < MIN(function.effects.count, sampled + LONGEST_HINTED_LOOP); last++) {
-		if (!decoded_function__find_target(&function, &function.effects.items[last],
-						   &first) ||
-		    first > sampled || last - first >= LONGEST_HINTED_LOOP)
+	     last < MIN(function->effects.count, sampled + LONGEST_HINTED_LOOP); last++) {
+		const struct effect *jump = &function->effects.items[last];
+
+		if (jump->target > *after_poll ||
+		    !decoded_function__find_target(function, jump, &first) ||
+		    last - first >= LONGEST_HINTED_LOOP)
 			continue;
-		find_poll(&function, first, last, after_poll);
-		return follows_hint || has_hint_and_no_work(&function, first, last) ||
-		       (last - first < LONGEST_POLLING_LOOP && only_polls(&function, first, last));
+		find_poll(function, first, last, after_poll);
+		return follows_hint || has_hint_and_no_work(function, first, last) ||
+		       (last - first < LONGEST_POLLING_LOOP && only_polls(function, first, last));
 	}
 	return follows_hint;
+}
+
+static void add_function(struct spin_loops *loops, struct binary *binary,
+			 const struct symbol *bounds)
+{
+	AUTO_DECODED_FUNCTION function = { 0 };
+	u64 after_poll;
+
+	decoded_function__read(&function, binary, bounds);
+	for (size_t at = 0; function.has_data_flow && at < function.effects.count; at++) {
+		u64 address = function.effects.items[at].address;
+
+		if ((!at || function.effects.items[at - 1].address != address) &&
+		    spins_at(&function, at, &after_poll))
+			*address_by_address__at(&loops->polls,
+						(struct binary_address){ binary, address }) =
+				after_poll;
+	}
+}
+
+bool spin_loops__have(struct spin_loops *loops, struct binary *binary, u64 address, u64 *after_poll)
+{
+	struct symbol bounds;
+	bool is_new;
+
+	if (!binary__function_around(binary, address, &bounds) ||
+	    bounds.end - bounds.start > LARGEST_FUNCTION)
+		return false;
+	address_by_address__claim(&loops->functions,
+				  (struct binary_address){ binary, bounds.start }, &is_new);
+	if (is_new)
+		add_function(loops, binary, &bounds);
+
+	const u64 *poll =
+		address_by_address__find(&loops->polls, (struct binary_address){ binary, address });
+
+	*after_poll = poll ? *poll : address;
+	return poll;
+}
+
+void spin_loops__exit(struct spin_loops *loops)
+{
+	address_by_address__exit(&loops->functions);
+	address_by_address__exit(&loops->polls);
 }

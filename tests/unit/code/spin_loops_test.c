@@ -7,14 +7,17 @@
 
 static void expect(const char *target, const char *source, bool is_spin_loop)
 {
+	struct spin_loops loops = { 0 };
 	struct assembled code;
 	u64 after_poll;
 
 	assembled__init(&code, target, source);
 
-	bool spins = binary__spins_at(&code.binary, assembled__mark(&code, "at"), &after_poll);
+	bool spins =
+		spin_loops__have(&loops, &code.binary, assembled__mark(&code, "at"), &after_poll);
 	u64 polled = is_spin_loop ? assembled__mark(&code, "polled") : 0;
 
+	spin_loops__exit(&loops);
 	assembled__exit(&code);
 	if (spins != is_spin_loop)
 		fail_msg("%s for a spin loop: %s", spins ? "taken" : "not taken", source);

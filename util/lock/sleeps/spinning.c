@@ -43,21 +43,22 @@ struct spin_finder {
 	struct wait_classes *classes;
 	const struct architecture *architecture;
 	struct address_recovery *recovery;
+	struct spin_loops loops;
 	struct judged_by_id user_frames, kernel_stacks;
 	struct tallies sampled;
 	struct count_by_lock evidence; /* of contention, in samples */
 	u64 sampled_ns;		       /* the periods of all samples */
 };
 
-static struct judged_code judge_user_code(struct namer *namer, const struct frame *frame)
+static struct judged_code judge_user_code(struct spin_finder *finder, const struct frame *frame)
 {
-	struct code_name code = namer__frame(namer, frame, CODE_FUNCTION);
+	struct code_name code = namer__frame(&finder->input->namer, frame, CODE_FUNCTION);
 	enum lock_type type = primitive__named(code.function).type;
 	u64 after_poll;
 
 	if (code.dso->identity.kind != DSO_FILE)
 		return (struct judged_code){ .use = CODE_WORKS };
-	if (binary__spins_at(dso__binary(code.dso), code.address, &after_poll))
+	if (spin_loops__have(&finder->loops, dso__binary(code.dso), code.address, &after_poll))
 		return (struct judged_code){ CODE_SPINS, after_poll - code.address };
 	if (strstr(code.function ?: "", "sched_yield"))
 		return (struct judged_code){ .use = CODE_SPINS };
@@ -86,7 +87,7 @@ static struct judged_code judge(struct spin_finder *finder, const struct stack *
 
 	if (is_new)
 		*code = stack->kernel_depth ? judge_kernel_code(namer, stack)
-					    : judge_user_code(namer, stack->frames[0]);
+					    : judge_user_code(finder, stack->frames[0]);
 	return *code;
 }
 
@@ -298,6 +299,7 @@ static void spin_finder__delete(void *context)
 	struct spin_finder *finder = context;
 
 	address_recovery__delete(finder->recovery);
+	spin_loops__exit(&finder->loops);
 	judged_by_id__exit(&finder->user_frames);
 	judged_by_id__exit(&finder->kernel_stacks);
 	tallies__exit(&finder->sampled);
