@@ -96,6 +96,15 @@ assert_other_wait() {
 	assert_that 'user | map(.name) - ["jobs_mutex"]' '[]'
 }
 
+@test "nor is a pool whose workers wake each other, and text opens it by name" {
+	record no-locks relay
+	assert_that '[.locks[].name, .idle[].name] | map(select(. == "jobs_posted")) | length' 1
+	assert_that 'user | map(.name) - ["jobs_mutex"]' '[]'
+	run_ok lock report -L jobs_posted
+	assert_contains "$output" "Who ended the waits for jobs_posted"
+	assert_contains "$output" "hand_out"
+}
+
 @test "a producer and a consumer that wake each other have no lock" {
 	record no-locks queue
 	assert_that 'user | map(.name)' '[]'

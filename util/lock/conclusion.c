@@ -63,10 +63,8 @@ static bool lacks_cpus(const struct conclusion *conclusion)
 	       budget->runnable_ns > conclusion->wall_ns;
 }
 
-static bool limits_program(const struct conclusion *conclusion)
+static bool limits_program(const struct conclusion *conclusion, u64 cost)
 {
-	u64 cost = conclusion->worst ? lock_row__cost(conclusion->worst) : 0;
-
 	/* Where threads queue for CPUs, a lock's waits are mostly a side effect of that. */
 	if (lacks_cpus(conclusion) &&
 	    percent_of(cost, conclusion->profile->budget.runnable_ns) < NOTABLE_PERCENT)
@@ -171,7 +169,7 @@ static const char *give_verdict(struct conclusion *conclusion)
 		SAY(conclusion, "The program is deadlocked.");
 		return "found";
 	}
-	if (limits_program(conclusion) && !conclusion->has_go) {
+	if (worst && limits_program(conclusion, cost) && !conclusion->has_go) {
 		SAY(conclusion,
 		    "The program is limited by %s. That cost %s, as if %.2f threads had waited all the time.",
 		    worst->name, duration(conclusion, cost),

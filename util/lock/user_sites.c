@@ -106,10 +106,14 @@ static void read_wrapper_names(struct lock_site *site, const struct stack_frame 
 static const struct stack_frame *nearest_named(const source_stack *frames,
 					       const struct stack_frame *frame)
 {
-	for (const struct stack_frame *caller = frame;
-	     caller <= vector__last(frames) && caller <= frame + MOST_UNNAMED_FRAMES &&
-	     caller->dso == frame->dso && !stack_frame__is_library(caller);
-	     caller++) {
+	size_t count =
+		MIN((size_t)(frames->items + frames->count - frame), MOST_UNNAMED_FRAMES + 1);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct stack_frame *caller = frame + i;
+
+		if (caller->dso != frame->dso || stack_frame__is_library(caller))
+			break;
 		if (caller->function)
 			return caller;
 	}

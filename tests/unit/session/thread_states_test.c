@@ -19,7 +19,7 @@ TEST(a_thread_is_followed_from_its_fork_to_its_exit_or_the_end)
 {
 	AUTO_RECORDING *recording = recording__new();
 
-	recording__event(recording, .name = "dummy");
+	recording__event(recording, .name = "dummy", .attr.context_switch = 1);
 	recording__switch(recording, SWITCH_IN, .pid = 1, .tid = 2, .cpu = 1, .time = 160);
 	recording__comm(recording, .pid = 1, .tid = 2, .cpu = 1, .time = 165, .name = "worker");
 	recording__switch(recording, SWITCH_PREEMPTED, .pid = 1, .tid = 2, .cpu = 1, .time = 170);
@@ -73,7 +73,7 @@ TEST(another_consumer_sees_each_state_at_the_time_of_its_own_items)
 	AUTO_RECORDING *recording = recording__new();
 	const u64 rounds = 10000;
 
-	recording__event(recording, .name = "cpu-clock");
+	recording__event(recording, .name = "cpu-clock", .attr.context_switch = 1);
 	for (u64 i = 1; i <= rounds; i++)
 		recording__sample(recording, .pid = 1, .time = 10 * i + (i % 4 ? 7 : 2));
 	for (u64 i = 1; i <= rounds; i++) {

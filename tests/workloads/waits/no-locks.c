@@ -4,6 +4,7 @@
  * mode.
  *
  *   pool     workers wait in await_job() for hand_out(); the sum of their waits
+ *   relay    the same, but each job posts a second one, so that the workers also wake each other
  *   queue    consume() waits for produce(), on semaphores; the sum of its waits
  *   phases   threads compute and sleep; the sum of all lifetimes, and then of the sleeps
  *   rally    pairs of threads pass a byte to and fro at full speed; how often the process slept
@@ -40,7 +41,6 @@ FRAME static void await_job(void)
 
 FRAME static void hand_out(void)
 {
-	usleep(INTERVAL_US);
 	pthread_mutex_lock(&jobs_mutex);
 	jobs++;
 	pthread_mutex_unlock(&jobs_mutex);
@@ -50,8 +50,10 @@ FRAME static void hand_out(void)
 FRAME static void *join_pool(void *number)
 {
 	if (*(int *)number == WORKERS) {
-		for (int i = 0; i < JOBS; i++)
+		for (int i = 0; i < JOBS; i++) {
+			usleep(INTERVAL_US);
 			hand_out();
+		}
 		return NULL;
 	}
 	for (int i = 0; i < JOBS / WORKERS; i++)
@@ -63,6 +65,26 @@ static void run_pool(void)
 {
 	run_threads(WORKERS + 1, join_pool);
 	printf("%ld\n", (long)total_ns);
+}
+
+static atomic_int jobs_taken;
+
+FRAME static void *join_relay(void *number)
+{
+	if (*(int *)number == WORKERS)
+		return join_pool(number);
+	for (int job = 0; job < 2 * JOBS;) {
+		await_job();
+		job = ++jobs_taken;
+		if (job % 2 || job >= 2 * JOBS) /* at the end, that lets the next worker go */
+			hand_out();
+	}
+	return NULL;
+}
+
+static void run_relay(void)
+{
+	run_threads(WORKERS + 1, join_relay);
 }
 
 static sem_t filled, vacant;
@@ -156,6 +178,7 @@ int main(int argc, char **argv)
 {
 	static const struct mode modes[] = {
 		{ "pool", run_pool },
+		{ "relay", run_relay },
 		{ "queue", run_queue },
 		{ "phases", run_phases },
 		{ "rally", run_rally },
