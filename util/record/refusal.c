@@ -251,12 +251,13 @@ static char *explain_denial(const struct refusal *refusal)
 
 static const char *usual_cause(const struct refusal *refusal)
 {
+	static const char too_many_files[] =
+		"too many files are open, as attaching takes one for each event, thread and CPU; "
+		"raise the hard limit of 'ulimit -n', start the program under perfline, or "
+		"record the whole machine with -a";
 	static const char *const causes[] = {
 		[ESRCH] = "the process has gone",
-		[EMFILE] =
-			"too many files are open, as attaching takes one for each event, thread and CPU; "
-			"raise the hard limit of 'ulimit -n', start the program under perfline, or "
-			"record the whole machine with -a",
+		[EMFILE] = too_many_files,
 		[ENOSPC] = "no hardware is free for it; record fewer breakpoints or events",
 		[EBUSY] = "another program has sole use of the counters",
 		[ENOSYS] =
