@@ -7,9 +7,9 @@
 
 /* What recording one event takes from the thread that causes it, roughly. */
 enum {
-	SWITCH_COST_NS = 150,
-	SAMPLE_COST_NS = 700,
-	STACK_COPY_COST_NS = 3000,
+	SWITCH_COST_NS = 1200,
+	SAMPLE_COST_NS = 1500,
+	STACK_COPY_COST_NS = 5000,
 	TIMER_COST_NS = 10000,
 };
 
