@@ -45,11 +45,10 @@ assert_outcome() {
 	assert_json 'any(.callers[].caller; test("mmap|mm_|pipe"))' true
 }
 
-@test "upstream counts as many LOCKDEP and futex events" {
+@test "upstream counts as many samples" {
 	need_peer
 	run_ok report --stats --json -i lock.data
-	assert_json .totals.samples "$("$PERFLINE_PEER" script -f -F event,trace -G -i lock.data |
-		grep -cE 'lock:lock_|syscalls:sys_')"
+	assert_json .totals.samples "$("$PERFLINE_PEER" script -f -F event -G -i lock.data | grep -c :)"
 }
 
 @test "-a sees a process that ran before it, on any CPU" {
@@ -75,6 +74,7 @@ assert_outcome() {
 	assert_outcome lock-at-0 0 "recorded user-space locks only"
 	assert_outcome lock-at-0 0 "perf_event_paranoid=-1"
 	assert_outcome lock-at--1 0 "Captured and wrote"
+	assert_outcome lock-at--1 0 "events/sched in tracefs can't be read"
 	[[ $(<lock-at--1.log) != *"user-space locks only"* ]]
 }
 

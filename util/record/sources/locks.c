@@ -38,21 +38,29 @@ struct error *source_list__add_locks(source_list *sources,
 				 : error;
 	TRY(tracefs__has(&this_machine, "lock:contention_begin", &has_contention));
 
-	if (!record_settings__is_system_wide(settings) && is_refused("sched:sched_switch", false) &&
-	    !is_refused("syscalls:sys_enter_futex", true)) {
+	/* Where no fewer rights would help, the refusal is left to explain itself. */
+	bool may_fall_back = !record_settings__is_system_wide(settings) &&
+			     !is_refused("syscalls:sys_enter_futex", true);
+	bool lacks_sleeps = may_fall_back && is_refused("sched:sched_switch", false);
+	bool lacks_kernel =
+		lacks_sleeps &&
+		is_refused(has_lockdep ? "lock:lock_contended" : "lock:contention_begin", false);
+
+	if (lacks_kernel)
 		notes__warn(notes, "recorded user-space locks only; to see the kernel's too, run "
 				   "'sudo sysctl kernel.perf_event_paranoid=-1'");
-		vector__push(sources, futex_call_source());
-		vector__push(sources, long_sleep_source());
-		return NULL;
-	}
-	if (has_lockdep || has_contention)
+	else if (has_lockdep || has_contention)
 		vector__push(sources, kernel_lock_source((struct kernel_lock_options){
 					      has_lockdep, options->skips_holders }));
 	else
 		notes__warn(notes, "recorded user-space locks only; the kernel's need Linux 5.19");
-	vector__push(sources, sleep_source());
+	if (lacks_sleeps && !lacks_kernel)
+		notes__warn(
+			notes,
+			"recorded futex calls in place of all sleeps, as events/sched in tracefs can't be read");
+	vector__push(sources, lacks_sleeps ? futex_call_source() : sleep_source());
 	vector__push(sources, long_sleep_source());
-	vector__push(sources, stack_sampling_source());
+	if (!lacks_kernel)
+		vector__push(sources, stack_sampling_source());
 	return NULL;
 }
