@@ -77,17 +77,21 @@ static const struct cfi_rule *rule_at(struct unwinder *unwinder, struct location
 }
 
 /* A rule must have been looked for at @location. A binary that is missing knows nothing. */
-static struct binary *binary_at(struct unwinder *unwinder, struct location location)
+/* Symbols take long to load, and are seldom needed, so a binary may be kept with and without. */
+static struct binary *binary_at(struct unwinder *unwinder, struct location location,
+				bool needs_symbols)
 {
 	struct dso *dso = machine__dso(unwinder->resolver->machine, (u32)location.dso_id);
-	struct binary **binary = binary_by_dso__at(&unwinder->binaries, location.dso_id);
+	struct binary **binary =
+		binary_by_dso__at(&unwinder->binaries, 2 * location.dso_id + needs_symbols);
 
 	if (!*binary) {
 		const char *path = cfi__path(dso__cfi(dso));
 
 		*binary = xcalloc(1, sizeof(**binary));
 		if (path)
-			error__free(binary__load(*binary, "", path, &dso->identity.build_id));
+			error__free((needs_symbols ? binary__load : binary__load_code)(
+				*binary, "", path, &dso->identity.build_id));
 	}
 	return *binary;
 }
@@ -100,7 +104,7 @@ static u64 frame_size_at(struct unwinder *unwinder, struct location location)
 	if (!is_new)
 		return *size;
 
-	struct binary *binary = binary_at(unwinder, location);
+	struct binary *binary = binary_at(unwinder, location, true);
 
 	if (!prologue__frame_size(binary, segment_list__address(&binary->segments, location.offset),
 				  size))
@@ -201,7 +205,7 @@ static const struct frame_layout *layout_at(struct unwinder *unwinder, struct lo
 	struct frame_layout *layout = frame_layouts__claim(&unwinder->layouts, location, &is_new);
 
 	if (is_new) {
-		struct binary *binary = binary_at(unwinder, location);
+		struct binary *binary = binary_at(unwinder, location, false);
 
 		layout->caller_stack.is_known = epilogue__find_layout(
 			binary, segment_list__address(&binary->segments, location.offset), layout);
@@ -217,8 +221,7 @@ static bool read_slot(const struct cfi_frame *frame, struct frame_position posit
 	       cfi_frame__read(frame, base + position.offset, word);
 }
 
-/* The code may run into another function after a call that never returns, so the result is checked.
- */
+/* The code may run on into another function after a call that never returns, so this checks. */
 static bool step_by_epilogue(const struct unwinding *walk, struct cfi_frame *frame,
 			     const struct architecture *architecture, struct location pc)
 {

@@ -91,8 +91,8 @@ static void load_symbols(struct binary *binary)
 	symbol_table__seal(table);
 }
 
-struct error *binary__load(struct binary *binary, const char *root, const char *path,
-			   const struct build_id *wanted)
+static struct error *open_binary(struct binary *binary, const char *root, const char *path,
+				 const struct build_id *wanted)
 {
 	*binary = (struct binary){ .root = root, .path = path, .build_id = *wanted };
 	TRY(open_same_build(binary, &binary->file));
@@ -101,6 +101,21 @@ struct error *binary__load(struct binary *binary, const char *root, const char *
 	binary->is_go = elf_file__section_named(&binary->file, ".go.buildinfo", &(GElf_Shdr){ 0 });
 	binary->machine = binary->file.header.e_machine;
 	segment_list__load(&binary->segments, &binary->file);
+	return NULL;
+}
+
+struct error *binary__load_code(struct binary *binary, const char *root, const char *path,
+				const struct build_id *wanted)
+{
+	TRY(open_binary(binary, root, path, wanted));
+	elf_file__close(&binary->file);
+	return NULL;
+}
+
+struct error *binary__load(struct binary *binary, const char *root, const char *path,
+			   const struct build_id *wanted)
+{
+	TRY(open_binary(binary, root, path, wanted));
 	load_symbols(binary);
 	elf_file__close(&binary->debug);
 	elf_file__close(&binary->file);

@@ -39,6 +39,10 @@ struct binary {
 /* Loads @path below @root. Both must outlive the binary. Fails if its build id is not @wanted. */
 MUST_CHECK struct error *binary__load(struct binary *binary, const char *root, const char *path,
 				      const struct build_id *wanted);
+
+/* The same, for one that is only to read code from. It has no symbols. */
+MUST_CHECK struct error *binary__load_code(struct binary *binary, const char *root,
+					   const char *path, const struct build_id *wanted);
 void binary__exit(struct binary *binary);
 
 /* Returns the binary's DWARF, which is opened on first use. It is never NULL, but may be empty. */
