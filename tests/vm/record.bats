@@ -31,7 +31,7 @@ assert_outcome() {
 	assert_json '[.events[:4][].name] | join(" ")' \
 		"lock:lock_acquire lock:lock_acquired lock:lock_contended lock:lock_release"
 	assert_json '[.events[4:][].name] | join(" ")' \
-		"syscalls:sys_enter_futex syscalls:sys_exit_futex futex-state"
+		"kernel-lock-waiter sched:sched_switch sched:sched_waking cpu-clock:I futex-state"
 	assert_json .totals.lost 0
 	run_ok lock report -c --json -i lock.data
 	assert_equal "$output" "$(<lock.json)"
