@@ -165,6 +165,12 @@ enum lock_type futex_call__type(const struct futex_call *call, struct primitive 
 	    call->value > MUTEX_CONTENDED && is_thread(machine, call->value))
 		return LOCK_JOIN;
 
+	/* Newer glibc joins on a state with a mutex's value, but a mutex waits without a bit set.
+	 */
+	if (primitive.type == LOCK_FUTEX && !(call->operation & FUTEX_PRIVATE_FLAG) &&
+	    call->value == MUTEX_CONTENDED && has_command(call, 1U << FUTEX_WAIT_BITSET))
+		return LOCK_JOIN;
+
 	/* Readers wake nobody afterwards, so without symbols only this tells them from idlers. */
 	if (primitive.type == LOCK_FUTEX && call->value == RUST_READERS_BLOCKED)
 		return LOCK_USER_READ;
