@@ -9,7 +9,7 @@
 
 /*
  * A second copy of the tracepoint at which a wait for a kernel lock begins. It has the user's stack
- * as well, and is left out when waits come too fast. The first copy is always complete.
+ * as well, and is left out when waits come too fast.
  */
 #define KERNEL_WAITER_EVENT "kernel-lock-waiter"
 
@@ -32,4 +32,25 @@ enum {
 struct futex_state {
 	u32 words[FUTEX_STATE_WORDS]; /* from the futex's address on; 0 unless it is a thread id */
 	u32 operation, value;	      /* of the call; format version 1 ends before them */
+};
+
+/* The flags of lock:contention_begin, and where its payload has them. */
+enum {
+	CONTENTION_SPIN = 1 << 0,
+	CONTENTION_READ = 1 << 1,
+	CONTENTION_WRITE = 1 << 2,
+	CONTENTION_RT = 1 << 3,
+	CONTENTION_PERCPU = 1 << 4,
+	CONTENTION_MUTEX = 1 << 5,
+
+	CONTENTION_FLAGS_OFFSET = 16,
+};
+
+/* What recording takes from the program, roughly, as measured in a virtual machine. */
+enum {
+	SAMPLE_COST_NS = 3000,
+	COPIED_BYTES_PER_NS = 2,
+	SWITCH_COST_NS = 1200,
+	TIMER_COST_NS = 10000,
+	TIMER_SWITCH_COST_NS = 2500, /* to start or stop the timer along with a thread */
 };

@@ -20,6 +20,7 @@ static const struct column budget_columns[] = {
 	TIME(other_wait_ns, "asleep for anything else"),
 	{ "sleeps", NULL, CELL_COUNT, ROLE_MEASURE, AT(sleeps), 0, "how many there were" },
 	{ "sleeps_with_stack", NULL, CELL_COUNT, ROLE_MEASURE, AT(sleeps_with_stack), 0, "those that were sampled" },
+	TIME(paused_ns, "wall time in which waits for the kernel's spinlocks were estimated"),
 	TIME(recording_cost_ns, "an estimate of the CPU time that recording added"),
 };
 /* clang-format on */

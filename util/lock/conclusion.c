@@ -227,6 +227,10 @@ static void describe_budget(struct conclusion *conclusion)
 		SAY(conclusion,
 		    "%.1f%% of the sleeps have stacks. The time asleep is exact, and its division among the waits is estimated from those.",
 		    percent_of(budget->sleeps_with_stack, budget->sleeps));
+	if (budget->paused_ns)
+		SAY(conclusion,
+		    "The kernel's locks were watched for %.1f%% of the time. Waits for its spinlocks are estimated from that, and a sleep on its other locks outside that time is among the other waits.",
+		    100 - MIN(percent_of(budget->paused_ns, budget->wall_ns), 100.0));
 	SAY(conclusion, "Recording cost an estimated %s, or %.1f%% of the CPU time.",
 	    duration(conclusion, budget->recording_cost_ns),
 	    MIN(percent_of(budget->recording_cost_ns, budget->running_ns + budget->spinning_ns),

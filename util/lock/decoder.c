@@ -239,3 +239,21 @@ void lock_decoder__visit(void *state, const struct sample *sample, struct scan_t
 		add_event(decoder, STEP_SEEN_ASLEEP, task, sample, thread);
 	add_event(decoder, plan->step, task, sample, thread);
 }
+
+void lock_decoder__visit_record(void *state, const struct record *record, const struct stamp *stamp,
+				struct scan_thread *thread)
+{
+	const struct lock_decoder *decoder = state;
+
+	/* The kernel's own throttling is of one thread's event, and lasts for a tick at most. */
+	if (!stamp->evsel || stamp->tid || !decoder->tracepoints->has_sleeps ||
+	    decoder->tracepoints->plans[stamp->evsel->index].step != STEP_WAIT)
+		return;
+
+	struct lock_event *event = scan_thread__queue(thread, stamp->time, sizeof(*event));
+
+	*event = (struct lock_event){
+		.actor = ACTOR_CPU,
+		.step = record->type == PERF_RECORD_THROTTLE ? STEP_PAUSE : STEP_RESUME,
+	};
+}

@@ -44,3 +44,10 @@ void lock_decoder__exit(struct lock_decoder *decoder);
 
 /* The `visit_sample` of a consumer whose workers are decoders. It queues lock events. */
 void lock_decoder__visit(void *state, const struct sample *sample, struct scan_thread *thread);
+
+/* A scan's visit_record, for the records that mark the recorder's pauses. */
+#define LOCK_RECORD_TYPES \
+	(RECORD_TYPE_BIT(PERF_RECORD_THROTTLE) | RECORD_TYPE_BIT(PERF_RECORD_UNTHROTTLE))
+
+void lock_decoder__visit_record(void *state, const struct record *record, const struct stamp *stamp,
+				struct scan_thread *thread);

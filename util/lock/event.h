@@ -29,6 +29,10 @@ enum lock_step {
 	/* From /proc: see FUTEX_STATE_EVENT. */
 	STEP_SEEN_ASLEEP,
 	STEP_FUTEX_STATE,
+
+	/* The recorder switches the kernel's contention events off, or on again. */
+	STEP_PAUSE,
+	STEP_RESUME,
 };
 
 /* Equal addresses in two processes are two locks. */

@@ -4,6 +4,7 @@
 void kernel_locks__exit(struct kernel_locks *locks)
 {
 	waits__exit(&locks->waits);
+	pauses__exit(&locks->pauses);
 	time_by_actor__exit(&locks->last_ended);
 	open_holds__exit(&locks->holds);
 	whole_stacks__exit(&locks->whole_stacks);
@@ -47,12 +48,14 @@ static bool end(struct kernel_locks *locks, struct lock_id lock, u32 actor, u64 
 		waits__hand_over(&locks->waits, lock, actor, time);
 	if (map__count(&locks->whole_stacks))
 		wait.stack = whole_stack_of(locks, &wait);
+	if (outcome == WAIT_FINISHED &&
+	    locks->totals->session->totals.by_type[PERF_RECORD_THROTTLE])
+		pauses__add_example(&locks->pauses, &wait);
 	wait_totals__add(locks->totals, &wait, outcome);
 	return true;
 }
 
-/* Tnext_owner waiters retake that spinlock, which has the same address, each time that they wake.
- */
+/* Their waiters retake a spinlock at the same address each time that they wake. */
 static bool starts_with_spinlock(enum lock_type type)
 {
 	return type == LOCK_SEMAPHORE || type == LOCK_RT_MUTEX;
@@ -97,7 +100,7 @@ static void end_for_certain(struct kernel_locks *locks, struct lock_id lock, u32
 
 	if (wait && wait->spins_inside) {
 		wait->spins_inside = false;
-	} else if (!end(locks, lock, actor, time, outcome)) {
+	} else if (!end(locks, lock, actor, time, outcome) && !locks->pauses.total_ns) {
 		if (session__has_gap(locks->totals->session, *last_ended, time))
 			outcomes[WAIT_VOIDED]++;
 		else
@@ -126,10 +129,30 @@ static void time_hold(struct kernel_locks *locks, struct lock_id lock, u64 time,
 	open_holds__remove(&locks->holds, key);
 }
 
+/* The ends of the waits that are open will not be seen. */
+static void begin_pause(struct kernel_locks *locks, u64 time)
+{
+	struct wait wait;
+
+	while (waits__take_any(&locks->waits, time, &wait))
+		vector__exit(&wait.charges);
+	locks->pauses.since = locks->pauses.since ?: time;
+}
+
 void kernel_locks__step(struct kernel_locks *locks, u64 time, const struct lock_event *event)
 {
 	struct lock_id lock = { event->address, locks->space };
 
+	if (event->step == STEP_PAUSE) {
+		begin_pause(locks, time);
+		return;
+	}
+	if (event->step == STEP_RESUME) {
+		pauses__end(&locks->pauses, locks->totals, time);
+		return;
+	}
+	if (locks->pauses.since)
+		return; /* the events were not all off yet, or not all on */
 	if (event->step == STEP_WAIT) {
 		begin(locks, lock, time, event);
 		return;
@@ -159,6 +182,7 @@ void kernel_locks__conclude(struct kernel_locks *locks, u64 time)
 {
 	struct wait wait;
 
+	pauses__end(&locks->pauses, locks->totals, time);
 	while (waits__take_any(&locks->waits, time, &wait))
 		wait_totals__add(locks->totals, &wait, WAIT_UNFINISHED);
 }

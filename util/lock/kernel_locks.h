@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "lock/totals.h"
+#include "lock/pauses.h"
 
 struct hold_key {
 	u64 address;
@@ -39,6 +39,7 @@ struct kernel_locks {
 	struct waits waits;
 	struct time_by_actor last_ended;
 	struct open_holds holds;
+	struct pauses pauses;
 	struct whole_stacks whole_stacks; /* the latest, for each stack in the kernel */
 };
 

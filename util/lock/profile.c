@@ -5,14 +5,6 @@
 #include "lock/futexes.h"
 #include "lock/sleeps/spinning.h"
 
-/* What recording one event takes from the thread that causes it, roughly. */
-enum {
-	SWITCH_COST_NS = 1200,
-	SAMPLE_COST_NS = 1500,
-	STACK_COPY_COST_NS = 5000,
-	TIMER_COST_NS = 10000,
-};
-
 DEFINE_MAP(blob_by_copy, const struct interned *, const struct interned *);
 
 struct lock_collector {
@@ -66,7 +58,7 @@ static struct error *consume(void *context, u64 time, const void *item, size_t s
 		exchanged.name = shared(collector, event->name);
 		event = &exchanged;
 	}
-	if (event->step < STEP_FUTEX_CALL)
+	if (event->step < STEP_FUTEX_CALL || event->step >= STEP_PAUSE)
 		kernel_locks__step(&collector->kernel, time, event);
 	else if (collector->profile->has_futexes)
 		futexes__step(&collector->futexes, time, event);
@@ -148,9 +140,9 @@ static u64 estimate_recording_cost(const struct session *session)
 		   SWITCH_COST_NS;
 
 	vector__for_each(evsel, &session->data->evlist.evsels) {
-		u64 each = evsel__counts_time(*evsel)			    ? TIMER_COST_NS
-			   : evsel__samples(*evsel, PERF_SAMPLE_STACK_USER) ? STACK_COPY_COST_NS
-									    : SAMPLE_COST_NS;
+		u64 each = evsel__counts_time(*evsel) ? TIMER_COST_NS : SAMPLE_COST_NS;
+
+		each += (*evsel)->attr.sample_stack_user / COPIED_BYTES_PER_NS;
 
 		if (!evsel__is_dummy(*evsel))
 			cost += session->totals.by_event[(*evsel)->index].samples * each;
@@ -174,6 +166,8 @@ static struct error *conclude(void *context)
 	collector->profile->budget.wall_ns =
 		MAX(MIN(session->totals.last_time, filter->last_time), from) - from;
 	kernel_locks__conclude(&collector->kernel, session->totals.last_time);
+	collector->profile->budget.paused_ns = collector->kernel.pauses.total_ns;
+	collector->profile->budget.spinning_ns += collector->kernel.pauses.estimated_ns;
 	futexes__conclude(&collector->futexes, session->totals.last_time);
 	if (collector->profile->has_sleeps)
 		sleep_accounting__conclude(&collector->sleeps);
@@ -259,6 +253,8 @@ struct error *lock_profile__subscribe(struct lock_profile *profile, struct analy
 				.context = collector,
 				.worker_size = sizeof(struct lock_decoder),
 				.wants_event = wants_event,
+				.record_types = LOCK_RECORD_TYPES,
+				.visit_record = lock_decoder__visit_record,
 				.start_worker = start_worker,
 				.visit_sample = lock_decoder__visit,
 				.consume = consume,

@@ -34,6 +34,12 @@ struct stack_choice {
 	u32 snapshot_size;
 };
 
+/* The reasons for which an event may be switched off for a while: see sources/throttle.h. */
+enum throttle_reason {
+	THROTTLE_STACKS = 1 << 0,
+	THROTTLE_SPINLOCKS = 1 << 1,
+};
+
 struct event {
 	char *name;		     /* as reports will show it */
 	struct perf_event_attr attr; /* a period of 0 leaves the rate to the recorder */
@@ -49,7 +55,7 @@ struct event {
 	bool needs_precision;	 /* it gives no addresses with a precise_ip of 0 */
 	bool samples_by_leader;	 /* :S */
 	bool is_default;	 /* the user did not name it */
-	bool is_optional;     /* it may be switched off for a while: see sources/stack_sampling.h */
+	u8 throttles;		 /* of enum throttle_reason */
 	bool keeps_addresses; /* redaction spares the registers that may hold an address or a size
 			       */
 	bool needs_data_mappings; /* of memory that holds no code */

@@ -85,7 +85,6 @@ static void note_record(struct recorder *recorder, const struct record *record)
 	struct stamp stamp;
 
 	totals->samples += record->type == PERF_RECORD_SAMPLE;
-	totals->throttles += record->type == PERF_RECORD_THROTTLE;
 	if (record->type != PERF_RECORD_SAMPLE)
 		stamp = stamp__of_record(&recorder->evlist, record);
 	else if (!stamp__of_sample(&stamp, &recorder->evlist, record))
@@ -164,6 +163,7 @@ static struct source_context context_of(struct recorder *recorder)
 	return (struct source_context){
 		.settings = recorder->settings,
 		.events = &recorder->opened,
+		.evlist = &recorder->evlist,
 		.threads = &recorder->threads,
 		.processes = &recorder->processes,
 		.output = &recorder->source_records,
@@ -232,8 +232,10 @@ static struct error *drain_rings(struct recorder *recorder, int *pause_ms)
 	for (struct ring *ring = rings; ring < end; ring++) {
 		u64 samples_before = recorder->totals.samples;
 
-		while (ring__next_unseen(ring, &record))
+		while (ring__next_unseen(ring, &record)) {
+			recorder->totals.throttles += record.type == PERF_RECORD_THROTTLE;
 			note_record(recorder, &record);
+		}
 		most_samples = MAX(most_samples, recorder->totals.samples - samples_before);
 	}
 	recorder->busiest_samples += most_samples;

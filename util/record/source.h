@@ -16,9 +16,10 @@
 struct source_context {
 	const struct record_settings *settings;
 	const struct open_events *events;
-	const pid_list *threads;    /* that the events were opened for */
-	const pid_list *processes;  /* that the recorder attached to */
-	struct synthesizer *output; /* the recorder writes what is added here */
+	const struct evlist *evlist; /* decodes their records */
+	const pid_list *threads;     /* that the events were opened for */
+	const pid_list *processes;   /* that the recorder attached to */
+	struct synthesizer *output;  /* the recorder writes what is added here */
 	struct notes *notes;
 };
 

@@ -294,6 +294,13 @@ void synthesizer__lost_samples(struct synthesizer *synthesizer, struct made_stam
 						     sizeof(count), .stamp = stamp });
 }
 
+void synthesizer__throttle(struct synthesizer *synthesizer, u32 type, struct made_stamp stamp)
+{
+	const u64 body[] = { stamp.time, stamp.id, stamp.id };
+
+	add_record(synthesizer, (struct new_record){ type, 0, body, sizeof(body), .stamp = stamp });
+}
+
 void synthesizer__reading(struct synthesizer *synthesizer, struct made_stamp stamp,
 			  const struct strbuf *reading)
 {

@@ -48,6 +48,9 @@ void synthesizer__lost(struct synthesizer *synthesizer, struct made_stamp stamp,
 /* Adds a LOST_SAMPLES record, which says that an event lost @count samples in all. */
 void synthesizer__lost_samples(struct synthesizer *synthesizer, struct made_stamp stamp, u64 count);
 
+/* Adds a record of @type THROTTLE or UNTHROTTLE, which says that an event paused or went on. */
+void synthesizer__throttle(struct synthesizer *synthesizer, u32 type, struct made_stamp stamp);
+
 /* A READ record. @reading is what read() gave for the event of @stamp. */
 void synthesizer__reading(struct synthesizer *synthesizer, struct made_stamp stamp,
 			  const struct strbuf *reading);

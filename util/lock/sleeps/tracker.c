@@ -112,6 +112,12 @@ static void end_sleep(struct sleep_tracker *tracker, struct tracked_thread *thre
 	tracker->listener.end(tracker->listener.context, sleep, time, is_finished);
 }
 
+/* Returns the kernel's lock that the thread waits for, or 0. A pause hides the end of a wait. */
+static u64 kernel_lock_of(const struct sleep_tracker *tracker, const struct tracked_thread *thread)
+{
+	return thread->kernel_wait_since >= tracker->watched_since ? thread->kernel_lock : 0;
+}
+
 static void see_change(void *context, const struct thread_history *history, enum thread_state next,
 		       u64 time)
 {
@@ -127,7 +133,8 @@ static void see_change(void *context, const struct thread_history *history, enum
 		end_sleep(tracker, thread, time, next != THREAD_UNKNOWN);
 	if (next == THREAD_ASLEEP) {
 		thread->is_asleep = true;
-		thread->sleep = (struct sleep){ task, time, .kernel_lock = thread->kernel_lock };
+		thread->sleep = (struct sleep){ task, time,
+						.kernel_lock = kernel_lock_of(tracker, thread) };
 		describe(tracker, &thread->sleep, &thread->about_to_sleep, time);
 	} else {
 		thread->early_wake_time = 0;
@@ -138,6 +145,7 @@ static void see_change(void *context, const struct thread_history *history, enum
 static void step_in_kernel(struct sleep_tracker *tracker, struct tracked_thread *thread, u64 time,
 			   const struct lock_event *event)
 {
+	thread->kernel_lock = kernel_lock_of(tracker, thread);
 	if (event->step == STEP_WAIT) {
 		if (thread->kernel_lock &&
 		    !session__has_gap(tracker->states.session, thread->kernel_wait_since, time))
@@ -163,6 +171,8 @@ void sleep_tracker__step(struct sleep_tracker *tracker, u64 time, const struct l
 
 	if (event->step == STEP_WAKE)
 		see_wake_up(tracker, time, event);
+	if (event->step >= STEP_PAUSE)
+		tracker->watched_since = event->step == STEP_PAUSE ? UINT64_MAX : time;
 	if (event->actor & ACTOR_CPU)
 		return;
 	if (event->step == STEP_SLEEP) {
@@ -205,5 +215,5 @@ const struct sleep *sleep_tracker__sleep_of(const struct sleep_tracker *tracker,
 
 bool sleep_tracker__waits_in_kernel(const struct sleep_tracker *tracker, const struct task *task)
 {
-	return tracker->threads[task->thread].kernel_lock;
+	return kernel_lock_of(tracker, &tracker->threads[task->thread]);
 }

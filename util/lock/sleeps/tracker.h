@@ -63,6 +63,7 @@ struct sleep_tracker {
 	struct thread_states states;
 	struct tracked_thread *threads; /* by the `thread` of a task */
 	struct thread_by_kernel_tid kernel_tids;
+	u64 watched_since; /* the kernel's contention events have been on since then */
 };
 
 /* Follows the context switches of @scan. Its owner passes it the lock events of the same scan. */

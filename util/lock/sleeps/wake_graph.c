@@ -201,6 +201,8 @@ struct error *wake_graph__collect(struct wake_graph *graph, struct analysis_inpu
 				 .context = &collector,
 				 .worker_size = sizeof(struct lock_decoder),
 				 .wants_event = wants_event,
+				 .record_types = LOCK_RECORD_TYPES,
+				 .visit_record = lock_decoder__visit_record,
 				 .start_worker = start_worker,
 				 .visit_sample = lock_decoder__visit,
 				 .consume = consume,

@@ -36,14 +36,16 @@ static struct error *add_contention(event_list *events, bool skips_holders)
 	bool has_releases = false;
 
 	TRY(add_tracepoint(events, "lock:contention_begin", 0));
+	vector__last(events)->throttles = THROTTLE_SPINLOCKS;
 	TRY(add_tracepoint(events, "lock:contention_end", 0)); /* upstream pairs them by stack */
+	vector__last(events)->throttles = THROTTLE_SPINLOCKS;
 	if (!skips_holders)
 		TRY(tracefs__has(&(struct event_sources){ 0 }, "lock:contended_release",
 				 &has_releases));
 	if (!has_releases)
 		return NULL;
 	TRY(add_tracepoint(events, "lock:contended_release", HOLDER_FRAMES));
-	vector__last(events)->is_optional = true;
+	vector__last(events)->throttles = THROTTLE_STACKS | THROTTLE_SPINLOCKS;
 	return NULL;
 }
 
@@ -61,7 +63,7 @@ static struct error *add_events(void *state, event_list *events,
 	free(waiter->name);
 	waiter->name = xstrdup(KERNEL_WAITER_EVENT);
 	waiter->stacks = record_settings__stack_copy(settings, WAITER_SNAPSHOT_SIZE);
-	waiter->is_optional = true;
+	waiter->throttles = THROTTLE_STACKS | (options->has_lockdep ? 0 : THROTTLE_SPINLOCKS);
 	return NULL;
 }
 

@@ -2,7 +2,7 @@
 /*
  * The source of waits for the kernel's own locks. It uses LOCKDEP's tracepoints where the kernel
  * can time waits with them, and else those of contention. Every wait is recorded. The user's stack
- * and the releases are optional: see stack_sampling.h.
+ * and the releases are optional: see throttle.h.
  */
 #pragma once
 

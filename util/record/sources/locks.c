@@ -8,7 +8,7 @@
 #include "record/sources/kernel_locks.h"
 #include "record/sources/long_sleeps.h"
 #include "record/sources/sleeps.h"
-#include "record/sources/stack_sampling.h"
+#include "record/sources/throttle.h"
 #include "record/tracefs.h"
 
 static const struct event_sources this_machine;
@@ -61,6 +61,6 @@ struct error *source_list__add_locks(source_list *sources,
 	vector__push(sources, lacks_sleeps ? futex_call_source() : sleep_source());
 	vector__push(sources, long_sleep_source());
 	if (!lacks_kernel)
-		vector__push(sources, stack_sampling_source());
+		vector__push(sources, throttle_source());
 	return NULL;
 }

@@ -39,11 +39,11 @@ static struct error *add_events(void *state UNUSED, event_list *events,
 	events->items[carrier].attr.sample_type |= PERF_SAMPLE_CPU;
 
 	TRY(add_event(events, "sched:sched_switch", settings, SLEEP_SNAPSHOT_SIZE));
-	vector__last(events)->is_optional = true;
+	vector__last(events)->throttles = THROTTLE_STACKS;
 	vector__last(events)->filter = "prev_state & 3"; /* asleep, and not preempted or dead */
 
 	TRY(add_event(events, "sched:sched_waking", settings, SNAPSHOT_SIZE));
-	vector__last(events)->is_optional = true;
+	vector__last(events)->throttles = THROTTLE_STACKS;
 	vector__last(events)->attr.exclude_callchain_kernel = 1;
 
 	TRY(add_event(events, "cpu-clock:I", settings, SNAPSHOT_SIZE));
@@ -52,7 +52,8 @@ static struct error *add_events(void *state UNUSED, event_list *events,
 
 	timer->sample_period = (u64)TIMER_PERIOD_NS * MAX(parallel__cpus() / CPUS_AT_FULL_RATE, 1);
 	timer->sample_type |= PERF_SAMPLE_CPU;
-	vector__last(events)->is_optional = true; /* each switch of threads has to reprogram it */
+	vector__last(events)->throttles =
+		THROTTLE_STACKS; /* each switch of threads has to reprogram it */
 	return NULL;
 }
 

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/sources/throttle.h"
+
+#include <sys/resource.h>
+
+#include "base/parallel.h"
+#include "data/lock_events.h"
+#include "record/clock.h"
+#include "record/kernel_files.h"
+
+enum {
+	/* The allowances, in thousandths of one CPU. */
+	STACKS_PER_BUSY_CPU = 10,
+	STACKS_WITH_FREE_CPU = 120,
+	SPINLOCKS_PER_CPU = 2,
+
+	WINDOW_NS = 2000000,	       /* the balance with which the events are switched on again */
+	LARGEST_BALANCE_NS = 20000000, /* which a short burst may use up */
+	LOAD_INTERVAL_NS = 100000000,
+	HOLD_AFTER_SLEEP_NS = 500000000,
+
+	/* A ring of usual size fills in milliseconds, so the recorder must be quick to wake. */
+	WAKEUP_BYTES = 512 << 10,
+	RECORDER_NICENESS = -10,
+};
+
+struct token_bucket {
+	s64 balance_ns;
+	u64 allowance;
+};
+
+/* A thread's latest contention event. */
+struct kernel_wait {
+	u64 time;
+	bool may_sleep; /* it began a wait for a lock that is no spinlock */
+};
+
+DEFINE_MAP(kernel_waits, u32, struct kernel_wait);
+
+struct throttle {
+	const event_list *events;
+	const struct evlist *evlist;
+	const struct event *wait_begins; /* or NULL */
+	unsigned int reasons;		 /* for which events are off now */
+	struct token_bucket stacks, spinlocks;
+	u64 refill_time;
+
+	u64 on_since, on_until;	 /* the latest window with stacks; its records are read later */
+	u64 load_since, idle_ns; /* the machine's idle time up to then */
+	struct kernel_waits waits;
+	u64 hold_until; /* contention events stay on */
+};
+
+static void throttle__delete(void *state)
+{
+	kernel_waits__exit(&((struct throttle *)state)->waits);
+	free(state);
+}
+
+static struct error *add_events(void *state, event_list *events,
+				const struct record_settings *settings UNUSED,
+				struct notes *notes UNUSED)
+{
+	((struct throttle *)state)->events = events;
+	vector__for_each(event, events) {
+		event->attr.watermark = 1;
+		event->attr.wakeup_watermark = WAKEUP_BYTES;
+	}
+	return NULL;
+}
+
+/* It is the second number of /proc/uptime, in seconds. */
+static u64 read_idle_ns(void)
+{
+	AUTO_FREE char *text = kernel_file__read("/proc/uptime");
+	const char *idle = strchr(text ?: "", ' ');
+
+	return idle ? (u64)(strtod(idle, NULL) * NS_PER_SECOND) : 0;
+}
+
+/* The command has been forked by now, and so keeps its own priority. */
+static void start(void *state, const struct source_context *context)
+{
+	struct throttle *throttle = state;
+
+	setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
+	throttle->evlist = context->evlist;
+	throttle->stacks = (struct token_bucket){ LARGEST_BALANCE_NS, STACKS_WITH_FREE_CPU };
+	throttle->spinlocks = (struct token_bucket){ LARGEST_BALANCE_NS,
+						     (u64)SPINLOCKS_PER_CPU * parallel__cpus() };
+	throttle->on_until = UINT64_MAX;
+	throttle->idle_ns = read_idle_ns();
+	throttle->refill_time = throttle->load_since = clock__read(SHARED_CLOCK);
+	vector__for_each(event, throttle->events) {
+		if (event->throttles == THROTTLE_SPINLOCKS && !throttle->wait_begins)
+			throttle->wait_begins = event;
+	}
+}
+
+static bool is_for_spinlock(const struct throttle *throttle, struct record record)
+{
+	struct sample sample;
+
+	if (!sample__decode(&sample, throttle->evlist, &record))
+		return false;
+	cursor__bytes(&sample.raw, CONTENTION_FLAGS_OFFSET);
+	return (cursor__u32(&sample.raw) & (CONTENTION_SPIN | CONTENTION_MUTEX)) == CONTENTION_SPIN;
+}
+
+static void see_contention(struct throttle *throttle, const struct record *record,
+			   const struct stamp *stamp, bool begins)
+{
+	struct kernel_wait *latest = kernel_waits__at(&throttle->waits, stamp->tid);
+	bool spins = begins && is_for_spinlock(throttle, *record);
+
+	if (spins)
+		throttle->spinlocks.balance_ns -= 2 * (s64)SAMPLE_COST_NS;
+	if (stamp->time >= latest->time)
+		*latest = (struct kernel_wait){ stamp->time, begins && !spins };
+}
+
+static void see_record(void *state, const struct record *record, const struct stamp *stamp)
+{
+	struct throttle *throttle = state;
+
+	if (record->type == PERF_RECORD_SWITCH && stamp->time > throttle->on_since &&
+	    stamp->time < throttle->on_until)
+		throttle->stacks.balance_ns -= TIMER_SWITCH_COST_NS;
+	if (record->type != PERF_RECORD_SAMPLE)
+		return;
+
+	const struct event *event = &throttle->events->items[stamp->evsel->index];
+
+	if (event->throttles & THROTTLE_STACKS)
+		throttle->stacks.balance_ns -= SAMPLE_COST_NS + record->size / COPIED_BYTES_PER_NS;
+	else if (event->throttles)
+		see_contention(throttle, record, stamp, event == throttle->wait_begins);
+}
+
+static void update_allowance(struct throttle *throttle, u64 now)
+{
+	u64 elapsed = now - throttle->load_since, cpus = parallel__cpus();
+
+	if (elapsed < LOAD_INTERVAL_NS)
+		return;
+
+	/* A server's clients are not recorded, but may well use up the other CPUs. */
+	u64 idle_ns = read_idle_ns();
+	bool has_free_cpu =
+		idle_ns - throttle->idle_ns >= elapsed * MIN(cpus, 3) / 2 - elapsed / 10;
+
+	throttle->stacks.allowance = MIN(has_free_cpu ? UINT64_MAX : cpus * STACKS_PER_BUSY_CPU,
+					 (u64)STACKS_WITH_FREE_CPU);
+	throttle->load_since = now;
+	throttle->idle_ns = idle_ns;
+}
+
+/* Returns whether the bucket's events are to be off. */
+static bool token_bucket__refill(struct token_bucket *bucket, u64 elapsed_ns, bool is_off)
+{
+	bucket->balance_ns += (s64)(elapsed_ns * bucket->allowance / 1000);
+	bucket->balance_ns = MIN(bucket->balance_ns, LARGEST_BALANCE_NS);
+	return bucket->balance_ns < (is_off ? WINDOW_NS : 0);
+}
+
+static u64 token_bucket__time_to_window(const struct token_bucket *bucket)
+{
+	return (u64)MAX(WINDOW_NS - bucket->balance_ns, 0) * 1000 / bucket->allowance;
+}
+
+/* Looking only now and then finds sleepers as often as there are any, however short their waits. */
+static bool has_kernel_sleepers(struct throttle *throttle, u64 now)
+{
+	for (size_t i = map__count(&throttle->waits); i--;) {
+		const struct kernel_waits_entry *wait = &throttle->waits.entries.items[i];
+
+		if (wait->value.may_sleep && !(throttle->reasons & THROTTLE_SPINLOCKS))
+			throttle->hold_until = now + HOLD_AFTER_SLEEP_NS;
+		else
+			kernel_waits__remove(&throttle->waits, wait->key);
+	}
+	return now < throttle->hold_until;
+}
+
+static void mark_pause(const struct throttle *throttle, const struct source_context *context,
+		       u32 type)
+{
+	size_t index = (size_t)(throttle->wait_begins - throttle->events->items);
+
+	synthesizer__throttle(context->output, type,
+			      (struct made_stamp){ &throttle->wait_begins->attr,
+						   context->events->items[index].ids.items[0],
+						   .time = clock__read(SHARED_CLOCK) });
+}
+
+/* The end of a wait goes on before its beginning and off after it, so that no wait stays open. */
+static void switch_events(struct throttle *throttle, const struct source_context *context,
+			  unsigned int reasons)
+{
+	unsigned int added = reasons & ~throttle->reasons, lifted = throttle->reasons & ~reasons;
+	const struct event *events = throttle->events->items;
+
+	if (added & THROTTLE_SPINLOCKS)
+		mark_pause(throttle, context, PERF_RECORD_THROTTLE);
+	if (lifted & THROTTLE_STACKS) {
+		throttle->on_since = clock__read(SHARED_CLOCK);
+		throttle->on_until = UINT64_MAX;
+	}
+	for (u32 i = 0; i < throttle->events->count; i++) {
+		if (events[i].throttles & added && !(events[i].throttles & throttle->reasons))
+			open_events__switch(context->events, i, false);
+	}
+	for (u32 i = (u32)throttle->events->count; i--;) {
+		if (events[i].throttles & lifted && !(events[i].throttles & reasons))
+			open_events__switch(context->events, i, true);
+	}
+	if (added & THROTTLE_STACKS)
+		throttle->on_until = clock__read(SHARED_CLOCK);
+	if (lifted & THROTTLE_SPINLOCKS)
+		mark_pause(throttle, context, PERF_RECORD_UNTHROTTLE);
+	throttle->reasons = reasons;
+}
+
+static u64 poll_buckets(void *state, const struct source_context *context, bool is_last)
+{
+	struct throttle *throttle = state;
+	u64 now = clock__read(SHARED_CLOCK), elapsed_ns = now - throttle->refill_time;
+	unsigned int reasons = 0;
+
+	update_allowance(throttle, now);
+	throttle->refill_time = now;
+	if (has_kernel_sleepers(throttle, now))
+		throttle->spinlocks.balance_ns = MAX(throttle->spinlocks.balance_ns, 0);
+	if (token_bucket__refill(&throttle->stacks, elapsed_ns,
+				 throttle->reasons & THROTTLE_STACKS))
+		reasons |= THROTTLE_STACKS;
+	if (token_bucket__refill(&throttle->spinlocks, elapsed_ns,
+				 throttle->reasons & THROTTLE_SPINLOCKS))
+		reasons |= THROTTLE_SPINLOCKS;
+
+	/* On many threads and CPUs, switching takes long itself, and so is paid for too. */
+	if (!is_last && reasons != throttle->reasons) {
+		u64 before = clock__read(CLOCK_THREAD_CPUTIME_ID);
+
+		switch_events(throttle, context, reasons);
+		throttle->stacks.balance_ns -= (s64)(clock__read(CLOCK_THREAD_CPUTIME_ID) - before);
+	}
+	return MIN(reasons & THROTTLE_STACKS ? token_bucket__time_to_window(&throttle->stacks)
+					     : UINT64_MAX,
+		   reasons & THROTTLE_SPINLOCKS ? token_bucket__time_to_window(&throttle->spinlocks)
+						: UINT64_MAX);
+}
+
+struct record_source throttle_source(void)
+{
+	return (struct record_source){
+		.state = xcalloc(1, sizeof(struct throttle)),
+		.add_events = add_events,
+		.start = start,
+		.see_record = see_record,
+		.poll = poll_buckets,
+		.release = throttle__delete,
+	};
+}
