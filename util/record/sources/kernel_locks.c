@@ -35,6 +35,9 @@ static struct error *add_contention(event_list *events, bool skips_holders)
 {
 	bool has_releases = false;
 
+	/* The first event reports tasks and mappings, so it must never be switched off. */
+	if (!events->count)
+		event_list__add_dummy(events, "dummy:u");
 	TRY(add_tracepoint(events, "lock:contention_begin", 0));
 	vector__last(events)->throttles = THROTTLE_SPINLOCKS;
 	TRY(add_tracepoint(events, "lock:contention_end", 0)); /* upstream pairs them by stack */

@@ -10,7 +10,7 @@
 
 enum {
 	/* The allowances, in thousandths of one CPU. */
-	STACKS_PER_BUSY_CPU = 10,
+	STACKS_PER_BUSY_CPU = 6,
 	STACKS_WITH_FREE_CPU = 120,
 	SPINLOCKS_PER_CPU = 2,
 
