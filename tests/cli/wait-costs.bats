@@ -96,6 +96,16 @@ check_spinlock() {
 	assert_stats '.totals.lost + ([.events[].lost_samples] | add)' 0
 }
 
+@test "a flood of waits for a kernel spinlock is sampled, and every sleep is still counted" {
+	need_tracepoint lock/contention_begin
+	[ ! -e /proc/lockdep ] || skip "LOCKDEP's events are never paused"
+	record costs flood
+	assert_that ".budget | expect(.sleeps | near(${printed[0]}))"
+	[ "$(jq '[.locks[].contended] | add > 20000' <<<"$output")" = true ] || skip "the threads hardly ran at the same time"
+	assert_that '.budget | expect(.paused_ns > 0)'
+	assert_contains "$output" "Waits for its spinlocks are estimated"
+}
+
 @test "upstream's recordings have no budget, and no conclusion in text" {
 	local file
 

@@ -8,11 +8,14 @@
  *   own-spin    threads spin for the hand-written lock `flag`, in use_flag()
  *   short       threads take `gate` all the time, for one increment
  *   kernel      map_little() waits for the kernel's mmap_lock, which map_much() holds
+ *   flood       threads fight for one of the kernel's spinlocks, while another naps NAPS times
  *
  * The two modes that spin print the CPU time that they spent on it.
  */
+#include <linux/futex.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "harness.h"
 
@@ -24,6 +27,7 @@ enum {
 	SPIN_CPU_NS = 150000000,
 	INCREMENTS = 2000000,
 	LARGE_MAPPING = 32 << 20,
+	NAPS = 500,
 };
 
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
@@ -181,6 +185,25 @@ static void run_kernel(void)
 	run_threads(THREADS + 1, map);
 }
 
+/* A futex call with the wrong value takes the lock of the futex's bucket, and returns at once. */
+static void *flood(void *number)
+{
+	if (*(int *)number == THREADS) {
+		for (int nap = 0; nap < NAPS; nap++)
+			usleep(PAUSE_US);
+		printf("%d\n", NAPS);
+		is_done = 1;
+	}
+	while (!is_done)
+		syscall(SYS_futex, &flag, FUTEX_WAIT_PRIVATE, 1, NULL);
+	return NULL;
+}
+
+static void run_flood(void)
+{
+	run_threads(THREADS + 1, flood);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct mode modes[] = {
@@ -190,6 +213,7 @@ int main(int argc, char **argv)
 		{ "own-spin", run_own_spin },
 		{ "short", run_short },
 		{ "kernel", run_kernel },
+		{ "flood", run_flood },
 		{ 0 },
 	};
 

@@ -14,8 +14,11 @@ enum {
 	STACKS_WITH_FREE_CPU = 120,
 	SPINLOCKS_PER_CPU = 2,
 
-	WINDOW_NS = 2000000,	       /* the balance with which the events are switched on again */
-	LARGEST_BALANCE_NS = 20000000, /* which a short burst may use up */
+	/* The largest balances, which a short burst may use up. */
+	STACKS_BURST_NS = 20000000,
+	SPINLOCKS_BURST_NS = 4000000,
+
+	WINDOW_NS = 2000000, /* the balance with which the events are switched on again */
 	LOAD_INTERVAL_NS = 100000000,
 	HOLD_AFTER_SLEEP_NS = 500000000,
 
@@ -25,7 +28,7 @@ enum {
 };
 
 struct token_bucket {
-	s64 balance_ns;
+	s64 balance_ns, burst_ns;
 	u64 allowance;
 };
 
@@ -85,8 +88,9 @@ static void start(void *state, const struct source_context *context)
 
 	setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
 	throttle->evlist = context->evlist;
-	throttle->stacks = (struct token_bucket){ LARGEST_BALANCE_NS, STACKS_WITH_FREE_CPU };
-	throttle->spinlocks = (struct token_bucket){ LARGEST_BALANCE_NS,
+	throttle->stacks =
+		(struct token_bucket){ STACKS_BURST_NS, STACKS_BURST_NS, STACKS_WITH_FREE_CPU };
+	throttle->spinlocks = (struct token_bucket){ SPINLOCKS_BURST_NS, SPINLOCKS_BURST_NS,
 						     (u64)SPINLOCKS_PER_CPU * parallel__cpus() };
 	throttle->on_until = UINT64_MAX;
 	throttle->idle_ns = read_idle_ns();
@@ -159,7 +163,7 @@ static void update_allowance(struct throttle *throttle, u64 now)
 static bool token_bucket__refill(struct token_bucket *bucket, u64 elapsed_ns, bool is_off)
 {
 	bucket->balance_ns += (s64)(elapsed_ns * bucket->allowance / 1000);
-	bucket->balance_ns = MIN(bucket->balance_ns, LARGEST_BALANCE_NS);
+	bucket->balance_ns = MIN(bucket->balance_ns, bucket->burst_ns);
 	return bucket->balance_ns < (is_off ? WINDOW_NS : 0);
 }
 
