@@ -163,6 +163,20 @@ $(O)/util/ui/html/page.o: private ALL_CFLAGS += -fno-lto
 $(O)/util/ui/html/page.o: $(O)/frame.html
 $(O)/util/ui/html/page.o tidy/util/ui/html/page.c: private ALL_CPPFLAGS += -DHTML_FRAME='"$(O)/frame.html"'
 
+# The allocation tracer is built into perfline. It goes into other people's programs, and depends on
+# tail calls, so no sanitizer or switch changes its flags.
+TRACER := $(O)/tracer
+TRACER_FLAGS := -O2 -fPIC -shared -s -fvisibility=hidden -fno-builtin -fasynchronous-unwind-tables \
+	-U_FORTIFY_SOURCE -Wl,-z,initfirst,-z,now
+$(TRACER)-new.so tidy/util/record/tracer/tracer.c: private ALL_CPPFLAGS += -DWITH_OPERATOR_NEW
+$(TRACER)-%.so: $(wildcard util/record/tracer/*.[ch]) util/base/types.h $(O)/flags
+	$(call step,LINK) $(CC) $(ALL_CPPFLAGS) $(COMMON_CFLAGS) $(TRACER_FLAGS) -o $@ $(filter %.c,$^) -ldl
+
+TRACER_USER := util/record/sources/allocations
+$(O)/$(TRACER_USER).o: $(TRACER)-plain.so $(TRACER)-new.so
+$(O)/$(TRACER_USER).o: private ALL_CFLAGS += -fno-lto
+$(O)/$(TRACER_USER).o tidy/$(TRACER_USER).c: private ALL_CPPFLAGS += -DTRACER_LIBRARY='"$(TRACER)"'
+
 # protoc writes the encoder of pprof's format.
 PPROF := $(O)/generated/ui/pprof.pb-c
 $(PPROF).c $(PPROF).h &: util/ui/pprof.proto | $(O)/flags

@@ -5,6 +5,7 @@
 #include "c2c/analysis.h"
 #include "cli/cross_links.h"
 #include "cli/record_command.h"
+#include "record/sources/allocations.h"
 #include "record/sources/memory.h"
 
 struct sharing_limit {
@@ -18,6 +19,7 @@ struct c2c_settings {
 	struct sharing_limit limit;
 	struct record_command recording;
 	struct memory_options memory;
+	bool measures, skips_allocations;
 };
 
 static struct error *run_report(void *given, struct invocation *invocation)
@@ -49,9 +51,22 @@ static struct error *run_report(void *given, struct invocation *invocation)
 static struct error *run_record(void *given, struct invocation *invocation)
 {
 	struct c2c_settings *settings = given;
+	struct record_settings *recording = &settings->recording.settings;
 	AUTO_SOURCES sources = { 0 };
 
+	TRY(record_command__settle(&settings->recording, invocation));
+	if (settings->measures && (!recording->command || record_settings__attaches(recording) ||
+				   record_settings__is_system_wide(recording)))
+		return error__usage(
+			"--measure runs the command twice, and records only that; give a command, and no -a, -C, -p or -t");
+	if (settings->measures && recording->output && !strcmp(recording->output, "-"))
+		return error__usage(
+			"--measure adds to the finished file, so it can't write a stream; give -o a file");
+	if (settings->measures)
+		settings->recording.control_sampler = memory_source(&settings->memory);
 	vector__push(&sources, memory_source(&settings->memory));
+	if (!settings->skips_allocations)
+		source_list__add_allocations(&sources, recording, invocation->notes);
 	return record_command__run(&settings->recording, &sources, invocation);
 }
 
@@ -75,6 +90,10 @@ static const struct option_row record_options[] = {
 	OPT_FLAG('k', "all-kernel", SETTING(memory.only_kernel), "sample the kernel only"),
 	OPT_FLAG(0, "timer", SETTING(memory.forces_timer),
 		 "sample on a timer, even where the hardware can sample memory"),
+	OPT_FLAG(0, "measure", SETTING(measures),
+		 "run the command again on one CPU, to measure what running in parallel costs"),
+	OPT_FLAG(0, "no-allocations", SETTING(skips_allocations),
+		 "don't preload the tracer that tells where heap blocks were allocated"),
 	OPT_INCLUDE(SETTING(recording), recording_options),
 	OPT_END,
 };

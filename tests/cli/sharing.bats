@@ -1,73 +1,20 @@
 #!/usr/bin/env bats
-# Live timer recordings of programs whose sharing is known, made without privileges.
-# tools/check-sharing repeats the tests named "verdict", and sets the two variables below.
-# shellcheck disable=SC2016,SC2154 # jq expands its own variables, and the helpers set others
+# Live timer recordings of programs whose sharing is known.
+# shellcheck disable=SC2016,SC2034,SC2154 # jq expands its own variables, and the helpers use and set others
 
-load helpers
-load recording
-
-read -ra LEVELS <<<"${SHARING_LEVELS:-O0 O2}"
-TRIES=${SHARING_TRIES:-5}
-MILLIONS=20
+load sharing
 
 setup_file() {
-	local sources=$WORKLOADS/sharing level
-
-	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
-	export BIN
-	cp "$PERFLINE" "$BIN/perfline"
-	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
-	for level in "${LEVELS[@]}"; do
-		cc "-$level" -g -pthread "$sources/sharing.c" -o "$BIN/sharing-$level"
-		cc "-$level" -g -pthread "$sources/neighbours.c" -o "$BIN/neighbours-$level"
-		c++ "-$level" -g -pthread "$sources/counters.cpp" -o "$BIN/counters-$level"
-	done
-	cc -O2 -g -pthread "$sources/unseen.c" -o "$BIN/unseen"
-	chmod 755 "$BIN" "$BIN"/*
-}
-
-# record COMMAND...: leaves the report in $output. The file cpu-percent gets the kernel's account
-# of the CPU time, in percent of the time that passed.
-record() {
-	local TIMEFORMAT=%P
-
-	((${#as_user[@]})) || drop_privileges
-	{ time run_ok c2c record --timer -N -- "$@" 2>&5; } 5>&2 2>cpu-percent
-	run_ok c2c report --json
-}
-
-# Threads that took turns shared nothing, and a busy machine may make them do that. The test is
-# skipped only if the kernel agrees with perfline about it.
-record_in_parallel() {
-	local try percent disagreements=0
-
-	(($(nproc) > 1)) || skip "there is only one CPU"
-	for ((try = 0; try < TRIES; try++)); do
-		record "$@"
-		[ "$(jq '.timer.parallel_percent < 30' <<<"$output")" = true ] || return 0
-		percent=$(<cpu-percent)
-		((${percent%[.,]*} < 150)) || ((++disagreements))
-	done
-	((2 * disagreements <= TRIES)) || fail "the threads ran at the same time, but perfline did not see that"
-	skip "the threads hardly ran at the same time, in $TRIES recordings"
-}
-
-SUMMARY='.findings | map([.verdict, .object] + (.members | sort) + [.evidence] | join(" ")) | join("; ")'
-
-# assert_verdict PROGRAM CASE EXPECTED [FILTER]: at each level of optimisation.
-assert_verdict() {
 	local level
 
+	make_bin
 	for level in "${LEVELS[@]}"; do
-		echo "at -$level"
-		record_in_parallel "$BIN/$1-$level" "$2" "$MILLIONS"
-		assert_json "${4:-$SUMMARY}" "$3"
+		cc "-$level" -g -pthread "$SOURCES/sharing.c" -o "$BIN/sharing-$level"
+		cc "-$level" -g -pthread "$SOURCES/neighbours.c" -o "$BIN/neighbours-$level"
+		cc "-$level" -g -pthread "$SOURCES/timing.c" -o "$BIN/timing-$level"
+		c++ "-$level" -g -pthread "$SOURCES/counters.cpp" -o "$BIN/counters-$level"
 	done
-}
-
-assert_no_finding() {
-	record "$@"
-	assert_json '[.timer.samples > 100, .findings]' '[true,[]]'
+	cc -O2 -g -pthread "$SOURCES/unseen.c" -o "$BIN/unseen"
 }
 
 @test "verdict: two members of a static" {
@@ -92,6 +39,12 @@ assert_no_finding() {
 	assert_verdict sharing diffuse "false-sharing grid" '.findings[] | "\(.verdict) \(.object)"'
 }
 
+@test "c2c report: an array's share is called no measure of cost" {
+	record_in_parallel "$BIN/sharing-O2" diffuse "$MILLIONS"
+	assert_json '.findings[0].cost | test("no measure of cost")' true
+	assert_json .measured_slowdown null
+}
+
 @test "verdict: one counter for all" {
 	assert_verdict sharing true "true-sharing total" '.findings[] | "\(.verdict) \(.object)"'
 }
@@ -113,10 +66,7 @@ assert_no_finding() {
 @test "verdict: a std::vector of atomics, with more threads than cores" {
 	for level in "${LEVELS[@]}"; do
 		record_in_parallel "$BIN/counters-$level" $((4 * $(nproc))) $((MILLIONS * $(nproc)))
-
-		# Unoptimised code gets the element from a call, which hides the vector.
-		assert_json '.findings[] | "\(.verdict) \(.object) \(.evidence)"' \
-			"false-sharing $([ "$level" = O0 ] && echo "atomic<long int>" || echo counters) stalls"
+		assert_json '.findings[] | "\(.verdict) \(.object) \(.evidence)"' "false-sharing counters stalls"
 	done
 }
 
@@ -136,6 +86,44 @@ assert_no_finding() {
 @test "verdict: the indices of a ring buffer go by who writes them" {
 	assert_verdict neighbours ring "ring head tail" \
 		'.findings[] | select(.verdict == "false-sharing") | [.object] + (.members | sort) | join(" ")'
+}
+
+@test "verdict: tasks that move between threads share falsely" {
+	assert_verdict timing tasks "false-sharing counts stalls" '.findings[] | "\(.verdict) \(.object) \(.evidence)"'
+}
+
+@test "verdict: none for such tasks once they are padded" {
+	assert_verdict timing padded-tasks ""
+}
+
+@test "verdict: none in an array whose lines are never used at once" {
+	assert_verdict timing in-turn ""
+}
+
+@test "verdict: a store that stalls at the unlock after it" {
+	assert_verdict timing store-unlock "false-sharing slots [0] [1] stalls"
+	assert_json '.findings[0].uses | map(.source) | unique[]' "timing.c:$(line_of timing.c '/* misses */')"
+	assert_json '.findings[0] | [.percent > 25, (.cost | test("waited for these stores"))]' '[true,true]'
+}
+
+@test "verdict: a store that stalls at a fence" {
+	assert_verdict timing store-fence "false-sharing slots [0] [1] stalls"
+}
+
+@test "verdict: none for such stores once they are padded" {
+	assert_verdict timing padded-store ""
+}
+
+@test "verdict: a member that is only read, beside one that all update" {
+	LEVELS=("${LEVELS[-1]}")
+	[ "${LEVELS[0]}" != O0 ] || skip "without optimization the read follows too soon to miss"
+	assert_verdict timing bystander "false-sharing mask users, true-sharing users" \
+		'.findings | map([.verdict] + (.members | sort) | join(" ")) | sort | join(", ")'
+	assert_json '[.findings[].percent] | add <= 100' true
+}
+
+@test "verdict: what a lock guards is shared truly with it" {
+	assert_verdict timing reader-lock "true-sharing guarded lock" '.findings[] | "\(.verdict) \(.object) \(.cause)"'
 }
 
 @test "verdict: none on one CPU" {
@@ -224,8 +212,8 @@ assert_inconclusive() {
 	assert_json '.timer.samples > 0' true
 }
 
-@test "c2c record: a timer takes neither -k, -l nor -e" {
-	for option in -k -l50 -ecpu-clock; do
+@test "c2c record: a timer takes neither -l nor -e" {
+	for option in -l50 -ecpu-clock; do
 		run_misused c2c record --timer "$option" -- true
 		assert_contains "$stderr" "${option:0:2} "
 	done

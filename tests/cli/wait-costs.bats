@@ -101,7 +101,7 @@ check_spinlock() {
 	[ ! -e /proc/lockdep ] || skip "LOCKDEP's events are never paused"
 	record costs flood
 	assert_that ".budget | expect(.sleeps | near(${printed[0]}))"
-	[ "$(jq '[.locks[].contended] | add > 20000' <<<"$output")" = true ] || skip "the threads hardly ran at the same time"
+	[ "$(jq '[.locks[].contended] | add > 5000' <<<"$output")" = true ] || skip "the threads hardly ran at the same time"
 	assert_that '.budget | expect(.paused_ns > 0)'
 	assert_contains "$output" "Waits for its spinlocks are estimated"
 }

@@ -92,8 +92,15 @@ static void sample(struct address_recovery *recovery, struct dso *dso, u64 offse
 {
 	const struct sample_registers registers = { PERF_SAMPLE_REGS_ABI_64, UINT32_MAX,
 						    (const unaligned_u64 *)image->code };
-	const struct sampled_instruction sampled = { dso, offset, LOAD_BIAS + offset, 1,
-						     &registers };
+	const struct sampled_instruction sampled = {
+		dso,
+		offset,
+		LOAD_BIAS + offset,
+		1,
+		&registers,
+		.stack = cursor__over(image->code, 32 * sizeof(u64), false),
+		.is_caller = offset % 3 == 2,
+	};
 	struct recovered_accesses accesses;
 	size_t blamed = 0;
 

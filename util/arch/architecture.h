@@ -32,6 +32,10 @@ struct architecture {
 
 	/* Appends the effects of @code. Bytes that are no instruction have an effect too. */
 	void (*decode)(const struct machine_code *code, effect_list *effects);
+	/* Whether a branch with @condition is taken, by the register `perf_flags`. May be NULL. */
+	bool (*is_taken)(u8 condition, u64 flags);
+	u8 perf_flags;
+
 	bool decodes_data_flow; /* else only the jumps and calls among the effects are right */
 };
 

@@ -42,11 +42,14 @@ struct effect {
 	u64 target;  /* 0 if it is computed */
 	u64 displacement, scale;
 	u32 clobbered; /* a bit for each register that gets some other value */
+	u32 operands;  /* the registers that those values come from; all, if that is not known */
 	u16 size;      /* of the access, or of a sum's result */
 	u8 kind;
 	u8 data, base, index;
 	u8 index_extension;
+	u8 condition; /* of a branch, for the architecture's is_taken(); 0 if it is not known */
 	bool loads, stores, is_atomic;
+	bool is_fence; /* it touches no memory, but waits for earlier stores */
 	bool is_system_call;
 	bool is_return;	      /* of the effects that stop, it is one that goes back to the caller */
 	bool is_spin_hint;    /* it tells the processor that the thread is waiting in a loop */
@@ -60,6 +63,7 @@ static inline struct effect effect__blank(u64 address)
 {
 	return (struct effect){ .address = address,
 				.scale = 1,
+				.operands = UINT32_MAX,
 				.size = sizeof(u64),
 				.data = REGISTER_OTHER,
 				.base = REGISTER_NONE,
@@ -72,6 +76,12 @@ static inline bool effect__is_jump(const struct effect *effect)
 	return effect->kind == EFFECT_JUMP || effect->kind == EFFECT_BRANCH;
 }
 
+/* Whether the effect waits until the stores before it have reached the cache. */
+static inline bool effect__is_barrier(const struct effect *effect)
+{
+	return effect->is_atomic || effect->is_fence;
+}
+
 /* Whether the next instruction can run after this one, if only once a call has returned. */
 static inline bool effect__falls_through(const struct effect *effect)
 {
@@ -82,6 +92,14 @@ static inline bool effect__falls_through(const struct effect *effect)
 static inline u32 register__bit(u8 number)
 {
 	return number < REGISTER_COUNT ? 1U << number : 0;
+}
+
+/* Returns the mask of the registers that the effect writes, apart from what a callee does. */
+static inline u32 effect__written_registers(const struct effect *effect)
+{
+	bool has_result = effect->kind == EFFECT_SUM || effect->kind == EFFECT_LOAD;
+
+	return effect->clobbered | (has_result ? register__bit(effect->data) : 0);
 }
 
 /* The effect of adding a constant to a register. */

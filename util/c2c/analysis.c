@@ -3,11 +3,14 @@
 
 #include <assert.h>
 
+#include "c2c/timer_scan.h"
+
 static struct error *read_timer_samples(struct evidence *evidence)
 {
 	AUTO_SCAN scan = { .session = evidence->input->session };
 
-	evidence__subscribe_to_timer(evidence, &scan);
+	timer_scan__subscribe(evidence, &scan);
+	heap__subscribe(&evidence->heap, evidence->input, &scan);
 	return scan__run(&scan);
 }
 
@@ -30,7 +33,7 @@ struct error *c2c_analysis__run(struct c2c_analysis *analysis, struct analysis_i
 		.line_size = MIN(c2c__line_size(&data->env), LARGEST_LINE),
 		.keeps_stacks = options->exports_stacks,
 	};
-	analysis->has_tables = !evidence__is_timed(&data->evlist);
+	analysis->has_tables = !evlist__is_timed(&data->evlist);
 	TRY(analysis->has_tables ? read_memory_samples(analysis, options)
 				 : read_timer_samples(&analysis->evidence));
 	analysis->has_findings = !analysis->has_tables || !options->only_statistics;

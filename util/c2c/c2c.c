@@ -8,6 +8,7 @@ enum {
 	USUAL_LINE_SIZE = 64,
 	SHOWN_SHARE = 1000, /* a line is shown if it has one in so many of what is ranked */
 	MOST_USED_LINES = 8000,
+	MOST_HITMS_WITH_TIMES = 8000,
 };
 
 u64 c2c__line_size(const struct env *env)
@@ -53,13 +54,19 @@ static int compare_costs(const void *a, const void *b)
 static void c2c__rank_lines(struct c2c *c2c)
 {
 	AUTO_VECTOR(struct c2c_line_names_entry *) lines = { 0 };
-	u64 total = 0;
+	const struct session_totals *times = &c2c->input->session->totals;
+	u64 total = 0, cost = 0;
 
 	map__for_each(line, &c2c->shared_lines.names) {
 		total += line->value.ranked;
+		cost += line->value.cost;
 		if (line->value.cost)
 			vector__push(&lines, line);
 	}
+	c2c->windows =
+		sample_windows__choose(MAX(times->first_sample_time, c2c->input->filter.first_time),
+				       MIN(times->last_sample_time, c2c->input->filter.last_time),
+				       cost, MOST_HITMS_WITH_TIMES);
 
 	/* Sharing that is spread over an array shows in many lines, too small for the tables. */
 	vector__sort(&lines, compare_costs);
@@ -127,7 +134,7 @@ static void c2c__add_files(const struct c2c *c2c)
 static bool has_call_chains(const struct evlist *evlist)
 {
 	vector__for_each(evsel, &evlist->evsels) {
-		if (evsel__has_stacks(*evsel))
+		if (evsel__has_stacks(*evsel) && !evsel__is_allocation(*evsel))
 			return true;
 	}
 	return false;

@@ -1,168 +1,235 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Classifies one line by who writes which bytes. Two threads share truly where one writes bytes
- * that the other uses. They share falsely where each writes bytes of its own, even if they read
- * each other's as in a ring buffer, or where one writes bytes that the other has no use for.
+ * Classifies the uses of one line. Bytes are shared truly where one CPU writes them while another
+ * uses them. CPUs share falsely where each writes bytes of its own, even if they read each other's
+ * as in a ring buffer, or where one writes bytes that the other has no use for.
  */
 #include "c2c/classifier.h"
 
 enum {
-	/*
-	 * A use is compared with its thread's most frequent one. A write is regular if it has 1/25
-	 * as many observations. Once it has SURE_OBSERVATIONS, 1/200 is enough, because a store is
-	 * seldom near a sample. A use with under 1/2000 as many is noise.
-	 */
-	REGULAR_WRITE_RATIO = 25,
-	RARE_WRITE_RATIO = 200,
-	SURE_OBSERVATIONS = 10,
-	NOISE_RATIO = 2000,
-
-	FEWEST_OVERLAPS = 8,
+	FEWEST_SAMPLES = 4, /* of each side of a conflict */
+	RARE_WRITE_RATIO =
+		200, /* a store is seldom near a sample, but 1/200 of the other's is noise */
+	MINOR_USER_RATIO =
+		40, /* so many pairs of one thread for each of two: the bytes are its own */
 	FEWEST_HITMS = 5,
-	MOST_THREADS = 256, /* of one line, that are compared with each other */
+
+	/* A line that moves costs both sides, so one sample of the other thread explains only so
+	 * many. */
+	MOST_COST_PER_OTHER_SAMPLE = 30,
 };
 
+struct line_bytes {
+	byte_set shared;    /* one CPU writes them while another uses them */
+	byte_set cowritten; /* two write them at the same time */
+	byte_set rivals;    /* one writes them while another writes bytes of its own */
+	byte_set written;
+};
+
+struct line_test {
+	struct classifier *classifier;
+	const struct used_line *line;
+	const struct line_group *group;
+	field_list fields;
+};
+
+static struct overlap run(const struct line_test *test, struct byte_use first,
+			  struct byte_use second)
+{
+	return overlap_tester__run(test->classifier->tester, test->line->samples,
+				   test->line->sample_count, first, second);
+}
+
+/* Bytes that another thread touched only now and then are as good as one thread's. */
+static struct overlap_verdict judge_field(const struct line_test *test, struct byte_use use)
+{
+	struct overlap overlap = run(test, use, use);
+
+	if (overlap.cross_pairs * MINOR_USER_RATIO <= overlap.own_pairs)
+		return (struct overlap_verdict){ false, SCALE_WHOLE_RUN };
+	return overlap__judge_part(&overlap, &test->group->same_bytes);
+}
+
+/*
+ * Whether writes of @field meet writes of @others. Bytes that threads write in turn look
+ * simultaneous at a scale longer than the turns, so the test must decide at @longest or below.
+ */
+static bool has_rival(const struct line_test *test, byte_set field, byte_set others,
+		      enum time_scale longest)
+{
+	const struct byte_use own = { field, true }, other = { others, true };
+	struct overlap sum = run(test, own, other), reverse = run(test, other, own);
+	u64 fewer = MIN(sum.first_count, sum.second_count);
+	u64 more = MAX(sum.first_count, sum.second_count);
+
+	overlap__add(&sum, &reverse);
+
+	struct overlap_verdict verdict = overlap__judge_part(&sum, &test->group->any_bytes);
+
+	return verdict.is_simultaneous && fewer >= FEWEST_SAMPLES &&
+	       fewer * RARE_WRITE_RATIO >= more &&
+	       verdict.scale <= MIN(MAX(longest, SCALE_4_PERIODS), SCALE_64_PERIODS) &&
+	       (verdict.scale <= longest ||
+		overlap__judge(&test->group->any_bytes).scale <= longest);
+}
+
+static struct line_bytes classify_bytes(const struct line_test *test)
+{
+	AUTO_VECTOR(enum time_scale) scales = { 0 };
+	struct line_bytes bytes = { 0 };
+
+	vector__for_each(field, &test->fields) {
+		struct overlap_verdict writes =
+			judge_field(test, (struct byte_use){ *field, true });
+
+		bytes.written |= *field;
+		if (writes.is_simultaneous)
+			bytes.cowritten |= *field;
+		if (writes.is_simultaneous ||
+		    judge_field(test, (struct byte_use){ *field, false }).is_simultaneous)
+			bytes.shared |= *field;
+		vector__push(&scales, writes.scale);
+	}
+	for (size_t i = 0; i < scales.count; i++) {
+		byte_set field = test->fields.items[i];
+		byte_set others = bytes.written & ~bytes.cowritten & ~field;
+
+		if (!(field & bytes.cowritten) && others &&
+		    has_rival(test, field, others, scales.items[i]))
+			bytes.rivals |= field;
+	}
+	return bytes;
+}
+
+/* What one thread did on the line. */
 struct line_user {
-	const struct line_use *uses;
-	size_t use_count;
-	u32 thread;
-	u64 most_observations;
-	byte_set written;		  /* regularly */
-	byte_set ever_written, ever_used; /* leaving out noise */
+	byte_set used;
+	u64 samples, writes;
+	u64 costly,
+		contended; /* its samples that have a cost, and those of them beside another's */
+	u64 since, until;  /* the first and the last of its samples that were beside another's */
 };
 
-typedef VECTOR(struct line_user) user_list;
+DEFINE_MAP(line_users, u32, struct line_user);
 
-static void line_user__weigh(struct line_user *user)
+/* Notes which of the @count samples, taken with this @step, come soon after another thread's. */
+static void mark_contended(const struct line_test *test, bool *is_contended, ptrdiff_t step)
 {
-	const struct line_use *end = user->uses + user->use_count;
+	const struct line_sample *samples = test->line->samples, *last = NULL, *other = NULL;
+	u64 longest = overlap_tester__length(test->classifier->tester, SCALE_64_PERIODS);
+	size_t count = test->line->sample_count;
 
-	for (const struct line_use *each = user->uses; each < end; each++)
-		user->most_observations = MAX(user->most_observations, each->use->observations);
-	for (const struct line_use *each = user->uses; each < end; each++) {
-		byte_set written = each->writes ? each->bytes : 0;
+	for (size_t at = step > 0 ? 0 : count - 1; at < count; at += (size_t)step) {
+		const struct line_sample *sample = &samples[at];
 
-		if (each->use->observations * (each->use->observations < SURE_OBSERVATIONS
-						       ? REGULAR_WRITE_RATIO
-						       : RARE_WRITE_RATIO) >=
-		    user->most_observations)
-			user->written |= written;
-		if (each->use->observations * NOISE_RATIO >= user->most_observations) {
-			user->ever_written |= written;
-			user->ever_used |= each->bytes;
-		}
+		if (last && last->thread != sample->thread)
+			other = last;
+		last = sample;
+		is_contended[at] |= other && sample->is_parallel &&
+				    (u64)step * (sample->time - other->time) <= longest;
 	}
 }
 
-static void find_users(const struct used_line *line, user_list *users)
+static void find_users(const struct line_test *test, struct line_users *users)
 {
-	for (const struct line_use *each = line->uses; each < line->uses + line->use_count;
-	     each++) {
-		if (!users->count || vector__last(users)->thread != each->thread) {
-			if (users->count == MOST_THREADS)
-				break;
-			vector__push(users,
-				     (struct line_user){ .uses = each, .thread = each->thread });
-		}
-		vector__last(users)->use_count++;
+	AUTO_FREE bool *is_contended = xcalloc(test->line->sample_count, sizeof(*is_contended));
+
+	mark_contended(test, is_contended, 1);
+	mark_contended(test, is_contended, -1);
+	for (size_t at = 0; at < test->line->sample_count; at++) {
+		const struct line_sample *sample = &test->line->samples[at];
+		struct line_user *user = line_users__at(users, sample->thread);
+
+		user->used |= sample->used;
+		user->samples++;
+		user->writes += sample->written != 0;
+		user->costly += sample->has_cost;
+		user->contended += sample->has_cost && is_contended[at];
+		user->since = user->since || !is_contended[at] ? user->since : sample->time;
+		user->until = is_contended[at] ? sample->time : user->until;
 	}
-	vector__for_each(user, users)
-		line_user__weigh(user);
 }
 
-static bool is_true(const struct line_use *use, const struct line_user *user,
-		    const struct line_user *other)
+/* Returns the share of a thread's cost on the line that other threads are to blame for. */
+static double share_of(const struct line_user *user, const struct line_user *all)
 {
-	return (use->bytes & other->written) ||
-	       (use->writes && (use->bytes & user->written & other->ever_used));
+	u64 others = user->writes ? all->samples - user->samples : all->writes;
+
+	if (!user->costly)
+		return others ? 1 : 0;
+	return (double)MIN(user->contended, others * MOST_COST_PER_OTHER_SAMPLE) /
+	       (double)user->costly;
 }
 
-static bool is_false(const struct line_use *use, const struct line_user *user,
-		     const struct line_user *other)
+/* The memory may have had another use before or afterwards, as when it was set up. */
+static bool takes_part(const struct use *use, const struct line_user *user)
 {
-	byte_set mine = user->written & ~other->ever_written,
-		 theirs = other->written & ~user->ever_written;
-
-	if (mine && theirs)
-		return (use->bytes & (mine | theirs)) || !is_true(use, user, other);
-
-	/* Where they share truly too, the line would travel anyway. */
-	if ((user->written & other->ever_used) || (other->written & user->ever_used))
+	if (user->until && (use->last_time < user->since || use->time > user->until))
 		return false;
-	return (use->bytes & mine) || theirs;
+	return use->cost || use->observations * RARE_WRITE_RATIO >= user->samples;
 }
 
-static u64 overlaps_of(const struct classifier *classifier, const struct line_user *user,
-		       const struct line_user *other)
+static bool is_in_conflict(const struct line_test *test)
 {
-	struct thread_pair pair = { user->uses->key->line, user->thread, other->thread };
-	const u64 *count = line_overlaps__find(&classifier->evidence->line_overlaps, pair);
+	const struct used_line *line = test->line;
+	u64 hitms = 0;
 
-	return count ? *count : 0;
-}
+	if (test->classifier->evidence->is_timed) {
+		struct overlap overlap = used_line__test_any_bytes(line, test->classifier->tester);
+		struct overlap_verdict verdict =
+			overlap__judge_part(&overlap, &test->group->any_bytes);
 
-struct conflict_strength {
-	u64 overlaps, hitms;
-	double most_share;
-};
-
-static void add_charges(const struct classifier *classifier, const user_list *users,
-			const struct line_user *user, struct conflict *conflict,
-			struct conflict_strength *strength)
-{
-	bool is_timed = classifier->evidence->is_timed;
-	u64 most_overlaps = 0;
-
-	for (const struct line_use *use = user->uses; use < user->uses + user->use_count; use++) {
-		u64 overlaps = 0;
-
-		if (use->use->observations * NOISE_RATIO < user->most_observations &&
-		    !use->use->cost)
-			continue;
-		vector__for_each(other, users) {
-			if (other == user ||
-			    !(conflict->verdict == TRUE_SHARING ? is_true : is_false)(use, user,
-										      other))
-				continue;
-			overlaps += is_timed ? overlaps_of(classifier, user, other) : 1;
-			if (!is_timed)
-				break;
-		}
-		if (!overlaps)
-			continue;
-
-		double share = is_timed ? MIN((double)overlaps /
-						      (double)overlaps_of(classifier, user, user),
-					      1)
-					: 1;
-
-		vector__push(&conflict->charges, (struct charged_use){ use, share });
-		most_overlaps = MAX(most_overlaps, overlaps);
-		strength->hitms += use->use->cost;
-		if (overlaps >= FEWEST_OVERLAPS / 2)
-			strength->most_share = MAX(strength->most_share, share);
+		return verdict.is_simultaneous && verdict.scale <= SCALE_64_PERIODS;
 	}
-	strength->overlaps += most_overlaps;
+
+	/* A HITM is itself the proof that another CPU has just written the line. */
+	for (size_t i = 0; i < line->use_count; i++)
+		hitms += line->uses[i].use->cost;
+	return hitms >= FEWEST_HITMS && line->sample_count;
+}
+
+static void charge_uses(const struct line_test *test, struct conflict *conflicts)
+{
+	GUARD(line_users__exit) struct line_users users = { 0 };
+	const struct line_bytes bytes = classify_bytes(test);
+	struct line_user all = { 0 };
+
+	find_users(test, &users);
+	map__for_each(user, &users) {
+		all.samples += user->value.samples;
+		all.writes += user->value.writes;
+	}
+	for (const struct line_use *use = test->line->uses;
+	     use < test->line->uses + test->line->use_count; use++) {
+		const struct line_user *user = line_users__at(&users, use->thread);
+		struct charged_use charge = { use, .share = test->classifier->evidence->is_timed
+								    ? share_of(user, &all)
+								    : 1 };
+		bool is_false = use->bytes & bytes.rivals || !(user->used & bytes.shared);
+
+		/* Where the thread shares other bytes truly, the line would travel anyway. */
+		charge.is_bystander = !is_false && !(use->bytes & bytes.shared);
+		if (charge.share > 0 && takes_part(use->use, user))
+			vector__push(&conflicts[is_false ? FALSE_SHARING : TRUE_SHARING].charges,
+				     charge);
+	}
 }
 
 void classifier__classify_line(struct classifier *classifier, const struct used_line *line)
 {
-	AUTO_FREE user_list users = { 0 };
+	struct line_test test = { classifier, line,
+				  .group = &classifier->groups.items[line->group] };
+	struct conflict conflicts[VERDICTS] = { 0 };
 
-	find_users(line, &users);
+	if (!is_in_conflict(&test))
+		return;
+	used_line__find_fields(line, &test.fields);
+	charge_uses(&test, conflicts);
+	vector__exit(&test.fields);
 	for (enum verdict verdict = 0; verdict < VERDICTS; verdict++) {
-		struct conflict conflict = { .verdict = verdict, .lines = 1 };
-		struct conflict_strength strength = { 0 };
-
-		vector__for_each(user, &users)
-			add_charges(classifier, &users, user, &conflict, &strength);
-		if (classifier->evidence->is_timed
-			    ? strength.overlaps >= FEWEST_OVERLAPS &&
-				      strength.most_share >=
-					      evidence__least_overlap(classifier->evidence)
-			    : strength.hitms >= FEWEST_HITMS)
-			vector__push(&classifier->conflicts, conflict);
-		else
-			vector__exit(&conflict.charges);
+		conflicts[verdict].verdict = verdict;
+		conflicts[verdict].lines = 1;
+		if (conflicts[verdict].charges.count)
+			vector__push(&classifier->conflicts, conflicts[verdict]);
 	}
 }

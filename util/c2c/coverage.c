@@ -7,8 +7,8 @@ static const struct {
 	const char *place, *remedy;
 } blind_spots[SAMPLE_FATES] = {
 	[SAMPLE_IN_KERNEL] = { "was in the kernel",
-			       "Sharing in the kernel shows only with hardware that samples memory; "
-			       "'perfline record -g' shows where its time goes." },
+			       "To examine the kernel too, record as root, and give the report its "
+			       "vmlinux with -k." },
 	[SAMPLE_NOT_TAKEN] = { "has no samples, so was in the kernel or asleep",
 			       "Record again with 'perfline c2c record', which measures the time in "
 			       "the kernel." },

@@ -6,7 +6,9 @@
  */
 #pragma once
 
-#include "c2c/classifier.h"
+#include "c2c/measurement.h"
+#include "c2c/remedies.h"
+#include "hists/hists.h"
 #include "ui/view.h"
 
 /* One thread's use of one member, from one source line. */
@@ -22,38 +24,65 @@ struct member_use {
 	double percent;
 };
 
+/* The blocks of one size that one line allocated. */
+struct finding_allocation {
+	const char *function, *file, *source, *variable;
+	u64 line, size, blocks;
+	u64 address; /* of the first */
+	struct code_ref code;
+};
+
+enum cost_evidence {
+	COST_CONTRADICTED,
+	COST_UNPROVEN,
+	COST_STALLS,
+	COST_HITMS,
+	COST_MEASURED, /* although it has few stalls */
+};
+
 struct finding {
 	enum verdict kind;
 	const char *verdict;
 	const char *object;
 	VECTOR(const char *) members;
 	u64 address, lines, threads;
+	bool is_array;
 	double percent;
-	double stall_percent; /* the part of that which is evidence of cost */
-	bool has_cost;
-	const char *evidence; /* "stalls", "hitm" or "unproven" */
-	const char *remedy;
+	double stall_percent;	   /* the part of that which is evidence of cost */
+	double late_stall_percent; /* the part of that which showed at a barrier after a store */
+	enum cost_evidence cost;
+	const char *evidence, *cost_text; /* the same as a word, and in full */
+	struct remedy remedy;
 	VECTOR(struct member_use) uses; /* costliest first */
+	VECTOR(struct finding_allocation) allocations;
 };
-
-/* The uses of one thread at one offset of one line. */
-struct use_place {
-	u64 subject, task;
-};
-
-DEFINE_MAP(names_by_use, struct use_place, const char *);
 
 struct findings {
-	const struct evidence *evidence;
-	VECTOR(struct finding) list;   /* worst first */
-	struct names_by_use use_names; /* "traffic.rx", if the evidence keeps stacks */
+	struct evidence *evidence;
+	struct measurement measurement;
+	VECTOR(struct finding)
+	list;			  /* worst first, and those that the measurement contradicts last */
+	double scheduler_percent; /* of sharing within a task scheduler, which is no finding */
+	struct hists stacks;	  /* if the evidence keeps them; a subject is a text's id */
 	struct namer *namer;
 	struct interner texts;
 };
 
 /* @evidence must outlive @findings, which must outlive their view. */
-void findings__init(struct findings *findings, const struct evidence *evidence);
+void findings__init(struct findings *findings, struct evidence *evidence);
 void findings__exit(struct findings *findings);
+
+/* Fills in the object, the members, the uses and the allocations of @finding, and names @uses. */
+void finding__describe(struct finding *finding, struct findings *findings,
+		       struct object_namer *objects, named_use_list *uses);
+
+static inline double findings__percent(const struct findings *findings, double cost)
+{
+	return 100 * cost / (double)MAX(findings->evidence->total_cost, 1);
+}
+
+/* The number of findings that the measurement does not contradict. */
+size_t findings__count_upheld(const struct findings *findings);
 
 /* The share of all false sharing that has evidence of cost. */
 double findings__costly_percent(const struct findings *findings);
@@ -61,5 +90,9 @@ double findings__costly_percent(const struct findings *findings);
 /* Why the recording can't show that there is no (further) sharing, or NULL if it can. */
 const char *findings__doubt(const struct findings *findings);
 
-/* Adds "findings", "conclusion" and "summary", and for timer samples "timer". */
+/* Adds "conclusion", and "summary" with the outcome. */
+void findings__add_conclusion(const struct findings *findings, struct view *view);
+void findings__add_summary(const struct findings *findings, struct view *view);
+
+/* Adds those two and "findings", and for timer samples "timer". */
 void findings__view(const struct findings *findings, struct view *view);

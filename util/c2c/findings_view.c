@@ -7,24 +7,37 @@
 enum {
 	USES_IN_TEXT = 12,
 	FINDINGS_IN_TEXT = 10,
-	FEWEST_SAMPLES = 200,
-	FEWEST_TURNS = 10,
+	ALLOCATIONS_IN_TEXT = 4,
 };
 
 #define FINDING(member) offsetof(struct finding, member)
+#define ALLOCATION(member) offsetof(struct finding_allocation, member)
 #define USE(member) offsetof(struct member_use, member)
 
 /* clang-format off */
 static const struct column finding_columns[] = {
 	{ "verdict", "verdict", CELL_TEXT, ROLE_KEY, FINDING(verdict), -13, "false-sharing or true-sharing" },
 	{ "percent", "share", CELL_PERCENT, ROLE_MEASURE, FINDING(percent), 8, "of the CPU time, or of the HITMs" },
-	{ "evidence", "evidence", CELL_TEXT, ROLE_LABEL, FINDING(evidence), -8, "of cost: stalls, hitm or unproven" },
+	{ "evidence", "evidence", CELL_TEXT, ROLE_LABEL, FINDING(evidence), -8, "of cost: stalls, hitm, measured, unproven or contradicted" },
 	{ "object", "object", CELL_TEXT, ROLE_NAME, FINDING(object), -1, "the variable, or the type on the heap" },
 	{ "stall_percent", NULL, CELL_PERCENT, ROLE_MEASURE, FINDING(stall_percent), 0, "the share that is evidence" },
 	{ "address", NULL, CELL_ADDRESS, ROLE_LABEL, FINDING(address), 0, "of its first cache line" },
 	{ "lines", NULL, CELL_COUNT, ROLE_MEASURE, FINDING(lines), 0, "cache lines that were seen to be shared" },
 	{ "threads", NULL, CELL_COUNT, ROLE_MEASURE, FINDING(threads), 0, "threads that take part" },
-	{ "remedy", NULL, CELL_TEXT, ROLE_LABEL, FINDING(remedy), 0, "what to try" },
+	{ "cause", NULL, CELL_TEXT, ROLE_LABEL, FINDING(remedy.cause), 0, "what is shared, such as members or elements" },
+	{ "remedy", NULL, CELL_TEXT, ROLE_LABEL, FINDING(remedy.text), 0, "what to try" },
+	{ "cost", NULL, CELL_TEXT, ROLE_LABEL, FINDING(cost_text), 0, "what the share says about the cost" },
+};
+
+static const struct column allocation_columns[] = {
+	{ "size", "bytes", CELL_COUNT, ROLE_LABEL, ALLOCATION(size), 8, "of each block" },
+	{ "blocks", "blocks", CELL_COUNT, ROLE_MEASURE, ALLOCATION(blocks), 6, "how many of them are in the finding" },
+	{ "variable", "variable", CELL_TEXT, ROLE_LABEL, ALLOCATION(variable), -10, "that gets the block" },
+	{ "source", "source", CELL_TEXT, ROLE_KEY, ALLOCATION(source), -16, "the line that allocated them" },
+	{ "function", "function", CELL_TEXT, ROLE_NAME, ALLOCATION(function), -1, "in which function" },
+	{ "file", NULL, CELL_TEXT, ROLE_LABEL, ALLOCATION(file), 0, "the path of that line's file" },
+	{ "line", NULL, CELL_COUNT, ROLE_LABEL, ALLOCATION(line), 0, "its number" },
+	{ "address", NULL, CELL_ADDRESS, ROLE_LABEL, ALLOCATION(address), 0, "of the first block" },
 };
 
 static const struct column use_columns[] = {
@@ -55,6 +68,12 @@ static bool code_of_finding(void *context, const void *finding, struct code_ref 
 	return code_of_use(context, ((const struct finding *)finding)->uses.items, code);
 }
 
+static bool code_of_allocation(void *context UNUSED, const void *allocation, struct code_ref *code)
+{
+	*code = ((const struct finding_allocation *)allocation)->code;
+	return code->binary;
+}
+
 static struct section uses_of(const struct finding *finding)
 {
 	return (struct section){
@@ -80,23 +99,32 @@ static struct error *open_finding(void *context UNUSED, const void *row, struct 
 				  SECTION_ROWS(finding->members.items, finding->members.count),
 			  });
 	view__add(detail, &uses);
+	view__add(detail,
+		  &(struct section){
+			  .name = "allocations",
+			  .title = "Allocations",
+			  .data_only = !finding->allocations.count,
+			  .code = code_of_allocation,
+			  SECTION_COLUMNS(allocation_columns),
+			  SECTION_ROWS(finding->allocations.items, finding->allocations.count),
+		  });
 	return NULL;
 }
 
-static const char *cost_in_words(const struct findings *findings, const struct finding *finding,
-				 struct arena *arena)
+static const char *describe_allocation(const struct finding_allocation *allocation,
+				       struct arena *arena)
 {
-	if (!findings->evidence->is_timed)
-		return arena__printf(arena, "Cost:    %.1f%% of all HITMs", finding->percent);
-	if (finding->has_cost)
-		return arena__printf(
-			arena,
-			"Cost:    %.1f%% of the CPU time; %.1f%% was stalls on loads or atomics",
-			finding->percent, finding->stall_percent);
-	return arena__printf(
-		arena,
-		"Cost:    unproven. It has %.1f%% of the CPU time, but few stalls on loads or atomics; plain stores often cost nothing",
-		finding->percent);
+	AUTO_STRBUF text = { 0 };
+
+	strbuf__printf(&text, "Heap:    %" PRIu64 " block%s of %" PRIu64 " byte%s",
+		       allocation->blocks, plural(allocation->blocks), allocation->size,
+		       plural(allocation->size));
+	if (allocation->variable)
+		strbuf__printf(&text, " for %s", allocation->variable);
+	if (allocation->source)
+		strbuf__printf(&text, ", allocated at %s in %s", allocation->source,
+			       allocation->function);
+	return arena__strdup(arena, text.bytes);
 }
 
 static void tell(const struct findings *findings, const struct finding *finding, struct view *view)
@@ -112,121 +140,20 @@ static void tell(const struct findings *findings, const struct finding *finding,
 		strbuf__printf(&title, "%s%s", member == finding->members.items ? ": " : ", ",
 			       *member);
 
-	const char *lines[] = {
-		arena__printf(arena,
-			      "Where:   %" PRIu64 " threads, on %" PRIu64
-			      " cache line%s %s %#" PRIx64,
-			      finding->threads, finding->lines, plural(finding->lines),
-			      finding->lines == 1 ? "at" : "from", finding->address),
-		cost_in_words(findings, finding, arena),
-		arena__printf(arena, "Remedy:  %s", finding->remedy),
-	};
+	AUTO_VECTOR(const char *) lines = { 0 };
 
-	view__add_prose(view, NULL, arena__strdup(arena, title.bytes), lines, ARRAY_SIZE(lines));
+	vector__push(&lines, arena__printf(arena,
+					   "Where:   %" PRIu64 " threads, on %" PRIu64
+					   " cache line%s %s %#" PRIx64,
+					   finding->threads, finding->lines, plural(finding->lines),
+					   finding->lines == 1 ? "at" : "from", finding->address));
+	for (size_t i = 0; i < MIN(finding->allocations.count, ALLOCATIONS_IN_TEXT); i++)
+		vector__push(&lines, describe_allocation(&finding->allocations.items[i], arena));
+	vector__push(&lines, arena__printf(arena, "Cost:    %s", finding->cost_text));
+	vector__push(&lines, arena__printf(arena, "Remedy:  %s", finding->remedy.text));
+	view__add_prose(view, NULL, arena__strdup(arena, title.bytes), lines.items, lines.count);
 	uses.text_only = true;
 	view__add(view, &uses);
-}
-
-/* Threads that took turns on one CPU shared nothing there, but might on several. */
-static bool lacked_cpus(const struct evidence *evidence)
-{
-	return evidence->timer.cpu_changes < FEWEST_TURNS &&
-	       evidence->timer.interleaved >= FEWEST_TURNS;
-}
-
-const char *findings__doubt(const struct findings *findings)
-{
-	const struct evidence *evidence = findings->evidence;
-
-	if (evidence->samples && !coverage__suffices(&evidence->coverage))
-		return "most of the program could not be examined";
-	if (findings->list.count)
-		return NULL;
-	if (evidence->samples < FEWEST_SAMPLES)
-		return "there are too few samples";
-	return lacked_cpus(evidence) ? "all threads ran on one CPU" : NULL;
-}
-
-static const char *verdict_of(const struct findings *findings, struct arena *arena)
-{
-	const struct evidence *evidence = findings->evidence;
-	const char *doubt = findings__doubt(findings);
-	size_t count = findings->list.count;
-
-	if (count)
-		return arena__printf(arena, "Found %zu case%s of sharing%s%s.", count,
-				     plural(count), doubt ? ", but " : "", doubt ?: "");
-	if (doubt)
-		return arena__printf(arena, "Could not tell whether anything is shared: %s.",
-				     doubt);
-	if (evidence->is_timed && evidence->timer.parallel < FEWEST_SAMPLES / 10)
-		return "Found no sharing: no two threads were seen to run at the same time.";
-	return "Found no sharing that is worth a look.";
-}
-
-static const char *next_step(const struct evidence *evidence)
-{
-	if (evidence->samples && !coverage__suffices(&evidence->coverage))
-		return coverage__remedy(&evidence->coverage);
-	return evidence->samples < FEWEST_SAMPLES
-		       ? "Record for longer, or with a higher -F."
-		       : "Record where the threads can run side by side.";
-}
-
-static bool excludes_kernel(const struct evlist *evlist)
-{
-	vector__for_each(evsel, &evlist->evsels) {
-		if (!evsel__is_dummy(*evsel) && !(*evsel)->attr.exclude_kernel)
-			return false;
-	}
-	return true;
-}
-
-static void add_conclusion(const struct findings *findings, struct view *view)
-{
-	const struct evidence *evidence = findings->evidence;
-	AUTO_STRBUF coverage = { 0 };
-
-	coverage__describe(&evidence->coverage,
-			   evidence->is_timed ? "the CPU time"
-			   : excludes_kernel(&evidence->input->session->data->evlist)
-				   ? "the memory samples, which are of user space alone"
-				   : "the memory samples",
-			   &coverage);
-
-	const char *lines[] = { verdict_of(findings, &view->arena),
-				arena__strdup(&view->arena, coverage.bytes), next_step(evidence) };
-
-	view__add_prose(view, "conclusion", NULL, lines,
-			ARRAY_SIZE(lines) - !findings__doubt(findings));
-}
-
-struct summary_row {
-	const char *outcome;
-	double coverage_percent;
-};
-
-static void add_summary(const struct findings *findings, struct view *view)
-{
-	static const struct column columns[] = {
-		{ "outcome", NULL, CELL_TEXT, ROLE_LABEL, offsetof(struct summary_row, outcome), 0,
-		  "found, not-found or inconclusive" },
-		{ "coverage_percent", NULL, CELL_PERCENT, ROLE_MEASURE,
-		  offsetof(struct summary_row, coverage_percent), 0,
-		  "how much of the CPU time, or of the memory samples, was examined" },
-	};
-	struct summary_row *row = arena__new(&view->arena, struct summary_row, 1);
-
-	row->outcome = findings->list.count	   ? "found"
-		       : findings__doubt(findings) ? "inconclusive"
-						   : "not-found";
-	row->coverage_percent = coverage__percent(&findings->evidence->coverage);
-	view__add(view, &(struct section){ .kind = SECTION_RECORD,
-					   .name = "summary",
-					   .data_only = true,
-					   .is_top_level = true,
-					   SECTION_COLUMNS(columns),
-					   SECTION_ROWS(row, 1) });
 }
 
 struct timer_row {
@@ -279,21 +206,17 @@ static void add_hardware_keys(const struct timer_totals *timer, struct view *vie
 
 static const char *name_use(const void *findings, const struct hist_key *key)
 {
-	const char *const *name =
-		names_by_use__find(&((const struct findings *)findings)->use_names,
-				   (struct use_place){ key->subject, key->task });
-
-	return name ? *name : NULL;
+	return ((const struct findings *)findings)->texts.by_id.items[key->subject]->bytes;
 }
 
 void findings__view(const struct findings *findings, struct view *view)
 {
 	if (findings->evidence->keeps_stacks)
 		hists_export__add_to_view(
-			&(struct hists_export){ "sharing", "count", &findings->evidence->stacks,
+			&(struct hists_export){ "sharing", "count", &findings->stacks,
 						findings->namer, name_use, findings },
 			view);
-	add_conclusion(findings, view);
+	findings__add_conclusion(findings, view);
 	view__add(view, &(struct section){
 				.name = "findings",
 				.data_only = !findings->list.count,
@@ -308,5 +231,5 @@ void findings__view(const struct findings *findings, struct view *view)
 		add_timer(&findings->evidence->timer, view);
 		add_hardware_keys(&findings->evidence->timer, view);
 	}
-	add_summary(findings, view);
+	findings__add_summary(findings, view);
 }

@@ -64,12 +64,17 @@ struct error *c2c__find_shared_lines(struct c2c *c2c)
 	const struct scan_consumer consumer = {
 		.context = c2c,
 		.worker_size = sizeof(struct line_counter),
+		.wants_event = c2c__wants_event,
 		.start_worker = line_counter__start,
 		.visit_sample = line_counter__visit,
 		.finish_worker = line_counter__finish,
 	};
 
-	TRY(session__scan(c2c->input->session, &consumer));
+	AUTO_SCAN scan = { .session = c2c->input->session };
+
+	scan__add(&scan, &consumer);
+	heap__subscribe(&c2c->evidence->heap, c2c->input, &scan);
+	TRY(scan__run(&scan));
 	c2c_shared_lines__seal(&c2c->shared_lines);
 	return NULL;
 }

@@ -15,7 +15,12 @@ static inline u64 c2c_physical_address(const struct sample *sample)
 									  : 0;
 }
 
-/* Fills `shared_lines`, with none shown. */
+static inline bool c2c__wants_event(void *context UNUSED, const struct evsel *evsel)
+{
+	return !evsel__is_allocation(evsel);
+}
+
+/* Fills `shared_lines`, with none shown, and the evidence's heap. */
 MUST_CHECK struct error *c2c__find_shared_lines(struct c2c *c2c);
 
 /* Fills `totals`, `on_shared_lines`, `sites` and the evidence, but does not sum their counts up. */

@@ -18,9 +18,9 @@ struct site_counter {
 	struct c2c_sites sites;
 	struct origin_set origins;
 	struct uses uses;
-	struct hists chains;	     /* a key's subject is the position of its site here */
-	struct hists use_stacks;     /* for the evidence */
-	struct stack_walker *walker; /* NULL unless stacks are wanted */
+	struct hists chains; /* a key's subject is the position of its site here */
+	line_sample_list line_samples;
+	struct stack_walker *walker;
 	struct resolver *resolver;
 };
 
@@ -31,15 +31,14 @@ static void site_counter__start(void *context, void *worker, struct scan_thread 
 
 	counter->c2c = c2c;
 	counter->resolver = &thread->resolver;
-	if (c2c->options.call_chains || c2c->evidence->keeps_stacks)
-		counter->walker = stack_walker__new(&thread->resolver, &c2c->input->stacks);
+	counter->walker = stack_walker__new(&thread->resolver, &c2c->input->stacks);
 }
 
 static const struct stack *stack_of(struct site_counter *counter, const struct task *task,
-				    const struct sample *sample)
+				    const struct sample *sample, size_t depth)
 {
 	return stack_walker__keep(counter->walker, stack_walker__walk(counter->walker, task, sample,
-								      STACK_WHOLE, DEEPEST_STACK));
+								      STACK_WHOLE, depth));
 }
 
 static struct c2c_site_key site_key(const struct c2c *c2c, u32 rank, struct location code,
@@ -92,7 +91,7 @@ static void site_counter__add_to_site(struct site_counter *counter, struct c2c_s
 	activity->stores += source->is_store;
 	if (counter->c2c->options.call_chains)
 		hists__add(&counter->chains,
-			   (struct hist_key){ stack_of(counter, task, sample),
+			   (struct hist_key){ stack_of(counter, task, sample, DEEPEST_STACK),
 					      .subject = origin.site },
 			   (struct hist_count){ .samples = 1 });
 }
@@ -104,6 +103,10 @@ static void site_counter__add_use(struct site_counter *counter, u32 use_rank, st
 	const struct c2c *c2c = counter->c2c;
 	bool is_second_half = sample->addr & (c2c->shown_size - c2c->line_size);
 	struct use_key key = {
+		.stack = evsel__has_stacks(sample->stamp.evsel)
+				 ? stack_of(counter, task, sample,
+					    evidence__stack_depth(c2c->evidence))
+				 : NULL,
 		.code_offset = code.offset,
 		.dso_id = (u32)code.dso_id,
 		.line = use_rank << c2c->options.double_lines | is_second_half,
@@ -122,8 +125,18 @@ static void site_counter__add_use(struct site_counter *counter, u32 use_rank, st
 	};
 
 	use__add(uses__at(&counter->uses, key), &use);
-	if (c2c->evidence->keeps_stacks && use.cost)
-		use_stacks__add(&counter->use_stacks, &key, stack_of(counter, task, sample));
+	if (sample_windows__have(&c2c->windows, sample->stamp.time))
+		vector__push(&counter->line_samples,
+			     (struct line_sample){
+				     .used = byte_set__of(key.offset, 0),
+				     .written = source->writes ? byte_set__of(key.offset, 0) : 0,
+				     .time = sample->stamp.time,
+				     .line = key.line,
+				     .thread = task->thread,
+				     .cpu = sample->stamp.cpu,
+				     .is_parallel = true,
+				     .has_cost = source->cost,
+			     });
 }
 
 /* Data counts as mapped only on the side that ran: @own is what the process had there. */
@@ -225,12 +238,12 @@ static void site_counter__finish(void *context, void *worker)
 	merge_chains(c2c, counter);
 	map__for_each(use, &counter->uses)
 		use__add(uses__at(&c2c->evidence->uses, use->key), &use->value);
-	map__for_each(entry, &counter->use_stacks)
-		hists__add(&c2c->evidence->stacks, entry->key, entry->value);
+	vector__for_each(sample, &counter->line_samples)
+		vector__push(&c2c->evidence->line_samples, *sample);
 
 	stack_walker__delete(counter->walker);
 	hists__exit(&counter->chains);
-	hists__exit(&counter->use_stacks);
+	vector__exit(&counter->line_samples);
 	uses__exit(&counter->uses);
 	c2c_tallies__exit(&counter->tallies);
 	c2c_sites__exit(&counter->sites);
@@ -242,13 +255,15 @@ struct error *c2c__count_sites(struct c2c *c2c)
 	const struct scan_consumer consumer = {
 		.context = c2c,
 		.worker_size = sizeof(struct site_counter),
+		.wants_event = c2c__wants_event,
 		.start_worker = site_counter__start,
 		.visit_sample = site_counter__visit,
 		.finish_worker = site_counter__finish,
 	};
 
 	TRY(session__scan(c2c->input->session, &consumer));
-	stack_table__warn_of_cut_stacks(&c2c->input->stacks, c2c->input->session->notes);
+	if (c2c->options.call_chains || c2c->evidence->keeps_stacks)
+		stack_table__warn_of_cut_stacks(&c2c->input->stacks, c2c->input->session->notes);
 	map__for_each(chain, &c2c->chains)
 		vector__push(&c2c->sites.entries.items[chain->key.subject].value.chains, chain);
 	return NULL;

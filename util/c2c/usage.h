@@ -1,16 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A *use* sums up what one instruction, in one thread, did to the same bytes of one cache line.
- * Hardware samples and timer samples both become uses, and findings are drawn from those.
+ * Defines what is kept of memory accesses. Hardware samples and timer samples both become these.
+ *
+ * A *use* sums up what one instruction, in one thread, did to the same bytes of one cache line. It
+ * carries the cost. A *line sample* is what one sample did to one line, with its time and its CPU.
+ * Verdicts come from those, and a long recording keeps them only for some windows of time.
  */
 #pragma once
 
 #include "base/map.h"
 #include "c2c/memory.h"
-#include "hists/hists.h"
+#include "stack/table.h"
+
+enum {
+	LARGEST_LINE = 128,
+	USE_FRAMES = 12, /* enough to leave the wrappers of an unoptimized standard library */
+};
+
+/* A bit for each byte of a line. */
+typedef unsigned __int128 byte_set;
+
+#define ALL_BYTES (~(byte_set)0)
+
+/* An access of unknown size has a @size of 0, and counts as one byte. */
+static inline byte_set byte_set__of(u16 offset, u16 size)
+{
+	return (ALL_BYTES >> (LARGEST_LINE - MIN(MAX(size, 1), LARGEST_LINE)))
+	       << offset % LARGEST_LINE;
+}
 
 struct use_key {
-	u64 code_offset; /* with `dso_id`, the instruction */
+	const struct stack *stack; /* that starts at the instruction, or NULL without callers */
+	u64 code_offset;	   /* with `dso_id`, the instruction */
 	u32 dso_id;
 	u32 line; /* any number that stands for one line of memory */
 	u32 task;
@@ -18,12 +39,19 @@ struct use_key {
 	u16 size;   /* 0 if unknown */
 };
 
+static inline struct location use_key__code(const struct use_key *key)
+{
+	return (struct location){ key->code_offset, key->dso_id };
+}
+
 struct use {
 	u64 address, time; /* of its earliest sample */
-	u64 observations;  /* samples that showed the access */
-	u64 writes;	   /* those in which it writes; an atomic does */
-	u64 cost;	   /* timer samples that it is blamed for, or HITMs */
-	u64 stalls;	   /* the part of that which is evidence: loads and atomics that stalled */
+	u64 last_time;
+	u64 observations; /* samples that showed the access */
+	u64 writes;	  /* those in which it writes; an atomic does */
+	u64 cost;	  /* timer samples that it is blamed for, or HITMs */
+	u64 stalls;	  /* the part of that which is evidence that it made the thread wait */
+	u64 late_stalls;  /* the part of those that showed at a later barrier */
 	bool reads, is_atomic;
 };
 
@@ -36,6 +64,7 @@ static inline void use__add(struct use *sum, const struct use *part)
 		sum->address = part->address;
 		sum->time = part->time;
 	}
+	sum->last_time = MAX(sum->last_time, MAX(part->time, part->last_time));
 	sum->observations += part->observations;
 	sum->writes += part->writes;
 	sum->cost += part->cost;
@@ -44,15 +73,35 @@ static inline void use__add(struct use *sum, const struct use *part)
 	sum->is_atomic |= part->is_atomic;
 }
 
-/* Returns the hist_key's `subject` for the stacks of a use: its line and its offset. */
-static inline u64 use_key__subject(const struct use_key *key)
+struct line_sample {
+	byte_set used, written;
+	u64 time;
+	u64 line;
+	u32 thread, cpu;
+	bool is_parallel; /* another thread ran on another CPU at the time */
+	bool has_cost;
+	bool is_repeated; /* a short loop makes this very access again and again */
+};
+
+typedef VECTOR(struct line_sample) line_sample_list;
+
+/* Chooses the times for which line samples are kept: the start of each of a few equal periods. */
+struct sample_windows {
+	u64 first_time, period_ns, length_ns;
+};
+
+/* Returns windows that hold about @wanted of the @count samples from @first_time to @last_time. */
+static inline struct sample_windows sample_windows__choose(u64 first_time, u64 last_time, u64 count,
+							   u64 wanted)
 {
-	return (u64)key->line << 16 | key->offset;
+	u64 period_ns = (last_time - first_time) / 8 + 1;
+	double share = count > wanted ? (double)wanted / (double)count : 1;
+
+	return (struct sample_windows){ first_time, period_ns,
+					(u64)((double)period_ns * share) + 1 };
 }
 
-static inline void use_stacks__add(struct hists *stacks, const struct use_key *key,
-				   const struct stack *stack)
+static inline bool sample_windows__have(const struct sample_windows *windows, u64 time)
 {
-	hists__add(stacks, (struct hist_key){ stack, use_key__subject(key), key->task, 0 },
-		   (struct hist_count){ 1, 1 });
+	return (time - windows->first_time) % windows->period_ns < windows->length_ns;
 }

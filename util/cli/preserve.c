@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/str.h"
 #include "hists/addresses.h"
 #include "session/sampled_dsos.h"
 #include "symbol/elf/build_cache.h"
@@ -231,7 +232,8 @@ struct error *recording__preserve(const char *path, bool caches, struct env *env
 		const struct dso *dso = use->mapping ? use->mapping->dso : NULL;
 		enum dso_kind kind = dso ? dso->identity.kind : DSO_MEMORY;
 
-		if (kind == DSO_FILE)
+		if (kind == DSO_FILE &&
+		    !str__starts_with(dso->identity.path, "/memfd:" TRACER_FILE_NAME))
 			warn(&preserver, preserve_file(&preserver, use));
 		else if (kind == DSO_VDSO)
 			warn(&preserver, preserve_vdso(&preserver, use->mapping));

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/control_run.h"
 #include "cli/option_parser.h"
 #include "cli/preserve.h"
 #include "record/recorder.h"
@@ -59,6 +60,17 @@ static void preserve(struct recorder *recorder, bool caches)
 	error__free(error);
 }
 
+static void measure(struct recorder *recorder, struct record_source sampler,
+		    struct command_input input)
+{
+	struct error *error =
+		control_run__make(recorder, sampler, input) ?: writer__seal(recorder->writer);
+
+	if (error)
+		notes__warn(recorder->notes, "the cost was not measured: %s", error->message);
+	error__free(error);
+}
+
 struct error *record_command__settle(struct record_command *recording,
 				     struct invocation *invocation)
 {
@@ -89,12 +101,16 @@ struct error *record_command__run(struct record_command *recording, const source
 		TRY(event_list__parse(&events, &(struct event_sources){ 0 },
 				      recording->events.texts[i]));
 
+	const struct command_input input = command_input__note();
+
 	add_command_line(&recorder.env);
 	TRY(recorder__run(&recorder, &events));
 	if (!recorder.destination.is_stream)
 		preserve(&recorder, !recording->skips_cache);
 	TRY(destination__locate(&recorder.destination, invocation->notes));
 	invocation->exit_status = recorder__stop_command(&recorder);
+	if (recording->control_sampler.add_events && !recorder.destination.is_stream)
+		measure(&recorder, recording->control_sampler, input);
 	if (!invocation->quiet)
 		print_summary(&recorder);
 	return NULL;

@@ -21,6 +21,9 @@ struct record_command {
 		size_t count;
 	} events;
 	bool skips_cache;
+
+	/* For `c2c record --measure`: samples the control run. Without functions, there is none. */
+	struct record_source control_sampler;
 };
 
 /* Upstream's options of `record`, for OPT_INCLUDE. */

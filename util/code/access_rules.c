@@ -12,6 +12,7 @@ struct rule_compiler {
 	const struct code_path *path;
 	struct arena *arena;
 	struct symbolic symbolic;
+	size_t first_pending, barrier; /* the stores between these positions are pending */
 };
 
 static const struct formula *compile(struct rule_compiler *compiler, struct linear expression,
@@ -30,6 +31,7 @@ static bool compile_term(struct rule_compiler *compiler, struct linear_term from
 		.perf_number =
 			compiler->path->function->architecture->perf_numbers[variable->number],
 		.is_frame = variable->is_frame,
+		.is_overwritten = variable->is_overwritten,
 	};
 	if (variable->kind >= VARIABLE_SAMPLED)
 		return true;
@@ -68,7 +70,7 @@ static bool leaves_frame(const struct rule_compiler *compiler, size_t at)
 	       !symbolic__is_in_frame(&compiler->symbolic, &compiler->symbolic.addresses[at]);
 }
 
-/* The position of the access to blame, whether its address can be had or not; else the count. */
+/* Returns the position of the access or the barrier to blame, or else the count. */
 static size_t find_blamed(const struct rule_compiler *compiler)
 {
 	const struct code_path *path = compiler->path;
@@ -78,7 +80,7 @@ static size_t find_blamed(const struct rule_compiler *compiler)
 		distance += path->effects[at]->address != path->effects[at + 1]->address;
 		if (distance > SKID)
 			break;
-		if (leaves_frame(compiler, at))
+		if (leaves_frame(compiler, at) || effect__is_barrier(path->effects[at]))
 			return at;
 	}
 	for (size_t at = path->done; at < path->count && path->effects[at]->address == sampled;
@@ -88,13 +90,29 @@ static size_t find_blamed(const struct rule_compiler *compiler)
 	return path->count;
 }
 
+/* The thread waits at the barrier or the call at @at, for the stores since the barrier before. */
+static void find_pending(struct rule_compiler *compiler, size_t at)
+{
+	const struct code_path *path = compiler->path;
+
+	compiler->barrier = compiler->first_pending = at;
+	while (compiler->first_pending &&
+	       !effect__is_barrier(path->effects[compiler->first_pending - 1]))
+		compiler->first_pending--;
+	compiler->rules->waits_for_caller =
+		decoded_function__follows_entry(path->function, path->effects[at]);
+}
+
 /* Returns false if the effect is no access, or one that is left out. */
 static bool add_access(struct rule_compiler *compiler, size_t at, bool is_blamed)
 {
 	const struct code_path *path = compiler->path;
 	const struct effect *effect = path->effects[at];
 
-	if (!leaves_frame(compiler, at) || !effect->size || effect->size > LARGEST_ACCESS)
+	bool is_pending = effect->stores && at >= compiler->first_pending && at < compiler->barrier;
+
+	if (!leaves_frame(compiler, at) || !effect->size || effect->size > LARGEST_ACCESS ||
+	    (path->ends_in_call && !is_pending))
 		return false;
 
 	struct access_rule found = {
@@ -105,12 +123,14 @@ static bool add_access(struct rule_compiler *compiler, size_t at, bool is_blamed
 			    .writes = effect->stores,
 			    .is_atomic = effect->is_atomic,
 			    .is_blamed = is_blamed,
+			    .is_pending = is_pending,
+			    .is_repeated = decoded_function__repeats_access(path->function, effect),
 			    .has_stalled = is_blamed && at < path->done },
 	};
 
-	if (found.address)
+	if (found.address || is_pending)
 		vector__push(&compiler->rules->accesses, found);
-	return found.address;
+	return found.address || is_pending;
 }
 
 /* The nearest come first. In a loop that was followed round, an instruction counts once. */
@@ -118,9 +138,13 @@ static void add_accesses(struct rule_compiler *compiler)
 {
 	const struct code_path *path = compiler->path;
 	const struct effect *taken[MOST_BEFORE];
-	size_t blamed = find_blamed(compiler), taken_count = 0;
+	size_t blamed = path->ends_in_call ? path->count : find_blamed(compiler), taken_count = 0;
 
-	compiler->rules->has_blamed = blamed != path->count;
+	compiler->rules->has_blamed = blamed != path->count && leaves_frame(compiler, blamed);
+	if (path->ends_in_call)
+		find_pending(compiler, path->done);
+	else if (blamed < path->done && effect__is_barrier(path->effects[blamed]))
+		find_pending(compiler, blamed);
 	for (size_t at = path->done; at-- && taken_count < MOST_BEFORE;)
 		if ((blamed == at || blamed == path->count ||
 		     path->effects[at] != path->effects[blamed]) &&
@@ -165,7 +189,7 @@ void access_rules__init(struct access_rules *rules, const struct code_path *path
 {
 	struct rule_compiler compiler = { .rules = rules, .path = path, .arena = arena };
 
-	*rules = (struct access_rules){ 0 };
+	*rules = (struct access_rules){ .bypass = path->bypass };
 	symbolic__init(&compiler.symbolic, path);
 	add_accesses(&compiler);
 	add_slot_rules(&compiler);

@@ -20,12 +20,12 @@ struct formula {
 		const struct formula *source;
 		u8 kind, size; /* as in struct symbolic_variable */
 		u8 perf_number;
-		bool is_frame;
+		bool is_frame, is_overwritten;
 	} terms[];
 };
 
 struct access_rule {
-	const struct formula *address;
+	const struct formula *address; /* may be NULL for a pending store */
 	struct access access; /* with no address, and with its code's offset from the sample's */
 };
 
@@ -38,7 +38,9 @@ struct slot_rule {
 /* All zeros finds nothing. */
 struct access_rules {
 	VECTOR(struct access_rule) accesses; /* at most MOST_ACCESSES */
-	bool has_blamed; /* there is an access to blame, even if its address can't be had */
+	bool has_blamed;       /* there is an access to blame, even if its address can't be had */
+	bool waits_for_caller; /* as in struct recovered_accesses */
+	const struct effect *bypass; /* as in struct code_path */
 	VECTOR(struct slot_rule) slots;
 	VECTOR(const struct formula *)
 	checks; /* each is zero, unless the thread came another way */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/pointees.h"
 
+#include <dwarf.h>
 #include <string.h>
 
 #include "base/str.h"
@@ -66,7 +67,8 @@ struct value pointees__read(struct pointees *pointees, const struct data_place *
 
 	struct data_step *last = &path.steps[path.count - 1];
 
-	if (last->offset != place->offset || !data_type__is_pointer(&last->type) ||
+	if (last->offset != place->offset ||
+	    !(data_type__is_pointer(&last->type) || data_type__is_descriptor(&last->type)) ||
 	    !data_type__peel(&last->type, &pointer) || !data_type__of(&pointer, &type))
 		return VALUE_UNKNOWN;
 
@@ -97,6 +99,14 @@ bool pointees__resolve(struct pointees *pointees, struct value value, struct poi
 	return path.count && (!pointee->stride || data_path__repeats_every(&path, pointee->stride));
 }
 
+/* Whatever is added to a pointer to numbers leads to another of them. */
+static bool is_number(Dwarf_Die *type)
+{
+	Dwarf_Die bare;
+
+	return data_type__peel(type, &bare) == DW_TAG_base_type;
+}
+
 struct value pointees__first_element(struct pointees *pointees, struct value value)
 {
 	if (value.root < ROOT_FIRST_OBJECT)
@@ -106,6 +116,8 @@ struct value pointees__first_element(struct pointees *pointees, struct value val
 	s64 size = (s64)data_type__size(type);
 
 	/* What lies beside a lone struct may be anything: its payload, or its container. */
+	if (value.stride == 1 && is_number(type))
+		value.stride = (u64)size;
 	if (size > 0 && (s64)value.stride % size == 0 && (value.stride || size <= (s64)sizeof(u64)))
 		value.offset = (u64)(((s64)value.offset % size + size) % size);
 	return value;

@@ -8,6 +8,7 @@ enum {
 	SLOT_COUNT = 32,
 	ESCAPED_BYTES = 64, /* that a callee is taken to write, given an address in the frame */
 	LARGEST_FUNCTION = 1 << 17,
+	LONGEST_WAY_OF_RESULT = 24, /* effects, from a call to where its result is kept */
 	MOST_HINTS = 1 << 21,
 	MOST_WORK = 1 << 24, /* effects, hints and locals that the pass looks at */
 };
@@ -349,6 +350,13 @@ static void place_hints(struct pointer_flow *flow)
 		    local->base == flow->function.architecture->stack_pointer)
 			continue;
 
+		/* A number that is placed outside the frame is a copy, found where it was stored.
+		 */
+		if (local->is_in_memory && data_type__size(&local->place.type) <= WORD &&
+		    !(flow->function.has_frame_pointer &&
+		      local->base == flow->function.architecture->frame_pointer))
+			continue;
+
 		struct register_hint hint = { .number = local->base };
 
 		hint.value = local->is_in_memory
@@ -481,6 +489,46 @@ bool pointer_flow__pointee(struct pointer_flow *flow, const struct effect *effec
 
 	return replay(flow, effect, &state) &&
 	       resolve(flow, &state, effect->address, register_value(&state, number), pointee);
+}
+
+static bool points_at_start(struct pointer_flow *flow, struct value value, struct pointee *pointee)
+{
+	return value.root >= ROOT_FIRST_OBJECT && value.alias && !value.offset &&
+	       pointees__resolve(&flow->pointees, value, pointee);
+}
+
+bool pointer_flow__result(struct pointer_flow *flow, const struct effect *call,
+			  struct pointee *pointee)
+{
+	const struct effect *last =
+		MIN(call + LONGEST_WAY_OF_RESULT, vector__last(&flow->function.effects));
+	u32 copies = register__bit(flow->function.architecture->result);
+	struct flow_state state;
+
+	for (const struct effect *effect = call + 1; effect <= last && replay(flow, effect, &state);
+	     effect++) {
+		size_t at = (size_t)(effect - flow->function.effects.items);
+		u32 sources = register__bit(effect->base) | register__bit(effect->index);
+		bool is_copy = effect->kind == EFFECT_SUM && !effect->displacement &&
+			       effect->scale == 1 && __builtin_popcount(sources) == 1 &&
+			       sources & copies;
+
+		for (u32 left = copies; left; left &= left - 1) {
+			if (points_at_start(flow, state.registers[__builtin_ctz(left)], pointee))
+				return true;
+		}
+		if (effect->kind == EFFECT_STORE && register__bit(effect->data) & copies &&
+		    points_at_start(flow, load(flow, &state, effect, sum_of(&state, effect, at)),
+				    pointee))
+			return true;
+		if (!effect__falls_through(effect))
+			break;
+		copies &=
+			~(effect->kind == EFFECT_CALL ? flow->function.architecture->call_clobbered
+						      : effect__written_registers(effect));
+		copies |= is_copy ? register__bit(effect->data) : 0;
+	}
+	return false;
 }
 
 bool pointer_flow__is_on_stack(struct pointer_flow *flow, const struct effect *effect, u8 number)

@@ -18,6 +18,7 @@ struct symbolic_state {
 	struct linear registers[REGISTER_COUNT];
 	struct known_slot slots[PATH_LENGTH];
 	size_t slot_count;
+	bool is_past; /* the effects so far ran before the sample */
 };
 
 static struct linear declare(struct symbolic *symbolic, struct symbolic_variable variable)
@@ -116,17 +117,28 @@ static struct linear load(struct symbolic_state *state, const struct linear *add
 	return content;
 }
 
-static void store(struct symbolic_state *state, const struct linear *address,
-		  const struct effect *effect)
+static bool overwrites(const struct linear *address, u16 size, const struct linear *slot,
+		       u16 slot_size)
 {
 	s64 distance;
 
+	return linear__distance(address, slot, &distance) && distance < slot_size &&
+	       distance > -size;
+}
+
+static void store(struct symbolic_state *state, const struct linear *address,
+		  const struct effect *effect)
+{
 	for (size_t i = state->slot_count; i--;) {
 		struct known_slot *slot = &state->slots[i];
 
-		if (linear__distance(address, &slot->address, &distance) && distance < slot->size &&
-		    distance > -effect->size)
+		if (overwrites(address, effect->size, &slot->address, slot->size))
 			*slot = state->slots[--state->slot_count];
+	}
+	vector__for_each(variable, &state->symbolic->variables) {
+		if (state->is_past && variable->kind == VARIABLE_SLOT)
+			variable->is_overwritten |= overwrites(address, effect->size,
+							       &variable->source, variable->size);
 	}
 	if (!is_slot(state, address, effect->size))
 		return;
@@ -190,11 +202,14 @@ static struct linear_term choose_pivot(const struct symbolic *symbolic, const st
 	return pivot;
 }
 
-static void equate_with_sample(struct symbolic_state *state)
+static void equate_with_sample(struct symbolic_state *state, u32 lost_registers)
 {
 	struct symbolic *symbolic = state->symbolic;
 
 	for (u8 number = 0; number < state->function->architecture->register_count; number++) {
+		if (lost_registers & register__bit(number))
+			continue;
+
 		struct linear sampled =
 			declare(symbolic, (struct symbolic_variable){ .kind = VARIABLE_SAMPLED,
 								      .number = number });
@@ -216,8 +231,12 @@ void symbolic__init(struct symbolic *symbolic, const struct code_path *path)
 	for (int number = 0; number < REGISTER_COUNT; number++)
 		clobber(&state, (u8)number);
 	for (size_t at = 0; at < path->count; at++) {
+		state.is_past = at < path->done;
 		if (at == path->done)
-			equate_with_sample(&state);
+			equate_with_sample(&state,
+					   path->ends_in_call
+						   ? path->function->architecture->call_clobbered
+						   : 0);
 		symbolic->addresses[at] = apply(&state, path->effects[at]);
 	}
 }

@@ -28,8 +28,9 @@ enum variable_kind {
 struct symbolic_variable {
 	struct linear source;
 	u8 kind, number;
-	u8 size;       /* of a slot */
-	bool is_frame; /* it points into the frame, or is a slot there */
+	u8 size;	     /* of a slot */
+	bool is_frame;	     /* it points into the frame, or is a slot there */
+	bool is_overwritten; /* of a slot: before the sample */
 };
 
 struct equation {

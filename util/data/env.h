@@ -9,6 +9,7 @@
 #include "base/build_id.h"
 #include "base/ranges.h"
 #include "base/vector.h"
+#include "data/c2c_events.h"
 
 struct env_build_id {
 	const char *path;
@@ -52,6 +53,7 @@ struct env {
 	VECTOR(struct env_numa_node) numa_nodes;
 	VECTOR(struct env_memory_range) memory_ranges; /* ascending */
 	VECTOR(struct env_pmu) pmus;
+	struct control_run control_run;
 
 	/* These are written for upstream's sake, and not read back. */
 	VECTOR(struct env_cpu) cpus;

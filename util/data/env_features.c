@@ -138,3 +138,24 @@ void feature__caches(struct perf_data *data, struct cursor *section)
 	cursor__u32(section); /* its level */
 	feature__cache_line_size(data, section);
 }
+
+static struct run_totals read_run_totals(struct cursor *section)
+{
+	struct run_totals totals = { .cpu_ns = cursor__u64(section) };
+
+	totals.wall_ns = cursor__u64(section);
+	totals.context_switches = cursor__u64(section);
+	totals.samples = cursor__u64(section);
+	totals.spinning_samples = cursor__u64(section);
+	return totals;
+}
+
+void feature__control_run(struct perf_data *data, struct cursor *section)
+{
+	struct control_run control = { .outcome = cursor__u64(section) };
+
+	control.parallel = read_run_totals(section);
+	control.serial = read_run_totals(section);
+	if (!section->overrun && control.outcome < CONTROL_OUTCOMES)
+		data->env.control_run = control;
+}

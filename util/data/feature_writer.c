@@ -271,6 +271,12 @@ static void add_compression(struct strbuf *out, const struct writer_options *opt
 	encode__u32(out, EXPANSION_BUFFER_SIZE);
 }
 
+static void add_control_run(struct strbuf *out, const struct writer_options *options)
+{
+	if (options->env->control_run.outcome != CONTROL_NOT_RUN)
+		strbuf__add(out, &options->env->control_run, sizeof(options->env->control_run));
+}
+
 #define STRING(member) .string_offset = offsetof(struct env, member)
 
 static const struct feature_maker {
@@ -296,6 +302,7 @@ static const struct feature_maker {
 	{ FEATURE_GROUPS, .add = add_groups },
 	{ FEATURE_MEMORY_TOPOLOGY, .add = add_memory_topology },
 	{ FEATURE_COMPRESSED, .add = add_compression },
+	{ FEATURE_CONTROL_RUN, .add = add_control_run },
 };
 
 static void add_lone_string(struct strbuf *out, const struct env *env, size_t offset)

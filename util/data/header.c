@@ -90,6 +90,7 @@ static const struct feature_parser parsers[] = {
 	[FEATURE_CACHES] = { "caches", .parse = feature__caches },
 	[FEATURE_MEMORY_TOPOLOGY] = { "memory blocks", .parse = feature__memory_topology },
 	[FEATURE_CACHE_LINE_SIZE] = { "cache line size", .parse = feature__cache_line_size },
+	[FEATURE_CONTROL_RUN] = { "control run", .parse = feature__control_run },
 };
 
 bool header__wants(u64 feature)

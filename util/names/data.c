@@ -7,15 +7,37 @@
 enum {
 	LARGEST_RECORD = 256, /* a larger symbol without a type is taken for an array */
 	LONGEST_INSTRUCTION = 15,
+	MOST_ATOMIC_ARGUMENTS = 3,
 };
 
 static bool is_indivisible(struct data_step *step, u64 within)
 {
 	static const char *const atomics[] = {
-		"atomic",    "atomic_flag", "__atomic_base", "atomic_t", "atomic64_t",
-		"Atomic",    "AtomicBool",  "AtomicPtr",     "AtomicI8", "AtomicI16",
-		"AtomicI32", "AtomicI64",   "AtomicIsize",   "AtomicU8", "AtomicU16",
-		"AtomicU32", "AtomicU64",   "AtomicUsize",   NULL,
+		"atomic",
+		"atomic_flag",
+		"__atomic_base",
+		"atomic_t",
+		"atomic64_t",
+		"Atomic",
+		"AtomicBool",
+		"AtomicPtr",
+		"AtomicI8",
+		"AtomicI16",
+		"AtomicI32",
+		"AtomicI64",
+		"AtomicIsize",
+		"AtomicU8",
+		"AtomicU16",
+		"AtomicU32",
+		"AtomicU64",
+		"AtomicUsize",
+		"atomic_long_t",
+		"refcount_t",
+		"sync/atomic.Int32",
+		"sync/atomic.Int64",
+		"sync/atomic.Uint32",
+		"sync/atomic.Uint64",
+		NULL,
 	};
 
 	return data_step__is_lock(step, within) ||
@@ -36,11 +58,24 @@ struct spelling {
 	bool is_element, has_indices;
 };
 
-/* The byte at @offset in the path's first step is taken to be at address 0. */
-static struct data_name spell(struct namer *namer, const struct data_path *path, u64 offset,
+static const char *element_type_of(struct namer *namer, struct data_path *path)
+{
+	AUTO_STRBUF name = { 0 };
+	size_t at = path->count - 1;
+
+	while (at && !path->steps[at].is_element)
+		at--;
+	if (!at || at == path->count - 1 || data_type__is_wrapper(&path->steps[at].type) ||
+	    !data_type__add_name(&path->steps[at].type, &name))
+		return NULL;
+	return interner__string(&namer->texts, name.bytes);
+}
+
+/* The @size bytes at @offset in the path's first step are taken to be at address 0. */
+static struct data_name spell(struct namer *namer, struct data_path *path, u64 offset, u64 size,
 			      struct spelling spelling)
 {
-	const struct data_step *last = &path->steps[path->count - 1];
+	struct data_step *last = &path->steps[path->count - 1];
 	AUTO_STRBUF pattern = { 0 };
 	AUTO_STRBUF member = { 0 };
 
@@ -50,7 +85,11 @@ static struct data_name spell(struct namer *namer, const struct data_path *path,
 	}
 	data_path__add_text(path, spelling.after, &pattern);
 	data_path__add_indexed_text(path, spelling.after, &member);
+	data_path__add_bit_fields(path, offset, MAX(size, 1), &pattern);
+	data_path__add_bit_fields(path, offset, MAX(size, 1), &member);
 	return (struct data_name){
+		.is_lock = data_step__is_lock(last, 0),
+		.element_type = element_type_of(namer, path),
 		.object = interner__string(&namer->texts, spelling.object),
 		.member = intern_path(namer, spelling.has_indices ? &member : &pattern),
 		.pattern = intern_path(namer, &pattern),
@@ -59,13 +98,14 @@ static struct data_name spell(struct namer *namer, const struct data_path *path,
 	};
 }
 
-static struct data_name name_variable(struct namer *namer, const struct static_variable *variable)
+static struct data_name name_variable(struct namer *namer, struct static_variable *variable,
+				      u64 size)
 {
 	struct data_name name = { .object = interner__string(&namer->texts, variable->name) };
 	AUTO_STRBUF offset = { 0 };
 
 	if (variable->path.count)
-		return spell(namer, &variable->path, variable->offset,
+		return spell(namer, &variable->path, variable->offset, size,
 			     (struct spelling){ variable->name, .has_indices = true });
 	if (variable->offset || variable->size > sizeof(u64))
 		strbuf__printf(&offset, "+0x%" PRIx64, variable->offset);
@@ -111,7 +151,8 @@ static bool add_bare_type(struct data_step *step, struct strbuf *name)
 	return true;
 }
 
-static struct data_name name_pointee(struct namer *namer, const struct pointee *pointee)
+static struct data_name name_pointee(struct namer *namer, const struct pointee *pointee,
+				     u64 access_size)
 {
 	const struct data_place *place = &pointee->place;
 	struct spelling spelling = { 0 };
@@ -138,7 +179,39 @@ static struct data_name name_pointee(struct namer *namer, const struct pointee *
 	} else {
 		return (struct data_name){ 0 };
 	}
-	return spell(namer, &path, place->offset, spelling);
+
+	struct data_name name = spell(namer, &path, place->offset, access_size, spelling);
+
+	if (pointee->stride && !name.element_type && !spelling.is_element &&
+	    spelling.object != place->alias)
+		name.element_type = name.object;
+	name.is_pointer_name = spelling.object == place->alias;
+	name.whole = *place;
+	return name;
+}
+
+struct data_name namer__typed_data(struct namer *namer, const struct data_place *place, u64 size)
+{
+	return name_pointee(namer, &(struct pointee){ .place = *place }, size);
+}
+
+struct data_name namer__argument(struct namer *namer, struct location call)
+{
+	struct pointer_flow *flow = data_cache__pointer_flow(namer->data, call);
+	u64 address = dso__address(machine__dso(namer->machine, (u32)call.dso_id), call.offset);
+	const struct effect *effect = flow ? pointer_flow__effect_at(flow, address) : NULL;
+	struct pointee pointee;
+
+	if (!effect || effect->kind != EFFECT_CALL)
+		return (struct data_name){ 0 };
+
+	/* An atomic that is out of line takes its operands first, and the address after them. */
+	for (size_t i = 0; i < MOST_ATOMIC_ARGUMENTS; i++) {
+		if (pointer_flow__pointee(flow, effect,
+					  pointer_flow__architecture(flow)->arguments[i], &pointee))
+			return name_pointee(namer, &pointee, 0);
+	}
+	return (struct data_name){ 0 };
 }
 
 /* Hardware may blame a neighbouring instruction, and analysing a function is slow. */
@@ -159,7 +232,7 @@ static bool accesses_data(struct dso *dso, u64 address)
 	return accesses;
 }
 
-static struct data_name name_accessed(struct namer *namer, struct location code)
+static struct data_name name_accessed(struct namer *namer, struct location code, u64 size)
 {
 	struct dso *dso = machine__dso(namer->machine, (u32)code.dso_id);
 	u64 address = dso__address(dso, code.offset);
@@ -169,31 +242,31 @@ static struct data_name name_accessed(struct namer *namer, struct location code)
 
 	if (!flow || !pointer_flow__accessed(flow, address, &pointee))
 		return (struct data_name){ 0 };
-	return name_pointee(namer, &pointee);
+	return name_pointee(namer, &pointee, size);
 }
 
 struct data_name namer__data(struct namer *namer, const struct address_space *space, u64 time,
-			     u64 address, struct location code)
+			     struct data_access access)
 {
 	struct static_variable variable;
 	struct data_name name;
 
-	if (data_cache__find_variable(namer->data, space, address, time, is_indivisible,
+	if (data_cache__find_variable(namer->data, space, access.address, time, is_indivisible,
 				      &variable)) {
-		name = name_variable(namer, &variable);
+		name = name_variable(namer, &variable, access.size);
 		name.is_static = true;
 	} else {
 		bool is_new;
 		struct data_name *accessed =
-			data_by_code__claim(&namer->data->accessed, code, &is_new);
+			data_by_code__claim(&namer->data->accessed, access.code, &is_new);
 
 		if (is_new)
-			*accessed = name_accessed(namer, code);
+			*accessed = name_accessed(namer, access.code, access.size);
 		name = *accessed;
 	}
 	if (!name.object)
 		name.member = name.pattern = interner__string(&namer->texts, "");
-	name.start += address;
+	name.start += access.address;
 	return name;
 }
 

@@ -132,11 +132,28 @@ bool data_cache__variable_at(struct data_cache *cache, u32 dso_id, u64 link_addr
 	return true;
 }
 
+/* Without a vmlinux, symbols have no sizes, and would claim all that follows them. */
+static bool find_kernel_variable(struct data_cache *cache, u64 address, data_goal *is_goal,
+				 struct static_variable *variable)
+{
+	const struct mapping *mapping =
+		address_space__search(machine__kernel_space(cache->machine), address, UINT64_MAX)
+			.mapping;
+
+	return mapping && !dso__uses_kallsyms(mapping->dso) &&
+	       data_cache__variable_at(cache, mapping->dso_id, dso__address(mapping->dso, address),
+				       is_goal, variable);
+}
+
 bool data_cache__find_variable(struct data_cache *cache, const struct address_space *space,
 			       u64 address, u64 time, data_goal *is_goal,
 			       struct static_variable *variable)
 {
 	u64 link_address;
+
+	if (address >> 63)
+		return find_kernel_variable(cache, address, is_goal, variable);
+
 	const struct mapping *owner =
 		find_owner(space, address, resolver__time(time), &link_address);
 

@@ -6,9 +6,11 @@
 #include "base/str.h"
 
 static const char *const library_binaries[] = {
-	"libc.so*",	 "libc-[0-9]*.so", "libc.musl-*",  "libpthread[-.]*", "ld-*.so*",
-	"libstdc++.so*", "libc++*.so*",	   "libgcc_s.so*", "libgomp*.so*",    "libomp*.so*",
-	"libstd-*.so",	 "libabsl*.so*",   "libtbb*.so*",  "libglib-*.so*",   "[[]vdso*",
+	"libc.so*",	      "libc-[0-9]*.so", "libc.musl-*",	     "libpthread[-.]*",
+	"ld-*.so*",	      "libstdc++.so*",	"libc++*.so*",	     "libgcc_s.so*",
+	"libgomp*.so*",	      "libomp*.so*",	"libatomic.so*",     "libgfortran.so*",
+	"lib[jt][ec]malloc*", "libmimalloc*",	"*perfline-tracer*", "libstd-*.so",
+	"libabsl*.so*",	      "libtbb*.so*",	"libglib-*.so*",     "[[]vdso*",
 };
 
 static const char *const library_sources[] = { "/usr/include/*", "/rustc/*", "*/include/c++/*" };
@@ -26,6 +28,12 @@ static const char *const library_functions[] = {
 	"absl::*",
 	"boost::*",
 	"__gnu_cxx::*",
+	"__aarch64_*",
+	"__rust_*",
+	"__rdl_*",
+	"__rustc::*",
+	"sync.*",
+	"sync/atomic.*",
 	"__gthread*",
 	"__glibcxx*",
 	"pthread_*",

@@ -29,6 +29,13 @@ enum {
 	USUAL_SNAPSHOT_SIZE = 8192
 };
 
+/* What a redacted snapshot keeps, besides what unwinding needs. */
+enum kept_values {
+	KEEP_NOTHING,
+	KEEP_ARGUMENTS, /* the registers that may hold an address or a size */
+	KEEP_OPERANDS,	/* all registers, and the words of the stack that may hold one of those */
+};
+
 struct stack_choice {
 	enum stack_method method;
 	u32 snapshot_size;
@@ -56,8 +63,8 @@ struct event {
 	bool samples_by_leader;	 /* :S */
 	bool is_default;	 /* the user did not name it */
 	u8 throttles;		 /* of enum throttle_reason */
-	bool keeps_addresses; /* redaction spares the registers that may hold an address or a size
-			       */
+	enum kept_values keeps;
+	bool drifts; /* each CPU gets a slightly different period, so that their samples meet */
 	bool needs_data_mappings; /* of memory that holds no code */
 	bool saves_count;	  /* the file ends with a READ record of each counter's total */
 	bool is_synthesized; /* a source writes its samples, and the user's options add no fields */

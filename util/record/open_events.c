@@ -15,6 +15,8 @@ enum {
 	USUAL_RING_SIZE = 2 << 20,
 	ALL_RINGS_SIZE = 256 << 20, /* the most that is taken unasked */
 	SMALLEST_RING_SIZE = 64 << 10,
+	DRIFT_STEPS = 16,
+	DRIFT_STEP = 200, /* each is this part of the period */
 };
 
 /* Keeps the samplers of the first @threads threads. Members go before their leaders. */
@@ -166,6 +168,15 @@ static int ring_fd(const struct open_events *opened, u32 cpu)
 			   open_events__ring_place(opened, cpu));
 }
 
+/* A timer counts nanoseconds. Once it is open, the kernel has turned its frequency into a period.
+ */
+static u64 drifted_period(const struct perf_event_attr *attr, size_t place)
+{
+	u64 period = attr->freq ? NS_PER_SECOND / attr->sample_freq : attr->sample_period;
+
+	return period + period * (place % DRIFT_STEPS) / DRIFT_STEP;
+}
+
 /* libperf has no calls for these. */
 static struct error *connect_event(struct open_events *opened, const struct event *event,
 				   struct open_event *one)
@@ -182,6 +193,10 @@ static struct error *connect_event(struct open_events *opened, const struct even
 			if (event->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
 				return error__system(errno, "can't give %s the filter '%s'",
 						     event->name, event->filter);
+			if (event->drifts && ioctl(fd, PERF_EVENT_IOC_PERIOD,
+						   &(u64){ drifted_period(&event->attr, place) }))
+				return error__system(errno, "can't set the period of %s",
+						     event->name);
 			vector__push(&one->ids, id);
 		}
 	}

@@ -3,6 +3,8 @@
 
 #include <dirent.h>
 
+#include "record/kernel_files.h"
+
 static void add_numbered_entries(pid_list *ids, const char *path)
 {
 	DIR *folder = opendir(path);
@@ -29,4 +31,13 @@ void procfs__add_threads(pid_list *tids, pid_t pid)
 	AUTO_FREE char *path = xasprintf("/proc/%d/task", pid);
 
 	add_numbered_entries(tids, path);
+}
+
+void procfs__add_children(pid_list *pids, pid_t tid)
+{
+	AUTO_FREE char *children = kernel_file__read("/proc/%d/task/%d/children", tid, tid);
+	char *rest = children;
+
+	for (long pid; rest && (pid = strtol(rest, &rest, 10)) > 0;)
+		vector__push(pids, (pid_t)pid);
 }

@@ -253,6 +253,7 @@ static bool is_told_to_end(struct recorder *recorder)
 {
 	struct received_signals received = held_signals__take(&recorder->signals);
 
+	recorder->was_interrupted |= received.asks_to_stop;
 	return received.asks_to_stop || (received.has_sigchld && recorder->settings->command &&
 					 workload__has_ended(&recorder->workload));
 }
@@ -261,7 +262,7 @@ static struct error *record_until_end(struct recorder *recorder)
 {
 	const struct open_event *tracker = &recorder->opened.items[recorder->opened.tracker];
 	AUTO_VECTOR(struct pollfd) watched = { 0 };
-	int pause_ms = FLUSH_INTERVAL_MS;
+	int pause_ms = poll_sources(recorder, false);
 
 	vector__push(&watched, (struct pollfd){ .fd = recorder->signals.fd, .events = POLLIN });
 	vector__for_each(sampler, &tracker->samplers) {
@@ -314,14 +315,16 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	const struct record_settings *settings = recorder->settings;
 	const char *path = settings->output ?: "perf.data";
 	GUARD(notes__exit) struct notes fallback_notes = NOTES_INIT;
+	struct launch_options launch = settings->launch;
 
+	launch.yields_stdout |= !strcmp(path, "-");
 	vector__for_each(source, recorder->sources)
 		TRY(source->add_events(source->state, events, settings, recorder->notes));
 	TRY(destination__open(&recorder->destination, path));
 	TRY(held_signals__hold(&recorder->signals));
 	if (settings->command)
 		TRY(workload__prepare(&recorder->workload, settings->command,
-				      &recorder->signals.inherited, !strcmp(path, "-")));
+				      &recorder->signals.inherited, launch));
 	TRY(targets__choose(settings, recorder->workload.pid, &recorder->threads,
 			    &recorder->processes));
 	TRY(open_events__open(&recorder->opened, settings, events, &recorder->threads,

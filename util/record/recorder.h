@@ -24,6 +24,7 @@ struct recorder {
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct recorded_totals totals;
 	struct held_files held_files;
+	bool was_interrupted; /* by a signal */
 
 	struct destination destination;
 	struct workload workload;

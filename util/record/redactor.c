@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/redactor.h"
 
+#include "data/c2c_events.h"
 #include "record/registers.h"
 
 #define SMALL_NUMBER 0x1000
@@ -69,6 +70,25 @@ static bool may_be_address_or_size(u64 value)
 	return value < SMALL_NUMBER || (value >= LOWEST_ADDRESS && value < HIGHEST_ADDRESS);
 }
 
+/* The end of a string has zeros after it, and so is no larger than an address. */
+static bool may_be_text(u64 value)
+{
+	bool is_text = value >= SMALL_NUMBER;
+
+	for (; value; value >>= 8)
+		is_text &= (u8)value >= ' ' && (u8)value <= '~';
+	return is_text;
+}
+
+static void redact_operands(const struct pointers *pointers, unaligned_u64 *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if ((!may_be_address_or_size(words[i]) || may_be_text(words[i])) &&
+		    !is_needed(pointers, words[i]))
+			words[i] = REDACTED_WORD;
+	}
+}
+
 static void redact_registers(const struct pointers *pointers,
 			     const struct sample_registers *registers, bool keeps_addresses)
 {
@@ -99,7 +119,7 @@ static void drop_unfilled(struct record *record, u8 *copy, u64 filled)
 }
 
 static void redact_stack(const struct pointers *pointers, const struct sample *sample,
-			 struct record *record)
+			 enum kept_values keeps, struct record *record)
 {
 	u8 *copy = (u8 *)sample->user_stack.at;
 	size_t filled = cursor__left(&sample->user_stack) & -sizeof(u64);
@@ -107,7 +127,8 @@ static void redact_stack(const struct pointers *pointers, const struct sample *s
 	if (sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32)
 		redact_narrow_words(pointers, (u32 *)copy, filled / sizeof(u32));
 	else
-		redact_words(pointers, (unaligned_u64 *)copy, filled / sizeof(u64));
+		(keeps == KEEP_OPERANDS ? redact_operands : redact_words)(
+			pointers, (unaligned_u64 *)copy, filled / sizeof(u64));
 	drop_unfilled(record, copy, filled);
 }
 
@@ -131,8 +152,9 @@ void redactor__redact(struct redactor *redactor, struct record *record)
 	};
 
 	sample_registers__get(registers, registers__stack_pointer(), &pointers.stack_start);
-	redact_registers(&pointers, registers, event->keeps_addresses);
-	redact_stack(&pointers, &sample, record);
+	if (event->keeps != KEEP_OPERANDS)
+		redact_registers(&pointers, registers, event->keeps == KEEP_ARGUMENTS);
+	redact_stack(&pointers, &sample, event->keeps, record);
 	if (event->redact_payload)
 		event->redact_payload((u8 *)sample.raw.at, cursor__left(&sample.raw));
 }

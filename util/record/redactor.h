@@ -6,7 +6,8 @@
  * return addresses and saved frame pointers. So every word of the copy, and every register, is
  * zeroed unless it points into the code of its process or into the copy itself. An event may also
  * keep the registers that could be addresses or small numbers, which text and keys almost never
- * are.
+ * are. One that keeps such words of the stack too has the others set to REDACTED_WORD, so that a
+ * reader can tell them from a real zero.
  */
 #pragma once
 

@@ -24,6 +24,13 @@ u64 registers__sp_and_pc(void)
 	       1ULL << host->perf_numbers[host->program_counter];
 }
 
+u64 registers__for_unwinding(void)
+{
+	const struct architecture *host = architecture__host();
+
+	return 1ULL << host->perf_numbers[host->frame_pointer] | registers__sp_and_pc();
+}
+
 static struct error *add_register(const char *name, u64 *mask)
 {
 	const char *const *names = architecture__host()->perf_names;

@@ -22,5 +22,8 @@ u64 registers__all(void);
  */
 u64 registers__sp_and_pc(void);
 
+/* The same, with the frame pointer before them. */
+u64 registers__for_unwinding(void);
+
 /* Reads a list such as "ax,bx,sp", in any letter case. The error lists the names. */
 MUST_CHECK struct error *registers__parse(const char *list, u64 *mask);

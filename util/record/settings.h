@@ -3,11 +3,14 @@
 #pragma once
 
 #include "record/event.h"
+#include "record/workload.h"
 
 /* All zeros are the defaults. */
 struct record_settings {
 	const char *output; /* "-" for standard output */
 	char **command;	    /* or NULL */
+
+	struct launch_options launch;
 
 	/* Whom to record. With none of these, the command, or everything if there is no command. */
 	bool all_cpus;

@@ -315,16 +315,14 @@ void synthesizer__reading(struct synthesizer *synthesizer, struct made_stamp sta
 
 static void add_registers_and_stack(struct strbuf *body, const struct made_sample *sample)
 {
-	u64 size = sample->stack ? sample->stack->length & -sizeof(u64) : 0;
+	u64 size = sample->stack_size & -sizeof(u64);
 
 	encode__u64(body, size ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_NONE);
-	if (size) {
-		encode__u64(body, sample->sp);
-		encode__u64(body, sample->pc);
-	}
+	for (int i = 0; size && i < __builtin_popcountll(sample->attr->sample_regs_user); i++)
+		encode__u64(body, sample->registers[i]);
 	encode__u64(body, size);
 	if (size) {
-		strbuf__add(body, sample->stack->bytes, size);
+		strbuf__add(body, sample->stack, size);
 		encode__u64(body, size); /* how much of it was filled */
 	}
 }
@@ -333,7 +331,7 @@ void synthesizer__sample(struct synthesizer *synthesizer, const struct made_samp
 {
 	const struct sampled_word head[] = {
 		{ PERF_SAMPLE_IDENTIFIER, &sample->id },
-		{ PERF_SAMPLE_IP, &sample->pc },
+		{ PERF_SAMPLE_IP, &sample->ip },
 		{ PERF_SAMPLE_TID, (u32[]){ sample->pid, sample->tid } },
 		{ PERF_SAMPLE_TIME, &sample->time },
 		{ PERF_SAMPLE_ADDR, &sample->address },

@@ -57,13 +57,14 @@ void synthesizer__reading(struct synthesizer *synthesizer, struct made_stamp sta
 
 struct made_sample {
 	const struct perf_event_attr *attr;
-	u64 id, time, address;
+	u64 id, time, ip, address;
 	u32 pid, tid;
 	const void *payload;
-	u32 payload_size; /* with this field's own size, whole words */
-	u64 sp, pc;
-	const struct strbuf *stack; /* from sp on; NULL for a sample without it or registers */
+	u32 payload_size;     /* with this field's own size, whole words */
+	const u64 *registers; /* those that the event samples */
+	const void *stack;    /* from the stack pointer on */
+	size_t stack_size;    /* 0 for a sample without a stack or registers */
 };
 
-/* Adds a sample of an event that `is_synthesized`, with a payload, a stack, sp and pc. */
+/* Adds a sample of an event that `is_synthesized`, with a payload, registers and a stack. */
 void synthesizer__sample(struct synthesizer *synthesizer, const struct made_sample *sample);

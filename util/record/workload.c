@@ -2,9 +2,12 @@
 #include "record/workload.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "record/clock.h"
 
 enum {
 	EXIT_CANNOT_RUN = 127,
@@ -14,16 +17,21 @@ enum {
 
 /* The channel carries one byte to say go, and then errno or, as it closes on exec, nothing. */
 static _Noreturn void run_child(int channel, char **command,
-				const struct inherited_signals *signals, bool yields_stdout)
+				const struct inherited_signals *signals,
+				struct launch_options launch)
 {
 	char go;
 
 	if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
 		_exit(EXIT_CANNOT_RUN);
-	if (yields_stdout)
+	if (launch.input)
+		dup2(launch.input, STDIN_FILENO);
+	if (launch.discards_output)
+		dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+	if (launch.yields_stdout || launch.discards_output)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	inherited_signals__restore(signals);
-	execvp(command[0], command);
+	execvpe(command[0], command, launch.environment ?: environ);
 
 	int errnum = errno;
 
@@ -32,7 +40,8 @@ static _Noreturn void run_child(int channel, char **command,
 }
 
 struct error *workload__prepare(struct workload *workload, char **command,
-				const struct inherited_signals *signals, bool yields_stdout)
+				const struct inherited_signals *signals,
+				struct launch_options launch)
 {
 	int ends[2];
 
@@ -44,7 +53,7 @@ struct error *workload__prepare(struct workload *workload, char **command,
 
 	close(ends[pid ? 1 : 0]);
 	if (!pid)
-		run_child(ends[1], command, signals, yields_stdout);
+		run_child(ends[1], command, signals, launch);
 	if (pid < 0) {
 		close(ends[0]);
 		return error__system(errnum, "can't run %s", command[0]);
@@ -66,6 +75,7 @@ struct error *workload__start(struct workload *workload)
 {
 	int errnum = 0;
 
+	workload->start_ns = clock__read(CLOCK_MONOTONIC);
 	if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1 ||
 	    TEMP_FAILURE_RETRY(read(workload->channel, &errnum, sizeof(errnum))) < 0)
 		errnum = errno;
@@ -77,7 +87,9 @@ static bool reap(struct workload *workload, int options)
 {
 	int status = 0;
 
-	if (workload->pid && TEMP_FAILURE_RETRY(waitpid(workload->pid, &status, options))) {
+	if (workload->pid &&
+	    TEMP_FAILURE_RETRY(wait4(workload->pid, &status, options, &workload->usage))) {
+		workload->end_ns = clock__read(CLOCK_MONOTONIC);
 		workload->pid = 0;
 		workload->status = WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status)
 						       : WEXITSTATUS(status);

@@ -5,7 +5,17 @@
  */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "record/signals.h"
+
+/* All zeros gives the command what the recorder has. */
+struct launch_options {
+	char **environment;
+	int input;	      /* a descriptor for its standard input */
+	bool yields_stdout;   /* it prints on stderr instead */
+	bool discards_output; /* of both kinds */
+};
 
 /* All zeros is no workload. */
 struct workload {
@@ -13,13 +23,15 @@ struct workload {
 	pid_t pid; /* 0 once it has been reaped */
 	int channel;
 	bool is_held;
-	int status; /* as a shell would give it */
+	int status;	     /* as a shell would give it */
+	struct rusage usage; /* once it has been reaped */
+	u64 start_ns, end_ns;
 };
 
-/* The command will run with @signals restored, and, if @yields_stdout, print on stderr. */
+/* The command will run with @signals restored. */
 MUST_CHECK struct error *workload__prepare(struct workload *workload, char **command,
 					   const struct inherited_signals *signals,
-					   bool yields_stdout);
+					   struct launch_options launch);
 
 /* Lets it run. Fails if it can't be executed. */
 MUST_CHECK struct error *workload__start(struct workload *workload);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "stack/unwinder.h"
 
+#include <assert.h>
 #include <sys/mman.h>
 
 #include "arch/architecture.h"
@@ -336,17 +337,54 @@ static bool load_frame(struct cfi_frame *frame, const struct architecture *archi
 	       cfi_frame__get(frame, architecture->stack_pointer, &frame->stack_address);
 }
 
+static const struct architecture *architecture_of(const struct unwinder *unwinder,
+						  const struct sample *sample)
+{
+	return sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->narrow
+								     : unwinder->wide;
+}
+
 size_t unwinder__user_stack(struct unwinder *unwinder, const struct task *task,
 			    const struct sample *sample, struct location *frames, size_t most)
 {
 	const struct unwinding walk = { unwinder, task, sample, frames, most };
-	const struct architecture *architecture =
-		sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->narrow
-								      : unwinder->wide;
+	const struct architecture *architecture = architecture_of(unwinder, sample);
 	struct cfi_frame frame;
 
 	unwinder->end = STACK_AT_ROOT;
 	if (!most || !architecture || !load_frame(&frame, architecture, sample))
 		return 0;
 	return walk_stack(&walk, architecture, &frame);
+}
+
+bool unwinder__caller(struct unwinder *unwinder, const struct task *task,
+		      const struct sample *sample, size_t depth, struct unwound_caller *caller)
+{
+	struct location frames[DEEPEST_CALLER + 1];
+	const struct unwinding walk = { unwinder, task, sample, frames, depth + 1 };
+	const struct architecture *architecture = architecture_of(unwinder, sample);
+	struct cfi_frame frame;
+	u64 mask = 0;
+
+	assert(depth && depth <= DEEPEST_CALLER);
+	if (!architecture || !load_frame(&frame, architecture, sample) ||
+	    walk_stack(&walk, architecture, &frame) <= depth)
+		return false;
+
+	u64 kept = frame.known & ~(u64)architecture->call_clobbered;
+
+	for (u8 number = 0; number < architecture->register_count; number++)
+		mask |= (kept >> number & 1) << architecture->perf_numbers[number];
+	for (u8 number = 0; number < architecture->register_count; number++) {
+		u64 below = (1ULL << architecture->perf_numbers[number]) - 1;
+
+		if (kept >> number & 1)
+			caller->values[__builtin_popcountll(mask & below)] =
+				frame.registers[number];
+	}
+	caller->return_address = frames[depth];
+	caller->ip = frame.registers[architecture->program_counter];
+	caller->registers =
+		(struct sample_registers){ sample->user_registers.abi, mask, caller->values };
+	return true;
 }

@@ -46,7 +46,8 @@ static void read_scope(struct statics *statics, Dwarf_Die *scope, unsigned int d
 		if (tag == DW_TAG_variable && read_address(&child, &address) &&
 		    data_type__of(&child, &type) && data_type__size(&type))
 			*variables_by_address__at(&statics->variables, address) = child;
-		else if ((tag == DW_TAG_namespace || tag == DW_TAG_subprogram ||
+		else if ((tag == DW_TAG_namespace || tag == DW_TAG_module ||
+			  tag == DW_TAG_common_block || tag == DW_TAG_subprogram ||
 			  tag == DW_TAG_lexical_block) &&
 			 depth < DEEPEST_SCOPE)
 			read_scope(statics, &child, depth + 1);

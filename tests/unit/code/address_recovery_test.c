@@ -22,12 +22,14 @@ enum {
 	DI,
 	BP,
 	SP,
+	FLAGS = 9,
+	ZERO_FLAG = 0x40,
 	REGISTERS = 32
 };
 
 /*
  * An access is spelled as its address, its size, and r, w and a for atomic. One that stalled ends
- * in "!", and one that is blamed without having stalled in "?".
+ * in "!", one that is blamed without having stalled in "?", and a pending store in "~".
  */
 struct example {
 	const char *before, *after;
@@ -56,6 +58,14 @@ static const struct example on_x86[] = {
 	  { [CX] = 0xffffffff, [DI] = 0x100 },
 	  "0x100/1r" },
 	{ "", "vmovdqu64 (%rdi),%zmm0", { [DI] = 0x100 }, "0x100/64r?" },
+	{ "mov %rax,(%rsi); lock incq (%rdi)",
+	  "",
+	  { [SI] = 0x200, [DI] = 0x100 },
+	  "0x100/8rwa! 0x200/8w~" },
+	{ "mov %rax,(%rsi); mfence", "", { [SI] = 0x200 }, "0x200/8w~" },
+	{ "mov %rax,(%rsi); lock orq $0,(%rsp)", "", { [SI] = 0x200 }, "0x200/8w~" },
+	{ "je 1f; lock incq (%rdi); 1:", "", { [DI] = 0x100 }, "0x100/8rwa!" },
+	{ "je 1f; lock incq (%rdi); 1:", "", { [DI] = 0x100, [FLAGS] = ZERO_FLAG }, "" },
 	{ "", "rep stosq", { [DI] = 0x100 }, "0x100/8w?" },
 	{ "mov (%rdi),%rax; push %rax; mov 8(%rsp),%rcx", "", { [DI] = 0x100 }, "0x100/8r!" },
 	{ "mov (%rdi),%rax; nop; nop; nop; nop", "", { [DI] = 0x100 }, "0x100/8r" },
@@ -209,7 +219,7 @@ static void expect(struct fixture *fixture, u32 tid, u64 abi, u64 address, const
 	const struct location code = locate(fixture, address);
 	const struct sampled_instruction sampled = {
 		machine__dso(fixture->machine, (u32)code.dso_id), code.offset, LOAD_BIAS + address,
-		tid, &registers
+		tid, .registers = &registers
 	};
 	struct recovered_accesses recovered;
 	const struct access *accesses = recovered.items;
@@ -220,9 +230,10 @@ static void expect(struct fixture *fixture, u32 tid, u64 abi, u64 address, const
 		strbuf__printf(&found, "%s%#llx/%u%s%s%s%s", at == accesses ? "" : " ",
 			       (unsigned long long)at->address, at->size, at->reads ? "r" : "",
 			       at->writes ? "w" : "", at->is_atomic ? "a" : "",
-			       at->has_stalled ? "!"
-			       : at->is_blamed ? "?"
-					       : "");
+			       at->is_pending	 ? "~"
+			       : at->has_stalled ? "!"
+			       : at->is_blamed	 ? "?"
+						 : "");
 	assert_string_equal(strbuf__text(&found), expected);
 }
 

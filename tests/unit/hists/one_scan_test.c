@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One scan feeds the analyses of lock, c2c and report, and two recordings can be open at once. */
-#include "c2c/evidence.h"
+#include "c2c/timer_scan.h"
 #include "lock/profile.h"
 #include "report/report.h"
 #include "tests/unit/support/lock_events.h"
@@ -48,7 +48,7 @@ static void analyses__subscribe(struct analyses *all, struct analysis_input *inp
 				  .scan.session = input->session };
 	assert_succeeds(lock_profile__subscribe(&all->locks, input,
 						&(struct lock_profile_options){ 0 }, &all->scan));
-	evidence__subscribe_to_timer(&all->sharing, &all->scan);
+	timer_scan__subscribe(&all->sharing, &all->scan);
 	report__subscribe(&all->profile, input, &(struct report_options){ 0 }, &all->scan);
 }
 

@@ -37,14 +37,16 @@ static void name(struct mapped_library *library, const struct expected *expected
 
 	if (!function)
 		describe(namer__data(&namer, library->space, 2,
-				     LOAD_BIAS + start + expected->offset,
-				     (struct location){ .dso_id = DSO_ID_UNKNOWN }),
+				     (struct data_access){ LOAD_BIAS + start + expected->offset,
+							   .code.dso_id = DSO_ID_UNKNOWN }),
 			 LOAD_BIAS + start, text);
 	for (u64 at = start; function && at < function->end; at++) {
 		struct location place = { LOAD_BIAS + at - code->start + code->offset,
 					  code->dso_id };
 
-		describe(namer__data(&namer, library->space, 2, HEAP, place), HEAP, text);
+		describe(namer__data(&namer, library->space, 2,
+				     (struct data_access){ HEAP, 0, place }),
+			 HEAP, text);
 	}
 }
 
@@ -74,6 +76,7 @@ static void check_c(const char *compile)
 		{ "total", "total|||0|8", 0 },
 		{ "tables", "tables|[1].cells[2].misses|[].cells[].misses|128|8", 132 },
 		{ "flags", "flags|ready|ready|1|1", 1 },
+		{ "flags", "flags|low|high|low|high|2|1", 2 },
 		{ "by_member", "struct cell|misses|misses|0|8", 0 },
 		{ "by_element", "struct cell|misses|misses|0|8", 0 },
 		{ "by_constant_index", "struct table|cells[2].misses|cells[].misses|0|8", 0 },
@@ -125,6 +128,7 @@ TEST(cxx)
 {
 	static const struct expected in_cxx[] = {
 		{ "_ZN5store6shardsE", "store::shards|[0].hits|[].hits|8|8", 8 },
+		{ "diamond", "diamond|id|id|32|8", 32 },
 		{ "by_vector", "counters|[]|[]|0|8", 0 },
 		{ "by_vector_of_classes", "Shard|hits|hits|0|8", 0 },
 		{ "by_base", "Shard|id|id|0|8", 0 },

@@ -100,7 +100,7 @@ KERNEL_TEST(memory_events_are_precise_or_give_way_to_the_timer)
 
 	/* As a hybrid machine without PEBS, which still lists the events. */
 	mock = (struct mock_kernel){ 612, .most_precise = 0 };
-	assert_string_equal(choose(kernel, NULL, command)->name, "cpu-clock:u");
+	assert_string_equal(choose(kernel, NULL, command)->name, "cpu-clock");
 }
 
 KERNEL_TEST(ibs_is_tried_as_it_will_be_opened)
@@ -113,7 +113,7 @@ KERNEL_TEST(ibs_is_tried_as_it_will_be_opened)
 		choose(kernel, zen4, (struct record_settings){ COMMAND, .all_cpus = true })->name,
 		"ibs_op//");
 	assert_string_equal(choose(kernel, zen4, (struct record_settings){ COMMAND })->name,
-			    "cpu-clock:u");
+			    "cpu-clock");
 	mock.version = 602;
 	assert_string_equal(choose(kernel, zen4, (struct record_settings){ COMMAND })->name,
 			    "ibs_op//");
@@ -124,12 +124,9 @@ KERNEL_TEST(zen3_gets_the_timer)
 	static const struct {
 		const char *cpuid, *event;
 	} cases[] = {
-		{ "AuthenticAMD,25,1,1", "cpu-clock:u" },
-		{ "AuthenticAMD,25,15,0", "cpu-clock:u" },
-		{ "AuthenticAMD,25,16,0", "ibs_op//" },
-		{ "AuthenticAMD,25,33,2", "cpu-clock:u" },
-		{ "AuthenticAMD,25,95,0", "cpu-clock:u" },
-		{ "AuthenticAMD,25,97,2", "ibs_op//" },
+		{ "AuthenticAMD,25,1,1", "cpu-clock" },	 { "AuthenticAMD,25,15,0", "cpu-clock" },
+		{ "AuthenticAMD,25,16,0", "ibs_op//" },	 { "AuthenticAMD,25,33,2", "cpu-clock" },
+		{ "AuthenticAMD,25,95,0", "cpu-clock" }, { "AuthenticAMD,25,97,2", "ibs_op//" },
 		{ "AuthenticAMD,26,1,0", "ibs_op//" },
 	};
 

@@ -14,6 +14,7 @@ struct table tables[3];
 long total;
 struct {
 	unsigned int busy : 8, ready : 8;
+	unsigned int low : 4, high : 4;
 } flags;
 
 void by_member(struct cell *cell)

@@ -15,6 +15,18 @@ struct Shard : Base {
 	std::mutex mutex;
 };
 
+struct Left : virtual Base {
+	int left;
+};
+
+struct Right : virtual Base {
+	int right;
+};
+
+struct Diamond : Left, Right {
+	char own;
+} diamond;
+
 namespace store {
 std::array<Shard, 4> shards;
 }

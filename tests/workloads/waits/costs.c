@@ -27,7 +27,7 @@ enum {
 	SPIN_CPU_NS = 150000000,
 	INCREMENTS = 2000000,
 	LARGE_MAPPING = 32 << 20,
-	NAPS = 500,
+	NAPS = 1000,
 };
 
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;

@@ -322,6 +322,7 @@ void arm64__decode_effects(const struct machine_code *code, effect_list *effects
 		else
 			add_unknown(word, address, effects);
 		vector__last(effects)->is_system_call = (word & 0xffe0001f) == 0xd4000001; /* svc */
+		vector__last(effects)->is_fence = (word & 0xfffff0df) == 0xd503309f; /* dsb, dmb */
 		vector__last(effects)->is_return = (word & 0xfffff000) == 0xd65f0000;
 		vector__last(effects)->is_spin_hint = word == 0xd503203f || /* yield */
 						      word == 0xd503205f || /* wfe */

@@ -28,6 +28,8 @@ const struct architecture architecture__x86_64 = {
 	.call_lengths = { 5, 6 }, /* call TARGET, and call *SLOT(%rip) */
 
 	.decode = x86__decode_effects,
+	.is_taken = x86__is_taken,
+	.perf_flags = 9,
 	.decodes_data_flow = true,
 };
 /* clang-format on */

@@ -76,9 +76,14 @@ static struct effect read_operands(const struct x86_instruction *decoded)
 	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_NOP ||
 	    decoded->info.meta.category == ZYDIS_CATEGORY_PREFETCH)
 		return effect;
+	effect.operands = 0;
 	for (size_t i = 0; i < decoded->info.operand_count; i++) {
 		const ZydisDecodedOperand *operand = &decoded->operands[i];
 
+		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+		    (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
+			effect.operands |=
+				register__bit(register_number(operand->reg.value)) ?: UINT32_MAX;
 		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
 		    (i < decoded->info.operand_count_visible || (is_string && !effect.stores)))
 			read_memory(decoded, operand, &effect);
@@ -255,6 +260,7 @@ static void add_instruction(const struct x86_instruction *decoded, effect_list *
 	effect.is_spin_hint = mnemonic == ZYDIS_MNEMONIC_PAUSE ||
 			      mnemonic == ZYDIS_MNEMONIC_TPAUSE ||
 			      mnemonic == ZYDIS_MNEMONIC_UMWAIT;
+	effect.is_fence = mnemonic == ZYDIS_MNEMONIC_MFENCE;
 	effect.is_system_call = mnemonic == ZYDIS_MNEMONIC_SYSCALL;
 	if (effect.is_system_call)
 		effect.clobbered |= register__bit(RAX);
@@ -263,6 +269,10 @@ static void add_instruction(const struct x86_instruction *decoded, effect_list *
 		read_data_flow(decoded, &effect);
 	else if (effect.kind != EFFECT_STOP && first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
 		effect.target = decoded->address + decoded->info.length + first->imm.value.u;
+	if (effect.kind == EFFECT_BRANCH && (decoded->info.opcode & 0xf0) != 0xe0 &&
+	    decoded->info.opcode != 0xc7)
+		effect.condition =
+			1 + decoded->info.opcode % 16; /* jcc, and not loop, jrcxz or xbegin */
 	if (effect.kind == EFFECT_CALL)
 		effect.clobbered = 0; /* the stack pointer comes back */
 	vector__push(effects, effect);
@@ -282,4 +292,21 @@ void x86__decode_effects(const struct machine_code *code, effect_list *effects)
 			at++;
 		}
 	}
+}
+
+/* The opcode's lowest bit negates the test that its next three choose. */
+bool x86__is_taken(u8 condition, u64 flags)
+{
+	bool carry = flags & ZYDIS_CPUFLAG_CF, zero = flags & ZYDIS_CPUFLAG_ZF;
+	bool sign = flags & ZYDIS_CPUFLAG_SF, overflow = flags & ZYDIS_CPUFLAG_OF;
+	const bool tests[] = { overflow,
+			       carry,
+			       zero,
+			       carry || zero,
+			       sign,
+			       flags & ZYDIS_CPUFLAG_PF,
+			       sign != overflow,
+			       zero || sign != overflow };
+
+	return tests[(condition - 1) / 2] != (condition - 1) % 2;
 }

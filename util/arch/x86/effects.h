@@ -28,3 +28,5 @@ enum x86_register {
 
 /* Appends the effects of @code. Of 32-bit code, only the jumps and calls are right. */
 void x86__decode_effects(const struct machine_code *code, effect_list *effects);
+
+bool x86__is_taken(u8 condition, u64 flags);

@@ -104,7 +104,8 @@ static u64 polled_address(struct spin_finder *finder, const struct running_sampl
 		code.offset + judged.to_poll,
 		sample->ip + judged.to_poll,
 		sample->task,
-		&(struct sample_registers){ sample->abi, sample->mask, sample->registers },
+		.registers =
+			&(struct sample_registers){ sample->abi, sample->mask, sample->registers },
 	};
 	struct recovered_accesses accesses = { .count = 0 };
 	u64 read = 0;

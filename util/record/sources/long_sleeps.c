@@ -88,9 +88,10 @@ static void write_sample(const struct sleep_watch *watch, const struct source_co
 				    .address = waiter->address,
 				    .payload = &waiter->state,
 				    .payload_size = sizeof(waiter->state),
-				    .sp = waiter->sp,
-				    .pc = waiter->pc,
-				    .stack = stack,
+				    .ip = waiter->pc,
+				    .registers = (const u64[]){ waiter->sp, waiter->pc },
+				    .stack = stack ? stack->bytes : NULL,
+				    .stack_size = stack ? stack->length : 0,
 			    });
 }
 

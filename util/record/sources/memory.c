@@ -13,6 +13,9 @@ enum {
 	INTEL_DEFAULT_LATENCY = 30,
 	IBS_LATENCY_STEP = 128,
 	IBS_LONGEST_LATENCY = 2048,
+	SNAPSHOT_SIZE = 384, /* enough to get out of a lock and its unoptimized wrappers */
+	KERNEL_FRAMES = 8,
+	TIMER_FREQUENCY = 3000, /* a sample takes about 10 microseconds in a virtual machine */
 	MEMORY_FIELDS =
 		PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_CPU,
 };
@@ -125,26 +128,61 @@ static void ask_for_addresses(event_list *events)
 	}
 }
 
+static bool may_sample_kernel(const struct memory_request *request)
+{
+	GUARD(event_list__exit) event_list events = { 0 };
+	struct error *error = event_list__parse(&events, request->sources, "cpu-clock:k")
+				      ?: open_events__probe(request->settings, &events);
+
+	error__free(error);
+	return !error;
+}
+
 /*
- * The report must know how much CPU time went to the kernel. For a process, that is the timer's
- * final count less its samples. For a whole CPU the count includes idle time, so there the kernel
- * is sampled too, which takes no further rights.
+ * The report must know how much CPU time went to the kernel. Where that is not sampled, it is the
+ * timer's final count less its samples. For a whole CPU the count includes idle time, so there the
+ * kernel is always sampled, which takes no further rights.
  */
+static const char *timer_name(const struct memory_request *request)
+{
+	const struct memory_options *options = &request->options;
+
+	if (options->only_kernel && !options->only_user)
+		return "cpu-clock:kI";
+	if (record_settings__is_system_wide(request->settings))
+		return "cpu-clock:I";
+	return options->only_user == options->only_kernel && may_sample_kernel(request)
+		       ? "cpu-clock"
+		       : "cpu-clock:u";
+}
+
 static struct error *add_timer(event_list *events, const struct memory_request *request)
 {
 	bool is_system_wide = record_settings__is_system_wide(request->settings);
 
-	if (request->options.only_kernel || request->options.latency)
+	if (request->options.latency)
 		return error__usage(
-			"%s needs hardware that samples memory, and a timer is in use; drop it",
-			request->options.only_kernel ? "-k" : "-l");
-	TRY(event_list__parse(events, request->sources,
-			      is_system_wide ? "cpu-clock:I" : "cpu-clock:u"));
+			"-l needs hardware that samples memory, and a timer is in use; drop it");
+	TRY(event_list__parse(events, request->sources, timer_name(request)));
 
 	struct event *timer = vector__last(events);
 
 	timer->attr.sample_type |= PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER;
 	timer->attr.sample_regs_user = registers__all();
+	if (!timer->attr.exclude_kernel && !request->options.only_user) {
+		timer->attr.sample_type |= PERF_SAMPLE_REGS_INTR;
+		timer->attr.sample_regs_intr = registers__all();
+	}
+	if (request->settings->stacks.method == STACKS_AS_OTHERS) {
+		timer->stacks = (struct stack_choice){ STACKS_REDACTED_SNAPSHOT, SNAPSHOT_SIZE };
+		timer->attr.sample_max_stack = KERNEL_FRAMES;
+	}
+	if (!request->settings->frequency && !request->settings->period) {
+		timer->attr.freq = 1;
+		timer->attr.sample_freq = TIMER_FREQUENCY;
+	}
+	timer->keeps = KEEP_OPERANDS;
+	timer->drifts = true;
 	timer->needs_data_mappings = true;
 	timer->saves_count = !is_system_wide;
 	return NULL;
@@ -169,10 +207,8 @@ static const char *hardware_flaw(const event_list *events, const struct memory_r
 	if (env__is_zen3(request->host))
 		return "the memory samples of AMD Zen 3 never show a shared cache line";
 
-	/* With -k or -l no timer will do, so the user is better served by the refusal itself. */
-	struct error *error = request->options.only_kernel || request->options.latency
-				      ? NULL
-				      : probe_hardware(request);
+	/* With -l no timer will do, so the user is better served by the refusal itself. */
+	struct error *error = request->options.latency ? NULL : probe_hardware(request);
 
 	if (!error)
 		return NULL;

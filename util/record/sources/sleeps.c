@@ -23,7 +23,7 @@ static struct error *add_event(event_list *events, const char *name,
 
 	event->stacks = record_settings__stack_copy(settings, snapshot_size);
 	event->attr.sample_max_stack = KERNEL_FRAMES;
-	event->keeps_addresses = true;
+	event->keeps = KEEP_ARGUMENTS;
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/str.h"
+#include "symbol/dwarf/virtual_bases.h"
 
 enum {
 	MOST_DIMENSIONS = 8,
@@ -87,7 +88,8 @@ static bool read_member(Dwarf_Die *member, struct data_step *outer, struct data_
 {
 	Dwarf_Word offset = 0, first_bit, bits;
 
-	*step = (struct data_step){ .name = dwarf_diename(member) };
+	*step = (struct data_step){ .name = dwarf_diename(member),
+				    .is_base = dwarf_tag(member) == DW_TAG_inheritance };
 	if (dwarf_hasattr(member, DW_AT_declaration) || !data_type__of(member, &step->type) ||
 	    (dwarf_hasattr(member, DW_AT_data_member_location) &&
 	     !die__number(member, DW_AT_data_member_location, &offset)))
@@ -95,6 +97,7 @@ static bool read_member(Dwarf_Die *member, struct data_step *outer, struct data_
 	step->size = data_type__size(&step->type);
 	if (die__number(member, DW_AT_bit_size, &bits) &&
 	    find_first_bit(member, offset, bits, &first_bit)) {
+		step->is_bit_field = true;
 		offset = first_bit / 8;
 		step->size = (first_bit % 8 + bits + 7) / 8;
 	}
@@ -152,6 +155,21 @@ static bool try_members(struct data_path_search *search, Dwarf_Die *scope, unsig
 	return false;
 }
 
+/* The class of a base does not decide where its virtual bases lie. That of the whole object does.
+ */
+static bool enter_virtual_base(struct data_path_search *search, Dwarf_Die *type)
+{
+	const struct data_step *outer = last_step(search);
+	struct virtual_base base;
+
+	return !outer->is_base && virtual_base__find(type, search->offset - outer->offset, &base) &&
+	       push_step(search, &(struct data_step){ .type = base.type,
+						      .offset = outer->offset + base.offset,
+						      .size = base.size,
+						      .is_base = true,
+						      .is_folded = true });
+}
+
 static bool descend(struct data_path_search *search)
 {
 	struct data_step *step = last_step(search);
@@ -159,10 +177,12 @@ static bool descend(struct data_path_search *search)
 
 	if (search->is_goal && search->is_goal(step, search->offset - step->offset))
 		return true;
-	if (!data_type__peel(&step->type, &bare))
+	if (!data_type__peel(&step->type, &bare) || data_type__is_descriptor(&bare))
 		return false;
 	if (dwarf_tag(&bare) == DW_TAG_array_type)
 		return enter_array(search, &bare);
+	if (enter_virtual_base(search, &bare))
+		return descend(search);
 
 	struct candidates candidates = { .overlap = dwarf_tag(&bare) == DW_TAG_union_type };
 
@@ -226,6 +246,11 @@ bool data_step__is_lock(struct data_step *step, u64 within)
 		"Once",
 		"RawMutex",
 		"RawRwLock",
+		"sync.Mutex",
+		"sync.RWMutex",
+		"spinlock_t",
+		"raw_spinlock_t",
+		"rw_semaphore",
 		NULL,
 	};
 
@@ -242,6 +267,21 @@ bool data_path__repeats_every(const struct data_path *path, u64 stride)
 			return true;
 	}
 	return false;
+}
+
+void data_path__add_bit_fields(struct data_path *path, u64 offset, u64 size, struct strbuf *text)
+{
+	struct data_step *last = &path->steps[path->count - 1], other;
+	Dwarf_Die owner, child;
+
+	if (!last->is_bit_field || !data_type__peel(&last[-1].type, &owner))
+		return;
+	for (int end = dwarf_child(&owner, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		if (read_member(&child, last - 1, &other) && other.is_bit_field && other.name &&
+		    other.name != last->name && other.offset < offset + size &&
+		    offset < other.offset + other.size)
+			strbuf__printf(text, "|%s", other.name);
+	}
 }
 
 static void add_steps(const struct data_path *path, size_t after, bool with_indices,

@@ -23,7 +23,7 @@ struct data_step {
 	const char *name; /* NULL for an element, a base class or an anonymous member */
 	Dwarf_Die type;	  /* for a row of an array of several dimensions, its `addr` is NULL */
 	u64 offset, size; /* within the whole object; size 0 is an array without a bound */
-	bool is_element;
+	bool is_element, is_base, is_bit_field;
 	bool is_folded; /* the source does not spell it: nameless, or inside std::array and such */
 };
 
@@ -47,6 +47,9 @@ bool data_path__find(struct data_path *path, const struct data_place *place, dat
 
 /* Whether moving by a multiple of @stride leads to the same member of another element. */
 bool data_path__repeats_every(const struct data_path *path, u64 stride);
+
+/* If the path ends in a bit-field, appends "|name" for each other in the @size bytes at @offset. */
+void data_path__add_bit_fields(struct data_path *path, u64 offset, u64 size, struct strbuf *text);
 
 /* Appends the steps that follow step @after, without indices: ".shards[].mutex". */
 void data_path__add_text(const struct data_path *path, size_t after, struct strbuf *text);

@@ -59,6 +59,14 @@ bool data_type__is_pointer(Dwarf_Die *type)
 	       tag == DW_TAG_rvalue_reference_type;
 }
 
+bool data_type__is_descriptor(Dwarf_Die *type)
+{
+	Dwarf_Die bare;
+
+	return data_type__peel(type, &bare) == DW_TAG_array_type &&
+	       dwarf_hasattr(&bare, DW_AT_data_location);
+}
+
 u64 data_type__dimension(Dwarf_Die *subrange)
 {
 	Dwarf_Word length;
@@ -74,6 +82,8 @@ u64 data_type__size(Dwarf_Die *type)
 	Dwarf_Die element = *type, bare, child;
 	Dwarf_Word size, count = 1;
 
+	if (data_type__is_descriptor(type))
+		return sizeof(u64);
 	if (!dwarf_aggregate_size(type, &size))
 		return size;
 	for (int depth = 0; data_type__peel(&element, &bare) == DW_TAG_array_type &&
@@ -106,14 +116,35 @@ bool data_type__is_one_of(Dwarf_Die *type, const char *const *names)
 	return false;
 }
 
+enum language die__language(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+
+	switch (dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0) {
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+		return LANGUAGE_CPP;
+	case DW_LANG_Rust:
+		return LANGUAGE_RUST;
+	case DW_LANG_Go:
+		return LANGUAGE_GO;
+	case DW_LANG_Fortran77:
+	case DW_LANG_Fortran90:
+	case DW_LANG_Fortran95:
+	case DW_LANG_Fortran03:
+	case DW_LANG_Fortran08:
+		return LANGUAGE_FORTRAN;
+	default:
+		return LANGUAGE_C;
+	}
+}
+
 /* The units that dwz makes have no language, and "struct" does no harm in C++. */
 static bool is_in_c(Dwarf_Die *die)
 {
-	Dwarf_Die unit;
-	int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
-
-	return language < 0 || language == DW_LANG_C89 || language == DW_LANG_C ||
-	       language == DW_LANG_C99 || language == DW_LANG_C11;
+	return die__language(die) == LANGUAGE_C;
 }
 
 bool data_type__is_wrapper(Dwarf_Die *type)
@@ -152,10 +183,11 @@ bool data_type__is_wrapper(Dwarf_Die *type)
 	if (!type->addr || !data_type__peel(type, &bare))
 		return false;
 
-	/* All but Rust's variants and slices have a '<', unlike a program's `struct array`. */
+	/* All but Rust's variants, and its slices and Go's, have a '<', unlike a program's `struct
+	 * array`. */
 	const char *name = dwarf_diename(&bare) ?: "";
 
-	return !strcmp(name, "Some") || name[0] == '&' ||
+	return !strcmp(name, "Some") || name[0] == '&' || !strncmp(name, "[]", 2) ||
 	       (strchr(name, '<') && (name[0] == '_' || data_type__is_one_of(&bare, wrappers)));
 }
 

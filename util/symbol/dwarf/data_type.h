@@ -18,7 +18,11 @@ int data_type__peel(Dwarf_Die *type, Dwarf_Die *bare);
 /* A reference counts as a pointer. */
 bool data_type__is_pointer(Dwarf_Die *type);
 
-/* 0 if it is not known. */
+/* Whether it is an array that starts with a pointer to its elements, as Fortran's allocatable is.
+ */
+bool data_type__is_descriptor(Dwarf_Die *type);
+
+/* 0 if it is not known. That of a descriptor is its pointer's. */
 u64 data_type__size(Dwarf_Die *type);
 
 /* The length of one dimension of an array; 0 if it is not known. */
@@ -29,6 +33,18 @@ bool data_type__is_one_of(Dwarf_Die *type, const char *const *names);
 
 /* Whether it is a library's container for another type, whose members mean nothing to its user. */
 bool data_type__is_wrapper(Dwarf_Die *type);
+
+enum language {
+	LANGUAGE_C, /* or unknown */
+	LANGUAGE_CPP,
+	LANGUAGE_RUST,
+	LANGUAGE_GO,
+	LANGUAGE_FORTRAN,
+	LANGUAGES,
+};
+
+/* The language of the unit that @die is in. */
+enum language die__language(Dwarf_Die *die);
 
 /* Appends "struct journal" in C, and "Journal" elsewhere. False if the type has no name. */
 bool data_type__add_name(Dwarf_Die *type, struct strbuf *text);

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Short tasks on a work-stealing pool, in rounds. Each task counts in an element of its own.
+//
+//   LAYOUT   right answer
+//   packed   false sharing in counts
+//   padded   none, although every counter is used by every thread in the end
+//   common   true sharing in counts: all tasks use one element
+//
+// Usage: pool LAYOUT [MILLIONS OF OPERATIONS] [OPERATIONS IN A TASK]
+// Build with -fopenmp for OpenMP's tasks, or with -DTBB and -ltbb.
+#include <atomic>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#ifdef TBB
+#include <tbb/parallel_for.h>
+#endif
+
+constexpr long TASKS = 16;
+
+int main(int argc, char **argv)
+{
+	const std::string layout = argc > 1 ? argv[1] : "";
+	const long stride = layout == "packed" ? 1 : layout == "padded" ? 16 : 0;
+	const long operations = (argc > 2 ? std::atol(argv[2]) : 20) * 1000000 * (stride > 1 ? 12 : 2);
+	const long each = argc > 3 ? std::atol(argv[3]) : 100000;
+	std::vector<std::atomic<long>> counts(TASKS * 16);
+
+	// A stride of 5 keeps a thread's half of the tasks from being a line of its own.
+	auto task = [&counts, stride, each](long number) {
+		for (long i = 0; i < each; i++)
+			counts[number * 5 % TASKS * stride]++;
+	};
+
+	for (long round = operations / each / TASKS; round; round--) {
+#ifdef TBB
+		tbb::parallel_for(0L, TASKS, [&](long number) { task((number + round) % TASKS); });
+#else
+#pragma omp parallel
+#pragma omp single
+		for (long number = 0; number < TASKS; number++) {
+#pragma omp task
+			task((number + round) % TASKS);
+		}
+#endif
+	}
+}

@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "c2c/timer_scan.h"
+
+#include <assert.h>
+
+#include "base/str.h"
+#include "c2c/timer_accesses.h"
+#include "stack/walker.h"
+
+enum {
+	REMEMBERED = 4,		   /* threads, with their latest samples */
+	LARGEST_STACK_COPY = 1024, /* of a larger one, no more is needed to recover addresses */
+};
+
+/* The registers follow it, and then the copy of the stack. */
+struct timer_item {
+	struct timer_sample sample;
+	u64 period_ns;
+	u64 words[];
+};
+
+struct observation {
+	u64 time;
+	u32 thread, cpu;
+};
+
+/* The latest observation of each of the last few threads. */
+struct recent {
+	struct observation observations[REMEMBERED];
+};
+
+/* The times of a thread's first and latest sample. */
+struct sampled_span {
+	u64 first, last;
+};
+
+DEFINE_MAP(span_by_thread, u32, struct sampled_span);
+
+struct timer_reader {
+	struct evidence *evidence;
+	struct timer_accesses *accesses;
+	struct recent running;
+	struct span_by_thread spans;
+	struct observation previous;
+	u64 sampled_ns;
+};
+
+struct timer_worker {
+	const struct evidence *evidence;
+	struct stack_walker *walker;
+};
+
+bool evsel__is_c2c_timer(const struct evsel *evsel)
+{
+	bool counts_cycles = evsel->attr.type == PERF_TYPE_HARDWARE &&
+			     (u32)evsel->attr.config == PERF_COUNT_HW_CPU_CYCLES;
+
+	return evsel__samples(evsel, PERF_SAMPLE_REGS_USER) &&
+	       (counts_cycles || evsel__counts_time(evsel));
+}
+
+bool evlist__is_timed(const struct evlist *evlist)
+{
+	bool has_timer = false;
+
+	vector__for_each(evsel, &evlist->evsels) {
+		if (evsel__is_c2c_timer(*evsel))
+			has_timer = true;
+		else if (evsel__samples(*evsel, PERF_SAMPLE_DATA_SRC) &&
+			 (*evsel)->attr.type != PERF_TYPE_SOFTWARE)
+			return false;
+	}
+	return has_timer;
+}
+
+static u64 period_ns_of(const struct sample *sample)
+{
+	const struct perf_event_attr *attr = &sample->stamp.evsel->attr;
+
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return sample->period;
+	return attr->freq && attr->sample_freq ? NS_PER_SECOND / attr->sample_freq
+					       : USUAL_PERIOD_NS;
+}
+
+static void visit_sample(void *state, const struct sample *sample, struct scan_thread *thread)
+{
+	const struct timer_worker *worker = state;
+	const struct stamp *stamp = &sample->stamp;
+	struct resolver *resolver = &thread->resolver;
+	const struct task *task = resolver__task(resolver, stamp);
+
+	if (!stamp->tid /* an idle CPU */ ||
+	    !sample_filter__passes(&worker->evidence->input->filter, stamp, task))
+		return;
+
+	bool is_in_kernel = stamp->cpumode != PERF_RECORD_MISC_USER;
+	struct sample_registers registers = sample->user_registers;
+	struct cursor stack = { 0 };
+
+	if (is_in_kernel)
+		registers = evsel__samples(stamp->evsel, PERF_SAMPLE_REGS_INTR)
+				    ? sample->interrupt_registers
+				    : (struct sample_registers){ 0 };
+	else if (evsel__samples(stamp->evsel, PERF_SAMPLE_STACK_USER))
+		stack = sample->user_stack;
+	stack = cursor__slice(&stack, MIN(cursor__left(&stack), (size_t)LARGEST_STACK_COPY));
+
+	size_t count = (size_t)__builtin_popcountll(registers.mask);
+	struct timer_item *item = scan_thread__queue(
+		thread, stamp->time, sizeof(*item) + count * sizeof(u64) + cursor__left(&stack));
+
+	item->period_ns = period_ns_of(sample);
+	item->sample = (struct timer_sample){
+		task,
+		stack_walker__keep(worker->walker,
+				   stack_walker__walk(worker->walker, task, sample, STACK_WHOLE,
+						      evidence__stack_depth(worker->evidence))),
+		resolver__locate(resolver, task, stamp->cpumode, sample->ip, stamp->time),
+		stamp->time,
+		sample->ip,
+		stamp->cpu,
+		is_in_kernel,
+		.registers = registers,
+		.user_stack = stack,
+	};
+	if (count)
+		memcpy(item->words, registers.values, count * sizeof(u64));
+	if (cursor__left(&stack))
+		memcpy(item->words + count, stack.at, cursor__left(&stack));
+}
+
+/* Returns the item's sample, pointing into the item in place of its record. */
+static struct timer_sample sample_of(const struct timer_item *item)
+{
+	struct timer_sample sample = item->sample;
+
+	sample.registers.values = item->words;
+	sample.user_stack =
+		cursor__over(item->words + __builtin_popcountll(sample.registers.mask),
+			     cursor__left(&sample.user_stack), sample.user_stack.swapped);
+	return sample;
+}
+
+static void recent__add(struct recent *recent, const struct observation *latest)
+{
+	struct observation *replaced = recent->observations;
+
+	for (struct observation *each = recent->observations;
+	     each < recent->observations + REMEMBERED; each++) {
+		if (each->time && each->thread == latest->thread) {
+			replaced = each;
+			break;
+		}
+		if (each->time < replaced->time)
+			replaced = each;
+	}
+	*replaced = *latest;
+}
+
+/* The thread of @now has been running without a break since @since. */
+static bool overlaps(const struct observation *other, const struct observation *now, u64 since)
+{
+	return other->time > since && other->thread != now->thread &&
+	       (other->cpu != now->cpu || now->cpu == ID_UNKNOWN);
+}
+
+static enum sample_fate examine(struct timer_reader *reader, const struct timer_sample *sample)
+{
+	static const enum sample_fate fates[] = {
+		[RECOVERY_COMPLETE] = SAMPLE_EXAMINED,
+		[RECOVERY_IN_KERNEL] = SAMPLE_IN_KERNEL,
+		[RECOVERY_GENERATED_CODE] = SAMPLE_IN_GENERATED_CODE,
+		[RECOVERY_MISSING_BINARY] = SAMPLE_IN_MISSING_BINARY,
+		[RECOVERY_UNDECODED_CODE] = SAMPLE_IN_UNDECODED_CODE,
+		[RECOVERY_NO_ADDRESS] = SAMPLE_WITHOUT_ADDRESS,
+	};
+
+	const struct dso *dso =
+		machine__dso(reader->evidence->input->session->machine, (u32)sample->code.dso_id);
+
+	if (sample->is_in_kernel && !sample->registers.mask)
+		return SAMPLE_IN_KERNEL;
+
+	if (str__starts_with(dso->identity.path, "/memfd:" TRACER_FILE_NAME))
+		return SAMPLE_EXAMINED; /* it is not the program's */
+
+	enum sample_fate fate = fates[timer_accesses__add(reader->accesses, sample)];
+
+	return sample->is_in_kernel && fate == SAMPLE_IN_GENERATED_CODE ? SAMPLE_IN_KERNEL : fate;
+}
+
+static void count_sample(struct timer_reader *reader, const struct timer_item *item,
+			 const struct observation *now)
+{
+	struct evidence *evidence = reader->evidence;
+	const struct observation *previous = evidence->timer.samples++ ? &reader->previous : now;
+
+	evidence->timer.interleaved += previous->cpu == now->cpu && previous->thread != now->thread;
+	evidence->timer.cpu_changes += previous->cpu != now->cpu || now->cpu == ID_UNKNOWN;
+	reader->sampled_ns += item->period_ns;
+	reader->previous = *now;
+}
+
+static struct error *consume(void *context, u64 time, const void *bytes, size_t size UNUSED)
+{
+	struct timer_reader *reader = context;
+	struct timer_totals *totals = &reader->evidence->timer;
+	const struct timer_item *item = bytes;
+	struct timer_sample sample = sample_of(item);
+	struct observation now = { time, sample.task->thread, sample.cpu };
+	struct sampled_span *span = span_by_thread__at(&reader->spans, now.thread);
+	u64 since = time - span->last <= item->period_ns + item->period_ns / 2 ? span->last : time;
+
+	for (size_t i = 0; i < REMEMBERED; i++)
+		sample.is_parallel |= overlaps(&reader->running.observations[i], &now, since);
+	recent__add(&reader->running, &now);
+	totals->parallel += sample.is_parallel;
+	reader->evidence->coverage.of[examine(reader, &sample)]++;
+	count_sample(reader, item, &now);
+	*span = (struct sampled_span){ span->first ?: time, time };
+	return NULL;
+}
+
+/* The most CPU time that the threads can have had, between their first samples and their last. */
+static u64 longest_cpu_time(const struct timer_reader *reader)
+{
+	const struct session *session = reader->evidence->input->session;
+	u64 cpus = reader->evidence->timer.cpu_changes ? session->data->env.cpus_online : 1;
+	u64 wall_ns = session->totals.last_sample_time - session->totals.first_sample_time, sum = 0;
+
+	map__for_each(span, &reader->spans)
+		sum += span->value.last - span->value.first;
+	return cpus ? MIN(sum, cpus * wall_ns) : sum;
+}
+
+/* A timer that excludes the kernel goes on counting there, but takes no samples. */
+static void add_unsampled_time(const struct timer_reader *reader)
+{
+	struct evidence *evidence = reader->evidence;
+	const struct session *session = evidence->input->session;
+	bool sees_kernel = false;
+	u64 counted_ns = 0, lost = 0;
+
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		const struct event_totals *totals = &session->totals.by_event[(*evsel)->index];
+
+		if (!evsel__is_c2c_timer(*evsel))
+			continue;
+		sees_kernel |= !(*evsel)->attr.exclude_kernel;
+		counted_ns += evsel__counts_time(*evsel) ? totals->final_count : 0;
+		lost += totals->lost_samples;
+	}
+	lost = lost ?: session->totals.lost;
+	evidence->coverage.of[SAMPLE_LOST] = lost;
+	if (!evidence->input->filter.passes_all)
+		counted_ns = 0; /* it is of all threads, and of the whole time */
+	evidence->total_cost = evidence->samples;
+	if (sees_kernel || !reader->sampled_ns)
+		return;
+
+	u64 due = (counted_ns ?: longest_cpu_time(reader)) / evidence->period_ns;
+	u64 unsampled = due - MIN(due, evidence->samples + lost);
+
+	evidence->coverage.of[counted_ns ? SAMPLE_IN_KERNEL : SAMPLE_NOT_TAKEN] += unsampled;
+	evidence->total_cost += counted_ns ? unsampled : 0;
+}
+
+static bool wants_event(void *context UNUSED, const struct evsel *evsel)
+{
+	return evsel__is_c2c_timer(evsel);
+}
+
+static void start_worker(void *context, void *state, struct scan_thread *thread)
+{
+	const struct evidence *evidence = ((struct timer_reader *)context)->evidence;
+	struct timer_worker *worker = state;
+
+	worker->evidence = evidence;
+	worker->walker = stack_walker__new(&thread->resolver, &evidence->input->stacks);
+}
+
+static void finish_worker(void *context UNUSED, void *worker)
+{
+	stack_walker__delete(((struct timer_worker *)worker)->walker);
+}
+
+static struct error *end_scan(void *context)
+{
+	struct timer_reader *reader = context;
+
+	reader->evidence->samples = reader->evidence->timer.samples;
+	reader->evidence->period_ns =
+		reader->sampled_ns / MAX(reader->evidence->samples, 1) ?: USUAL_PERIOD_NS;
+	add_unsampled_time(reader);
+	return NULL;
+}
+
+static void timer_reader__delete(void *context)
+{
+	struct timer_reader *reader = context;
+
+	timer_accesses__delete(reader->accesses);
+	span_by_thread__exit(&reader->spans);
+	free(reader);
+}
+
+void timer_scan__subscribe(struct evidence *evidence, struct scan *scan)
+{
+	assert(evidence->input);
+
+	struct timer_reader *reader = xcalloc(1, sizeof(*reader));
+
+	evidence->is_timed = true;
+	reader->evidence = evidence;
+	reader->accesses = timer_accesses__new(evidence);
+	scan__add(scan, &(struct scan_consumer){
+				.context = reader,
+				.worker_size = sizeof(struct timer_worker),
+				.wants_event = wants_event,
+				.start_worker = start_worker,
+				.visit_sample = visit_sample,
+				.consume = consume,
+				.finish_worker = finish_worker,
+				.end = end_scan,
+				.release = timer_reader__delete,
+			});
+}
