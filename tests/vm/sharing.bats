@@ -24,7 +24,7 @@ setup() {
 @test "threads that use one descriptor share its count in the kernel" {
 	run_ok c2c report --json -k "$(<vmlinux)" -i one.data
 	assert_json '.findings[0] | [.verdict, .object, .cause, (.members | index("f_count") != null)]' \
-		'["true-sharing","struct file","reference-count",true]'
+		'["true-sharing","struct file","kernel-object",true]'
 }
 
 @test "threads with a descriptor each do not" {

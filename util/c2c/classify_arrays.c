@@ -94,7 +94,7 @@ static bool is_in_conflict(struct classifier *classifier, const struct line_grou
 {
 	struct overlap_verdict lines = overlap__judge(&sums->any_bytes);
 
-	if (sums->any_bytes.cross_pairs < FEWEST_PAIRS)
+	if (sums->any_bytes.cross_pairs < FEWEST_PAIRS || !sums->parallel)
 		return false;
 	if (!classifier->evidence->is_timed)
 		return true; /* the HITMs prove it */

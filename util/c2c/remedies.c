@@ -20,6 +20,7 @@ enum cause {
 	CAUSE_REFERENCE_COUNT,
 	CAUSE_LOCK,
 	CAUSE_SAME_BYTES,
+	CAUSE_KERNEL_OBJECT,
 };
 
 #define RUST_WRAPPER "a #[repr(align($L))] struct"
@@ -93,6 +94,9 @@ static const struct advice {
 	[CAUSE_LOCK] = { "lock", "The threads take the same lock in $O, so padding can't help", {
 		[LANGUAGE_C] = "take it less often, or split it into locks on cache lines of their own. 'perfline lock' shows who waits for it",
 	} },
+	[CAUSE_KERNEL_OBJECT] = { "kernel-object", "The threads' system calls all update $O in the kernel, so padding can't help", {
+		[LANGUAGE_C] = "give each thread its own, such as a descriptor that it opens itself, or make fewer such calls",
+	} },
 	[CAUSE_SAME_BYTES] = { "same-bytes", "The threads need the same bytes, so padding can't help", {
 		[LANGUAGE_C] = "give each its own copy of $O, on a cache line of its own, to combine later; or update it less often",
 	} },
@@ -101,7 +105,7 @@ static const struct advice {
 /* clang-format on */
 
 static const char *const count_names[] = { "*ref*count*", "*refcnt*", "*Ref*Count*", "*use_count*",
-					   "refs",	  "*.refs",   "refs_",	     "f_count" };
+					   "refs",	  "*.refs",   "refs_" };
 
 /* The two uses whose meeting costs most, in the order of their addresses. They may be one. */
 struct meeting {
@@ -176,6 +180,8 @@ static enum cause cause_of(const struct remedy_request *request, struct meeting 
 	const struct data_name *name = &chief->object.name;
 
 	if (request->verdict == TRUE_SHARING) {
+		if (chief->site.frame.dso->identity.kind == DSO_KERNEL)
+			return CAUSE_KERNEL_OBJECT;
 		if (chief->site.count_member || STR_MATCHES_ANY(count_names, name->member))
 			return CAUSE_REFERENCE_COUNT;
 		return name->is_lock ? CAUSE_LOCK : CAUSE_SAME_BYTES;

@@ -78,7 +78,7 @@ static void add_sample(struct evidence *evidence, const struct scene *scene, u32
 	vector__push(&evidence->line_samples,
 		     (struct line_sample){ bytes, touch->how == READS ? 0 : bytes, time, key.line,
 					   task->thread, scene->is_on_one_cpu ? 0 : tid,
-					   .is_parallel = true, .has_cost = true,
+					   .is_parallel = !scene->is_in_turn, .has_cost = true,
 					   .is_repeated = scene->is_repeated });
 	evidence->total_cost++;
 }
@@ -185,7 +185,7 @@ TEST(tasks_that_move_between_threads_are_judged_by_what_runs_at_once)
 		assert_verdicts("f", SAME_BYTES, .task_ns = ns, .task_bytes = 8);
 		assert_verdicts("", SAME_BYTES, .task_ns = ns, .task_bytes = 64);
 	}
-	assert_verdicts("f", SAME_BYTES, .task_ns = 3000000, .task_bytes = 8, .is_hardware = true);
+	assert_verdicts("f", SAME_BYTES, .task_ns = 3100007, .task_bytes = 8, .is_hardware = true);
 	assert_verdicts("", SAME_BYTES, .task_ns = 7000, .task_bytes = 64, .is_repeated = true);
 }
 
