@@ -227,9 +227,8 @@ static struct source_place place_of(struct stack_frame *frame, struct arena *are
 
 	if (frame->function)
 		place.function = name__shortened(frame->function, arena);
-	if (frame->die.addr)
-		place.declared = debug_info__declared_line(
-			binary__debug_info(dso__binary(frame->dso)), &frame->die);
+	if (frame->scope.unit)
+		place.declared = code_function__declared_line(code_scope__function(frame->scope));
 	return place;
 }
 

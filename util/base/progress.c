@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/progress.h"
 
+#include <string.h>
 #include <time.h>
 
 enum {
-	PATIENCE_MS = 1000,
+	PATIENCE_MS = 400,
 	INTERVAL_MS = 100,
 };
 
@@ -36,12 +37,24 @@ void progress__begin(struct progress *progress, const char *task, u64 total)
 	pthread_mutex_unlock(&progress->lock);
 }
 
-void progress__step(struct progress *progress)
+void progress__add(struct progress *progress, const char *task, u64 total)
 {
 	if (!progress)
 		return;
 	pthread_mutex_lock(&progress->lock);
-	progress->done++;
+	if (!progress->task || strcmp(progress->task, task) != 0)
+		progress->done = progress->total = 0;
+	progress->task = task;
+	progress->total += total;
+	pthread_mutex_unlock(&progress->lock);
+}
+
+void progress__advance(struct progress *progress, u64 steps)
+{
+	if (!progress)
+		return;
+	pthread_mutex_lock(&progress->lock);
+	progress->done += steps;
 
 	u64 now = milliseconds();
 

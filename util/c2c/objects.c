@@ -68,8 +68,10 @@ static bool is_scheduler(const struct stack_frame *frame)
 
 static enum language language_of(struct stack_frame frame)
 {
-	if (frame.die.addr)
-		return die__language(&frame.die);
+	Dwarf_Die function = code_scope__entry(frame.scope);
+
+	if (function.addr)
+		return die__language(&function);
 	if (dso__binary(frame.dso)->is_go)
 		return LANGUAGE_GO;
 	return strstr(frame.function ?: "", "::") ? LANGUAGE_CPP : LANGUAGE_C;

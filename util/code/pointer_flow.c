@@ -136,8 +136,8 @@ static struct value call(struct pointer_flow *flow, struct flow_state *state, u6
 {
 	const struct architecture *architecture = flow->function.architecture;
 	struct debug_info *info = binary__debug_info(flow->pointees.statics->binary);
+	Dwarf_Die function = code_scope__entry(debug_info__function_at(info, target));
 	struct data_place result = { 0 };
-	Dwarf_Die function;
 
 	for (size_t i = 0; i < architecture->argument_count; i++) {
 		struct value argument = state->registers[architecture->arguments[i]];
@@ -147,8 +147,8 @@ static struct value call(struct pointer_flow *flow, struct flow_state *state, u6
 	}
 
 	/* A class may be returned in memory, whatever its size. */
-	if (!debug_info__function_at(info, target, &function) ||
-	    !data_type__of(&function, &result.type) || !data_type__is_pointer(&result.type))
+	if (!function.addr || !data_type__of(&function, &result.type) ||
+	    !data_type__is_pointer(&result.type))
 		return VALUE_UNKNOWN;
 	return pointees__read(&flow->pointees, &result);
 }
@@ -378,12 +378,15 @@ struct pointer_flow *pointer_flow__new(struct statics *statics, u64 address)
 {
 	struct binary *binary = statics->binary;
 	const struct symbol *symbol = symbol_table__at(&binary->symbols, SYMBOL_FUNCTION, address);
-	Dwarf_Die function;
-
 	/* A part that was split off a function is entered at many points, in unknown states. */
 	if (!symbol || symbol->end - symbol->start > LARGEST_FUNCTION ||
-	    strstr(symbol->raw_name, ".cold") ||
-	    !debug_info__function_at(binary__debug_info(binary), address, &function))
+	    strstr(symbol->raw_name, ".cold"))
+		return NULL;
+
+	Dwarf_Die function =
+		code_scope__entry(debug_info__function_at(binary__debug_info(binary), address));
+
+	if (!function.addr)
 		return NULL;
 
 	struct pointer_flow *flow = xcalloc(1, sizeof(*flow));

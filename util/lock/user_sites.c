@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads the user's part of a stack: the library's frames say what it is, and the next whose. */
-#include <dwarf.h>
 
 #include "base/str.h"
 #include "lock/sites.h"
@@ -69,20 +68,6 @@ static bool has_word(const char *function, const char *word)
 	return at && (at == function || *at == 'L' || !strchr("bBcC", at[-1]));
 }
 
-static bool has_no_parameters(Dwarf_Die function)
-{
-	Dwarf_Die child;
-
-	if (!function.addr || dwarf_tag(&function) != DW_TAG_subprogram)
-		return false;
-	for (int end = dwarf_child(&function, &child); !end;
-	     end = dwarf_siblingof(&child, &child)) {
-		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
-			return false;
-	}
-	return true;
-}
-
 /* These only break a tie, where one thread always waits and another always wakes it. */
 static void read_wrapper_names(struct lock_site *site, const struct stack_frame *own,
 			       const struct stack_frame *user)
@@ -95,7 +80,7 @@ static void read_wrapper_names(struct lock_site *site, const struct stack_frame 
 		site->has_barrier_name |= has_word(name, "barrier");
 		if (frame < user && !stack_frame__is_library(frame)) {
 			site->wrapper = name;
-			if (has_no_parameters(frame->die))
+			if (code_scope__lacks_parameters(frame->scope))
 				site->sole_lock_wrapper =
 					(struct code_address){ frame->dso, frame->address };
 		}

@@ -130,7 +130,8 @@ static u32 common_depth(struct namer *namer, const struct chain_link *link, u64 
 
 	stack_expander__add_instruction(namer->expander, link->start.dso, other, &frames);
 	while (depth < frames.count && link->host - depth >= link->innermost &&
-	       (link->host - depth)->die.addr == (vector__last(&frames) - depth)->die.addr)
+	       code_scope__equal((link->host - depth)->scope,
+				 (vector__last(&frames) - depth)->scope))
 		depth++;
 	return depth;
 }

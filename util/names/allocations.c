@@ -116,20 +116,21 @@ static void search_scope(struct declaration_search *search, Dwarf_Die *scope, un
 }
 
 /* A line that declares two such variables does not tell which one gets the block. */
-static bool find_declaration(struct stack_frame frame, u64 size, struct allocation_name *name)
+static bool find_declaration(struct stack_frame frame, Dwarf_Die *function, u64 size,
+			     struct allocation_name *name)
 {
 	struct declaration_search search = { size, (int)frame.source.line,
 					     .last_line = (int)frame.source.line };
 	Dwarf_Attribute attribute;
 	Dwarf_Die origin;
 
-	if (die__language(&frame.die) == LANGUAGE_RUST)
+	if (die__language(function) == LANGUAGE_RUST)
 		search.first_line -= LONGEST_RUST_STATEMENT;
-	search_scope(&search, &frame.die, 0);
+	search_scope(&search, function, 0);
 
 	/* An inlined copy of a function lacks the variables that were optimized away. */
 	if (!search.found_count &&
-	    dwarf_formref_die(dwarf_attr(&frame.die, DW_AT_abstract_origin, &attribute), &origin))
+	    dwarf_formref_die(dwarf_attr(function, DW_AT_abstract_origin, &attribute), &origin))
 		search_scope(&search, &origin, 0);
 	if (search.found_count != 1)
 		return false;
@@ -183,10 +184,14 @@ struct allocation_name namer__allocation(struct namer *namer, const struct stack
 	for (size_t i = 0; i < MOST_CALLERS && own + i <= vector__last(&frames); i++) {
 		struct stack_frame frame = own[i];
 
-		if (!frame.die.addr || stack_frame__is_library(&frame) ||
-		    find_declaration(frame, size, &name) ||
+		if (stack_frame__is_library(&frame))
+			break;
+
+		Dwarf_Die function = code_scope__entry(frame.scope);
+
+		if (!function.addr || find_declaration(frame, &function, size, &name) ||
 		    find_assignment(namer, stack->frames[frame.depth], size, &name) ||
-		    !returns_pointer(&frame.die))
+		    !returns_pointer(&function))
 			break;
 	}
 	return name;

@@ -120,10 +120,10 @@ const char *namer__function(struct namer *namer, const struct stack_frame *frame
 
 const char *namer__signature(struct namer *namer, const struct stack_frame *frame)
 {
-	struct source_frame inlined = { frame->function, frame->source, frame->die,
+	struct source_frame inlined = { frame->function, frame->source, frame->scope,
 					frame->address };
 
-	assert(frame->die.addr);
+	assert(frame->scope.unit);
 	return interner__string(&namer->texts,
 				source_frame__signature(&inlined, dso__binary(frame->dso)));
 }

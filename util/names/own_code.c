@@ -73,7 +73,7 @@ static const char *const library_functions[] = {
 bool stack_frame__is_library(const struct stack_frame *frame)
 {
 	return STR_MATCHES_ANY(library_binaries, frame->dso->name) ||
-	       (frame->die.addr && STR_MATCHES_ANY(library_sources, frame->source.file)) ||
+	       (frame->scope.unit && STR_MATCHES_ANY(library_sources, frame->source.file)) ||
 	       STR_MATCHES_ANY(library_functions, frame->function);
 }
 
@@ -86,8 +86,8 @@ static const char *const startup_functions[] = {
 static bool is_static_library(const struct stack_frame *frame, const source_stack *frames)
 {
 	for (const struct stack_frame *caller = frame + 1;
-	     !frame->die.addr && caller <= vector__last(frames); caller++) {
-		if (caller->dso == frame->dso && caller->die.addr)
+	     !frame->scope.unit && caller <= vector__last(frames); caller++) {
+		if (caller->dso == frame->dso && caller->scope.unit)
 			return true;
 	}
 	return false;

@@ -89,7 +89,7 @@ static void add_frame(struct backtraces *backtraces, struct backtrace *backtrace
 		(struct traced_frame){
 			.function = interner__string(&backtraces->texts, frame->function ?: place),
 			.place = interner__string(&backtraces->texts, strbuf__text(&escaped)),
-			.die = frame->die,
+			.scope = frame->scope,
 		});
 }
 
@@ -213,7 +213,7 @@ static int enter_type(Dwarf_Die *die)
 
 static bool points_to_object(Dwarf_Die die, size_t size)
 {
-	if (enter_type(&die) != DW_TAG_pointer_type)
+	if (!die.addr || enter_type(&die) != DW_TAG_pointer_type)
 		return false;
 
 	int tag = enter_type(&die);
@@ -227,7 +227,7 @@ static bool points_to_object(Dwarf_Die die, size_t size)
 static bool acts_for_caller(const struct traced_frame *frame, enum operation_kind kind, size_t size)
 {
 	return strstr(frame->function, ">::") ||
-	       (kind != OPERATION_PUT && frame->die.addr && points_to_object(frame->die, size));
+	       (kind != OPERATION_PUT && points_to_object(code_scope__entry(frame->scope), size));
 }
 
 size_t backtrace__owner(const struct backtrace *backtrace, enum operation_kind kind, size_t size)

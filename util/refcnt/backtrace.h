@@ -17,7 +17,7 @@
 struct traced_frame {
 	const char *function; /* interned, as `place` is, so that both compare as pointers */
 	const char *place;    /* "FUNCTION (FILE:LINE)", or what is known of that */
-	Dwarf_Die die;
+	struct code_scope scope;
 };
 
 struct backtrace {

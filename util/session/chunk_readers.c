@@ -172,6 +172,6 @@ struct error *chunk_readers__read(struct chunk_readers *readers, unsigned int th
 		else
 			dispatch_sample(reader, &sample);
 	}
-	progress__step(session->progress);
+	progress__advance(session->progress, 1);
 	return record_reader__error(&reader->records, session->data->path);
 }

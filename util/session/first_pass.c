@@ -43,7 +43,7 @@ static struct error *read_by_guessing(void *context, unsigned int worker UNUSED)
 		    segment__guess_start(&segment, data->swapped, &start))
 			segment__read(&segment, start, &data->evlist, &reader);
 		pass->segments.items[taken] = segment;
-		progress__step(pass->session->progress);
+		progress__advance(pass->session->progress, 1);
 	}
 	return NULL;
 }

@@ -20,6 +20,7 @@ struct error *session__open(const struct session_options *options, struct notes 
 	session->threads = options->threads ?: parallel__cpus();
 	session->totals.by_event =
 		xcalloc(session->data->evlist.evsels.count, sizeof(*session->totals.by_event));
+	symbols.progress = options->progress;
 	symbols.recording_owner = session->data->owner;
 	symbols.recording_time = session->data->modified;
 	session->machine = machine__new(&session->data->env, &symbols, notes);

@@ -51,7 +51,7 @@ static void add_frames(struct stack_expander *expander, struct dso *dso, const f
 								      .source = frame->source,
 								      .dso = dso,
 								      .address = frame->address,
-								      .die = frame->die });
+								      .scope = frame->scope });
 }
 
 static void add_instruction(struct stack_expander *expander, struct code_place place)

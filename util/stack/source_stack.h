@@ -17,7 +17,8 @@
 struct stack_frame {
 	const char *function; /* qualified, without parameters; NULL if unknown */
 	struct source_line source;
-	Dwarf_Die die; /* without DWARF its `addr` is NULL, and `source` may be of inlined code */
+	struct code_scope
+		scope; /* without DWARF there is none, and `source` may be of inlined code */
 	struct dso *dso;
 	u64 address;	   /* in the dso */
 	u32 depth;	   /* of the machine's frame that it comes from */

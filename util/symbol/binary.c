@@ -166,8 +166,8 @@ struct debug_info *binary__debug_info(struct binary *binary)
 	const struct elf_file *file = file_if_any(binary);
 	bool is_separate = file->elf && !elf_file__has_dwarf(file) && open_debug(binary, file);
 
-	binary->info =
-		debug_info__new(is_separate ? &binary->debug : file, binary->root, binary->notes);
+	binary->info = debug_info__new(is_separate ? &binary->debug : file, binary->root,
+				       &binary->debug_options);
 	return binary->info;
 }
 

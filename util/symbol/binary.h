@@ -33,7 +33,7 @@ struct binary {
 	bool has_functions;    /* of its own, with names; stubs do not count */
 	struct interner names; /* of frames */
 	struct error *mini_debug_problem;
-	struct notes *notes; /* hears of DWARF that can't be read; may be NULL */
+	struct debug_options debug_options;
 };
 
 /* Loads @path below @root. Both must outlive the binary. Fails if its build id is not @wanted. */

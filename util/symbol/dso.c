@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/str.h"
 #include "symbol/binary.h"
 #include "symbol/demangle.h"
@@ -375,7 +376,12 @@ static struct dso_contents *loaded(struct dso *dso)
 		return contents;
 	contents->is_loaded = true;
 	contents->problem = loaders[dso->identity.kind](dso);
-	contents->binary.notes = contents->source->notes;
+	contents->binary.debug_options = (struct debug_options){
+		.notes = contents->source->notes,
+		.progress = contents->source->options.progress,
+		.threads = parallel__cpus(),
+		.uses_cache = true,
+	};
 	if (contents->symbols->symbols.count)
 		notes__detail(contents->source->notes, "%s: has %zu symbols", dso->identity.path,
 			      contents->symbols->symbols.count);

@@ -18,6 +18,7 @@
 #include "base/build_id.h"
 #include "base/error.h"
 #include "base/notes.h"
+#include "base/progress.h"
 #include "refcnt.h"
 #include "symbol/dwarf/source_line.h"
 #include "symbol/elf/symbol_table.h"
@@ -30,6 +31,7 @@ struct symbol_options {
 	bool keep_mangled;
 	u32 recording_owner; /* whose JIT maps are trusted, besides root's and the user's */
 	struct timespec recording_time; /* when it was last written; zeros if unknown */
+	struct progress *progress;	/* of reading DWARF, or NULL */
 };
 
 /* Where the dsos of one recording look for their files, and the kernel symbols that they share. */

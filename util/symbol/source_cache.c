@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/str.h"
 #include "symbol/binary.h"
 #include "symbol/elf/build_cache.h"
@@ -60,10 +61,11 @@ struct sampled_units {
 static void sampled_units__init(struct sampled_units *units, const struct source_search *search,
 				const struct elf_file *binary, const struct elf_file *debug)
 {
+	const struct debug_options options = { .threads = parallel__cpus(), .uses_cache = true };
 	AUTO_FREE segment_list segments = { 0 };
 
 	*units = (struct sampled_units){
-		.info = debug_info__new(debug->elf ? debug : binary, "", NULL),
+		.info = debug_info__new(debug->elf ? debug : binary, "", &options),
 		.linked = link_time(search, binary),
 	};
 	segment_list__load(&segments, binary);

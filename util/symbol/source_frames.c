@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/source_frames.h"
 
-#include <dwarf.h>
-
 #include "symbol/demangle.h"
 
 enum {
@@ -11,32 +9,19 @@ enum {
 	MOST_TAIL_FUNCTIONS = 64, /* that one search looks into */
 };
 
-static const char *die_text(Dwarf_Die *die, unsigned int name)
+static const char *function_name(struct binary *binary, struct code_function function)
 {
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static const char *linkage_name(Dwarf_Die *function)
-{
-	return die_text(function, DW_AT_linkage_name)
-		       ?: die_text(function, DW_AT_MIPS_linkage_name);
-}
-
-static const char *function_name(struct binary *binary, Dwarf_Die *function)
-{
-	const char *linkage = linkage_name(function);
+	const char *linkage = code_function__linkage_name(function);
 
 	/* In C, a linkage name is an assembler's alias, such as "__GI_strlen". */
 	if (linkage && is_mangled(linkage))
 		return demangle_briefly(linkage, &binary->names);
-	return die_text(function, DW_AT_name);
+	return code_function__name(function);
 }
 
 const char *source_frame__signature(struct source_frame *frame, struct binary *binary)
 {
-	const char *linkage = linkage_name(&frame->die);
+	const char *linkage = code_function__linkage_name(code_scope__function(frame->scope));
 	GUARD(arena__exit) struct arena scratch = { 0 };
 
 	if (linkage && is_mangled(linkage))
@@ -51,117 +36,46 @@ static const char *symbol_name(struct binary *binary, u64 address)
 	return symbol ? demangle_briefly(symbol->raw_name, &binary->names) : NULL;
 }
 
-static bool is_scope(Dwarf_Die *die)
-{
-	int tag = dwarf_tag(die);
-
-	return tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block;
-}
-
-/* Moves @scope to the one within it that contains @address. */
-static bool enter_scope(Dwarf_Die *scope, u64 address)
-{
-	Dwarf_Die child;
-
-	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
-		if (is_scope(&child) && dwarf_haspc(&child, address) > 0) {
-			*scope = child;
-			return true;
-		}
-	}
-	return false;
-}
-
 void frames__at(struct binary *binary, u64 address, frame_list *frames)
 {
 	struct debug_info *info = binary__debug_info(binary);
 	struct source_line source = debug_info__line_at(info, address);
-	Dwarf_Die nest[DEEPEST_SCOPE] = { 0 };
-	size_t depth = 1;
+	struct code_scope nest[DEEPEST_SCOPE + 1] = { debug_info__function_at(info, address) };
+	size_t depth = 0;
 
-	if (debug_info__function_at(info, address, &nest[0])) {
-		for (Dwarf_Die scope = nest[0];
-		     depth < DEEPEST_SCOPE && enter_scope(&scope, address);) {
-			if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
-				nest[depth++] = scope;
-		}
-	}
-	while (--depth) {
-		Dwarf_Die *inlined = &nest[depth];
+	for (; depth < DEEPEST_SCOPE && nest[depth].unit; depth++)
+		nest[depth + 1] = code_scope__inlined_at(nest[depth], address);
+	while (depth > 1) {
+		struct code_scope inlined = nest[--depth];
+		const char *name = function_name(binary, code_scope__function(inlined));
 
-		vector__push(frames, (struct source_frame){ function_name(binary, inlined), source,
-							    *inlined, address });
-		source = debug_info__call_line(info, inlined);
+		vector__push(frames, (struct source_frame){ name, source, inlined, address });
+		source = code_scope__call_line(inlined);
 	}
 
 	/* A local C++ function has no linkage name in DWARF, but its symbol is qualified. */
 	const char *name = symbol_name(binary, address);
 
-	if (nest[0].addr && (!name || !strstr(name, "::")))
-		name = function_name(binary, &nest[0]) ?: name;
+	if (nest[0].unit && (!name || !strstr(name, "::")))
+		name = function_name(binary, code_scope__function(nest[0])) ?: name;
 	vector__push(frames, (struct source_frame){ name, source, nest[0], address });
 }
 
-struct call_site {
-	u64 address; /* within the call or the jump */
-	u64 return_address;
-	bool is_tail;
-	Dwarf_Die target; /* its `addr` is NULL for an indirect call */
-};
-
-typedef VECTOR(struct call_site) call_list;
-
-/* DWARF 4 has GNU's own names for all of these. */
-static struct call_site read_call_site(Dwarf_Die *die)
+static void list_calls_of_function_at(struct binary *binary, u64 address, call_sites *calls)
 {
-	struct call_site site = {
-		.is_tail = dwarf_hasattr(die, DW_AT_call_tail_call) ||
-			   dwarf_hasattr(die, DW_AT_GNU_tail_call),
-	};
-	Dwarf_Attribute attribute;
-	Dwarf_Addr address;
+	struct code_scope function = debug_info__function_at(binary__debug_info(binary), address);
 
-	if (!dwarf_formaddr(dwarf_attr(die, DW_AT_call_return_pc, &attribute), &address) ||
-	    !dwarf_lowpc(die, &address))
-		site.return_address = address;
-	site.address = site.return_address - 1;
-	if (!dwarf_formaddr(dwarf_attr(die, DW_AT_call_pc, &attribute), &address))
-		site.address = address;
-	if (!dwarf_formref_die(dwarf_attr(die, DW_AT_call_origin, &attribute)
-				       ?: dwarf_attr(die, DW_AT_abstract_origin, &attribute),
-			       &site.target))
-		site.target.addr = NULL;
-	return site;
+	if (function.unit)
+		code_scope__add_calls(function, calls);
 }
 
-static void list_calls(Dwarf_Die *scope, unsigned int depth, call_list *calls)
+static bool find_code(struct binary *binary, struct code_function function, u64 *address)
 {
-	Dwarf_Die child;
-
-	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
-		int tag = dwarf_tag(&child);
-
-		if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
-			vector__push(calls, read_call_site(&child));
-		else if (is_scope(&child) && depth < DEEPEST_SCOPE)
-			list_calls(&child, depth + 1, calls);
-	}
-}
-
-static void list_calls_of_function_at(struct binary *binary, u64 address, call_list *calls)
-{
-	Dwarf_Die function;
-
-	if (debug_info__function_at(binary__debug_info(binary), address, &function))
-		list_calls(&function, 0, calls);
-}
-
-static bool find_code(struct binary *binary, Dwarf_Die *function, u64 *address)
-{
-	if (debug_info__code_of(binary__debug_info(binary), function, address))
+	*address = code_function__address(function);
+	if (*address)
 		return true;
 
-	const char *name = linkage_name(function) ?: die_text(function, DW_AT_name);
+	const char *name = code_function__linkage_name(function) ?: code_function__name(function);
 	const struct symbol *symbol = name ? symbol_table__named(&binary->symbols, name) : NULL;
 
 	if (symbol)
@@ -169,7 +83,7 @@ static bool find_code(struct binary *binary, Dwarf_Die *function, u64 *address)
 	return symbol;
 }
 
-static bool is_called(struct binary *binary, Dwarf_Die *function, const char *callee)
+static bool is_called(struct binary *binary, struct code_function function, const char *callee)
 {
 	const char *name = function_name(binary, function);
 	size_t length = name ? strlen(name) : 0, callee_length = strlen(callee);
@@ -189,10 +103,10 @@ struct call_site_search {
 };
 
 /* Appends the frames of a chain of tail calls from @function to the callee, if there is one. */
-static bool follow_tail_calls(struct call_site_search *search, Dwarf_Die *function,
+static bool follow_tail_calls(struct call_site_search *search, struct code_function function,
 			      unsigned int length)
 {
-	AUTO_FREE call_list calls = { 0 };
+	AUTO_FREE call_sites calls = { 0 };
 	const struct call_site *last = NULL;
 	u64 address;
 
@@ -207,7 +121,7 @@ static bool follow_tail_calls(struct call_site_search *search, Dwarf_Die *functi
 		if (!call->is_tail)
 			continue;
 		last = call;
-		if (call->target.addr && follow_tail_calls(search, &call->target, length + 1)) {
+		if (call->target.unit && follow_tail_calls(search, call->target, length + 1)) {
 			frames__at(search->binary, call->address, search->frames);
 			return true;
 		}
@@ -223,12 +137,12 @@ void frames__of_tail_calls(struct binary *binary, u64 return_address, const char
 			   frame_list *frames)
 {
 	struct call_site_search search = { binary, callee, frames, 0 };
-	AUTO_FREE call_list calls = { 0 };
+	AUTO_FREE call_sites calls = { 0 };
 
 	list_calls_of_function_at(binary, return_address - 1, &calls);
 	vector__for_each(call, &calls) {
-		if (call->return_address == return_address && !call->is_tail && call->target.addr) {
-			follow_tail_calls(&search, &call->target, 0);
+		if (call->return_address == return_address && !call->is_tail) {
+			follow_tail_calls(&search, call->target, 0);
 			return;
 		}
 	}

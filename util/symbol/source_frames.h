@@ -10,7 +10,7 @@
 struct source_frame {
 	const char *function; /* qualified, without parameters; NULL if unknown */
 	struct source_line source;
-	Dwarf_Die die; /* of the function; its `addr` is NULL without DWARF */
+	struct code_scope scope; /* there is none without DWARF */
 	u64 address;
 };
 
@@ -20,7 +20,7 @@ typedef VECTOR(struct source_frame) frame_list;
 /* Appends the frames of the instruction at @address, innermost first. There is at least one. */
 void frames__at(struct binary *binary, u64 address, frame_list *frames);
 
-/* The function of a frame that has a DIE, with its parameters, so that overloads differ. */
+/* The function of a frame that has a scope, with its parameters, so that overloads differ. */
 const char *source_frame__signature(struct source_frame *frame, struct binary *binary);
 
 /*

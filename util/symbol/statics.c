@@ -3,6 +3,8 @@
 
 #include <dwarf.h>
 
+#include "symbol/dwarf/split_unit.h"
+
 enum {
 	DEEPEST_SCOPE = 64
 };
@@ -56,23 +58,24 @@ static void read_scope(struct statics *statics, Dwarf_Die *scope, unsigned int d
 
 static Dwarf_Die *variable_starting_at(struct statics *statics, u64 address)
 {
-	struct debug_info *info = binary__debug_info(statics->binary);
-	Dwarf *dwarf = debug_info__dwarf(info);
+	const struct dwarf_entries *entries =
+		debug_info__entries(binary__debug_info(statics->binary));
+	Dwarf *dwarf = entries ? entries->own.dwarf : NULL;
+	struct notes *notes = statics->binary->debug_options.notes;
 	Dwarf_Die *variable, unit;
 
-	while (!(variable = variables_by_address__find(&statics->variables, address)) &&
+	while (!(variable = variables_by_address__find(&statics->variables, address)) && dwarf &&
 	       !statics->is_complete) {
 		statics->is_complete = dwarf_get_units(
 			dwarf, statics->last_read, &statics->last_read, NULL, NULL, &unit, NULL);
 		if (!statics->is_complete && unit.addr) {
 			statics->unread = error__first(statics->unread,
-						       debug_info__complete_unit(info, &unit));
+						       split_unit__open(entries->file, &unit));
 			read_scope(statics, &unit, 0);
 		}
 	}
-	if (!variable && statics->unread && statics->binary->notes)
-		notes__warn(statics->binary->notes, "some variables have no members: %s",
-			    statics->unread->message);
+	if (!variable && statics->unread && notes)
+		notes__warn(notes, "some variables have no members: %s", statics->unread->message);
 	return variable;
 }
 

@@ -1,31 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Looks up compilation units, functions and source lines by address in a binary's DWARF.
+ * Looks up functions, inlined calls and source lines by address in a binary's DWARF.
  *
- * Opening reads only the address ranges of the units, and so needs no .debug_aranges. A unit's line
- * program is run, and its functions are indexed, when an address first falls in it.
+ * The answers come from an index, which is made when the DWARF is opened, or is found in the cache.
+ * A unit's part of it is read when an address first falls in that unit. Types and variables are not
+ * in the index. For those, libdw reads the DWARF itself, when it is first asked.
  */
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include "base/notes.h"
-#include "symbol/dwarf/source_facts.h"
-#include "symbol/dwarf/source_line.h"
-#include "symbol/elf/file.h"
+#include "base/progress.h"
+#include "symbol/dwarf/code_unit.h"
+#include "symbol/dwarf/entries.h"
 
 struct debug_info;
+
+/* All zeros reads on the calling thread, tells nobody, and leaves nothing behind. */
+struct debug_options {
+	struct notes *notes; /* hears of DWARF that can't be read */
+	struct progress *progress;
+	unsigned int threads;
+	bool uses_cache;
+};
 
 /*
  * @file was found below @root, and must outlive the result. If it is closed or has no DWARF, every
  * lookup finds nothing.
  */
 struct debug_info *debug_info__new(const struct elf_file *file, const char *root,
-				   struct notes *notes);
+				   const struct debug_options *options);
 void debug_info__delete(struct debug_info *info);
-
-/* NULL if there is none. */
-Dwarf *debug_info__dwarf(struct debug_info *info);
 
 struct source_line debug_info__line_at(struct debug_info *info, u64 address);
 
@@ -39,16 +43,12 @@ bool debug_info__add_files_at(struct debug_info *info, u64 address, struct inter
 const struct source_facts *debug_info__source_facts(struct debug_info *info, u64 address,
 						    const char *path);
 
-/* The line that an inlined function was called from. */
-struct source_line debug_info__call_line(struct debug_info *info, Dwarf_Die *inlined);
-
-struct source_line debug_info__declared_line(struct debug_info *info, Dwarf_Die *die);
-
-/* Replaces a skeleton @unit with the one in its .dwo file. */
-MUST_CHECK struct error *debug_info__complete_unit(struct debug_info *info, Dwarf_Die *unit);
-
 /* The function whose own code, not inlined into another, contains @address. */
-bool debug_info__function_at(struct debug_info *info, u64 address, Dwarf_Die *function);
+struct code_scope debug_info__function_at(struct debug_info *info, u64 address);
 
-/* An address in the code of @function, if it has any in its unit. It may be an abstract entry. */
-bool debug_info__code_of(struct debug_info *info, Dwarf_Die *function, u64 *address);
+/* The debugging entry of @scope, for its types and variables. Its `addr` is NULL if there is none.
+ */
+Dwarf_Die code_scope__entry(struct code_scope scope);
+
+/* The binary's types and variables; NULL if it has none. */
+struct dwarf_entries *debug_info__entries(struct debug_info *info);

@@ -8,8 +8,7 @@
 struct line_program {
 	struct cursor names; /* the tables of folders and files */
 	struct cursor code;
-	u16 version;
-	bool is_wide; /* its offsets have 64 bits */
+	struct dwarf_format format;
 	u8 instruction_size;
 	s8 line_base;
 	u8 line_range;
@@ -23,32 +22,16 @@ struct line_program {
 
 static const struct line_range first_row = { .file = 1, .line = 1 };
 
-static u64 take_leb128(struct cursor *bytes, bool is_signed)
-{
-	unsigned int shift = 0;
-	u64 value = 0;
-	u8 byte;
-
-	do {
-		byte = cursor__u8(bytes);
-		value |= shift < 64 ? (byte & 0x7fULL) << shift : 0;
-		shift = MIN(shift + 7, 64);
-	} while (byte & 0x80);
-	return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
-}
-
 static bool read_header(struct line_program *program, struct cursor bytes)
 {
-	u32 length = cursor__u32(&bytes);
-	bool is_wide = length == DWARF3_LENGTH_64_BIT;
-	struct cursor unit = cursor__slice(&bytes, is_wide ? cursor__u64(&bytes) : length);
+	u8 offset_size;
+	struct cursor unit = cursor__slice(&bytes, cursor__initial_length(&bytes, &offset_size));
 	u16 version = cursor__u16(&unit);
 
 	if (version >= 5)
 		cursor__bytes(&unit, 2); /* the sizes of an address and a segment */
 
-	struct cursor header =
-		cursor__slice(&unit, is_wide ? cursor__u64(&unit) : cursor__u32(&unit));
+	struct cursor header = cursor__slice(&unit, cursor__sized_number(&unit, offset_size));
 
 	program->code = unit;
 	program->instruction_size = cursor__u8(&header);
@@ -59,8 +42,7 @@ static bool read_header(struct line_program *program, struct cursor bytes)
 	program->first_special = cursor__u8(&header);
 	program->operand_counts = cursor__bytes(&header, program->first_special - 1ULL);
 	program->names = header;
-	program->version = version;
-	program->is_wide = is_wide;
+	program->format = (struct dwarf_format){ .version = version, .offset_size = offset_size };
 	return !header.overrun && program->line_range;
 }
 
@@ -90,7 +72,7 @@ static void end_sequence(struct line_program *program)
 
 static void run_extended(struct line_program *program)
 {
-	struct cursor operation = cursor__slice(&program->code, take_leb128(&program->code, false));
+	struct cursor operation = cursor__slice(&program->code, cursor__uleb128(&program->code));
 	u8 opcode = cursor__u8(&operation);
 
 	if (opcode == DW_LNE_end_sequence)
@@ -115,13 +97,13 @@ static void run_standard(struct line_program *program, u8 opcode)
 		add_row(program);
 		break;
 	case DW_LNS_advance_pc:
-		advance(program, take_leb128(code, false));
+		advance(program, cursor__uleb128(code));
 		break;
 	case DW_LNS_advance_line:
-		program->row.line += (u32)take_leb128(code, true);
+		program->row.line += (u32)cursor__leb128(code, true);
 		break;
 	case DW_LNS_set_file:
-		program->row.file = (u32)take_leb128(code, false);
+		program->row.file = (u32)cursor__uleb128(code);
 		break;
 	case DW_LNS_const_add_pc:
 		advance(program, (u64)(UINT8_MAX - program->first_special) / program->line_range);
@@ -131,7 +113,7 @@ static void run_standard(struct line_program *program, u8 opcode)
 		break;
 	default:
 		for (u8 left = program->operand_counts[opcode - 1]; left; left--)
-			take_leb128(code, false);
+			cursor__uleb128(code);
 	}
 }
 
@@ -180,10 +162,10 @@ static void read_old_files(struct cursor *names, line_files *files)
 		vector__push(&folders, name);
 	vector__push(files, (struct line_file){ 0 });
 	while ((name = cursor__string(names)) && *name) {
-		u64 folder = take_leb128(names, false);
+		u64 folder = cursor__uleb128(names);
 
-		take_leb128(names, false); /* its time and its size */
-		take_leb128(names, false);
+		cursor__uleb128(names); /* its time and its size */
+		cursor__uleb128(names);
 		vector__push(files, (struct line_file){ .folder = folder < folders.count
 									  ? folders.items[folder]
 									  : NULL,
@@ -191,47 +173,8 @@ static void read_old_files(struct cursor *names, line_files *files)
 	}
 }
 
-struct form_value {
-	const char *text;
-	u64 number;
-	const u8 *sixteen_bytes;
-};
-
-/* A form that we don't know has an unknown size, and so ends the table. */
-static struct form_value take_value(struct line_program *program, u64 form,
-				    const struct line_strings *strings)
-{
-	struct cursor *names = &program->names;
-	struct cursor section = form == DW_FORM_strp ? strings->debug_str : strings->debug_line_str;
-
-	switch (form) {
-	case DW_FORM_string:
-		return (struct form_value){ .text = cursor__string(names) };
-	case DW_FORM_strp:
-	case DW_FORM_line_strp:
-		cursor__bytes(&section, program->is_wide ? cursor__u64(names) : cursor__u32(names));
-		return (struct form_value){ .text = cursor__string(&section) };
-	case DW_FORM_udata:
-		return (struct form_value){ .number = take_leb128(names, false) };
-	case DW_FORM_data1:
-		return (struct form_value){ .number = cursor__u8(names) };
-	case DW_FORM_data2:
-		return (struct form_value){ .number = cursor__u16(names) };
-	case DW_FORM_data4:
-		return (struct form_value){ .number = cursor__u32(names) };
-	case DW_FORM_data8:
-		return (struct form_value){ .number = cursor__u64(names) };
-	case DW_FORM_data16:
-		return (struct form_value){ .sixteen_bytes = cursor__bytes(names, 16) };
-	default:
-		cursor__bytes(names,
-			      form == DW_FORM_block ? take_leb128(names, false) : UINT64_MAX);
-	}
-	return (struct form_value){ 0 };
-}
-
 /* A table of DWARF 5 starts with the content and the form of each of its columns. */
-static void read_table(struct line_program *program, const struct line_strings *strings,
+static void read_table(struct line_program *program, const struct dwarf_unit *unit,
 		       const line_files *folders, line_files *entries)
 {
 	struct cursor *names = &program->names;
@@ -239,21 +182,25 @@ static void read_table(struct line_program *program, const struct line_strings *
 	const struct cursor columns = *names;
 
 	for (size_t i = 0; i < 2 * (size_t)column_count; i++)
-		take_leb128(names, false);
-	for (u64 left = take_leb128(names, false); left && column_count && !names->overrun;
+		cursor__uleb128(names);
+
+	u64 count = cursor__uleb128(names);
+
+	/* An entry has a name, and so a byte at least. */
+	for (u64 left = MIN(count, cursor__left(names)); left && column_count && !names->overrun;
 	     left--) {
 		struct cursor column = columns;
 		struct line_file entry = { 0 };
 
 		for (size_t i = 0; i < column_count; i++) {
-			u64 content = take_leb128(&column, false);
+			u64 content = cursor__uleb128(&column);
 			struct form_value value =
-				take_value(program, take_leb128(&column, false), strings);
+				form__take(names, cursor__uleb128(&column), program->format);
 
 			if (content == DW_LNCT_path)
-				entry.name = value.text;
-			else if (content == DW_LNCT_MD5)
-				entry.md5 = value.sixteen_bytes;
+				entry.name = dwarf_unit__string(unit, &value);
+			else if (content == DW_LNCT_MD5 && value.form == DW_FORM_data16)
+				entry.md5 = value.bytes;
 			else if (content == DW_LNCT_directory_index &&
 				 value.number < folders->count)
 				entry.folder = folders->items[value.number].name;
@@ -262,17 +209,17 @@ static void read_table(struct line_program *program, const struct line_strings *
 	}
 }
 
-void line_files__load(line_files *files, struct cursor bytes, const struct line_strings *strings)
+void line_files__load(line_files *files, const struct dwarf_unit *unit)
 {
 	struct line_program program = { 0 };
 	AUTO_FREE line_files folders = { 0 };
 
-	if (!read_header(&program, bytes))
+	if (!read_header(&program, unit->line_program))
 		return;
-	if (program.version < 5) {
+	if (program.format.version < 5) {
 		read_old_files(&program.names, files);
 		return;
 	}
-	read_table(&program, strings, &(line_files){ 0 }, &folders);
-	read_table(&program, strings, &folders, files);
+	read_table(&program, unit, &(line_files){ 0 }, &folders);
+	read_table(&program, unit, &folders, files);
 }

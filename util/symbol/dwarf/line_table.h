@@ -8,8 +8,7 @@
  */
 #pragma once
 
-#include "base/cursor.h"
-#include "base/vector.h"
+#include "symbol/dwarf/unit.h"
 
 struct line_range {
 	u64 start, end;
@@ -34,10 +33,6 @@ struct line_file {
 
 typedef VECTOR(struct line_file) line_files;
 
-/* The sections in which DWARF 5 keeps the names of files. */
-struct line_strings {
-	struct cursor debug_line_str, debug_str;
-};
-
-/* Reads only the header of that program, which takes a thousandth of the time of running it. */
-void line_files__load(line_files *files, struct cursor bytes, const struct line_strings *strings);
+/* Reads only the header of the unit's program, which takes a thousandth of the time of running it.
+ */
+void line_files__load(line_files *files, const struct dwarf_unit *unit);

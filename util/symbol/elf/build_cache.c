@@ -15,13 +15,14 @@
 #include "symbol/elf/file.h"
 
 #define REMEDY "set PERF_BUILDID_DIR to a folder of your own"
+#define NO_ROOT "there is no build-id cache without $HOME; " REMEDY
 #define LINK_PREFIX "../../"
 
 enum {
 	FOLDER_FLAGS = O_PATH | O_DIRECTORY | O_CLOEXEC,
 };
 
-static char *root_path(void)
+char *build_cache__root(void)
 {
 	const char *chosen = secure_getenv("PERF_BUILDID_DIR"), *home = secure_getenv("HOME");
 
@@ -32,7 +33,7 @@ static char *root_path(void)
 
 char *build_cache__find(const struct build_id *id, const char *item)
 {
-	AUTO_FREE char *root = root_path();
+	AUTO_FREE char *root = build_cache__root();
 	struct build_id_text text = build_id__text(id);
 	struct stat status;
 
@@ -105,7 +106,7 @@ static struct error *fill(int copy, int original, const struct build_id *id, con
 	return file.elf ? NULL : error__new("the copy lacks build id %s", build_id__text(id).hex);
 }
 
-static struct error *put_item(int entry, const struct build_id *id, const char *item, int original)
+struct error *build_cache__put(int entry, const struct build_id *id, const char *item, int original)
 {
 	AUTO_FREE char *draft = xasprintf(".%s.%d", item, getpid());
 
@@ -152,7 +153,7 @@ static struct error *store(const char *root_name, const char *path, const struct
 	AUTO_FREE char *target = xasprintf(LINK_PREFIX "%s/%s", path + strspn(path, "/"), text.hex);
 
 	TRY(open_below(root, linked ?: target + strlen(LINK_PREFIX), &entry));
-	TRY(put_item(entry, id, item, fd));
+	TRY(build_cache__put(entry, id, item, fd));
 	if (linked)
 		return NULL;
 	unlinkat(links, link, 0);
@@ -164,9 +165,19 @@ static struct error *store(const char *root_name, const char *path, const struct
 struct error *build_cache__store(const char *path, const struct build_id *id, const char *item,
 				 int fd)
 {
-	AUTO_FREE char *root = root_path();
+	AUTO_FREE char *root = build_cache__root();
 
 	if (!root)
-		return error__new("there is no build-id cache without $HOME; " REMEDY);
+		return error__new(NO_ROOT);
 	return error__wrap(store(root, path, id, item, fd), "build-id cache %s", root);
+}
+
+struct error *build_cache__open_folder(const char *name, int *folder)
+{
+	AUTO_FREE char *root = build_cache__root();
+
+	if (!root)
+		return error__new(NO_ROOT);
+	return error__wrap(open_root(root, folder) ?: enter(folder, name, O_NOFOLLOW),
+			   "build-id cache %s", root);
 }

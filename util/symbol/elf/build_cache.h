@@ -15,6 +15,9 @@
 #include "base/build_id.h"
 #include "base/error.h"
 
+/* The cache's folder, for the caller to free; NULL if there can't be one. */
+char *build_cache__root(void);
+
 /* The path of that item, for the caller to free; NULL if the cache lacks it. */
 char *build_cache__find(const struct build_id *id, const char *item);
 
@@ -30,3 +33,9 @@ static inline bool build_cache__is_binary(const char *item)
  */
 MUST_CHECK struct error *build_cache__store(const char *path, const struct build_id *id,
 					    const char *item, int fd);
+
+/* For what is kept apart from the entries: opens or makes a folder at the top, and copies into it.
+ */
+MUST_CHECK struct error *build_cache__open_folder(const char *name, int *folder);
+MUST_CHECK struct error *build_cache__put(int folder, const struct build_id *id, const char *item,
+					  int fd);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <endian.h>
 #include <gelf.h>
 #include <sys/stat.h>
 
@@ -50,6 +51,12 @@ Elf_Scn *elf_file__section_named(const struct elf_file *file, const char *name, 
 Elf_Scn *elf_file__section_of_type(const struct elf_file *file, u32 type, GElf_Shdr *header);
 
 bool elf_file__has_dwarf(const struct elf_file *file);
+
+/* Whether its byte order is not this host's. */
+static inline bool elf_file__is_swapped(const struct elf_file *file)
+{
+	return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != (BYTE_ORDER == BIG_ENDIAN);
+}
 
 /* Opens the symbols that a stripped file keeps as MiniDebugInfo. Without any, it stays closed. */
 MUST_CHECK struct error *elf_file__open_mini_debug(const struct elf_file *file,
