@@ -46,7 +46,7 @@ static const char *reason_to_decline(const struct control_run *control)
 	if (percent_of(parallel->cpu_ns, parallel->wall_ns) < LEAST_PARALLEL_PERCENT)
 		return "its threads hardly ran in parallel";
 	if (fabs(percent_of(serial->wall_ns, parallel->wall_ns) - 100) < SAME_WALL_PERCENT)
-		return "both runs took equally long, so it may run for a set time and not for set work";
+		return "both runs took equally long, so either it runs for a set time, or the other CPUs gain it nothing";
 	return NULL;
 }
 

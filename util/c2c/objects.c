@@ -192,7 +192,7 @@ static bool fits(const struct data_name *name, u64 within, u64 element_size)
 
 /* What the code does with a block counts for more than what was declared where it was allocated. */
 static void learn_type(struct allocation_name *allocation, struct data_name *name, u64 within,
-		       bool is_exact)
+		       u64 block_size, bool is_exact)
 {
 	u64 size = data_type__size(&name->whole.type);
 	u64 known_size = allocation->element.addr ? data_type__size(&allocation->element) : 0;
@@ -200,7 +200,11 @@ static void learn_type(struct allocation_name *allocation, struct data_name *nam
 	if (!size || allocation->header_size)
 		return;
 	if (size == known_size && is_same_type(allocation->element, name->whole.type)) {
-		if (is_exact && within >= name->whole.offset)
+		/* Where the code indexes an array in the element, the offset is only that of some
+		 * item. */
+		if (is_exact && within >= name->whole.offset && name->size &&
+		    (name->is_pointer_name || !strchr(name->member, '[')) &&
+		    within - name->whole.offset + size <= block_size)
 			allocation->header_size = (within - name->whole.offset) % size;
 	} else if (fits(name, within, size) &&
 		   size + (is_exact && !name->is_pointer_name) > known_size) {
@@ -223,7 +227,7 @@ void object_namer__learn(struct object_namer *objects, const struct line_use *us
 		facts->pointer_name = name.object;
 	if (name.whole.type.addr && data_type__size(&name.whole.type) <= block->size)
 		learn_type(&facts->allocation, &name, use->use->address - block->address,
-			   !object_namer__site(objects, use)->is_in_library);
+			   block->size, !object_namer__site(objects, use)->is_in_library);
 }
 
 static const char *describe_block(struct namer *namer, const struct allocation_name *allocation)

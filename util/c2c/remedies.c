@@ -23,6 +23,7 @@ enum cause {
 	CAUSE_KERNEL_OBJECT,
 };
 
+#define UNNAMED_ALLOCATIONS "The allocator put two of the threads' heap blocks on one cache line"
 #define RUST_WRAPPER "a #[repr(align($L))] struct"
 
 /*
@@ -121,7 +122,10 @@ static const struct named_use *costliest(const named_use_list *uses)
 	return best;
 }
 
-/* Another thread's use counts for more, although with tasks that move any use may be the rival. */
+/*
+ * Another thread's use counts for most, although with tasks that move any use may be the rival. Two
+ * reads can meet too, since the thread of one may write those bytes with another instruction.
+ */
 static struct meeting find_meeting(const named_use_list *uses)
 {
 	const struct named_use *chief = costliest(uses), *rival = chief;
@@ -129,7 +133,8 @@ static struct meeting find_meeting(const named_use_list *uses)
 
 	vector__for_each(use, uses) {
 		const struct line_use *own = chief->charge.use, *other = use->charge.use;
-		double weight = (named_use__cost(use) + 1) * (other->writes || own->writes) *
+		double weight = (named_use__cost(use) + 1) *
+				(other->writes || own->writes ? 1 : 1e-4) *
 				(other->thread != own->thread ? 1 : 1e-9);
 
 		if (other->key->line == own->key->line && !(other->bytes & own->bytes) &&
@@ -218,6 +223,14 @@ static void add_text(struct strbuf *out, const char *text, const struct remedy_r
 	}
 }
 
+/* An offset, such as "+0x8", does not tell the reader which block is meant. */
+static bool has_two_names(struct meeting meeting)
+{
+	const char *first = meeting.first->member, *second = meeting.second->member;
+
+	return *first && *second && *first != '+' && *second != '+' && strcmp(first, second) != 0;
+}
+
 struct remedy remedy__choose(const struct remedy_request *request, struct interner *texts)
 {
 	struct meeting meeting = find_meeting(request->uses);
@@ -234,7 +247,9 @@ struct remedy remedy__choose(const struct remedy_request *request, struct intern
 	const struct advice *chosen = &advice[cause_of(request, meeting)];
 	AUTO_STRBUF text = { 0 };
 
-	add_text(&text, chosen->diagnosis, request, meeting);
+	bool lacks_names = chosen == &advice[CAUSE_ALLOCATIONS] && !has_two_names(meeting);
+
+	add_text(&text, lacks_names ? UNNAMED_ALLOCATIONS : chosen->diagnosis, request, meeting);
 	strbuf__puts(&text, ": ");
 	add_text(&text,
 		 chosen->texts[costliest(request->uses)->site.language]

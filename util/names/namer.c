@@ -118,16 +118,6 @@ const char *namer__function(struct namer *namer, const struct stack_frame *frame
 	return namer__address(namer, frame->dso, frame->address + frame->is_call);
 }
 
-const char *namer__signature(struct namer *namer, const struct stack_frame *frame)
-{
-	struct source_frame inlined = { frame->function, frame->source, frame->scope,
-					frame->address };
-
-	assert(frame->scope.unit);
-	return interner__string(&namer->texts,
-				source_frame__signature(&inlined, dso__binary(frame->dso)));
-}
-
 const char *namer__function_and_line(struct namer *namer, const struct stack_frame *frame)
 {
 	if (!frame->source.file)

@@ -76,9 +76,6 @@ const char *namer__symbol_and_offset(struct namer *namer, const struct code_name
 /* Returns the frame's function without its parameters, or else as namer__address(). */
 const char *namer__function(struct namer *namer, const struct stack_frame *frame);
 
-/* Returns the function of an inlined frame with its parameters, so that overloads differ. */
-const char *namer__signature(struct namer *namer, const struct stack_frame *frame);
-
 /* Returns "update (util.c:12)", or just the function where the line is unknown. */
 const char *namer__function_and_line(struct namer *namer, const struct stack_frame *frame);
 

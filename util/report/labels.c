@@ -21,6 +21,7 @@ void labeller__init(struct labeller *labeller, struct namer *namer,
 
 void labeller__exit(struct labeller *labeller)
 {
+	text_by_name__exit(&labeller->inlined);
 	interner__exit(&labeller->records);
 	arena__exit(&labeller->arena);
 }
@@ -84,10 +85,35 @@ static struct named_frame name(struct labeller *labeller, const struct code_name
 static void expand(struct labeller *labeller, const struct frame *frame, source_stack *functions)
 {
 	struct location code = frame->location;
+	struct dso *dso = machine__dso(labeller->namer->machine, (u32)code.dso_id);
+	AUTO_FREE frame_list inlined = { 0 };
 
 	code.offset -= frame->is_return_address;
-	if (labeller->needs_inlined)
+	if (!labeller->needs_inlined)
+		return;
+	if (labeller->needs_lines) {
 		namer__expand_code(labeller->namer, code, functions);
+		return;
+	}
+	frames__inlined_at(dso__binary(dso), dso__address(dso, code.offset), &inlined);
+	vector__for_each(each, &inlined)
+		vector__push(functions, (struct stack_frame){ .scope = each->scope, .dso = dso });
+	vector__push(functions, (struct stack_frame){ .dso = dso });
+}
+
+/* Demangling is slow, and a few functions are inlined nearly everywhere. */
+static const char *inlined_label(struct labeller *labeller, const struct stack_frame *frame)
+{
+	struct code_function function = code_scope__function(frame->scope);
+	const char **text =
+		text_by_name__at(&labeller->inlined, code_function__linkage_name(function)
+							     ?: code_function__name(function));
+
+	if (!*text)
+		*text = interner__printf(
+			&labeller->namer->texts, "%s (inlined)",
+			code_scope__signature(frame->scope, dso__binary(frame->dso)));
+	return *text;
 }
 
 void labeller__add_files(struct labeller *labeller, const struct frame *frame)
@@ -116,8 +142,7 @@ struct named_frames labeller__frame(struct labeller *labeller, const struct fram
 	for (size_t i = 0; i + 1 < count; i++) {
 		struct code_name inlined = host;
 
-		inlined.function = interner__printf(&namer->texts, "%s (inlined)",
-						    namer__signature(namer, &functions.items[i]));
+		inlined.function = inlined_label(labeller, &functions.items[i]);
 		inlined.symbol = NULL;
 		inlined.source = functions.items[i].source;
 		named[i] = name(labeller, &inlined);

@@ -35,10 +35,13 @@ struct named_frames {
 	const struct labels *as_ip; /* of a sample that fell there: the host, innermost line */
 };
 
+DEFINE_MAP(text_by_name, const char *, const char *);
+
 struct labeller {
 	struct namer *namer;
 	const struct report_options *options;
 	bool needs_symbols, needs_lines, needs_inlined;
+	struct text_by_name inlined; /* the label of each inlined function, by its name in DWARF */
 	struct interner records;
 	struct arena arena;
 };

@@ -19,14 +19,15 @@ static const char *function_name(struct binary *binary, struct code_function fun
 	return code_function__name(function);
 }
 
-const char *source_frame__signature(struct source_frame *frame, struct binary *binary)
+const char *code_scope__signature(struct code_scope scope, struct binary *binary)
 {
-	const char *linkage = code_function__linkage_name(code_scope__function(frame->scope));
+	struct code_function function = code_scope__function(scope);
+	const char *linkage = code_function__linkage_name(function);
 	GUARD(arena__exit) struct arena scratch = { 0 };
 
 	if (linkage && is_mangled(linkage))
 		return interner__string(&binary->names, demangle(linkage, &scratch));
-	return frame->function ?: "??";
+	return code_function__name(function) ?: "??";
 }
 
 static const char *symbol_name(struct binary *binary, u64 address)
@@ -36,21 +37,37 @@ static const char *symbol_name(struct binary *binary, u64 address)
 	return symbol ? demangle_briefly(symbol->raw_name, &binary->names) : NULL;
 }
 
-void frames__at(struct binary *binary, u64 address, frame_list *frames)
+/* Fills @nest from the outermost scope inwards, and returns how many there are. */
+static size_t find_scopes(struct binary *binary, u64 address,
+			  struct code_scope nest[DEEPEST_SCOPE + 1])
 {
-	struct debug_info *info = binary__debug_info(binary);
-	struct source_line source = debug_info__line_at(info, address);
-	struct code_scope nest[DEEPEST_SCOPE + 1] = { debug_info__function_at(info, address) };
 	size_t depth = 0;
 
+	nest[0] = debug_info__function_at(binary__debug_info(binary), address);
 	for (; depth < DEEPEST_SCOPE && nest[depth].unit; depth++)
 		nest[depth + 1] = code_scope__inlined_at(nest[depth], address);
-	while (depth > 1) {
-		struct code_scope inlined = nest[--depth];
-		const char *name = function_name(binary, code_scope__function(inlined));
+	return depth;
+}
 
-		vector__push(frames, (struct source_frame){ name, source, inlined, address });
-		source = code_scope__call_line(inlined);
+void frames__inlined_at(struct binary *binary, u64 address, frame_list *frames)
+{
+	struct code_scope nest[DEEPEST_SCOPE + 1];
+
+	for (size_t depth = find_scopes(binary, address, nest); depth-- > 1;)
+		vector__push(frames,
+			     (struct source_frame){ .scope = nest[depth], .address = address });
+}
+
+void frames__at(struct binary *binary, u64 address, frame_list *frames)
+{
+	struct source_line source = debug_info__line_at(binary__debug_info(binary), address);
+	struct code_scope nest[DEEPEST_SCOPE + 1];
+
+	for (size_t depth = find_scopes(binary, address, nest); depth-- > 1;) {
+		const char *name = function_name(binary, code_scope__function(nest[depth]));
+
+		vector__push(frames, (struct source_frame){ name, source, nest[depth], address });
+		source = code_scope__call_line(nest[depth]);
 	}
 
 	/* A local C++ function has no linkage name in DWARF, but its symbol is qualified. */

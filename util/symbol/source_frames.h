@@ -20,8 +20,11 @@ typedef VECTOR(struct source_frame) frame_list;
 /* Appends the frames of the instruction at @address, innermost first. There is at least one. */
 void frames__at(struct binary *binary, u64 address, frame_list *frames);
 
-/* The function of a frame that has a scope, with its parameters, so that overloads differ. */
-const char *source_frame__signature(struct source_frame *frame, struct binary *binary);
+/* Appends only the scopes that are inlined there, without names or lines, which is much faster. */
+void frames__inlined_at(struct binary *binary, u64 address, frame_list *frames);
+
+/* The function of @scope, with its parameters, so that overloads differ. */
+const char *code_scope__signature(struct code_scope scope, struct binary *binary);
 
 /*
  * Appends, innermost first, the frames that are missing where the call before @return_address did

@@ -47,16 +47,8 @@ static struct source_line line_in(struct code_unit *unit, u32 file, u32 line)
 
 struct source_line code_unit__line_at(struct code_unit *unit, u64 address)
 {
-	struct unit_index *index = &unit->index;
-
-	if (!unit->has_lines && index->line_program.count)
-		line_table__load(&unit->lines,
-				 cursor__over(index->line_program.items, index->line_program.count,
-					      unit->is_swapped));
-	unit->has_lines = true;
-
 	const struct line_range *range = line_table__at(&unit->lines, address);
-	const char *path = range && range->file < index->summary.file_count
+	const char *path = range && range->file < unit->index.summary.file_count
 				   ? code_unit__path(unit, range->file)
 				   : NULL;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Answers questions about the code of one compilation unit, from its index. Its line program is
- * run, and the paths of its files are put together, when they are first needed. All texts last as
+ * Answers questions about the code of one compilation unit, from its index. The paths of its
+ * files are put together when they are first needed. All texts last as
  * long as the unit, and equal paths within one binary are equal pointers.
  */
 #pragma once
@@ -16,9 +16,7 @@ struct code_unit {
 	struct unit_index index;
 	struct interner *all_paths; /* of the binary */
 	const char **paths;	    /* beside each file */
-	line_table lines;
-	bool is_swapped; /* its line program is in the other byte order */
-	bool has_lines;
+	line_table lines;	    /* which its owner loads */
 };
 
 /* The code of a function, or one inlined copy of it. */

@@ -15,7 +15,7 @@ enum {
 struct loaded_unit {
 	struct code_unit code;
 	struct facts_by_path facts;
-	bool has_facts, was_listed, was_entered;
+	bool has_lines, has_facts, was_listed, was_entered;
 };
 
 DEFINE_MAP(unit_by_offset, u64, struct loaded_unit *);
@@ -128,6 +128,15 @@ void debug_info__delete(struct debug_info *info)
 	free(info);
 }
 
+/* Returns whether a damaged index was replaced, so that reading it again may work. */
+static bool repair_index(struct debug_info *info)
+{
+	if (!info->is_from_cache)
+		return false;
+	make_index(info);
+	return true;
+}
+
 /* NULL if no unit has code there. */
 static struct loaded_unit *unit_at(struct debug_info *info, u64 address)
 {
@@ -137,27 +146,37 @@ static struct loaded_unit *unit_at(struct debug_info *info, u64 address)
 
 	if (!range || known)
 		return known ? *known : NULL;
-	if (!index_file__read(&info->index, range, &index)) {
-		if (!info->is_from_cache)
-			return NULL;
-		make_index(info);
-		return unit_at(info, address);
-	}
+	if (!index_file__read_index(&info->index, range, &index))
+		return repair_index(info) ? unit_at(info, address) : NULL;
 
 	struct loaded_unit *unit = xcalloc(1, sizeof(*unit));
 
-	unit->code = (struct code_unit){ .owner = info,
-					 .index = index,
-					 .all_paths = &info->paths,
-					 .is_swapped = elf_file__is_swapped(info->file) };
+	unit->code = (struct code_unit){ .owner = info, .index = index, .all_paths = &info->paths };
 	return *unit_by_offset__at(&info->units, range->unit) = unit;
+}
+
+static void load_lines(struct debug_info *info, u64 address, line_table *lines)
+{
+	const struct unit_range *range = index_file__find(&info->index, address);
+	AUTO_STRBUF program = { 0 };
+
+	if (range && index_file__read_frame(&info->index, range->line_program, &program))
+		line_table__load(lines, cursor__over(program.bytes, program.length,
+						     elf_file__is_swapped(info->file)));
+	else if (repair_index(info))
+		load_lines(info, address, lines);
 }
 
 struct source_line debug_info__line_at(struct debug_info *info, u64 address)
 {
 	struct loaded_unit *unit = unit_at(info, address);
 
-	return unit ? code_unit__line_at(&unit->code, address) : (struct source_line){ 0 };
+	if (!unit)
+		return (struct source_line){ 0 };
+	if (!unit->has_lines)
+		load_lines(info, address, &unit->code.lines);
+	unit->has_lines = true;
+	return code_unit__line_at(&unit->code, address);
 }
 
 bool debug_info__add_files_at(struct debug_info *info, u64 address, struct interner *paths)

@@ -35,6 +35,16 @@ u64 cursor__initial_length(struct cursor *bytes, u8 *offset_size)
 	return length == DWARF3_LENGTH_64_BIT ? cursor__u64(bytes) : length;
 }
 
+struct cursor cursor__first_unit(struct cursor bytes)
+{
+	struct cursor rest = bytes;
+	u8 offset_size;
+
+	cursor__bytes(&rest, cursor__initial_length(&rest, &offset_size));
+	bytes.end = rest.at;
+	return bytes;
+}
+
 int form__size(u64 form, struct dwarf_format format)
 {
 	switch (form) {

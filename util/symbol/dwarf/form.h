@@ -46,6 +46,9 @@ u64 cursor__sized_number(struct cursor *bytes, size_t size);
 /* Takes the length with which a unit or a line program starts, which also tells @offset_size. */
 u64 cursor__initial_length(struct cursor *bytes, u8 *offset_size);
 
+/* The unit or the line program that @bytes start with, with its length. */
+struct cursor cursor__first_unit(struct cursor bytes);
+
 /* The rest of @section from @offset on. It is overrun if that lies outside. */
 static inline struct cursor cursor__from(struct cursor section, u64 offset)
 {

@@ -56,42 +56,61 @@ struct error *index_file__create(struct index_file *file)
 	return file->fd < 0 ? error__system(errno, NAME) : NULL;
 }
 
-static void compress(const void *bytes, size_t size, struct strbuf *frame)
+void index_writer__exit(struct index_writer *writer)
 {
-	ZSTD_CCtx *context = must_allocate(ZSTD_createCCtx());
-	size_t bound = ZSTD_compressBound(size);
-
-	ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-	ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, true);
-	strbuf__truncate(frame,
-			 ZSTD_compress2(context, strbuf__extend(frame, bound), bound, bytes, size));
-	ZSTD_freeCCtx(context);
+	ZSTD_freeCCtx(writer->compressor);
+	strbuf__exit(&writer->packed);
+	strbuf__exit(&writer->frames);
 }
 
-static struct error *append(struct index_file *file, const void *bytes, size_t size,
-			    struct frame_place *place)
+/* Appends one frame to the writer's, and returns its size. */
+static u64 compress(struct index_writer *writer, const void *bytes, size_t size)
 {
-	*place = (struct frame_place){ file->size, size };
-	file->size += size;
-	return file__write_all(file->fd, bytes, size) ? NULL : error__system(errno, NAME);
+	size_t start = writer->frames.length, bound = ZSTD_compressBound(size);
+
+	if (!writer->compressor) {
+		writer->compressor = must_allocate(ZSTD_createCCtx());
+		ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
+				       COMPRESSION_LEVEL);
+		ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, true);
+	}
+	size = ZSTD_compress2(writer->compressor, strbuf__extend(&writer->frames, bound), bound,
+			      bytes, size);
+	strbuf__truncate(&writer->frames, start + size);
+	return size;
 }
 
-struct error *index_file__add(struct index_file *file, struct unit_index *index,
-			      const address_ranges *code)
+static struct error *flush(struct index_writer *writer)
 {
-	AUTO_STRBUF packed = { 0 };
-	AUTO_STRBUF frame = { 0 };
-	struct frame_place place;
+	bool is_written =
+		file__write_all(writer->file->fd, writer->frames.bytes, writer->frames.length);
 
-	unit_index__pack(index, &packed);
-	compress(packed.bytes, packed.length, &frame);
+	writer->file->size += writer->frames.length;
+	strbuf__truncate(&writer->frames, 0);
+	return is_written ? NULL : error__system(errno, NAME);
+}
+
+struct error *index_writer__add(struct index_writer *writer, struct unit_index *index,
+				struct cursor line_program, const address_ranges *code)
+{
+	struct index_file *file = writer->file;
+	struct unit_range unit = { .unit = index->summary.offset };
+
+	strbuf__truncate(&writer->packed, 0);
+	unit_index__pack(index, &writer->packed);
+	unit.index.size = compress(writer, writer->packed.bytes, writer->packed.length);
+	unit.line_program.size = compress(writer, line_program.at, cursor__left(&line_program));
+
 	pthread_mutex_lock(&file->lock);
+	unit.index.position = file->size;
+	unit.line_program.position = file->size + unit.index.size;
+	vector__for_each(range, code) {
+		unit.range = *range;
+		vector__push(&file->ranges, unit);
+	}
 
-	struct error *error = append(file, frame.bytes, frame.length, &place);
+	struct error *error = flush(writer);
 
-	for (size_t i = 0; !error && i < code->count; i++)
-		vector__push(&file->ranges,
-			     (struct unit_range){ code->items[i], index->summary.offset, place });
 	pthread_mutex_unlock(&file->lock);
 	return error;
 }
@@ -106,17 +125,18 @@ static int compare_unit_ranges(const void *left, const void *right)
 
 struct error *index_file__finish(struct index_file *file, const struct elf_file *dwarf)
 {
-	struct index_trailer trailer = { .stamp = stamp_of(dwarf) };
-	AUTO_STRBUF frame = { 0 };
+	struct index_trailer trailer = { .ranges.position = file->size, .stamp = stamp_of(dwarf) };
+	GUARD(index_writer__exit) struct index_writer writer = { .file = file };
 
 	vector__sort(&file->ranges, compare_unit_ranges);
-	compress(file->ranges.items, file->ranges.count * sizeof(struct unit_range), &frame);
-	TRY(append(file, frame.bytes, frame.length, &trailer.ranges));
-	return append(file, &trailer, sizeof(trailer), &(struct frame_place){ 0 });
+	trailer.ranges.size = compress(&writer, file->ranges.items,
+				       file->ranges.count * sizeof(struct unit_range));
+	strbuf__add(&writer.frames, &trailer, sizeof(trailer));
+	return flush(&writer);
 }
 
-static bool read_frame(const struct index_file *file, struct frame_place place,
-		       struct strbuf *bytes)
+bool index_file__read_frame(const struct index_file *file, struct frame_place place,
+			    struct strbuf *bytes)
 {
 	AUTO_STRBUF frame = { 0 };
 
@@ -144,7 +164,7 @@ bool index_file__open(struct index_file *file, int fd, const struct elf_file *dw
 	    file__read_at(fd, &trailer, sizeof(trailer), file->size - sizeof(trailer)) !=
 		    sizeof(trailer) ||
 	    memcmp(&trailer.stamp, &wanted, sizeof(wanted)) != 0 ||
-	    !read_frame(file, trailer.ranges, &ranges)) {
+	    !index_file__read_frame(file, trailer.ranges, &ranges)) {
 		index_file__close(file);
 		return false;
 	}
@@ -161,14 +181,13 @@ const struct unit_range *index_file__find(const struct index_file *file, u64 add
 	return before && address < all[before - 1].range.end ? &all[before - 1] : NULL;
 }
 
-bool index_file__read(const struct index_file *file, const struct unit_range *unit,
-		      struct unit_index *index)
+bool index_file__read_index(const struct index_file *file, const struct unit_range *unit,
+			    struct unit_index *index)
 {
 	AUTO_STRBUF bytes = { 0 };
 
-	if (read_frame(file, unit->place, &bytes) &&
-	    unit_index__unpack(index, cursor__over(bytes.bytes, bytes.length, false)) &&
-	    index->summary.offset == unit->unit)
+	if (index_file__read_frame(file, unit->index, &bytes) &&
+	    unit_index__unpack(index, &bytes) && index->summary.offset == unit->unit)
 		return true;
 	unit_index__exit(index);
 	return false;

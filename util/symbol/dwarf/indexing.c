@@ -51,17 +51,6 @@ static struct error *read_unit(struct indexing_pass *pass, struct strbuf *buffer
 	return NULL;
 }
 
-static struct cursor unit_in_memory(const struct indexing_pass *pass)
-{
-	struct cursor unit = cursor__from(pass->sections.of[SECTION_INFO], pass->offset);
-	struct cursor rest = unit;
-	u8 offset_size;
-
-	cursor__bytes(&rest, cursor__initial_length(&rest, &offset_size));
-	unit.end = rest.at;
-	return unit;
-}
-
 /* After the last unit, *@unit is empty. */
 static struct error *take_unit(struct indexing_pass *pass, struct strbuf *buffer,
 			       struct cursor *unit, u64 *offset)
@@ -71,7 +60,8 @@ static struct error *take_unit(struct indexing_pass *pass, struct strbuf *buffer
 	*unit = (struct cursor){ 0 };
 	pthread_mutex_lock(&pass->lock);
 	if (!pass->reader)
-		*unit = unit_in_memory(pass);
+		*unit = cursor__first_unit(
+			cursor__from(pass->sections.of[SECTION_INFO], pass->offset));
 	else if (section_reader__left(pass->reader))
 		error = read_unit(pass, buffer, unit);
 	*offset = pass->offset;
@@ -82,7 +72,7 @@ static struct error *take_unit(struct indexing_pass *pass, struct strbuf *buffer
 }
 
 static struct error *add_unit(struct indexing_pass *pass, struct unit_indexer *indexer,
-			      struct cursor bytes, u64 offset)
+			      struct index_writer *writer, struct cursor bytes, u64 offset)
 {
 	GUARD(unit_cache__exit) struct unit_cache cache = { 0 };
 	GUARD(split_unit__exit) struct split_unit split = { 0 };
@@ -112,21 +102,24 @@ static struct error *add_unit(struct indexing_pass *pass, struct unit_indexer *i
 		indexer = &for_split;
 	unit_indexer__run(indexer, offset, unit, split.unit ?: unit, problem);
 	error__free(problem);
-	return index_file__add(pass->index, &indexer->index, &code);
+	return index_writer__add(writer, &indexer->index, cursor__first_unit(unit->line_program),
+				 &code);
 }
 
 static struct error *add_units(void *context, unsigned int worker UNUSED)
 {
+	struct indexing_pass *pass = context;
 	GUARD(unit_indexer__exit) struct unit_indexer indexer = { 0 };
+	GUARD(index_writer__exit) struct index_writer writer = { .file = pass->index };
 	AUTO_STRBUF buffer = { 0 };
 	struct cursor unit;
 	u64 offset;
 
 	for (;;) {
-		TRY(take_unit(context, &buffer, &unit, &offset));
+		TRY(take_unit(pass, &buffer, &unit, &offset));
 		if (!cursor__left(&unit))
 			return NULL;
-		TRY(add_unit(context, &indexer, unit, offset));
+		TRY(add_unit(pass, &indexer, &writer, unit, offset));
 	}
 }
 

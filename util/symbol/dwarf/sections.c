@@ -53,10 +53,9 @@ struct error *dwarf_sections__load_units(struct dwarf_sections *sections,
 void dwarf_sections__find_units(struct dwarf_sections *sections)
 {
 	const struct cursor units = sections->of[SECTION_INFO];
-	u8 offset_size;
 
 	for (struct cursor rest = units; cursor__left(&rest);
-	     cursor__bytes(&rest, cursor__initial_length(&rest, &offset_size)))
+	     rest.at = cursor__first_unit(rest).end)
 		vector__push(&sections->unit_offsets, (u64)(rest.at - units.at));
 }
 

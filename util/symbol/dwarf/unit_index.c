@@ -2,22 +2,25 @@
 #include "symbol/dwarf/unit_index.h"
 
 /* Applies the macro @action to each vector of @index. */
-#define FOR_EACH_PART(action, index)            \
-	do {                                    \
-		action(&(index)->texts);        \
-		action(&(index)->files);        \
-		action(&(index)->functions);    \
-		action(&(index)->variables);    \
-		action(&(index)->scopes);       \
-		action(&(index)->ranges);       \
-		action(&(index)->by_address);   \
-		action(&(index)->calls);        \
-		action(&(index)->line_program); \
+#define FOR_EACH_PART(action, index)          \
+	do {                                  \
+		action(&(index)->texts);      \
+		action(&(index)->files);      \
+		action(&(index)->functions);  \
+		action(&(index)->variables);  \
+		action(&(index)->scopes);     \
+		action(&(index)->ranges);     \
+		action(&(index)->by_address); \
+		action(&(index)->calls);      \
 	} while (0)
 
 void unit_index__exit(struct unit_index *index)
 {
-	FOR_EACH_PART(vector__exit, index);
+	if (index->packed)
+		free(index->packed);
+	else
+		FOR_EACH_PART(vector__exit, index);
+	*index = (struct unit_index){ 0 };
 }
 
 void unit_index__clear(struct unit_index *index)
@@ -58,10 +61,16 @@ u32 unit_index__inlined_at(const struct unit_index *index, u32 scope, u64 addres
 	return INDEX_NONE;
 }
 
+static size_t padding_after(u64 size)
+{
+	return -size % sizeof(u64);
+}
+
 static void put_array(struct strbuf *bytes, const void *items, u64 count, size_t item_size)
 {
 	strbuf__add(bytes, &count, sizeof(count));
 	strbuf__add(bytes, items, count * item_size);
+	strbuf__repeat(bytes, 0, padding_after(count * item_size));
 }
 
 void unit_index__pack(struct unit_index *index, struct strbuf *bytes)
@@ -71,20 +80,22 @@ void unit_index__pack(struct unit_index *index, struct strbuf *bytes)
 	FOR_EACH_PART(PUT, index);
 }
 
-static void *take_array(struct cursor *bytes, size_t *count, size_t *capacity, size_t item_size)
+static void *take_array(struct cursor *bytes, size_t *count, size_t item_size)
 {
-	u64 claimed = cursor__u64(bytes);
-	const void *items = cursor__array(bytes, claimed, item_size);
+	*count = cursor__u64(bytes);
 
-	*count = *capacity = items ? claimed : 0;
-	return *count ? memcpy(xmalloc(*count * item_size), items, *count * item_size) : NULL;
+	const void *items = cursor__array(bytes, *count, item_size);
+
+	cursor__bytes(bytes, padding_after(*count * item_size));
+	return (void *)items;
 }
 
-bool unit_index__unpack(struct unit_index *index, struct cursor bytes)
+bool unit_index__unpack(struct unit_index *index, struct strbuf *packed)
 {
-#define TAKE(part)       \
-	((part)->items = \
-		 take_array(&bytes, &(part)->count, &(part)->capacity, vector__item_size(part)))
+#define TAKE(part) ((part)->items = take_array(&bytes, &(part)->count, vector__item_size(part)))
+	struct cursor bytes = cursor__over(packed->bytes, packed->length, false);
+
+	index->packed = MOVE(packed->bytes);
 	cursor__copy(&bytes, &index->summary, sizeof(index->summary));
 	FOR_EACH_PART(TAKE, index);
 	return !bytes.overrun && !cursor__left(&bytes);

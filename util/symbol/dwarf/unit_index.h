@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * What the DWARF of one compilation unit says about its code: which function each address belongs
- * to, what was inlined there, which calls it makes, and the source lines. It holds no types, and of
+ * to, what was inlined there, which calls it makes, and its source files. It holds no types, and of
  * local variables only where their names stood, so it is a small part of the unit.
  *
  * Its parts refer to one another by number, and to no section, so an index can be stored as it is.
@@ -76,7 +76,7 @@ struct unit_index {
 	address_ranges ranges;
 	VECTOR(struct function_range) by_address;
 	VECTOR(struct indexed_call) calls;
-	VECTOR(u8) line_program;
+	void *packed; /* if it was unpacked: the memory that all the parts lie in */
 };
 
 void unit_index__exit(struct unit_index *index);
@@ -96,6 +96,9 @@ u32 unit_index__function_at(const struct unit_index *index, u64 address);
 /* The scope that is inlined directly into @scope and contains @address, or INDEX_NONE. */
 u32 unit_index__inlined_at(const struct unit_index *index, u32 scope, u64 address);
 
-/* The bytes are in this host's order. Unpacking checks their sizes, and trusts their contents. */
+/*
+ * The bytes are in this host's order. Unpacking takes over @bytes, checks the sizes in them, and
+ * trusts the rest.
+ */
 void unit_index__pack(struct unit_index *index, struct strbuf *bytes);
-MUST_CHECK bool unit_index__unpack(struct unit_index *index, struct cursor bytes);
+MUST_CHECK bool unit_index__unpack(struct unit_index *index, struct strbuf *bytes);

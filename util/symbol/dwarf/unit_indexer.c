@@ -67,25 +67,14 @@ static u32 add_file(struct unit_walk *walk, const struct dwarf_unit *unit,
 	return (u32)walk->index->files.count - 1;
 }
 
-static void add_lines(struct unit_walk *walk, const struct dwarf_unit *unit)
+static void add_files(struct unit_walk *walk, const struct dwarf_unit *unit)
 {
-	struct unit_index *index = walk->index;
-	struct cursor rest = unit->line_program;
 	AUTO_FREE line_files files = { 0 };
-	u8 offset_size;
 
 	line_files__load(&files, unit);
 	vector__for_each(file, &files)
 		add_file(walk, unit, file);
-	index->summary.file_count = (u32)files.count;
-	if (!cursor__bytes(&rest, cursor__initial_length(&rest, &offset_size)) || rest.overrun)
-		return;
-
-	size_t size = (size_t)(rest.at - unit->line_program.at);
-
-	vector__reserve(&index->line_program, size);
-	memcpy(index->line_program.items, unit->line_program.at, size);
-	index->line_program.count = size;
+	walk->index->summary.file_count = (u32)files.count;
 }
 
 /* The number of a file counts in the unit of the entry that has it. */
@@ -367,7 +356,7 @@ void unit_indexer__run(struct unit_indexer *indexer, u64 offset, const struct dw
 	unit_index__clear(index);
 	index->summary.offset = offset;
 	add_bytes(index, "", 1);
-	add_lines(&walk, unit);
+	add_files(&walk, unit);
 	if (problem)
 		index->summary.problem = add_text(&walk, problem->message);
 	else

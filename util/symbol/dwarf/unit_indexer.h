@@ -23,7 +23,7 @@ void unit_indexer__exit(struct unit_indexer *indexer);
 
 /*
  * Replaces the index with that of @unit, which is at @offset. Its entries are those of @whole,
- * which is either @unit or its split unit. With a @problem, it gets its lines alone.
+ * which is either @unit or its split unit. With a @problem, it gets its files alone.
  */
 void unit_indexer__run(struct unit_indexer *indexer, u64 offset, const struct dwarf_unit *unit,
 		       const struct dwarf_unit *whole, const struct error *problem);
