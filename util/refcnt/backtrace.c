@@ -65,7 +65,7 @@ static struct binary *binary_at(struct backtraces *backtraces, u64 *address)
 		error__free(binary__load(*binary, "",
 					 interner__string(&backtraces->texts, path ?: name),
 					 &(struct build_id){ 0 }));
-		(*binary)->notes = &backtraces->notes;
+		(*binary)->debug_options.notes = &backtraces->notes;
 	}
 	return *binary;
 }
