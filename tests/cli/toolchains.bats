@@ -197,7 +197,7 @@ synthesize() {
 	dwo=$(echo ./*.dwo)
 	rm "$dwo"
 	run_ok script -F ip,sym,dso
-	assert_contains "$stderr" "${dwo#.}: is missing, of another build"
+	assert_contains "$stderr" "${dwo#.}: is missing or of another build"
 	mkfifo "$dwo"
 	run -0 timeout 10 "$PERFLINE" script -F ip,sym,dso
 	assert_contains "$output" "${dwo#.}: is not a regular file"

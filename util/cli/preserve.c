@@ -7,14 +7,13 @@
 #include "base/str.h"
 #include "hists/addresses.h"
 #include "session/sampled_dsos.h"
-#include "symbol/elf/build_cache.h"
 #include "symbol/elf/debug_file.h"
 #include "symbol/elf/file.h"
 #include "symbol/running_kernel.h"
 #include "symbol/source_cache.h"
 
 struct preserver {
-	bool caches;
+	struct cache_tally *tally; /* NULL if nothing is to be cached */
 	struct env *env;
 	struct notes *notes;
 	struct build_id *own_builds; /* by dso id: of the user's own binaries that have DWARF */
@@ -42,7 +41,7 @@ static void warn(struct preserver *preserver, struct error *error)
 static bool should_store(const struct preserver *preserver, const struct build_id *id,
 			 const char *cached, const char *path)
 {
-	return preserver->caches && id->size && (!cached || file__size(cached) < file__size(path));
+	return preserver->tally && id->size && (!cached || file__size(cached) < file__size(path));
 }
 
 /* A process that still runs may have a file that is deleted, or in another mount namespace. */
@@ -94,10 +93,10 @@ static struct error *store_binary(const struct preserver *preserver, const struc
 		error__free(MOVE(error));
 	if (!file.elf)
 		return error;
-	TRY(build_cache__store(identity->path, &id, "elf", file.fd));
+	TRY(build_cache__store(identity->path, &id, "elf", file.fd, preserver->tally));
 	if (elf_file__has_dwarf(&file) || !elf_file__open_debug(&file, "", identity->path, &debug))
 		return NULL;
-	return build_cache__store(identity->path, &id, "debug", debug.fd);
+	return build_cache__store(identity->path, &id, "debug", debug.fd, preserver->tally);
 }
 
 static bool has_cached_dwarf(const struct build_id *id)
@@ -118,7 +117,7 @@ static struct error *preserve_file(struct preserver *preserver, const struct dso
 
 	list(preserver, use->mapping->dso, id, PERF_RECORD_MISC_USER);
 	TRY(store_binary(preserver, use, id));
-	if (preserver->caches && path__is_users_own(identity->path) && has_cached_dwarf(&id))
+	if (preserver->tally && path__is_users_own(identity->path) && has_cached_dwarf(&id))
 		preserver->own_builds[use->mapping->dso_id] = id;
 	return NULL;
 }
@@ -143,9 +142,10 @@ static struct error *preserve_sources(const struct preserver *preserver,
 			     PARTITION_POINT(i, hists.entries.count, entries[i].key.dso_id < id);
 		     at < hists.entries.count && entries[at].key.dso_id == id; at++)
 			vector__push(&offsets, entries[at].key.offset);
-		TRY(source_cache__store(&(struct source_search){
-			machine__dso(session->machine, id)->identity.path,
-			preserver->own_builds[id], offsets.items, offsets.count }));
+		TRY(source_cache__store(
+			&(struct source_search){ machine__dso(session->machine, id)->identity.path,
+						 preserver->own_builds[id], offsets.items,
+						 offsets.count, preserver->tally }));
 	}
 	return NULL;
 }
@@ -164,7 +164,7 @@ static struct error *preserve_vdso(struct preserver *preserver, const struct map
 
 	if (!should_store(preserver, &file.build_id, cached, NULL))
 		return NULL;
-	return build_cache__store("[vdso]", &file.build_id, "vdso", file.fd);
+	return build_cache__store("[vdso]", &file.build_id, "vdso", file.fd, preserver->tally);
 }
 
 static bool has_loaded_modules(const char *kallsyms)
@@ -192,12 +192,12 @@ static struct error *preserve_kernel(struct preserver *preserver, const struct d
 	AUTO_CLOSE int fd = -1;
 
 	list(preserver, kernel, id, PERF_RECORD_MISC_KERNEL);
-	if (!preserver->caches || !id.size || !kernel_anchor__read(RUNNING_KALLSYMS).address)
+	if (!preserver->tally || !id.size || !kernel_anchor__read(RUNNING_KALLSYMS).address)
 		return NULL;
 	if (cached && kernel_anchor__read(cached).address && has_loaded_modules(cached))
 		return NULL;
 	TRY(file__open_regular(RUNNING_KALLSYMS, &fd));
-	return build_cache__store(kernel->identity.path, &id, "kallsyms", fd);
+	return build_cache__store(kernel->identity.path, &id, "kallsyms", fd, preserver->tally);
 }
 
 /* Their fields hold kernel addresses, wherever the samples lie. */
@@ -209,7 +209,7 @@ static bool has_tracepoints(const struct evlist *evlist)
 	return false;
 }
 
-struct error *recording__preserve(const char *path, bool caches, struct env *env,
+struct error *recording__preserve(const char *path, struct cache_tally *tally, struct env *env,
 				  struct notes *notes)
 {
 	/* What the reader has to say of the recording is for reports to tell. */
@@ -224,7 +224,7 @@ struct error *recording__preserve(const char *path, bool caches, struct env *env
 	size_t count = machine__dso_count(session->machine);
 	AUTO_FREE struct dso_use *uses = xcalloc(count, sizeof(*uses));
 	AUTO_FREE struct build_id *own_builds = xcalloc(count, sizeof(*own_builds));
-	struct preserver preserver = { caches, env, notes, own_builds };
+	struct preserver preserver = { tally, env, notes, own_builds };
 	bool needs_kernel = has_tracepoints(&session->data->evlist);
 
 	TRY(session__find_sampled_dsos(session, uses));

@@ -31,6 +31,21 @@ static void add_command_line(struct env *env)
 		vector__push(&env->command_line, arena__strdup(&env->arena, words.bytes + at));
 }
 
+static void print_stored(const struct cache_tally *tally)
+{
+	AUTO_FREE char *root = build_cache__root();
+	AUTO_STRBUF folder = { 0 };
+
+	if (!root || !(tally->copies + tally->links))
+		return;
+	text__add(&folder, root);
+	fprintf(stderr,
+		"[ perfline record: Stored %.3f MB in %s (%" PRIu64 " file%s copied, %" PRIu64
+		" linked) ]\n",
+		(double)tally->copied_bytes / (1 << 20), strbuf__text(&folder), tally->copies,
+		plural(tally->copies), tally->links);
+}
+
 static void print_summary(const struct recorder *recorder)
 {
 	u64 samples = recorder->totals.samples;
@@ -44,14 +59,14 @@ static void print_summary(const struct recorder *recorder)
 }
 
 /* The recording is whole by now, so what goes wrong here is only worth a warning. */
-static void preserve(struct recorder *recorder, bool caches)
+static void preserve(struct recorder *recorder, struct cache_tally *tally)
 {
 	/* Of a sampled file that could not be stored, the next step tells. */
-	if (caches)
-		held_files__store(&recorder->held_files);
+	if (tally)
+		held_files__store(&recorder->held_files, tally);
 
-	AUTO_FREE char *path = file__descriptor_path(recorder->destination.fd);
-	struct error *error = recording__preserve(path, caches, &recorder->env, recorder->notes)
+	AUTO_FREE char *path = file__descriptor_path(recorder->digest.fd);
+	struct error *error = digest__seal(&recorder->digest) ?: recording__preserve(path, tally, &recorder->env, recorder->notes)
 				      ?: writer__seal(recorder->writer);
 
 	if (error)
@@ -102,16 +117,19 @@ struct error *record_command__run(struct record_command *recording, const source
 				      recording->events.texts[i]));
 
 	const struct command_input input = command_input__note();
+	struct cache_tally stored = { 0 };
 
 	add_command_line(&recorder.env);
 	TRY(recorder__run(&recorder, &events));
 	if (!recorder.destination.is_stream)
-		preserve(&recorder, !recording->skips_cache);
+		preserve(&recorder, recording->skips_cache ? NULL : &stored);
 	TRY(destination__locate(&recorder.destination, invocation->notes));
 	invocation->exit_status = recorder__stop_command(&recorder);
 	if (recording->control_sampler.add_events && !recorder.destination.is_stream)
 		measure(&recorder, recording->control_sampler, input);
-	if (!invocation->quiet)
+	if (!invocation->quiet) {
+		print_stored(&stored);
 		print_summary(&recorder);
+	}
 	return NULL;
 }

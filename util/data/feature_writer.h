@@ -6,11 +6,11 @@
 #include "data/writer.h"
 
 enum {
-	/* The most that one compressed record expands to. Even random data then fits a record. */
-	COMPRESSED_INPUT_LIMIT = 63 << 10,
+	/* The most that one zstd frame, and so one compressed record, expands to. */
+	COMPRESSED_INPUT_LIMIT = 508 << 10,
 
 	/* The buffer that readers are told to expand one into. Upstream 7 wants whole pages. */
-	EXPANSION_BUFFER_SIZE = 64 << 10,
+	EXPANSION_BUFFER_SIZE = 512 << 10,
 };
 
 struct feature_section {

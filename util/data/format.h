@@ -86,9 +86,11 @@ enum feature {
 enum {
 	EVENT_UPDATE_NAME = 2,		  /* the kind of a RECORD_EVENT_UPDATE */
 	MISC_BUILD_ID_HAS_SIZE = 1 << 15, /* in a build id's header */
-	BRANCH_HAS_COUNTERS = 1 << 19,	  /* in branch_sample_type */
-	READ_FORMAT_LOST = 1 << 4,	  /* in read_format */
-	REGISTERS_ABI_SIMD = 1 << 2,	  /* in the word before a sample's registers */
+	MISC_ENDS_FRAME =
+		1 << 14, /* perfline's own: a compressed record ends a frame of whole records */
+	BRANCH_HAS_COUNTERS = 1 << 19, /* in branch_sample_type */
+	READ_FORMAT_LOST = 1 << 4,     /* in read_format */
+	REGISTERS_ABI_SIMD = 1 << 2,   /* in the word before a sample's registers */
 };
 
 /* In place of a pid, tid or CPU that a record does not give. */

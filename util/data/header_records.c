@@ -55,7 +55,7 @@ static struct error *take_tracing_data(struct header *header, const struct recor
 	u64 payload = record__payload_size(record);
 
 	replace_feature(header, FEATURE_TRACING_DATA, cursor__slice(&body, cursor__u32(&body)));
-	return source__read(reader->fd, record_reader__offset(reader) - payload, payload,
+	return source__read(reader->range.fd, record_reader__offset(reader) - payload, payload,
 			    &header->features[FEATURE_TRACING_DATA]);
 }
 

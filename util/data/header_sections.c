@@ -197,7 +197,7 @@ struct error *header__read(struct header *header, const struct source *source,
 	header->data->swapped = fields.swapped = bswap_64(size) < size;
 	size = MIN(size, bswap_64(size));
 
-	*records = (struct data_part){ source->fd, PIPE_HEADER_SIZE, source->size };
+	*records = (struct data_part){ source->fd, PIPE_HEADER_SIZE, source->size, NULL };
 	header->data->is_pipe = size == PIPE_HEADER_SIZE;
 	if (header->data->is_pipe)
 		return NULL;

@@ -8,14 +8,14 @@
 
 #include "base/file.h"
 #include "base/str.h"
+#include "data/blocks.h"
 #include "data/evlist.h"
-#include "data/expand.h"
 #include "data/header.h"
 
 /* The recording takes over the source's descriptor. */
 static void add_part(struct perf_data *data, struct source *source, u64 start, u64 end)
 {
-	vector__push(&data->parts, (struct data_part){ source->fd, start, end });
+	vector__push(&data->parts, (struct data_part){ source->fd, start, end, NULL });
 	source->fd = -1;
 }
 
@@ -119,8 +119,8 @@ static struct error *load(struct perf_data *data, const char *path, bool force, 
 
 	if (header.is_compressed)
 		vector__for_each(part, &data->parts)
-			TRY(error__wrap(data_part__expand(part, data, stored_size, notes), "%s",
-					data->path));
+			TRY(error__wrap(data_part__find_blocks(part, data, stored_size, notes),
+					"%s", data->path));
 	return NULL;
 }
 
@@ -140,8 +140,10 @@ void perf_data__close(struct perf_data *data)
 {
 	if (!data)
 		return;
-	vector__for_each(part, &data->parts)
+	vector__for_each(part, &data->parts) {
 		file__close(&part->fd);
+		block_table__delete(part->blocks);
+	}
 	vector__exit(&data->parts);
 	evlist__exit(&data->evlist);
 	env__exit(&data->env);

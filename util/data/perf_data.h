@@ -17,8 +17,15 @@
 
 struct data_part {
 	int fd;
-	u64 start, end; /* checked against the file's size */
+	u64 start, end;		    /* checked against the file's size */
+	struct block_table *blocks; /* NULL unless it is compressed: see data/blocks.h */
 };
+
+/* A stretch of @part, which shares its file. */
+static inline struct data_part data_part__range(const struct data_part *part, u64 start, u64 end)
+{
+	return (struct data_part){ part->fd, start, end, part->blocks };
+}
 
 struct perf_data {
 	char *path; /* for messages */

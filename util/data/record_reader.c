@@ -19,9 +19,10 @@ void record_reader__init(struct record_reader *reader, const struct perf_data *d
 
 	*reader = (struct record_reader){
 		.buffer = buffer,
+		.capacity = BUFFER_SIZE,
 		.at = buffer,
 		.filled = buffer,
-		.fd = -1,
+		.range.fd = -1,
 		.swapped = data->swapped,
 	};
 }
@@ -29,14 +30,14 @@ void record_reader__init(struct record_reader *reader, const struct perf_data *d
 void record_reader__exit(struct record_reader *reader)
 {
 	free(MOVE(reader->buffer));
+	block_expander__exit(&reader->expander);
 }
 
 void record_reader__seek(struct record_reader *reader, const struct data_part *range)
 {
 	reader->at = reader->filled = reader->buffer;
 	reader->filled_offset = range->start;
-	reader->end = range->end;
-	reader->fd = range->fd;
+	reader->range = *range;
 	reader->stop = READER_AT_END;
 	reader->errnum = 0;
 }
@@ -63,24 +64,16 @@ static size_t buffered(const struct record_reader *reader)
 
 static u64 left_in_range(const struct record_reader *reader)
 {
-	return reader->end - record_reader__offset(reader);
+	return reader->range.end - record_reader__offset(reader);
 }
 
-/* Makes the next @size bytes lie in the buffer. */
-static bool fill(struct record_reader *reader, size_t size)
+/* These add to what is buffered, which lies at the start of the buffer. */
+static bool read_plain(struct record_reader *reader)
 {
-	size_t kept = buffered(reader);
-
-	if (size <= kept)
-		return true;
-	if (size > left_in_range(reader))
-		return stop(reader, left_in_range(reader) ? READER_CUT_OFF : READER_AT_END);
-
-	reader->at = memmove(reader->buffer, reader->at, kept);
-	reader->filled = reader->at + kept;
-
-	size_t wanted = MIN(BUFFER_SIZE - kept, reader->end - reader->filled_offset);
-	ssize_t got = file__read_at(reader->fd, reader->filled, wanted, reader->filled_offset);
+	size_t wanted =
+		MIN(BUFFER_SIZE - buffered(reader), reader->range.end - reader->filled_offset);
+	ssize_t got =
+		file__read_at(reader->range.fd, reader->filled, wanted, reader->filled_offset);
 
 	if (got != (ssize_t)wanted) {
 		reader->errnum = got < 0 ? errno : 0;
@@ -88,6 +81,47 @@ static bool fill(struct record_reader *reader, size_t size)
 	}
 	reader->filled += wanted;
 	reader->filled_offset += wanted;
+	return true;
+}
+
+static bool read_block(struct record_reader *reader)
+{
+	const struct block_start *block =
+		block_table__find(reader->range.blocks, reader->filled_offset);
+	size_t kept = buffered(reader), passed = reader->filled_offset - block->offset;
+	size_t wanted = MIN(block[1].offset, reader->range.end) - reader->filled_offset;
+
+	reader->at = reader->buffer = vector__grow(reader->buffer, &reader->capacity,
+						   kept + (block[1].offset - block->offset), 1);
+	reader->filled = reader->at + kept;
+
+	enum block_outcome outcome = block_expander__run(&reader->expander, &reader->range, block,
+							 reader->swapped, reader->filled);
+
+	if (outcome != BLOCK_EXPANDED) {
+		reader->errnum = errno;
+		return stop(reader, outcome == BLOCK_DAMAGED ? READER_DAMAGED : READER_FAILED);
+	}
+
+	/* Only after a seek or a skip does a read start within a block, and then nothing is kept.
+	 */
+	reader->at += passed;
+	reader->filled += passed + wanted;
+	reader->filled_offset += wanted;
+	return true;
+}
+
+/* Makes the next @size bytes lie in the buffer. */
+static bool fill(struct record_reader *reader, size_t size)
+{
+	if (size > left_in_range(reader))
+		return stop(reader, left_in_range(reader) ? READER_CUT_OFF : READER_AT_END);
+	for (size_t kept; (kept = buffered(reader)) < size;) {
+		reader->at = memmove(reader->buffer, reader->at, kept);
+		reader->filled = reader->at + kept;
+		if (!(reader->range.blocks ? read_block(reader) : read_plain(reader)))
+			return false;
+	}
 	return true;
 }
 

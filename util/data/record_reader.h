@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "data/perf_data.h"
+#include "data/blocks.h"
 
 struct record {
 	u32 type;
@@ -19,16 +19,17 @@ struct record {
 enum reader_stop {
 	READER_AT_END,
 	READER_CUT_OFF, /* the range ends inside a record or its payload */
-	READER_DAMAGED, /* a header that no record can have */
+	READER_DAMAGED, /* a header that no record can have, or a block that can't be expanded */
 	READER_FAILED,	/* the file could not be read, or has shrunk: see `errnum` */
 };
 
 struct record_reader {
 	u8 *buffer;
+	size_t capacity;
 	u8 *at, *filled;   /* the bytes that are read but not yet returned */
 	u64 filled_offset; /* of `filled`, in the file */
-	u64 end;
-	int fd;
+	struct data_part range;
+	struct block_expander expander;
 	bool swapped;
 	enum reader_stop stop; /* why record_reader__next() returned false */
 	int errnum;
@@ -91,6 +92,16 @@ static inline struct record record__at(u8 *bytes, bool swapped)
 	u16 misc = cursor__u16(&header);
 
 	return (struct record){ type, misc, cursor__u16(&header), bytes, swapped };
+}
+
+/* The record's header, as it is stored, but with a size that leaves out the body. */
+static inline struct perf_event_header record__bare_header(const struct record *record)
+{
+	struct perf_event_header bare;
+
+	memcpy(&bare, record->bytes, sizeof(bare));
+	bare.size = record->swapped ? bswap_16(sizeof(bare)) : sizeof(bare);
+	return bare;
 }
 
 /* The bytes that follow the record in the file, and that its size does not count. */

@@ -10,14 +10,10 @@
 #include "data/feature_writer.h"
 #include "data/preamble.h"
 
-struct compressed_record {
-	struct perf_event_header header;
-	u8 bytes[UINT16_MAX - sizeof(struct perf_event_header)];
+enum {
+	LARGEST_PIECE =
+		UINT16_MAX - sizeof(struct perf_event_header) /* of a frame, in one record */
 };
-
-_Static_assert(ZSTD_COMPRESSBOUND(COMPRESSED_INPUT_LIMIT) + sizeof(struct perf_event_header) <
-		       UINT16_MAX,
-	       "a flush must fit one record");
 
 struct writer {
 	struct writer_options options;
@@ -25,11 +21,9 @@ struct writer {
 	u64 size;
 	int errnum; /* of the write that cut the records off */
 
-	/* One frame runs through all records: upstream garbles what follows the end of a frame. */
-	ZSTD_CCtx *stream;
-	ZSTD_outBuffer output; /* into `record` */
-	size_t unflushed;      /* the bytes that `record` will expand to */
-	struct compressed_record record;
+	ZSTD_CCtx *compressor;
+	struct strbuf pending; /* records that wait for their frame */
+	struct strbuf frame, output;
 };
 
 static struct error *failure(const struct writer *writer, int errnum)
@@ -56,10 +50,8 @@ static struct error *start(struct writer *writer)
 	AUTO_STRBUF preamble = { 0 };
 
 	if (options->compression_level) {
-		writer->stream = must_allocate(ZSTD_createCCtx());
-		writer->output =
-			(ZSTD_outBuffer){ writer->record.bytes, sizeof(writer->record.bytes), 0 };
-		ZSTD_CCtx_setParameter(writer->stream, ZSTD_c_compressionLevel,
+		writer->compressor = must_allocate(ZSTD_createCCtx());
+		ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
 				       options->compression_level);
 	}
 	if (options->is_pipe)
@@ -85,48 +77,79 @@ void writer__close(struct writer *writer)
 {
 	if (!writer)
 		return;
-	ZSTD_freeCCtx(writer->stream);
+	ZSTD_freeCCtx(writer->compressor);
+	strbuf__exit(&writer->pending);
+	strbuf__exit(&writer->frame);
+	strbuf__exit(&writer->output);
 	free(writer);
 }
 
-/* The output has room for all of it, so one call is enough. */
-static struct error *compress(struct writer *writer, ZSTD_inBuffer input,
-			      ZSTD_EndDirective directive)
+static size_t size_of_whole_records(const struct strbuf *records)
 {
-	size_t result = ZSTD_compressStream2(writer->stream, &writer->output, &input, directive);
+	struct perf_event_header header;
+	size_t whole = 0;
 
-	if (ZSTD_isError(result))
-		return error__new("%s: can't be compressed (%s); record without -z",
-				  writer->options.path, ZSTD_getErrorName(result));
-	writer->unflushed += input.size;
-	return NULL;
+	for (; records->length - whole >= sizeof(header); whole += header.size) {
+		memcpy(&header, records->bytes + whole, sizeof(header));
+		if (header.size < sizeof(header) || header.size > records->length - whole)
+			break;
+	}
+	return whole;
 }
 
+/* A frame must end with its record, because upstream garbles what follows it there. */
+static struct error *append_frame(struct writer *writer, size_t frame_size)
+{
+	strbuf__truncate(&writer->output, 0);
+	for (size_t done = 0, piece; done < frame_size; done += piece) {
+		piece = MIN(frame_size - done, LARGEST_PIECE);
+
+		struct perf_event_header header = { RECORD_COMPRESSED,
+						    done + piece == frame_size ? MISC_ENDS_FRAME
+									       : 0,
+						    (u16)(sizeof(header) + piece) };
+
+		strbuf__add(&writer->output, &header, sizeof(header));
+		strbuf__add(&writer->output, writer->frame.bytes + done, piece);
+	}
+	return append(writer, writer->output.bytes, writer->output.length);
+}
+
+/* Each frame has whole records and stands alone, so that a reader can start at any of them. */
 static struct error *flush(struct writer *writer)
 {
-	struct perf_event_header *header = &writer->record.header;
+	struct strbuf *pending = &writer->pending;
+	size_t size = size_of_whole_records(pending), bound = ZSTD_compressBound(size);
 
-	if (!writer->unflushed)
+	if (!size)
 		return NULL;
-	TRY(compress(writer, (ZSTD_inBuffer){ 0 }, ZSTD_e_flush));
-	header->type = RECORD_COMPRESSED;
-	header->size = (u16)(sizeof(*header) + writer->output.pos);
-	writer->output.pos = writer->unflushed = 0;
-	return append(writer, &writer->record, header->size);
+	strbuf__truncate(&writer->frame, 0);
+
+	size_t frame_size =
+		ZSTD_compress2(writer->compressor, strbuf__extend(&writer->frame, bound), bound,
+			       pending->bytes, size);
+
+	if (ZSTD_isError(frame_size))
+		return error__new("%s: can't be compressed (%s); record without -z",
+				  writer->options.path, ZSTD_getErrorName(frame_size));
+	memmove(pending->bytes, pending->bytes + size, pending->length - size);
+	strbuf__truncate(pending, pending->length - size);
+	return append_frame(writer, frame_size);
 }
 
 struct error *writer__add(struct writer *writer, const void *bytes, size_t size)
 {
 	if (writer->errnum)
 		return failure(writer, writer->errnum);
-	if (!writer->stream)
+	if (!writer->compressor)
 		return append(writer, bytes, size);
 
 	for (size_t done = 0, step; done < size; done += step) {
-		step = MIN(size - done, COMPRESSED_INPUT_LIMIT - writer->unflushed);
-		TRY(compress(writer, (ZSTD_inBuffer){ (const u8 *)bytes + done, step, 0 },
-			     ZSTD_e_continue));
-		if (writer->unflushed == COMPRESSED_INPUT_LIMIT)
+		step = MIN(size - done, COMPRESSED_INPUT_LIMIT - writer->pending.length);
+		if (!step)
+			return error__new("%s: was given a damaged record", writer->options.path);
+		strbuf__add(&writer->pending, (const u8 *)bytes + done, step);
+		if (writer->pending.length == COMPRESSED_INPUT_LIMIT)
 			TRY(flush(writer));
 	}
 	return NULL;

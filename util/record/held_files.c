@@ -7,7 +7,6 @@
 
 #include "base/file.h"
 #include "data/side_band.h"
-#include "symbol/elf/build_cache.h"
 
 enum {
 	HELD_LIMIT = 512,      /* each takes a descriptor */
@@ -76,7 +75,7 @@ void held_files__note(struct held_files *files, const struct record *record)
 	*build_id_set__at(&files->settled, mapping.build_id) = true;
 }
 
-void held_files__store(const struct held_files *files)
+void held_files__store(const struct held_files *files, struct cache_tally *tally)
 {
 	vector__for_each(held, &files->held) {
 		AUTO_FREE char *cached = build_cache__find(&held->file.build_id, "elf");
@@ -86,6 +85,6 @@ void held_files__store(const struct held_files *files)
 		if (!fstat(held->file.fd, &status) && file__size(cached) < (u64)status.st_size &&
 		    !opens(&here, held->path, &held->file.build_id))
 			error__free(build_cache__store(held->path, &held->file.build_id, "elf",
-						       held->file.fd));
+						       held->file.fd, tally));
 	}
 }

@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 #include "data/record_reader.h"
+#include "symbol/elf/build_cache.h"
 #include "symbol/elf/file.h"
 
 DEFINE_MAP(build_id_set, struct build_id, bool);
@@ -29,4 +30,4 @@ void held_files__exit(struct held_files *files);
 void held_files__note(struct held_files *files, const struct record *record);
 
 /* Copies to the build-id cache the held files that are not at their paths here, if it can. */
-void held_files__store(const struct held_files *files);
+void held_files__store(const struct held_files *files, struct cache_tally *tally);

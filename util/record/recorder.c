@@ -45,20 +45,23 @@ static struct error *open_writer(struct recorder *recorder)
 		recorder->printk_formats = tracefs__read(&sources, "printk_formats");
 	}
 	host__describe(&recorder->env);
-	return writer__open(
-		&(struct writer_options){
-			.fd = recorder->destination.fd,
-			.path = recorder->destination.path,
-			.is_pipe = recorder->destination.is_stream,
-			.compression_level = recorder->settings->compression_level,
-			.events = recorder->written.items,
-			.event_count = recorder->written.count,
-			.env = &recorder->env,
-			.header_page = recorder->header_page,
-			.header_event = recorder->header_event,
-			.printk_formats = recorder->printk_formats,
-		},
-		&recorder->writer);
+
+	const struct writer_options options = {
+		.fd = recorder->destination.fd,
+		.path = recorder->destination.path,
+		.is_pipe = recorder->destination.is_stream,
+		.compression_level = recorder->settings->compression_level,
+		.events = recorder->written.items,
+		.event_count = recorder->written.count,
+		.env = &recorder->env,
+		.header_page = recorder->header_page,
+		.header_event = recorder->header_event,
+		.printk_formats = recorder->printk_formats,
+	};
+
+	if (!options.is_pipe)
+		TRY(digest__open(&recorder->digest, options));
+	return writer__open(&options, &recorder->writer);
 }
 
 static struct error *prepare_decoding(struct recorder *recorder)
@@ -84,6 +87,7 @@ static void note_record(struct recorder *recorder, const struct record *record)
 	struct recorded_totals *totals = &recorder->totals;
 	struct stamp stamp;
 
+	digest__note(&recorder->digest, &recorder->evlist, *record);
 	totals->samples += record->type == PERF_RECORD_SAMPLE;
 	if (record->type != PERF_RECORD_SAMPLE)
 		stamp = stamp__of_record(&recorder->evlist, record);
@@ -366,6 +370,7 @@ int recorder__stop_command(struct recorder *recorder)
 void recorder__exit(struct recorder *recorder)
 {
 	writer__close(recorder->writer);
+	digest__exit(&recorder->digest);
 	synthesizer__exit(&recorder->source_records);
 	vector__exit(&recorder->threads);
 	vector__exit(&recorder->processes);

@@ -10,6 +10,7 @@
 
 #include "data/writer.h"
 #include "record/destination.h"
+#include "record/digest.h"
 #include "record/final_counts.h"
 #include "record/held_files.h"
 #include "record/redactor.h"
@@ -24,6 +25,7 @@ struct recorder {
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct recorded_totals totals;
 	struct held_files held_files;
+	struct digest digest; /* not opened for a stream, which has no list of build ids */
 	bool was_interrupted; /* by a signal */
 
 	struct destination destination;

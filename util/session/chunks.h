@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Indexes a recording as *chunks*, which are the units of work that a scan gives to its threads. A
- * chunk is a range of whole records that fits into a processor's cache. It can be decoded without
- * any other chunk.
+ * chunk is a range of whole records that fits into a processor's cache, or one block of a
+ * compressed part. It can be decoded without any other chunk.
  */
 #pragma once
 

@@ -71,7 +71,7 @@ static void add_segment(struct first_pass *pass, const struct file_segment *segm
 	timeline__append(&pass->timeline, &segment->timeline);
 	if (session_totals__show_losses(part))
 		vector__push(&pass->lossy,
-			     (struct data_part){ segment->part->fd, segment->start, segment->end });
+			     data_part__range(segment->part, segment->start, segment->end));
 
 	pass->damaged += segment->damaged;
 	pass->is_cut_off |= segment->stop == READER_CUT_OFF;
@@ -139,9 +139,12 @@ struct error *session__run_first_pass(struct session *session)
 	struct session_totals *totals = &session->totals;
 
 	vector__for_each(part, &session->data->parts) {
-		for (u64 cut = part->start; cut < part->end; cut += SEGMENT_SIZE)
-			vector__push(&pass.segments,
-				     (struct file_segment){ .part = part, .cut = cut });
+		for (u64 cut = part->start, next; cut < part->end; cut = next) {
+			next = data_part__round_up(part, cut + SEGMENT_SIZE);
+			vector__push(&pass.segments, (struct file_segment){ .part = part,
+									    .cut = cut,
+									    .next_cut = next });
+		}
 	}
 	progress__begin(session->progress, "Indexing records", pass.segments.count);
 	TRY(parallel__run((unsigned int)MIN(session->threads, pass.segments.count),

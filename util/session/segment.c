@@ -13,7 +13,9 @@ void segment__clear(struct file_segment *segment)
 	free(segment->totals.by_event);
 	timeline__exit(&segment->timeline);
 	vector__exit(&segment->chunks);
-	*segment = (struct file_segment){ .part = segment->part, .cut = segment->cut };
+	*segment = (struct file_segment){ .part = segment->part,
+					  .cut = segment->cut,
+					  .next_cut = segment->next_cut };
 }
 
 static bool looks_like_records(struct cursor bytes)
@@ -34,6 +36,11 @@ static bool looks_like_records(struct cursor bytes)
 
 bool segment__guess_start(const struct file_segment *segment, bool swapped, u64 *start)
 {
+	/* A block nearly always starts with a record. */
+	*start = segment->cut;
+	if (segment->part->blocks)
+		return true;
+
 	AUTO_FREE u8 *window = xmalloc(GUESS_WINDOW);
 	ssize_t size = file__read_at(segment->part->fd, window, GUESS_WINDOW, segment->cut);
 
@@ -89,7 +96,7 @@ static void read_chunk(struct file_segment *segment, const struct evlist *evlist
 {
 	struct session_totals *totals = &segment->totals;
 	u64 start = segment->end, end = start;
-	u64 limit = MIN(start + CHUNK_SIZE, segment->cut + SEGMENT_SIZE);
+	u64 limit = MIN(data_part__round_up(segment->part, start + CHUNK_SIZE), segment->next_cut);
 	u64 samples = 0, first_time = UINT64_MAX, last_time = 0;
 	struct chunk chunk = { .first_record_time = UINT64_MAX };
 	struct record record;
@@ -118,7 +125,7 @@ static void read_chunk(struct file_segment *segment, const struct evlist *evlist
 	totals->last_sample_time = MAX(totals->last_sample_time, last_time);
 	totals->last_time = MAX(totals->last_time, last_time);
 
-	chunk.range = (struct data_part){ segment->part->fd, start, end };
+	chunk.range = data_part__range(segment->part, start, end);
 	chunk.first_sample_time = first_time;
 	chunk.record_types |= samples ? 1U << PERF_RECORD_SAMPLE : 0;
 	if (chunk.record_types)
@@ -128,16 +135,15 @@ static void read_chunk(struct file_segment *segment, const struct evlist *evlist
 void segment__read(struct file_segment *segment, u64 start, const struct evlist *evlist,
 		   struct record_reader *reader)
 {
-	const struct data_part *part = segment->part;
+	const struct data_part rest = data_part__range(segment->part, start, segment->part->end);
 
 	segment__clear(segment);
 	segment->start = segment->end = start;
 	segment->totals.first_sample_time = UINT64_MAX;
 	segment->totals.by_event = xcalloc(evlist->evsels.count, sizeof(*segment->totals.by_event));
 
-	record_reader__seek(reader, &(struct data_part){ part->fd, start, part->end });
-	while (segment->end < MIN(segment->cut + SEGMENT_SIZE, part->end) &&
-	       reader->stop == READER_AT_END)
+	record_reader__seek(reader, &rest);
+	while (segment->end < segment->next_cut && reader->stop == READER_AT_END)
 		read_chunk(segment, evlist, reader);
 	segment->stop = reader->stop;
 	segment->errnum = reader->errnum;

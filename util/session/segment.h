@@ -27,7 +27,7 @@ static inline u64 earlier_time(u64 a, u64 b)
 
 struct file_segment {
 	const struct data_part *part;
-	u64 cut; /* it has the records that start in the SEGMENT_SIZE bytes from here */
+	u64 cut, next_cut; /* it has the records that start between these */
 
 	u64 start, end; /* of the records that were read */
 	enum reader_stop stop;

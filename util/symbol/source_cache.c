@@ -7,7 +7,6 @@
 #include "base/parallel.h"
 #include "base/str.h"
 #include "symbol/binary.h"
-#include "symbol/elf/build_cache.h"
 #include "symbol/source_text.h"
 
 /* The hash is part of the cache's format, so it is one that never changes. */
@@ -22,16 +21,6 @@ char *source_cache__find(const struct build_id *id, const char *source)
 	AUTO_FREE char *item = item_of(source);
 
 	return build_cache__find(id, item);
-}
-
-bool path__is_users_own(const char *path)
-{
-	static const char *const own[] = { "/usr/local/*", "/usr/src/*" };
-	static const char *const packaged[] = { "/usr/*",   "/lib/*", "/lib32/*",
-						"/lib64/*", "/bin/*", "/sbin/*",
-						"/snap/*",  "/nix/*", "/gnu/*" };
-
-	return STR_MATCHES_ANY(own, path) || !STR_MATCHES_ANY(packaged, path);
 }
 
 static struct error *map_item(struct elf_file *file, const struct build_id *id, const char *item)
@@ -132,7 +121,7 @@ static struct error *store_source(const struct source_search *search,
 		error__free(file__open_regular(source, &fd));
 	if (fd < 0 || !was_compiled(units, source, fd, cached))
 		return NULL;
-	return build_cache__store(search->binary, &search->id, item, fd);
+	return build_cache__store(search->binary, &search->id, item, fd, search->tally);
 }
 
 struct error *source_cache__store(const struct source_search *search)

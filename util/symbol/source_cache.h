@@ -10,20 +10,17 @@
  */
 #pragma once
 
-#include "base/build_id.h"
-#include "base/error.h"
+#include "symbol/elf/build_cache.h"
 
 /* The path of the copy of @source, for the caller to free; NULL if the cache lacks it. */
 char *source_cache__find(const struct build_id *id, const char *source);
-
-/* Whether @path is outside the folders that a distribution's packages fill. */
-bool path__is_users_own(const char *path);
 
 struct source_search {
 	const char *binary; /* its recorded path */
 	struct build_id id;
 	const u64 *offsets; /* in its file, of code that was sampled */
 	size_t offset_count;
+	struct cache_tally *tally;
 };
 
 /* Stores the user's files that went into the units of that code. The cache must have the binary. */

@@ -66,7 +66,8 @@ static void record(struct home *home, u64 fields, u64 ip, u64 caller, bool cache
 			.path = "[vdso]");
 	recording__sample(home->recording, .pid = INT32_MAX, .time = 1, .ip = ip,
 			  .callchain = WORDS(PERF_CONTEXT_USER, caller));
-	assert_succeeds(recording__preserve(recording__write(home->recording), caches, &home->env,
+	assert_succeeds(recording__preserve(recording__write(home->recording),
+					    caches ? &(struct cache_tally){ 0 } : NULL, &home->env,
 					    &home->notes));
 }
 
@@ -146,8 +147,10 @@ static void a_wrong_copy_or_path_is_refused(void **state)
 	struct home *home = *state;
 	struct build_id other = build_id__from("other id", 8);
 
-	error__free(build_cache__store("/a", &other, "elf", home->self.fd));
-	error__free(build_cache__store("/../a", &home->self.build_id, "elf", home->self.fd));
+	error__free(
+		build_cache__store("/a", &other, "elf", home->self.fd, &(struct cache_tally){ 0 }));
+	error__free(build_cache__store("/../a", &home->self.build_id, "elf", home->self.fd,
+				       &(struct cache_tally){ 0 }));
 	assert_false(is_cached(other, "elf") || is_cached(home->self.build_id, "elf"));
 }
 
@@ -160,7 +163,8 @@ static void another_kernel_is_moved_into_place(void **state)
 	AUTO_CLOSE int fd = memfd_create("kallsyms", 0);
 
 	assert_true(file__write_all(fd, text, strlen(text)));
-	assert_succeeds(build_cache__store("[kernel.kallsyms]", &id, "kallsyms", fd));
+	assert_succeeds(build_cache__store("[kernel.kallsyms]", &id, "kallsyms", fd,
+					   &(struct cache_tally){ 0 }));
 	recording__event(home->recording, .name = "cpu-clock");
 	recording__mmap(home->recording, .cpumode = PERF_RECORD_MISC_KERNEL, .start = 0x5000,
 			.length = 0x1000, .page_offset = 0x5000, .path = "[kernel.kallsyms]_text",

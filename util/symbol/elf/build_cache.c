@@ -106,9 +106,14 @@ static struct error *fill(int copy, int original, const struct build_id *id, con
 	return file.elf ? NULL : error__new("the copy lacks build id %s", build_id__text(id).hex);
 }
 
+static char *draft_name(const char *item)
+{
+	return xasprintf(".%s.%d", item, getpid());
+}
+
 struct error *build_cache__put(int entry, const struct build_id *id, const char *item, int original)
 {
-	AUTO_FREE char *draft = xasprintf(".%s.%d", item, getpid());
+	AUTO_FREE char *draft = draft_name(item);
 
 	unlinkat(entry, draft, 0);
 
@@ -121,6 +126,63 @@ struct error *build_cache__put(int entry, const struct build_id *id, const char 
 	if (error)
 		unlinkat(entry, draft, 0);
 	return error;
+}
+
+bool path__is_users_own(const char *path)
+{
+	static const char *const own[] = { "/usr/local/*", "/usr/src/*" };
+	static const char *const packaged[] = { "/usr/*",   "/lib/*", "/lib32/*",
+						"/lib64/*", "/bin/*", "/sbin/*",
+						"/snap/*",  "/nix/*", "/gnu/*" };
+
+	return STR_MATCHES_ANY(own, path) || !STR_MATCHES_ANY(packaged, path);
+}
+
+/* The path of @fd if it is a package's file, and is here and not in a container; else NULL. */
+static char *packaged_path(int fd)
+{
+	AUTO_FREE char *descriptor = file__descriptor_path(fd);
+	AUTO_FREE char *path = realpath(descriptor, NULL);
+	struct stat opened, named;
+
+	if (!path || path__is_users_own(path) || fstat(fd, &opened) || stat(path, &named) ||
+	    !file__is_unchanged(&opened, &named) || opened.st_uid ||
+	    opened.st_mode & (S_IWGRP | S_IWOTH))
+		return NULL;
+	return MOVE(path);
+}
+
+/* Packages replace a file by renaming another over it, so what a hard link leads to stays. */
+static bool link_item(int entry, const char *item, int original)
+{
+	AUTO_FREE char *path = build_cache__is_binary(item) ? packaged_path(original) : NULL;
+	AUTO_FREE char *draft = draft_name(item);
+
+	if (!path)
+		return false;
+	unlinkat(entry, draft, 0);
+
+	bool is_linked =
+		(!linkat(AT_FDCWD, path, entry, draft, 0) || !symlinkat(path, entry, draft)) &&
+		!renameat(entry, draft, entry, item);
+
+	unlinkat(entry, draft, 0);
+	return is_linked;
+}
+
+static struct error *add_item(int entry, const struct build_id *id, const char *item, int original,
+			      struct cache_tally *tally)
+{
+	struct stat copy;
+
+	if (link_item(entry, item, original)) {
+		tally->links++;
+		return NULL;
+	}
+	TRY(build_cache__put(entry, id, item, original));
+	tally->copies++;
+	tally->copied_bytes += fstatat(entry, item, &copy, 0) ? 0 : (u64)copy.st_size;
+	return NULL;
 }
 
 /* The entry that the link @name leads to, which may be that of another path; else NULL. */
@@ -137,7 +199,7 @@ static char *linked_entry(int links, const char *name)
 }
 
 static struct error *store(const char *root_name, const char *path, const struct build_id *id,
-			   const char *item, int fd)
+			   const char *item, int fd, struct cache_tally *tally)
 {
 	struct build_id_text text = build_id__text(id);
 	const char *link = text.hex + 2;
@@ -153,7 +215,7 @@ static struct error *store(const char *root_name, const char *path, const struct
 	AUTO_FREE char *target = xasprintf(LINK_PREFIX "%s/%s", path + strspn(path, "/"), text.hex);
 
 	TRY(open_below(root, linked ?: target + strlen(LINK_PREFIX), &entry));
-	TRY(build_cache__put(entry, id, item, fd));
+	TRY(add_item(entry, id, item, fd, tally));
 	if (linked)
 		return NULL;
 	unlinkat(links, link, 0);
@@ -163,13 +225,13 @@ static struct error *store(const char *root_name, const char *path, const struct
 }
 
 struct error *build_cache__store(const char *path, const struct build_id *id, const char *item,
-				 int fd)
+				 int fd, struct cache_tally *tally)
 {
 	AUTO_FREE char *root = build_cache__root();
 
 	if (!root)
 		return error__new(NO_ROOT);
-	return error__wrap(store(root, path, id, item, fd), "build-id cache %s", root);
+	return error__wrap(store(root, path, id, item, fd, tally), "build-id cache %s", root);
 }
 
 struct error *build_cache__open_folder(const char *name, int *folder)

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A digest is a second, small recording that the recorder keeps in memory. It tells which binaries
+ * and source files to save at the end, so that the real one, which may have gigabytes, is not read
+ * again.
+ *
+ * It has every record about processes and mappings, and each sample that shows a new code address.
+ * The callers in a copied stack are not known until it is unwound. Of such samples it has the first
+ * thousands, and then some for each value of the stack pointer.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "data/sample.h"
+#include "data/writer.h"
+
+DEFINE_MAP(count_by_number, u64, u64);
+
+/* All zeros is one that was not opened, and ignores records. */
+struct digest {
+	struct writer *writer;
+	int fd;
+	struct error *error;
+	struct count_by_number sightings; /* by the hash of a process, its generation and a place */
+	struct count_by_number generations; /* by process: it grows when its code changes */
+	u64 copied_stacks;
+};
+
+/* @options are those of the real recording. */
+MUST_CHECK struct error *digest__open(struct digest *digest, struct writer_options options);
+void digest__note(struct digest *digest, const struct evlist *evlist, struct record record);
+
+/* After this, `fd` is a whole recording. */
+MUST_CHECK struct error *digest__seal(struct digest *digest);
+void digest__exit(struct digest *digest);
