@@ -46,8 +46,8 @@ attach() {
 
 @test "every event of every thread is recorded, and summed up in one line" {
 	run_ok record "${FAULTS[@]}" -- "$BIN/tally" 500
-	assert_equal "${#stderr_lines[@]}" 1
-	local summary=$stderr
+	assert_equal "$(grep -vc '^\[ perfline record: Stored ' <<<"$stderr")" 1
+	local summary=${stderr_lines[-1]}
 	assert_stats .totals.lost 0
 	assert_contains "$summary" "perf.data ($(jq .totals.samples <<<"$output") samples)"
 	assert_touches 1000

@@ -183,7 +183,7 @@ assert_peers_read() {
 
 @test "a compressed file announces a buffer of whole pages, and a stream has no empty feature" {
 	run_ok record -z "${FAULTS[@]}" -- true
-	assert_equal "$(tail -c 8 perf.data | od -An -tu4 -N4 | tr -d ' ')" 65536
+	assert_equal "$(tail -c 8 perf.data | od -An -tu4 -N4 | tr -d ' ')" 524288
 	"$PERFLINE" record -q -o - -- true >stream.data
 	run_ok report -D -i stream.data
 	assert_lacks "$output" "[0x10]: event: 80"

@@ -124,17 +124,31 @@ synthesize() {
 	done
 }
 
-@test "DWARF in zstd has lines, or else a warning that tells how to get them" {
-	build gcc
-	objcopy --compress-debug-sections=zstd spin || skip "objcopy lacks zstd"
-	record -N ./spin
-	assert_hottest "spin ($PWD/spin)"
-	run_ok annotate --json
-	if [[ $stderr == *"$PWD/spin: libelf can't expand its DWARF"* ]]; then
-		assert_contains "$stderr" "objcopy --compress-debug-sections=zlib"
-		objcopy --compress-debug-sections=zlib spin
-	fi
-	assert_hot_line spin
+@test "compressed DWARF has lines and inlined frames" {
+	for method in zlib zlib-gnu zstd; do
+		build gcc
+		objcopy --compress-debug-sections=$method spin || skip "objcopy lacks $method"
+		assert_inlined_frame
+		assert_hot_line spin
+	done
+}
+
+@test "inlined frames are named in each version and width of DWARF, and across units" {
+	for flags in "gcc -gdwarf-2" "gcc -gdwarf-3" "gcc -gdwarf-5 -gdwarf64" "gcc -flto" \
+		"gcc -gdwarf-4 -ffunction-sections" "clang -gdwarf-4 -ffunction-sections" \
+		"clang -gdwarf-5 -ffunction-sections"; do
+		# shellcheck disable=SC2086 # a compiler and its flags
+		build $flags
+		assert_inlined_frame
+		assert_hot_line spin
+	done
+}
+
+@test "a package of split DWARF has inlined frames" {
+	build gcc -gdwarf-4 -gsplit-dwarf
+	dwp -e spin || skip "there is no dwp"
+	rm ./*.dwo
+	assert_inlined_frame
 }
 
 @test "split DWARF has lines and inlined frames" {

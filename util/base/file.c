@@ -124,6 +124,19 @@ u64 file__size(const char *path)
 }
 
 /* The kernel shares or copies the blocks where it can, which is not from /proc or another mount. */
+bool file__write_at(int fd, const void *bytes, size_t size, u64 offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t written = TEMP_FAILURE_RETRY(
+			pwrite(fd, (const u8 *)bytes + done, size - done, (off_t)(offset + done)));
+
+		if (written < 0)
+			return false;
+		done += (size_t)written;
+	}
+	return true;
+}
+
 bool file__copy(int from, int to)
 {
 	const size_t block_size = 64 << 10;

@@ -27,6 +27,9 @@ MUST_CHECK ssize_t file__read_at(int fd, void *buffer, size_t size, u64 offset);
 /* Returns false, with errno set, unless all was written. */
 MUST_CHECK bool file__write_all(int fd, const void *bytes, size_t size);
 
+/* The same at @offset, which leaves the file's position alone. */
+MUST_CHECK bool file__write_at(int fd, const void *bytes, size_t size, u64 offset);
+
 /* Appends all of @from to @to. Returns false, with errno set, unless all was written. */
 MUST_CHECK bool file__copy(int from, int to);
 

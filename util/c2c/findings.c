@@ -46,13 +46,12 @@ static double cost_of(const struct charged_use *charge)
 	return charge->share * (double)charge->use->use->cost;
 }
 
-static double percent_of_charges(const struct findings *findings, const charge_list *charges,
-				 bool only_bystanders)
+static double percent_of_charges(const struct findings *findings, const charge_list *charges)
 {
 	double cost = 0;
 
 	vector__for_each(charge, charges)
-		cost += !only_bystanders || charge->is_bystander ? cost_of(charge) : 0;
+		cost += cost_of(charge);
 	return findings__percent(findings, cost);
 }
 
@@ -95,7 +94,7 @@ static void separate_bystanders(struct finder *finder, size_t index)
 	struct conflict separate = { FALSE_SHARING, .lines = 1 };
 	charge_list staying = { 0 };
 
-	if (percent_of_charges(finder->findings, &shared->charges, true) < LEAST_PERCENT)
+	if (percent_of_charges(finder->findings, &shared->charges) < LEAST_PERCENT)
 		return;
 	vector__for_each(charge, &shared->charges)
 		object_namer__learn(&finder->objects, charge->use);
@@ -112,12 +111,13 @@ static void separate_bystanders(struct finder *finder, size_t index)
 	}
 	vector__exit(&shared->charges);
 	shared->charges = staying;
-	vector__push(&finder->classifier.conflicts, separate);
+	if (separate.charges.count)
+		vector__push(&finder->classifier.conflicts, separate);
 }
 
 static void group_conflict(struct finder *finder, struct conflict *conflict)
 {
-	double percent = percent_of_charges(finder->findings, &conflict->charges, false);
+	double percent = percent_of_charges(finder->findings, &conflict->charges);
 	struct group_key key = { .verdict = conflict->verdict };
 
 	if (!(percent > 0))

@@ -163,11 +163,6 @@ struct error *writer__end_round(struct writer *writer)
 	return append(writer, &mark, sizeof(mark));
 }
 
-static bool write_at(int fd, u64 offset, const void *bytes, size_t size)
-{
-	return lseek(fd, (off_t)offset, SEEK_SET) >= 0 && file__write_all(fd, bytes, size);
-}
-
 /*
  * The sections go after all that the file has, those of an earlier seal included. Only then do the
  * table and the header point to them, and neither of those makes the file grow.
@@ -188,15 +183,15 @@ static struct error *write_tail(struct writer *writer)
 		encode__u64(&table, section->bytes.length);
 		encode__padded(&contents, section->bytes.bytes, section->bytes.length, sizeof(u64));
 	}
-	if (!write_at(fd, offset, contents.bytes, contents.length)) {
+	if (!file__write_at(fd, contents.bytes, contents.length, offset)) {
 		int errnum = errno;
 
 		/* In a file that is not sealed, what got through would be taken for records. */
 		return failure(writer, ftruncate(fd, (off_t)writer->size) ? errno : errnum);
 	}
 	writer->size = offset + contents.length;
-	if (!write_at(fd, table_offset, table.bytes, table.length) ||
-	    !write_at(fd, 0, header, sizeof(*header)))
+	if (!file__write_at(fd, table.bytes, table.length, table_offset) ||
+	    !file__write_at(fd, header, sizeof(*header), 0))
 		return failure(writer, errno);
 	return NULL;
 }

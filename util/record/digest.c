@@ -17,19 +17,15 @@ enum {
 	STACKS_KEPT_ANYWAY = 4096,
 };
 
-struct error *digest__open(struct digest *digest, struct writer_options options)
+void digest__open(struct digest *digest, struct writer_options options)
 {
 	options.path = NAME;
 	options.compression_level = COMPRESSION_LEVEL;
 	options.fd = digest->fd = memfd_create("digest", MFD_CLOEXEC);
-	if (digest->fd < 0)
-		return error__system(errno, NAME);
-
-	struct error *error = writer__open(&options, &digest->writer);
-
-	if (error)
+	digest->error = digest->fd < 0 ? error__system(errno, NAME)
+				       : writer__open(&options, &digest->writer);
+	if (digest->error)
 		file__close(&digest->fd);
-	return error;
 }
 
 /* Returns how often that place has been seen, this time included. */

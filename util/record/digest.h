@@ -26,8 +26,9 @@ struct digest {
 	u64 copied_stacks;
 };
 
-/* @options are those of the real recording. */
-MUST_CHECK struct error *digest__open(struct digest *digest, struct writer_options options);
+/* @options are those of the real recording, which goes on if the digest fails. Sealing tells that.
+ */
+void digest__open(struct digest *digest, struct writer_options options);
 void digest__note(struct digest *digest, const struct evlist *evlist, struct record record);
 
 /* After this, `fd` is a whole recording. */

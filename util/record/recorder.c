@@ -60,7 +60,7 @@ static struct error *open_writer(struct recorder *recorder)
 	};
 
 	if (!options.is_pipe)
-		TRY(digest__open(&recorder->digest, options));
+		digest__open(&recorder->digest, options);
 	return writer__open(&options, &recorder->writer);
 }
 

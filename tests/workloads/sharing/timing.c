@@ -131,9 +131,9 @@ static void *look_up(void *thread)
 {
 	uint64_t hash = (uintptr_t)thread;
 
-	for (long i = operations / 8; i; i--) {
+	for (long i = operations / 16; i; i--) {
 		table.users++;
-		for (int round = 0; round < 10; round++)
+		for (int round = 0; round < 40; round++)
 			hash = hash * hash + 1;
 		hash ^= (uint64_t)(&table.mask)[hash == 3];
 		for (int round = 0; round < 10; round++)

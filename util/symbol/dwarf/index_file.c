@@ -80,12 +80,11 @@ static u64 compress(struct index_writer *writer, const void *bytes, size_t size)
 	return size;
 }
 
-static struct error *flush(struct index_writer *writer)
+static struct error *flush(struct index_writer *writer, u64 position)
 {
-	bool is_written =
-		file__write_all(writer->file->fd, writer->frames.bytes, writer->frames.length);
+	bool is_written = file__write_at(writer->file->fd, writer->frames.bytes,
+					 writer->frames.length, position);
 
-	writer->file->size += writer->frames.length;
 	strbuf__truncate(&writer->frames, 0);
 	return is_written ? NULL : error__system(errno, NAME);
 }
@@ -104,15 +103,13 @@ struct error *index_writer__add(struct index_writer *writer, struct unit_index *
 	pthread_mutex_lock(&file->lock);
 	unit.index.position = file->size;
 	unit.line_program.position = file->size + unit.index.size;
+	file->size += writer->frames.length;
 	vector__for_each(range, code) {
 		unit.range = *range;
 		vector__push(&file->ranges, unit);
 	}
-
-	struct error *error = flush(writer);
-
 	pthread_mutex_unlock(&file->lock);
-	return error;
+	return flush(writer, unit.index.position);
 }
 
 static int compare_unit_ranges(const void *left, const void *right)
@@ -132,7 +129,8 @@ struct error *index_file__finish(struct index_file *file, const struct elf_file 
 	trailer.ranges.size = compress(&writer, file->ranges.items,
 				       file->ranges.count * sizeof(struct unit_range));
 	strbuf__add(&writer.frames, &trailer, sizeof(trailer));
-	return flush(&writer);
+	file->size += writer.frames.length;
+	return flush(&writer, trailer.ranges.position);
 }
 
 bool index_file__read_frame(const struct index_file *file, struct frame_place place,
