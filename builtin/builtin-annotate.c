@@ -230,10 +230,13 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 		return error__usage("--prefix-strip needs --prefix");
 
 	settings->reporting.prefers_browser = !settings->style.is_compact;
-	TRY(reporting__open(&settings->reporting, invocation, &input));
+	TRY(reporting__prepare_output(&settings->reporting, invocation));
+	resolve_defaults(settings);
+	settings->reporting.input.session.sums_samples = true;
+	settings->reporting.input.session.needs_stacks = !settings->options.no_callees;
+	TRY(reporting__open_input(&settings->reporting, invocation, &input));
 	if (reporting__exports_stacks(&settings->reporting))
 		return export_stacks(settings, &input);
-	resolve_defaults(settings);
 	annotator__init(&annotator, &input, &settings->options);
 	TRY(profile__count(&annotator.profile, &input, !settings->options.no_callees));
 	TRY(profile__choose(&annotator.profile, input.session, &settings->filter));

@@ -43,7 +43,11 @@ static struct error *run_report(void *context, struct invocation *invocation)
 
 	if (settings->dumps)
 		return dump__run(reporting, invocation);
-	reporting->prefers_browser = !settings->stats && !settings->header_only;
+
+	bool shows_samples = !settings->stats && !settings->header_only;
+
+	reporting->prefers_browser = reporting->input.session.sums_samples = shows_samples;
+	reporting->input.session.needs_stacks = report_options__show_stacks(&settings->report);
 	TRY(reporting__open(reporting, invocation, &input));
 	if (settings->header || settings->header_only) {
 		if (reporting->format == OUTPUT_TEXT)

@@ -84,3 +84,12 @@ static inline bool evsel__counts_time(const struct evsel *evsel)
 
 /* Whether it only carries mmap, comm and such records, and so has no place in a report. */
 bool evsel__is_dummy(const struct evsel *evsel);
+
+static inline bool evlist__has_stacks(const struct evlist *evlist)
+{
+	vector__for_each(evsel, &evlist->evsels) {
+		if (evsel__has_stacks(*evsel))
+			return true;
+	}
+	return false;
+}

@@ -88,7 +88,7 @@ __attribute__((flatten)) static void counter__visit(void *worker, const struct s
 	struct packed_key key = { location.offset, location.dso_id << 32 | stamp->evsel->index };
 
 	hist_count__add(counts__at(&counter->counts, key),
-			(struct hist_count){ 1, sample->period });
+			(struct hist_count){ thread->samples, sample->period });
 	if (counter->walker)
 		count_calls(counter, task, sample);
 }
@@ -154,10 +154,12 @@ void address_hists__subscribe(struct address_hists *hists, struct analysis_input
 
 	struct address_collection *collection = xmalloc(sizeof(*collection));
 
+	with_calls &= evlist__has_stacks(&input->session->data->evlist);
 	*collection = (struct address_collection){ hists, input, .with_calls = with_calls };
 	scan__add(scan, &(struct scan_consumer){
 				.context = collection,
 				.worker_size = sizeof(struct address_counter),
+				.takes_sums = !collection->with_calls && input->filter.passes_all,
 				.start_worker = counter__start,
 				.visit_sample = counter__visit,
 				.finish_worker = counter__finish,

@@ -51,7 +51,7 @@ static void evict(struct stack_counter *counter, const struct sample_counts_entr
 		hist_count__add(sample_counts__at(&counter->counts, recent->key), recent->value);
 }
 
-static void count(struct stack_counter *counter, struct sample_key key, u64 period)
+static void count(struct stack_counter *counter, struct sample_key key, struct hist_count amount)
 {
 	u64 hash = hash__mix((uintptr_t)key.stack + key.dso_and_event + (key.task_and_cpu >> 8),
 			     key.offset);
@@ -63,7 +63,7 @@ static void count(struct stack_counter *counter, struct sample_key key, u64 peri
 		evict(counter, recent);
 		*recent = (struct sample_counts_entry){ .key = key };
 	}
-	hist_count__add(&recent->value, (struct hist_count){ 1, period });
+	hist_count__add(&recent->value, amount);
 }
 
 static const struct stack *stack_of(struct stack_counter *counter, const struct task *task,
@@ -98,7 +98,7 @@ __attribute__((flatten)) static void stack_counter__visit(void *worker, const st
 		.task_and_cpu = (u64)task->id << 32 | (counter->request.by_cpu ? stamp->cpu : 0),
 	};
 
-	count(counter, key, sample->period);
+	count(counter, key, (struct hist_count){ thread->samples, sample->period });
 }
 
 static struct hist_key unpack(const struct sample_key *key, struct stack_table *table)
@@ -146,6 +146,8 @@ void hists__subscribe_to_samples(struct hists *hists, struct analysis_input *inp
 	scan__add(scan, &(struct scan_consumer){
 				.context = collection,
 				.worker_size = sizeof(struct stack_counter),
+				.takes_sums = !request.most_frames && !request.by_cpu &&
+					      input->filter.passes_all,
 				.start_worker = stack_counter__start,
 				.visit_sample = stack_counter__visit,
 				.finish_worker = stack_counter__finish,

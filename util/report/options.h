@@ -81,5 +81,11 @@ MUST_CHECK struct error *graph_options__parse(void *options, const char *text);
 
 bool sort_order__has(const struct sort_order *order, enum sort_key key);
 
+/* Whether the report depends on the stacks, if the recording has any. */
+static inline bool report_options__show_stacks(const struct report_options *options)
+{
+	return !options->hides_children || options->graph.style != GRAPH_NONE;
+}
+
 /* Replaces each default with its actual value, which depends on whether there are stacks. */
 void report_options__resolve_defaults(struct report_options *options, bool has_stacks);

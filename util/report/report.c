@@ -227,20 +227,18 @@ void report__subscribe(struct report *report, struct analysis_input *input,
 {
 	const struct session *session = input->session;
 	const struct report_options *resolved = &report->options;
-	bool has_stacks = false;
 
-	vector__for_each(evsel, &session->data->evlist.evsels) {
-		has_stacks |= evsel__has_stacks(*evsel);
+	vector__for_each(evsel, &session->data->evlist.evsels)
 		report->lost_samples += session->totals.by_event[(*evsel)->index].lost_samples;
-	}
 	report->input = input;
 	report->options = *options;
-	report_options__resolve_defaults(&report->options, has_stacks);
+	report_options__resolve_defaults(&report->options,
+					 evlist__has_stacks(&session->data->evlist));
 	labeller__init(&report->labeller, &input->namer, resolved);
 	if (report->labeller.needs_symbols && !resolved->dsos)
 		dso__prefetch(machine__kernel(session->machine));
 
-	bool needs_stacks = !resolved->hides_children || resolved->graph.style != GRAPH_NONE;
+	bool needs_stacks = report_options__show_stacks(resolved);
 	const struct stack_request request = { needs_stacks ? resolved->max_stack : 0,
 					       sort_order__has(&resolved->sort, SORT_CPU) };
 

@@ -49,6 +49,7 @@ static void chunk_reader__init(struct chunk_reader *reader, const struct scan *s
 	const struct evlist *evlist = &scan->session->data->evlist;
 
 	record_reader__init(&reader->records, scan->session->data);
+	reader->thread.samples = 1;
 	resolver__init(&reader->thread.resolver, scan->session->machine);
 	for (size_t i = 0; i < scan->consumer_count; i++) {
 		const struct scan_consumer *consumer = &scan->consumers[i];
@@ -140,6 +141,25 @@ static void dispatch_record(struct chunk_reader *reader, const struct scan *scan
 			scan->consumers[i].visit_record(reader->workers[i], record, &stamp,
 							&reader->thread);
 	}
+}
+
+bool chunk_readers__take_sums(struct chunk_readers *readers, unsigned int thread,
+			      const struct summed_chunks *run)
+{
+	struct chunk_reader *reader = &readers->readers[thread];
+	const struct evlist *evlist = &readers->scan->session->data->evlist;
+
+	if (!sample_sums__are_exact(&run->sums, evlist, &reader->thread.resolver))
+		return false;
+	map__for_each(sum, &run->sums) {
+		const struct sample sample = sample_sum__as_sample(sum, evlist);
+
+		reader->thread.samples = sum->value.samples;
+		dispatch_sample(reader, &sample);
+	}
+	reader->thread.samples = 1;
+	progress__advance(readers->scan->session->progress, run->count);
+	return true;
 }
 
 struct error *chunk_readers__read(struct chunk_readers *readers, unsigned int thread,

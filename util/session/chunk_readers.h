@@ -24,6 +24,10 @@ void chunk_readers__init(struct chunk_readers *readers, const struct scan *scan)
 /* Finishes the workers, and warns of the samples that could not be decoded. */
 void chunk_readers__exit(struct chunk_readers *readers);
 
+/* Visits the sums of @run in place of its samples. Returns false if they are not exact. */
+bool chunk_readers__take_sums(struct chunk_readers *readers, unsigned int thread,
+			      const struct summed_chunks *run);
+
 /* Visits what @chunk holds. Items are queued in @batch, which is NULL if no consumer has any. */
 MUST_CHECK struct error *chunk_readers__read(struct chunk_readers *readers, unsigned int thread,
 					     const struct chunk *chunk, struct batch *batch);

@@ -8,6 +8,9 @@ void chunk_index__delete(struct chunk_index *index)
 	vector__for_each(chunk, &index->chunks)
 		vector__exit(&chunk->baseline.values);
 	vector__exit(&index->chunks);
+	vector__for_each(run, &index->summed)
+		sample_sums__exit(&run->sums);
+	vector__exit(&index->summed);
 	deferred_chains__exit(&index->deferred);
 	free(index);
 }

@@ -8,6 +8,7 @@
 
 #include "session/counters.h"
 #include "session/deferred_chains.h"
+#include "session/sample_sums.h"
 
 enum {
 	CHUNK_SIZE = 120 << 10
@@ -20,8 +21,15 @@ struct chunk {
 	struct counter_baseline baseline;
 };
 
+/* The sums of all the samples in a run of chunks. They can be listed, but no longer searched. */
+struct summed_chunks {
+	size_t first, count;
+	struct sample_sums sums;
+};
+
 struct chunk_index {
 	VECTOR(struct chunk) chunks; /* in file order */
+	VECTOR(struct summed_chunks) summed;
 	struct deferred_chains deferred;
 };
 

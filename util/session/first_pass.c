@@ -10,7 +10,7 @@
 struct first_pass {
 	struct session *session;
 	VECTOR(struct file_segment) segments;
-	atomic_size_t next_segment;
+	atomic_size_t next_segment, sum_count;
 	struct timeline timeline;
 	VECTOR(struct data_part) lossy; /* the segments that have LOST records */
 	u64 damaged;
@@ -39,16 +39,18 @@ static struct error *read_by_guessing(void *context, unsigned int worker UNUSED)
 		struct file_segment segment = pass->segments.items[taken];
 		u64 start = segment.cut;
 
+		segment.is_summed = pass->session->sums_samples && pass->sum_count < MOST_SUMS;
 		if (start == segment.part->start ||
 		    segment__guess_start(&segment, data->swapped, &start))
 			segment__read(&segment, start, &data->evlist, &reader);
+		pass->sum_count += map__count(&segment.sums);
 		pass->segments.items[taken] = segment;
 		progress__advance(pass->session->progress, 1);
 	}
 	return NULL;
 }
 
-static void add_segment(struct first_pass *pass, const struct file_segment *segment)
+static void add_segment(struct first_pass *pass, struct file_segment *segment)
 {
 	struct session *session = pass->session;
 	struct session_totals *sum = &session->totals;
@@ -66,6 +68,12 @@ static void add_segment(struct first_pass *pass, const struct file_segment *segm
 	sum->first_time = earlier_time(sum->first_time, part->first_time);
 	sum->last_time = MAX(sum->last_time, part->last_time);
 
+	if (segment->is_summed) {
+		vector__push(&session->chunks->summed,
+			     (struct summed_chunks){ session->chunks->chunks.count,
+						     segment->chunks.count, segment->sums });
+		segment->sums = (struct sample_sums){ 0 };
+	}
 	vector__for_each(chunk, &segment->chunks)
 		vector__push(&session->chunks->chunks, *chunk);
 	timeline__append(&pass->timeline, &segment->timeline);

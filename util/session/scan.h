@@ -30,6 +30,7 @@
 /* What all the workers on one thread share. */
 struct scan_thread {
 	struct resolver resolver;
+	u64 samples; /* that the visited one stands for: 1, unless the consumer takes sums */
 	struct batch *batch; /* private: where queued items go */
 	u32 consumer;	     /* private: whose they are */
 };
@@ -46,6 +47,10 @@ struct scan_consumer {
 
 	bool (*wants_event)(void *context, const struct evsel *evsel); /* NULL wants all */
 	u32 record_types; /* the RECORD_TYPE_BIT of each other kernel record that it wants */
+
+	/* It needs only the thread, address, event and period of samples, and so takes their sums.
+	 */
+	bool takes_sums;
 
 	void (*start_worker)(void *context, void *worker, struct scan_thread *thread);
 	void (*visit_sample)(void *worker, const struct sample *sample, struct scan_thread *thread);

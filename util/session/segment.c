@@ -13,9 +13,11 @@ void segment__clear(struct file_segment *segment)
 	free(segment->totals.by_event);
 	timeline__exit(&segment->timeline);
 	vector__exit(&segment->chunks);
+	sample_sums__exit(&segment->sums);
 	*segment = (struct file_segment){ .part = segment->part,
 					  .cut = segment->cut,
-					  .next_cut = segment->next_cut };
+					  .next_cut = segment->next_cut,
+					  .is_summed = segment->is_summed };
 }
 
 static bool looks_like_records(struct cursor bytes)
@@ -91,6 +93,20 @@ static void add_record(struct file_segment *segment, struct chunk *chunk,
 		segment->damaged += !timeline__add(&segment->timeline, record, time);
 }
 
+/* A damaged sample is left for the scans to count. */
+static inline bool take_sample(struct file_segment *segment, const struct evlist *evlist,
+			       struct record *record, struct sample *sample)
+{
+	/* Decoding swaps a foreign sample's bytes in place, even if it then fails. */
+	segment->is_summed &= !record->swapped;
+	if (segment->is_summed && likely(sample__decode(sample, evlist, record))) {
+		segment->is_summed = sample_sums__add(&segment->sums, sample);
+		return true;
+	}
+	segment->is_summed = false;
+	return stamp__of_sample(&sample->stamp, evlist, record);
+}
+
 static void read_chunk(struct file_segment *segment, const struct evlist *evlist,
 		       struct record_reader *reader)
 {
@@ -100,19 +116,20 @@ static void read_chunk(struct file_segment *segment, const struct evlist *evlist
 	u64 samples = 0, first_time = UINT64_MAX, last_time = 0;
 	struct chunk chunk = { .first_record_time = UINT64_MAX };
 	struct record record;
-	struct stamp stamp;
+	struct sample sample;
+	const struct stamp *stamp = &sample.stamp;
 
 	while (end < limit && record_reader__next(reader, &record)) {
 		end = record_reader__offset(reader);
 		if (likely(record.type == PERF_RECORD_SAMPLE)) {
 			samples++;
-			/* A damaged one is left for the scans to count. */
-			if (unlikely(!stamp__of_sample(&stamp, evlist, &record)))
+			if (unlikely(!take_sample(segment, evlist, &record, &sample)))
 				continue;
-			totals->by_event[stamp.evsel->index].samples++;
-			first_time = MIN(first_time, stamp.time);
-			last_time = MAX(last_time, stamp.time);
-			timeline__see_thread(&segment->timeline, stamp.pid, stamp.tid, stamp.time);
+			totals->by_event[stamp->evsel->index].samples++;
+			first_time = MIN(first_time, stamp->time);
+			last_time = MAX(last_time, stamp->time);
+			timeline__see_thread(&segment->timeline, stamp->pid, stamp->tid,
+					     stamp->time);
 		} else {
 			add_record(segment, &chunk, evlist, record);
 		}
@@ -145,6 +162,9 @@ void segment__read(struct file_segment *segment, u64 start, const struct evlist 
 	record_reader__seek(reader, &rest);
 	while (segment->end < segment->next_cut && reader->stop == READER_AT_END)
 		read_chunk(segment, evlist, reader);
+	hash_index__exit(&segment->sums.index);
+	if (!segment->is_summed)
+		sample_sums__exit(&segment->sums);
 	segment->stop = reader->stop;
 	segment->errnum = reader->errnum;
 }

@@ -36,6 +36,8 @@ struct file_segment {
 	struct session_totals totals;
 	struct timeline timeline;
 	VECTOR(struct chunk) chunks;
+	bool is_summed; /* set before reading to ask for `sums`, and cleared if there are none */
+	struct sample_sums sums;
 };
 
 /* Forgets what was read. */

@@ -17,6 +17,9 @@ struct error *session__open(const struct session_options *options, struct notes 
 	session->notes = notes;
 	session->progress = options->progress;
 	session->needs_gaps = options->needs_gaps;
+	session->sums_samples =
+		options->sums_samples &&
+		!(options->needs_stacks && evlist__has_stacks(&session->data->evlist));
 	session->threads = options->threads ?: parallel__cpus();
 	session->totals.by_event =
 		xcalloc(session->data->evlist.evsels.count, sizeof(*session->totals.by_event));

@@ -18,6 +18,8 @@ struct session_options {
 	bool force;	      /* read a file that belongs to another user */
 	unsigned int threads; /* 0: one for each CPU */
 	bool needs_gaps;      /* find when events were lost, which costs another pass */
+	bool sums_samples;    /* the scan will take sums, which saves a pass: see sample_sums.h */
+	bool needs_stacks;    /* then there are sums only of a recording that has none */
 	struct symbol_options symbols;
 	struct progress *progress; /* of each pass, or NULL */
 };
@@ -47,6 +49,7 @@ struct session {
 	struct perf_data *data;
 	struct notes *notes;
 	struct progress *progress;
+	bool sums_samples;
 	unsigned int threads;
 	bool needs_gaps;
 	struct session_totals totals;
