@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin/report/text.h"
 
+#include <stdatomic.h>
+
 #include "base/digits.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "builtin/report/graph_text.h"
 
@@ -9,6 +12,7 @@ enum {
 	PERCENT_WIDTH = 8,
 	COUNT_WIDTH = 12,
 	MOST_EXACT_SAMPLES = 1000,
+	ROWS_IN_BATCH = 256,
 };
 
 /* A column of text: a sort key, or an array in the row with a figure for each event. */
@@ -97,10 +101,9 @@ static void add_headings(struct table_printer *printer)
 	strbuf__puts(out, "\n#\n");
 }
 
-static void add_row(struct table_printer *printer, const struct report_row *row)
+static void add_row(const struct table_printer *printer, const struct report_row *row,
+		    struct strbuf *out)
 {
-	struct strbuf *out = &printer->text;
-
 	vector__for_each(field, &printer->fields) {
 		const void *cell = report_field__in(field, row);
 
@@ -128,6 +131,47 @@ static void flush(struct strbuf *text, FILE *out)
 	strbuf__truncate(text, 0);
 }
 
+/* Rows share nothing, and their call graphs take time, so they are made side by side. */
+struct row_batch {
+	const struct table_printer *printer;
+	size_t first, count;
+	atomic_size_t next;
+	struct strbuf texts[ROWS_IN_BATCH];
+};
+
+static struct error *make_rows(void *context, unsigned int worker UNUSED)
+{
+	struct row_batch *batch = context;
+
+	for (size_t i; (i = atomic_fetch_add(&batch->next, 1)) < batch->count;) {
+		struct strbuf text = { 0 };
+
+		add_row(batch->printer, &batch->printer->table->rows.items[batch->first + i],
+			&text);
+		batch->texts[i] = text;
+	}
+	return NULL;
+}
+
+static void print_rows(const struct table_printer *printer, FILE *out)
+{
+	const struct report *report = printer->table->report;
+	size_t rows = printer->table->rows.count;
+	unsigned int threads =
+		report->options.graph.style == GRAPH_NONE ? 1 : report->input->session->threads;
+
+	for (size_t first = 0; first < rows; first += ROWS_IN_BATCH) {
+		struct row_batch batch = { printer, first,
+					   .count = MIN(rows - first, ROWS_IN_BATCH) };
+
+		error__free(parallel__run(threads, make_rows, &batch));
+		for (size_t i = 0; i < batch.count; i++) {
+			fputs(strbuf__text(&batch.texts[i]), out);
+			strbuf__exit(&batch.texts[i]);
+		}
+	}
+}
+
 static void print_table(const struct report_table *table, FILE *out)
 {
 	struct table_printer printer = { .table = table };
@@ -135,10 +179,8 @@ static void print_table(const struct report_table *table, FILE *out)
 	choose_fields(&printer);
 	add_title(table, &printer.text);
 	add_headings(&printer);
-	vector__for_each(row, &table->rows) {
-		add_row(&printer, row);
-		flush(&printer.text, out);
-	}
+	flush(&printer.text, out);
+	print_rows(&printer, out);
 	strbuf__puts(&printer.text, "\n\n");
 	flush(&printer.text, out);
 	vector__exit(&printer.fields);

@@ -55,7 +55,7 @@ struct call_node call_node__root(const struct report_row *row)
 }
 
 /* A range that is in order stays as it is, which keeps the nodes within it valid. */
-static void gather_suffixs(const struct call_node *node)
+static void gather_suffixes(const struct call_node *node)
 {
 	for (size_t i = 0; i < node->suffix_count; i++)
 		node->suffixes[i].next = function_at(node, &node->suffixes[i], node->depth);
@@ -76,7 +76,9 @@ static void find_children(const struct call_node *node, call_nodes *children)
 	u64 whole = graph->style == GRAPH_FRACTAL ? node->total.period - node->self.period
 						  : node->table->totals[0].period;
 
-	gather_suffixs(node);
+	if (percent_of(node->total.period - node->self.period, whole) < graph->threshold)
+		return;
+	gather_suffixes(node);
 	for (size_t first = 0, end = 0; first < node->suffix_count; first = end) {
 		const struct graph_function *function = node->suffixes[first].next;
 

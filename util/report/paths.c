@@ -136,8 +136,12 @@ static void tell_missing(const struct path_finder *finder, struct notes *notes)
 	}
 }
 
+typedef VECTOR(u64) offset_list;
+
+DEFINE_MAP(offsets_by_dso, struct dso *, offset_list);
+
 struct preloader {
-	VECTOR(struct dso *) dsos;
+	struct offsets_by_dso dsos;
 	bool needs_dwarf;
 	atomic_size_t next;
 };
@@ -146,11 +150,17 @@ static struct error *preload(void *context, unsigned int worker UNUSED)
 {
 	struct preloader *preloader = context;
 
-	for (size_t i; (i = atomic_fetch_add(&preloader->next, 1)) < preloader->dsos.count;) {
-		struct binary *binary = dso__binary(preloader->dsos.items[i]);
+	for (size_t i;
+	     (i = atomic_fetch_add(&preloader->next, 1)) < map__count(&preloader->dsos);) {
+		struct offsets_by_dso_entry *entry = &preloader->dsos.entries.items[i];
+		struct binary *binary = dso__binary(entry->key);
+		AUTO_FREE offset_list code = entry->value;
 
-		if (preloader->needs_dwarf && binary->has_functions)
-			binary__debug_info(binary);
+		if (!preloader->needs_dwarf || !binary->has_functions)
+			continue;
+		vector__for_each(place, &code)
+			*place = dso__address(entry->key, *place);
+		debug_info__prefetch(binary__debug_info(binary), code.items, code.count);
 	}
 	return NULL;
 }
@@ -158,26 +168,28 @@ static struct error *preload(void *context, unsigned int worker UNUSED)
 /* Files share nothing, so their symbols and DWARF can be read side by side before naming starts. */
 static struct error *load_files(const struct path_finder *finder, struct session *session)
 {
-	AUTO_FREE bool *is_seen = xcalloc(machine__dso_count(finder->machine), sizeof(*is_seen));
 	const struct labeller *labeller = &finder->report->labeller;
 	struct preloader preloader = { .needs_dwarf =
 					       labeller->needs_inlined || labeller->needs_lines };
 	size_t earlier_notes = session->notes->list.count;
 
 	for (u32 i = 0; i < stack_table__frame_count(finder->table); i++) {
-		u32 id = (u32)stack_table__frame(finder->table, i)->location.dso_id;
-		struct dso *dso = machine__dso(finder->machine, id);
+		struct location code = stack_table__frame(finder->table, i)->location;
+		struct dso *dso = machine__dso(finder->machine, (u32)code.dso_id);
+		offset_list *offsets = dso->identity.kind == DSO_FILE
+					       ? offsets_by_dso__at(&preloader.dsos, dso)
+					       : NULL;
 
-		if (!is_seen[id] && dso->identity.kind == DSO_FILE)
-			vector__push(&preloader.dsos, dso);
-		is_seen[id] = true;
+		if (offsets && preloader.needs_dwarf)
+			vector__push(offsets, code.offset);
 	}
 
-	struct error *error = parallel__run(
-		(unsigned int)MIN(session->threads, preloader.dsos.count), preload, &preloader);
+	struct error *error =
+		parallel__run((unsigned int)MIN(session->threads, map__count(&preloader.dsos)),
+			      preload, &preloader);
 
 	notes__sort_from(session->notes, earlier_notes);
-	vector__exit(&preloader.dsos);
+	offsets_by_dso__exit(&preloader.dsos);
 	return error;
 }
 

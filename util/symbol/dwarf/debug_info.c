@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/dwarf/debug_info.h"
 
+#include <stdatomic.h>
+
+#include "base/parallel.h"
 #include "symbol/dwarf/index_cache.h"
 #include "symbol/dwarf/indexing.h"
 #include "symbol/dwarf/unit_facts.h"
@@ -9,7 +12,8 @@
 #include "symbol/elf/section_reader.h"
 
 enum {
-	LEAST_CACHED_BYTES = 1 << 20 /* of units; fewer are indexed within a few milliseconds */
+	UNITS_PER_THREAD = 16,
+	LEAST_CACHED_BYTES = 1 << 20, /* of units; fewer are indexed within a few milliseconds */
 };
 
 struct loaded_unit {
@@ -137,6 +141,62 @@ static bool repair_index(struct debug_info *info)
 	return true;
 }
 
+static struct loaded_unit *add_unit(struct debug_info *info, const struct unit_index *index)
+{
+	struct loaded_unit *unit = xcalloc(1, sizeof(*unit));
+
+	unit->code =
+		(struct code_unit){ .owner = info, .index = *index, .all_paths = &info->paths };
+	return *unit_by_offset__at(&info->units, index->summary.offset) = unit;
+}
+
+struct wanted_unit {
+	const struct unit_range *range;
+	struct unit_index index;
+	bool was_read;
+};
+
+DEFINE_MAP(wanted_units, u64, struct wanted_unit);
+
+struct prefetch {
+	const struct index_file *file;
+	struct wanted_units units;
+	atomic_size_t next;
+};
+
+static struct error *read_wanted(void *context, unsigned int worker UNUSED)
+{
+	struct prefetch *prefetch = context;
+
+	for (size_t i; (i = atomic_fetch_add(&prefetch->next, 1)) < map__count(&prefetch->units);) {
+		struct wanted_unit *unit = &prefetch->units.entries.items[i].value;
+
+		unit->was_read = index_file__read_index(prefetch->file, unit->range, &unit->index);
+	}
+	return NULL;
+}
+
+void debug_info__prefetch(struct debug_info *info, const u64 *addresses, size_t count)
+{
+	struct prefetch prefetch = { .file = &info->index };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct unit_range *range = index_file__find(&info->index, addresses[i]);
+
+		if (range && !unit_by_offset__find(&info->units, range->unit))
+			wanted_units__at(&prefetch.units, range->unit)->range = range;
+	}
+	error__free(
+		parallel__run((unsigned int)MIN(info->options.threads ?: 1,
+						map__count(&prefetch.units) / UNITS_PER_THREAD + 1),
+			      read_wanted, &prefetch));
+	map__for_each(unit, &prefetch.units) {
+		if (unit->value.was_read)
+			add_unit(info, &unit->value.index);
+	}
+	wanted_units__exit(&prefetch.units);
+}
+
 /* NULL if no unit has code there. */
 static struct loaded_unit *unit_at(struct debug_info *info, u64 address)
 {
@@ -148,11 +208,7 @@ static struct loaded_unit *unit_at(struct debug_info *info, u64 address)
 		return known ? *known : NULL;
 	if (!index_file__read_index(&info->index, range, &index))
 		return repair_index(info) ? unit_at(info, address) : NULL;
-
-	struct loaded_unit *unit = xcalloc(1, sizeof(*unit));
-
-	unit->code = (struct code_unit){ .owner = info, .index = index, .all_paths = &info->paths };
-	return *unit_by_offset__at(&info->units, range->unit) = unit;
+	return add_unit(info, &index);
 }
 
 static void load_lines(struct debug_info *info, u64 address, line_table *lines)

@@ -31,6 +31,9 @@ struct debug_info *debug_info__new(const struct elf_file *file, const char *root
 				   const struct debug_options *options);
 void debug_info__delete(struct debug_info *info);
 
+/* Reads the units around @addresses on all threads, which is faster than as they are needed. */
+void debug_info__prefetch(struct debug_info *info, const u64 *addresses, size_t count);
+
 struct source_line debug_info__line_at(struct debug_info *info, u64 address);
 
 /*
