@@ -66,7 +66,7 @@ static struct error *read_source(struct sources *sources, const char *path,
 	return source_text__read(text, fd, path, &sources->arena);
 }
 
-static enum source_match compare(const struct source_text *text, const struct wanted_source *wanted)
+static enum source_match compare(struct source_text *text, const struct wanted_source *wanted)
 {
 	return source_text__compare(text, wanted->name, wanted->facts);
 }

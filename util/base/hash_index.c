@@ -22,11 +22,11 @@ static void place_slot(struct hash_index *index, struct hash_slot slot)
 	index->slots[at] = slot;
 }
 
-static void grow(struct hash_index *index)
+static void grow(struct hash_index *index, size_t fewest_slots)
 {
 	struct hash_slot *old_slots = index->slots;
 	size_t old_size = old_slots ? (size_t)index->mask + 1 : 0;
-	size_t size = MAX(old_size * 2, FEWEST_SLOTS);
+	size_t size = MAX(old_size * 2, fewest_slots);
 
 	if (size > UINT32_MAX)
 		out_of_memory();
@@ -39,10 +39,16 @@ static void grow(struct hash_index *index)
 	free(old_slots);
 }
 
+void hash_index__reserve(struct hash_index *index, u32 count)
+{
+	if (count > index->mask / 2)
+		grow(index, 4ULL << (31 - __builtin_clz(count)));
+}
+
 void hash_index__append(struct hash_index *index, u32 hash)
 {
 	if (index->count >= index->mask / 2)
-		grow(index);
+		grow(index, FEWEST_SLOTS);
 	place_slot(index, (struct hash_slot){ hash, ++index->count });
 }
 

@@ -66,6 +66,9 @@ static inline struct hash_slot *hash_index__next(const struct hash_index *index,
 
 void hash_index__exit(struct hash_index *index);
 
+/* Makes room for @count positions in all, so that the index is not rebuilt on the way there. */
+void hash_index__reserve(struct hash_index *index, u32 count);
+
 /* Indexes the next position, which is index->count. */
 void hash_index__append(struct hash_index *index, u32 hash);
 

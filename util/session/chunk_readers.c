@@ -148,12 +148,14 @@ bool chunk_readers__take_sums(struct chunk_readers *readers, unsigned int thread
 {
 	struct chunk_reader *reader = &readers->readers[thread];
 	const struct evlist *evlist = &readers->scan->session->data->evlist;
+	struct sample sample = { 0 };
 
 	if (!sample_sums__are_exact(&run->sums, evlist, &reader->thread.resolver))
 		return false;
 	map__for_each(sum, &run->sums) {
-		const struct sample sample = sample_sum__as_sample(sum, evlist);
-
+		sample.stamp = sample_sum__stamp(sum, evlist);
+		sample.ip = sum->key.ip;
+		sample.period = sum->value.period;
 		reader->thread.samples = sum->value.samples;
 		dispatch_sample(reader, &sample);
 	}

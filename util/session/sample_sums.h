@@ -47,9 +47,8 @@ static inline bool sample_sums__add(struct sample_sums *sums, const struct sampl
 	       !evsel__samples(stamp->evsel, PERF_SAMPLE_READ);
 }
 
-/* A sample with the thread, the address and the event of a sum, and with its whole period. */
-struct sample sample_sum__as_sample(const struct sample_sums_entry *sum,
-				    const struct evlist *evlist);
+/* The stamp of the first sample in a sum, without its CPU. */
+struct stamp sample_sum__stamp(const struct sample_sums_entry *sum, const struct evlist *evlist);
 
 /* Whether every sum stands for its samples. */
 bool sample_sums__are_exact(const struct sample_sums *sums, const struct evlist *evlist,

@@ -159,6 +159,10 @@ void segment__read(struct file_segment *segment, u64 start, const struct evlist 
 	segment->totals.first_sample_time = UINT64_MAX;
 	segment->totals.by_event = xcalloc(evlist->evsels.count, sizeof(*segment->totals.by_event));
 
+	if (segment->is_summed) {
+		vector__reserve(&segment->sums.entries, MOST_SUMS_IN_SEGMENT + 1);
+		hash_index__reserve(&segment->sums.index, MOST_SUMS_IN_SEGMENT - 1);
+	}
 	record_reader__seek(reader, &rest);
 	while (segment->end < segment->next_cut && reader->stop == READER_AT_END)
 		read_chunk(segment, evlist, reader);

@@ -23,8 +23,8 @@ static void split_lines(struct source_text *text, char *at, char *end, struct ar
 	if (end - at >= 3 && !memcmp(at, "\xef\xbb\xbf", 3))
 		at += 3;
 	for (char *stop; at < end; at = stop + 1) {
-		for (stop = at; stop < end && *stop != '\n' && *stop != '\r';)
-			stop++;
+		for (stop = at + strcspn(at, "\r\n"); stop < end && !*stop;)
+			stop += 1 + strcspn(stop + 1, "\r\n");
 		if (stop + 1 < end && stop[0] == '\r' && stop[1] == '\n')
 			*stop++ = '\0';
 		*stop = '\0';
@@ -42,21 +42,25 @@ struct error *source_text__read(struct source_text *text, int fd, const char *pa
 	if (fstat(fd, &text->status) || text->status.st_size > SOURCE_SIZE_LIMIT)
 		return error__new("%s: is too large for a source file", path);
 
-	char *bytes = arena__alloc(arena, (size_t)text->status.st_size + 1, sizeof(u32));
+	char *bytes = arena__alloc(arena, (size_t)text->status.st_size + 1, 1);
 	ssize_t size = file__read_at(fd, bytes, (size_t)text->status.st_size, 0);
 
 	if (size < 0)
 		return error__system(errno, "%s", path);
-	md5_buffer(bytes, (size_t)size, text->md5);
+	text->size = (size_t)size;
+	text->bytes = arena__copy(arena, bytes, text->size);
 	split_lines(text, bytes, bytes + size, arena);
 	return NULL;
 }
 
 /* GNU as writes the checksum as a number, and so backwards on a little-endian machine. */
-static bool has_md5(const struct source_text *text, const u8 *md5)
+static bool has_md5(struct source_text *text, const u8 *md5)
 {
 	u8 reversed[MD5_SIZE];
 
+	if (!text->knows_md5)
+		md5_buffer(text->bytes, text->size, text->md5);
+	text->knows_md5 = true;
 	for (size_t i = 0; i < MD5_SIZE; i++)
 		reversed[i] = md5[MD5_SIZE - 1 - i];
 	return !memcmp(text->md5, md5, MD5_SIZE) || !memcmp(text->md5, reversed, MD5_SIZE);
@@ -159,7 +163,7 @@ static bool contradicts(const struct source_text *text, const struct source_fact
 }
 
 /* A generator's input, such as a grammar, lacks the names that the generated code declares. */
-enum source_match source_text__compare(const struct source_text *text, const char *name,
+enum source_match source_text__compare(struct source_text *text, const char *name,
 				       const struct source_facts *facts)
 {
 	static const char *const c_family[] = { "*.[chCH]", "*.cc",  "*.hh",  "*.[chit]pp",

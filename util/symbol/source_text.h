@@ -16,7 +16,10 @@
 struct source_text {
 	const char **lines; /* without their line ends */
 	size_t line_count;
-	u8 md5[MD5_SIZE];
+	const char *bytes; /* as the file has them */
+	size_t size;
+	u8 md5[MD5_SIZE]; /* worked out when it is first needed */
+	bool knows_md5;
 	struct stat status;
 };
 
@@ -32,5 +35,5 @@ enum source_match {
 };
 
 /* @name is the file's path as DWARF spells it, which tells its language. @facts may be NULL. */
-enum source_match source_text__compare(const struct source_text *text, const char *name,
+enum source_match source_text__compare(struct source_text *text, const char *name,
 				       const struct source_facts *facts);

@@ -84,7 +84,7 @@ struct symbol *symbol_table__at(const struct symbol_table *table, enum symbol_ki
 const struct symbol *symbol_table__named(const struct symbol_table *table, const char *raw_name)
 {
 	vector__for_each(symbol, &table->symbols)
-		if (!strcmp(symbol->raw_name, raw_name))
+		if (*symbol->raw_name == *raw_name && !strcmp(symbol->raw_name, raw_name))
 			return symbol;
 	return NULL;
 }
