@@ -163,6 +163,35 @@ TEST(every_mode_is_read_back)
 	}
 }
 
+TEST(compressed_records_are_read_in_place_from_any_block)
+{
+	AUTO_WRITING writing;
+	AUTO_READING reading;
+	GUARD(record_reader__exit) struct record_reader reader = { 0 };
+	struct record record;
+	u32 samples = 0;
+
+	writing__init(&writing, COMPRESSED);
+	writing__finish(&writing, MANY);
+	read_back(&reading, &writing);
+	record_reader__init(&reader, reading.data);
+
+	const struct data_part *part = reading.data->parts.items;
+
+	assert_false(part->blocks->is_repacked);
+	assert_true(part->blocks->starts.count > 3);
+	for (size_t i = part->blocks->starts.count - 1; i; i--) {
+		const struct block_start *end = &part->blocks->starts.items[i];
+		const struct data_part block = data_part__range(part, end[-1].offset, end->offset);
+
+		record_reader__seek(&reader, &block);
+		while (record_reader__next(&reader, &record))
+			samples += record.type == PERF_RECORD_SAMPLE;
+		assert_int_equal(reader.stop, READER_AT_END);
+	}
+	assert_int_equal(samples, MANY);
+}
+
 TEST(the_host_is_read_back)
 {
 	AUTO_WRITING writing;
@@ -349,6 +378,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_mode_is_read_back),
+		cmocka_unit_test(compressed_records_are_read_in_place_from_any_block),
 		cmocka_unit_test(the_host_is_read_back),
 		cmocka_unit_test(a_killed_recorder_loses_nothing),
 		cmocka_unit_test(a_cut_at_any_offset_keeps_the_features),
