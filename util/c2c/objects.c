@@ -98,7 +98,7 @@ static struct access_site describe_site(struct namer *namer, struct access_site_
 		site.count_member = count_member_of(frame);
 		site.is_in_scheduler |= is_scheduler(frame);
 	}
-	if (own && own->depth && own->is_call) {
+	if (key.stack && own && own->depth && own->is_call) {
 		struct location call = key.stack->frames[own->depth]->location;
 
 		call.offset--;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/remedies.h"
 
+#include <assert.h>
+
 #include "base/str.h"
 
 enum {
@@ -31,6 +33,7 @@ enum cause {
  * element, and $L the size of a cache line. A language without its own text gets C's.
  */
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): some texts end with a macro */
 static const struct advice {
 	const char *cause, *diagnosis;
 	const char *texts[LANGUAGES];
@@ -102,7 +105,7 @@ static const struct advice {
 		[LANGUAGE_C] = "give each its own copy of $O, on a cache line of its own, to combine later; or update it less often",
 	} },
 };
-
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 /* clang-format on */
 
 static const char *const count_names[] = { "*ref*count*", "*refcnt*", "*Ref*Count*", "*use_count*",
@@ -117,6 +120,7 @@ static const struct named_use *costliest(const named_use_list *uses)
 {
 	const struct named_use *best = uses->items;
 
+	assert(best);
 	vector__for_each(use, uses)
 		best = named_use__cost(use) > named_use__cost(best) ? use : best;
 	return best;

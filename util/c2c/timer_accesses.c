@@ -72,9 +72,10 @@ static const struct stack *stack_of(struct timer_accesses *accesses, struct acce
 
 	if (*stack)
 		return *stack;
-	for (size_t i = place.depth; i < place.stack->depth; i++)
-		vector__push(&frames, place.stack->frames[i]->location);
+	vector__push(&frames, place.stack->frames[place.depth]->location);
 	frames.items->offset = place.code_offset;
+	for (size_t i = place.depth + 1; i < place.stack->depth; i++)
+		vector__push(&frames, place.stack->frames[i]->location);
 	return *stack = stack_table__add(
 		       &accesses->evidence->input->stacks,
 		       &(struct walked_stack){ frames.items, frames.count,

@@ -124,7 +124,7 @@ static void visit_sample(void *state, const struct sample *sample, struct scan_t
 		.registers = registers,
 		.user_stack = stack,
 	};
-	if (count)
+	if (registers.values)
 		memcpy(item->words, registers.values, count * sizeof(u64));
 	if (cursor__left(&stack))
 		memcpy(item->words + count, stack.at, cursor__left(&stack));

@@ -43,7 +43,7 @@ static u64 address_of(const struct scene *scene, const struct touch *touch, u64 
 	u64 line = seed__draw(seed, scene->lines ?: 1);
 	u64 address = touch->offset + 8 * seed__draw(seed, scene->random_bytes / 8 + 1);
 
-	if (scene->sweep_ns)
+	if (scene->sweep_ns && scene->lines)
 		line = (time * scene->lines / scene->sweep_ns + touch->tid * scene->lines / 2) %
 		       scene->lines;
 	if (scene->task_ns)

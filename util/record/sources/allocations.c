@@ -17,10 +17,12 @@ enum {
 	ALLOWANCE_PER_MS = 300,
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @name is being declared */
 #define EMBED(name, path)                                                       \
 	extern const char name[], name##_end[];                                 \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n" #name \
 		"_end:\n.popsection")
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 EMBED(plain_tracer, TRACER_LIBRARY "-plain.so");
 EMBED(tracer_with_new, TRACER_LIBRARY "-new.so");

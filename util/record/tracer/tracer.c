@@ -51,12 +51,12 @@ static _Atomic u8 bucket_counts[BUCKETS];
 static _Atomic uintptr_t buckets[BUCKETS][BUCKET_SIZE];
 
 /* Returns the function that the program would have called. */
-#define NEXT(type, name)                                        \
-	({                                                      \
-		static type *next_;                             \
-		if (unlikely(!next_))                           \
-			next_ = (type *)dlsym(RTLD_NEXT, name); \
-		next_;                                          \
+#define NEXT(type, name)                                               \
+	({                                                             \
+		static typeof(type) *next_;                            \
+		if (unlikely(!next_))                                  \
+			next_ = (typeof(next_))dlsym(RTLD_NEXT, name); \
+		next_;                                                 \
 	})
 
 /* The depth of the stack tells the callers of a wrapper apart. This runs at every allocation. */
@@ -232,6 +232,7 @@ typedef void *allocator(size_t first, size_t second, size_t third);
 
 FUNCTIONS(ALLOCATOR, DEALLOCATOR)
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 EXPORTED void *realloc(void *old, size_t size)
 {
 	if (may_be_traced(old))
@@ -296,6 +297,7 @@ EXPORTED int execvp(const char *file, char *const arguments[])
 
 SPAWNER(posix_spawn, false)
 SPAWNER(posix_spawnp, true)
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 #define FIND_NEXT(name, ...) next_##name = dlsym(RTLD_NEXT, #name) ?: next_##name;
 
