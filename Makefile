@@ -47,7 +47,7 @@ REFCNT_FLAGS := $(COMMON_CPPFLAGS) -DREFCNT_DEBUG $(COMMON_CFLAGS) $(CFLAGS) -fP
 REFCNT_ARCHIVES := -liberty $(if $(filter --coverage,$(CFLAGS)),-lgcov)
 # libunwind also defines the _Unwind_* functions. Unless libgcc's come first, pthread_exit crashes
 # a C++ program.
-REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -lisal -llzma -lzstd -lz -pthread
+REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -llzma -lzstd -lz -pthread
 
 ifeq ($(REFCNT_DEBUG),1)
 ALL_CPPFLAGS += -DREFCNT_DEBUG

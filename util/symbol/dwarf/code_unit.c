@@ -13,7 +13,7 @@ void code_unit__exit(struct code_unit *unit)
 /* A name is relative to its folder, and that to the folder of the build. */
 static const char *join_path(const struct code_unit *unit, const struct indexed_file *file)
 {
-	const char *name = unit_index__text(&unit->index, file->name);
+	const char *name = unit_index__text(&unit->index, file->name) ?: "";
 	const char *build = unit_index__text(&unit->index, file->build_folder);
 	const char *folder = name[0] == '/' ? NULL : unit_index__text(&unit->index, file->folder);
 	AUTO_STRBUF path = { 0 };

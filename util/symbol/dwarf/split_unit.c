@@ -67,7 +67,7 @@ static struct error *refuse_special(const char *path)
 {
 	struct stat status;
 
-	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+	if (path && !stat(path, &status) && !S_ISREG(status.st_mode))
 		return error__new("%s: is not a regular file; remove it", path);
 	return NULL;
 }

@@ -282,9 +282,10 @@ static bool is_about_code(const struct abbreviation *abbreviation, bool is_in_co
 }
 
 static void add_entry(struct unit_walk *walk, const struct abbreviation *abbreviation,
-		      const u8 *start, struct cursor *rest, size_t depth)
+		      const u8 *start, struct cursor *rest, const struct open_scope *around,
+		      size_t depth)
 {
-	u32 caller = walk->open.count ? vector__last(&walk->open)->caller : INDEX_NONE;
+	u32 caller = around ? around->caller : INDEX_NONE;
 	bool is_inlined = abbreviation->tag == DW_TAG_inlined_subroutine;
 	struct dwarf_entry entry;
 
@@ -329,7 +330,7 @@ static void add_entries(struct unit_walk *walk)
 						: abbreviation->tag == DW_TAG_variable))
 			add_variable(walk, start, around, is_parameter);
 		if (is_about_code(abbreviation, is_in_code))
-			add_entry(walk, abbreviation, start, &rest, depth);
+			add_entry(walk, abbreviation, start, &rest, around, depth);
 		else if (abbreviation->size != FORM_SIZE_VARIES)
 			cursor__bytes(&rest, (size_t)abbreviation->size);
 		else

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/elf/section_reader.h"
 
-#include <isa-l/igzip_lib.h>
 #include <stdatomic.h>
 #include <zstd.h>
 
 #include "base/cursor.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "symbol/elf/inflater.h"
 
 enum {
 	BLOCK_SIZE = 128 << 10,
@@ -24,7 +24,7 @@ struct section_reader {
 	bool is_damaged;
 	u64 position, end;   /* of the stored bytes that are not yet in `input` */
 	struct cursor input; /* within `block`, or over the whole section in libelf's memory */
-	struct inflate_state *zlib;
+	struct inflater *zlib;
 	ZSTD_DStream *zstd;
 	u8 block[BLOCK_SIZE];
 };
@@ -43,9 +43,7 @@ static void refill(struct section_reader *reader)
 static void start_expanding(struct section_reader *reader, u32 method)
 {
 	if (method == ELFCOMPRESS_ZLIB) {
-		reader->zlib = xmalloc(sizeof(*reader->zlib));
-		isal_inflate_init(reader->zlib);
-		reader->zlib->crc_flag = ISAL_ZLIB;
+		reader->zlib = inflater__new();
 	} else if (method == COMPRESSION_ZSTD) {
 		reader->zstd = must_allocate(ZSTD_createDStream());
 	} else {
@@ -116,7 +114,7 @@ void section_reader__delete(struct section_reader *reader)
 {
 	if (!reader)
 		return;
-	free(reader->zlib);
+	inflater__delete(reader->zlib);
 	ZSTD_freeDStream(reader->zstd);
 	free(reader);
 }
@@ -129,15 +127,10 @@ u64 section_reader__left(const struct section_reader *reader)
 /* These fill some of @size bytes from the input, and return how many. */
 static size_t expand_zlib(struct section_reader *reader, u8 *into, size_t size)
 {
-	struct inflate_state *state = reader->zlib;
+	ssize_t filled = inflater__run(reader->zlib, &reader->input, into, (u32)size);
 
-	state->next_in = (u8 *)reader->input.at;
-	state->avail_in = (u32)cursor__left(&reader->input);
-	state->next_out = into;
-	state->avail_out = (u32)size;
-	reader->is_damaged |= isal_inflate(state) != ISAL_DECOMP_OK;
-	reader->input.at = reader->input.end - state->avail_in;
-	return size - state->avail_out;
+	reader->is_damaged |= filled < 0;
+	return (size_t)MAX(filled, 0);
 }
 
 static size_t expand_zstd(struct section_reader *reader, void *into, size_t size)
