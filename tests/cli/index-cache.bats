@@ -115,6 +115,12 @@ damage_units() {
 	assert_lacks "$stderr" Stored
 }
 
+@test "a recording into a pipe keeps its binaries too" {
+	"$PERFLINE" record -q -e cpu-clock:u -F 2000 -o - ./spin | cat >spin.data
+	rm spin
+	assert_right spin
+}
+
 @test "compressed recordings are made and read without a temporary folder" {
 	local samples
 

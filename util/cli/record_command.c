@@ -121,8 +121,7 @@ struct error *record_command__run(struct record_command *recording, const source
 
 	add_command_line(&recorder.env);
 	TRY(recorder__run(&recorder, &events));
-	if (!recorder.destination.is_stream)
-		preserve(&recorder, recording->skips_cache ? NULL : &stored);
+	preserve(&recorder, recording->skips_cache ? NULL : &stored);
 	TRY(destination__locate(&recorder.destination, invocation->notes));
 	invocation->exit_status = recorder__stop_command(&recorder);
 	if (recording->control_sampler.add_events && !recorder.destination.is_stream)

@@ -20,6 +20,7 @@ enum {
 void digest__open(struct digest *digest, struct writer_options options)
 {
 	options.path = NAME;
+	options.is_pipe = false;
 	options.compression_level = COMPRESSION_LEVEL;
 	options.fd = digest->fd = memfd_create("digest", MFD_CLOEXEC);
 	digest->error = digest->fd < 0 ? error__system(errno, NAME)

@@ -59,8 +59,7 @@ static struct error *open_writer(struct recorder *recorder)
 		.printk_formats = recorder->printk_formats,
 	};
 
-	if (!options.is_pipe)
-		digest__open(&recorder->digest, options);
+	digest__open(&recorder->digest, options);
 	return writer__open(&options, &recorder->writer);
 }
 

@@ -25,7 +25,7 @@ struct recorder {
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct recorded_totals totals;
 	struct held_files held_files;
-	struct digest digest; /* not opened for a stream, which has no list of build ids */
+	struct digest digest;
 	bool was_interrupted; /* by a signal */
 
 	struct destination destination;
