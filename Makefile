@@ -46,8 +46,8 @@ LIBPERF_CPPFLAGS := -include base/types.h $(addprefix -isystem $(LIBPERF)/tools/
 REFCNT_FLAGS := $(COMMON_CPPFLAGS) -DREFCNT_DEBUG $(COMMON_CFLAGS) $(CFLAGS) -fPIC -fno-lto
 REFCNT_ARCHIVES := -liberty $(if $(filter --coverage,$(CFLAGS)),-lgcov)
 # libunwind also defines the _Unwind_* functions. Unless libgcc's come first, pthread_exit crashes
-# a C++ program.
-REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -llzma -lzstd -lz -pthread
+# a C++ program. With -static there is no libgcc_s, and a stand-in that names libgcc_eh is found.
+REFCNT_LIBS := -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state -lunwind -ldw -lelf -lbz2 -llzma -lzstd -lz -pthread
 
 ifeq ($(REFCNT_DEBUG),1)
 ALL_CPPFLAGS += -DREFCNT_DEBUG

@@ -124,6 +124,7 @@ int main(int argc, char **argv)
 	/* Notes and errors come after the pager, where they stay in sight. */
 	error = output__finish(&output, error);
 	print_notes(&invocation);
+	refcnt__name_verbose_option("-v option");
 	if (invocation.verbose)
 		refcnt__be_verbose();
 	if (!error)

@@ -12,7 +12,7 @@ MAN_PAGES := $(COMMAND_PAGES:Documentation/%.md=man1/%.1) \
 
 INSTALLED = bin/perfline lib/perfline/perf $(MAN_PAGES:%=share/man/%) \
 	share/bash-completion/completions/perfline $(ZSH_FOLDER)/_perfline \
-	include/refcnt.h lib/librefcnt.a lib/pkgconfig/refcnt.pc
+	include/refcnt.h lib/librefcnt.a lib/refcnt/libgcc_s.a lib/pkgconfig/refcnt.pc
 
 .PHONY: man man-packages install install-refcnt uninstall deb test-install
 
@@ -39,12 +39,14 @@ install: all man install-refcnt
 install-refcnt: $(O)/librefcnt.a
 	install -D -m 644 util/refcnt.h '$(DEST)/include/refcnt.h'
 	install -D -m 644 $< '$(DEST)/lib/librefcnt.a'
+	install -D -m 644 util/refcnt/static-libgcc.ld '$(DEST)/lib/refcnt/libgcc_s.a'
 	sed -e 's|@PREFIX@|$(abspath $(PREFIX))|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(REFCNT_LIBS)|' \
 		util/refcnt.pc.in >$(O)/refcnt.pc
 	install -D -m 644 $(O)/refcnt.pc '$(DEST)/lib/pkgconfig/refcnt.pc'
 
 uninstall:
 	$(RM) $(INSTALLED:%='$(DEST)/%')
+	[ ! -d '$(DEST)/lib/refcnt' ] || rmdir --ignore-fail-on-non-empty '$(DEST)/lib/refcnt'
 	[ ! -d '$(DEST)/lib/perfline' ] || rmdir --ignore-fail-on-non-empty '$(DEST)/lib/perfline'
 
 deb: all man $(O)/librefcnt.a

@@ -104,13 +104,107 @@ assert_misuse() {
 	assert_culprit unwinding.cc '"Blob" leaks 1 object'
 }
 
+# shape NAME: leaves the culprits of that leak in $culprits.
+shape() {
+	play shapes.c "${LEVEL:--O2}" "$1"
+	culprits=$(sed -n 's/^    likely unmatched get: //p' <<<"$stderr")
+}
+
+@test "a counter in a base struct: one culprit with its count, and the rest are consequences" {
+	for LEVEL in -O0 -O2; do
+		shape chains
+		assert_equal "$culprits" "$(site VISIT)"
+		assert_contains "$stderr" $'\n      in 2 objects\n'
+		assert_contains "$stderr" "4 of them are a consequence"
+		assert_lacks "$stderr" CYCLE
+	done
+}
+
+@test "a cycle is called one" {
+	shape ring
+	assert_contains "$stderr" "CYCLE: 1 of them is in a cycle"
+	assert_contains "$stderr" "1 of them is a consequence"
+}
+
+@test "what a global holds is listed apart" {
+	shape global
+	assert_equal "$culprits" "$(site VISIT)"
+	assert_contains "$stderr" '"node" leaks 6 objects'
+	[[ $stderr == *"Globals still hold 1 of them"*"got at: $(site CACHE)"*"held by cached"* ]]
+}
+
+@test "a suppressed site takes its consequences with it" {
+	export PERF_REFCNT_DEBUG_EXITCODE=42
+	PERF_REFCNT_DEBUG_SUPPRESS=fill_cache STATUS=42 shape global
+	assert_contains "$stderr" "Total 6 objects"
+	assert_contains "$stderr" "1 more is suppressed"
+	PERF_REFCNT_DEBUG_SUPPRESS="fill_*, $(site VISIT | sed 's/.*(\(.*\))/\1/')" shape global
+	assert_equal "$stderr" ""
+	PERF_REFCNT_DEBUG_SUPPRESS=below_zero scene below_zero
+	assert_equal "$before" ""
+}
+
+@test "a count is read, is got unless it is zero, and has a static initializer" {
+	shape counts
+	assert_equal "$output$stderr" "1 2 2 0 0"
+	cc -I"$BATS_FILE_TMPDIR/prefix/include" "$WORKLOADS/refcnt/shapes.c" -o "$BATS_TEST_TMPDIR/plain"
+	assert_equal "$("$BATS_TEST_TMPDIR/plain" counts)" "1 2 2 0 0"
+}
+
+@test "a project's own counter is traced through hooks" {
+	shape noted
+	assert_equal "$culprits" "$(site SEND)"
+	assert_contains "$stderr" '"buffer" leaks 2 objects'
+}
+
+@test "a second report shows only what has grown" {
+	shape server <<<$'fail\nreport\nfail\nok\nfail\nreport\nok\nreport'
+	assert_equal "$(sed -n '/Report 2/,/Report 3/p' <<<"$stderr")" "REFCNT: Report 2: these have grown since report 1.
+  \"node\": +2 objects, to 4
+    likely unmatched get: $(site VISIT)
+      in 2 objects
+REFCNT: Report 3: nothing has grown since report 2."
+}
+
+@test "a signal asks a running program for a report, and does not interrupt it" {
+	local server reply
+
+	shape counts
+	cd "$BATS_TEST_TMPDIR"
+	mkfifo requests replies reports
+	PERF_REFCNT_DEBUG_SIGNAL=usr2 "$BATS_FILE_TMPDIR/shapes.c-O2" server <requests >replies 2>reports 3>&- &
+	server=$!
+	exec 7>requests 8<replies 9<reports
+	echo fail >&7
+	read -r -t 30 reply <&8
+	kill -USR2 $server
+	read -r -t 30 reply <&9
+	assert_contains "$reply" "REFCNT: Report 1: 2 objects exist"
+	echo ok >&7
+	read -r -t 30 reply <&8
+	exec 7>&-
+	cat <&9 >/dev/null
+	wait $server
+}
+
+@test "programs link with -static, in C and in C++" {
+	cd "$BATS_TEST_TMPDIR"
+	for SOURCE in error-path.c unwinding.cc; do
+		# shellcheck disable=SC2046 # several flags
+		"$([[ $SOURCE == *.cc ]] && echo c++ || echo cc)" -static -g -DREFCNT_DEBUG \
+			"$WORKLOADS/refcnt/$SOURCE" $(pkg-config --cflags --libs --static refcnt)
+		run -0 ./a.out
+		assert_contains "$output" "likely unmatched get: $(site CULPRIT)"
+	done
+}
+
 @test "the report counts each class, most leaks first" {
 	scene two_classes
 	assert_equal "$(outline)" 'REFCNT: BUG: Unreclaimed objects found.
 REFCNT: Total 5 objects are not reclaimed.
   "dso" leaks 3 objects
   "map" leaks 2 objects
-   To see all backtraces, rerun with -v option'
+   To see all backtraces, rerun with PERF_REFCNT_DEBUG_VERBOSE=1'
 }
 
 @test "a missing .dwo file is named" {
@@ -143,9 +237,9 @@ REFCNT: Total 5 objects are not reclaimed.
 @test "verbose: equal histories are printed once, with inlined and static functions" {
 	PERF_REFCNT_DEBUG_VERBOSE=1 scene twins
 	assert_equal "$(grep -c 'Refcount +1 => 2 at' <<<"$report")" 1
-	assert_equal "$(grep -c '7 .*objects' <<<"$report")" 3
+	assert_equal "$(grep -c '7 .*objects' <<<"$(outline)")" 3
 	[[ $report == *"Refcount +1 => 2 at"*"$(site HOLD)"*"$(site TWIN)"* ]]
-	[[ $report != *"rerun with -v"* ]]
+	[[ $report != *"rerun with"* ]]
 }
 
 @test "verbose: the last 32 operations in order, and a count of the earlier ones" {

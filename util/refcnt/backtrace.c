@@ -3,10 +3,17 @@
 
 #include <ctype.h>
 #include <dwarf.h>
+#include <fnmatch.h>
 #include <link.h>
 
+#include "base/str.h"
 #include "base/text.h"
+#include "symbol/demangle.h"
 #include "symbol/dwarf/data_type.h"
+
+enum {
+	DEEPEST_BASE = 8
+};
 
 void backtraces__exit(struct backtraces *backtraces)
 {
@@ -199,6 +206,39 @@ const struct backtrace *backtraces__of(struct backtraces *backtraces, u32 stack)
 	return *backtrace;
 }
 
+const char *backtraces__name_variable(struct backtraces *backtraces, u64 address)
+{
+	struct binary *binary = binary_at(backtraces, &address);
+	const struct symbol *variable =
+		symbol_table__at(&binary->symbols, SYMBOL_VARIABLE, address);
+	AUTO_STRBUF name = { 0 };
+
+	text__add(&name, variable ? demangle_briefly(variable->raw_name, &backtraces->texts)
+				  : basename(binary->path));
+	if (!variable)
+		strbuf__printf(&name, "+%#" PRIx64, address);
+	return interner__string(&backtraces->texts, strbuf__text(&name));
+}
+
+bool place__is_listed(const char *place, const char *patterns)
+{
+	const char *bracket = place ? strrchr(place, '(') : NULL;
+
+	if (!patterns || !bracket || bracket == place)
+		return false;
+
+	AUTO_FREE char *function = xstrndup(place, (size_t)(bracket - place) - 1);
+	AUTO_FREE char *line = xstrndup(bracket + 1, strcspn(bracket + 1, ")"));
+
+	str__for_each_piece(pattern, patterns, ",") {
+		pattern += strspn(pattern, " ");
+		if (!fnmatch(pattern, function, 0) || !fnmatch(pattern, line, 0) ||
+		    !fnmatch(pattern, place, 0))
+			return true;
+	}
+	return false;
+}
+
 void backtrace__print(const struct backtrace *backtrace, const char *indent, FILE *out)
 {
 	vector__for_each(frame, &backtrace->frames)
@@ -211,6 +251,30 @@ static int enter_type(Dwarf_Die *die)
 	return data_type__of(die, die) ? data_type__peel(die, die) : 0;
 }
 
+static bool is_struct(int tag)
+{
+	return tag == DW_TAG_structure_type || tag == DW_TAG_class_type;
+}
+
+/* Moves @type to that of its base class or first member. Returns its tag, or 0 if it has none. */
+static int enter_base(Dwarf_Die *type)
+{
+	Dwarf_Die child;
+
+	for (int end = dwarf_child(type, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		int tag = dwarf_tag(&child);
+
+		if (tag == DW_TAG_inheritance ||
+		    (tag == DW_TAG_member && !dwarf_hasattr(&child, DW_AT_declaration))) {
+			*type = child;
+			return enter_type(type);
+		}
+	}
+	return 0;
+}
+
+/* The object may be the base of what is pointed to. Where a struct is opaque, its size is not
+ * known. */
 static bool points_to_object(Dwarf_Die die, size_t size)
 {
 	if (!die.addr || enter_type(&die) != DW_TAG_pointer_type)
@@ -218,9 +282,14 @@ static bool points_to_object(Dwarf_Die die, size_t size)
 
 	int tag = enter_type(&die);
 
-	/* Where a struct is opaque, its size is not known. */
-	return !tag || ((tag == DW_TAG_structure_type || tag == DW_TAG_class_type) &&
-			(dwarf_bytesize(&die) < 0 || (size_t)dwarf_bytesize(&die) == size));
+	if (!tag)
+		return true;
+	for (size_t depth = 0; is_struct(tag) && depth < DEEPEST_BASE; depth++) {
+		if (dwarf_bytesize(&die) < 0 || (size_t)dwarf_bytesize(&die) == size)
+			return true;
+		tag = enter_base(&die);
+	}
+	return false;
 }
 
 /* A smart pointer's members, which are a template's, act for their caller. */
@@ -230,12 +299,23 @@ static bool acts_for_caller(const struct traced_frame *frame, enum operation_kin
 	       (kind != OPERATION_PUT && points_to_object(code_scope__entry(frame->scope), size));
 }
 
+/* A function that builds a tree by calling itself does not return the objects that lie deeper. */
+static bool is_called_again(const struct traced_frame *frames, size_t caller)
+{
+	for (size_t i = 0; i + 1 < caller; i++) {
+		if (frames[i].function == frames[caller].function)
+			return true;
+	}
+	return false;
+}
+
 size_t backtrace__owner(const struct backtrace *backtrace, enum operation_kind kind, size_t size)
 {
 	const struct traced_frame *frames = backtrace->frames.items;
 	size_t owner = backtrace->starts_in_wrapper;
 
-	while (owner + 1 < backtrace->frames.count && acts_for_caller(&frames[owner], kind, size))
+	while (owner + 1 < backtrace->frames.count && acts_for_caller(&frames[owner], kind, size) &&
+	       !(kind == OPERATION_INIT && is_called_again(frames, owner + 1)))
 		owner++;
 	return owner;
 }

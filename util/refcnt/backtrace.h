@@ -37,12 +37,26 @@ struct backtraces {
 	struct notes notes; /* of DWARF that can't be read */
 };
 
+#define BACKTRACES_INIT(all_stacks)                         \
+	{                                                   \
+		.stacks = (all_stacks), .notes = NOTES_INIT \
+	}
+
 void backtraces__exit(struct backtraces *backtraces);
 
 /* Registers the source files of all stacks, so that files with one name can be told apart. */
 void backtraces__add_files(struct backtraces *backtraces);
 
 const struct backtrace *backtraces__of(struct backtraces *backtraces, u32 stack);
+
+/* The name of the global variable around @address, or else the address in its binary. */
+const char *backtraces__name_variable(struct backtraces *backtraces, u64 address);
+
+/*
+ * Whether one of @patterns, which have commas between, matches a frame's @place, its FUNCTION or
+ * its FILE:LINE. Either may be NULL.
+ */
+bool place__is_listed(const char *place, const char *patterns);
 
 void backtrace__print(const struct backtrace *backtrace, const char *indent, FILE *out);
 

@@ -51,7 +51,7 @@ struct object_class {
 };
 
 struct traced_object {
-	const refcnt_t *counter;
+	const refcnt_t *counter; /* NULL if the program keeps its own */
 	const void *start;
 	size_t size;
 	struct object_class *class;
@@ -63,13 +63,19 @@ struct traced_object {
 	struct history history;
 };
 
+DEFINE_MAP(flag_by_stack, u32, bool);
+
 struct tracer {
 	struct interner stacks;
 	struct interner class_names;
 	VECTOR(struct object_class *) classes; /* by the id of their name */
 	VECTOR(struct traced_object) objects;  /* by a counter's `trace` less one */
+
+	/* For each stack of a get: whether a global had the object already, the first time. */
+	struct flag_by_stack gets_from_globals;
 	u32 process;
 	bool is_verbose;
+	const char *verbose_option; /* what makes the program call refcnt__be_verbose(), or NULL */
 };
 
 void history__exit(struct history *history);

@@ -8,6 +8,7 @@ enum {
 	FIT_POSSIBLE = 100,
 	FIT_SAME_CALL = 80,
 	FIT_PATTERN = 60,
+	FIT_SEEN_BALANCED = 20,
 	FIT_SAME_COUNT = 20,
 	FIT_RELATED_NAMES = 20,
 	FIT_SHARED_FRAME = 10,
@@ -90,6 +91,39 @@ static bool is_met_in_same_call(const struct operation_site *site,
 	return false;
 }
 
+/* Where the operation itself stands. One call of a constructor can have several such places. */
+static const char *inner_place(const struct operation_site *site)
+{
+	return site->backtrace->frames.items[site->backtrace->starts_in_wrapper].place;
+}
+
+static bool is_within_call(const struct operation_site *site, const struct operation_site *init)
+{
+	return backtrace__shared_depth(site->backtrace, init->backtrace) > depth_of(init);
+}
+
+/* The references that the object had when the call that made it returned to its owner. */
+static s64 references_handed_out(const struct pairing *pairing)
+{
+	const struct operation_site *init = pairing->gets.items;
+	s64 references = 0;
+
+	if (!init || init->tally->kind != OPERATION_INIT)
+		return 0;
+	vector__for_each(get, &pairing->gets)
+		references += is_within_call(get, init) ? (s64)get->tally->references : 0;
+	vector__for_each(put, &pairing->puts)
+		references -= is_within_call(put, init) ? (s64)put->tally->references : 0;
+	return references;
+}
+
+typedef const char *place_finder(const struct operation_site *site);
+
+static const char *owners_place(const struct operation_site *site)
+{
+	return owner_of(site)->place;
+}
+
 struct place_sum {
 	u64 references;
 	const char *balanced_in; /* its own function, if that both gets and puts; else NULL */
@@ -98,10 +132,11 @@ struct place_sum {
 DEFINE_MAP(sum_by_place, const char *, struct place_sum);
 
 static void sum_up(const operation_site_list *sites, const operation_site_list *others,
-		   struct sum_by_place *sums, struct count_by_place *examples_with)
+		   place_finder *place_of, struct sum_by_place *sums,
+		   struct count_by_place *examples_with)
 {
 	vector__for_each(site, sites) {
-		struct place_sum *sum = sum_by_place__at(sums, owner_of(site)->place);
+		struct place_sum *sum = sum_by_place__at(sums, place_of(site));
 
 		sum->references += site->tally->references;
 		if (is_met_in_same_call(site, others))
@@ -111,22 +146,39 @@ static void sum_up(const operation_site_list *sites, const operation_site_list *
 		++*count_by_place__at(examples_with, place->key);
 }
 
-static void add_example(struct release_patterns *patterns, const struct history *example)
+static void add_balances(struct balance_counts *counts, const struct pairing *pairing,
+			 place_finder *place_of)
 {
 	GUARD(sum_by_place__exit) struct sum_by_place gets = { 0 }, puts = { 0 };
-	GUARD(pairing__exit) struct pairing pairing = { 0 };
 
-	pairing__add_sites(&pairing, patterns, example);
-	sum_up(&pairing.gets, &pairing.puts, &gets, &patterns->examples_with);
-	sum_up(&pairing.puts, &pairing.gets, &puts, &patterns->examples_with);
+	sum_up(&pairing->gets, &pairing->puts, place_of, &gets, &counts->examples_with);
+	sum_up(&pairing->puts, &pairing->gets, place_of, &puts, &counts->examples_with);
 	map__for_each(get, &gets) {
 		map__for_each(put, &puts) {
 			if (get->value.references == put->value.references &&
 			    get->value.balanced_in == put->value.balanced_in)
-				++*count_by_pair__at(&patterns->examples_balancing,
+				++*count_by_pair__at(&counts->examples_balancing,
 						     (struct place_pair){ get->key, put->key });
 		}
 	}
+}
+
+static void add_example(struct release_patterns *patterns, const struct history *example)
+{
+	GUARD(pairing__exit) struct pairing pairing = { 0 };
+
+	pairing__add_sites(&pairing, patterns, example);
+	add_balances(&patterns->by_owner, &pairing, owners_place);
+	add_balances(&patterns->by_inner_place, &pairing, inner_place);
+	if (references_handed_out(&pairing) > 1)
+		++*count_by_place__at(&patterns->handing_out_several,
+				      inner_place(pairing.gets.items));
+}
+
+static void balance_counts__exit(struct balance_counts *counts)
+{
+	count_by_place__exit(&counts->examples_with);
+	count_by_pair__exit(&counts->examples_balancing);
 }
 
 void release_patterns__init(struct release_patterns *patterns, struct backtraces *backtraces,
@@ -140,18 +192,22 @@ void release_patterns__init(struct release_patterns *patterns, struct backtraces
 
 void release_patterns__exit(struct release_patterns *patterns)
 {
-	count_by_place__exit(&patterns->examples_with);
-	count_by_pair__exit(&patterns->examples_balancing);
+	balance_counts__exit(&patterns->by_owner);
+	balance_counts__exit(&patterns->by_inner_place);
+	count_by_place__exit(&patterns->handing_out_several);
 }
 
-/* Of the released objects that had either, the share in which the two balanced. */
-static s64 fit_by_pattern(const struct release_patterns *patterns, struct place_pair places)
+/* It grows with the share, of the released objects that had either, in which the two balanced. */
+static s64 fit_by_pattern(const struct balance_counts *counts, const char *get, const char *put)
 {
-	const u32 *both = count_by_pair__find(&patterns->examples_balancing, places);
-	const u32 *gets = count_by_place__find(&patterns->examples_with, places.get);
-	const u32 *puts = count_by_place__find(&patterns->examples_with, places.put);
+	const u32 *both =
+		count_by_pair__find(&counts->examples_balancing, (struct place_pair){ get, put });
+	const u32 *gets = count_by_place__find(&counts->examples_with, get);
+	const u32 *puts = count_by_place__find(&counts->examples_with, put);
 
-	return both && gets && puts ? FIT_PATTERN * *both / (*gets + *puts - *both) : 0;
+	return both && gets && puts
+		       ? FIT_SEEN_BALANCED + FIT_PATTERN * *both / (*gets + *puts - *both)
+		       : 0;
 }
 
 /* As cache_add and cache_clear, or Cache::add and Cache::~Cache. */
@@ -172,7 +228,8 @@ static s64 fit_of(const struct release_patterns *patterns, const struct operatio
 	s64 fit = FIT_POSSIBLE +
 		  FIT_SHARED_FRAME * (s64)MIN(shared, MIN(depth_of(get), depth_of(put)));
 
-	fit += fit_by_pattern(patterns, (struct place_pair){ getter->place, putter->place });
+	fit += fit_by_pattern(&patterns->by_owner, getter->place, putter->place) / 2;
+	fit += fit_by_pattern(&patterns->by_inner_place, inner_place(get), inner_place(put)) / 2;
 	if (are_in_same_call(get, put))
 		fit += FIT_SAME_CALL;
 	else if (have_related_names(getter->function, putter->function))
@@ -231,34 +288,44 @@ static s64 pairing__pair_up(struct pairing *pairing, const struct operation_site
 
 /*
  * A constructor that starts the count at 1 and then gets the object hands out two references in
- * one pointer. That is its own fault, and not its caller's.
+ * one pointer. That is its own fault, and not its caller's, unless released objects show that it is
+ * meant.
  */
-static size_t blamed_frame(const struct pairing *pairing, const struct operation_site *get)
+static size_t blamed_frame(const struct release_patterns *patterns, const struct pairing *pairing,
+			   const struct operation_site *get)
 {
 	const struct operation_site *init = pairing->gets.items;
 
-	if (init == get || init->tally->kind != OPERATION_INIT)
+	if (references_handed_out(pairing) <= 1 || !is_within_call(get, init) ||
+	    count_by_place__find(&patterns->handing_out_several, inner_place(init)))
 		return get->owner;
 
-	size_t shared = backtrace__shared_depth(get->backtrace, init->backtrace);
-	bool is_constructor = shared == init->backtrace->frames.count;
+	size_t shared = get->backtrace->frames.count;
 
-	if (shared > depth_of(get) && (is_constructor || is_met_in_same_call(get, &pairing->puts)))
-		return get->backtrace->frames.count - shared;
-	return get->owner;
+	vector__for_each(other, &pairing->gets) {
+		if (is_within_call(other, init))
+			shared = MIN(shared,
+				     backtrace__shared_depth(get->backtrace, other->backtrace));
+	}
+	return get->backtrace->frames.count - shared;
 }
 
-static struct unmatched_get candidate_of(const struct pairing *pairing,
+static struct unmatched_get candidate_of(const struct release_patterns *patterns,
+					 const struct pairing *pairing,
 					 const struct operation_site *get)
 {
 	const struct traced_frame *frames = get->backtrace->frames.items;
-	size_t blamed = blamed_frame(pairing, get);
+	size_t blamed = blamed_frame(patterns, pairing, get);
 
 	return (struct unmatched_get){
 		.place = frames[blamed].place,
 		.through = blamed > get->backtrace->starts_in_wrapper ? frames[blamed - 1].place
 								      : NULL,
-		.is_likely = get->unpaired,
+		.references = get->unpaired,
+		.stack = get->tally->stack,
+		.is_put_at_times = get->unpaired < get->tally->references &&
+				   is_met_in_same_call(get, &pairing->puts),
+		.is_init = get->tally->kind == OPERATION_INIT,
 	};
 }
 
@@ -297,6 +364,6 @@ void release_patterns__find_unmatched(const struct release_patterns *patterns,
 	vector__for_each(get, &ranking) {
 		if ((*get)->unpaired ||
 		    (tries_each && (*get)->fit_without + FIT_MARGIN >= best->fit_without))
-			vector__push(candidates, candidate_of(&pairing, *get));
+			vector__push(candidates, candidate_of(patterns, &pairing, *get));
 	}
 }

@@ -15,7 +15,10 @@
 struct unmatched_get {
 	const char *place;
 	const char *through; /* the function that handed it the reference, or NULL */
-	bool is_likely;	     /* else it would fit nearly as well */
+	u64 references;	     /* that it is left with; 0 if it would only fit nearly as well */
+	bool is_init;
+	bool is_put_at_times; /* by the function that made it */
+	u32 stack;
 };
 
 typedef VECTOR(struct unmatched_get) unmatched_get_list;
@@ -27,12 +30,17 @@ struct place_pair {
 DEFINE_MAP(count_by_place, const char *, u32);
 DEFINE_MAP(count_by_pair, struct place_pair, u32);
 
+struct balance_counts {
+	struct count_by_place examples_with; /* a get, or a put, at that place */
+	struct count_by_pair examples_balancing;
+};
+
 /* Which gets and puts balanced each other in the properly released objects of one class. */
 struct release_patterns {
 	struct backtraces *backtraces;
 	size_t object_size;
-	struct count_by_place examples_with; /* a get, or a put, owned at that place */
-	struct count_by_pair examples_balancing;
+	struct balance_counts by_owner, by_inner_place;
+	struct count_by_place handing_out_several; /* the calls that rightly left two references */
 };
 
 void release_patterns__init(struct release_patterns *patterns, struct backtraces *backtraces,

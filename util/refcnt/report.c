@@ -1,162 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "refcnt/report.h"
 
-#include "base/notes.h"
-#include "refcnt/holders.h"
-#include "refcnt/pairing.h"
-
-/* Leaked objects of one class with the same history. */
-struct leak_group {
-	const struct traced_object *first;
-	u64 count, roots;
+enum {
+	MOST_ALTERNATIVES = 2 /* in one class */
 };
-
-DEFINE_MAP(groups_by_history, u32, struct leak_group);
-DEFINE_MAP(count_by_class, const struct object_class *, u64);
-
-struct leaking_class {
-	const struct object_class *class;
-	u64 count;
-	u64 consequences; /* of its roots */
-	struct groups_by_history groups;
-	struct count_by_class holders;
-};
-
-struct leak_cause {
-	struct unmatched_get candidate;
-	u64 roots, objects; /* for which it is the likely one */
-	u64 order;
-};
-
-DEFINE_MAP(leaking_classes, const struct object_class *, struct leaking_class);
-DEFINE_MAP(leak_causes, const char *, struct leak_cause);
 
 struct leak_report {
-	struct backtraces backtraces;
-	struct interner histories;
-	struct leaking_classes classes;
+	struct backtraces *backtraces;
 	FILE *out;
 };
 
-static struct leak_report leak_report__start(const struct tracer *tracer, FILE *out)
+void report_warnings(FILE *out, const struct backtraces *backtraces)
 {
-	return (struct leak_report){
-		.backtraces = { .stacks = &tracer->stacks, .notes = NOTES_INIT }, .out = out
-	};
+	vector__for_each(note, &backtraces->notes.list)
+		fprintf(out, "REFCNT: warning: %s\n", note->text);
 }
 
-/* What could not be read is known only now. */
-static void leak_report__exit(struct leak_report *report)
+void report_culprit(FILE *out, const char *label, const struct culprit *culprit)
 {
-	vector__for_each(note, &report->backtraces.notes.list)
-		fprintf(report->out, "REFCNT: warning: %s\n", note->text);
-	map__for_each(entry, &report->classes) {
-		groups_by_history__exit(&entry->value.groups);
-		count_by_class__exit(&entry->value.holders);
+	fprintf(out, "    %s: %s\n", label, culprit->place);
+	if (culprit->through)
+		fprintf(out, "      through %s\n", culprit->through);
+	if (culprit->global)
+		fprintf(out, "      held by %s\n", culprit->global);
+	if (culprit->references > culprit->objects)
+		fprintf(out, "      %" PRIu64 " references in %" PRIu64 " object%s\n",
+			culprit->references, culprit->objects, plural(culprit->objects));
+	else if (culprit->objects)
+		fprintf(out, "      in %" PRIu64 " object%s\n", culprit->objects,
+			plural(culprit->objects));
+}
+
+static const char *is_or_are(u64 count)
+{
+	return count == 1 ? "is" : "are";
+}
+
+static void print_leaks(FILE *out, const struct leaking_class *class)
+{
+	size_t alternatives = 0;
+
+	fprintf(out, "  \"%s\" leaks %" PRIu64 " objects\n", class->class->name, class->leaks);
+	map__for_each(entry, &class->culprits) {
+		if (entry->value.objects)
+			report_culprit(out, "likely unmatched get", &entry->value);
+		else if (alternatives++ < MOST_ALTERNATIVES)
+			report_culprit(out, "or else", &entry->value);
 	}
-	leaking_classes__exit(&report->classes);
-	interner__exit(&report->histories);
-	backtraces__exit(&report->backtraces);
-}
-
-static void add_leak(struct leak_report *report, const struct leak *leak)
-{
-	const struct traced_object *object = leak->object;
-	const struct history *history = &object->history;
-	struct leaking_class *class = leaking_classes__at(&report->classes, object->class);
-	AUTO_STRBUF bytes = { 0 };
-
-	strbuf__add(&bytes, history->tallies.items,
-		    history->tallies.count * sizeof(struct stack_tally));
-	strbuf__add(&bytes, history->recent.items,
-		    history->recent.count * sizeof(struct operation));
-
-	struct leak_group *group = groups_by_history__at(
-		&class->groups,
-		interner__add(&report->histories, strbuf__text(&bytes), bytes.length)->id);
-
-	if (!group->count++ || object->birth < group->first->birth)
-		group->first = object;
-	group->roots += !leak->holder;
-	class->class = object->class;
-	class->count++;
-	if (leak->holder) {
-		++*count_by_class__at(&class->holders, leak->holder->object->class);
-		leaking_classes__at(&report->classes, leak->root->object->class)->consequences++;
-	}
-}
-
-static int compare_groups(const void *left, const void *right)
-{
-	const struct leak_group *a = &((const struct groups_by_history_entry *)left)->value;
-	const struct leak_group *b = &((const struct groups_by_history_entry *)right)->value;
-
-	return ORDER_BY(COMPARE(b->count, a->count), COMPARE(a->first->birth, b->first->birth));
-}
-
-static int compare_causes(const void *left, const void *right)
-{
-	const struct leak_cause *a = &((const struct leak_causes_entry *)left)->value;
-	const struct leak_cause *b = &((const struct leak_causes_entry *)right)->value;
-
-	return ORDER_BY(COMPARE(b->roots, a->roots), COMPARE(b->objects, a->objects),
-			COMPARE(a->order, b->order));
-}
-
-static void find_causes(struct leak_report *report, const struct leaking_class *class,
-			struct leak_causes *causes)
-{
-	GUARD(release_patterns__exit) struct release_patterns patterns;
-	AUTO_FREE unmatched_get_list candidates = { 0 };
-
-	release_patterns__init(&patterns, &report->backtraces, class->class,
-			       class->groups.entries.items[0].value.first->size);
-	map__for_each(group, &class->groups) {
-		candidates.count = 0;
-		release_patterns__find_unmatched(&patterns, &group->value.first->history,
-						 &candidates);
-		vector__for_each(candidate, &candidates) {
-			struct leak_cause *cause = leak_causes__at(causes, candidate->place);
-
-			if (!cause->order)
-				*cause = (struct leak_cause){ *candidate,
-							      .order = map__count(causes) };
-			cause->roots += candidate->is_likely ? group->value.roots : 0;
-			cause->objects += candidate->is_likely ? group->value.count : 0;
-		}
-	}
-	vector__sort(&causes->entries, compare_causes);
-}
-
-static void print_class(struct leak_report *report, const struct leaking_class *class)
-{
-	GUARD(leak_causes__exit) struct leak_causes causes = { 0 };
-
-	fprintf(report->out, "  \"%s\" leaks %" PRIu64 " objects\n", class->class->name,
-		class->count);
-	find_causes(report, class, &causes);
-	map__for_each(entry, &causes) {
-		const struct unmatched_get *candidate = &entry->value.candidate;
-
-		fprintf(report->out, "    %s: %s\n",
-			entry->value.objects ? "likely unmatched get" : "or else",
-			candidate->place);
-		if (candidate->through)
-			fprintf(report->out, "      through %s\n", candidate->through);
-	}
+	if (class->roots_in_cycles)
+		fprintf(out,
+			"    CYCLE: %" PRIu64
+			" of them %s in a cycle of objects that hold one another, unless one of its pointers is weak\n",
+			class->roots_in_cycles, is_or_are(class->roots_in_cycles));
 	if (class->consequences)
-		fprintf(report->out, "    ROOT of %" PRIu64 " other leak%s: mend this first\n",
+		fprintf(out, "    ROOT of %" PRIu64 " other leak%s: mend this first\n",
 			class->consequences, plural(class->consequences));
 	map__for_each(holder, &class->holders)
-		fprintf(report->out,
+		fprintf(out,
 			"    %" PRIu64
 			" of them %s a consequence: held only by leaked \"%s\" objects\n",
-			holder->value, holder->value == 1 ? "is" : "are", holder->key->name);
+			holder->value, is_or_are(holder->value), holder->key->name);
+}
+
+static void print_held_by_globals(FILE *out, const struct leaking_class *class)
+{
+	fprintf(out, "  \"%s\" has %" PRIu64 " object%s\n", class->class->name,
+		class->held_by_globals, plural(class->held_by_globals));
+	map__for_each(entry, &class->global_gets)
+		report_culprit(out, "got at", &entry->value);
 }
 
 static void print_stack(struct leak_report *report, u32 stack)
 {
-	backtrace__print(backtraces__of(&report->backtraces, stack), "    ", report->out);
+	backtrace__print(backtraces__of(report->backtraces, stack), "    ", report->out);
 }
 
 static const struct stack_tally *tally_at(const struct history *history, u32 stack)
@@ -206,6 +122,8 @@ static void print_histories(struct leak_report *report, const struct leaking_cla
 	map__for_each(entry, &class->groups) {
 		const struct leak_group *group = &entry->value;
 
+		if (!group->count)
+			continue;
 		fprintf(report->out, "\n==== %" PRIu64 " unreclaimed \"%s\" object%s, %s %p ====\n",
 			group->count, class->class->name, plural(group->count),
 			group->count == 1 ? "at" : "the first at", group->first->start);
@@ -213,57 +131,64 @@ static void print_histories(struct leak_report *report, const struct leaking_cla
 	}
 }
 
-static int compare_classes(const void *left, const void *right)
+void report_classes(struct report_request request, struct leak_findings *findings)
 {
-	const struct leaking_class *a = &((const struct leaking_classes_entry *)left)->value;
-	const struct leaking_class *b = &((const struct leaking_classes_entry *)right)->value;
+	struct leak_report report = { &findings->backtraces, request.out };
 
-	return ORDER_BY(COMPARE(b->count, a->count), strcmp(a->class->name, b->class->name));
+	map__for_each(class, &findings->classes) {
+		if (class->value.leaks)
+			print_leaks(request.out, &class->value);
+	}
+	if (findings->held_by_globals)
+		fprintf(request.out,
+			"REFCNT: Globals still hold %" PRIu64
+			" of them, which may be on purpose.\n",
+			findings->held_by_globals);
+	map__for_each(class, &findings->classes) {
+		if (class->value.held_by_globals)
+			print_held_by_globals(request.out, &class->value);
+	}
+	if (findings->suppressed)
+		fprintf(request.out, "REFCNT: %" PRIu64 " more %s suppressed.\n",
+			findings->suppressed, is_or_are(findings->suppressed));
+	if (!request.is_verbose)
+		return;
+	map__for_each(class, &findings->classes)
+		print_histories(&report, &class->value);
 }
 
-bool tracer__report_leaks(const struct tracer *tracer, FILE *out)
+bool report_leaks(struct report_request request)
 {
-	GUARD(leak_report__exit)
-	struct leak_report report = leak_report__start(tracer, out);
-	AUTO_VECTOR(struct leak) leaks = { 0 };
+	GUARD(leak_findings__exit) struct leak_findings findings;
 
-	vector__for_each(object, &tracer->objects) {
-		if (!object->is_released && object->count > 0 && object->process == tracer->process)
-			vector__push(&leaks, (struct leak){ .object = object });
-	}
-	if (!leaks.count)
+	leak_findings__init(&findings, request.tracer, request.own_memory, request.suppressions);
+	if (!findings.total)
 		return false;
 
-	backtraces__add_files(&report.backtraces);
-	leaks__find_holders(leaks.items, leaks.count);
-	vector__for_each(leak, &leaks)
-		add_leak(&report, leak);
-
-	/* Sorting ends these maps' use as maps. */
-	vector__sort(&report.classes.entries, compare_classes);
-	map__for_each(class, &report.classes)
-		vector__sort(&class->value.groups.entries, compare_groups);
-
 	/* These lines are plural even for one object, so that a script can match them. */
-	fprintf(out, "REFCNT: BUG: Unreclaimed objects found.\n");
-	fprintf(out, "REFCNT: Total %zu objects are not reclaimed.\n", leaks.count);
-	map__for_each(class, &report.classes)
-		print_class(&report, &class->value);
-	if (!tracer->is_verbose) {
-		fprintf(out, "   To see all backtraces, rerun with -v option\n");
-		return true;
-	}
-	map__for_each(class, &report.classes)
-		print_histories(&report, &class->value);
+	fprintf(request.out, "REFCNT: BUG: Unreclaimed objects found.\n");
+	fprintf(request.out, "REFCNT: Total %" PRIu64 " objects are not reclaimed.\n",
+		findings.total);
+	report_classes(request, &findings);
+	if (!request.is_verbose)
+		fprintf(request.out, "   To see all backtraces, rerun with %s\n",
+			request.tracer->verbose_option ?: "PERF_REFCNT_DEBUG_VERBOSE=1");
+	report_warnings(request.out, &findings.backtraces);
 	return true;
 }
 
-void tracer__report_misuse(const struct tracer *tracer, const struct traced_object *object,
-			   const char *misuse, u32 stack, FILE *out)
+bool report_misuse(struct report_request request, const struct traced_object *object,
+		   const char *misuse, u32 stack)
 {
-	GUARD(leak_report__exit)
-	struct leak_report report = leak_report__start(tracer, out);
+	GUARD(backtraces__exit)
+	struct backtraces backtraces = BACKTRACES_INIT(&request.tracer->stacks);
+	struct leak_report report = { &backtraces, request.out };
+	FILE *out = request.out;
 
+	vector__for_each(frame, &backtraces__of(&backtraces, stack)->frames) {
+		if (place__is_listed(frame->place, request.suppressions))
+			return false;
+	}
 	if (object)
 		fprintf(out, "REFCNT: BUG: %s, on \"%s\" object %p, at\n", misuse,
 			object->class->name, object->start);
@@ -275,4 +200,6 @@ void tracer__report_misuse(const struct tracer *tracer, const struct traced_obje
 		fprintf(out, "REFCNT: The last put was at\n");
 		print_stack(&report, object->last_put - 1);
 	}
+	report_warnings(out, &backtraces);
+	return true;
 }

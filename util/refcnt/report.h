@@ -4,11 +4,31 @@
 
 #include <stdio.h>
 
-#include "refcnt/history.h"
+#include "refcnt/culprits.h"
+
+struct report_request {
+	const struct tracer *tracer;
+	struct memory_range own_memory; /* these two are as for leak_findings__init() */
+	const char *suppressions;
+	bool is_verbose;
+	FILE *out;
+};
 
 /* Reports the objects that this process made and still has references to; false if none. */
-bool tracer__report_leaks(const struct tracer *tracer, FILE *out);
+bool report_leaks(struct report_request request);
 
-/* Reports @misuse, made at @stack. @object is NULL if it has been forgotten. */
-void tracer__report_misuse(const struct tracer *tracer, const struct traced_object *object,
-			   const char *misuse, u32 stack, FILE *out);
+/* Prints the classes of @findings, and their histories if the request is verbose. */
+void report_classes(struct report_request request, struct leak_findings *findings);
+
+/* Prints the lines that name @culprit, after @label, and say that it has these references. */
+void report_culprit(FILE *out, const char *label, const struct culprit *culprit);
+
+/* Prints what could not be read. That is known only once all else has been printed. */
+void report_warnings(FILE *out, const struct backtraces *backtraces);
+
+/*
+ * Reports @misuse, made at @stack, unless a frame of that is suppressed. Returns whether it did.
+ * @object is NULL if it has been forgotten.
+ */
+bool report_misuse(struct report_request request, const struct traced_object *object,
+		   const char *misuse, u32 stack);

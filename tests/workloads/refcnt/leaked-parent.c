@@ -54,11 +54,11 @@ static void parent__put(struct parent *parent)
 	free(parent);
 }
 
-static struct parent *selected;
+static int selections;
 
 static void select_parent(struct parent *parent)
 {
-	selected = parent__get(parent); /* CULPRIT select_parent */
+	selections += parent__get(parent) != NULL; /* CULPRIT select_parent */
 }
 
 int main(void)
@@ -70,5 +70,5 @@ int main(void)
 			select_parent(parent);
 		parent__put(parent);
 	}
-	return !selected;
+	return !selections;
 }
