@@ -71,7 +71,8 @@ FUZZ_REPLAY := $(O)/tests/fuzz/replay.o
 
 # The debugger's own objects, and those that it may draw on, are built apart in $(O)/refcnt.
 apart = $(patsubst $(O)/%,$(O)/refcnt/%,$1)
-REFCNT_OBJECTS := $(call apart,$(O)/util/refcnt.o $(call objects,util/refcnt/))
+REFCNT_OBJECTS := $(call apart,$(O)/util/refcnt.o $(call objects,util/refcnt/) \
+	$(call objects,util/refcnt/process/))
 REFCNT_LAYERS := $(call apart,$(call objects,util/base/) $(call objects,util/symbol/))
 
 OBJECTS := $(MAIN) $(LIBRARY_OBJECTS) $(SUPPORT_OBJECTS) $(UNIT_TESTS:=.o) \
@@ -118,6 +119,8 @@ include tools/install.mk
 
 # `make tidy/util/base/text.c` lints one file.
 tidy: $(addprefix tidy/,$(shell find builtin util tests -name '*.c' -not -path 'tests/data/*'))
+tidy/tests/workloads/refcnt/gobject.c: private ALL_CPPFLAGS += \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags gio-2.0))
 tidy/util/refcnt% tidy/tests/workloads/refcnt/%: ALL_CPPFLAGS += -DREFCNT_DEBUG
 tidy/%: FORCE
 	$(call step,TIDY) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics

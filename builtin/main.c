@@ -24,6 +24,7 @@ static const struct command *const commands[] = {
 	&help_command,
 	&lock_command,
 	&record_command,
+	&refcnt_command,
 	&report_command,
 	&script_command,
 	&version_command,

@@ -16,7 +16,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "refcnt/growth.h"
+#include "refcnt/process/growth.h"
+#include "refcnt/process/holders.h"
+#include "refcnt/process/modules.h"
 
 /* So many released objects are remembered, to explain a use after the last put. */
 enum {
@@ -42,7 +44,7 @@ static struct {
 	struct stack_id_set misusing_stacks;
 } state = { .lock = PTHREAD_MUTEX_INITIALIZER, .search_budget = SEARCH_BUDGET };
 
-#define OWN_MEMORY ((struct memory_range){ (uintptr_t)&state, sizeof(state) })
+static const struct memory_range own_memory = { (uintptr_t)&state, sizeof(state) };
 
 static void lock_state(void)
 {
@@ -96,18 +98,15 @@ static u32 intern_stack(void *caller)
 
 static struct object_class *class_named(const char *name)
 {
-	struct tracer *tracer = &state.tracer;
-	const struct interned *known = interner__add(&tracer->class_names, name, strlen(name));
+	struct object_class *class = tracer__class(&state.tracer, name);
 
-	if (known->id == tracer->classes.count) {
-		struct object_class *class = xcalloc(1, sizeof(*class));
+	if (!class->is_known) {
 		const char *filter = getenv("PERF_REFCNT_DEBUG_FILTER");
 
-		class->name = known->bytes;
 		class->is_traced = !filter || !*filter || !fnmatch(filter, name, 0);
-		vector__push(&tracer->classes, class);
+		class->is_known = true;
 	}
-	return tracer->classes.items[known->id];
+	return class;
 }
 
 /* The record of an object, live or released. It may have been moved, or freed and overwritten. */
@@ -169,12 +168,11 @@ static int number_in(const char *variable)
 	return (int)strtol(getenv(variable) ?: "", NULL, 10);
 }
 
-static struct report_request report_request(void)
+static struct report_request report_request(struct modules *modules)
 {
 	return (struct report_request){
-		.tracer = &state.tracer,
-		.own_memory = OWN_MEMORY,
-		.suppressions = getenv("PERF_REFCNT_DEBUG_SUPPRESS"),
+		.evidence = { &state.tracer, modules__locator(modules), leaks__find_holders,
+			      &own_memory, getenv("PERF_REFCNT_DEBUG_SUPPRESS") },
 		.is_verbose = state.tracer.is_verbose || number_in("PERF_REFCNT_DEBUG_VERBOSE"),
 		.out = stderr,
 	};
@@ -183,11 +181,12 @@ static struct report_request report_request(void)
 /* Some programs do it on purpose and often, so each stack is reported once. */
 static void note_misuse(const struct traced_object *object, const char *misuse, u32 stack)
 {
+	AUTO_MODULES(modules);
 	bool is_new;
 
 	stack_id_set__claim(&state.misusing_stacks, stack, &is_new);
 	if (is_new)
-		state.was_misused |= report_misuse(report_request(), object, misuse, stack);
+		state.was_misused |= report_misuse(report_request(&modules), object, misuse, stack);
 }
 
 /* Returns the number of a new record, which has @object's counter, bounds, class and count. */
@@ -225,7 +224,7 @@ static void add_get(struct traced_object *object, int count, u32 stack)
 
 	if (is_new)
 		*is_from_global =
-			memory__is_in_global(object->start, OWN_MEMORY, &state.search_budget);
+			memory__is_in_global(object->start, own_memory, &state.search_budget);
 	object->count = count;
 	history__add(&object->history, OPERATION_GET, stack, 1, count);
 }
@@ -375,7 +374,9 @@ void refcnt__report(void)
 {
 	CRITICAL_SECTION();
 
-	report_growth(report_request(), &state.baseline);
+	AUTO_MODULES(modules);
+
+	report_growth(report_request(&modules), &state.baseline);
 }
 
 /* What a child inherits is its parent's to release. */
@@ -393,13 +394,20 @@ __attribute__((constructor(101))) static void watch_forks(void)
 	pthread_atfork(lock_state, unlock_state, start_child);
 }
 
+static bool report_final_leaks(void)
+{
+	AUTO_MODULES(modules);
+
+	return report_leaks(report_request(&modules));
+}
+
 /* This runs after the program's own destructors and exit handlers, which may still put. */
 __attribute__((destructor(101))) static void report_at_exit(void)
 {
 	CRITICAL_SECTION();
 	int failure = number_in("PERF_REFCNT_DEBUG_EXITCODE");
 
-	if ((report_leaks(report_request()) || state.was_misused) && failure) {
+	if ((report_final_leaks() || state.was_misused) && failure) {
 		fflush(NULL);
 		_exit(failure);
 	}

@@ -37,7 +37,7 @@ completes_all() {
 }
 
 @test "commands and subcommands" {
-	answers "words record report" re
+	answers "words record refcnt report" re
 	answers "words record report" c2c ""
 	answers "words contention" help lock c
 	answers "words info" lock --input report i

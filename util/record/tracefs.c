@@ -93,6 +93,13 @@ char *tracefs__remedy(const struct event_sources *sources)
 	return xasprintf("sudo mount -o remount,mode=750,gid=%u %s", getegid(), root);
 }
 
+char *tracefs__path(const struct event_sources *sources, const char *file)
+{
+	AUTO_FREE char *root = find_root(sources);
+
+	return xasprintf("%s/%s", root, file);
+}
+
 char *tracefs__read(const struct event_sources *sources, const char *file)
 {
 	AUTO_FREE char *root = find_root(sources);

@@ -15,6 +15,9 @@ MUST_CHECK struct error *tracefs__has(const struct event_sources *sources, const
 /* The command that mounts tracefs, or opens it, for this user. The caller frees it. */
 char *tracefs__remedy(const struct event_sources *sources);
 
+/* Where tracefs has @file. The caller frees it. */
+char *tracefs__path(const struct event_sources *sources, const char *file);
+
 /* The text of a file such as "events/header_page", or NULL. The caller frees it. */
 char *tracefs__read(const struct event_sources *sources, const char *file);
 

@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <dwarf.h>
 #include <fnmatch.h>
-#include <link.h>
 
 #include "base/str.h"
 #include "base/text.h"
@@ -21,60 +20,9 @@ void backtraces__exit(struct backtraces *backtraces)
 		vector__exit(&entry->value->frames);
 		free(entry->value);
 	}
-	map__for_each(entry, &backtraces->binaries) {
-		binary__exit(entry->value);
-		free(entry->value);
-	}
 	backtrace_by_stack__exit(&backtraces->by_stack);
-	binary_by_module__exit(&backtraces->binaries);
 	interner__exit(&backtraces->texts);
 	file_names__exit(&backtraces->files);
-	notes__exit(&backtraces->notes);
-}
-
-struct module_search {
-	uintptr_t address;
-	struct dl_phdr_info found;
-};
-
-static int match_module(struct dl_phdr_info *module, size_t size UNUSED, void *context)
-{
-	struct module_search *search = context;
-
-	for (size_t i = 0; i < module->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-
-		if (segment->p_type == PT_LOAD &&
-		    search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-			search->found = *module;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* Finds the binary that has the code at *@address, and makes that the linker's address. */
-static struct binary *binary_at(struct backtraces *backtraces, u64 *address)
-{
-	struct module_search search = { .address = *address, .found.dlpi_name = "[unloaded]" };
-
-	dl_iterate_phdr(match_module, &search);
-	*address -= search.found.dlpi_addr;
-
-	struct binary **binary =
-		binary_by_module__at(&backtraces->binaries, search.found.dlpi_phdr);
-
-	if (!*binary) {
-		const char *name = search.found.dlpi_name;
-		AUTO_FREE char *path = realpath(*name ? name : "/proc/thread-self/exe", NULL);
-
-		*binary = xmalloc(sizeof(**binary));
-		error__free(binary__load(*binary, "",
-					 interner__string(&backtraces->texts, path ?: name),
-					 &(struct build_id){ 0 }));
-		(*binary)->debug_options.notes = &backtraces->notes;
-	}
-	return *binary;
 }
 
 static void add_frame(struct backtraces *backtraces, struct backtrace *backtrace,
@@ -86,8 +34,8 @@ static void add_frame(struct backtraces *backtraces, struct backtrace *backtrace
 		source->file ? xasprintf("%s (%s:%u)", function,
 					 file_names__short(&backtraces->files, source->file),
 					 source->line)
-			     : xasprintf("%s (%s+%#" PRIx64 ")", function, basename(binary->path),
-					 address);
+			     : xasprintf("%s (%s+%#" PRIx64 ")", function,
+					 basename(binary->path ?: "??"), address);
 	AUTO_STRBUF escaped = { 0 };
 
 	text__add(&escaped, place);
@@ -97,6 +45,7 @@ static void add_frame(struct backtraces *backtraces, struct backtrace *backtrace
 			.function = interner__string(&backtraces->texts, frame->function ?: place),
 			.place = interner__string(&backtraces->texts, strbuf__text(&escaped)),
 			.scope = frame->scope,
+			.is_in_library = !frame->scope.unit && strstr(binary->path ?: "", ".so"),
 		});
 }
 
@@ -152,24 +101,37 @@ static void resolve(struct backtraces *backtraces, struct backtrace *backtrace,
 {
 	const uintptr_t *returns = (const uintptr_t *)stack->bytes;
 	AUTO_FREE frame_list frames = { 0 };
+	bool starts_at_entry = false;
 
 	for (size_t i = 0; i < stack->size / sizeof(*returns); i++) {
-		u64 address = returns[i] - 1;
-		struct binary *binary = binary_at(backtraces, &address);
+		const struct located_code code =
+			backtraces->locator.locate(backtraces->locator.context, returns[i] - 1);
+		struct binary *binary = code.binary;
+		u64 address = code.address;
 
 		frames.count = 0;
 		if (i)
 			frames__of_tail_calls(binary, address + 1,
 					      vector__last(&backtrace->frames)->function, &frames);
 		frames__at(binary, address, &frames);
-		vector__for_each(frame, &frames)
-			add_frame(backtraces, backtrace, frame, binary, address);
+		starts_at_entry |= code.is_entry;
+		vector__for_each(frame, &frames) {
+			if (!code.is_entry || frame == vector__last(&frames))
+				add_frame(backtraces, backtrace, frame, binary, address);
+		}
 	}
 	while (backtrace->frames.count > 1 &&
 	       is_start_up(vector__last(&backtrace->frames)->function))
 		backtrace->frames.count--;
-	backtrace->starts_in_wrapper = backtrace->frames.count > 1 &&
-				       is_named_as_wrapper(backtrace->frames.items[0].function);
+	backtrace->starts_in_wrapper =
+		backtrace->frames.count > 1 &&
+		(starts_at_entry || is_named_as_wrapper(backtrace->frames.items[0].function));
+	/* A wrapper that was inlined in part shows twice in a row, but a probe stands in only one.
+	 */
+	for (size_t i = starts_at_entry ? 1 : 2;
+	     backtrace->starts_in_wrapper && i < backtrace->frames.count; i++)
+		backtrace->is_nested |=
+			backtrace->frames.items[i].function == backtrace->frames.items[0].function;
 }
 
 DEFINE_MAP(code_address_set, u64, bool);
@@ -186,10 +148,10 @@ void backtraces__add_files(struct backtraces *backtraces)
 			code_address_set__at(&calls, returns[i] - 1);
 	}
 	map__for_each(call, &calls) {
-		u64 address = call->key;
-		struct binary *binary = binary_at(backtraces, &address);
+		const struct located_code code =
+			backtraces->locator.locate(backtraces->locator.context, call->key);
 
-		frames__at(binary, address, &frames);
+		frames__at(code.binary, code.address, &frames);
 	}
 	vector__for_each(frame, &frames)
 		file_names__add(&backtraces->files, frame->source.file);
@@ -208,15 +170,17 @@ const struct backtrace *backtraces__of(struct backtraces *backtraces, u32 stack)
 
 const char *backtraces__name_variable(struct backtraces *backtraces, u64 address)
 {
-	struct binary *binary = binary_at(backtraces, &address);
+	const struct located_code place =
+		backtraces->locator.locate(backtraces->locator.context, address);
+	struct binary *binary = place.binary;
 	const struct symbol *variable =
-		symbol_table__at(&binary->symbols, SYMBOL_VARIABLE, address);
+		symbol_table__at(&binary->symbols, SYMBOL_VARIABLE, place.address);
 	AUTO_STRBUF name = { 0 };
 
 	text__add(&name, variable ? demangle_briefly(variable->raw_name, &backtraces->texts)
-				  : basename(binary->path));
+				  : basename(binary->path ?: "??"));
 	if (!variable)
-		strbuf__printf(&name, "+%#" PRIx64, address);
+		strbuf__printf(&name, "+%#" PRIx64, place.address);
 	return interner__string(&backtraces->texts, strbuf__text(&name));
 }
 
@@ -292,11 +256,12 @@ static bool points_to_object(Dwarf_Die die, size_t size)
 	return false;
 }
 
-/* A smart pointer's members, which are a template's, act for their caller. */
+/* A smart pointer's members act for their caller. So may a library of which nothing is known. */
 static bool acts_for_caller(const struct traced_frame *frame, enum operation_kind kind, size_t size)
 {
 	return strstr(frame->function, ">::") ||
-	       (kind != OPERATION_PUT && points_to_object(code_scope__entry(frame->scope), size));
+	       (kind != OPERATION_PUT &&
+		(frame->is_in_library || points_to_object(code_scope__entry(frame->scope), size)));
 }
 
 /* A function that builds a tree by calling itself does not return the objects that lie deeper. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Turns this process's stacks into source frames, and finds the frame that *owns* an operation.
+ * Turns traced stacks into source frames, and finds the frame that *owns* an operation.
  *
  * The macros are mostly used inside a wrapper such as dso__get(). A function such as a lookup may
  * also take a reference only to return it. Neither is to blame for a leak, so the owner is the
@@ -18,29 +18,37 @@ struct traced_frame {
 	const char *function; /* interned, as `place` is, so that both compare as pointers */
 	const char *place;    /* "FUNCTION (FILE:LINE)", or what is known of that */
 	struct code_scope scope;
+	bool is_in_library; /* a shared one, without DWARF */
 };
 
 struct backtrace {
 	VECTOR(struct traced_frame) frames; /* innermost first, without the C library's start-up */
 	bool starts_in_wrapper;
+	bool is_nested; /* in another call of that wrapper, as when a destructor puts what it held
+			 */
 };
 
 DEFINE_MAP(backtrace_by_stack, u32, struct backtrace *);
-DEFINE_MAP(binary_by_module, const void *, struct binary *);
-
-struct backtraces {
-	const struct interner *stacks;
-	struct backtrace_by_stack by_stack;
-	struct binary_by_module binaries;
-	struct interner texts;
-	struct file_names files;
-	struct notes notes; /* of DWARF that can't be read */
+struct located_code {
+	struct binary *binary;
+	u64 address;   /* as the linker gave it */
+	bool is_entry; /* of a get or a put function, where a probe stood */
 };
 
-#define BACKTRACES_INIT(all_stacks)                         \
-	{                                                   \
-		.stacks = (all_stacks), .notes = NOTES_INIT \
-	}
+/* Tells what a word of a stack, less one, stands for. */
+struct code_locator {
+	struct located_code (*locate)(void *context, u64 address);
+	void *context;
+};
+
+/* All but the first two members start as zeros. */
+struct backtraces {
+	const struct interner *stacks;
+	struct code_locator locator;
+	struct backtrace_by_stack by_stack;
+	struct interner texts;
+	struct file_names files;
+};
 
 void backtraces__exit(struct backtraces *backtraces);
 

@@ -33,6 +33,7 @@ void leak_findings__exit(struct leak_findings *findings)
 		culprits__exit(&class->global_gets);
 	}
 	leaking_classes__exit(&findings->classes);
+	references_by_stack__exit(&findings->unmatched);
 	backtraces__exit(&findings->backtraces);
 }
 
@@ -84,6 +85,16 @@ static bool is_temporary(const struct tracer *tracer, const struct unmatched_get
 	const bool *is_from_global = flag_by_stack__find(&tracer->gets_from_globals, get->stack);
 
 	return get->is_put_at_times || (is_from_global && *is_from_global);
+}
+
+static void describe_gets(struct leak *leak, const unmatched_get_list *gets,
+			  const struct tracer *tracer)
+{
+	leak->is_put_by_holders = true;
+	vector__for_each(get, gets) {
+		leak->has_temporary_get |= get->references && is_temporary(tracer, get);
+		leak->is_put_by_holders &= !get->references || get->is_put_by_holders;
+	}
 }
 
 static void vote(struct judge *judge, const struct leak *leak)
@@ -182,6 +193,9 @@ static void blame(struct judge *judge, struct culprits *culprits, const char *gl
 						     .order = map__count(culprits) };
 		culprit->objects += get->references && !is_repeated;
 		culprit->references += get->references;
+		if (!global && get->references)
+			*references_by_stack__at(&judge->findings->unmatched, get->stack) +=
+				get->references;
 	}
 }
 
@@ -282,12 +296,14 @@ static void sort(struct leak_findings *findings)
 	}
 }
 
-void leak_findings__init(struct leak_findings *findings, const struct tracer *tracer,
-			 struct memory_range own_memory, const char *suppressions)
+void leak_findings__init(struct leak_findings *findings, const struct leak_evidence *evidence)
 {
-	GUARD(judge__exit) struct judge judge = { findings, .suppressions = suppressions };
+	const struct tracer *tracer = evidence->tracer;
+	GUARD(judge__exit)
+	struct judge judge = { findings, .suppressions = evidence->suppressions };
 
-	*findings = (struct leak_findings){ .backtraces = BACKTRACES_INIT(&tracer->stacks) };
+	*findings = (struct leak_findings){ .backtraces = { &tracer->stacks,
+							    .locator = evidence->locator } };
 	vector__for_each(object, &tracer->objects) {
 		if (!object->is_released && object->count > 0 && object->process == tracer->process)
 			vector__push(&judge.leaks, (struct leak){ .object = object });
@@ -299,11 +315,9 @@ void leak_findings__init(struct leak_findings *findings, const struct tracer *tr
 		add_to_group(&judge, leak);
 	map__for_each(class, &findings->classes)
 		find_candidates(findings, &class->value);
-	vector__for_each(leak, &judge.leaks) {
-		vector__for_each(get, &group_of(&judge, leak)->candidates)
-			leak->has_temporary_get |= get->references && is_temporary(tracer, get);
-	}
-	leaks__find_holders(judge.leaks.items, judge.leaks.count, own_memory);
+	vector__for_each(leak, &judge.leaks)
+		describe_gets(leak, &group_of(&judge, leak)->candidates, tracer);
+	evidence->find_holders(judge.leaks.items, judge.leaks.count, evidence->finder_context);
 	vector__for_each(leak, &judge.leaks)
 		vote(&judge, leak);
 	vector__for_each(leak, &judge.leaks) {

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Sums the objects that still have references up by class, and finds the *culprits*: the gets that
- * the roots among them (see holders.h) were probably never put for.
+ * the roots among them (see leak.h) were probably never put for.
  *
  * Objects with the same history are judged together. Where a history allows several answers, the
  * one that explains most roots is taken, so that one bug gives one culprit.
  */
 #pragma once
 
-#include "refcnt/holders.h"
+#include "refcnt/leak.h"
 #include "refcnt/pairing.h"
 
 struct culprit {
@@ -44,18 +44,26 @@ struct leaking_class {
 
 DEFINE_MAP(leaking_classes, const struct object_class *, struct leaking_class);
 
+DEFINE_MAP(references_by_stack, u32, u64);
+
 /* Its maps are sorted, and can only be listed. */
 struct leak_findings {
 	struct backtraces backtraces;
 	struct leaking_classes classes; /* those with roots first */
+	struct references_by_stack
+		unmatched; /* the culprits' references, by the stack of the get */
 	u64 total, held_by_globals;
 	u64 suppressed; /* these count nowhere else */
 };
 
-/*
- * @own_memory is as for leaks__find_holders(). @suppressions is NULL, or has patterns with commas
- * between, for the function or the FILE:LINE of a get.
- */
-void leak_findings__init(struct leak_findings *findings, const struct tracer *tracer,
-			 struct memory_range own_memory, const char *suppressions);
+/* What is known of a process, either from inside it or from a recording. */
+struct leak_evidence {
+	const struct tracer *tracer;
+	struct code_locator locator;
+	holder_finder *find_holders;
+	const void *finder_context;
+	const char *suppressions; /* NULL, or patterns as for place__is_listed() */
+};
+
+void leak_findings__init(struct leak_findings *findings, const struct leak_evidence *evidence);
 void leak_findings__exit(struct leak_findings *findings);

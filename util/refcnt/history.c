@@ -6,6 +6,37 @@ enum {
 	EXAMPLES_WITH_SAME_STACKS = 4,
 };
 
+struct object_class *tracer__class(struct tracer *tracer, const char *name)
+{
+	const struct interned *known = interner__add(&tracer->class_names, name, strlen(name));
+
+	if (known->id == tracer->classes.count) {
+		struct object_class *class = xcalloc(1, sizeof(*class));
+
+		class->name = known->bytes;
+		vector__push(&tracer->classes, class);
+	}
+	return tracer->classes.items[known->id];
+}
+
+void tracer__exit(struct tracer *tracer)
+{
+	vector__for_each(class, &tracer->classes) {
+		vector__for_each(example, &(*class)->examples)
+			history__exit(example);
+		vector__exit(&(*class)->examples);
+		count_by_hash__exit(&(*class)->examples_by_stacks);
+		free(*class);
+	}
+	vector__for_each(object, &tracer->objects)
+		history__exit(&object->history);
+	vector__exit(&tracer->classes);
+	vector__exit(&tracer->objects);
+	interner__exit(&tracer->class_names);
+	interner__exit(&tracer->stacks);
+	flag_by_stack__exit(&tracer->gets_from_globals);
+}
+
 void history__exit(struct history *history)
 {
 	vector__exit(&history->tallies);

@@ -45,7 +45,7 @@ DEFINE_MAP(count_by_hash, u64, u32);
 
 struct object_class {
 	const char *name;
-	bool is_traced;
+	bool is_known, is_traced;	 /* to the filter, and by its verdict */
 	VECTOR(struct history) examples; /* of objects that were released, with no `recent` */
 	struct count_by_hash examples_by_stacks;
 };
@@ -77,6 +77,10 @@ struct tracer {
 	bool is_verbose;
 	const char *verbose_option; /* what makes the program call refcnt__be_verbose(), or NULL */
 };
+
+/* The class called @name, which is added if it is new. */
+struct object_class *tracer__class(struct tracer *tracer, const char *name);
+void tracer__exit(struct tracer *tracer);
 
 void history__exit(struct history *history);
 

@@ -12,6 +12,7 @@ enum {
 	FIT_SAME_COUNT = 20,
 	FIT_RELATED_NAMES = 20,
 	FIT_SHARED_FRAME = 10,
+	FIT_KEPT_BY_CALLEE = 8,
 	FIT_INIT = 5, /* code that never put the first reference would leak every object */
 
 	FIT_MARGIN = 15,      /* a candidate that fits within this of the best is listed too */
@@ -24,6 +25,7 @@ struct operation_site {
 	const struct backtrace *backtrace;
 	size_t owner;
 	u64 unpaired;
+	bool is_paired_with_nested;
 	s64 fit_without; /* of the best pairing that leaves one of its references over */
 };
 
@@ -181,19 +183,11 @@ static void balance_counts__exit(struct balance_counts *counts)
 	count_by_pair__exit(&counts->examples_balancing);
 }
 
-void release_patterns__init(struct release_patterns *patterns, struct backtraces *backtraces,
-			    const struct object_class *class, size_t object_size)
-{
-	*patterns =
-		(struct release_patterns){ .backtraces = backtraces, .object_size = object_size };
-	vector__for_each(example, &class->examples)
-		add_example(patterns, example);
-}
-
 void release_patterns__exit(struct release_patterns *patterns)
 {
 	balance_counts__exit(&patterns->by_owner);
 	balance_counts__exit(&patterns->by_inner_place);
+	count_by_place__exit(&patterns->put_by_holders);
 	count_by_place__exit(&patterns->handing_out_several);
 }
 
@@ -218,6 +212,14 @@ static bool have_related_names(const char *a, const char *b)
 	while (isalnum(a[length]) && a[length] == b[length])
 		length++;
 	return length && ispunct(a[length]) && a[length] == b[length];
+}
+
+/* As when the object's maker adds it to a container, whose destructor is then likely to put it. */
+static bool is_got_by_callee(const struct operation_site *get, const struct operation_site *init)
+{
+	return get != init && init->tally->kind == OPERATION_INIT &&
+	       backtrace__shared_depth(get->backtrace, init->backtrace) >= depth_of(init) &&
+	       get->backtrace->frames.count - get->backtrace->starts_in_wrapper > depth_of(init);
 }
 
 static s64 fit_of(const struct release_patterns *patterns, const struct operation_site *get,
@@ -251,9 +253,15 @@ static void pairing__weigh_pairs(struct pairing *pairing, const struct release_p
 {
 	vector__for_each(get, &pairing->gets) {
 		vector__for_each(put, &pairing->puts) {
+			bool is_kept = put->backtrace->is_nested &&
+				       is_got_by_callee(get, pairing->gets.items);
+
 			if (get->tally->first < put->tally->last)
 				vector__push(&pairing->pairs,
-					     (struct pair){ get, put, fit_of(patterns, get, put) });
+					     (struct pair){
+						     get, put,
+						     fit_of(patterns, get, put) +
+							     (is_kept ? FIT_KEPT_BY_CALLEE : 0) });
 		}
 	}
 	vector__sort(&pairing->pairs, compare_pairs);
@@ -279,11 +287,45 @@ static s64 pairing__pair_up(struct pairing *pairing, const struct operation_site
 
 		pair->get->unpaired -= paired;
 		pair->put->unpaired -= paired;
+		pair->get->is_paired_with_nested |= paired && pair->put->backtrace->is_nested;
 		fit += (s64)paired * pair->fit;
 	}
 	vector__for_each(get, &pairing->gets)
 		get->unpaired += get == spared || get->tally->last > last_put;
 	return fit;
+}
+
+static void add_holders(struct release_patterns *patterns, const struct history *example)
+{
+	GUARD(pairing__exit) struct pairing pairing = { 0 };
+
+	pairing__add_sites(&pairing, patterns, example);
+	pairing__weigh_pairs(&pairing, patterns);
+	pairing__pair_up(&pairing, NULL);
+	vector__for_each(get, &pairing.gets) {
+		if (get->is_paired_with_nested)
+			++*count_by_place__at(&patterns->put_by_holders, owners_place(get));
+	}
+}
+
+void release_patterns__init(struct release_patterns *patterns, struct backtraces *backtraces,
+			    const struct object_class *class, size_t object_size)
+{
+	*patterns =
+		(struct release_patterns){ .backtraces = backtraces, .object_size = object_size };
+	vector__for_each(example, &class->examples)
+		add_example(patterns, example);
+	vector__for_each(example, &class->examples)
+		add_holders(patterns, example);
+}
+
+static bool is_put_by_holders(const struct release_patterns *patterns,
+			      const struct operation_site *get)
+{
+	const u32 *by_holders = count_by_place__find(&patterns->put_by_holders, owners_place(get));
+	const u32 *all = count_by_place__find(&patterns->by_owner.examples_with, owners_place(get));
+
+	return by_holders && all && 2 * *by_holders > *all;
 }
 
 /*
@@ -322,6 +364,7 @@ static struct unmatched_get candidate_of(const struct release_patterns *patterns
 		.through = blamed > get->backtrace->starts_in_wrapper ? frames[blamed - 1].place
 								      : NULL,
 		.references = get->unpaired,
+		.is_put_by_holders = is_put_by_holders(patterns, get),
 		.stack = get->tally->stack,
 		.is_put_at_times = get->unpaired < get->tally->references &&
 				   is_met_in_same_call(get, &pairing->puts),

@@ -17,7 +17,8 @@ struct unmatched_get {
 	const char *through; /* the function that handed it the reference, or NULL */
 	u64 references;	     /* that it is left with; 0 if it would only fit nearly as well */
 	bool is_init;
-	bool is_put_at_times; /* by the function that made it */
+	bool is_put_at_times;	/* by the function that made it */
+	bool is_put_by_holders; /* in most released objects, a nested put answered it */
 	u32 stack;
 };
 
@@ -40,6 +41,8 @@ struct release_patterns {
 	struct backtraces *backtraces;
 	size_t object_size;
 	struct balance_counts by_owner, by_inner_place;
+	struct count_by_place
+		put_by_holders; /* the examples in which a nested put answered a get */
 	struct count_by_place handing_out_several; /* the calls that rightly left two references */
 };
 

@@ -10,12 +10,6 @@ struct leak_report {
 	FILE *out;
 };
 
-void report_warnings(FILE *out, const struct backtraces *backtraces)
-{
-	vector__for_each(note, &backtraces->notes.list)
-		fprintf(out, "REFCNT: warning: %s\n", note->text);
-}
-
 void report_culprit(FILE *out, const char *label, const struct culprit *culprit)
 {
 	fprintf(out, "    %s: %s\n", label, culprit->place);
@@ -157,36 +151,39 @@ void report_classes(struct report_request request, struct leak_findings *finding
 		print_histories(&report, &class->value);
 }
 
+void report_findings(struct report_request request, struct leak_findings *findings)
+{
+	/* These lines are plural even for one object, so that a script can match them. */
+	fprintf(request.out, "REFCNT: BUG: Unreclaimed objects found.\n");
+	fprintf(request.out, "REFCNT: Total %" PRIu64 " objects are not reclaimed.\n",
+		findings->total);
+	report_classes(request, findings);
+	if (!request.is_verbose)
+		fprintf(request.out, "   To see all backtraces, rerun with %s\n",
+			request.evidence.tracer->verbose_option ?: "PERF_REFCNT_DEBUG_VERBOSE=1");
+}
+
 bool report_leaks(struct report_request request)
 {
 	GUARD(leak_findings__exit) struct leak_findings findings;
 
-	leak_findings__init(&findings, request.tracer, request.own_memory, request.suppressions);
-	if (!findings.total)
-		return false;
-
-	/* These lines are plural even for one object, so that a script can match them. */
-	fprintf(request.out, "REFCNT: BUG: Unreclaimed objects found.\n");
-	fprintf(request.out, "REFCNT: Total %" PRIu64 " objects are not reclaimed.\n",
-		findings.total);
-	report_classes(request, &findings);
-	if (!request.is_verbose)
-		fprintf(request.out, "   To see all backtraces, rerun with %s\n",
-			request.tracer->verbose_option ?: "PERF_REFCNT_DEBUG_VERBOSE=1");
-	report_warnings(request.out, &findings.backtraces);
-	return true;
+	leak_findings__init(&findings, &request.evidence);
+	if (findings.total)
+		report_findings(request, &findings);
+	return findings.total;
 }
 
 bool report_misuse(struct report_request request, const struct traced_object *object,
 		   const char *misuse, u32 stack)
 {
 	GUARD(backtraces__exit)
-	struct backtraces backtraces = BACKTRACES_INIT(&request.tracer->stacks);
+	struct backtraces backtraces = { &request.evidence.tracer->stacks,
+					 .locator = request.evidence.locator };
 	struct leak_report report = { &backtraces, request.out };
 	FILE *out = request.out;
 
 	vector__for_each(frame, &backtraces__of(&backtraces, stack)->frames) {
-		if (place__is_listed(frame->place, request.suppressions))
+		if (place__is_listed(frame->place, request.evidence.suppressions))
 			return false;
 	}
 	if (object)
@@ -200,6 +197,5 @@ bool report_misuse(struct report_request request, const struct traced_object *ob
 		fprintf(out, "REFCNT: The last put was at\n");
 		print_stack(&report, object->last_put - 1);
 	}
-	report_warnings(out, &backtraces);
 	return true;
 }

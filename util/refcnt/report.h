@@ -7,9 +7,7 @@
 #include "refcnt/culprits.h"
 
 struct report_request {
-	const struct tracer *tracer;
-	struct memory_range own_memory; /* these two are as for leak_findings__init() */
-	const char *suppressions;
+	struct leak_evidence evidence;
 	bool is_verbose;
 	FILE *out;
 };
@@ -17,14 +15,14 @@ struct report_request {
 /* Reports the objects that this process made and still has references to; false if none. */
 bool report_leaks(struct report_request request);
 
+/* The same, for @findings that the caller has made from the request's evidence. */
+void report_findings(struct report_request request, struct leak_findings *findings);
+
 /* Prints the classes of @findings, and their histories if the request is verbose. */
 void report_classes(struct report_request request, struct leak_findings *findings);
 
 /* Prints the lines that name @culprit, after @label, and say that it has these references. */
 void report_culprit(FILE *out, const char *label, const struct culprit *culprit);
-
-/* Prints what could not be read. That is known only once all else has been printed. */
-void report_warnings(FILE *out, const struct backtraces *backtraces);
 
 /*
  * Reports @misuse, made at @stack, unless a frame of that is suppressed. Returns whether it did.

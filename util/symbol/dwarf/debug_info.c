@@ -281,6 +281,29 @@ struct code_scope debug_info__function_at(struct debug_info *info, u64 address)
 	return (struct code_scope){ scope == INDEX_NONE ? NULL : &unit->code, scope };
 }
 
+static bool has_inlined(struct code_unit *unit, const char *name)
+{
+	for (u32 i = 0; i < unit->index.scopes.count; i++) {
+		const char *own =
+			code_function__name(code_scope__function((struct code_scope){ unit, i }));
+
+		if (unit->index.scopes.items[i].is_inlined && own && !strcmp(own, name))
+			return true;
+	}
+	return false;
+}
+
+enum inlining debug_info__inlining_of(struct debug_info *info, const char *name)
+{
+	for (size_t i = 0; i < info->index.ranges.count; i++)
+		unit_at(info, info->index.ranges.items[i].range.start);
+	map__for_each(unit, &info->units) {
+		if (has_inlined(&unit->value->code, name))
+			return INLINED;
+	}
+	return map__count(&info->units) ? NEVER_INLINED : INLINING_UNKNOWN;
+}
+
 struct dwarf_entries *debug_info__entries(struct debug_info *info)
 {
 	if (!info->entries.file && info->index.ranges.count)

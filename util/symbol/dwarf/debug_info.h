@@ -49,6 +49,15 @@ const struct source_facts *debug_info__source_facts(struct debug_info *info, u64
 /* The function whose own code, not inlined into another, contains @address. */
 struct code_scope debug_info__function_at(struct debug_info *info, u64 address);
 
+enum inlining {
+	INLINING_UNKNOWN, /* there is no DWARF */
+	NEVER_INLINED,
+	INLINED,
+};
+
+/* Whether any function has inlined one called @name, unqualified. It reads the whole index. */
+enum inlining debug_info__inlining_of(struct debug_info *info, const char *name);
+
 /* The debugging entry of @scope, for its types and variables. Its `addr` is NULL if there is none.
  */
 Dwarf_Die code_scope__entry(struct code_scope scope);

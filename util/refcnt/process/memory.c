@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "refcnt/memory.h"
+#include "refcnt/process/memory.h"
 
 #include <link.h>
 #include <sys/uio.h>

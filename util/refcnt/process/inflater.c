@@ -6,29 +6,26 @@
 
 #include "base/alloc.h"
 
-struct inflater {
-	z_stream stream;
-};
-
+/* Here, an inflater is just zlib's stream. */
 struct inflater *inflater__new(void)
 {
-	struct inflater *inflater = xcalloc(1, sizeof(*inflater));
+	z_stream *stream = xcalloc(1, sizeof(*stream));
 
-	if (inflateInit(&inflater->stream) != Z_OK)
+	if (inflateInit(stream) != Z_OK)
 		out_of_memory();
-	return inflater;
+	return (struct inflater *)stream;
 }
 
 void inflater__delete(struct inflater *inflater)
 {
 	if (inflater)
-		inflateEnd(&inflater->stream);
+		inflateEnd((z_stream *)inflater);
 	free(inflater);
 }
 
 ssize_t inflater__run(struct inflater *inflater, struct cursor *input, u8 *into, u32 size)
 {
-	z_stream *stream = &inflater->stream;
+	z_stream *stream = (z_stream *)inflater;
 
 	stream->next_in = input->at;
 	stream->avail_in = (uInt)cursor__left(input);

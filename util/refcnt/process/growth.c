@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "refcnt/growth.h"
+#include "refcnt/process/growth.h"
 
 struct grown_class {
 	const struct leaking_class *class;
@@ -109,7 +109,7 @@ void report_growth(struct report_request request, struct growth_baseline *baseli
 	GUARD(leak_findings__exit) struct leak_findings findings;
 	struct comparison comparison = { .baseline = baseline };
 
-	leak_findings__init(&findings, request.tracer, request.own_memory, request.suppressions);
+	leak_findings__init(&findings, &request.evidence);
 	map__for_each(class, &findings.classes)
 		compare_class(&comparison, &class->value);
 	vector__sort(&comparison.grown, compare_grown_classes);
@@ -122,7 +122,6 @@ void report_growth(struct report_request request, struct growth_baseline *baseli
 			findings.total);
 		report_classes(request, &findings);
 	}
-	report_warnings(request.out, &findings.backtraces);
 
 	totals_by_name__exit(&baseline->totals);
 	baseline->totals = comparison.now;

@@ -1,21 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Separates the *root* leaks from the objects that something else still holds.
- *
- * It looks for pointers to the objects, as a leak checker does: in the program's globals, in the
- * whole allocation of each object, and in the blocks of the heap that those lead to, such as an
- * array of children. An object is *held* if such pointers account for all its references. One that
- * a root holds is a *consequence*. Where objects hold only one another, one of them counts as the
- * root.
+ * A *leak* is an object that still has references. It is a *root* if nothing else holds it, and a
+ * *consequence* if a root does, directly or not.
  */
 #pragma once
 
 #include "refcnt/history.h"
-#include "refcnt/memory.h"
 
 struct leak {
 	const struct traced_object *object;
 	bool has_temporary_get; /* one that no global can have kept */
+	bool is_put_by_holders; /* in released objects, its gets were put as another was destroyed
+				 */
 
 	/* Results. */
 	const struct leak *holder; /* NULL for a root, and for one that a global holds itself */
@@ -24,7 +20,7 @@ struct leak {
 	u64 pointers;		   /* to it, from globals and other objects */
 	bool is_in_cycle;	   /* it is a root, but what it holds also holds it */
 
-	/* The caller's own. */
+	/* For culprits.c. */
 	u32 history;
 	bool is_suppressed;
 };
@@ -34,5 +30,5 @@ static inline bool leak__is_root(const struct leak *leak)
 	return !leak->holder && !leak->global;
 }
 
-/* Sorts @leaks by address, and sets their holders. @own_memory has the debugger's own pointers. */
-void leaks__find_holders(struct leak *leaks, size_t count, struct memory_range own_memory);
+/* Fills in the results of @leaks, which it may sort first. */
+typedef void holder_finder(struct leak *leaks, size_t count, const void *context);

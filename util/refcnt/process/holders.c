@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "refcnt/holders.h"
+#include "refcnt/process/holders.h"
 
 #include <unistd.h>
 
@@ -291,9 +291,11 @@ static void place_all(struct graph *graph, const size_t *claims)
 	place_roots(graph, &rest, true);
 }
 
-void leaks__find_holders(struct leak *leaks, size_t count, struct memory_range own_memory)
+void leaks__find_holders(struct leak *leaks, size_t count, const void *own_memory)
 {
-	GUARD(graph__exit) struct graph graph = { leaks, count, .own_memory = own_memory };
+	GUARD(graph__exit)
+	struct graph graph = { leaks, count,
+			       .own_memory = *(const struct memory_range *)own_memory };
 	AUTO_FREE size_t *claims = xcalloc(count, sizeof(*claims));
 
 	qsort(leaks, count, sizeof(*leaks), compare_addresses);
