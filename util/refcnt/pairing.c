@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "refcnt/sites.h"
+
 /* What each kind of evidence adds to the fit of a get and a put. */
 enum {
 	FIT_POSSIBLE = 100,
@@ -19,104 +21,20 @@ enum {
 	MOST_GETS_TRIED = 64, /* with more gets than this, they are paired just once */
 };
 
-/* The gets, or the puts, that were made at one stack. */
-struct operation_site {
-	const struct stack_tally *tally;
-	const struct backtrace *backtrace;
-	size_t owner;
-	u64 unpaired;
-	bool is_paired_with_nested;
-	s64 fit_without; /* of the best pairing that leaves one of its references over */
-};
-
-typedef VECTOR(struct operation_site) operation_site_list;
-
 struct pair {
 	struct operation_site *get, *put;
 	s64 fit;
 };
 
 struct pairing {
-	operation_site_list gets, puts;
+	struct history_sites sites;
 	VECTOR(struct pair) pairs; /* best first */
 };
 
 static void pairing__exit(struct pairing *pairing)
 {
-	vector__exit(&pairing->gets);
-	vector__exit(&pairing->puts);
+	history_sites__exit(&pairing->sites);
 	vector__exit(&pairing->pairs);
-}
-
-static void pairing__add_sites(struct pairing *pairing, const struct release_patterns *patterns,
-			       const struct history *history)
-{
-	vector__for_each(tally, &history->tallies) {
-		const struct backtrace *backtrace =
-			backtraces__of(patterns->backtraces, tally->stack);
-		operation_site_list *side =
-			tally->kind == OPERATION_PUT ? &pairing->puts : &pairing->gets;
-
-		if (tally->references)
-			vector__push(side, (struct operation_site){
-						   .tally = tally,
-						   .backtrace = backtrace,
-						   .owner = backtrace__owner(backtrace, tally->kind,
-									     patterns->object_size),
-					   });
-	}
-}
-
-static const struct traced_frame *owner_of(const struct operation_site *site)
-{
-	return &site->backtrace->frames.items[site->owner];
-}
-
-static size_t depth_of(const struct operation_site *site)
-{
-	return site->backtrace->frames.count - site->owner;
-}
-
-static bool are_in_same_call(const struct operation_site *a, const struct operation_site *b)
-{
-	return depth_of(a) == depth_of(b) &&
-	       backtrace__shared_depth(a->backtrace, b->backtrace) >= depth_of(a);
-}
-
-static bool is_met_in_same_call(const struct operation_site *site,
-				const operation_site_list *others)
-{
-	vector__for_each(other, others) {
-		if (are_in_same_call(site, other))
-			return true;
-	}
-	return false;
-}
-
-/* Where the operation itself stands. One call of a constructor can have several such places. */
-static const char *inner_place(const struct operation_site *site)
-{
-	return site->backtrace->frames.items[site->backtrace->starts_in_wrapper].place;
-}
-
-static bool is_within_call(const struct operation_site *site, const struct operation_site *init)
-{
-	return backtrace__shared_depth(site->backtrace, init->backtrace) > depth_of(init);
-}
-
-/* The references that the object had when the call that made it returned to its owner. */
-static s64 references_handed_out(const struct pairing *pairing)
-{
-	const struct operation_site *init = pairing->gets.items;
-	s64 references = 0;
-
-	if (!init || init->tally->kind != OPERATION_INIT)
-		return 0;
-	vector__for_each(get, &pairing->gets)
-		references += is_within_call(get, init) ? (s64)get->tally->references : 0;
-	vector__for_each(put, &pairing->puts)
-		references -= is_within_call(put, init) ? (s64)put->tally->references : 0;
-	return references;
 }
 
 typedef const char *place_finder(const struct operation_site *site);
@@ -153,8 +71,8 @@ static void add_balances(struct balance_counts *counts, const struct pairing *pa
 {
 	GUARD(sum_by_place__exit) struct sum_by_place gets = { 0 }, puts = { 0 };
 
-	sum_up(&pairing->gets, &pairing->puts, place_of, &gets, &counts->examples_with);
-	sum_up(&pairing->puts, &pairing->gets, place_of, &puts, &counts->examples_with);
+	sum_up(&pairing->sites.gets, &pairing->sites.puts, place_of, &gets, &counts->examples_with);
+	sum_up(&pairing->sites.puts, &pairing->sites.gets, place_of, &puts, &counts->examples_with);
 	map__for_each(get, &gets) {
 		map__for_each(put, &puts) {
 			if (get->value.references == put->value.references &&
@@ -169,12 +87,13 @@ static void add_example(struct release_patterns *patterns, const struct history 
 {
 	GUARD(pairing__exit) struct pairing pairing = { 0 };
 
-	pairing__add_sites(&pairing, patterns, example);
+	history_sites__init(&pairing.sites, example, patterns->backtraces, patterns->object_size);
 	add_balances(&patterns->by_owner, &pairing, owners_place);
 	add_balances(&patterns->by_inner_place, &pairing, inner_place);
-	if (references_handed_out(&pairing) > 1)
-		++*count_by_place__at(&patterns->handing_out_several,
-				      inner_place(pairing.gets.items));
+	if (pairing.sites.handed_out)
+		++*count_by_place__at(pairing.sites.handed_out > 1 ? &patterns->handing_out_several
+								   : &patterns->handing_out_one,
+				      inner_place(pairing.sites.gets.items));
 }
 
 static void balance_counts__exit(struct balance_counts *counts)
@@ -188,6 +107,7 @@ void release_patterns__exit(struct release_patterns *patterns)
 	balance_counts__exit(&patterns->by_owner);
 	balance_counts__exit(&patterns->by_inner_place);
 	count_by_place__exit(&patterns->put_by_holders);
+	count_by_place__exit(&patterns->handing_out_one);
 	count_by_place__exit(&patterns->handing_out_several);
 }
 
@@ -251,10 +171,10 @@ static int compare_pairs(const void *left, const void *right)
 
 static void pairing__weigh_pairs(struct pairing *pairing, const struct release_patterns *patterns)
 {
-	vector__for_each(get, &pairing->gets) {
-		vector__for_each(put, &pairing->puts) {
+	vector__for_each(get, &pairing->sites.gets) {
+		vector__for_each(put, &pairing->sites.puts) {
 			bool is_kept = put->backtrace->is_nested &&
-				       is_got_by_callee(get, pairing->gets.items);
+				       is_got_by_callee(get, pairing->sites.gets.items);
 
 			if (get->tally->first < put->tally->last)
 				vector__push(&pairing->pairs,
@@ -273,12 +193,12 @@ static s64 pairing__pair_up(struct pairing *pairing, const struct operation_site
 	u64 last_put = 0;
 	s64 fit = 0;
 
-	vector__for_each(put, &pairing->puts) {
+	vector__for_each(put, &pairing->sites.puts) {
 		put->unpaired = put->tally->references;
 		last_put = MAX(last_put, put->tally->last);
 	}
 	/* A get that came after every put is left over for certain. */
-	vector__for_each(get, &pairing->gets)
+	vector__for_each(get, &pairing->sites.gets)
 		get->unpaired =
 			get->tally->references - (get == spared || get->tally->last > last_put);
 
@@ -290,7 +210,7 @@ static s64 pairing__pair_up(struct pairing *pairing, const struct operation_site
 		pair->get->is_paired_with_nested |= paired && pair->put->backtrace->is_nested;
 		fit += (s64)paired * pair->fit;
 	}
-	vector__for_each(get, &pairing->gets)
+	vector__for_each(get, &pairing->sites.gets)
 		get->unpaired += get == spared || get->tally->last > last_put;
 	return fit;
 }
@@ -299,10 +219,10 @@ static void add_holders(struct release_patterns *patterns, const struct history 
 {
 	GUARD(pairing__exit) struct pairing pairing = { 0 };
 
-	pairing__add_sites(&pairing, patterns, example);
+	history_sites__init(&pairing.sites, example, patterns->backtraces, patterns->object_size);
 	pairing__weigh_pairs(&pairing, patterns);
 	pairing__pair_up(&pairing, NULL);
-	vector__for_each(get, &pairing.gets) {
+	vector__for_each(get, &pairing.sites.gets) {
 		if (get->is_paired_with_nested)
 			++*count_by_place__at(&patterns->put_by_holders, owners_place(get));
 	}
@@ -330,26 +250,32 @@ static bool is_put_by_holders(const struct release_patterns *patterns,
 
 /*
  * A constructor that starts the count at 1 and then gets the object hands out two references in
- * one pointer. That is its own fault, and not its caller's, unless released objects show that it is
- * meant.
+ * one pointer. That is its own fault, and not its caller's. But a lookup that makes what it can't
+ * find rightly keeps one, so for any other function the released objects must show that one is
+ * usual.
  */
 static size_t blamed_frame(const struct release_patterns *patterns, const struct pairing *pairing,
 			   const struct operation_site *get)
 {
-	const struct operation_site *init = pairing->gets.items;
-
-	if (references_handed_out(pairing) <= 1 || !is_within_call(get, init) ||
-	    count_by_place__find(&patterns->handing_out_several, inner_place(init)))
-		return get->owner;
+	const struct operation_site *init = pairing->sites.gets.items;
 
 	size_t shared = get->backtrace->frames.count;
 
-	vector__for_each(other, &pairing->gets) {
-		if (is_within_call(other, init))
+	if (pairing->sites.handed_out <= 1 || !get->is_in_first_call ||
+	    count_by_place__find(&patterns->handing_out_several, inner_place(init)))
+		return get->owner;
+	vector__for_each(other, &pairing->sites.gets) {
+		if (other->is_in_first_call)
 			shared = MIN(shared,
 				     backtrace__shared_depth(get->backtrace, other->backtrace));
 	}
-	return get->backtrace->frames.count - shared;
+
+	bool is_constructor = shared == init->backtrace->frames.count;
+
+	if (is_constructor || is_met_in_same_call(get, &pairing->sites.puts) ||
+	    count_by_place__find(&patterns->handing_out_one, inner_place(init)))
+		return get->backtrace->frames.count - shared;
+	return get->owner;
 }
 
 static struct unmatched_get candidate_of(const struct release_patterns *patterns,
@@ -367,7 +293,7 @@ static struct unmatched_get candidate_of(const struct release_patterns *patterns
 		.is_put_by_holders = is_put_by_holders(patterns, get),
 		.stack = get->tally->stack,
 		.is_put_at_times = get->unpaired < get->tally->references &&
-				   is_met_in_same_call(get, &pairing->puts),
+				   is_met_in_same_call(get, &pairing->sites.puts),
 		.is_init = get->tally->kind == OPERATION_INIT,
 	};
 }
@@ -388,12 +314,12 @@ void release_patterns__find_unmatched(const struct release_patterns *patterns,
 	GUARD(pairing__exit) struct pairing pairing = { 0 };
 	AUTO_VECTOR(const struct operation_site *) ranking = { 0 };
 
-	pairing__add_sites(&pairing, patterns, history);
+	history_sites__init(&pairing.sites, history, patterns->backtraces, patterns->object_size);
 	pairing__weigh_pairs(&pairing, patterns);
 
-	bool tries_each = pairing.gets.count <= MOST_GETS_TRIED;
+	bool tries_each = pairing.sites.gets.count <= MOST_GETS_TRIED;
 
-	vector__for_each(get, &pairing.gets) {
+	vector__for_each(get, &pairing.sites.gets) {
 		get->fit_without = tries_each ? pairing__pair_up(&pairing, get) : 0;
 		vector__push(&ranking, get);
 	}

@@ -43,7 +43,7 @@ struct release_patterns {
 	struct balance_counts by_owner, by_inner_place;
 	struct count_by_place
 		put_by_holders; /* the examples in which a nested put answered a get */
-	struct count_by_place handing_out_several; /* the calls that rightly left two references */
+	struct count_by_place handing_out_one, handing_out_several; /* by the place of the init */
 };
 
 void release_patterns__init(struct release_patterns *patterns, struct backtraces *backtraces,
