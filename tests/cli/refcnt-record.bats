@@ -71,7 +71,7 @@ wait_for_probes() {
 	run_ok refcnt record -q --preset gobject -- ./gobject
 	run_ok refcnt report --json
 	assert_json .outcome not-found
-	for leak in file:2 item:24 store:4; do
+	for leak in file:2 item:24 store:4 handler:8; do
 		run_ok refcnt record -q --preset gobject -- ./gobject "${leak%:*}"
 		assert_culprit "$(site gobject.c "${leak%:*}")" "${leak#*:}"
 	done

@@ -22,6 +22,8 @@ enum {
 /* GLib makes the descriptions of properties as it makes objects, but they are not GObjects. */
 static const char *const property_makers[] = { "g_param_spec_internal*", NULL };
 
+static const char *const instance_makers[] = { "g_type_create_instance", NULL };
+
 /* What these make, they keep until the program ends. */
 static const char *const default_makers[] = { "*_get_default", "g_vfs_get_local", "g_once_impl",
 					      "g_type_class_ref", NULL };
@@ -357,6 +359,8 @@ static struct error *conclude(void *context)
 			objects->defaults++;
 			continue;
 		}
+		object->is_part = is_gobject && is_made_by(objects, live->value.made_at, SIZE_MAX,
+							   instance_makers);
 		object->size = is_gobject ? GOBJECT_SIZE : replay->object_size;
 		object->is_released = has_unplaced_loss ||
 				      session__has_gap(session, live->value.born, UINT64_MAX);
@@ -395,6 +399,11 @@ static int compare_births(const void *left, const void *right)
 	return COMPARE(a->object->birth, b->object->birth);
 }
 
+static bool seems_held(const struct leak *leak)
+{
+	return leak->is_put_by_holders || (leak->object->is_part && leak->object->count == 1);
+}
+
 /* Which root holds a consequence is not known. The one that was made nearest in time is taken. */
 static void infer_holders(struct leak *leaks, size_t count, const void *context UNUSED)
 {
@@ -402,7 +411,7 @@ static void infer_holders(struct leak *leaks, size_t count, const void *context 
 
 	qsort(leaks, count, sizeof(*leaks), compare_births);
 	for (size_t i = 0; i < count; i++) {
-		if (!leaks[i].is_put_by_holders)
+		if (!seems_held(&leaks[i]))
 			vector__push(&roots, &leaks[i]);
 	}
 	for (size_t i = 0, nearest = 0; roots.count && i < count; i++) {
@@ -413,7 +422,7 @@ static void infer_holders(struct leak *leaks, size_t count, const void *context 
 				       roots.items[nearest + 1]->object->birth <
 			       2 * birth)
 			nearest++;
-		if (leaks[i].is_put_by_holders)
+		if (seems_held(&leaks[i]))
 			leaks[i].holder = leaks[i].root = roots.items[nearest];
 	}
 }

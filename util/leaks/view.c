@@ -53,7 +53,7 @@ static bool add_doubts(const struct recorded_objects *objects, struct arena *are
 	if (!objects->made)
 		vector__push(
 			lines,
-			"No object was made while it was recorded. Is the function of --new the one that the program calls?");
+			"No object was made while it was recorded. The program may make its objects with other functions.");
 	if (objects->unjudged)
 		vector__push(lines,
 			     arena__printf(arena,
@@ -99,6 +99,10 @@ static void add_conclusion(const struct leak_findings *findings,
 		vector__push(
 			&lines,
 			"A recording does not show what holds an object. One that a global keeps on purpose is listed too, and consequences are inferred.");
+	if (findings->suppressed)
+		vector__push(&lines,
+			     arena__printf(arena, "Left out %" PRIu64 " suppressed object%s.",
+					   findings->suppressed, plural(findings->suppressed)));
 	if (objects->defaults)
 		vector__push(&lines,
 			     arena__printf(arena,

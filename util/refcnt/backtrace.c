@@ -274,12 +274,20 @@ static bool is_called_again(const struct traced_frame *frames, size_t caller)
 	return false;
 }
 
+/* What a callback returns, such as a thread's function, goes to a library that did not ask for it.
+ */
+static bool is_callback(const struct traced_frame *frames, size_t frame)
+{
+	return !frames[frame].is_in_library && frames[frame + 1].is_in_library;
+}
+
 size_t backtrace__owner(const struct backtrace *backtrace, enum operation_kind kind, size_t size)
 {
 	const struct traced_frame *frames = backtrace->frames.items;
 	size_t owner = backtrace->starts_in_wrapper;
 
 	while (owner + 1 < backtrace->frames.count && acts_for_caller(&frames[owner], kind, size) &&
+	       !is_callback(frames, owner) &&
 	       !(kind == OPERATION_INIT && is_called_again(frames, owner + 1)))
 		owner++;
 	return owner;

@@ -57,6 +57,7 @@ struct traced_object {
 	struct object_class *class;
 	int count;
 	bool is_released;
+	bool is_part; /* it is known to have been made by another object's constructor */
 	u32 process;  /* the number of forks since the program started */
 	u32 last_put; /* a stack plus one, or 0 */
 	u64 birth;

@@ -8,11 +8,13 @@
 /* What each kind of evidence adds to the fit of a get and a put. */
 enum {
 	FIT_POSSIBLE = 100,
+	FIT_SAME_LIBRARY_CALL = 120,
 	FIT_SAME_CALL = 80,
 	FIT_PATTERN = 60,
 	FIT_SEEN_BALANCED = 20,
 	FIT_SAME_COUNT = 20,
 	FIT_RELATED_NAMES = 20,
+	FIT_BOTH_IN_LIBRARY = 20, /* which is likelier to be right than its caller */
 	FIT_SHARED_FRAME = 10,
 	FIT_KEPT_BY_CALLEE = 8,
 	FIT_INIT = 5, /* code that never put the first reference would leak every object */
@@ -59,7 +61,7 @@ static void sum_up(const operation_site_list *sites, const operation_site_list *
 		struct place_sum *sum = sum_by_place__at(sums, place_of(site));
 
 		sum->references += site->tally->references;
-		if (is_met_in_same_call(site, others))
+		if (is_met_in_same_call(site, others) && !is_made_by_library(site))
 			sum->balanced_in = owner_of(site)->function;
 	}
 	map__for_each(place, sums)
@@ -152,10 +154,17 @@ static s64 fit_of(const struct release_patterns *patterns, const struct operatio
 
 	fit += fit_by_pattern(&patterns->by_owner, getter->place, putter->place) / 2;
 	fit += fit_by_pattern(&patterns->by_inner_place, inner_place(get), inner_place(put)) / 2;
-	if (are_in_same_call(get, put))
-		fit += FIT_SAME_CALL;
+
+	size_t library_depth = depth_in_same_library_call(get, put);
+
+	if (library_depth)
+		fit += FIT_SAME_LIBRARY_CALL + FIT_SHARED_FRAME * (s64)library_depth;
+	else if (are_in_same_call(get, put))
+		fit += is_made_by_library(get) ? FIT_SAME_CALL / 2 : FIT_SAME_CALL;
 	else if (have_related_names(getter->function, putter->function))
 		fit += FIT_RELATED_NAMES;
+	if (is_made_by_library(get) && putter->is_in_library)
+		fit += FIT_BOTH_IN_LIBRARY;
 	if (get->tally->references > 1 && get->tally->references == put->tally->references)
 		fit += FIT_SAME_COUNT;
 	return fit + (get->tally->kind == OPERATION_INIT ? FIT_INIT : 0);

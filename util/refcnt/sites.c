@@ -7,6 +7,24 @@ bool are_in_same_call(const struct operation_site *a, const struct operation_sit
 	       backtrace__shared_depth(a->backtrace, b->backtrace) >= depth_of(a);
 }
 
+/* A put that the library made last may have replaced all its frames, as a tail call. */
+size_t depth_in_same_library_call(const struct operation_site *get,
+				  const struct operation_site *put)
+{
+	size_t shared = backtrace__shared_depth(get->backtrace, put->backtrace);
+	const struct traced_frame *frames = put->backtrace->frames.items;
+	size_t count = put->backtrace->frames.count;
+
+	if (!is_made_by_library(get) || shared < depth_of(get) ||
+	    frames[count - depth_of(get)].place != owner_of(get)->place)
+		return 0;
+	for (size_t i = put->backtrace->starts_in_wrapper; i < count - depth_of(get); i++) {
+		if (!frames[i].is_in_library)
+			return 0;
+	}
+	return shared - depth_of(get) + 1;
+}
+
 bool is_met_in_same_call(const struct operation_site *site, const operation_site_list *others)
 {
 	vector__for_each(other, others) {

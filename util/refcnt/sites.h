@@ -50,6 +50,18 @@ static inline const char *inner_place(const struct operation_site *site)
 	return site->backtrace->frames.items[site->backtrace->starts_in_wrapper].place;
 }
 
+/* Whether a library made it, for a caller that may or may not have been given the reference. */
+static inline bool is_made_by_library(const struct operation_site *site)
+{
+	return site->tally->kind == OPERATION_GET &&
+	       site->backtrace->frames.items[site->backtrace->starts_in_wrapper].is_in_library;
+}
+
+/* How many frames of a library @put shares with @get, plus one; 0 unless one call of it made both.
+ */
+size_t depth_in_same_library_call(const struct operation_site *get,
+				  const struct operation_site *put);
+
 /* Whether one call of one function owns both. */
 bool are_in_same_call(const struct operation_site *a, const struct operation_site *b);
 bool is_met_in_same_call(const struct operation_site *site, const operation_site_list *others);

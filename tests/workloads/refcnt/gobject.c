@@ -32,12 +32,31 @@ static void collect(int round)
 	g_object_unref(store);
 }
 
+static void on_cancel(GCancellable *cancellable, int *calls)
+{
+	g_object_ref(cancellable); /* handler on_cancel */
+	if (strcmp(leak, "handler") != 0)
+		g_object_unref(cancellable);
+	++*calls;
+}
+
+static void cancel(void)
+{
+	GCancellable *cancellable = g_cancellable_new();
+	int calls = 0;
+
+	g_signal_connect(cancellable, "cancelled", G_CALLBACK(on_cancel), &calls);
+	g_cancellable_cancel(cancellable);
+	g_object_unref(cancellable);
+}
+
 int main(int argc, char **argv)
 {
 	leak = argc > 1 ? argv[1] : leak;
 	for (int round = 0; round < 8; round++) {
 		show(round % 4 ? "/" : "/nonexistent");
 		collect(round);
+		cancel();
 	}
 	return 0;
 }
