@@ -78,6 +78,14 @@ static bool is_stale(const struct leak *leak)
 	return leak->has_temporary_get && leak->object->count == 1;
 }
 
+/* The allocator points to a free block by its header, which starts in the last word of the one
+ * before. */
+static bool is_next_header(const struct node *node, uintptr_t word)
+{
+	return word % (2 * sizeof(word)) == 0 && word > node->allocation.start &&
+	       word == node->allocation.start + node->allocation.size - sizeof(word);
+}
+
 /* @from is the leak that leads to the word, or `count` if @global does. */
 static void follow_word(struct graph *graph, size_t from, uintptr_t global, uintptr_t word)
 {
@@ -86,7 +94,8 @@ static void follow_word(struct graph *graph, size_t from, uintptr_t global, uint
 	if (to == graph->count) {
 		if (word >= (uintptr_t)getpagesize() && word % (2 * sizeof(word)) == 0)
 			vector__push(&graph->pending, (struct lead){ word, global });
-	} else if (to != from && !(global && is_stale(&graph->leaks[to]))) {
+	} else if (to != from && !(global && (is_stale(&graph->leaks[to]) ||
+					      is_next_header(&graph->nodes[to], word)))) {
 		graph->leaks[to].pointers++;
 		if (global)
 			graph->nodes[to].global = graph->nodes[to].global ?: global;
