@@ -73,7 +73,7 @@ void history_sites__init(struct history_sites *sites, const struct history *hist
 	}
 	*sites = (struct history_sites){ .handed_out = mark_first_call(&all) };
 
-	bool cancels_out = sites->handed_out == 1 && all.items->tally->references == 1;
+	bool cancels_out = all.count && sites->handed_out == 1 && all.items->tally->references == 1;
 
 	vector__for_each(site, &all) {
 		if (site == all.items || !(cancels_out && site->is_in_first_call))
