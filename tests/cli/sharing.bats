@@ -4,6 +4,9 @@
 
 load sharing
 
+# An array's samples are spread over all its lines, so it takes more of them.
+ARRAY_MILLIONS=120
+
 setup_file() {
 	local level
 
@@ -36,11 +39,11 @@ setup_file() {
 }
 
 @test "verdict: sharing that is spread over an array is one finding" {
-	assert_verdict sharing diffuse "false-sharing grid" '.findings[] | "\(.verdict) \(.object)"'
+	MILLIONS=$ARRAY_MILLIONS assert_verdict sharing diffuse "false-sharing grid" '.findings[] | "\(.verdict) \(.object)"'
 }
 
 @test "c2c report: an array's share is called no measure of cost" {
-	record_in_parallel "$BIN/sharing-O2" diffuse "$MILLIONS"
+	record_in_parallel "$BIN/sharing-O2" diffuse "$ARRAY_MILLIONS"
 	assert_json '.findings[0].cost | test("no measure of cost")' true
 	assert_json .measured_slowdown null
 }
@@ -117,7 +120,8 @@ setup_file() {
 @test "verdict: a member that is only read, beside one that all update" {
 	LEVELS=("${LEVELS[-1]}")
 	[ "${LEVELS[0]}" != O0 ] || skip "without optimization the read follows too soon to miss"
-	assert_verdict timing bystander "false-sharing mask users, true-sharing users" \
+	# The read costs only a few percent even when the threads always run at once.
+	MILLIONS=40 assert_verdict timing bystander "false-sharing mask users, true-sharing users" \
 		'.findings | map([.verdict] + (.members | sort) | join(" ")) | sort | join(", ")'
 	assert_json '[.findings[].percent] | add <= 100' true
 }

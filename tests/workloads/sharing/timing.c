@@ -131,8 +131,10 @@ static void *look_up(void *thread)
 {
 	uint64_t hash = (uintptr_t)thread;
 
-	for (long i = operations / 16; i; i--) {
-		table.users++;
+	for (long i = operations / 8; i; i--) {
+		/* A lone update may hide behind the work, so some come in bursts. */
+		for (int updates = i % 1024 ? 1 : 4096; updates; updates--)
+			table.users++;
 		for (int round = 0; round < 40; round++)
 			hash = hash * hash + 1;
 		hash ^= (uint64_t)(&table.mask)[hash == 3];
