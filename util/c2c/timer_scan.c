@@ -96,7 +96,7 @@ static void visit_sample(void *state, const struct sample *sample, struct scan_t
 
 	bool is_in_kernel = stamp->cpumode != PERF_RECORD_MISC_USER;
 	struct sample_registers registers = sample->user_registers;
-	struct cursor stack = { 0 };
+	struct cursor stack = cursor__over("", 0, false);
 
 	if (is_in_kernel)
 		registers = evsel__samples(stamp->evsel, PERF_SAMPLE_REGS_INTR)
