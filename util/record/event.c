@@ -337,3 +337,17 @@ u32 event_list__add_dummy(event_list *events, const char *name)
 			     });
 	return (u32)events->count - 1;
 }
+
+u32 event_list__add_synthesized(event_list *events, const char *name, u64 registers, u32 stack_size)
+{
+	u32 position = event_list__add_dummy(events, name);
+	struct event *event = &events->items[position];
+
+	event->is_synthesized = true;
+	event->stacks.method = STACKS_REDACTED_SNAPSHOT;
+	event->attr.sample_type =
+		PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	event->attr.sample_regs_user = registers;
+	event->attr.sample_stack_user = stack_size;
+	return position;
+}

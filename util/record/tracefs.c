@@ -102,8 +102,7 @@ char *tracefs__path(const struct event_sources *sources, const char *file)
 
 char *tracefs__read(const struct event_sources *sources, const char *file)
 {
-	AUTO_FREE char *root = find_root(sources);
-	AUTO_FREE char *path = xasprintf("%s/%s", root, file);
+	AUTO_FREE char *path = tracefs__path(sources, file);
 	AUTO_STRBUF contents = { 0 };
 	struct error *error = file__read_all(path, &contents);
 

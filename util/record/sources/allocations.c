@@ -55,17 +55,8 @@ static struct error *add_events(void *state, event_list *events,
 				const struct record_settings *settings UNUSED,
 				struct notes *notes UNUSED)
 {
-	((struct allocation_source *)state)->event =
-		event_list__add_dummy(events, ALLOCATION_EVENT);
-
-	struct event *event = vector__last(events);
-
-	event->is_synthesized = true;
-	event->stacks.method = STACKS_REDACTED_SNAPSHOT;
-	event->attr.sample_type =
-		PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	event->attr.sample_regs_user = registers__for_unwinding();
-	event->attr.sample_stack_user = LONGEST_TRACED_STACK;
+	((struct allocation_source *)state)->event = event_list__add_synthesized(
+		events, ALLOCATION_EVENT, registers__for_unwinding(), LONGEST_TRACED_STACK);
 	return NULL;
 }
 

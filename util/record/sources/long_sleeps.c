@@ -46,16 +46,8 @@ static struct error *add_events(void *state, event_list *events,
 	watch->is_active = !record_settings__is_system_wide(settings);
 	if (!watch->is_active)
 		return NULL;
-	watch->event = event_list__add_dummy(events, FUTEX_STATE_EVENT);
-
-	struct event *event = vector__last(events);
-
-	event->is_synthesized = true;
-	event->stacks.method = STACKS_REDACTED_SNAPSHOT;
-	event->attr.sample_type =
-		PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	event->attr.sample_regs_user = registers__sp_and_pc();
-	event->attr.sample_stack_user = FUTEX_STATE_STACK_SIZE;
+	watch->event = event_list__add_synthesized(events, FUTEX_STATE_EVENT,
+						   registers__sp_and_pc(), FUTEX_STATE_STACK_SIZE);
 	return NULL;
 }
 
