@@ -2,6 +2,8 @@
 # What `c2c record` does besides sampling: it traces allocations, and measures the cost.
 # shellcheck disable=SC2016,SC2034,SC2154 # jq expands its own variables, and the helpers use and set others
 
+# bats file_tags=all-cpus
+
 load sharing
 
 setup_file() {

@@ -3,6 +3,8 @@
 # follows the advice, that must have no finding.
 # shellcheck disable=SC2016,SC2034,SC2154 # jq expands its own variables, and the helpers use and set others
 
+# bats file_tags=all-cpus
+
 load sharing
 
 CAUSE='.findings | map([.verdict, .object, .cause] | join(" ")) | join("; ")'

@@ -2,6 +2,8 @@
 # Live timer recordings of programs whose sharing is known.
 # shellcheck disable=SC2016,SC2034,SC2154 # jq expands its own variables, and the helpers use and set others
 
+# bats file_tags=all-cpus
+
 load sharing
 
 # An array's samples are spread over all its lines, so it takes more of them.

@@ -2,6 +2,8 @@
 # Live recordings of user-space locks, held against what the programs measure of themselves.
 # shellcheck disable=SC2016,SC2154 # jq expands its own variables, and the helpers set others
 
+# bats file_tags=all-cpus
+
 load helpers
 load recording
 

@@ -2,6 +2,8 @@
 # What `lock report` says about the cost of waits: holders, spinning, the budget and the conclusion.
 # shellcheck disable=SC2016,SC2154 # jq expands its own variables, and the helpers set others
 
+# bats file_tags=all-cpus
+
 load waits
 
 setup_file() {

@@ -2,6 +2,8 @@
 # Which sleeps are waits for a lock, and which of those are for the same one.
 # shellcheck disable=SC2016,SC2154 # jq expands its own variables, and the helpers set others
 
+# bats file_tags=all-cpus
+
 load waits
 
 setup_file() {
