@@ -15,6 +15,7 @@ extern const struct command record_command;
 extern const struct command refcnt_command;
 extern const struct command report_command;
 extern const struct command script_command;
+extern const struct command version_command;
 
 /* All zeros are the defaults. */
 struct script_settings {

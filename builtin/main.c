@@ -15,7 +15,7 @@ enum {
 	EXIT_USAGE = 2
 };
 
-static const struct command help_command, version_command;
+static const struct command help_command;
 
 /* clang-format off */
 static const struct command *const commands[] = {
@@ -57,7 +57,14 @@ static struct error *dispatch(char **words, struct invocation *invocation)
 		if (!strcmp((*each)->name, words[0]))
 			return command__run(*each, words, invocation);
 	}
-	TRY(external__run(words));
+
+	AUTO_FREE char *plug_in = external__find_plug_in(words[0]);
+	AUTO_FREE char *perf = external__find_perf();
+
+	if (plug_in)
+		return external__run(plug_in, words + 1);
+	if (perf)
+		return external__run(perf, words);
 	return help__refer(help__unknown(commands, words[0]), "perfline");
 }
 
@@ -83,18 +90,6 @@ static const struct command help_command = {
 	.run = run_help,
 };
 
-static struct error *run_version(void *settings UNUSED, struct invocation *invocation UNUSED)
-{
-	puts("perfline version " PERFLINE_VERSION);
-	return NULL;
-}
-
-static const struct command version_command = {
-	.name = "version",
-	.summary = "Print the version",
-	.run = run_version,
-};
-
 static void say(const char *label, const char *message)
 {
 	AUTO_STRBUF escaped = { 0 };
@@ -113,14 +108,35 @@ static void print_notes(const struct invocation *invocation)
 	}
 }
 
+/* Parsing reorders a command line, so the next perf gets @argv and perfline a copy. */
+static struct error *run_or_hand_over(int argc, char **argv, struct invocation *invocation)
+{
+	AUTO_FREE char **words = xcalloc((size_t)argc, sizeof(*words));
+
+	if (argc < 2)
+		return help__refer(error__usage("a command is needed"), "perfline");
+	memcpy(words, argv + 1, (size_t)argc * sizeof(*words));
+
+	struct error *error = dispatch(words, invocation);
+	AUTO_FREE char *perf = error && error->is_unsupported ? external__find_perf() : NULL;
+
+	if (!perf)
+		return error;
+
+	AUTO_FREE char *reason = xasprintf("running %s instead: %.*s", perf,
+					   (int)strcspn(error->message, ";"), error->message);
+
+	say("", reason);
+	error__free(error);
+	return external__run(perf, argv + 1);
+}
+
 int main(int argc, char **argv)
 {
 	GUARD(notes__exit) struct notes notes = NOTES_INIT;
 	struct output output = { 0 };
 	struct invocation invocation = { .notes = &notes, .output = &output };
-	struct error *error =
-		argc > 1 ? dispatch(argv + 1, &invocation)
-			 : help__refer(error__usage("a command is needed"), "perfline");
+	struct error *error = run_or_hand_over(argc, argv, &invocation);
 
 	/* Notes and errors come after the pager, where they stay in sight. */
 	error = output__finish(&output, error);

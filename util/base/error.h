@@ -12,9 +12,10 @@
 
 struct error {
 	char *message;
-	bool is_usage;	  /* the command line is at fault */
-	int errnum;	  /* errno, or 0 */
-	const char *file; /* where it was raised, for -v */
+	bool is_usage;	     /* the command line is at fault */
+	bool is_unsupported; /* it asks for something that upstream perf may have */
+	int errnum;	     /* errno, or 0 */
+	const char *file;    /* where it was raised, for -v */
 	int line;
 };
 
@@ -27,6 +28,15 @@ struct error {
 MUST_CHECK struct error *error__raise(const char *file, int line, bool is_usage, int errnum,
 				      const char *format, ...) PRINTF(5, 6)
 	__attribute__((returns_nonnull, cold));
+/* A usage error for an option or a value that perfline lacks. */
+#define error__unsupported(...) error__mark_unsupported(error__usage(__VA_ARGS__))
+
+MUST_CHECK static inline struct error *error__mark_unsupported(struct error *error)
+{
+	error->is_unsupported = true;
+	return error;
+}
+
 void error__free(struct error *error);
 
 /* Puts "CONTEXT: " before the message. NULL stays NULL. */

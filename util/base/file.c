@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/str.h"
+
 #include "base/alloc.h"
 
 enum {
@@ -106,6 +108,17 @@ struct error *file__make_temporary(char **path)
 	AUTO_CLOSE int fd = -1;
 
 	return create_temporary(path, &fd);
+}
+
+char *file__find_on_path(const char *name, bool (*suits)(const char *path))
+{
+	str__for_each_piece(folder, getenv("PATH") ?: "/usr/bin:/bin", ":") {
+		AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
+
+		if (*folder && suits(path))
+			return MOVE(path);
+	}
+	return NULL;
 }
 
 void file__allow_most(void)

@@ -42,6 +42,9 @@ MUST_CHECK struct error *file__open_temporary(int *fd);
 /* Makes an empty file there, which the caller removes. The caller frees *@path even on failure. */
 MUST_CHECK struct error *file__make_temporary(char **path);
 
+/* Returns the first @name in the folders of PATH that @suits, for the caller to free; or NULL. */
+char *file__find_on_path(const char *name, bool (*suits)(const char *path));
+
 /* Raises the limit on open files as far as it goes. Children inherit it. */
 void file__allow_most(void);
 

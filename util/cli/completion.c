@@ -35,7 +35,7 @@ static void offer_options(const struct option_parser *parser, const char *word)
 	vector__for_each(option, &parser->options) {
 		const struct option_row *row = &option->row;
 
-		if (row->type == OPTION_REFUSED)
+		if (!option_row__is_offered(row))
 			continue;
 		if (row->letter)
 			offer_option("-", (char[]){ row->letter, 0 }, row->help, word);

@@ -123,6 +123,7 @@ static struct error *run_again(struct recorder *first, struct record_source samp
 	vector__push(&sources, sampler);
 	vector__push(&sources, one_cpu_source(&pinning));
 	inherited_signals__restore(&first->signals.inherited);
+	TRY(source_list__add_events(&sources, &events, &settings, &unheard));
 	TRY(recorder__run(&second, &events));
 	recorder__stop_command(&second);
 	TRY(sum_up(&control->serial, &second));

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/vector.h"
+#include "base/file.h"
 
 /* Whether @path is a program other than perfline. Two copies would hand a command to and fro. */
 static bool is_other_program(const char *path)
@@ -22,34 +22,28 @@ static bool is_other_program(const char *path)
 	       it.st_ino != self.st_ino;
 }
 
-/* Runs the first program of that @name on PATH. Returns NULL if there is none. */
-static struct error *run_from_path(const char *name, char **arguments)
+char *external__find_plug_in(const char *command)
 {
-	AUTO_FREE char *folders = xstrdup(getenv("PATH") ?: "");
-	AUTO_VECTOR(char *) words = { 0 };
+	AUTO_FREE char *name = xasprintf("perfline-%s", command);
 
-	for (char *rest = folders, *folder; (folder = strtok_r(rest, ":", &rest));) {
-		AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
-
-		if (!is_other_program(path))
-			continue;
-		vector__push(&words, path);
-		do
-			vector__push(&words, *arguments);
-		while (*arguments++);
-		execv(path, words.items);
-		return error__system(errno, "can't run %s", path);
-	}
-	return NULL;
+	return strchr(name, '/') ? NULL : file__find_on_path(name, is_other_program);
 }
 
-struct error *external__run(char **words)
+char *external__find_perf(void)
 {
-	AUTO_FREE char *plug_in = xasprintf("perfline-%s", words[0]);
+	bool is_called_perf = !strcmp(program_invocation_short_name, "perf");
 
-	if (!strchr(plug_in, '/'))
-		TRY(run_from_path(plug_in, words + 1));
-	if (!strcmp(program_invocation_short_name, "perf"))
-		TRY(run_from_path("perf", words));
-	return NULL;
+	return is_called_perf ? file__find_on_path("perf", is_other_program) : NULL;
+}
+
+struct error *external__run(char *path, char *const *arguments)
+{
+	AUTO_VECTOR(char *) words = { 0 };
+
+	vector__push(&words, path);
+	do
+		vector__push(&words, *arguments);
+	while (*arguments++);
+	execv(path, words.items);
+	return error__system(errno, "can't run %s", path);
 }

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Runs a command that perfline lacks through another program: a plug-in, or the system's perf. */
+/* Runs what perfline lacks through another program: a plug-in, or the system's perf. */
 #pragma once
 
 #include "base/error.h"
 
-/*
- * Replaces this process with perfline-COMMAND from PATH or, failing that and if we were called as
- * "perf", with the next perf on PATH. @words are the command and its arguments, and end with NULL.
- * Returns NULL if there is no such program.
- */
-MUST_CHECK struct error *external__run(char **words);
+/* Each returns a path for the caller to free, or NULL if PATH has no such program. */
+char *external__find_plug_in(const char *command);
+
+/* The next perf on PATH, but only if this program was called as "perf". */
+char *external__find_perf(void);
+
+/* Replaces this process with the program at @path. @arguments end with NULL. */
+MUST_CHECK struct error *external__run(char *path, char *const *arguments);

@@ -55,7 +55,7 @@ void help__print_command(const struct command *command, const char *path,
 		print_commands(command->subcommands);
 	puts("\nOptions:");
 	vector__for_each(option, &parser->options) {
-		if (option->row.type != OPTION_REFUSED)
+		if (option_row__is_offered(&option->row))
 			print_option(&option->row);
 	}
 }
@@ -85,6 +85,7 @@ struct error *help__refer(struct error *cause, const char *path)
 {
 	struct error *error = error__usage("%s; see '%s -h'", cause->message, path);
 
+	error->is_unsupported = cause->is_unsupported;
 	error__free(cause);
 	return error;
 }

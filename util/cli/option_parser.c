@@ -121,10 +121,13 @@ static struct error *store(const struct bound_option *option, const char *text, 
 	case OPTION_DECIMAL:
 		return parse_decimal(option->value, text);
 	case OPTION_CALLBACK:
+	case OPTION_TRAILING:
 		return row->parse(option->value, text);
+	case OPTION_IGNORED:
+		return NULL;
 	default:
-		return error__usage("this option of upstream perf is not supported%s%s",
-				    row->help ? "; " : "", row->help ?: "");
+		return error__unsupported("this option of upstream perf is not supported%s%s",
+					  row->help ? "; " : "", row->help ?: "");
 	}
 }
 
@@ -148,17 +151,30 @@ static bool is_next_option(const struct option_row *row, const char *word)
 	       !strcmp(row->value_name, "FOLDER");
 }
 
-/* Acts on a @result of getopt_long() that is no operand. @word is the last that it finished. */
-static struct error *apply(const struct option_parser *parser, int result, const char *word)
+/* An optional value may stand as in "-z3" or "-z=3", and for some options as in "-g flat". */
+static const char *take_value(const struct option_row *row, int code, char **words)
 {
+	if (!option_row__value_is_optional(row))
+		return optarg;
+	if (optarg)
+		return optarg + (code < LONG_CODE && *optarg == '=');
+	if (row->type == OPTION_TRAILING && words[optind] && words[optind][0] != '-')
+		return words[optind++];
+	return NULL;
+}
+
+/* Acts on a @result of getopt_long() that is no operand. */
+static struct error *apply(const struct option_parser *parser, int result, char **words)
+{
+	const char *word = words[optind - 1];
 	int code = result == '?' || result == ':' ? optopt : result;
 	const struct bound_option *option = find_by_code(parser, code);
 	struct error *error;
 
 	if (!option && code)
-		return error__usage("unknown option '-%c'", code);
+		return error__unsupported("unknown option '-%c'", code);
 	if (!option)
-		return error__usage("unknown or ambiguous option '%s'", word);
+		return error__unsupported("unknown or ambiguous option '%s'", word);
 
 	if (result == ':')
 		error = error__usage("needs a value, %s", option->row.value_name);
@@ -168,7 +184,8 @@ static struct error *apply(const struct option_parser *parser, int result, const
 		error = error__usage("needs a value, %s, and '%s' looks like an option",
 				     option->row.value_name, word);
 	else
-		error = store(option, optarg, code >= LONG_CODE && code % 2);
+		error = store(option, take_value(&option->row, code, words),
+			      code >= LONG_CODE && code % 2);
 	return code >= LONG_CODE ? error__wrap(error, "--%s", option->row.name)
 				 : error__wrap(error, "-%c", code);
 }
@@ -193,7 +210,7 @@ struct error *option_parser__parse(const struct option_parser *parser, char **wo
 		if (result == OPERAND_CODE)
 			words[kept++] = optarg;
 		else
-			TRY(apply(parser, result, words[optind - 1]));
+			TRY(apply(parser, result, words));
 	}
 	memmove(words + kept, words + optind, (size_t)(count - optind + 1) * sizeof(*words));
 	return NULL;

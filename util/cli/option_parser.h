@@ -34,6 +34,12 @@ void option_parser__add(struct option_parser *parser, const struct option_row *t
 MUST_CHECK struct error *option_parser__parse(const struct option_parser *parser, char **words,
 					      bool stop_at_operand);
 
+/* Whether -h and completion offer it. A row without help is an old spelling of another. */
+static inline bool option_row__is_offered(const struct option_row *row)
+{
+	return row->type != OPTION_REFUSED && row->help;
+}
+
 static inline bool option_row__value_is_optional(const struct option_row *row)
 {
 	return row->value_name && row->value_name[0] == '[';

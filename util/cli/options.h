@@ -16,6 +16,8 @@ enum option_type {
 	OPTION_NUMBER,	 /* unsigned int */
 	OPTION_DECIMAL,	 /* double */
 	OPTION_CALLBACK, /* takes a value if it has a value_name; "[...]" is an optional one */
+	OPTION_TRAILING, /* a callback whose optional value may also be the next word */
+	OPTION_IGNORED,	 /* it only tunes upstream's machinery; value_name is as for a callback */
 	OPTION_INCLUDE,	 /* the rows of another table, for a member of the settings */
 	OPTION_REFUSED,	 /* upstream's, which we lack; `help` may say what to use instead */
 };
@@ -44,6 +46,10 @@ struct option_row {
 	{ OPTION_DECIMAL, letter, name, offset, value_name, help, NULL, NULL }
 #define OPT_CALLBACK(letter, name, offset, value_name, help, parse) \
 	{ OPTION_CALLBACK, letter, name, offset, value_name, help, parse, NULL }
+#define OPT_TRAILING(letter, name, offset, value_name, help, parse) \
+	{ OPTION_TRAILING, letter, name, offset, value_name, help, parse, NULL }
+#define OPT_IGNORED(letter, name, value_name) \
+	{ OPTION_IGNORED, letter, name, 0, value_name, NULL, NULL, NULL }
 #define OPT_INCLUDE(offset, table) { OPTION_INCLUDE, 0, NULL, offset, NULL, NULL, NULL, table }
 #define OPT_REFUSED(letter, name, help) { OPTION_REFUSED, letter, name, 0, NULL, help, NULL, NULL }
 #define OPT_END { OPTION_END, 0, NULL, 0, NULL, NULL, NULL, NULL }

@@ -8,6 +8,7 @@
 #include "cli/control_run.h"
 #include "cli/option_parser.h"
 #include "cli/preserve.h"
+#include "record/clock.h"
 #include "record/recorder.h"
 
 /* Upstream's `c2c record -- -a sleep 1` passes what follows the dashes to `record`. */
@@ -46,16 +47,30 @@ static void print_stored(const struct cache_tally *tally)
 		plural(tally->copies), tally->links);
 }
 
+static void print_news(const char *news)
+{
+	AUTO_STRBUF escaped = { 0 };
+
+	text__add(&escaped, news);
+	fprintf(stderr, "%s\n", strbuf__text(&escaped));
+}
+
+static void print_nothing(const char *news UNUSED)
+{
+}
+
 static void print_summary(const struct recorder *recorder)
 {
 	u64 samples = recorder->totals.samples;
 	AUTO_STRBUF path = { 0 };
 
 	text__add(&path, recorder->destination.path);
+	if (recorder->earlier_bytes)
+		strbuf__puts(&path, " and the files before it");
 	fprintf(stderr,
 		"[ perfline record: Captured and wrote %.3f MB %s (%" PRIu64 " sample%s) ]\n",
-		(double)writer__size(recorder->writer) / (1 << 20), strbuf__text(&path), samples,
-		plural(samples));
+		(double)(recorder->earlier_bytes + writer__size(recorder->writer)) / (1 << 20),
+		strbuf__text(&path), samples, plural(samples));
 }
 
 /* The recording is whole by now, so what goes wrong here is only worth a warning. */
@@ -96,6 +111,42 @@ struct error *record_command__settle(struct record_command *recording,
 	return NULL;
 }
 
+static struct error *check_conflicts(const struct record_settings *settings)
+{
+	const struct {
+		bool holds;
+		const char *message;
+	} conflicts[] = {
+		{ settings->frequency && settings->period,
+		  "-F and -c both set the rate of sampling" },
+		{ settings->all_cpus && record_settings__attaches(settings),
+		  "-a records everything, and -p and -t only some" },
+		{ settings->only_user && settings->only_kernel,
+		  "--all-user and --all-kernel leave nothing to record" },
+		{ settings->only_user_stacks && settings->only_kernel_stacks,
+		  "--user-callchains and --kernel-callchains leave no frames" },
+		{ settings->branch_types && settings->stacks.method == STACKS_BRANCH_RECORDS,
+		  "--call-graph lbr uses the same hardware as -b and -j" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(conflicts); i++) {
+		if (conflicts[i].holds)
+			return error__usage("%s; give one", conflicts[i].message);
+	}
+	return NULL;
+}
+
+/* The recorder stamps the samples that it writes itself by one clock. */
+static struct error *check_clock(const struct record_settings *settings, const event_list *events)
+{
+	vector__for_each(event, events) {
+		if (event->is_synthesized && settings->clock.is_chosen &&
+		    settings->clock.id != SHARED_CLOCK)
+			return error__usage("-k: this command can only use the clock 'monotonic'");
+	}
+	return NULL;
+}
+
 struct error *record_command__run(struct record_command *recording, const source_list *sources,
 				  struct invocation *invocation)
 {
@@ -104,25 +155,26 @@ struct error *record_command__run(struct record_command *recording, const source
 	GUARD(recorder__exit)
 	struct recorder recorder = { .settings = settings,
 				     .sources = sources,
-				     .notes = invocation->notes };
+				     .notes = invocation->notes,
+				     .tell = invocation->quiet ? print_nothing : print_news };
 
 	TRY(record_command__settle(recording, invocation));
-	if (settings->frequency && settings->period)
-		return error__usage("-F and -c both set the rate of sampling; give one");
-	if (settings->all_cpus && record_settings__attaches(settings))
-		return error__usage("-a records everything, and -p and -t only some; give one");
-
-	for (size_t i = 0; i < recording->events.count; i++)
-		TRY(event_list__parse(&events, &(struct event_sources){ 0 },
-				      recording->events.texts[i]));
+	TRY(check_conflicts(settings));
+	TRY(event_options__parse(&recording->events, &events));
+	TRY(source_list__add_events(sources, &events, settings, invocation->notes));
+	TRY(event_options__assign_cgroups(&recording->events, settings, &events));
+	TRY(check_clock(settings, &events));
+	if (recording->is_dry_run)
+		return NULL;
 
 	const struct command_input input = command_input__note();
 	struct cache_tally stored = { 0 };
 
 	add_command_line(&recorder.env);
 	TRY(recorder__run(&recorder, &events));
-	preserve(&recorder, recording->skips_cache ? NULL : &stored);
-	TRY(destination__locate(&recorder.destination, invocation->notes));
+	if (!recording->skips_build_ids)
+		preserve(&recorder, recording->skips_cache ? NULL : &stored);
+	TRY(recorder__name_file(&recorder));
 	invocation->exit_status = recorder__stop_command(&recorder);
 	if (recording->control_sampler.add_events && !recorder.destination.is_stream)
 		measure(&recorder, recording->control_sampler, input);

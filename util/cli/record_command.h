@@ -7,20 +7,14 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/event_options.h"
 #include "record/source.h"
-
-enum {
-	MOST_EVENT_OPTIONS = 256
-};
 
 /* All zeros are the defaults. */
 struct record_command {
 	struct record_settings settings;
-	struct event_texts {
-		const char *texts[MOST_EVENT_OPTIONS];
-		size_t count;
-	} events;
-	bool skips_cache;
+	struct event_options events;
+	bool skips_cache, skips_build_ids, is_dry_run;
 
 	/* For `c2c record --measure`: samples the control run. Without functions, there is none. */
 	struct record_source control_sampler;

@@ -1,114 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
-#include <zstd.h>
-
+/* The table of the options that all recording commands share. */
 #include "cli/record_command.h"
-#include "record/registers.h"
-
-enum {
-	LARGEST_RING = 1 << 30
-};
-
-static struct error *add_event(void *value, const char *text)
-{
-	struct event_texts *events = value;
-
-	if (events->count == MOST_EVENT_OPTIONS)
-		return error__usage("can be given %d times; join events with commas",
-				    MOST_EVENT_OPTIONS);
-	events->texts[events->count++] = text;
-	return NULL;
-}
-
-/* Reads a number above 0, and returns what follows it; NULL if there is no such number. */
-static const char *read_positive(const char *text, u64 *number)
-{
-	char *end;
-
-	errno = 0;
-	*number = strtoull(text, &end, 10);
-	return isdigit(*text) && !errno && *number && *number <= INT64_MAX ? end : NULL;
-}
-
-static struct error *parse_positive(void *number, const char *text)
-{
-	const char *rest = read_positive(text, number);
-
-	return rest && !*rest ? NULL : error__usage("'%s' is not a number above 0", text);
-}
-
-/* The kernel's limit is found when it refuses this. */
-static struct error *parse_frequency(void *frequency, const char *text)
-{
-	return parse_positive(frequency, strcmp(text, "max") != 0 ? text : "1000000000");
-}
-
-static struct error *choose_frame_pointers(void *value, const char *text UNUSED)
-{
-	struct stack_choice *stacks = value;
-
-	if (stacks->method == STACKS_AS_OTHERS)
-		stacks->method = STACKS_FRAME_POINTERS;
-	return NULL;
-}
-
-static struct error *parse_stacks(void *stacks, const char *text)
-{
-	return stack_choice__parse(stacks, text);
-}
-
-static struct error *parse_registers(void *mask, const char *text)
-{
-	if (text)
-		return registers__parse(text, mask);
-	*(u64 *)mask = registers__all();
-	return NULL;
-}
-
-/* A number of pages, or a size such as "8M". It is rounded up to a power of two. */
-static struct error *parse_pages(void *value, const char *text)
-{
-	static const char units[] = "BKMG";
-	u64 page = (u64)getpagesize(), number;
-	const char *rest = read_positive(text, &number);
-	const char *unit = rest && rest[0] && !rest[1] ? strchr(units, toupper(rest[0])) : NULL;
-	u64 scale = unit ? 1ULL << 10 * (unit - units) : page;
-	u32 pages = 1;
-
-	if (!rest || (*rest && !unit) || number > LARGEST_RING / scale)
-		return error__usage("'%s' is not a number of pages, or a size such as 8M, up to 1G",
-				    text);
-	while (pages * page < number * scale)
-		pages *= 2;
-	*(u32 *)value = pages;
-	return NULL;
-}
-
-static struct error *parse_compression(void *value, const char *text)
-{
-	struct record_settings *settings = value;
-	u64 number = 1;
-	const char *rest = text ? read_positive(text, &number) : "";
-
-	if (text && !strcmp(text, "0"))
-		number = 0;
-	else if (!rest || *rest || number > (u64)ZSTD_maxCLevel())
-		return error__usage("'%s' is not a level from 0 to %d", text, ZSTD_maxCLevel());
-	settings->compression_level = (int)number;
-	settings->has_compression_level = true;
-	return NULL;
-}
-
-/* For what we always do. */
-static struct error *accept(void *value UNUSED, const char *text UNUSED)
-{
-	return NULL;
-}
+#include "cli/record_values.h"
 
 #define SETTING(member) offsetof(struct record_settings, member)
+#define COMMAND(member) offsetof(struct record_command, member)
 
 const struct option_row target_options[] = {
 	OPT_FLAG('a', "all-cpus", SETTING(all_cpus), "record everything that runs"),
@@ -120,62 +16,125 @@ const struct option_row target_options[] = {
 };
 
 static const struct option_row sampling_options[] = {
-	OPT_STRING('o', "output", SETTING(output), "FILE",
-		   "where to write, or - for stdout (default: perf.data)"),
-	OPT_INCLUDE(0, target_options),
 	OPT_FLAG('i', "no-inherit", SETTING(no_inherit), "don't follow new threads and processes"),
+	OPT_FLAG(0, "per-thread", SETTING(no_inherit), "the same"),
+	OPT_FLAG(0, "all-user", SETTING(only_user), "sample user space only"),
+	OPT_FLAG(0, "all-kernel", SETTING(only_kernel), "sample the kernel only"),
 	OPT_CALLBACK('F', "freq", SETTING(frequency), "HZ",
-		     "samples a second, or max (default: 4000)", parse_frequency),
+		     "samples a second, or max (default: 4000)", record_value__frequency),
 	OPT_CALLBACK('c', "count", SETTING(period), "PERIOD", "take one sample in so many events",
-		     parse_positive),
+		     record_value__positive),
+	OPT_CALLBACK('D', "delay", SETTING(control), "MS",
+		     "start later; -1 waits for --control; or ranges such as 10-20,30-40",
+		     control_options__parse_delay),
+	OPT_STRING(0, "control", SETTING(control.channel), "CHANNEL",
+		   "obey enable, disable and stop on fd:FD[,ACK] or fifo:PATH[,ACK]"),
+	OPT_CALLBACK('k', "clockid", SETTING(clock), "CLOCK",
+		     "take times from this clock, such as monotonic", record_value__clock),
+	OPT_END,
+};
+
+static const struct option_row field_options[] = {
 	OPT_CALLBACK('g', NULL, SETTING(stacks), NULL, "record stacks, by frame pointers",
-		     choose_frame_pointers),
-	OPT_CALLBACK(0, "call-graph", SETTING(stacks), "fp|dwarf[,SIZE]",
-		     "record stacks, by frame pointers or as copies to unwind", parse_stacks),
+		     record_value__stacks),
+	OPT_CALLBACK(0, "call-graph", SETTING(stacks), "METHOD",
+		     "record stacks by fp[,FRAMES], dwarf[,SIZE] or lbr", record_value__stacks),
+	OPT_FLAG(0, "user-callchains", SETTING(only_user_stacks), "leave the kernel out of stacks"),
+	OPT_FLAG(0, "kernel-callchains", SETTING(only_kernel_stacks),
+		 "leave user space out of stacks"),
+	OPT_CALLBACK('b', "branch-any", SETTING(branch_types), NULL,
+		     "record the last branches that were taken", record_value__branches),
+	OPT_CALLBACK('j', "branch-filter", SETTING(branch_types), "KINDS",
+		     "the same, for kinds such as any_call,u", record_value__branches),
 	OPT_FLAG('d', "data", SETTING(with_address), "record data addresses"),
 	OPT_FLAG('W', "weight", SETTING(with_weight),
 		 "record each sample's cost, such as its latency"),
 	OPT_FLAG('R', "raw-samples", SETTING(with_raw), "record raw payloads"),
 	OPT_FLAG(0, "phys-data", SETTING(with_physical_address), "record physical data addresses"),
+	OPT_FLAG(0, "data-page-size", SETTING(with_data_page_size), "record the data's page size"),
+	OPT_FLAG(0, "code-page-size", SETTING(with_code_page_size), "record the code's page size"),
 	OPT_FLAG(0, "sample-cpu", SETTING(with_cpu), "record each sample's CPU"),
+	OPT_FLAG(0, "sample-identifier", SETTING(with_identifier), "record each sample's event id"),
 	OPT_CALLBACK(0, "user-regs", SETTING(user_registers), "[REGISTERS]",
-		     "record these registers of user space (default: all)", parse_registers),
+		     "record these registers of user space (default: all)",
+		     record_value__registers),
+	OPT_CALLBACK('I', "intr-regs", SETTING(interrupt_registers), "[REGISTERS]",
+		     "record these registers as the interrupt found them (default: all)",
+		     record_value__registers),
+	OPT_FLAG(0, "switch-events", SETTING(with_switches), "record context switches"),
+	OPT_FLAG(0, "all-cgroups", SETTING(with_cgroups), "record each sample's cgroup"),
+	OPT_FLAG(0, "namespaces", SETTING(with_namespaces), "record changes of namespace"),
+	OPT_FLAG('s', "stat", SETTING(with_thread_counts), "record each thread's count as it ends"),
+	OPT_END,
+};
+
+static const struct option_row file_options[] = {
+	OPT_STRING('o', "output", SETTING(output), "FILE",
+		   "where to write, or - for stdout (default: perf.data)"),
 	OPT_CALLBACK('m', "mmap-pages", SETTING(ring_pages), "PAGES",
-		     "the buffer of each CPU, in pages or as in 8M", parse_pages),
+		     "the buffer of each CPU, in pages or as in 8M", record_value__pages),
 	OPT_CALLBACK('z', "compression-level", 0, "[LEVEL]",
-		     "compress with zstd (default level: 1)", parse_compression),
-	OPT_CALLBACK('T', "timestamp", 0, NULL, "record times, as is always done", accept),
-	OPT_CALLBACK(0, "no-bpf-event", 0, NULL, "don't record BPF programs, as is never done",
-		     accept),
+		     "compress with zstd (default level: 1)", record_value__compression),
+	OPT_CALLBACK(
+		0, "switch-output", SETTING(rotation), "[WHEN]",
+		"start a new file on SIGUSR2, at a size such as 100M, or after a time such as 30s",
+		record_value__rotation),
+	OPT_NUMBER(0, "switch-max-files", SETTING(rotation.most_files), "FILES",
+		   "keep only the newest so many of those files"),
+	OPT_FLAG(0, "timestamp-filename", SETTING(rotation.stamps_name),
+		 "add the time to the file's name"),
+	OPT_CALLBACK(0, "max-size", SETTING(most_bytes), "SIZE", "stop at this size, such as 1G",
+		     record_value__size),
+	OPT_END,
+};
+
+/* They tune upstream's machinery, or ask for what perfline always does. */
+static const struct option_row ignored_options[] = {
+	OPT_IGNORED('P', "period", NULL),
+	OPT_IGNORED('r', "realtime", "PRIORITY"),
+	OPT_IGNORED('T', "timestamp", NULL),
+	OPT_IGNORED(0, "affinity", "MODE"),
+	OPT_IGNORED(0, "aio", "[BLOCKS]"),
+	OPT_IGNORED(0, "buildid-all", NULL),
+	OPT_IGNORED(0, "buildid-mmap", NULL),
+	OPT_IGNORED(0, "mmap-flush", "SIZE"),
+	OPT_IGNORED(0, "no-bpf-event", NULL),
+	OPT_IGNORED(0, "no-buffering", NULL),
+	OPT_IGNORED(0, "no-buildid-mmap", NULL),
+	OPT_IGNORED(0, "num-thread-synthesize", "THREADS"),
+	OPT_IGNORED(0, "proc-map-timeout", "MS"),
+	OPT_IGNORED(0, "synth", "KINDS"),
+	OPT_IGNORED(0, "threads", "[LAYOUT]"),
+	OPT_IGNORED(0, "timestamp-boundary", NULL),
+	OPT_IGNORED(0, "vmlinux", "FILE"),
 	OPT_END,
 };
 
 const struct option_row recording_options[] = {
-	OPT_CALLBACK('e', "event", offsetof(struct record_command, events), "EVENTS",
-		     "what to sample (default: cycles, or else cpu-clock)", add_event),
-	OPT_INCLUDE(offsetof(struct record_command, settings), sampling_options),
-	OPT_FLAG('N', "no-buildid-cache", offsetof(struct record_command, skips_cache),
+	OPT_INCLUDE(COMMAND(events), event_option_rows),
+	OPT_INCLUDE(COMMAND(settings), target_options),
+	OPT_INCLUDE(COMMAND(settings), sampling_options),
+	OPT_INCLUDE(COMMAND(settings), field_options),
+	OPT_INCLUDE(COMMAND(settings), file_options),
+	OPT_FLAG('N', "no-buildid-cache", COMMAND(skips_cache),
 		 "don't copy the sampled binaries to ~/.debug"),
-	OPT_REFUSED('b', "branch-any", NULL),
-	OPT_REFUSED('B', "no-buildid", "-N skips the cache"),
-	OPT_REFUSED('D', "delay", NULL),
-	OPT_REFUSED('G', "cgroup", NULL),
-	OPT_REFUSED('I', "intr-regs", NULL),
-	OPT_REFUSED('j', "branch-filter", NULL),
-	OPT_REFUSED('k', "clockid", NULL),
+	OPT_FLAG('B', "no-buildid", COMMAND(skips_build_ids),
+		 "neither copy them, nor list them at the end of the file"),
+	OPT_FLAG(0, "dry-run", COMMAND(is_dry_run), "check the options, and record nothing"),
+	OPT_INCLUDE(0, ignored_options),
 	OPT_REFUSED('n', "no-samples", NULL),
-	OPT_REFUSED('P', "period", NULL),
-	OPT_REFUSED('r', "realtime", "run perfline under chrt"),
-	OPT_REFUSED('s', "stat", NULL),
 	OPT_REFUSED('S', "snapshot", NULL),
 	OPT_REFUSED('u', "uid", NULL),
-	OPT_REFUSED(0, "all-kernel", "add :k to the events"),
-	OPT_REFUSED(0, "all-user", "add :u to the events"),
-	OPT_REFUSED(0, "filter", NULL),
+	OPT_REFUSED(0, "aux-sample", NULL),
+	OPT_REFUSED(0, "debuginfod", NULL),
+	OPT_REFUSED(0, "kcore", NULL),
+	OPT_REFUSED(0, "off-cpu", "use 'perfline lock record'"),
 	OPT_REFUSED(0, "overwrite", NULL),
-	OPT_REFUSED(0, "per-thread", NULL),
-	OPT_REFUSED(0, "switch-events", NULL),
-	OPT_REFUSED(0, "switch-output", NULL),
-	OPT_REFUSED(0, "threads", NULL),
+	OPT_REFUSED(0, "running-time", NULL),
+	OPT_REFUSED(0, "setup-filter", NULL),
+	OPT_REFUSED(0, "strict-freq", NULL),
+	OPT_REFUSED(0, "switch-output-event", NULL),
+	OPT_REFUSED(0, "tail-synthesize", NULL),
+	OPT_REFUSED(0, "transaction", NULL),
 	OPT_END,
 };

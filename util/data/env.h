@@ -42,6 +42,13 @@ struct env_pmu {
 	const char *name;
 };
 
+/* The events' clock, and one moment by that clock and by the calendar's. */
+struct env_clock {
+	u32 id;
+	u64 resolution_ns; /* 0 if the events use the kernel's default clock */
+	u64 wall_ns, clock_ns;
+};
+
 struct env {
 	const char *hostname, *os_release, *version, *arch, *cpu_description, *cpuid;
 	u32 cpus_available, cpus_online;
@@ -56,6 +63,7 @@ struct env {
 	struct control_run control_run;
 
 	/* These are written for upstream's sake, and not read back. */
+	struct env_clock clock;
 	VECTOR(struct env_cpu) cpus;
 	text_list package_cpu_lists, core_cpu_lists;
 

@@ -271,6 +271,24 @@ static void add_compression(struct strbuf *out, const struct writer_options *opt
 	encode__u32(out, EXPANSION_BUFFER_SIZE);
 }
 
+static void add_clock_resolution(struct strbuf *out, const struct writer_options *options)
+{
+	if (options->env->clock.resolution_ns)
+		encode__u64(out, options->env->clock.resolution_ns);
+}
+
+static void add_clock_data(struct strbuf *out, const struct writer_options *options)
+{
+	const struct env_clock *clock = &options->env->clock;
+
+	if (!clock->resolution_ns)
+		return;
+	encode__u32(out, 1); /* the version */
+	encode__u32(out, clock->id);
+	encode__u64(out, clock->wall_ns);
+	encode__u64(out, clock->clock_ns);
+}
+
 static void add_control_run(struct strbuf *out, const struct writer_options *options)
 {
 	if (options->env->control_run.outcome != CONTROL_NOT_RUN)
@@ -301,7 +319,9 @@ static const struct feature_maker {
 	{ FEATURE_PMU_MAPPINGS, .add = add_pmu_mappings },
 	{ FEATURE_GROUPS, .add = add_groups },
 	{ FEATURE_MEMORY_TOPOLOGY, .add = add_memory_topology },
+	{ FEATURE_CLOCK_RESOLUTION, .add = add_clock_resolution },
 	{ FEATURE_COMPRESSED, .add = add_compression },
+	{ FEATURE_CLOCK_DATA, .add = add_clock_data },
 	{ FEATURE_CONTROL_RUN, .add = add_control_run },
 };
 

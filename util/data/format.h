@@ -74,8 +74,10 @@ enum feature {
 	FEATURE_GROUPS = 17,
 	FEATURE_CACHES = 20,
 	FEATURE_MEMORY_TOPOLOGY = 22,
+	FEATURE_CLOCK_RESOLUTION = 23,
 	FEATURE_DIRECTORY = 24,
 	FEATURE_COMPRESSED = 27,
+	FEATURE_CLOCK_DATA = 29,
 	FEATURE_CACHE_LINE_SIZE = 34,
 	FEATURE_SIMPLEPERF_META_INFO = 129,
 	FEATURE_CONTROL_RUN = 192, /* perfline's own */
@@ -88,9 +90,10 @@ enum {
 	MISC_BUILD_ID_HAS_SIZE = 1 << 15, /* in a build id's header */
 	MISC_ENDS_FRAME =
 		1 << 14, /* perfline's own: a compressed record ends a frame of whole records */
-	BRANCH_HAS_COUNTERS = 1 << 19, /* in branch_sample_type */
-	READ_FORMAT_LOST = 1 << 4,     /* in read_format */
-	REGISTERS_ABI_SIMD = 1 << 2,   /* in the word before a sample's registers */
+	BRANCH_SAVES_PRIVILEGE = 1 << 18, /* in branch_sample_type */
+	BRANCH_HAS_COUNTERS = 1 << 19,	  /* likewise */
+	READ_FORMAT_LOST = 1 << 4,	  /* in read_format */
+	REGISTERS_ABI_SIMD = 1 << 2,	  /* in the word before a sample's registers */
 };
 
 /* In place of a pid, tid or CPU that a record does not give. */

@@ -35,6 +35,8 @@ void event_list__truncate(event_list *events, size_t count)
 		free(event->cpus);
 		free(event->system);
 		free(event->format);
+		free(event->user_filter);
+		free(event->cgroup);
 	}
 }
 
@@ -49,10 +51,11 @@ static struct error *unknown(const char *what, const char *word, const name_list
 	for (int typos = 1; typos <= MOST_TYPOS && 2 * (size_t)typos < strlen(word); typos++) {
 		vector__for_each(name, known) {
 			if (spelling__is_within(*name, word, typos))
-				return error__usage("no such %s (did you mean '%s'?)", what, *name);
+				return error__unsupported("no such %s (did you mean '%s'?)", what,
+							  *name);
 		}
 	}
-	return error__usage("no such %s", what);
+	return error__unsupported("no such %s", what);
 }
 
 /* Appends an event, which takes @name. */

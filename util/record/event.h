@@ -21,6 +21,7 @@ enum stack_method {
 	STACKS_AS_OTHERS, /* of an event: as --call-graph says; of the recorder: none */
 	STACKS_NONE,
 	STACKS_FRAME_POINTERS,
+	STACKS_BRANCH_RECORDS,	  /* the processor's own stack of calls: Intel's LBR */
 	STACKS_SNAPSHOT,	  /* user registers and a copy of the stack, to unwind later */
 	STACKS_REDACTED_SNAPSHOT, /* only the words of those that unwinding needs: see redactor.h */
 };
@@ -39,6 +40,7 @@ enum kept_values {
 struct stack_choice {
 	enum stack_method method;
 	u32 snapshot_size;
+	u16 most_frames; /* 0: as many as the kernel allows */
 };
 
 /* The reasons for which an event may be switched off for a while: see sources/throttle.h. */
@@ -56,6 +58,8 @@ struct event {
 	char *system;		     /* of a tracepoint */
 	char *format;		     /* of a tracepoint: the text of its format file */
 	const char *filter;	     /* of a tracepoint, in the kernel's syntax; or NULL */
+	char *user_filter;	     /* of --filter; it takes the place of `filter` */
+	char *cgroup;		     /* it counts only there; or NULL */
 	struct stack_choice stacks;
 	bool has_privilege;	 /* it says :u, :k or :h, so no fallback may change those */
 	bool wants_most_precise; /* :P: precise_ip starts at 3, and falls until the kernel agrees */
@@ -72,6 +76,12 @@ struct event {
 	/* With a redacted snapshot, this zeroes what else a payload need not keep. May be NULL. */
 	void (*redact_payload)(u8 *payload, size_t size);
 };
+
+/* Whether it never samples by itself, and only carries other records. */
+static inline bool event__is_dummy(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
+}
 
 /* A group's members follow their leader. */
 typedef VECTOR(struct event) event_list;
@@ -92,5 +102,5 @@ u32 event_list__add_synthesized(event_list *events, const char *name, u64 regist
 MUST_CHECK struct error *event_list__parse(event_list *events, const struct event_sources *sources,
 					   const char *text);
 
-/* Reads "fp", "dwarf" or "dwarf,SIZE", as --call-graph takes them. */
+/* Reads "fp[,FRAMES]", "dwarf[,SIZE]" or "lbr", as --call-graph takes them. */
 MUST_CHECK struct error *stack_choice__parse(struct stack_choice *choice, const char *text);

@@ -27,7 +27,8 @@ static struct error *check_modifiers(const char *letters)
 	size_t index = strcspn(MISSING_MODIFIERS, (char[]){ odd, '\0' });
 
 	if (index < ARRAY_SIZE(missing))
-		return error__usage("the modifier '%c' (%s) is not supported", odd, missing[index]);
+		return error__unsupported("the modifier '%c' (%s) is not supported", odd,
+					  missing[index]);
 	return error__usage("'%c' is not a modifier; they are the letters of '" MODIFIERS "'", odd);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/str.h"
 #include "base/strbuf.h"
+#include "record/branch_types.h"
 #include "record/generic_events.h"
 
 enum {
@@ -22,21 +23,35 @@ static struct error *parse_snapshot_size(const char *text, u32 *size)
 	return NULL;
 }
 
+static struct error *parse_depth(const char *text, u16 *frames)
+{
+	u64 number;
+
+	if (!kernel_number__parse(text, &number) || !number || number > UINT16_MAX)
+		return error__usage("'%s' is not a number of frames from 1 to %d", text,
+				    UINT16_MAX);
+	*frames = (u16)number;
+	return NULL;
+}
+
 struct error *stack_choice__parse(struct stack_choice *choice, const char *text)
 {
-	const char *size = str__after(text, "dwarf,");
+	const char *depth = str__after(text, "fp,"), *size = str__after(text, "dwarf,");
 
-	if (!strcmp(text, "fp")) {
+	if (depth || !strcmp(text, "fp"))
 		*choice = (struct stack_choice){ .method = STACKS_FRAME_POINTERS };
-		return NULL;
-	}
-	*choice = (struct stack_choice){ STACKS_SNAPSHOT, USUAL_SNAPSHOT_SIZE };
-	if (size)
-		return parse_snapshot_size(size, &choice->snapshot_size);
-	if (strcmp(text, "dwarf") != 0)
-		return error__usage("'%s' is not a way to record stacks; use fp or dwarf[,SIZE]",
-				    text);
-	return NULL;
+	else if (size || !strcmp(text, "dwarf"))
+		*choice = (struct stack_choice){ STACKS_SNAPSHOT,
+						 .snapshot_size = USUAL_SNAPSHOT_SIZE };
+	else if (!strcmp(text, "lbr"))
+		*choice = (struct stack_choice){ .method = STACKS_BRANCH_RECORDS };
+	else
+		return error__usage(
+			"'%s' is not a way to record stacks; use fp[,FRAMES], dwarf[,SIZE] or lbr",
+			text);
+	if (depth)
+		return parse_depth(depth, &choice->most_frames);
+	return size ? parse_snapshot_size(size, &choice->snapshot_size) : NULL;
 }
 
 /* A term with no value is a flag that is set. */
@@ -97,12 +112,31 @@ static struct error *set_stack_size(struct event *event, const char *value)
 	return parse_snapshot_size(value, &event->stacks.snapshot_size);
 }
 
+static struct error *set_max_stack(struct event *event, const char *value)
+{
+	return parse_depth(value, &event->attr.sample_max_stack);
+}
+
+static struct error *set_branch_type(struct event *event, const char *value)
+{
+	u64 types = 0;
+
+	TRY(branch_types__parse(&types, value));
+	event->attr.branch_sample_type = types;
+	return NULL;
+}
+
 static const struct {
 	const char *name;
 	struct error *(*set)(struct event *event, const char *value);
 } common_terms[] = {
-	{ "period", set_period },	  { "freq", set_frequency },	    { "name", set_name },
-	{ "call-graph", set_call_graph }, { "stack-size", set_stack_size },
+	{ "period", set_period },
+	{ "freq", set_frequency },
+	{ "name", set_name },
+	{ "call-graph", set_call_graph },
+	{ "stack-size", set_stack_size },
+	{ "max-stack", set_max_stack },
+	{ "branch_type", set_branch_type },
 };
 
 static struct error *unknown_term(const struct pmu *pmu, const char *term)
@@ -116,8 +150,8 @@ static struct error *unknown_term(const struct pmu *pmu, const char *term)
 		strbuf__printf(&known, "%s, ", *format);
 	for (size_t i = 0; i < ARRAY_SIZE(common_terms); i++)
 		strbuf__printf(&known, "%s, ", common_terms[i].name);
-	return error__usage("'%s' is not a term; there are %sconfig, config1 and config2", term,
-			    known.bytes);
+	return error__unsupported("'%s' is not a term; there are %sconfig, config1 and config2",
+				  term, known.bytes);
 }
 
 bool event__set_generic(struct event *event, const struct pmu *core, const char *name)

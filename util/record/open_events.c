@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "record/cgroups.h"
 #include "record/clock.h"
 #include "record/refusal.h"
 #include "record/targets.h"
@@ -39,6 +40,8 @@ void open_events__close(struct open_events *opened)
 	free(MOVE(opened->rings));
 	close_samplers(opened, 0);
 	for (size_t i = 0; i < opened->events->count; i++) {
+		if (opened->items[i].cgroup)
+			file__close(&opened->items[i].cgroup);
 		vector__exit(&opened->items[i].cpus);
 		vector__exit(&opened->items[i].samplers);
 		vector__exit(&opened->items[i].ids);
@@ -79,10 +82,14 @@ static bool open_thread(struct open_events *opened, pid_t tid, struct refusal *r
 		if (!one->cpus.count || (event->is_synthesized && one->samplers.count))
 			continue;
 
-		int errnum = sampler__open(
-			&sampler, &event->attr, tid, &one->cpus,
+		const struct sampler *leader =
 			event->leader == i ? NULL
-					   : *vector__last(&opened->items[event->leader].samplers));
+					   : *vector__last(&opened->items[event->leader].samplers);
+		int errnum =
+			event->cgroup
+				? sampler__open_in_cgroup(&sampler, &event->attr, one->cgroup,
+							  &one->cpus, leader)
+				: sampler__open(&sampler, &event->attr, tid, &one->cpus, leader);
 
 		if (errnum) {
 			*refusal = (struct refusal){ event, errnum, tid };
@@ -181,6 +188,8 @@ static u64 drifted_period(const struct perf_event_attr *attr, size_t place)
 static struct error *connect_event(struct open_events *opened, const struct event *event,
 				   struct open_event *one)
 {
+	const char *filter = event->user_filter ?: event->filter;
+
 	vector__for_each(sampler, &one->samplers) {
 		for (size_t place = 0; place < one->cpus.count; place++) {
 			int fd = sampler__fd(*sampler, place),
@@ -190,9 +199,9 @@ static struct error *connect_event(struct open_events *opened, const struct even
 			if (ioctl(fd, PERF_EVENT_IOC_ID, &id) ||
 			    (fd != ring && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring)))
 				return error__system(errno, "can't give %s a buffer", event->name);
-			if (event->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
+			if (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter))
 				return error__system(errno, "can't give %s the filter '%s'",
-						     event->name, event->filter);
+						     event->name, filter);
 			if (event->drifts && ioctl(fd, PERF_EVENT_IOC_PERIOD,
 						   &(u64){ drifted_period(&event->attr, place) }))
 				return error__system(errno, "can't set the period of %s",
@@ -209,6 +218,10 @@ static struct error *plan(struct open_events *opened, const struct record_settin
 	opened->tracker = record_settings__apply(settings, events);
 	opened->events = events;
 	opened->items = xcalloc(events->count, sizeof(*opened->items));
+	for (size_t i = 0; i < events->count; i++) {
+		if (events->items[i].cgroup)
+			TRY(cgroup__open(events->items[i].cgroup, &opened->items[i].cgroup));
+	}
 	return choose_cpus(opened, settings->cpus);
 }
 
@@ -243,12 +256,13 @@ struct error *open_events__open(struct open_events *opened, const struct record_
 	return NULL;
 }
 
-struct error *open_events__enable(struct open_events *opened)
+struct error *open_events__enable(struct open_events *opened, bool is_paused)
 {
 	for (size_t i = 0; i < opened->events->count; i++) {
 		const struct event *event = &opened->events->items[i];
 
-		if (!event->attr.disabled || event->attr.enable_on_exec)
+		if (!event->attr.disabled || event->attr.enable_on_exec ||
+		    (is_paused && !event__is_dummy(event)))
 			continue;
 		vector__for_each(sampler, &opened->items[i].samplers) {
 			int errnum = sampler__enable(*sampler);
@@ -280,4 +294,19 @@ void open_events__switch(const struct open_events *opened, u32 index, bool is_on
 			ioctl(sampler__fd(*sampler, place),
 			      is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 	}
+}
+
+bool open_events__switch_named(const struct open_events *opened, const char *name, bool is_on)
+{
+	bool has_match = false;
+
+	for (u32 i = 0; i < opened->events->count; i++) {
+		const struct event *event = &opened->events->items[i];
+
+		if (name ? strcmp(event->name, name) != 0 : event__is_dummy(event))
+			continue;
+		open_events__switch(opened, i, is_on);
+		has_match = true;
+	}
+	return has_match;
 }

@@ -14,6 +14,7 @@
 
 struct open_event {
 	cpu_list cpus;
+	int cgroup;			   /* the folder of the event's cgroup, if it has one */
 	VECTOR(struct sampler *) samplers; /* one for each thread that was still there */
 	VECTOR(u64) ids;		   /* for each of those, one for each CPU */
 };
@@ -43,12 +44,16 @@ void open_events__close(struct open_events *opened);
 MUST_CHECK struct error *open_events__probe(const struct record_settings *settings,
 					    event_list *events);
 
-/* Starts the events that don't start with the command. */
-MUST_CHECK struct error *open_events__enable(struct open_events *opened);
+/* Starts the events that don't start with the command. With @is_paused, only those of no samples.
+ */
+MUST_CHECK struct error *open_events__enable(struct open_events *opened, bool is_paused);
 void open_events__disable(struct open_events *opened);
 
 /* Switches the event at position @index on or off, in every thread. It must lead its own group. */
 void open_events__switch(const struct open_events *opened, u32 index, bool is_on);
+
+/* Switches the events that sample: all of them, or those called @name. False if there are none. */
+bool open_events__switch_named(const struct open_events *opened, const char *name, bool is_on);
 
 static inline size_t open_events__ring_count(const struct open_events *opened)
 {

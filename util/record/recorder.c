@@ -6,10 +6,10 @@
 
 #include "data/evlist.h"
 #include "record/clock.h"
-#include "record/host.h"
 #include "record/synthesize.h"
 #include "record/targets.h"
-#include "record/tracefs.h"
+
+#define USUAL_PATH "perf.data"
 
 enum {
 	FLUSH_INTERVAL_MS = 100,
@@ -20,57 +20,24 @@ enum {
 
 static struct error *open_writer(struct recorder *recorder)
 {
-	const struct open_events *opened = &recorder->opened;
-	const struct event_sources sources = { 0 };
-	bool has_tracepoints = false;
+	struct writer_options options =
+		event_description__options(&recorder->description, &recorder->env);
 
-	for (size_t i = 0; i < opened->events->count; i++) {
-		const struct event *event = &opened->events->items[i];
-
-		has_tracepoints |= event->format != NULL;
-		vector__push(&recorder->written, (struct written_event){
-							 .name = event->name,
-							 .attr = &event->attr,
-							 .ids = opened->items[i].ids.items,
-							 .id_count = opened->items[i].ids.count,
-							 .leader = event->leader,
-							 .group_name = event->group_name,
-							 .system = event->system,
-							 .format = event->format,
-						 });
-	}
-	if (has_tracepoints) {
-		recorder->header_page = tracefs__read(&sources, "events/header_page");
-		recorder->header_event = tracefs__read(&sources, "events/header_event");
-		recorder->printk_formats = tracefs__read(&sources, "printk_formats");
-	}
-	host__describe(&recorder->env);
-
-	const struct writer_options options = {
-		.fd = recorder->destination.fd,
-		.path = recorder->destination.path,
-		.is_pipe = recorder->destination.is_stream,
-		.compression_level = recorder->settings->compression_level,
-		.events = recorder->written.items,
-		.event_count = recorder->written.count,
-		.env = &recorder->env,
-		.header_page = recorder->header_page,
-		.header_event = recorder->header_event,
-		.printk_formats = recorder->printk_formats,
-	};
-
-	digest__open(&recorder->digest, options);
+	options.fd = recorder->destination.fd;
+	options.path = recorder->destination.path;
+	options.is_pipe = recorder->destination.is_stream;
+	options.compression_level = recorder->settings->compression_level;
 	return writer__open(&options, &recorder->writer);
 }
 
 static struct error *prepare_decoding(struct recorder *recorder)
 {
-	vector__for_each(event, &recorder->written)
-		TRY(evlist__add(&recorder->evlist,
-				cursor__over(event->attr, sizeof(*event->attr), false),
-				cursor__over(event->ids, event->id_count * sizeof(u64), false)));
+	event_description__init(&recorder->description, &recorder->opened, &recorder->env);
+	digest__open(&recorder->digest,
+		     event_description__options(&recorder->description, &recorder->env));
+	TRY(event_description__fill_evlist(&recorder->description, &recorder->evlist));
 	redactor__init(&recorder->redactor, recorder->opened.events, &recorder->evlist);
-	return evlist__locate_ids(&recorder->evlist);
+	return NULL;
 }
 
 static struct synthesizer make_synthesizer(const struct open_events *opened)
@@ -100,6 +67,7 @@ static void note_record(struct recorder *recorder, const struct record *record)
 	if (record->type == PERF_RECORD_SAMPLE)
 		return;
 	held_files__note(&recorder->held_files, record);
+	rotation__note(&recorder->rotation, record);
 	redactor__note(&recorder->redactor, record, stamp.time);
 }
 
@@ -150,6 +118,8 @@ static struct error *describe_present(struct recorder *recorder, pid_list *exist
 		sees_kernel |= !event->attr.exclude_kernel;
 	if (sees_kernel)
 		synthesizer__kernel(&synthesizer);
+	if (recorder->settings->with_cgroups)
+		synthesizer__cgroups(&synthesizer);
 	TRY(write_synthesized(recorder, &synthesizer));
 
 	if (record_settings__is_system_wide(recorder->settings))
@@ -189,7 +159,9 @@ static void start_sources(struct recorder *recorder)
 static int poll_sources(struct recorder *recorder, bool is_last)
 {
 	const struct source_context context = context_of(recorder);
-	u64 pause_ms = FLUSH_INTERVAL_MS;
+	u64 pause_ms = is_last ? 0 : control__poll(&recorder->control, &recorder->opened) / 1000000;
+
+	pause_ms = MIN(pause_ms + 1, (u64)FLUSH_INTERVAL_MS);
 
 	vector__for_each(source, recorder->sources) {
 		u64 ns = source->poll ? source->poll(source->state, &context, is_last) : UINT64_MAX;
@@ -257,32 +229,86 @@ static bool is_told_to_end(struct recorder *recorder)
 	struct received_signals received = held_signals__take(&recorder->signals);
 
 	recorder->was_interrupted |= received.asks_to_stop;
+	recorder->rotation.is_requested |= received.asks_for_new_file;
 	return received.asks_to_stop || (received.has_sigchld && recorder->settings->command &&
 					 workload__has_ended(&recorder->workload));
 }
 
+struct error *recorder__name_file(struct recorder *recorder)
+{
+	const struct rotation_options *options = &recorder->settings->rotation;
+
+	TRY(destination__locate(&recorder->destination, recorder->notes));
+	if (!options->is_on && !options->stamps_name)
+		return NULL;
+	TRY(rotation__archive(&recorder->rotation, &recorder->destination));
+
+	AUTO_FREE char *news =
+		xasprintf("[ perfline record: Dump %s ]", recorder->destination.path);
+
+	recorder->tell(news);
+	return NULL;
+}
+
+/* Each file stands alone, so the new one starts with the processes that exist now. */
+static struct error *start_next_file(struct recorder *recorder)
+{
+	AUTO_FREE pid_list existing = { 0 };
+
+	TRY(writer__seal(recorder->writer));
+	TRY(recorder__name_file(recorder));
+	recorder->earlier_bytes += writer__size(recorder->writer);
+	writer__close(MOVE(recorder->writer));
+	destination__close(&recorder->destination);
+	TRY(destination__open(&recorder->destination, recorder->settings->output ?: USUAL_PATH));
+	TRY(open_writer(recorder));
+	TRY(destination__commit(&recorder->destination));
+	if (!record_settings__is_system_wide(recorder->settings))
+		rotation__add_processes(&recorder->rotation, &existing);
+	return describe_present(recorder, &existing);
+}
+
+static bool has_recorded_enough(const struct recorder *recorder)
+{
+	u64 most = recorder->settings->most_bytes;
+
+	if (!most || recorder->earlier_bytes + writer__size(recorder->writer) < most)
+		return recorder->control.asks_to_stop;
+	notes__warn(recorder->notes, "the recording ended when it reached the size of --max-size");
+	return true;
+}
+
 static struct error *record_until_end(struct recorder *recorder)
 {
+	enum {
+		SIGNALS,
+		COMMANDS,
+		FIRST_RING
+	};
 	const struct open_event *tracker = &recorder->opened.items[recorder->opened.tracker];
 	AUTO_VECTOR(struct pollfd) watched = { 0 };
 	int pause_ms = poll_sources(recorder, false);
 
 	vector__push(&watched, (struct pollfd){ .fd = recorder->signals.fd, .events = POLLIN });
+	vector__push(&watched, (struct pollfd){ .events = POLLIN });
 	vector__for_each(sampler, &tracker->samplers) {
 		for (size_t place = 0; place < tracker->cpus.count; place++)
 			vector__push(&watched, (struct pollfd){ .fd = sampler__fd(*sampler, place),
 								.events = POLLIN });
 	}
-
-	while (watched.count > 1 || !record_settings__attaches(recorder->settings)) {
+	while ((watched.count > FIRST_RING || !record_settings__attaches(recorder->settings)) &&
+	       !has_recorded_enough(recorder)) {
+		watched.items[COMMANDS].fd = recorder->control.commands;
 		if (poll(watched.items, watched.count, pause_ms) < 0 && errno != EINTR)
 			return error__system(errno, "can't wait for events");
-		if (watched.items[0].revents && is_told_to_end(recorder))
+		if (watched.items[SIGNALS].revents && is_told_to_end(recorder))
 			break;
 		TRY(drain_rings(recorder, &pause_ms));
+		if (rotation__is_due(&recorder->rotation, writer__size(recorder->writer)))
+			TRY(start_next_file(recorder));
 
 		/* A thread that has ended, with all its children, would be ready for ever. */
-		for (size_t i = watched.count - 1; i; i--) {
+		for (size_t i = watched.count - 1; i >= FIRST_RING; i--) {
 			if (watched.items[i].revents & (POLLHUP | POLLERR))
 				watched.items[i] = watched.items[--watched.count];
 		}
@@ -313,17 +339,34 @@ static void warn_of_distortion(const struct recorder *recorder, u64 elapsed_ns)
 			    rate);
 }
 
+struct error *source_list__add_events(const source_list *sources, event_list *events,
+				      const struct record_settings *settings, struct notes *notes)
+{
+	vector__for_each(source, sources) {
+		if (source->needs_whole_run &&
+		    (control_options__may_pause(&settings->control) || settings->rotation.is_on))
+			return error__usage(
+				"this report needs every event, so -D, --control and --switch-output would make it wrong; to record a part of the run, attach with -p");
+		TRY(source->add_events(source->state, events, settings, notes));
+	}
+	return NULL;
+}
+
 struct error *recorder__run(struct recorder *recorder, event_list *events)
 {
 	const struct record_settings *settings = recorder->settings;
-	const char *path = settings->output ?: "perf.data";
+	const char *path = settings->output ?: USUAL_PATH;
 	GUARD(notes__exit) struct notes fallback_notes = NOTES_INIT;
 	struct launch_options launch = settings->launch;
 
 	launch.yields_stdout |= !strcmp(path, "-");
-	vector__for_each(source, recorder->sources)
-		TRY(source->add_events(source->state, events, settings, recorder->notes));
+	recorder->rotation.options = &settings->rotation;
+	TRY(control__open(&recorder->control, &settings->control, recorder->tell));
 	TRY(destination__open(&recorder->destination, path));
+	if (recorder->destination.is_stream &&
+	    (settings->rotation.is_on || settings->rotation.stamps_name))
+		return error__usage("%s: is no file, so it can't be given a name with the time",
+				    recorder->destination.path);
 	TRY(held_signals__hold(&recorder->signals));
 	if (settings->command)
 		TRY(workload__prepare(&recorder->workload, settings->command,
@@ -332,9 +375,9 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 			    &recorder->processes));
 	TRY(open_events__open(&recorder->opened, settings, events, &recorder->threads,
 			      &fallback_notes));
-	TRY(open_writer(recorder));
 	TRY(prepare_decoding(recorder));
-	TRY(open_events__enable(&recorder->opened));
+	TRY(open_writer(recorder));
+	TRY(open_events__enable(&recorder->opened, settings->control.starts_paused));
 	TRY(describe_present(recorder, &recorder->processes));
 	start_sources(recorder);
 	if (settings->command)
@@ -345,8 +388,9 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	vector__for_each(note, &fallback_notes.list)
 		notes__add(recorder->notes, note->level, "%s", note->text);
 
-	u64 start_ns = clock__read(SHARED_CLOCK);
+	u64 start_ns = recorder->rotation.file_start_ns = clock__read(SHARED_CLOCK);
 
+	control__start(&recorder->control);
 	TRY(record_until_end(recorder));
 	poll_sources(recorder, true);
 	open_events__disable(&recorder->opened);
@@ -376,10 +420,9 @@ void recorder__exit(struct recorder *recorder)
 	open_events__close(&recorder->opened);
 	destination__close(&recorder->destination);
 	recorder__stop_command(recorder);
-	vector__exit(&recorder->written);
-	free(recorder->header_page);
-	free(recorder->header_event);
-	free(recorder->printk_formats);
+	event_description__exit(&recorder->description);
+	rotation__exit(&recorder->rotation);
+	control__close(&recorder->control);
 	held_files__exit(&recorder->held_files);
 	redactor__exit(&recorder->redactor);
 	evlist__exit(&recorder->evlist);

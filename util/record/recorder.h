@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "data/writer.h"
+#include "record/description.h"
 #include "record/destination.h"
 #include "record/digest.h"
 #include "record/final_counts.h"
@@ -22,6 +22,7 @@ struct recorder {
 	const struct record_settings *settings;
 	const source_list *sources;
 	struct notes *notes;
+	void (*tell)(const char *news); /* at once; needed only for pauses and rotation */
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct recorded_totals totals;
 	struct held_files held_files;
@@ -29,6 +30,8 @@ struct recorder {
 	bool was_interrupted; /* by a signal */
 
 	struct destination destination;
+	struct rotation rotation;
+	struct control control;
 	struct workload workload;
 	struct open_events opened;
 	pid_list threads, processes;
@@ -38,16 +41,24 @@ struct recorder {
 	struct redactor redactor;
 	struct strbuf redacted; /* records on their way from a ring to the writer */
 	struct writer *writer;
-	VECTOR(struct written_event) written;
-	char *header_page, *header_event, *printk_formats;
+	struct event_description description;
+	u64 earlier_bytes; /* of the files that rotation has finished */
 	struct held_signals signals;
 };
 
+/* Appends to @events, which has those of -e, the events of each source. */
+MUST_CHECK struct error *source_list__add_events(const source_list *sources, event_list *events,
+						 const struct record_settings *settings,
+						 struct notes *notes);
+
 /*
- * Adds the sources' events to @events, records them all, and seals the file. All but the first
- * three members start as zeros.
+ * Records @events, which include those of the sources, and seals the file. All but the first
+ * four members start as zeros.
  */
 MUST_CHECK struct error *recorder__run(struct recorder *recorder, event_list *events);
+
+/* Gives the finished file its last name, which may have the time in it. */
+MUST_CHECK struct error *recorder__name_file(struct recorder *recorder);
 
 /* Ends the command if it still runs. Returns its exit status, or 0 without one. */
 int recorder__stop_command(struct recorder *recorder);

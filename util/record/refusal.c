@@ -97,7 +97,7 @@ static bool use_timer(const struct refusal *refusal, event_list *events UNUSED, 
 	struct perf_event_attr *attr = &event->attr;
 
 	if (!is_absence(refusal->errnum) || attr->type != PERF_TYPE_HARDWARE ||
-	    attr->config != PERF_COUNT_HW_CPU_CYCLES)
+	    attr->config != PERF_COUNT_HW_CPU_CYCLES || attr->branch_sample_type)
 		return false;
 	attr->type = PERF_TYPE_SOFTWARE;
 	attr->config = PERF_COUNT_SW_CPU_CLOCK;
@@ -269,6 +269,9 @@ static const char *usual_cause(const struct refusal *refusal)
 	if (refusal->event->needs_precision &&
 	    (refusal->errnum == EINVAL || refusal->errnum == EOPNOTSUPP))
 		return "this machine can't sample it precisely, and so gives no addresses; try --timer";
+	if (refusal->event->attr.branch_sample_type &&
+	    (is_absence(refusal->errnum) || refusal->errnum == EINVAL))
+		return "this machine can't record its branches, and virtual machines often can't; for stacks, try --call-graph dwarf";
 	if (is_absence(refusal->errnum))
 		return "this machine can't sample it, and virtual machines often can't; try -e cpu-clock";
 	if ((size_t)refusal->errnum < ARRAY_SIZE(causes) && causes[refusal->errnum])

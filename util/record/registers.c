@@ -45,6 +45,8 @@ static struct error *add_register(const char *name, u64 *mask)
 		}
 		strbuf__printf(&known, " %s", names[i]);
 	}
+	if (!strcmp(name, "?"))
+		return error__usage("available registers:%s", strbuf__text(&known));
 	return error__usage("'%s' is none of the registers%s", name, strbuf__text(&known));
 }
 

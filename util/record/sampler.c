@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <internal/evsel.h>
@@ -104,6 +105,33 @@ int sampler__open(struct sampler **opened, const struct perf_event_attr *attr, p
 	}
 	*opened = xmalloc(sizeof(**opened));
 	(*opened)->evsel = evsel;
+	return 0;
+}
+
+/* libperf passes no flags to the kernel, so it only keeps these descriptors. */
+int sampler__open_in_cgroup(struct sampler **opened, const struct perf_event_attr *attr, int cgroup,
+			    const cpu_list *cpus, const struct sampler *leader)
+{
+	struct perf_event_attr copy = *attr;
+	struct sampler *sampler = xmalloc(sizeof(*sampler));
+
+	sampler->evsel = must_allocate(perf_evsel__new(&copy));
+	if (perf_evsel__alloc_fd(sampler->evsel, (int)cpus->count, 1))
+		out_of_memory();
+	for (size_t place = 0; place < cpus->count; place++) {
+		int *fd = xyarray__entry(sampler->evsel->fd, place, 0);
+
+		*fd = (int)syscall(SYS_perf_event_open, &copy, cgroup, cpus->items[place],
+				   leader ? sampler__fd(leader, place) : -1,
+				   PERF_FLAG_PID_CGROUP | PERF_FLAG_FD_CLOEXEC);
+		if (*fd < 0) {
+			int errnum = errno;
+
+			sampler__close(sampler);
+			return errnum;
+		}
+	}
+	*opened = sampler;
 	return 0;
 }
 

@@ -24,6 +24,10 @@ struct sampler;
 /* @leader is NULL, or open for the same thread and CPUs. */
 MUST_CHECK int sampler__open(struct sampler **opened, const struct perf_event_attr *attr, pid_t tid,
 			     const cpu_list *cpus, const struct sampler *leader);
+/* The same, for the threads of the cgroup whose folder is open as @cgroup. */
+MUST_CHECK int sampler__open_in_cgroup(struct sampler **opened, const struct perf_event_attr *attr,
+				       int cgroup, const cpu_list *cpus,
+				       const struct sampler *leader);
 void sampler__close(struct sampler *sampler);
 
 /* @place is an index into the sampler's list of CPUs. */

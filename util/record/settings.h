@@ -2,8 +2,15 @@
 /* Holds the user's options for a recording, and applies them to the attributes of its events. */
 #pragma once
 
+#include "record/control.h"
 #include "record/event.h"
+#include "record/rotation.h"
 #include "record/workload.h"
+
+struct clock_choice {
+	bool is_chosen; /* else it is the kernel's default for events */
+	clockid_t id;
+};
 
 /* All zeros are the defaults. */
 struct record_settings {
@@ -17,11 +24,20 @@ struct record_settings {
 	const char *cpus, *pids, *tids; /* lists */
 	bool no_inherit;
 
+	struct control_options control;
+	struct rotation_options rotation;
+	u64 most_bytes; /* the recording ends at this size; 0: never */
+
 	/* The user's choices for every event. A source may add more to its own events. */
 	u64 frequency, period;
 	struct stack_choice stacks;
 	bool with_address, with_weight, with_raw, with_physical_address, with_cpu;
-	u64 user_registers;
+	bool with_identifier, with_data_page_size, with_code_page_size;
+	bool with_cgroups, with_switches, with_namespaces, with_thread_counts;
+	bool only_user, only_kernel, only_user_stacks, only_kernel_stacks;
+	u64 user_registers, interrupt_registers;
+	u64 branch_types;
+	struct clock_choice clock;
 
 	u32 distorting_rate; /* so many events a second on one CPU earn a warning; 0: none do */
 
@@ -48,12 +64,12 @@ record_settings__stack_copy(const struct record_settings *settings, u32 size)
 {
 	if (settings->stacks.method == STACKS_SNAPSHOT)
 		return settings->stacks;
-	return (struct stack_choice){ STACKS_REDACTED_SNAPSHOT, size };
+	return (struct stack_choice){ STACKS_REDACTED_SNAPSHOT, .snapshot_size = size };
 }
 
 /*
  * Completes the attributes of every event. Returns the place of the *tracker*, the one that also
- * reports on tasks and mappings. Where the first event does not cover all CPUs, that is a new one.
+ * reports on tasks and mappings. Where the first event could miss some of those, that is a new one.
  */
 u32 record_settings__apply(const struct record_settings *settings, event_list *events);
 

@@ -10,7 +10,9 @@
 struct error *held_signals__hold(struct held_signals *signals)
 {
 	/* With the last two blocked, write() fails on a closed pipe or a file size limit. */
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE, SIGXFSZ };
+	static const int numbers[] = {
+		SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGUSR2, SIGPIPE, SIGXFSZ
+	};
 	sigset_t held;
 
 	sigemptyset(&held);
@@ -46,6 +48,8 @@ struct received_signals held_signals__take(struct held_signals *signals)
 	while (read(signals->fd, &taken, sizeof(taken)) == sizeof(taken)) {
 		if (taken.ssi_signo == SIGCHLD) {
 			received.has_sigchld = true;
+		} else if (taken.ssi_signo == SIGUSR2) {
+			received.asks_for_new_file = true;
 		} else if (taken.ssi_signo != SIGHUP || !is_ignored(SIGHUP)) {
 			signals->came_from_terminal |= taken.ssi_code == SI_KERNEL;
 			received.asks_to_stop = true;

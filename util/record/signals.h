@@ -24,7 +24,7 @@ struct held_signals {
 };
 
 struct received_signals {
-	bool asks_to_stop, has_sigchld;
+	bool asks_to_stop, asks_for_new_file, has_sigchld;
 };
 
 MUST_CHECK struct error *held_signals__hold(struct held_signals *signals);

@@ -44,6 +44,9 @@ struct record_source {
 	u64 (*poll)(void *state, const struct source_context *context, bool is_last);
 
 	void (*release)(void *state);
+
+	bool needs_whole_run; /* its report would be wrong after a pause, or in one file of several
+			       */
 };
 
 typedef VECTOR(struct record_source) source_list;

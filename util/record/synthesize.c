@@ -6,6 +6,7 @@
 
 #include "base/str.h"
 #include "data/encode.h"
+#include "record/cgroups.h"
 #include "record/kernel_files.h"
 #include "record/procfs.h"
 #include "symbol/elf/file.h"
@@ -278,6 +279,17 @@ void synthesizer__process(struct synthesizer *synthesizer, pid_t tid)
 	vector__for_each(thread, &threads)
 		if (add_mappings(synthesizer, pid, *thread))
 			break;
+}
+
+static void add_cgroup(void *synthesizer, u64 id, const char *path)
+{
+	add_record(synthesizer,
+		   (struct new_record){ PERF_RECORD_CGROUP, 0, &id, sizeof(id), .text = path });
+}
+
+void synthesizer__cgroups(struct synthesizer *synthesizer)
+{
+	cgroups__visit(add_cgroup, synthesizer);
 }
 
 void synthesizer__lost(struct synthesizer *synthesizer, struct made_stamp stamp, u64 count)

@@ -35,6 +35,9 @@ void synthesizer__kernel(struct synthesizer *synthesizer);
 /* The threads and mappings of the process that @tid is in. One that has gone adds nothing. */
 void synthesizer__process(struct synthesizer *synthesizer, pid_t tid);
 
+/* The names of all cgroups. */
+void synthesizer__cgroups(struct synthesizer *synthesizer);
+
 /* The event, time and CPU of a record. Fields that the attributes don't sample are omitted. */
 struct made_stamp {
 	const struct perf_event_attr *attr; /* of the event with that id */

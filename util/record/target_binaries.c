@@ -13,17 +13,9 @@
 #include "base/str.h"
 #include "symbol/elf/section_reader.h"
 
-static char *find_command(const char *name)
+static bool is_executable(const char *path)
 {
-	if (strchr(name, '/'))
-		return xstrdup(name);
-	str__for_each_piece(folder, getenv("PATH") ?: "/usr/bin:/bin", ":") {
-		AUTO_FREE char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
-
-		if (!access(path, X_OK))
-			return MOVE(path);
-	}
-	return xstrdup(name);
+	return !access(path, X_OK);
 }
 
 /* The loader lists the libraries without running the program, as "NAME => PATH (ADDRESS)". */
@@ -56,8 +48,8 @@ static struct error *add_libraries(struct interner *paths, char *loader, char *p
 
 static struct error *add_command(struct interner *paths, const char *name)
 {
-	AUTO_FREE char *found = find_command(name);
-	AUTO_FREE char *path = realpath(found, NULL);
+	AUTO_FREE char *found = strchr(name, '/') ? NULL : file__find_on_path(name, is_executable);
+	AUTO_FREE char *path = realpath(found ?: name, NULL);
 	AUTO_ELF_FILE file = { 0 };
 	AUTO_STRBUF loader = { 0 };
 

@@ -71,5 +71,5 @@ static struct error *add_events(void *state UNUSED, event_list *events,
 
 struct record_source futex_call_source(void)
 {
-	return (struct record_source){ .add_events = add_events };
+	return (struct record_source){ .add_events = add_events, .needs_whole_run = true };
 }

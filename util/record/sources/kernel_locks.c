@@ -75,5 +75,6 @@ struct record_source kernel_lock_source(struct kernel_lock_options options)
 	struct kernel_lock_options *state = xmalloc(sizeof(*state));
 
 	*state = options;
-	return (struct record_source){ state, .add_events = add_events, .release = free };
+	return (struct record_source){ state, .add_events = add_events, .release = free,
+				       .needs_whole_run = true };
 }

@@ -174,7 +174,8 @@ static struct error *add_timer(event_list *events, const struct memory_request *
 		timer->attr.sample_regs_intr = registers__all();
 	}
 	if (request->settings->stacks.method == STACKS_AS_OTHERS) {
-		timer->stacks = (struct stack_choice){ STACKS_REDACTED_SNAPSHOT, SNAPSHOT_SIZE };
+		timer->stacks = (struct stack_choice){ STACKS_REDACTED_SNAPSHOT,
+						       .snapshot_size = SNAPSHOT_SIZE };
 		timer->attr.sample_max_stack = KERNEL_FRAMES;
 	}
 	if (!request->settings->frequency && !request->settings->period) {

@@ -298,5 +298,6 @@ struct record_source reference_source(const struct reference_options *options)
 	struct reference_tracer *tracer = xmalloc(sizeof(*tracer));
 
 	*tracer = (struct reference_tracer){ options, .probes.prefix = REFERENCE_GROUP_PREFIX };
-	return (struct record_source){ tracer, add_events, .release = release };
+	return (struct record_source){ tracer, add_events, .release = release,
+				       .needs_whole_run = true };
 }

@@ -59,5 +59,5 @@ static struct error *add_events(void *state UNUSED, event_list *events,
 
 struct record_source sleep_source(void)
 {
-	return (struct record_source){ .add_events = add_events };
+	return (struct record_source){ .add_events = add_events, .needs_whole_run = true };
 }
