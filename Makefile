@@ -10,6 +10,7 @@
 #   make install           into $(PREFIX); the perf link goes in $(PREFIX)/lib/perfline
 #   make uninstall         takes that away again
 #   make deb               a Debian package, in $(O); `make test-install` tries both ways, as root
+#   make dist              an archive, in $(O), that runs where it is unpacked and needs only glibc
 #   make install-refcnt    only the reference-count debugger: refcnt.h, librefcnt.a, refcnt.pc
 #
 #   O=FOLDER  V=1  WERROR=1  SANITIZE=address,undefined  REFCNT_DEBUG=1  PREFIX=FOLDER

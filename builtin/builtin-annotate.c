@@ -120,23 +120,20 @@ static const struct option_row annotate_options[] = {
 	OPT_FLAG(0, "skip-missing", SETTING(filter.skips_missing),
 		 "say nothing of code that can't be read"),
 	OPT_FLAG(0, "skip-empty", SETTING(options.skips_empty), "leave out events without samples"),
-	OPT_STRING(0, "prefix", SETTING(options.sources.prefix), "FOLDER",
-		   "look for sources below FOLDER"),
-	OPT_NUMBER(0, "prefix-strip", SETTING(options.sources.strip), "N",
-		   "without the first N folders of their paths"),
+	OPT_INCLUDE(SETTING(reporting), source_path_options),
 	OPT_FLAG(0, "no-demangle", SYMBOLS(keep_mangled), "keep C++ and Rust names mangled"),
 	OPT_STRING('k', "vmlinux", SYMBOLS(vmlinux), "FILE", "the recorded kernel's ELF file"),
 	OPT_INCLUDE(SETTING(reporting), reporting_options),
 	OPT_REFUSED('D', "dump-raw-trace", NULL),
-	OPT_REFUSED('m', "modules", NULL),
-	OPT_REFUSED(0, "addr2line", "source lines are read in process"),
+	OPT_IGNORED('m', "modules", NULL),
+	OPT_IGNORED(0, "addr2line", "PATH"),
+	OPT_IGNORED(0, "objdump", "PATH"),
 	OPT_REFUSED(0, "data-type", NULL),
 	OPT_REFUSED(0, "demangle-kernel", NULL),
 	OPT_REFUSED(0, "gtk", "use --stdio"),
 	OPT_REFUSED(0, "ignore-vmlinux", "give --kallsyms, and no vmlinux is looked for"),
 	OPT_REFUSED(0, "insn-stat", NULL),
 	OPT_REFUSED(0, "itrace", NULL),
-	OPT_REFUSED(0, "objdump", "code is disassembled in process"),
 	OPT_REFUSED(0, "type-stat", NULL),
 	OPT_END,
 };
@@ -194,7 +191,7 @@ static void resolve_defaults(struct annotate_settings *settings)
 	style->source_view |= style->expands_inlined;
 	style->percent_type = options->listing.percent_type;
 	style->has_colors = wants_colors(settings->coloring);
-	options->sources.symfs = settings->reporting.input.session.symbols.symfs;
+	reporting__locate_sources(&settings->reporting, options);
 	options->no_source_view =
 		!style->source_view && (settings->reporting.format == OUTPUT_TEXT ||
 					settings->reporting.format == OUTPUT_CSV);
@@ -207,7 +204,7 @@ static struct error *export_stacks(const struct annotate_settings *settings,
 				   struct analysis_input *input)
 {
 	const struct report_options options = {
-		.sort = { { SORT_COMM, SORT_DSO, SORT_SYMBOL, SORT_SRCLINE }, 4 },
+		.sort = { { SORT_COMM, SORT_DSO, SORT_SYMBOL, SORT_SRCLINE }, .count = 4 },
 		.graph.key = GRAPH_BY_LINE,
 		.dsos = settings->filter.dsos,
 		.symbol = settings->filter.symbol,
@@ -226,8 +223,6 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 		return error__usage("name one symbol at most");
 	if (invocation->operand_count)
 		settings->filter.symbol = invocation->operands[0];
-	if (settings->options.sources.strip && !settings->options.sources.prefix)
-		return error__usage("--prefix-strip needs --prefix");
 
 	settings->reporting.prefers_browser = !settings->style.is_compact;
 	TRY(reporting__prepare_output(&settings->reporting, invocation));

@@ -81,6 +81,16 @@ static struct error *sharing_limit__parse(void *limit, const char *text)
 	return NULL;
 }
 
+/* It takes the words of `report -g`, but has one layout. */
+static struct error *parse_call_graph(void *is_shown, const char *text)
+{
+	struct graph_options graph;
+
+	TRY(graph_options__parse(&graph, text));
+	*(bool *)is_shown = graph.style != GRAPH_NONE;
+	return NULL;
+}
+
 #define SETTING(member) offsetof(struct c2c_settings, member)
 
 static const struct option_row record_options[] = {
@@ -122,8 +132,9 @@ static const struct option_row report_options[] = {
 		     c2c_grouping__parse),
 	OPT_COUNTER('N', "node-info", SETTING(tables.node_detail),
 		    "show each node's shares; twice, its CPUs"),
-	OPT_FLAG('g', "call-graph", SETTING(tables.call_chains),
-		 "show the call chains under each offset"),
+	OPT_TRAILING('g', "call-graph", SETTING(tables.call_chains), "[WORDS]",
+		     "show the call chains under each offset, unless WORDS is none",
+		     parse_call_graph),
 	OPT_STRING('k', "vmlinux", SETTING(reporting.input.session.symbols.vmlinux), "FILE",
 		   "the recorded kernel, for its symbols and lines"),
 	OPT_FLAG(0, "double-cl", SETTING(tables.double_lines),

@@ -27,19 +27,26 @@ struct lock_settings {
 	enum lock_column order;
 	const char *separator;
 	unsigned int entries, max_stack, stack_skip;
-	bool by_thread, by_owner, lists_instances, is_live;
+	bool by_thread, by_owner, by_cgroup, lists_instances, is_live;
 };
 
 /* A recording, read for its locks. */
 struct lock_input {
 	struct analysis_input input;
 	struct lock_profile profile;
+	struct task_cgroups cgroups;
 };
 
 static void lock_input__exit(struct lock_input *reading)
 {
+	task_cgroups__exit(&reading->cgroups);
 	lock_profile__exit(&reading->profile);
 	analysis_input__close(&reading->input);
+}
+
+static bool needs_cgroups(const struct lock_settings *settings)
+{
+	return settings->by_cgroup || settings->summary.filter.cgroup_names;
 }
 
 static struct error *lock_input__init(struct lock_input *reading, struct lock_settings *settings,
@@ -50,6 +57,9 @@ static struct error *lock_input__init(struct lock_input *reading, struct lock_se
 	lock_column_list__add(&wanted, settings->order);
 	settings->script.reporting.input.session.needs_gaps = true;
 	TRY(reporting__open(&settings->script.reporting, invocation, &reading->input));
+	if (needs_cgroups(settings))
+		TRY(task_cgroups__read(&reading->cgroups, reading->input.session));
+	settings->summary.filter.cgroups = &reading->cgroups;
 	return lock_profile__collect(
 		&reading->profile, &reading->input,
 		&(struct lock_profile_options){
@@ -77,6 +87,8 @@ static struct error *show_summary(struct lock_settings *settings, struct invocat
 	if (settings->order || !ranks_by_cost)
 		settings->summary.order = lock_column__get(settings->order ?: COLUMN_ACQUIRED);
 	settings->view.most_rows = settings->entries;
+	settings->view.only_table =
+		invocation->quiet && settings->script.reporting.format == OUTPUT_TEXT;
 	lock_summary__init(&summary, &reading.profile, &settings->summary);
 
 	struct lock_view source = { &summary, settings->view };
@@ -132,6 +144,7 @@ static struct error *record_and_show(struct lock_settings *settings, struct invo
 	TRY(file__make_temporary(&path));
 	settings->recording.settings.output = settings->script.reporting.input.session.input = path;
 	settings->recording.skips_cache = invocation->quiet = true;
+	settings->recording.settings.with_cgroups = needs_cgroups(settings);
 
 	struct error *error = run_record(settings, invocation);
 
@@ -147,14 +160,15 @@ static struct error *run_contention(void *chosen, struct invocation *invocation)
 	struct record_settings *target = &settings->recording.settings;
 	bool by_lock = settings->summary.splits_user_locks;
 
-	if (by_lock && (settings->by_thread || settings->by_owner))
+	if (by_lock + (settings->by_thread || settings->by_owner) + settings->by_cgroup > 1)
 		return error__usage(
-			"-l has a row for each lock, and -t and -o one for each thread; give one");
+			"-l has a row for each lock, -t and -o one for each thread, and --lock-cgroup one for each cgroup; give one");
 	if (settings->separator && !*settings->separator)
 		return error__usage("-x needs a separator");
 
 	settings->summary.grouping = settings->by_owner	   ? GROUP_BY_HOLDER
 				     : settings->by_thread ? GROUP_BY_THREAD
+				     : settings->by_cgroup ? GROUP_BY_CGROUP
 				     : by_lock		   ? GROUP_BY_LOCK
 							   : GROUP_BY_CALLER;
 	settings->summary.only_contended = settings->view.contention = true;
@@ -264,9 +278,10 @@ static const struct option_row contention_options[] = {
 		   "with -v, show so many frames of each row's stack (default: 8)"),
 	OPT_INCLUDE(AT(recording.settings), target_options),
 	OPT_FLAG('b', "use-bpf", AT(is_live), "record and report in one step, which needs no BPF"),
-	OPT_REFUSED('G', "cgroup-filter", NULL),
-	OPT_REFUSED('M', "map-nr-entries", "there is no limit to raise"),
-	OPT_REFUSED(0, "lock-cgroup", NULL),
+	OPT_FLAG(0, "lock-cgroup", AT(by_cgroup), "one row for each cgroup of waiting threads"),
+	OPT_STRING('G', "cgroup-filter", AT(summary.filter.cgroup_names), "CGROUPS",
+		   "only the waits of threads in these cgroups"),
+	OPT_IGNORED('M', "map-nr-entries", "ENTRIES"),
 	OPT_END,
 };
 

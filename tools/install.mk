@@ -1,4 +1,4 @@
-# The man pages, installing, and the Debian package. The Makefile includes this.
+# The man pages, installing, the Debian package and the portable archive. The Makefile includes this.
 
 DEST = $(DESTDIR)$(PREFIX)
 # Where zsh looks by default depends on the prefix.
@@ -14,7 +14,7 @@ INSTALLED = bin/perfline lib/perfline/perf $(MAN_PAGES:%=share/man/%) \
 	share/bash-completion/completions/perfline $(ZSH_FOLDER)/_perfline \
 	include/refcnt.h lib/librefcnt.a lib/refcnt/libgcc_s.a lib/pkgconfig/refcnt.pc
 
-.PHONY: man man-packages install install-refcnt uninstall deb test-install
+.PHONY: man man-packages install install-refcnt uninstall deb dist test-install
 
 man: $(MAN_PAGES:%=$(O)/man/%)
 
@@ -54,6 +54,15 @@ deb: all man $(O)/librefcnt.a
 	$(RM) -r $(O)/deb
 	$(MAKE) install PREFIX=/usr DESTDIR=$(abspath $(O))/deb/debian/perfline
 	tools/make-deb $(O)/deb $(VERSION) '$(MAINTAINER)' $(O)
+
+# DT_RPATH, unlike DT_RUNPATH, also serves the libraries that the bundled ones need.
+$(O)/portable/perfline: $(MAIN) $(O)/libperfline.a $(LIBPERF_ARCHIVES) $(DEBUGGER)
+	@mkdir -p $(@D)
+	$(call step,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) \
+		-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/perfline'
+
+dist: $(O)/portable/perfline man
+	tools/make-dist $(O) $(VERSION)
 
 test-install: deb
 	@PERFLINE=$(abspath $(O)/perfline) bats --print-output-on-failure tests/install

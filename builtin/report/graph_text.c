@@ -70,6 +70,15 @@ static void add_below(struct graph_printer *printer, struct call_node node)
 	}
 }
 
+static enum report_field first_key(const struct report_options *options)
+{
+	for (size_t i = 0; i < options->fields.count; i++) {
+		if (options->fields.keys[i] < SORT_KEY_COUNT)
+			return options->fields.keys[i];
+	}
+	return SORT_KEY_COUNT;
+}
+
 static void add_tree(struct graph_printer *printer, const struct report_row *row)
 {
 	struct call_node node = call_node__root(row);
@@ -80,7 +89,7 @@ static void add_tree(struct graph_printer *printer, const struct report_row *row
 	call_node__open(&node, &children);
 
 	/* A row that starts with its function's name does not repeat it. */
-	if (runs_on(&node, &children) && row->table->report->options.sort.keys[0] == SORT_SYMBOL &&
+	if (runs_on(&node, &children) && first_key(&row->table->report->options) == SORT_SYMBOL &&
 	    !graph_function__compare(&children.items[0].function, row->function))
 		step_down(&node, &children);
 	if (runs_on(&node, &children)) {

@@ -13,64 +13,73 @@ enum {
 	COUNT_WIDTH = 12,
 	MOST_EXACT_SAMPLES = 1000,
 	ROWS_IN_BATCH = 256,
+	LEVEL_INDENT = 3,
+	WIDEST_COLUMN = 4096,
 };
 
-/* A column of text: a sort key, or an array in the row with a figure for each event. */
-struct report_field {
-	const char *heading;
-	enum cell_type type;
-	size_t offset;
-	int width; /* negative to align left */
+/* A column of text: a sort key, a tracepoint's field, or a figure for each event. */
+struct text_column {
+	struct column column;
+	size_t value; /* of a tracepoint's field: its position plus one */
+	int width;    /* negative to align left */
+	bool is_cut;
 };
 
 struct table_printer {
 	const struct report_table *table;
-	VECTOR(struct report_field) fields;
+	const struct report_style *style;
+	VECTOR(struct text_column) columns;
+	size_t levels; /* of a hierarchy, less one */
 	struct strbuf text;
 };
 
-static const void *report_field__in(const struct report_field *field, const struct report_row *row)
+static const void *text_column__cell(const struct text_column *column, const struct report_row *row)
 {
-	return *(const void *const *)((const char *)row + field->offset);
+	if (column->value)
+		return row->field_values[column->value - 1];
+	return *(const void *const *)((const char *)row + column->column.offset);
 }
 
-static void add_figures(struct table_printer *printer, const char *heading, enum cell_type type,
-			size_t offset)
+static void add_column(struct table_printer *printer, struct column described, size_t value)
 {
-	int each = type == CELL_PERCENTS ? PERCENT_WIDTH : COUNT_WIDTH;
+	const range_list *widths = &printer->style->widths;
+	size_t position = printer->columns.count;
+	struct text_column column = { described, value, .width = (int)strlen(described.heading) };
+	int each = described.type == CELL_PERCENTS ? PERCENT_WIDTH : COUNT_WIDTH;
 
-	vector__push(&printer->fields,
-		     (struct report_field){ heading, type, offset,
-					    each * (int)printer->table->event_count });
+	if (position < widths->count && widths->items[position].first) {
+		column.width = (int)MIN(widths->items[position].first, WIDEST_COLUMN);
+		column.is_cut = true;
+	} else if (described.type != CELL_TEXT) {
+		column.width = each * (int)printer->table->event_count;
+	} else {
+		vector__for_each(row, &printer->table->rows)
+			column.width = MAX(column.width,
+					   (int)text__width(text_column__cell(&column, row)));
+	}
+	column.width *= described.type == CELL_TEXT && !value ? -1 : 1;
+	vector__push(&printer->columns, column);
 }
 
-static void add_key(struct table_printer *printer, enum sort_key key)
+static void choose_columns(struct table_printer *printer)
 {
-	const char *heading = sort_key_words[key].heading;
-	size_t width = strlen(heading);
+	const struct report_table *table = printer->table;
+	const struct report_options *options = &table->report->options;
 
-	vector__for_each(row, &printer->table->rows)
-		width = MAX(width, text__width(row->texts[key]));
-	vector__push(&printer->fields, (struct report_field){ heading, CELL_TEXT,
-							      offsetof(struct report_row, texts) +
-								      key * sizeof(char *),
-							      -(int)width });
-}
+	for (size_t i = 0; i < options->fields.count; i++) {
+		enum report_field field = options->fields.keys[i];
+		struct column column = report_field__column(field, options);
 
-static void choose_fields(struct table_printer *printer)
-{
-	const struct report_options *options = &printer->table->report->options;
-
-	if (!options->hides_children)
-		add_figures(printer, "Children", CELL_PERCENTS, offsetof(struct report_row, total));
-	add_figures(printer, options->hides_children ? "Overhead" : "Self", CELL_PERCENTS,
-		    offsetof(struct report_row, self));
-	if (options->shows_samples)
-		add_figures(printer, "Samples", CELL_COUNTS, offsetof(struct report_row, samples));
-	if (options->shows_period)
-		add_figures(printer, "Period", CELL_COUNTS, offsetof(struct report_row, period));
-	for (size_t i = 0; i < options->sort.count; i++)
-		add_key(printer, options->sort.keys[i]);
+		/* In a group, each event has other fields, so they stay in one column. */
+		if (field != SORT_TRACE_FIELDS || table->event_count > 1 || options->is_hierarchy) {
+			add_column(printer, column, 0);
+			continue;
+		}
+		for (size_t value = 0; value < table->fields.count; value++) {
+			column.heading = table->fields.items[value];
+			add_column(printer, column, value + 1);
+		}
+	}
 }
 
 static void add_title(const struct report_table *table, struct strbuf *out)
@@ -86,43 +95,121 @@ static void add_title(const struct report_table *table, struct strbuf *out)
 	strbuf__printf(out, "'\n# Event count (approx.): %" PRIu64 "\n#\n", table->shown.period);
 }
 
+static void add_text(struct strbuf *out, const struct text_column *column, const char *text)
+{
+	(column->is_cut ? text__add_fitted : text__add_padded)(out, text, column->width);
+}
+
 static void add_headings(struct table_printer *printer)
 {
+	const char *separator = printer->style->separator;
 	struct strbuf *out = &printer->text;
 
-	vector__for_each(field, &printer->fields) {
-		strbuf__puts(out, field == printer->fields.items ? "# " : "  ");
-		text__add_padded(out, field->heading, field->width);
+	vector__for_each(column, &printer->columns) {
+		strbuf__puts(out, column == printer->columns.items ? "# " : separator ?: "  ");
+		add_text(out, column, column->column.heading);
 	}
-	vector__for_each(field, &printer->fields) {
-		strbuf__puts(out, field == printer->fields.items ? "\n# " : "  ");
-		strbuf__repeat(out, '.', (size_t)abs(field->width));
+	vector__for_each(column, &printer->columns) {
+		if (separator)
+			break;
+		strbuf__puts(out, column == printer->columns.items ? "\n# " : "  ");
+		strbuf__repeat(out, '.', (size_t)abs(column->width));
 	}
-	strbuf__puts(out, "\n#\n");
+	strbuf__puts(out, separator ? "\n" : "\n#\n");
+}
+
+static void add_figures(const struct table_printer *printer, const struct text_column *column,
+			const struct report_row *row, struct strbuf *out)
+{
+	const void *cell = text_column__cell(column, row);
+	size_t events = printer->table->event_count, start = out->length;
+	size_t width = printer->style->separator ? 0 : (size_t)column->width / events;
+
+	for (size_t i = 0; i < events; i++) {
+		strbuf__add(out, " ", !width);
+		if (column->column.type == CELL_PERCENTS)
+			digits__percent(out, ((const double *)cell)[i], width);
+		else
+			digits__decimal(out, ((const u64 *)cell)[i], width, ' ');
+	}
+	strbuf__repeat(out, ' ',
+		       (size_t)column->width - MIN((size_t)column->width, out->length - start));
+}
+
+/* So that a line can be split at the separator, that becomes a dot within a name. */
+static void add_key(const struct table_printer *printer, const struct text_column *column,
+		    const struct report_row *row, struct strbuf *out)
+{
+	const char *separator = printer->style->separator;
+	size_t start = out->length;
+
+	if (column == vector__last(&printer->columns) && column->width < 0 && !column->is_cut)
+		text__add(out, text_column__cell(column, row));
+	else
+		add_text(out, column, text_column__cell(column, row));
+	for (char *at = out->bytes + start;
+	     separator && *separator != ' ' && (at = strchr(at, *separator));)
+		*at++ = '.';
 }
 
 static void add_row(const struct table_printer *printer, const struct report_row *row,
 		    struct strbuf *out)
 {
-	vector__for_each(field, &printer->fields) {
-		const void *cell = report_field__in(field, row);
+	const char *separator = printer->style->separator;
 
-		strbuf__puts(out, "  ");
-		if (field->type == CELL_TEXT) {
-			text__add_padded(out, cell,
-					 field == vector__last(&printer->fields) ? 0
-										 : field->width);
-			continue;
-		}
-		for (size_t i = 0; i < printer->table->event_count; i++) {
-			if (field->type == CELL_PERCENTS)
-				digits__percent(out, ((const double *)cell)[i], PERCENT_WIDTH);
-			else
-				digits__decimal(out, ((const u64 *)cell)[i], COUNT_WIDTH, ' ');
-		}
+	vector__for_each(column, &printer->columns) {
+		strbuf__puts(out, !separator			     ? "  "
+				  : column == printer->columns.items ? ""
+								     : separator);
+		(column->column.type == CELL_TEXT ? add_key : add_figures)(printer, column, row,
+									   out);
 	}
 	strbuf__puts(out, "\n");
 	report_row__add_graph(row, out);
+}
+
+static void add_hierarchy_headings(struct table_printer *printer)
+{
+	AUTO_STRBUF figures = { 0 };
+	AUTO_STRBUF keys = { 0 };
+
+	vector__for_each(column, &printer->columns) {
+		if (column->column.type == CELL_TEXT) {
+			strbuf__printf(&keys, "%s%s", keys.length ? " / " : "",
+				       column->column.heading);
+			continue;
+		}
+		strbuf__repeat(&figures, ' ', figures.length ? 2 : LEVEL_INDENT * printer->levels);
+		add_text(&figures, column, column->column.heading);
+	}
+	strbuf__printf(&printer->text, "# %s  %s\n# ", strbuf__text(&figures), strbuf__text(&keys));
+	strbuf__repeat(&printer->text, '.', figures.length);
+	strbuf__puts(&printer->text, "  ");
+	strbuf__repeat(&printer->text, '.', keys.length);
+	strbuf__puts(&printer->text, "\n#\n");
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as there are sort keys. */
+static void add_level(struct table_printer *printer, const struct report_row *parent, size_t level)
+{
+	struct strbuf *out = &printer->text;
+
+	for (const struct report_row *row = parent->children;
+	     row && row < parent->children + parent->child_count; row++) {
+		strbuf__repeat(out, ' ', LEVEL_INDENT * level);
+		vector__for_each(column, &printer->columns) {
+			if (column->column.type == CELL_TEXT)
+				continue;
+			strbuf__puts(out, "  ");
+			add_figures(printer, column, row, out);
+		}
+		strbuf__repeat(out, ' ', LEVEL_INDENT * printer->levels + 2);
+		text__add(out, row->level_text);
+		strbuf__puts(out, "\n");
+		if (row->suffixes.count)
+			report_row__add_graph(row, out);
+		add_level(printer, row, level + 1);
+	}
 }
 
 static void flush(struct strbuf *text, FILE *out)
@@ -172,27 +259,38 @@ static void print_rows(const struct table_printer *printer, FILE *out)
 	}
 }
 
-static void print_table(const struct report_table *table, FILE *out)
+static void print_table(const struct report_table *table, const struct report_style *style,
+			FILE *out)
 {
-	struct table_printer printer = { .table = table };
+	struct table_printer printer = { table, style, .levels = SIZE_MAX };
+	bool is_hierarchy = table->report->options.is_hierarchy;
 
-	choose_fields(&printer);
-	add_title(table, &printer.text);
-	add_headings(&printer);
+	choose_columns(&printer);
+	vector__for_each(column, &printer.columns)
+		printer.levels += column->column.type == CELL_TEXT;
+	is_hierarchy &= printer.levels != SIZE_MAX;
+	if (!style->hides_headings) {
+		add_title(table, &printer.text);
+		(is_hierarchy ? add_hierarchy_headings : add_headings)(&printer);
+	}
+	if (is_hierarchy)
+		add_level(&printer, &table->root, 0);
 	flush(&printer.text, out);
-	print_rows(&printer, out);
+	if (!is_hierarchy)
+		print_rows(&printer, out);
 	strbuf__puts(&printer.text, "\n\n");
 	flush(&printer.text, out);
-	vector__exit(&printer.fields);
+	vector__exit(&printer.columns);
 	strbuf__exit(&printer.text);
 }
 
 struct error *report__print(const void *context, const struct view *view UNUSED, FILE *out)
 {
-	const struct report *report = context;
+	const struct report_text *text = context;
 
-	fprintf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", report->lost_samples);
-	vector__for_each(table, &report->tables)
-		print_table(table, out);
+	if (!text->style.hides_headings)
+		fprintf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", text->report->lost_samples);
+	vector__for_each(table, &text->report->tables)
+		print_table(table, &text->style, out);
 	return NULL;
 }

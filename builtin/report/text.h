@@ -1,8 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Prints a report in the layout of upstream's `report --stdio`. */
+/* Prints a report in upstream's layout. */
 #pragma once
 
-#include "cli/report_command.h"
+#include <stdio.h>
 
-/* This is the `print` of a text_layout. @context is a struct report. */
-MUST_CHECK struct error *report__print(const void *context, const struct view *view, FILE *out);
+#include "base/ranges.h"
+#include "report/report.h"
+
+/* All zeros are the defaults. */
+struct report_style {
+	const char *separator; /* between columns, or NULL for spaces */
+	range_list widths;     /* of the first columns; longer texts are cut. 0 leaves one alone */
+	bool hides_headings;
+};
+
+struct report_text {
+	const struct report *report;
+	struct report_style style;
+};
+
+/* For a struct text_layout whose context is a report_text. */
+struct error *report__print(const void *text, const struct view *view, FILE *out);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An input is read both as kallsyms and as a JIT map. */
-#include "symbol/jit_map.h"
+#include "symbol/jit/map.h"
 #include "symbol/kallsyms.h"
 #include "tests/fuzz/target.h"
 
@@ -37,9 +37,10 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 			require(kallsyms__module(&kallsyms, module->name));
 	}
 	error__free(error);
-	error = jit_map__load(&jit, file.path, getuid());
-	if (!error)
-		search(&jit);
-	error__free(error);
+
+	AUTO_FREE char *text = xstrndup((const char *)bytes, size);
+
+	jit_map__parse(&jit, text);
+	search(&jit);
 	return 0;
 }

@@ -12,6 +12,10 @@ struct function_collector {
 	/* Samples outside any symbol. Most stripped libraries have a few, so they are summed. */
 	u64 unnamed_samples, most_unnamed;
 	const struct dso *most_unnamed_dso;
+
+	/* Why a file with samples could not be used. Of several, it is the one with the most. */
+	const char *worst_problem;
+	u64 worst_problem_samples;
 };
 
 void profile__exit(struct profile *profile)
@@ -116,6 +120,11 @@ static void leave_out_unnamed(struct function_collector *collector, struct dso *
 
 	if (problem) {
 		leave_out(collector, samples, problem);
+		if (samples > collector->worst_problem_samples && dso->identity.kind == DSO_FILE &&
+		    !dso__binary(dso)->segments.count) {
+			collector->worst_problem = problem;
+			collector->worst_problem_samples = samples;
+		}
 		return;
 	}
 	notes__detail(collector->notes, "%s: has %" PRIu64 " sample%s outside its symbols",
@@ -164,8 +173,14 @@ static void skip_kernel(struct function_collector *collector, const struct dso *
 	leave_out(collector, samples, reason);
 }
 
-static struct error *nothing_to_annotate(const char *path, const struct profile_filter *filter)
+static struct error *nothing_to_annotate(const char *path,
+					 const struct function_collector *collector)
 {
+	const struct profile_filter *filter = collector->filter;
+
+	if (collector->worst_problem)
+		return error__new("can't annotate %s: %s", filter->symbol ?: path,
+				  collector->worst_problem);
 	if (!filter->symbol && !filter->dsos)
 		return error__new("%s: has no samples in code that can be read", path);
 	return error__new(
@@ -242,5 +257,6 @@ struct error *profile__choose(struct profile *profile, struct session *session,
 			add_dso(&collector, dso, entries, count);
 	}
 	note_omissions(&collector);
-	return profile->functions.count ? NULL : nothing_to_annotate(session->data->path, filter);
+	return profile->functions.count ? NULL
+					: nothing_to_annotate(session->data->path, &collector);
 }

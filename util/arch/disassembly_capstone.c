@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The disassembly of every machine but x86. */
-#include <capstone.h>
 #include <elf.h>
 #include <endian.h>
 
 #include "arch/arm64/atomics.h"
+#include "arch/capstone_names.h"
 #include "arch/disassembly.h"
 #include "base/str.h"
 

@@ -6,6 +6,13 @@
 #include "annotate/annotate.h"
 #include "report/report_view.h"
 
+void reporting__locate_sources(const struct reporting *reporting, struct annotate_options *options)
+{
+	options->sources.symfs = reporting->input.session.symbols.symfs;
+	options->sources.prefix = reporting->source_prefix;
+	options->sources.strip = reporting->source_strip;
+}
+
 static struct error *annotate(void *annotator, struct code_ref code, struct view *detail)
 {
 	return annotator__view_function(annotator, code.binary, code.address, detail);
@@ -31,9 +38,10 @@ struct error *reporting__show_linked(const struct reporting *reporting,
 				     struct analysis_input *input, const char *command,
 				     struct view *view, const struct text_layout *layout)
 {
-	const struct annotate_options options = { .sources.symfs =
-							  reporting->input.session.symbols.symfs };
+	struct annotate_options options = { 0 };
 	AUTO_ANNOTATOR annotator = { 0 };
+
+	reporting__locate_sources(reporting, &options);
 
 	annotator__init(&annotator, input, &options);
 	return reporting__show_annotated(reporting, &annotator, command, view, layout);

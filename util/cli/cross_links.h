@@ -10,6 +10,10 @@
 #include "report/options.h"
 
 struct annotator;
+struct annotate_options;
+
+/* Tells annotate where the user wants it to look for source files. */
+void reporting__locate_sources(const struct reporting *reporting, struct annotate_options *options);
 
 /* Titles @view after @command, links its rows to their code, and calls reporting__show(). */
 MUST_CHECK struct error *reporting__show_linked(const struct reporting *reporting,

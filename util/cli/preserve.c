@@ -232,7 +232,7 @@ struct error *recording__preserve(const char *path, struct cache_tally *tally, s
 		const struct dso *dso = use->mapping ? use->mapping->dso : NULL;
 		enum dso_kind kind = dso ? dso->identity.kind : DSO_MEMORY;
 
-		if (kind == DSO_FILE &&
+		if (kind == DSO_FILE && !dso__is_generated(dso) &&
 		    !str__starts_with(dso->identity.path, "/memfd:" TRACER_FILE_NAME))
 			warn(&preserver, preserve_file(&preserver, use));
 		else if (kind == DSO_VDSO)

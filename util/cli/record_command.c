@@ -80,6 +80,18 @@ static void preserve(struct recorder *recorder, struct cache_tally *tally)
 	if (tally)
 		held_files__store(&recorder->held_files, tally);
 
+	/* A stream has no place for the ids of these copies. */
+	struct error *unsaved =
+		tally && !recorder->destination.is_stream
+			? jit_files__store(&recorder->jit_files, &recorder->env, tally)
+			: NULL;
+
+	if (unsaved)
+		notes__warn(recorder->notes,
+			    "not all names of generated code are saved for later: %s",
+			    unsaved->message);
+	error__free(unsaved);
+
 	AUTO_FREE char *path = file__descriptor_path(recorder->digest.fd);
 	struct error *error = digest__seal(&recorder->digest) ?: recording__preserve(path, tally, &recorder->env, recorder->notes)
 				      ?: writer__seal(recorder->writer);

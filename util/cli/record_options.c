@@ -62,6 +62,7 @@ static const struct option_row field_options[] = {
 		     "record these registers as the interrupt found them (default: all)",
 		     record_value__registers),
 	OPT_FLAG(0, "switch-events", SETTING(with_switches), "record context switches"),
+	OPT_FLAG(0, "latency", SETTING(with_switches), "the same, for 'report --latency'"),
 	OPT_FLAG(0, "all-cgroups", SETTING(with_cgroups), "record each sample's cgroup"),
 	OPT_FLAG(0, "namespaces", SETTING(with_namespaces), "record changes of namespace"),
 	OPT_FLAG('s', "stat", SETTING(with_thread_counts), "record each thread's count as it ends"),

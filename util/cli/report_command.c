@@ -77,6 +77,13 @@ const struct option_row reporting_options[] = {
 	OPT_END,
 };
 
+const struct option_row source_path_options[] = {
+	OPT_STRING(0, "prefix", AT(source_prefix), "FOLDER", "look for sources below FOLDER"),
+	OPT_NUMBER(0, "prefix-strip", AT(source_strip), "N",
+		   "without the first N folders of their paths"),
+	OPT_END,
+};
+
 struct error *reporting__refuse_format(const struct reporting *reporting, const char *reason)
 {
 	return error__usage("%s; leave out %s", reason, format_options[reporting->format]);
@@ -158,6 +165,8 @@ static struct error *direct_output(const struct reporting *reporting, const char
 struct error *reporting__prepare_output(struct reporting *reporting,
 					const struct invocation *invocation)
 {
+	if (reporting->source_strip && !reporting->source_prefix)
+		return error__usage("--prefix-strip needs --prefix");
 	if (reporting->prefers_browser && !reporting->format_is_chosen && !reporting->output &&
 	    is_capable_terminal(STDOUT_FILENO) && browser__can_draw())
 		reporting->format = OUTPUT_BROWSER;

@@ -35,12 +35,17 @@ struct reporting {
 	bool format_is_chosen;
 	bool prefers_browser; /* for a command to set: on a terminal, that is its default */
 	bool skips_pager;
-	const char *output; /* a file that takes the place of stdout, or NULL */
+	const char *source_prefix; /* a folder to look for sources in, or NULL */
+	unsigned int source_strip; /* the folders of their paths to leave out there */
+	const char *output;	   /* a file that takes the place of stdout, or NULL */
 	struct output *destination;
 };
 
 /* -i, -f, -j, --time, --tid, the formats, --no-pager, --symfs and --kallsyms, for OPT_INCLUDE. */
 extern const struct option_row reporting_options[];
+
+/* --prefix and --prefix-strip, likewise. */
+extern const struct option_row source_path_options[];
 
 static inline bool reporting__exports_stacks(const struct reporting *reporting)
 {

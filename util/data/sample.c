@@ -11,10 +11,6 @@
 	 PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |        \
 	 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE | PERF_SAMPLE_AUX)
 
-enum {
-	BRANCH_WORDS = 3
-};
-
 /* Steps over @count items of @width words, and leaves them in host order. */
 SPECIALIZED struct sample_words take_words(struct cursor *fields, u64 count, size_t width)
 {

@@ -18,6 +18,10 @@ struct stamp {
 	u8 cpumode; /* PERF_RECORD_MISC_USER and so on */
 };
 
+enum {
+	BRANCH_WORDS = 3 /* from, to and flags */
+};
+
 struct sample_words {
 	const unaligned_u64 *words;
 	size_t count;

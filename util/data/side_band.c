@@ -84,3 +84,12 @@ bool ksymbol_record__decode(struct ksymbol_record *ksymbol, const struct record 
 	ksymbol->name = cursor__string(&body);
 	return !body.overrun;
 }
+
+bool cgroup_record__decode(struct cgroup_record *cgroup, const struct record *record)
+{
+	struct cursor body = record__body(record);
+
+	cgroup->id = cursor__u64(&body);
+	cgroup->path = cursor__string(&body);
+	return !body.overrun;
+}

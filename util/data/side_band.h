@@ -44,6 +44,12 @@ struct ksymbol_record {
 	const char *name;
 };
 
+struct cgroup_record {
+	u64 id;
+	const char *path;
+};
+
+MUST_CHECK bool cgroup_record__decode(struct cgroup_record *cgroup, const struct record *record);
 MUST_CHECK bool ksymbol_record__decode(struct ksymbol_record *ksymbol, const struct record *record);
 MUST_CHECK bool mmap_record__decode(struct mmap_record *mmap, const struct record *record);
 MUST_CHECK bool comm_record__decode(struct comm_record *comm, const struct record *record);

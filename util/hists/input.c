@@ -8,6 +8,7 @@ struct error *analysis_input__open(struct analysis_input *input,
 	TRY(sample_filter__init(&input->filter, &options->filter));
 	TRY(session__open(&options->session, notes, &input->session));
 	namer__init(&input->namer, input->session->machine);
+	input->namer.files.keeps_paths = options->keeps_source_paths;
 	return sample_filter__check(&input->filter, input->session);
 }
 

@@ -23,6 +23,7 @@ struct analysis_input {
 struct input_options {
 	struct session_options session;
 	struct sample_filter_options filter;
+	bool keeps_source_paths; /* whole, where reports would shorten them */
 };
 
 /* @input needs analysis_input__close() even if this fails. Warnings go to @notes from now on. */

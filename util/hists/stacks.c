@@ -14,7 +14,7 @@ struct sample_key {
 	const struct stack *stack;
 	u64 offset;
 	u64 dso_and_event; /* 32 bits each, with KERNEL_BIT among the event's */
-	u64 task_and_cpu;
+	u64 task_and_class;
 };
 
 #define KERNEL_BIT (1U << 31)
@@ -29,6 +29,7 @@ struct stack_counter {
 	const struct sample_filter *filter;
 	struct stack_request request;
 	struct stack_walker *walker;
+	void *classifier;
 	struct sample_counts counts;
 
 	/* Most samples fall on a few keys, which are counted here without a search. */
@@ -42,6 +43,9 @@ static void stack_counter__start(void *context, void *worker, struct scan_thread
 
 	counter->filter = &collection->input->filter;
 	counter->request = collection->request;
+	if (counter->request.classifier.start)
+		counter->classifier = counter->request.classifier.start(
+			counter->request.classifier.context, thread);
 	counter->walker = stack_walker__new(&thread->resolver, &collection->input->stacks);
 }
 
@@ -53,13 +57,13 @@ static void evict(struct stack_counter *counter, const struct sample_counts_entr
 
 static void count(struct stack_counter *counter, struct sample_key key, struct hist_count amount)
 {
-	u64 hash = hash__mix((uintptr_t)key.stack + key.dso_and_event + (key.task_and_cpu >> 8),
+	u64 hash = hash__mix((uintptr_t)key.stack + key.dso_and_event + (key.task_and_class >> 8),
 			     key.offset);
 	struct sample_counts_entry *recent = &counter->recent[hash % RECENT_KEYS];
 
 	if (unlikely(recent->key.stack != key.stack || recent->key.offset != key.offset ||
 		     recent->key.dso_and_event != key.dso_and_event ||
-		     recent->key.task_and_cpu != key.task_and_cpu)) {
+		     recent->key.task_and_class != key.task_and_class)) {
 		evict(counter, recent);
 		*recent = (struct sample_counts_entry){ .key = key };
 	}
@@ -95,7 +99,10 @@ __attribute__((flatten)) static void stack_counter__visit(void *worker, const st
 		.offset = ip.offset,
 		.dso_and_event = ip.dso_id << 32 | stamp->evsel->index |
 				 (stamp->cpumode == PERF_RECORD_MISC_KERNEL ? KERNEL_BIT : 0),
-		.task_and_cpu = (u64)task->id << 32 | (counter->request.by_cpu ? stamp->cpu : 0),
+		.task_and_class = (u64)task->id << 32 |
+				  (counter->classifier ? counter->request.classifier.classify(
+								 counter->classifier, sample)
+						       : 0),
 	};
 
 	count(counter, key, (struct hist_count){ thread->samples, sample->period });
@@ -109,8 +116,8 @@ static struct hist_key unpack(const struct sample_key *key, struct stack_table *
 
 	return (struct hist_key){
 		.stack = key->stack,
-		.subject = key->task_and_cpu << 32 | ip->id,
-		.task = (u32)(key->task_and_cpu >> 32),
+		.subject = key->task_and_class << 32 | ip->id,
+		.task = (u32)(key->task_and_class >> 32),
 		.tag = (u32)key->dso_and_event & ~KERNEL_BIT,
 	};
 }
@@ -121,6 +128,8 @@ static void stack_counter__finish(void *context, void *worker)
 	struct stack_counter *counter = worker;
 
 	stack_walker__delete(counter->walker);
+	if (counter->classifier)
+		counter->request.classifier.finish(counter->classifier);
 	for (size_t i = 0; i < RECENT_KEYS; i++)
 		evict(counter, &counter->recent[i]);
 	map__for_each(entry, &counter->counts)
@@ -146,7 +155,7 @@ void hists__subscribe_to_samples(struct hists *hists, struct analysis_input *inp
 	scan__add(scan, &(struct scan_consumer){
 				.context = collection,
 				.worker_size = sizeof(struct stack_counter),
-				.takes_sums = !request.most_frames && !request.by_cpu &&
+				.takes_sums = !request.most_frames && !request.classifier.start &&
 					      input->filter.passes_all,
 				.start_worker = stack_counter__start,
 				.visit_sample = stack_counter__visit,

@@ -195,7 +195,7 @@ static bool has_managed_frames(const struct conclusion *conclusion)
 						  lock_type__is_user(key->type))
 						->dso;
 
-		if (dso && dso->identity.kind == DSO_JIT && !dso__problem((struct dso *)dso))
+		if (dso && dso__is_generated(dso) && !dso__problem((struct dso *)dso))
 			return true;
 	}
 	return false;

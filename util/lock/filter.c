@@ -53,6 +53,13 @@ static bool lists_frame(const char *list, const struct lock_site *site)
 	return false;
 }
 
+/* The leading slash is optional. */
+static bool lists_cgroup(const char *list, const char *path)
+{
+	return str__is_listed(list, path) ||
+	       (path[0] == '/' && path[1] && str__is_listed(list, path + 1));
+}
+
 bool lock_filter__passes(const struct lock_filter *filter, struct lock_names *names,
 			 const struct tally_key *key)
 {
@@ -60,6 +67,9 @@ bool lock_filter__passes(const struct lock_filter *filter, struct lock_names *na
 		return false;
 	if (filter->locks && !str__is_listed(filter->locks, lock_names__of(names, key) ?: "") &&
 	    !lists_address(filter->locks, key->lock.address))
+		return false;
+	if (filter->cgroup_names &&
+	    !lists_cgroup(filter->cgroup_names, task_cgroups__of(filter->cgroups, key->task)))
 		return false;
 	return !filter->functions ||
 	       lists_frame(filter->functions, sites__of(&names->profile->sites, key->stack,

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "lock/lock_names.h"
+#include "session/cgroups.h"
 
 /* All zeros lets everything through. Lists are separated by commas. */
 struct lock_filter {
 	u64 types;	       /* a bit for each enum lock_type */
 	const char *locks;     /* names, or addresses in hexadecimal */
 	const char *functions; /* parts of names, of which the stack must have one */
+	const char *cgroup_names;
+	const struct task_cgroups *cgroups; /* needed only with those, or to group by them */
 };
 
 /* Adds the types of a list such as "spinlock,rwsem:W". The error lists the names. */

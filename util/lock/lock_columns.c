@@ -49,6 +49,7 @@ static const struct {
 	[COLUMN_PID] = { NULL, { "pid", "process", CELL_COUNT, ROLE_LABEL, AT(pid), 8, "its process, if just one" } },
 	[COLUMN_TID] = { NULL, { "tid", "pid", CELL_COUNT, ROLE_KEY, AT(tid), 12, "the thread" } },
 	[COLUMN_COMM] = { NULL, { "comm", "comm", CELL_TEXT, ROLE_NAME, AT(name), -1, "the thread's name" } },
+	[COLUMN_CGROUP] = { NULL, { "cgroup", "cgroup", CELL_TEXT, ROLE_NAME, AT(name), -1, "of the waiting threads" } },
 	[COLUMN_OWNER] = { NULL, { "owner", "owner", CELL_TEXT, ROLE_NAME, AT(name), -1, "the holder's name" } },
 };
 /* clang-format on */

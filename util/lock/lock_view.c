@@ -39,6 +39,7 @@ static const struct table_layout report_layouts[] = {
 			      { { COLUMN_SPACE } } },
 	[GROUP_BY_THREAD] = { "threads", .measures = CONTENTION_MEASURES, { { COLUMN_TID, COLUMN_COMM } },
 			      { { COLUMN_PID } } },
+	[GROUP_BY_CGROUP] = { "cgroups", .measures = CONTENTION_MEASURES, { { COLUMN_CGROUP } } },
 	[GROUP_BY_HOLDER] = { "owners", .measures = CONTENTION_MEASURES, { { COLUMN_TID, COLUMN_OWNER } },
 			      { { COLUMN_PID } } },
 }, idle_layout = {
@@ -281,6 +282,11 @@ void lock_view__build(struct lock_view *source, struct view *view)
 		!source->options.contention && summary->options.grouping == GROUP_BY_LOCK;
 	struct section budget = time_budget__table(&profile->budget, view);
 
+	if (source->options.only_table) {
+		add_table(source, view);
+		view->sections.items[0].hides_headings = true;
+		return;
+	}
 	if (profile->has_sleeps && !source->options.contention)
 		view__add(view, &budget);
 

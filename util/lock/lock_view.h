@@ -9,6 +9,7 @@ struct lock_view_options {
 	bool contention; /* in the layouts of `lock contention`, not of `lock report` */
 	struct lock_column_list fields; /* that text shows; empty for the layout's own */
 	bool has_plain_symbol;		/* the name and the type are columns of their own */
+	bool only_table;		/* without its headings */
 	size_t most_rows;		/* 0 for all */
 	size_t stack_frames;		/* of each row's worst stack; 0 to show none */
 };

@@ -50,6 +50,9 @@ static struct lock_row_key row_key_of(struct lock_summary *summary, const struct
 
 	if (options->grouping == GROUP_BY_THREAD && !is_idle)
 		return (struct lock_row_key){ .thread = task_of(summary, key->task)->thread + 1 };
+	if (options->grouping == GROUP_BY_CGROUP && !is_idle)
+		return (struct lock_row_key){ .name = task_cgroups__of(options->filter.cgroups,
+								       key->task) };
 	if (options->grouping == GROUP_BY_CALLER && !is_idle)
 		return (struct lock_row_key){
 			.name = sites__of(&summary->profile->sites, key->stack, is_user)->label

@@ -9,6 +9,7 @@ enum lock_grouping {
 	GROUP_BY_LOCK,
 	GROUP_BY_CALLER,
 	GROUP_BY_THREAD,
+	GROUP_BY_CGROUP,
 	GROUP_BY_HOLDER, /* the thread that the waits are charged to */
 };
 

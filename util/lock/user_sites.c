@@ -109,7 +109,7 @@ static const struct stack_frame *nearest_named(const source_stack *frames,
 static const struct stack_frame *find_managed_frame(const source_stack *frames)
 {
 	vector__for_each(frame, frames) {
-		if (frame->dso->identity.kind == DSO_JIT && frame->function &&
+		if (dso__is_generated(frame->dso) && frame->function &&
 		    !stack_frame__is_library(frame))
 			return frame;
 	}

@@ -3,8 +3,10 @@
 
 #include <assert.h>
 
+#include "base/str.h"
 #include "names/data_cache.h"
 #include "names/kernel_locks.h"
+#include "symbol/dwarf/cfi.h"
 
 void namer__init(struct namer *namer, const struct machine *machine)
 {
@@ -23,6 +25,17 @@ void namer__exit(struct namer *namer)
 	interner__exit(&namer->texts);
 }
 
+/* A stripped C library has no symbol for the code that a signal handler returns to. */
+static bool is_signal_return(const struct dso *dso, const struct frame *frame)
+{
+	if (!frame->is_return_address || !str__starts_with(dso->name, "libc.so"))
+		return false;
+
+	const struct cfi_rule *rule = cfi__rule(dso__cfi(dso), frame->location.offset - 1);
+
+	return rule && rule->is_signal;
+}
+
 struct code_name namer__frame(struct namer *namer, const struct frame *frame, unsigned int details)
 {
 	struct dso *dso = machine__dso(namer->machine, (u32)frame->location.dso_id);
@@ -31,12 +44,15 @@ struct code_name namer__frame(struct namer *namer, const struct frame *frame, un
 		.address = details ? dso__address(dso, frame->location.offset) : 0,
 		.is_in_kernel = frame->is_in_kernel,
 	};
-	u64 instruction = name.address - frame->is_return_address;
+	u64 instruction = frame->is_return_address && details ? dso__call_before(dso, name.address)
+							      : name.address;
 
 	if (details & CODE_FUNCTION)
 		name.symbol = dso__function_at(dso, instruction);
 	if (name.symbol)
 		name.function = dso__symbol_name(dso, name.symbol);
+	else if (details & CODE_FUNCTION && is_signal_return(dso, frame))
+		name.function = "__restore_rt";
 	if (details & CODE_LINE) {
 		name.source = dso__line_at(dso, instruction);
 		file_names__add(&namer->files, name.source.file);

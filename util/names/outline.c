@@ -76,6 +76,18 @@ bool name__matches(const char *name, const char *wanted)
 	return false;
 }
 
+bool name__is_listed(const char *name, const char *list)
+{
+	/* A name with parameters may have commas of its own. */
+	if (symbol_name__is_listed(list, name) || name__matches(name, list))
+		return true;
+	str__for_each_piece(wanted, list, ",") {
+		if (*wanted && name__matches(name, wanted))
+			return true;
+	}
+	return false;
+}
+
 const char *name__shortened(const char *name, struct arena *arena)
 {
 	AUTO_STRBUF outline = { 0 };

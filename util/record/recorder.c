@@ -67,6 +67,7 @@ static void note_record(struct recorder *recorder, const struct record *record)
 	if (record->type == PERF_RECORD_SAMPLE)
 		return;
 	held_files__note(&recorder->held_files, record);
+	jit_files__note(&recorder->jit_files, record);
 	rotation__note(&recorder->rotation, record);
 	redactor__note(&recorder->redactor, record, stamp.time);
 }
@@ -424,6 +425,7 @@ void recorder__exit(struct recorder *recorder)
 	rotation__exit(&recorder->rotation);
 	control__close(&recorder->control);
 	held_files__exit(&recorder->held_files);
+	jit_files__exit(&recorder->jit_files);
 	redactor__exit(&recorder->redactor);
 	evlist__exit(&recorder->evlist);
 	strbuf__exit(&recorder->redacted);

@@ -13,6 +13,7 @@
 #include "record/digest.h"
 #include "record/final_counts.h"
 #include "record/held_files.h"
+#include "record/jit_files.h"
 #include "record/redactor.h"
 #include "record/signals.h"
 #include "record/source.h"
@@ -26,6 +27,7 @@ struct recorder {
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct recorded_totals totals;
 	struct held_files held_files;
+	struct jit_files jit_files;
 	struct digest digest;
 	bool was_interrupted; /* by a signal */
 

@@ -50,7 +50,7 @@ struct call_node call_node__root(const struct report_row *row)
 				  .suffixes = row->suffixes.items,
 				  .suffix_count = row->suffixes.count };
 
-	weigh(&root, row->table->totals[0].period);
+	weigh(&root, row->table->totals[0].count.period);
 	return root;
 }
 
@@ -74,7 +74,7 @@ static void find_children(const struct call_node *node, call_nodes *children)
 {
 	const struct graph_options *graph = graph_of(node);
 	u64 whole = graph->style == GRAPH_FRACTAL ? node->total.period - node->self.period
-						  : node->table->totals[0].period;
+						  : node->table->totals[0].count.period;
 
 	if (percent_of(node->total.period - node->self.period, whole) < graph->threshold)
 		return;
@@ -140,7 +140,7 @@ void call_node__find_ends(const struct call_node *root, call_nodes *ends)
 		find_children(&node, &children);
 		vector__for_each(child, &children)
 			vector__push(&pending, *child);
-		node.percent = percent_of(node.self.period, node.table->totals[0].period);
+		node.percent = percent_of(node.self.period, node.table->totals[0].count.period);
 		if (node.depth && node.self.samples && node.percent >= graph_of(root)->threshold)
 			vector__push(ends, node);
 	}

@@ -4,15 +4,16 @@
 void labeller__init(struct labeller *labeller, struct namer *namer,
 		    const struct report_options *options)
 {
-	const struct sort_order *sort = &options->sort;
+	const struct field_list *sort = &options->sort;
 	bool has_graph = options->graph.style != GRAPH_NONE;
-	bool by_line = sort_order__has(sort, SORT_SRCLINE) || sort_order__has(sort, SORT_SRCFILE);
-	bool by_code = by_line || sort_order__has(sort, SORT_SYMBOL);
+	bool by_line = field_list__has(sort, SORT_SRCLINE) || field_list__has(sort, SORT_SRCFILE);
+	bool by_code = by_line || field_list__has(sort, SORT_SYMBOL);
 
 	*labeller = (struct labeller){
 		.namer = namer,
 		.options = options,
-		.needs_symbols = by_code || has_graph || options->symbols || options->symbol,
+		.needs_symbols = by_code || has_graph || options->symbols || options->symbol ||
+				 options->parent || options->hides_unresolved,
 		.needs_lines = by_line || (has_graph && options->graph.key == GRAPH_BY_LINE),
 		.needs_inlined = !options->hides_inlined &&
 				 (has_graph || (by_code && !options->hides_children)),
@@ -31,9 +32,9 @@ static const void *record(struct labeller *labeller, const void *bytes, size_t s
 	return interner__add(&labeller->records, bytes, size)->bytes;
 }
 
-static bool sorts_by(const struct labeller *labeller, enum sort_key key)
+static bool sorts_by(const struct labeller *labeller, enum report_field key)
 {
-	return sort_order__has(&labeller->options->sort, key);
+	return field_list__has(&labeller->options->sort, key);
 }
 
 static const char *with_line(struct namer *namer, const char *function, struct source_line line)
@@ -159,9 +160,32 @@ static const char *thread_text(struct namer *namer, u32 tid)
 				machine__task_at(namer->machine, tid, UINT64_MAX)->comm);
 }
 
-const struct labels *labeller__task(struct labeller *labeller, const struct task *task, u32 cpu)
+static void label_fields(struct labeller *labeller, const struct sample_keys *keys,
+			 const struct sample_context *context, struct labels *labels)
+{
+	struct interner *texts = &labeller->namer->texts;
+	AUTO_FREE field_names fields = { 0 };
+	const char *value = context->class->texts;
+	AUTO_STRBUF pairs = { 0 };
+
+	sample_keys__field_names(keys, context->evsel, &fields);
+	vector__for_each(field, &fields) {
+		value += strlen(value) + 1;
+		strbuf__printf(&pairs, "%s%s=%s", pairs.length ? " " : "", *field, value);
+		*field = interner__string(texts, value);
+	}
+	labels->texts[SORT_TRACE_FIELDS] = interner__string(texts, strbuf__text(&pairs));
+	if (fields.count)
+		labels->field_values =
+			record(labeller, fields.items, fields.count * sizeof(char *));
+}
+
+const struct labels *labeller__context(struct labeller *labeller, const struct sample_keys *keys,
+				       const struct sample_context *context)
 {
 	struct namer *namer = labeller->namer;
+	const struct task *task = context->task;
+	const struct sample_class *class = context->class;
 	struct labels labels = { 0 };
 
 	if (sorts_by(labeller, SORT_COMM))
@@ -171,7 +195,23 @@ const struct labels *labeller__task(struct labeller *labeller, const struct task
 	if (sorts_by(labeller, SORT_TID))
 		labels.texts[SORT_TID] = thread_text(namer, task->tid);
 	if (sorts_by(labeller, SORT_CPU))
-		labels.texts[SORT_CPU] = interner__printf(&namer->texts, "%03d", (int)cpu);
+		labels.texts[SORT_CPU] = interner__printf(&namer->texts, "%03d", (int)class->cpu);
+	if (sorts_by(labeller, SORT_PARENT))
+		labels.texts[SORT_PARENT] =
+			interner__string(&namer->texts, context->parent ?: "[other]");
+	if (sorts_by(labeller, SORT_TIME))
+		labels.texts[SORT_TIME] = interner__printf(&namer->texts, "%" PRIu64 ".%06" PRIu64,
+							   class->time / NS_PER_SECOND,
+							   class->time % NS_PER_SECOND / 1000);
+	if (sorts_by(labeller, SORT_CGROUP))
+		labels.texts[SORT_CGROUP] = task_cgroups__path(&keys->cgroups, class->cgroup);
+	if (sorts_by(labeller, SORT_PARALLELISM))
+		labels.texts[SORT_PARALLELISM] =
+			interner__printf(&namer->texts, "%11u", class->parallelism);
+	if (sorts_by(labeller, SORT_TRACE))
+		labels.texts[SORT_TRACE] = interner__string(&namer->texts, class->texts);
+	if (sorts_by(labeller, SORT_TRACE_FIELDS))
+		label_fields(labeller, keys, context, &labels);
 	return record(labeller, &labels, sizeof(labels));
 }
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "names/namer.h"
-#include "report/options.h"
+#include "report/sample_keys.h"
 
 /* A node of a call graph: a function, or an address in none, or one line of a function. */
 struct graph_function {
@@ -20,7 +20,8 @@ struct graph_function {
 /* The text of each sort key that is in use and known here; NULL for the others. */
 struct labels {
 	const char *texts[SORT_KEY_COUNT];
-	struct graph_function function; /* zeros unless the symbol is a sort key */
+	struct graph_function function;	 /* zeros unless the symbol is a sort key */
+	const char *const *field_values; /* of a tracepoint's fields that are sort keys, or NULL */
 };
 
 struct named_frame {
@@ -54,7 +55,17 @@ void labeller__exit(struct labeller *labeller);
 void labeller__add_files(struct labeller *labeller, const struct frame *frame);
 
 struct named_frames labeller__frame(struct labeller *labeller, const struct frame *frame);
-const struct labels *labeller__task(struct labeller *labeller, const struct task *task, u32 cpu);
+
+/* What a sample's thread and its class say, apart from any code. */
+struct sample_context {
+	const struct task *task;
+	const struct evsel *evsel;
+	const struct sample_class *class;
+	const char *parent; /* the function on its stack that -p matches, or NULL */
+};
+
+const struct labels *labeller__context(struct labeller *labeller, const struct sample_keys *keys,
+				       const struct sample_context *context);
 
 /* A full order, which does not depend on where things lie in memory. */
 int graph_function__compare(const struct graph_function *a, const struct graph_function *b);

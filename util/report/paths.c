@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/paths.h"
 
+#include <regex.h>
 #include <stdatomic.h>
 
 #include "base/parallel.h"
 #include "names/outline.h"
 #include "symbol/binary.h"
-#include "symbol/demangle.h"
 
 struct path_key {
 	const struct interned *stack;
@@ -14,8 +14,9 @@ struct path_key {
 	size_t event;
 };
 
-DEFINE_MAP(path_counts, struct path_key, struct hist_count);
-DEFINE_MAP(task_labels, u64, const struct labels *);
+DEFINE_MAP(path_counts, struct path_key, struct path);
+DEFINE_MAP(task_labels, struct sample_context, const struct labels *);
+DEFINE_MAP(parent_matches, const char *, bool);
 
 struct dso_tally {
 	u64 samples;
@@ -31,6 +32,8 @@ struct path_finder {
 	struct task_labels tasks;
 	struct path_counts counts;
 	VECTOR(struct named_frame) stack;
+	regex_t parent_pattern;
+	struct parent_matches parents; /* by a function's name */
 };
 
 static void path_finder__exit(struct path_finder *finder)
@@ -41,6 +44,8 @@ static void path_finder__exit(struct path_finder *finder)
 	task_labels__exit(&finder->tasks);
 	path_counts__exit(&finder->counts);
 	vector__exit(&finder->stack);
+	regfree(&finder->parent_pattern);
+	parent_matches__exit(&finder->parents);
 }
 
 static const struct graph_function *host_of(const struct named_frames *named)
@@ -59,13 +64,35 @@ static const struct named_frames *name_frame(struct path_finder *finder, const s
 	return named;
 }
 
-static const struct labels *name_task(struct path_finder *finder, const struct task *task, u32 cpu)
+static const struct labels *name_context(struct path_finder *finder, struct sample_context context)
 {
-	const struct labels **labels = task_labels__at(&finder->tasks, (u64)task->id << 32 | cpu);
+	struct report *report = finder->report;
+	const struct labels **labels = task_labels__at(&finder->tasks, context);
 
 	if (!*labels)
-		*labels = labeller__task(&finder->report->labeller, task, cpu);
+		*labels = labeller__context(&report->labeller, &report->sample_keys, &context);
 	return *labels;
+}
+
+/* Returns the first function of the stack that was named last which matches -p, or NULL. */
+static const char *find_parent(struct path_finder *finder)
+{
+	const struct report_options *options = &finder->report->options;
+	const struct path path = { finder->stack.items, .depth = finder->stack.count };
+
+	for (size_t i = 0; options->parent && i < path.depth; i++) {
+		const struct graph_function *function =
+			path__frame(&path, &options->graph, i)->function;
+		bool is_new;
+		bool *matches = parent_matches__claim(&finder->parents, function->name, &is_new);
+
+		if (is_new)
+			*matches = function->symbol &&
+				   !regexec(&finder->parent_pattern, function->name, 0, NULL, 0);
+		if (*matches)
+			return function->name;
+	}
+	return NULL;
 }
 
 static const struct interned *name_stack(struct path_finder *finder, const struct stack *stack)
@@ -75,6 +102,8 @@ static const struct interned *name_stack(struct path_finder *finder, const struc
 	for (size_t i = 0; stack && i < stack->depth; i++) {
 		const struct named_frames *named = name_frame(finder, stack->frames[i]);
 
+		if (finder->report->options.hides_unresolved && !host_of(named)->symbol)
+			continue;
 		for (size_t j = 0; j < named->count; j++)
 			vector__push(&finder->stack, named->items[j]);
 	}
@@ -97,27 +126,62 @@ static bool is_wanted(struct path_finder *finder, const struct task *task, const
 				   ?: host_of(name_frame(finder, ip))->name;
 
 	return options->symbol ? name__matches(name, options->symbol)
-			       : symbol_name__is_listed(options->symbols, name);
+			       : name__is_listed(name, options->symbols);
 }
 
-static void add_entry(struct path_finder *finder, const struct hists_entry *entry)
+static void add_to_path(struct path *path, const struct hists_entry *entry, const struct frame *ip,
+			u64 latency)
 {
+	hist_count__add(&path->count, entry->value);
+	path->kernel_period += ip->is_in_kernel ? entry->value.period : 0;
+	path->latency += latency;
+}
+
+/* Returns the entry's path, or NULL if a filter leaves it out. */
+static struct path *path_of(struct path_finder *finder, const struct hists_entry *entry,
+			    const struct frame *ip, const struct sample_class *class)
+{
+	const struct report *report = finder->report;
 	const struct task *task = machine__task(finder->machine, entry->key.task);
-	const struct frame *ip =
-		stack_table__frame(finder->table, sample_key__frame_id(&entry->key));
 
 	if (!is_wanted(finder, task, ip))
-		return;
+		return NULL;
 
-	struct path_key key = {
-		.stack = name_stack(finder, entry->key.stack),
-		.task = name_task(finder, task, sample_key__cpu(&entry->key)),
-		.ip = name_frame(finder, ip)->as_ip,
-		.event = entry->key.tag,
+	const struct interned *stack = name_stack(finder, entry->key.stack);
+	const struct sample_context context = {
+		task, report->input->session->data->evlist.evsels.items[entry->key.tag], class,
+		find_parent(finder)
 	};
 
-	hist_count__add(path_counts__at(&finder->counts, key), entry->value);
+	if (report->options.hides_orphans && !context.parent)
+		return NULL;
 	finder->dsos[ip->location.dso_id].samples += entry->value.samples;
+	return path_counts__at(&finder->counts,
+			       (struct path_key){ stack, name_context(finder, context),
+						  name_frame(finder, ip)->as_ip, entry->key.tag });
+}
+
+static void add_entry(struct path_finder *finder, const struct hists_entry *entry,
+		      struct event_total *total)
+{
+	const struct report *report = finder->report;
+	const struct frame *ip =
+		stack_table__frame(finder->table, sample_key__frame_id(&entry->key));
+	const struct sample_class *class =
+		sample_keys__class(&report->sample_keys, sample_key__class(&entry->key));
+	u64 latency = entry->value.period / (class->parallelism ?: 1);
+
+	if (report->options.hides_unresolved && !host_of(name_frame(finder, ip))->symbol)
+		return;
+
+	struct path *path = path_of(finder, entry, ip, class);
+
+	if (path)
+		add_to_path(path, entry, ip, latency);
+	if (path || !report->options.is_relative) {
+		hist_count__add(&total->count, entry->value);
+		total->latency += latency;
+	}
 }
 
 static void tell_missing(const struct path_finder *finder, struct notes *notes)
@@ -193,30 +257,32 @@ static struct error *load_files(const struct path_finder *finder, struct session
 	return error;
 }
 
-struct error *report__find_paths(struct report *report, struct hist_count *totals)
+struct error *report__find_paths(struct report *report, struct event_total *totals)
 {
 	struct session *session = report->input->session;
 	GUARD(path_finder__exit)
 	struct path_finder finder = { report, session->machine, .table = &report->input->stacks };
 	size_t frames = stack_table__frame_count(finder.table);
 
+	if (regcomp(&finder.parent_pattern, report->options.parent ?: "", REG_EXTENDED | REG_NOSUB))
+		return error__usage("-p: '%s' is not a regular expression", report->options.parent);
 	if (report->labeller.needs_symbols && !report->options.dsos)
 		TRY(load_files(&finder, session));
 	for (u32 id = 0; report->labeller.needs_lines && id < frames; id++)
 		labeller__add_files(&report->labeller, stack_table__frame(finder.table, id));
 	finder.named = xcalloc(frames + 1, sizeof(*finder.named));
 	finder.dsos = xcalloc(machine__dso_count(session->machine), sizeof(*finder.dsos));
-	map__for_each(entry, &report->hists) {
-		hist_count__add(&totals[entry->key.tag], entry->value);
-		add_entry(&finder, entry);
-	}
+	map__for_each(entry, &report->hists)
+		add_entry(&finder, entry, &totals[entry->key.tag]);
 	map__for_each(entry, &finder.counts) {
-		struct path_key key = entry->key;
+		struct path path = entry->value;
 
-		vector__push(&report->paths,
-			     (struct path){ (const void *)key.stack->bytes,
-					    key.stack->size / sizeof(struct named_frame), key.task,
-					    key.ip, key.event, entry->value });
+		path.frames = (const void *)entry->key.stack->bytes;
+		path.depth = entry->key.stack->size / sizeof(struct named_frame);
+		path.task = entry->key.task;
+		path.ip = entry->key.ip;
+		path.event = entry->key.event;
+		vector__push(&report->paths, path);
 	}
 	if (report->labeller.needs_symbols)
 		tell_missing(&finder, session->notes);

@@ -8,4 +8,4 @@
 #include "report/report.h"
 
 /* Turns the report's hists into its paths. It also adds to @totals, an array by event. */
-MUST_CHECK struct error *report__find_paths(struct report *report, struct hist_count *totals);
+MUST_CHECK struct error *report__find_paths(struct report *report, struct event_total *totals);

@@ -3,18 +3,7 @@
 
 #include "report/paths.h"
 
-struct row_key {
-	const struct labels *task, *code;
-};
-
-/* A row's position here is its position in the table, until that is sorted. */
-DEFINE_MAP(row_index, struct row_key, bool);
-
-struct table_builder {
-	struct report *report;
-	struct report_table *table;
-	struct row_index index;
-};
+#include "report/rows.h"
 
 void report__exit(struct report *report)
 {
@@ -22,142 +11,53 @@ void report__exit(struct report *report)
 		vector__for_each(row, &table->rows)
 			vector__exit(&row->suffixes);
 		vector__exit(&table->rows);
+		vector__exit(&table->fields);
 	}
 	vector__exit(&report->tables);
 	vector__exit(&report->paths);
 	hists__exit(&report->hists);
 	labeller__exit(&report->labeller);
+	sample_keys__exit(&report->sample_keys);
 	interner__exit(&report->stacks);
 	arena__exit(&report->arena);
 }
 
-static void add_row(struct table_builder *builder, struct row_key key)
+struct column report_field__column(enum report_field field, const struct report_options *options)
 {
-	struct arena *arena = &builder->report->arena;
-	size_t events = builder->table->event_count;
-	struct report_row row = {
-		.function = &key.code->function,
-		.table = builder->table,
-		.samples = arena__new(arena, u64, events),
-		.period = arena__new(arena, u64, events),
-		.total_period = arena__new(arena, u64, events),
-		.self = arena__new(arena, double, events),
-		.total = arena__new(arena, double, events),
+	static const struct {
+		const char *name, *help;
+	} figures[FIGURE_COUNT] = {
+		[FIGURE(FIGURE_SELF)] = { "self", "its own share of the event" },
+		[FIGURE(FIGURE_CHILDREN)] = { "children", "its share with all that it calls" },
+		[FIGURE(FIGURE_KERNEL)] = { "sys", "its own share, in the kernel" },
+		[FIGURE(FIGURE_USER)] = { "usr", "its own share, in user space" },
+		[FIGURE(FIGURE_LATENCY)] = { "latency", "its own share of the time that passed" },
+		[FIGURE(FIGURE_LATENCY_CHILDREN)] = { "latency_children",
+						      "that share with all that it calls" },
+		[FIGURE(FIGURE_SAMPLES)] = { "samples", "its own samples" },
+		[FIGURE(FIGURE_PERIOD)] = { "period", "the sum of their periods" },
 	};
+	const struct report_field_words *words = &report_field_words[field];
+	bool is_count = field == FIGURE_SAMPLES || field == FIGURE_PERIOD;
 
-	for (size_t i = 0; i < SORT_KEY_COUNT; i++)
-		row.texts[i] = key.task->texts[i] ?: key.code->texts[i];
-	vector__push(&builder->table->rows, row);
-}
-
-/* Counts a path in the row of @code, but only once, however often a recursion passes there. */
-static struct report_row *credit(struct table_builder *builder, const struct path *path,
-				 const struct labels *code, size_t start)
-{
-	struct report_table *table = builder->table;
-	struct row_key key = { path->task, code };
-	size_t position = row_index__index(&builder->index, key);
-	size_t id = (size_t)(path - builder->report->paths.items);
-
-	if (position == table->rows.count)
-		add_row(builder, key);
-
-	struct report_row *row = &table->rows.items[position];
-
-	if (row->last_path == id + 1)
-		return row;
-	row->last_path = id + 1;
-	row->total_period[path->event - table->first_event] += path->count.period;
-	row->height = MAX(row->height, path->depth - start);
-	if (path->event == table->first_event && builder->report->options.graph.style != GRAPH_NONE)
-		vector__push(&row->suffixes, (struct path_suffix){ (u32)id, (u32)start, NULL });
-	return row;
-}
-
-static void add_path(struct table_builder *builder, const struct path *path)
-{
-	const struct report_options *options = &builder->report->options;
-	struct report_row *own = credit(builder, path, path->ip, 0);
-	size_t event = path->event - builder->table->first_event;
-
-	own->samples[event] += path->count.samples;
-	own->period[event] += path->count.period;
-	hist_count__add(&builder->table->shown, path->count);
-	if (options->hides_children)
-		return;
-	for (size_t i = 0; i < path->depth; i++)
-		credit(builder, path, path__frame(path, &options->graph, i)->labels, i);
-}
-
-static int compare_periods(const u64 *a, const u64 *b, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (a[i] != b[i])
-			return COMPARE(b[i], a[i]);
-	return 0;
-}
-
-static int compare_texts(const struct report_row *a, const struct report_row *b)
-{
-	const struct sort_order *sort = &a->table->report->options.sort;
-	int order = 0;
-
-	for (size_t i = 0; i < sort->count && !order; i++)
-		order = strcmp(a->texts[sort->keys[i]], b->texts[sort->keys[i]]);
-	return order;
-}
-
-/* Among rows that cost the same, a caller stands above its callee. */
-static int compare_heights(const struct report_row *a, const struct report_row *b)
-{
-	const struct report_options *options = &a->table->report->options;
-
-	if (options->hides_children || options->graph.order != GRAPH_FROM_CALLER)
-		return 0;
-	return COMPARE(b->height, a->height);
-}
-
-static int compare_rows(const void *left, const void *right)
-{
-	const struct report_row *a = left, *b = right;
-	size_t events = a->table->event_count;
-
-	return ORDER_BY(compare_periods(a->total_period, b->total_period, events),
-			compare_heights(a, b), compare_periods(a->period, b->period, events),
-			compare_texts(a, b), graph_function__compare(a->function, b->function));
-}
-
-/* Works out the percentages, and drops the rows in which no event reaches @limit. */
-static void weigh_rows(struct report_table *table, double limit)
-{
-	size_t kept = 0;
-
-	vector__for_each(row, &table->rows) {
-		bool is_kept = false;
-
-		for (size_t i = 0; i < table->event_count; i++) {
-			row->self[i] = percent_of(row->period[i], table->totals[i].period);
-			row->total[i] = percent_of(row->total_period[i], table->totals[i].period);
-			is_kept |= row->total[i] >= limit;
-		}
-		if (is_kept)
-			table->rows.items[kept++] = *row;
-		else
-			vector__exit(&row->suffixes);
-	}
-	table->rows.count = kept;
-}
-
-static void fill_table(struct report *report, struct report_table *table)
-{
-	struct table_builder builder = { .report = report, .table = table };
-
-	vector__for_each(path, &report->paths)
-		if (path->event - table->first_event < table->event_count)
-			add_path(&builder, path);
-	row_index__exit(&builder.index);
-	weigh_rows(table, report->options.percent_limit);
-	vector__sort(&table->rows, compare_rows);
+	if (field < SORT_KEY_COUNT)
+		return (struct column){ words->name,
+					words->heading,
+					CELL_TEXT,
+					field == SORT_SYMBOL ? ROLE_NAME : ROLE_KEY,
+					offsetof(struct report_row, texts) + field * sizeof(char *),
+					-1,
+					"a sort key" };
+	return (struct column){
+		.name = figures[FIGURE(field)].name,
+		.heading =
+			field == FIGURE_SELF && !options->hides_children ? "Self" : words->heading,
+		.type = is_count ? CELL_COUNTS : CELL_PERCENTS,
+		.offset = (is_count ? offsetof(struct report_row, amounts)
+				    : offsetof(struct report_row, percents)) +
+			  FIGURE(field) * sizeof(void *),
+		.help = figures[FIGURE(field)].help,
+	};
 }
 
 static void name_table(struct report *report, struct report_table *table)
@@ -171,6 +71,8 @@ static void name_table(struct report *report, struct report_table *table)
 		strbuf__printf(&list, "%s%s", i ? ", " : "", evsels[i]->name);
 	}
 
+	sample_keys__field_names(&report->sample_keys, evsels[0], &table->fields);
+
 	const char *group = evsels[0]->group_name ?: "anon group";
 
 	if (table->event_count > 1 && table->event_count == evsels[0]->group_size)
@@ -180,7 +82,7 @@ static void name_table(struct report *report, struct report_table *table)
 }
 
 static void add_tables(struct report *report, const struct evlist *evlist,
-		       struct hist_count *totals)
+		       struct event_total *totals)
 {
 	for (size_t first = 0, count; first < evlist->evsels.count; first += count) {
 		struct evsel *const *evsels = &evlist->evsels.items[first];
@@ -190,7 +92,7 @@ static void add_tables(struct report *report, const struct evlist *evlist,
 		count = report->options.groups_all ? left
 						   : MIN(left, (size_t)evsels[0]->group_size ?: 1);
 		for (size_t i = 0; i < count; i++)
-			samples += totals[first + i].samples;
+			samples += totals[first + i].count.samples;
 		if (!samples)
 			continue;
 		vector__push(&report->tables, (struct report_table){ .report = report,
@@ -207,13 +109,13 @@ static struct error *make_tables(void *context)
 	struct report *report = context;
 	const struct session *session = report->input->session;
 	const struct evlist *evlist = &session->data->evlist;
-	struct hist_count *totals =
-		arena__new(&report->arena, struct hist_count, evlist->evsels.count);
+	struct event_total *totals =
+		arena__new(&report->arena, struct event_total, evlist->evsels.count);
 
 	TRY(report__find_paths(report, totals));
 	add_tables(report, evlist, totals);
 	vector__for_each(table, &report->tables)
-		fill_table(report, table);
+		report_table__fill(table, report);
 	if (!report->paths.count)
 		notes__warn(session->notes, "%s",
 			    session->totals.by_type[PERF_RECORD_SAMPLE]
@@ -222,8 +124,8 @@ static struct error *make_tables(void *context)
 	return NULL;
 }
 
-void report__subscribe(struct report *report, struct analysis_input *input,
-		       const struct report_options *options, struct scan *scan)
+struct error *report__subscribe(struct report *report, struct analysis_input *input,
+				const struct report_options *options, struct scan *scan)
 {
 	const struct session *session = input->session;
 	const struct report_options *resolved = &report->options;
@@ -238,12 +140,16 @@ void report__subscribe(struct report *report, struct analysis_input *input,
 	if (report->labeller.needs_symbols && !resolved->dsos)
 		dso__prefetch(machine__kernel(session->machine));
 
-	bool needs_stacks = report_options__show_stacks(resolved);
-	const struct stack_request request = { needs_stacks ? resolved->max_stack : 0,
-					       sort_order__has(&resolved->sort, SORT_CPU) };
+	TRY(sample_keys__init(&report->sample_keys, input->session, resolved));
+
+	const struct stack_request request = {
+		report_options__need_stacks(resolved) ? resolved->max_stack : 0,
+		sample_keys__classifier(&report->sample_keys),
+	};
 
 	hists__subscribe_to_samples(&report->hists, input, request, scan);
 	scan__add(scan, &(struct scan_consumer){ .context = report, .end = make_tables });
+	return NULL;
 }
 
 struct error *report__build(struct report *report, struct analysis_input *input,
@@ -251,6 +157,6 @@ struct error *report__build(struct report *report, struct analysis_input *input,
 {
 	AUTO_SCAN scan = { .session = input->session };
 
-	report__subscribe(report, input, options, &scan);
+	TRY(report__subscribe(report, input, options, &scan));
 	return scan__run(&scan);
 }

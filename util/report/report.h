@@ -10,6 +10,7 @@
 
 #include "hists/stacks.h"
 #include "report/labels.h"
+#include "ui/view.h"
 
 /* A stack of names, and the samples that had it. */
 struct path {
@@ -18,6 +19,8 @@ struct path {
 	const struct labels *task, *ip;
 	size_t event; /* the evsel's index */
 	struct hist_count count;
+	u64 kernel_period;
+	u64 latency; /* each sample's period, divided by the threads that ran then */
 };
 
 /* The part of a path that a row's call tree shows. */
@@ -27,17 +30,35 @@ struct path_suffix {
 	const struct graph_function *next; /* private to call_tree.c */
 };
 
+enum {
+	FIGURE_COUNT = REPORT_FIELD_COUNT - SORT_KEY_COUNT
+};
+
+/* Where a row's arrays have that figure. */
+#define FIGURE(field) ((field)-SORT_KEY_COUNT)
+
 /* Its arrays have an item for each of the table's events. */
 struct report_row {
 	const char *texts[SORT_KEY_COUNT];     /* NULL for what is no sort key */
 	const struct graph_function *function; /* with the dso and symbol, if that is a sort key */
+	const char *const *field_values;       /* for the table's `fields`, or NULL */
 	const struct report_table *table;
-	u64 *samples, *period;		     /* of its own */
-	u64 *total_period;		     /* with its children's, if they are shown */
-	double *self, *total;		     /* the periods in percent */
+	u64 *amounts[FIGURE_COUNT];	/* by figure; NULL for a rare one that is not asked for */
+	double *percents[FIGURE_COUNT]; /* the same, of the event's total */
 	VECTOR(struct path_suffix) suffixes; /* of the table's first event */
 	size_t height;			     /* the most frames from the row to the end of a path */
 	size_t last_path;		     /* that was counted, plus one */
+
+	/* In a hierarchy: the text of its own level, and the rows of the next. */
+	const char *level_text;
+	const struct report_row *children;
+	size_t child_count;
+};
+
+/* What percentages are of. */
+struct event_total {
+	struct hist_count count;
+	u64 latency;
 };
 
 struct report_table {
@@ -46,9 +67,12 @@ struct report_table {
 	struct evsel *const *evsels;
 	const char **events; /* their names */
 	size_t first_event, event_count;
-	struct hist_count *totals;	/* by event: what percentages are of */
+	struct event_total *totals;	/* by event */
+	field_names fields;		/* of its first event, if they are sort keys */
 	struct hist_count shown;	/* of all its events, after every filter */
 	VECTOR(struct report_row) rows; /* hottest first */
+	struct report_row
+		root; /* its children are the top of the hierarchy, if that is asked for */
 };
 
 /* All zeros is empty. Once built it must not move, and it needs its input. */
@@ -60,20 +84,24 @@ struct report {
 	struct analysis_input *input;
 	struct hists hists; /* until the paths have been made of them */
 	struct labeller labeller;
+	struct sample_keys sample_keys;
 	struct interner stacks;
 	struct arena arena;
 };
 
 #define AUTO_REPORT GUARD(report__exit) struct report
 
-/* Has @scan build the report. */
-void report__subscribe(struct report *report, struct analysis_input *input,
-		       const struct report_options *options, struct scan *scan);
+/* Has @scan build the report. Some sort keys take a scan of their own first. */
+MUST_CHECK struct error *report__subscribe(struct report *report, struct analysis_input *input,
+					   const struct report_options *options, struct scan *scan);
 
 /* The same, in a scan of its own. */
 MUST_CHECK struct error *report__build(struct report *report, struct analysis_input *input,
 				       const struct report_options *options);
 void report__exit(struct report *report);
+
+/* Returns the column of a key or a figure, for a section of report_rows. */
+struct column report_field__column(enum report_field field, const struct report_options *options);
 
 /* The frame at @position, counted in the graph's order. */
 static inline const struct named_frame *

@@ -16,15 +16,6 @@ static const struct column table_columns[] = {
 	  "the sum of their periods" },
 };
 
-/* The first is left out where children are. */
-static const struct column cost_columns[] = {
-	{ "children", "Children", CELL_PERCENTS, ROLE_MEASURE, ROW(total), 0,
-	  "its share with all that it calls" },
-	{ "self", "Self", CELL_PERCENTS, ROLE_MEASURE, ROW(self), 0, "its own share of the event" },
-	{ "samples", "Samples", CELL_COUNTS, ROLE_MEASURE, ROW(samples), 0, "its own samples" },
-	{ "period", NULL, CELL_COUNTS, ROLE_MEASURE, ROW(period), 0, "the sum of their periods" },
-};
-
 static const struct column call_columns[] = {
 	{ "percent", "Share", CELL_PERCENT, ROLE_MEASURE, NODE(percent), 0,
 	  "of the stacks that come this way" },
@@ -83,43 +74,78 @@ static struct error *open_row(void *context, const void *row, struct view *detai
 	return open_call(context, &root, detail);
 }
 
-static void report_table__add_to_view(const struct report_table *table, struct view *view)
+typedef VECTOR(struct column) column_list;
+
+/* Every format has the samples and the period, and the figures come before the keys. */
+static void choose_columns(const struct report_options *options, column_list *columns)
+{
+	const struct field_list *fields = &options->fields;
+
+	for (size_t i = 0; i < fields->count; i++) {
+		enum report_field field = fields->keys[i];
+
+		if (field >= SORT_KEY_COUNT && field < FIGURE_SAMPLES)
+			vector__push(columns, report_field__column(field, options));
+		if (field == FIGURE_SELF)
+			vector__last(columns)->heading = "Self";
+	}
+	vector__push(columns, report_field__column(FIGURE_SAMPLES, options));
+	vector__push(columns, report_field__column(FIGURE_PERIOD, options));
+	if (!field_list__has(fields, FIGURE_PERIOD))
+		vector__last(columns)->heading = NULL;
+	for (size_t i = 0; i < fields->count && !options->is_hierarchy; i++) {
+		if (fields->keys[i] < SORT_KEY_COUNT)
+			vector__push(columns, report_field__column(fields->keys[i], options));
+	}
+	if (options->is_hierarchy)
+		vector__push(columns,
+			     (struct column){ "name", "Name", CELL_TEXT, ROLE_NAME, ROW(level_text),
+					      -1, "the sort key of its level" });
+}
+
+static struct error *open_level(void *context, const void *row, struct view *detail);
+
+static void add_rows(const struct report_table *table, const struct report_row *rows, size_t count,
+		     struct view *view)
 {
 	const struct report_options *options = &table->report->options;
-	struct column *columns =
-		arena__new(&view->arena, struct column, ARRAY_SIZE(cost_columns) + SORT_KEY_COUNT);
-	size_t count = 0;
+	AUTO_FREE column_list columns = { 0 };
 
-	for (size_t i = options->hides_children; i < ARRAY_SIZE(cost_columns); i++)
-		columns[count++] = cost_columns[i];
-	for (size_t i = 0; i < options->sort.count; i++) {
-		enum sort_key key = options->sort.keys[i];
-
-		columns[count++] =
-			(struct column){ .name = sort_key_words[key].name,
-					 .heading = sort_key_words[key].heading,
-					 .type = CELL_TEXT,
-					 .role = key == SORT_SYMBOL ? ROLE_NAME : ROLE_KEY,
-					 .offset = ROW(texts) + key * sizeof(char *),
-					 .width = -1,
-					 .help = "a sort key" };
-	}
+	choose_columns(options, &columns);
 	view__add(view, &(struct section){
 				.name = "rows",
 				.title = table->name,
-				.columns = columns,
-				.column_count = count,
-				SECTION_ROWS(table->rows.items, table->rows.count),
+				.shape = options->is_hierarchy ? SHAPE_TREE : SHAPE_TABLE,
+				.columns = arena__copy(&view->arena, columns.items,
+						       columns.count * sizeof(struct column)),
+				.column_count = columns.count,
+				SECTION_ROWS(rows, count),
 				.series = table->events,
 				.series_count = table->event_count,
-				.open = options->graph.style == GRAPH_NONE ? NULL : open_row,
+				.open = options->is_hierarchy		     ? open_level
+					: options->graph.style == GRAPH_NONE ? NULL
+									     : open_row,
 				.code = code_of_row,
 			});
 }
 
-static struct error *open_table(void *context UNUSED, const void *table, struct view *detail)
+static struct error *open_level(void *context, const void *opened, struct view *detail)
 {
-	report_table__add_to_view(table, detail);
+	const struct report_row *row = opened;
+
+	if (row->child_count)
+		add_rows(row->table, row->children, row->child_count, detail);
+	return row->suffixes.count ? open_row(context, row, detail) : NULL;
+}
+
+static struct error *open_table(void *context UNUSED, const void *opened, struct view *detail)
+{
+	const struct report_table *table = opened;
+
+	if (table->report->options.is_hierarchy)
+		add_rows(table, table->root.children, table->root.child_count, detail);
+	else
+		add_rows(table, table->rows.items, table->rows.count, detail);
 	return NULL;
 }
 
@@ -150,7 +176,7 @@ static void add_stacks(const struct report_table *table, struct view *view)
 	for (size_t i = 0; i < table->event_count; i++) {
 		const char *event = table->events[i];
 
-		if (table->totals[i].samples)
+		if (table->totals[i].count.samples)
 			vector__push(&view->stacks,
 				     (struct stacks){ event,
 						      evsel__counts_time(table->evsels[i])

@@ -2,15 +2,13 @@
 #include "script/dump.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 
 #include "base/text.h"
-#include "data/side_band.h"
+#include "script/side_band_text.h"
 #include "session/resolver.h"
 
 enum {
 	BYTES_PER_LINE = 16,
-	WORDS_PER_BRANCH = 3,
 };
 
 struct dump {
@@ -45,93 +43,6 @@ static void add_bytes(struct strbuf *out, const struct record *record)
 	strbuf__puts(out, "\n");
 }
 
-static bool add_mmap(struct strbuf *out, const struct record *record)
-{
-	struct mmap_record mmap;
-
-	if (!mmap_record__decode(&mmap, record))
-		return false;
-	strbuf__printf(out, " %d/%d: [%#" PRIx64 "(%#" PRIx64 ") @ %#" PRIx64, (s32)mmap.pid,
-		       (s32)mmap.tid, mmap.start, mmap.length, mmap.page_offset);
-	if (record->type == PERF_RECORD_MMAP) {
-		strbuf__puts(out, record->misc & PERF_RECORD_MISC_MMAP_DATA ? "]: r " : "]: x ");
-		text__add(out, mmap.path);
-		return true;
-	}
-	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-		strbuf__printf(out, " <%s>", build_id__text(&mmap.build_id).hex);
-	} else {
-		struct cursor generation = record__body(record);
-
-		cursor__array(&generation, 6, sizeof(u64)); /* up to and with the inode */
-		strbuf__printf(out, " %02x:%02x %" PRIu64 " %" PRIu64, mmap.major, mmap.minor,
-			       mmap.inode, cursor__u64(&generation));
-	}
-	strbuf__printf(out, "]: %c%c%c%c ", mmap.protection & PROT_READ ? 'r' : '-',
-		       mmap.protection & PROT_WRITE ? 'w' : '-',
-		       mmap.protection & PROT_EXEC ? 'x' : '-',
-		       mmap.flags & MAP_SHARED ? 's' : 'p');
-	text__add(out, mmap.path);
-	return true;
-}
-
-static bool add_comm(struct strbuf *out, const struct record *record)
-{
-	struct comm_record comm;
-
-	if (!comm_record__decode(&comm, record))
-		return false;
-	strbuf__puts(out, comm.is_exec ? " exec: " : ": ");
-	text__add(out, comm.name);
-	strbuf__printf(out, ":%d/%d", (s32)comm.pid, (s32)comm.tid);
-	return true;
-}
-
-static bool add_task(struct strbuf *out, const struct record *record)
-{
-	struct task_record task;
-
-	if (!task_record__decode(&task, record))
-		return false;
-	strbuf__printf(out, "(%d:%d):(%d:%d)", (s32)task.pid, (s32)task.tid, (s32)task.parent_pid,
-		       (s32)task.parent_tid);
-	return true;
-}
-
-static bool add_lost(struct strbuf *out, const struct record *record)
-{
-	struct lost_record lost;
-
-	if (!lost_record__decode(&lost, record))
-		return false;
-	if (record->type == PERF_RECORD_LOST)
-		strbuf__printf(out, ": id:%" PRIu64 ": lost:%" PRIu64, lost.id, lost.count);
-	else
-		strbuf__printf(out, ": lost samples :%" PRIu64, lost.count);
-	return true;
-}
-
-static bool add_switch(struct strbuf *out, const struct record *record)
-{
-	strbuf__puts(out, record->misc & PERF_RECORD_MISC_SWITCH_OUT ? " OUT" : " IN");
-	if (record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
-		strbuf__puts(out, " preempt");
-	return true;
-}
-
-/* Each returns false if the record is too short. */
-static bool (*const decoders[])(struct strbuf *out, const struct record *record) = {
-	[PERF_RECORD_MMAP] = add_mmap,
-	[PERF_RECORD_MMAP2] = add_mmap,
-	[PERF_RECORD_COMM] = add_comm,
-	[PERF_RECORD_FORK] = add_task,
-	[PERF_RECORD_EXIT] = add_task,
-	[PERF_RECORD_LOST] = add_lost,
-	[PERF_RECORD_LOST_SAMPLES] = add_lost,
-	[PERF_RECORD_SWITCH] = add_switch,
-	[PERF_RECORD_SWITCH_CPU_WIDE] = add_switch,
-};
-
 static void add_registers(struct strbuf *out, const char *kind, const struct sample_registers *set)
 {
 	u64 value;
@@ -156,10 +67,10 @@ static void add_lists(struct strbuf *out, const struct sample *sample)
 
 	if (evsel__samples(sample->stamp.evsel, PERF_SAMPLE_BRANCH_STACK)) {
 		const unaligned_u64 *branch = sample->branches.words;
-		size_t count = sample->branches.count / WORDS_PER_BRANCH;
+		size_t count = sample->branches.count / BRANCH_WORDS;
 
 		strbuf__printf(out, "... branch stack: nr:%zu\n", count);
-		for (size_t i = 0; i < count; i++, branch += WORDS_PER_BRANCH)
+		for (size_t i = 0; i < count; i++, branch += BRANCH_WORDS)
 			strbuf__printf(out, "..... %2zu: %016" PRIx64 " -> %016" PRIx64 "\n", i,
 				       branch[0], branch[1]);
 	}
@@ -254,8 +165,7 @@ static void add_record(struct dump *dump, struct record *record, u64 offset)
 		if (record->type < RECORD_HEADER_ATTR)
 			stamp = stamp__of_record(evlist, record);
 		add_title(out, record, offset, &stamp);
-		if (record->type < ARRAY_SIZE(decoders) && decoders[record->type])
-			is_whole = decoders[record->type](out, record);
+		is_whole = side_band__describe(record, out);
 	}
 	strbuf__puts(out, is_whole ? "\n" : ": damaged\n");
 }

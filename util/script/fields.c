@@ -34,6 +34,12 @@ static const struct field_row {
 	{ "symoff", FIELD_SYMBOL_OFFSET, 0 },
 	{ "dso", FIELD_DSO, 0 },
 	{ "srcline", FIELD_SOURCE_LINE, 0 },
+	{ "iregs", FIELD_INTERRUPT_REGISTERS, PERF_SAMPLE_REGS_INTR },
+	{ "uregs", FIELD_USER_REGISTERS, PERF_SAMPLE_REGS_USER },
+	{ "brstack", FIELD_BRANCHES, PERF_SAMPLE_BRANCH_STACK },
+	{ "brstacksym", FIELD_BRANCH_SYMBOLS, PERF_SAMPLE_BRANCH_STACK },
+	{ "brstackoff", FIELD_BRANCH_OFFSETS, PERF_SAMPLE_BRANCH_STACK },
+	{ "cgroup", FIELD_CGROUP, PERF_SAMPLE_CGROUP },
 	{ "phys_addr", FIELD_PHYSICAL_ADDRESS, PERF_SAMPLE_PHYS_ADDR },
 	{ "data_page_size", FIELD_DATA_PAGE_SIZE, PERF_SAMPLE_DATA_PAGE_SIZE },
 	{ "code_page_size", FIELD_CODE_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE },
@@ -52,7 +58,7 @@ static struct error *find_field(const char *name, u32 *field)
 		if (!strcmp(name, field_rows[i].name))
 			return NULL;
 	}
-	return error__usage(
+	return error__unsupported(
 		"script has no field '%s'; 'man perfline-script' lists those that it has", name);
 }
 

@@ -2,6 +2,7 @@
 #include "script/frames.h"
 
 #include "base/digits.h"
+#include "script/fields.h"
 #include "stack/walker.h"
 
 enum {
@@ -92,15 +93,42 @@ void frame_printer__name_ip(struct frame_printer *printer, const struct printed_
 	strbuf__add(out, text.bytes, text.length);
 }
 
-void frame_printer__name_data(struct frame_printer *printer, const struct printed_sample *printed,
-			      struct strbuf *out)
+/* A sample does not say whose its other addresses are. */
+static struct location locate_anywhere(struct frame_printer *printer,
+				       const struct printed_sample *printed, u64 address)
 {
-	u64 address = printed->sample->addr;
 	struct location location = locate(printer, printed, PERF_RECORD_MISC_USER, address);
 
 	if (location.dso_id == DSO_ID_UNKNOWN)
-		location = locate(printer, printed, PERF_RECORD_MISC_KERNEL, address);
+		return locate(printer, printed, PERF_RECORD_MISC_KERNEL, address);
+	return location;
+}
 
+void frame_printer__name_branch(struct frame_printer *printer, const struct printed_sample *printed,
+				u64 address, struct strbuf *out)
+{
+	struct printed_sample branch = *printed;
+	struct location location = locate_anywhere(printer, printed, address);
+	bool by_address = printed->fields & FIELD_BRANCHES;
+	bool by_name = !by_address && printed->fields & FIELD_BRANCH_SYMBOLS;
+
+	branch.fields =
+		(printed->fields & FIELD_DSO) | (by_name ? FIELD_SYMBOL | FIELD_SYMBOL_OFFSET : 0);
+	if (!by_name)
+		strbuf__printf(out, "0x%" PRIx64, by_address ? address : location.offset);
+	if (!branch.fields)
+		return;
+
+	struct cached_text text = name_place(printer, &branch, location, PLACE_CODE);
+
+	/* A name comes with a space before it. */
+	strbuf__add(out, text.bytes + by_name, text.length - by_name);
+}
+
+void frame_printer__name_data(struct frame_printer *printer, const struct printed_sample *printed,
+			      struct strbuf *out)
+{
+	struct location location = locate_anywhere(printer, printed, printed->sample->addr);
 	struct cached_text text = name_place(printer, printed, location, PLACE_DATA);
 
 	strbuf__add(out, text.bytes, text.length);

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "base/text_cache.h"
 #include "script/places.h"
-#include "script/text_cache.h"
 
 /* A sample, with what is to be printed of it. */
 struct printed_sample {
@@ -38,6 +38,10 @@ void frame_printer__name_ip(struct frame_printer *printer, const struct printed_
 /* The same for its data address. */
 void frame_printer__name_data(struct frame_printer *printer, const struct printed_sample *printed,
 			      struct strbuf *out);
+
+/* Appends one end of a branch: its address, its symbol or its offset, as the fields ask. */
+void frame_printer__name_branch(struct frame_printer *printer, const struct printed_sample *printed,
+				u64 address, struct strbuf *out);
 
 /* Appends a line for each frame, innermost first. */
 void frame_printer__add_stack(struct frame_printer *printer, const struct printed_sample *printed,

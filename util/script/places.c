@@ -2,8 +2,8 @@
 #include "script/places.h"
 
 #include "base/text.h"
+#include "names/outline.h"
 #include "script/fields.h"
-#include "symbol/demangle.h"
 
 static struct dso *dso_of(const struct place *place, const struct analysis_input *input)
 {
@@ -19,6 +19,13 @@ static struct code_name look_up(const struct place *place, struct analysis_input
 		return code;
 	if (place->kind == PLACE_DATA)
 		return namer__variable(&input->namer, place->location);
+	/* The byte before a signal's trampoline stands for a call that was never made. */
+	const struct frame after = { { place->location.offset + 1, place->location.dso_id },
+				     .is_return_address = true };
+	struct code_name trampoline = namer__frame(&input->namer, &after, details);
+
+	if (trampoline.function)
+		return trampoline;
 	if (place->location.dso_id != DSO_ID_UNKNOWN && code.dso->identity.kind != DSO_MEMORY &&
 	    dso__problem(code.dso))
 		notes__warn(input->session->notes, "%s", dso__problem(code.dso));
@@ -109,5 +116,5 @@ bool place__is_among(const struct place *place, struct analysis_input *input, co
 
 	const char *function = look_up(place, input, CODE_FUNCTION).function;
 
-	return function && symbol_name__is_listed(symbols, function);
+	return function && name__is_listed(function, symbols);
 }

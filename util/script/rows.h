@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "names/payload/payload.h"
 #include "script/frames.h"
-#include "script/payload.h"
 
 /* One for each worker, whose printers it borrows. @fields are those of all events together. */
 struct row_printer *row_printer__new(u32 fields, bool is_json, struct frame_printer *frames,

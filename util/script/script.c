@@ -6,9 +6,12 @@
 #include "base/digits.h"
 #include "base/text.h"
 #include "hists/addresses.h"
+#include "names/payload/payload.h"
 #include "script/data_source.h"
-#include "script/payload.h"
+#include "script/machine_state.h"
 #include "script/rows.h"
+#include "script/side_band_text.h"
+#include "session/cgroups.h"
 #include "session/scan.h"
 
 enum {
@@ -32,6 +35,7 @@ struct script {
 	struct strbuf *labels; /* by event: its name as it is printed */
 	u32 all_fields;
 	struct payload_formats formats;
+	struct task_cgroups cgroups;
 	pthread_mutex_t lock;
 
 	FILE *out;
@@ -223,6 +227,10 @@ static void add_sample(struct sample_writer *writer, const struct printed_sample
 	if (printed->fields & FIELD_TRACE)
 		payload_printer__add(writer->payloads, sample, out);
 	add_access(writer, printed);
+	if (printed->fields & FIELD_CGROUP) {
+		strbuf__add(out, " ", 1);
+		text__add(out, task_cgroups__path(&script->cgroups, sample->cgroup));
+	}
 	if (has_stack) {
 		strbuf__add(out, "\n", 1);
 		frame_printer__add_stack(writer->frames, printed, out);
@@ -231,8 +239,79 @@ static void add_sample(struct sample_writer *writer, const struct printed_sample
 		digits__address(out, sample->ip);
 		frame_printer__name_ip(writer->frames, printed, out);
 	}
+	if (unlikely(printed->fields & FIELDS_OF_TEXT_ALONE))
+		machine_state__add(writer->frames, printed, script->session->data->env.arch, out);
 	add_pages(out, printed);
 	strbuf__add(out, "\n", 1);
+}
+
+static void queue_text(struct sample_writer *writer, u64 time, struct scan_thread *thread)
+{
+	struct sample_text *item =
+		scan_thread__queue(thread, time, sizeof(*item) + writer->text.length);
+
+	*item = (struct sample_text){ writer->source_end, writer->source_width };
+	memcpy(item->text, writer->text.bytes, writer->text.length);
+	strbuf__truncate(&writer->text, 0);
+	writer->source_end = writer->source_width = 0;
+}
+
+/* A record that the recorder made up has zeros for a stamp, so its body must name the thread. */
+static const struct task *task_of_record(const struct record *record, struct stamp stamp,
+					 struct resolver *resolver)
+{
+	struct cursor body = record__body(record);
+	bool is_task = record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT;
+
+	if (is_task || record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_MMAP ||
+	    record->type == PERF_RECORD_MMAP2) {
+		cursor__array(&body, is_task ? 2 : 1, sizeof(u32));
+		stamp.tid = cursor__u32(&body);
+	}
+	stamp.time = stamp.time ?: 1;
+	return resolver__task(resolver, &stamp);
+}
+
+static void visit_record(void *worker, const struct record *record, const struct stamp *stamp,
+			 struct scan_thread *thread)
+{
+	struct sample_writer *writer = worker;
+	const struct script *script = writer->script;
+	const struct sample sample = { .stamp = *stamp };
+	const struct printed_sample printed = {
+		&sample,
+		task_of_record(record, *stamp, &thread->resolver),
+		script->fields[stamp->evsel ? stamp->evsel->index : 0],
+	};
+
+	if (stamp->time && !sample_filter__passes(&script->input->filter, stamp, printed.task))
+		return;
+	add_heading(writer, &printed, false);
+	if (printed.fields & FIELD_TIME)
+		add_time(&writer->text, stamp->time, script->style->nanoseconds);
+	strbuf__printf(&writer->text, "PERF_RECORD_%s", record_type__name(record->type));
+
+	struct lost_record lost;
+
+	if (record->type == PERF_RECORD_LOST && lost_record__decode(&lost, record))
+		strbuf__printf(&writer->text, " lost %" PRIu64, lost.count);
+	else if (!side_band__describe(record, &writer->text))
+		strbuf__puts(&writer->text, " (damaged)");
+	strbuf__add(&writer->text, "\n", 1);
+	queue_text(writer, stamp->time, thread);
+}
+
+static u32 shown_record_types(const struct script_style *style)
+{
+	const u32 mappings = RECORD_TYPE_BIT(PERF_RECORD_MMAP) | RECORD_TYPE_BIT(PERF_RECORD_MMAP2);
+	const u32 tasks = RECORD_TYPE_BIT(PERF_RECORD_COMM) | RECORD_TYPE_BIT(PERF_RECORD_FORK) |
+			  RECORD_TYPE_BIT(PERF_RECORD_EXIT);
+	const u32 switches =
+		RECORD_TYPE_BIT(PERF_RECORD_SWITCH) | RECORD_TYPE_BIT(PERF_RECORD_SWITCH_CPU_WIDE);
+
+	return (style->shows_mappings ? mappings : 0) | (style->shows_tasks ? tasks : 0) |
+	       (style->shows_switches ? switches : 0) |
+	       (style->shows_losses ? RECORD_TYPE_BIT(PERF_RECORD_LOST) : 0);
 }
 
 static void visit_sample(void *worker, const struct sample *sample, struct scan_thread *thread)
@@ -248,15 +327,8 @@ static void visit_sample(void *worker, const struct sample *sample, struct scan_
 	    !sample_filter__passes(&writer->script->input->filter, &sample->stamp, printed.task) ||
 	    !frame_printer__passes_filter(writer->frames, &printed))
 		return;
-	strbuf__truncate(&writer->text, 0);
-	writer->source_end = writer->source_width = 0;
 	add_sample(writer, &printed);
-
-	struct sample_text *item =
-		scan_thread__queue(thread, sample->stamp.time, sizeof(*item) + writer->text.length);
-
-	*item = (struct sample_text){ writer->source_end, writer->source_width };
-	memcpy(item->text, writer->text.bytes, writer->text.length);
+	queue_text(writer, sample->stamp.time, thread);
 }
 
 static struct error *flush(struct script *script)
@@ -333,6 +405,7 @@ static void script__exit(struct script *script)
 	for (size_t i = 0; i < script->session->data->evlist.evsels.count; i++)
 		strbuf__exit(&script->labels[i]);
 	payload_formats__exit(&script->formats);
+	task_cgroups__exit(&script->cgroups);
 	strbuf__exit(&script->pending);
 	free(script->labels);
 	free(script->fields);
@@ -357,7 +430,9 @@ struct error *script__print(struct analysis_input *input, const struct script_st
 		.context = &script,
 		.worker_size = sizeof(struct sample_writer),
 		.start_worker = writer__start,
+		.record_types = shown_record_types(style),
 		.visit_sample = visit_sample,
+		.visit_record = shown_record_types(style) ? visit_record : NULL,
 		.consume = consume,
 		.finish_worker = writer__finish,
 	};
@@ -365,6 +440,12 @@ struct error *script__print(struct analysis_input *input, const struct script_st
 	payload_formats__init(&script.formats, session, &script.lock);
 	TRY(field_choices__apply(&style->fields, session->data, script.fields));
 	prepare_events(&script);
+	if (style->format != SCRIPT_TEXT &&
+	    (consumer.record_types || script.all_fields & FIELDS_OF_TEXT_ALONE))
+		return error__usage(
+			"only text has registers, branches, cgroups and records that are no samples");
+	if (script.all_fields & FIELD_CGROUP)
+		TRY(task_cgroups__read(&script.cgroups, session));
 	if (style->format == SCRIPT_TEXT && script.all_fields & FIELD_SOURCE_LINE)
 		TRY(add_files(&script));
 	if (style->format == SCRIPT_CSV)

@@ -23,6 +23,7 @@ struct script_style {
 	enum script_format format;
 	bool hides_stacks;
 	bool nanoseconds;
+	bool shows_mappings, shows_tasks, shows_switches, shows_losses; /* their records, as text */
 };
 
 MUST_CHECK struct error *script__print(struct analysis_input *input,

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /*
  * A segment tree over the intervals between the mappings' edges. Node 1 is the root and the leaves
@@ -42,6 +43,8 @@ static void address_space__delete(struct address_space *space)
 	vector__for_each(mapping, &space->mappings)
 		dso__put(mapping->dso);
 	vector__exit(&space->mappings);
+	vector__exit(&space->texts);
+	address_space__put(space->generated);
 	refcnt__exit(space, refcnt);
 	free(space);
 }
@@ -74,8 +77,36 @@ void address_space__map(struct address_space *space, const struct mapping *mappi
 	assert(!space->tree);
 	if (mapping->start >= mapping->end)
 		return;
+	if (mapping->protection & PROT_EXEC && mapping->dso->identity.kind == DSO_FILE &&
+	    !dso__is_generated(mapping->dso))
+		vector__push(&space->texts, (u32)space->mappings.count);
 	vector__push(&space->mappings, *mapping);
 	dso__get(mapping->dso);
+}
+
+/* A library may have been unloaded unseen, and its place given to a JIT. The program never is. */
+static bool is_copy_of(const struct mapping *code, const struct mapping *text, bool is_program)
+{
+	const u64 huge_page = 2 << 20;
+
+	/* A recorder that attaches finds only the start that was too short for a huge page. */
+	if (!code->time && code->start == text->end)
+		return code->start % huge_page == 0;
+	return text->start <= code->start && code->end <= text->end &&
+	       (is_program || (code->start | code->end) % huge_page == 0);
+}
+
+const struct mapping *address_space__find_moved_text(const struct address_space *space,
+						     const struct mapping *code)
+{
+	for (size_t i = space->texts.count; i--;) {
+		const struct mapping *text = &space->mappings.items[space->texts.items[i]];
+
+		if (is_copy_of(code, text,
+			       text->dso == space->mappings.items[space->texts.items[0]].dso))
+			return text;
+	}
+	return NULL;
 }
 
 static int compare_edges(const void *a, const void *b)
@@ -132,6 +163,8 @@ void address_space__seal(struct address_space *space)
 
 	size_t nodes[MOST_NODES];
 
+	if (space->generated)
+		address_space__seal(space->generated);
 	if (!space->mappings.count)
 		return;
 
@@ -188,7 +221,8 @@ static void search_own(const struct address_space *space, u64 address, u64 time,
 		span->first_time = span->mapping->time;
 }
 
-struct mapping_span address_space__search(const struct address_space *space, u64 address, u64 time)
+static struct mapping_span search_inherited(const struct address_space *space, u64 address,
+					    u64 time)
 {
 	struct mapping_span span = { .last_address = UINT64_MAX, .last_time = UINT64_MAX };
 	unsigned int execs = 0;
@@ -206,5 +240,35 @@ struct mapping_span address_space__search(const struct address_space *space, u64
 	}
 	span.first_time = own.first_time;
 	span.last_time = own.last_time;
+	return span;
+}
+
+/* Narrows @span to the function of a jitdump at @address, or to the gap between two. */
+static void search_generated(const struct address_space *space, u64 address, u64 time,
+			     struct mapping_span *span)
+{
+	struct mapping_span own = { NULL, span->first_address, span->last_address, 0,
+				    span->last_time };
+
+	if (space->generated)
+		search_own(space->generated, address, time, &own);
+
+	struct mapping_span found = own;
+
+	for (; !found.mapping && space->parent && !space->from_exec; space = space->parent) {
+		if (space->parent->generated)
+			search_own(space->parent->generated, address, space->born, &found);
+	}
+	*span = (struct mapping_span){ found.mapping ?: span->mapping, found.first_address,
+				       found.last_address, MAX(own.first_time, span->first_time),
+				       own.last_time };
+}
+
+struct mapping_span address_space__search(const struct address_space *space, u64 address, u64 time)
+{
+	struct mapping_span span = search_inherited(space, address, time);
+
+	if (span.mapping && span.mapping->dso->identity.kind == DSO_JIT)
+		search_generated(space, address, time, &span);
 	return span;
 }

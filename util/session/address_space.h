@@ -34,6 +34,10 @@ struct address_space {
 	bool from_exec;
 	VECTOR(struct mapping) mappings;
 	struct mapping_tree *tree;
+	VECTOR(u32) texts; /* the positions of the mappings that hold a file's code */
+
+	/* The functions of a jitdump, or NULL. They show only within mappings of generated code. */
+	struct address_space *generated;
 };
 
 /* The answer to a search, with the addresses and times, both inclusive, for which it holds. */
@@ -54,6 +58,12 @@ void address_space__reparent(struct address_space *space, struct address_space *
 
 /* Takes a reference to the mapping's dso. */
 void address_space__map(struct address_space *space, const struct mapping *mapping);
+/*
+ * Some programs copy their code to huge pages, at the address that it had. If the anonymous @code
+ * is such a copy, this returns the mapping of the file that it came from, and else NULL.
+ */
+const struct mapping *address_space__find_moved_text(const struct address_space *space,
+						     const struct mapping *code);
 void address_space__seal(struct address_space *space);
 
 struct mapping_span address_space__search(const struct address_space *space, u64 address, u64 time);

@@ -2,12 +2,13 @@
 #include "session/machine.h"
 
 #include <assert.h>
-#include <stdio.h>
 #include <sys/mman.h>
 
 #include "base/str.h"
 #include "session/dso_table.h"
+#include "session/jit_code.h"
 #include "session/lineage.h"
+#include "symbol/jit/files.h"
 
 typedef VECTOR(struct task *) task_list;
 
@@ -23,6 +24,8 @@ struct machine {
 	struct dso *kernel;
 	struct dso_table dsos;
 	const struct env *env;
+	bool has_monotonic_times;
+	struct notes *notes;
 	struct interner comms;
 	struct arena arena;
 	bool is_sealed;
@@ -84,6 +87,8 @@ struct machine *machine__new(const struct env *env, const struct symbol_options 
 	struct machine *machine = xcalloc(1, sizeof(*machine));
 
 	machine->env = env;
+	machine->has_monotonic_times = options->has_monotonic_times;
+	machine->notes = notes;
 	dso_table__init(&machine->dsos, env, options, notes);
 	dso_table__add(&machine->dsos,
 		       (struct dso_identity){ .kind = DSO_MEMORY, .path = "[unknown]" });
@@ -130,6 +135,7 @@ void machine__fork(struct machine *machine, u64 time, const struct task_record *
 	}
 	add_task(machine, time, fork->pid, fork->tid,
 		 parent && parent->is_named ? parent->comm : NULL, NULL);
+	(*vector__last(&machine->tasks))->parent = parent ? parent->thread : 0;
 }
 
 void machine__comm(struct machine *machine, u64 time, const struct comm_record *comm)
@@ -168,7 +174,11 @@ static void map_dso(struct machine *machine, struct address_space *space, struct
 		machine->kernel = mapping.dso;
 	if (identity.kind != DSO_FILE && identity.kind != DSO_VDSO)
 		mapping.offset = mapping.start;
-	address_space__map(space, &mapping);
+	if (identity.kind == DSO_FILE && jit_file__is_dump(identity.path))
+		address_space__add_jit_dump(space, &mapping, machine->has_monotonic_times,
+					    machine->notes);
+	else
+		address_space__map(space, &mapping);
 }
 
 static void map_in_kernel(struct machine *machine, struct mapping mapping,
@@ -197,39 +207,40 @@ static void map_in_kernel(struct machine *machine, struct mapping mapping,
 	map_dso(machine, machine->kernel_space, mapping, identity);
 }
 
-static bool is_anonymous(const char *path)
-{
-	return str__starts_with(path, "//anon") || str__starts_with(path, "/dev/zero") ||
-	       str__starts_with(path, "/anon_hugepage") || str__starts_with(path, "[anon") ||
-	       !strcmp(path, "[heap]");
-}
-
 static enum dso_kind kind_in_user_space(const char *path, bool is_shared)
 {
 	if (!strcmp(path, "[vdso]"))
 		return DSO_VDSO;
-	return !is_shared && (path[0] == '[' || is_anonymous(path)) ? DSO_MEMORY : DSO_FILE;
+	return !is_shared && (path[0] == '[' || jit_file__is_code_memory(path, true)) ? DSO_MEMORY
+										      : DSO_FILE;
 }
 
 static void map_in_process(struct machine *machine, struct mapping mapping,
 			   const struct mmap_record *mmap)
 {
-	char jit_map[sizeof("/tmp/perf-4294967295.map")];
+	struct address_space *space = space_of(machine, mmap->pid);
+	bool is_generated = mmap->protection & PROT_EXEC &&
+			    jit_file__is_code_memory(mmap->path, mmap->build_id.size);
+	const struct mapping *text =
+		is_generated ? address_space__find_moved_text(space, &mapping) : NULL;
+	AUTO_FREE char *jit_map = is_generated ? jit_file__map_path(mmap->pid) : NULL;
 	struct dso_identity identity = {
 		.kind = kind_in_user_space(mmap->path, mapping.is_shared),
 		.path = mmap->path,
 		.build_id = mmap->build_id,
 		.pid = mmap->pid,
 	};
-	if (is_anonymous(mmap->path) && mmap->protection & PROT_EXEC) {
-		snprintf(jit_map, sizeof(jit_map), "/tmp/perf-%u.map", mmap->pid);
+	if (text) {
+		identity = text->dso->identity;
+		mapping.offset = mapping.start - text->start + text->offset;
+	} else if (is_generated) {
 		identity.kind = DSO_JIT;
 		identity.path = jit_map;
 	} else if (identity.kind == DSO_VDSO && mmap->start <= UINT32_MAX &&
 		   strstr(machine->env->arch ?: "", "64")) {
 		identity.path = "[vdso32]";
 	}
-	map_dso(machine, space_of(machine, mmap->pid), mapping, identity);
+	map_dso(machine, space, mapping, identity);
 }
 
 void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct mmap_record *mmap)

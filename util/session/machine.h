@@ -14,6 +14,7 @@
 struct task {
 	u32 id;
 	u32 thread; /* the id of the thread's first task: unlike a tid, it is never reused */
+	u32 parent; /* of a thread's first task: the `thread` that started it, or 0 */
 	u32 pid, tid;
 	u64 first_time, last_time;
 	const char *comm; /* interned; ":TID" if the recording gives none */

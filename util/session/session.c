@@ -23,6 +23,9 @@ struct error *session__open(const struct session_options *options, struct notes 
 	session->threads = options->threads ?: parallel__cpus();
 	session->totals.by_event =
 		xcalloc(session->data->evlist.evsels.count, sizeof(*session->totals.by_event));
+	const struct perf_event_attr *attr = &session->data->evlist.evsels.items[0]->attr;
+
+	symbols.has_monotonic_times = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
 	symbols.progress = options->progress;
 	symbols.recording_owner = session->data->owner;
 	symbols.recording_time = session->data->modified;

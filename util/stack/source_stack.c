@@ -172,7 +172,7 @@ void stack_expander__add_stack(struct stack_expander *expander, const struct sta
 			if (between.callee_name)
 				vector__last(frames)->function = between.callee_name;
 			append(frames, expander, between, depth, FRAME_OF_TAIL_CALL);
-			place.address--;
+			place.address = dso__call_before(dso, place.address);
 		}
 		append(frames, expander, expand(expander, place, (struct code_place){ 0 }), depth,
 		       frame->is_return_address ? FRAME_OF_CALL : FRAME_OF_INSTRUCTION);

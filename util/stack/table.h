@@ -33,7 +33,7 @@ struct stack {
 struct walked_stack {
 	const struct location *frames; /* innermost first */
 	size_t depth, kernel_depth;
-	bool is_unwound; /* the user's frames come from a copy of the stack */
+	bool is_unwound; /* the user's frames are not those of the call chain */
 	enum stack_end end;
 };
 

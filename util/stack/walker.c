@@ -130,6 +130,38 @@ static void add_unwound(struct stack_walk *walk)
 					    walker->frames + walk->count, walk->most - walk->count);
 }
 
+/*
+ * The processor has recorded each call that has not returned, innermost first. A frame stands for
+ * the instruction before its address, so each gets the address of its call plus one.
+ */
+static void add_recorded_calls(struct stack_walk *walk, u64 context)
+{
+	const struct sample *sample = walk->sample;
+
+	/* Only the chain knows where user space was interrupted, if the sample is the kernel's. */
+	for (size_t i = 0; i + 1 < sample->callchain.count && walk->count < walk->most; i++) {
+		if (sample->callchain.words[i] == (u64)PERF_CONTEXT_USER) {
+			add_run(walk, PERF_CONTEXT_USER, &sample->callchain.words[i + 1], 1);
+			break;
+		}
+	}
+	if (walk->count == walk->kernel_count && context == (u64)PERF_CONTEXT_USER)
+		add_run(walk, context, &(unaligned_u64){ sample->ip }, 1);
+	for (size_t i = 0; i < sample->branches.count && walk->count < walk->most;
+	     i += BRANCH_WORDS)
+		add_run(walk, PERF_CONTEXT_USER, &(unaligned_u64){ sample->branches.words[i] + 1 },
+			1);
+}
+
+static bool has_recorded_calls(const struct sample *sample)
+{
+	const struct evsel *evsel = sample->stamp.evsel;
+
+	return evsel__samples(evsel, PERF_SAMPLE_BRANCH_STACK) &&
+	       evsel->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK &&
+	       sample->branches.count;
+}
+
 static u64 first_context(const struct sample *sample)
 {
 	switch (sample->stamp.cpumode) {
@@ -165,7 +197,7 @@ static bool ends_in_generated_code(const struct stack_walk *walk)
 {
 	u32 dso_id = (u32)walk->walker->frames[walk->count - 1].dso_id;
 
-	return machine__dso(walk->walker->resolver->machine, dso_id)->identity.kind == DSO_JIT;
+	return dso__is_generated(machine__dso(walk->walker->resolver->machine, dso_id));
 }
 
 /* The kernel stops copying at the first page of the stack that the program has not touched. */
@@ -222,13 +254,16 @@ struct walked_stack stack_walker__walk(struct stack_walker *walker, const struct
 	struct stack_walk walk = { walker, task, sample, part,
 				   .most = MIN(most, (size_t)DEEPEST_STACK) + 1 };
 	bool unwinds = part != STACK_KERNEL_PART && has_snapshot(sample);
+	bool has_calls = part != STACK_KERNEL_PART && !unwinds && has_recorded_calls(sample);
 	enum stack_end end = STACK_AT_ROOT;
 
 	add_chain(&walk, sample->callchain, first_context(sample),
-		  unwinds || part == STACK_KERNEL_PART);
+		  unwinds || has_calls || part == STACK_KERNEL_PART);
 	if (unwinds)
 		add_unwound(&walk);
-	if (walk.count) {
+	else if (has_calls)
+		add_recorded_calls(&walk, first_context(sample));
+	if (walk.count && !has_calls) {
 		end = end_of(&walk, unwinds);
 		walker->ends.counts[end] += part == STACK_WHOLE;
 	}
@@ -236,7 +271,8 @@ struct walked_stack stack_walker__walk(struct stack_walker *walker, const struct
 	walk.kernel_count = MIN(walk.kernel_count, walk.count);
 	if (!walk.count && most)
 		add_ip(&walk);
-	return (struct walked_stack){ walker->frames, walk.count, walk.kernel_count, unwinds, end };
+	return (struct walked_stack){ walker->frames, walk.count, walk.kernel_count,
+				      unwinds || has_calls, end };
 }
 
 const struct stack *stack_walker__keep(struct stack_walker *walker, struct walked_stack walked)

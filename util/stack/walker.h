@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Finds the stack of a sample, however it was recorded. The kernel's frames come from the sample's
- * call chain. The user's frames come from the call chain too, or are unwound from a copy of the
- * stack (unwinder.h). A call chain ends before its first word that is not code, because the
- * function there kept no frame pointer.
+ * call chain. The user's frames come from the call chain too, from the processor's record of
+ * calls (LBR), or are unwound from a copy of the stack (unwinder.h). A call chain ends before its
+ * first word that is not code, because the function there kept no frame pointer.
  *
  * Each worker of a scan has its own walker. Walking works on integers only, and looks up no names.
  */

@@ -9,6 +9,7 @@
 #include "symbol/elf/debug_file.h"
 #include "symbol/elf/symbols.h"
 #include "symbol/elf/unpack.h"
+#include "symbol/go_table.h"
 
 /* Opens the build that was loaded. Without a build id, it must be the very same file. */
 static struct error *open_same_build(const struct binary *binary, struct elf_file *file)
@@ -79,10 +80,12 @@ static void add_mini_debug(struct binary *binary)
 static void load_symbols(struct binary *binary)
 {
 	struct symbol_table *table = &binary->symbols;
+	struct go_section go;
 
 	if (!elf_symbols__add(table, &binary->file, SHT_SYMTAB) &&
 	    !(open_debug(binary, &binary->file) &&
-	      elf_symbols__add(table, &binary->debug, SHT_SYMTAB)))
+	      elf_symbols__add(table, &binary->debug, SHT_SYMTAB)) &&
+	    !(go_section__find(&go, &binary->file) && go_table__add_symbols(&go, table)))
 		add_mini_debug(binary);
 	elf_symbols__add(table, &binary->file, SHT_DYNSYM);
 	vector__for_each(symbol, &table->symbols)
@@ -158,13 +161,33 @@ const struct got_slot *binary__slot(struct binary *binary, u64 address)
 	return got_slots__find(&binary->slots, address);
 }
 
+static bool open_go_lines(struct binary *binary, const struct elf_file *file)
+{
+	AUTO_CLOSE int fd = -1;
+	struct go_section go;
+
+	if (!go_section__find(&go, file))
+		return false;
+
+	struct error *error = go_table__write_lines(&go, &fd);
+	AUTO_FREE char *path = file__descriptor_path(fd);
+
+	error = error ?: elf_file__open(&binary->debug, path, &(struct build_id){ 0 });
+	if (error && binary->debug_options.notes)
+		notes__warn(binary->debug_options.notes, "no source lines: %s: %s", binary->path,
+			    error->message);
+	error__free(error);
+	return binary->debug.elf;
+}
+
 struct debug_info *binary__debug_info(struct binary *binary)
 {
 	if (binary->info)
 		return binary->info;
 
 	const struct elf_file *file = file_if_any(binary);
-	bool is_separate = file->elf && !elf_file__has_dwarf(file) && open_debug(binary, file);
+	bool is_separate = file->elf && !elf_file__has_dwarf(file) &&
+			   (open_debug(binary, file) || open_go_lines(binary, file));
 
 	binary->info = debug_info__new(is_separate ? &binary->debug : file, binary->root,
 				       &binary->debug_options);

@@ -11,7 +11,9 @@
 #include "symbol/dwarf/cfi.h"
 #include "symbol/elf/debug_file.h"
 #include "symbol/elf/relocatable.h"
-#include "symbol/jit_map.h"
+#include "symbol/jit/dump.h"
+#include "symbol/jit/files.h"
+#include "symbol/jit/map.h"
 #include "symbol/kernel_image.h"
 #include "symbol/symbol_source.h"
 
@@ -24,7 +26,9 @@ struct dso_contents {
 	struct symbol_source *source;
 	struct arena strings;
 	bool is_loaded, has_sought_image;
-	char *image; /* the ELF file that was found for the kernel or a module */
+	char *image;	/* the ELF file that was found for the kernel or a module */
+	int dump_image; /* negative unless this is a jitdump */
+	const char *dump_image_path;
 	struct error *problem;
 	struct binary binary;
 	struct cfi *cfi;
@@ -79,6 +83,10 @@ static void find_cfi(struct cfi *cfi, void *context)
 	const struct symbol_source *source = dso->contents->source;
 	bool is_file = identity->kind == DSO_FILE;
 
+	if (dso->contents->dump_image_path) {
+		cfi__open(cfi, "", dso->contents->dump_image_path, &(struct build_id){ 0 });
+		return;
+	}
 	if (is_file && may_be_rebuilt(dso))
 		return;
 
@@ -113,6 +121,7 @@ struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *
 
 	refcnt__init(dso, refcnt, 1);
 	contents->source = source;
+	contents->dump_image = -1;
 	contents->symbols = &contents->binary.symbols;
 	contents->cfi = cfi__new(find_cfi, dso);
 	dso->contents = contents;
@@ -143,9 +152,49 @@ void dso__put(struct dso *dso)
 	error__free(dso->contents->problem);
 	arena__exit(&dso->contents->strings);
 	free(dso->contents->image);
+	file__close(&dso->contents->dump_image);
 	free(dso->contents);
 	refcnt__exit(dso, refcnt);
 	free(dso);
+}
+
+static struct error *read_jit_dump(const struct dso *dso, struct strbuf *bytes)
+{
+	const struct symbol_source *source = dso->contents->source;
+	const struct dso_identity *identity = &dso->identity;
+	AUTO_FREE char *cached = symbol_source__cached(source, &identity->build_id, JIT_CACHE_ITEM);
+	AUTO_FREE char *path = xasprintf("%s%s", source->options.symfs ?: "", identity->path);
+	AUTO_FREE char *contained = xasprintf("/proc/%u/root%s", identity->pid, identity->path);
+	struct error *error =
+		jit_file__load(cached ?: path, source->options.recording_owner, bytes);
+
+	if (error && !source->options.symfs)
+		error__free(jit_file__load(contained, source->options.recording_owner, bytes));
+	if (bytes->length)
+		error__free(MOVE(error));
+	return error;
+}
+
+struct error *dso__load_jit_dump(struct dso *dso, struct jit_dump *dump)
+{
+	struct dso_contents *contents = dso->contents;
+	AUTO_STRBUF bytes = { 0 };
+
+	TRY(read_jit_dump(dso, &bytes));
+	TRY(error__wrap(jit_dump__parse(dump,
+					cursor__over(strbuf__text(&bytes), bytes.length, false),
+					&contents->dump_image),
+			"%s", dso->identity.path));
+
+	AUTO_FREE char *path = file__descriptor_path(contents->dump_image);
+
+	contents->dump_image_path = arena__strdup(&contents->strings, path);
+	return NULL;
+}
+
+bool dso__is_generated(const struct dso *dso)
+{
+	return dso->identity.kind == DSO_JIT || dso->contents->dump_image_path;
 }
 
 bool dso__is_among(const struct dso *dso, const char *list)
@@ -251,6 +300,9 @@ static struct error *load_file(struct dso *dso)
 	struct dso_contents *contents = dso->contents;
 	AUTO_FREE char *cause = NULL;
 
+	if (contents->dump_image_path)
+		return binary__load(&contents->binary, "", contents->dump_image_path,
+				    &(struct build_id){ 0 });
 	if (may_be_rebuilt(dso))
 		return error__new(
 			"%s: is newer than the recording, which has no build id for it; record again, or give '--symfs /' if it is the same build",
@@ -260,7 +312,8 @@ static struct error *load_file(struct dso *dso)
 				      ? NULL
 				      : load_below_symfs(dso, dso->identity.path);
 
-	if (error && (load_from_cache(dso, "elf") || try_copy(dso, path_in_process(dso))))
+	if (error && (load_from_cache(dso, "elf") || try_copy(dso, path_in_process(dso)) ||
+		      try_copy(dso, debuginfod_cache__find(&dso->identity.build_id, "executable"))))
 		error__free(MOVE(error));
 	if (error) {
 		cause = MOVE(error->message);
@@ -339,10 +392,7 @@ static struct error *load_vdso(struct dso *dso)
 
 static struct error *load_jit(struct dso *dso)
 {
-	const struct symbol_options *options = &dso->contents->source->options;
-	AUTO_FREE char *path = xasprintf("%s%s", options->symfs ?: "", dso->identity.path);
-
-	return jit_map__load(dso->contents->symbols, path, options->recording_owner);
+	return jit_map__load(dso->contents->symbols, &dso->identity, dso->contents->source);
 }
 
 /* The mapping says where the function ends. */
@@ -422,6 +472,17 @@ const struct symbol *dso__function_at(struct dso *dso, u64 address)
 		return symbol_table__at(&symbol_source__generated(source)->kallsyms.symbols,
 					SYMBOL_FUNCTION, address - contents->bias);
 	return symbol_table__at(contents->symbols, SYMBOL_FUNCTION, address);
+}
+
+u64 dso__call_before(struct dso *dso, u64 address)
+{
+	static const char *const trampolines[] = { "__restore*", "__kernel_*sigreturn",
+						   "runtime.sigreturn*" };
+	const struct symbol *symbol = dso__function_at(dso, address);
+
+	return symbol && symbol->start == address && STR_MATCHES_ANY(trampolines, symbol->raw_name)
+		       ? address
+		       : address - 1;
 }
 
 const struct symbol *dso__variable_at(struct dso *dso, u64 address)

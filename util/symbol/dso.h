@@ -29,7 +29,8 @@ struct symbol_options {
 	const char *kallsyms; /* a copy of the recorded machine's /proc/kallsyms */
 	const char *vmlinux;
 	bool keep_mangled;
-	u32 recording_owner; /* whose JIT maps are trusted, besides root's and the user's */
+	u32 recording_owner;	  /* whose JIT maps are trusted, besides root's and the user's */
+	bool has_monotonic_times; /* as jitdumps have */
 	struct timespec recording_time; /* when it was last written; zeros if unknown */
 	struct progress *progress;	/* of reading DWARF, or NULL */
 };
@@ -58,7 +59,7 @@ struct dso_identity {
 	struct build_id build_id; /* as recorded, or unknown */
 	const char *anchor;	  /* the kernel: a symbol, such as "_text", or NULL */
 	u64 load_address;	  /* the kernel: where the anchor was; a module: where it was */
-	u32 pid;		  /* a file: a process that mapped it, or 0 */
+	u32 pid;		  /* a file or generated code: a process that mapped it, or 0 */
 };
 
 struct dso {
@@ -72,6 +73,17 @@ struct dso {
 struct dso *dso__new(const struct dso_identity *identity, struct symbol_source *source);
 struct dso *dso__get(struct dso *dso);
 void dso__put(struct dso *dso);
+
+struct jit_dump;
+
+/*
+ * Reads the jitdump that the dso's path names, or the cache's copy of it. The dso then stands for
+ * the image of its code. Call this at most once, before any lookup.
+ */
+MUST_CHECK struct error *dso__load_jit_dump(struct dso *dso, struct jit_dump *dump);
+
+/* Whether it holds code that was made at run time. */
+bool dso__is_generated(const struct dso *dso);
 
 /* Whether its name or its path is in @list, which has commas. All are in a NULL list. */
 bool dso__is_among(const struct dso *dso, const char *list);
@@ -88,6 +100,12 @@ u64 dso__address(struct dso *dso, u64 offset);
 /* The function, or the variable, that contains @address; NULL if none does. */
 const struct symbol *dso__function_at(struct dso *dso, u64 address);
 const struct symbol *dso__variable_at(struct dso *dso, u64 address);
+
+/*
+ * Returns the last byte of the call that returns to @address. A signal handler returns to the start
+ * of a trampoline, which nothing called; for that it returns @address itself.
+ */
+u64 dso__call_before(struct dso *dso, u64 address);
 
 /* Finds a symbol by its raw name, such as a marker of the linker's. It may search them all. */
 bool dso__address_of(struct dso *dso, const char *raw_name, u64 *address);

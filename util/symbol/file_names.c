@@ -76,7 +76,7 @@ const char *file_names__short(struct file_names *names, const char *path)
 {
 	const char *whole = normal_path(names, path);
 
-	for (const char *at = whole + strlen(whole); at > whole; at--) {
+	for (const char *at = whole + strlen(whole); at > whole && !names->keeps_paths; at--) {
 		const struct interned *suffix = at[-1] == '/' ? intern_suffix(names, at) : NULL;
 
 		if (suffix && names->by_suffix.items[suffix->id].files == 1)

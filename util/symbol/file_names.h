@@ -15,6 +15,7 @@
 DEFINE_MAP(normal_by_spelling, u32, const char *);
 
 struct file_names {
+	bool keeps_paths; /* whole */
 	struct interner spellings;
 	struct normal_by_spelling normal_paths;
 	struct interner suffixes; /* every path without its first 0, 1, 2... folders */

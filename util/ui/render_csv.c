@@ -90,10 +90,12 @@ void section__render_separated(const struct section *section, const char *separa
 	while (shown < section->column_count && section->columns[shown].heading)
 		shown++;
 
-	fputs("# output:", out);
-	for (size_t i = 0; i < shown; i++)
-		fprintf(out, "%s %s", i ? separator : "", section->columns[i].heading);
-	fputc('\n', out);
+	if (!section->hides_headings) {
+		fputs("# output:", out);
+		for (size_t i = 0; i < shown; i++)
+			fprintf(out, "%s %s", i ? separator : "", section->columns[i].heading);
+		fputc('\n', out);
+	}
 
 	for (size_t row = 0; row < section->row_count; row++) {
 		for (size_t i = 0; i < shown; i++) {

@@ -103,10 +103,13 @@ static void print_table(struct printer *printer)
 		text_field__widen(field, field->heading);
 		for (size_t row = 0; row < printer->row_count; row++)
 			text_field__widen(field, printer__cell(printer, field, row));
-		printer__put(printer, field, field->heading);
 	}
-	printer__end_line(printer);
-	printer__end_line(printer);
+	if (!printer->section->hides_headings) {
+		vector__for_each(field, &printer->fields)
+			printer__put(printer, field, field->heading);
+		printer__end_line(printer);
+		printer__end_line(printer);
+	}
 	print_rows(printer);
 }
 

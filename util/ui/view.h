@@ -75,6 +75,7 @@ struct section {
 	const char *title;   /* above it in text, or NULL */
 	bool data_only;	     /* text leaves the section out */
 	bool text_only;	     /* all others do, since they can open rows and so have it already */
+	bool hides_headings; /* in text */
 	bool is_top_level;   /* of a record: in JSON, its columns are keys beside the sections */
 	bool is_notice;	     /* of a list of texts: the browser also says the first on opening it */
 	size_t rows_in_text; /* text shows only the first so many; 0 for all */

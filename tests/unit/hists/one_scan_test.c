@@ -49,7 +49,8 @@ static void analyses__subscribe(struct analyses *all, struct analysis_input *inp
 	assert_succeeds(lock_profile__subscribe(&all->locks, input,
 						&(struct lock_profile_options){ 0 }, &all->scan));
 	timer_scan__subscribe(&all->sharing, &all->scan);
-	report__subscribe(&all->profile, input, &(struct report_options){ 0 }, &all->scan);
+	assert_succeeds(
+		report__subscribe(&all->profile, input, &(struct report_options){ 0 }, &all->scan));
 }
 
 static void analyses__exit(struct analyses *all)

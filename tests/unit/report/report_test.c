@@ -43,14 +43,15 @@ static void assert_rows(struct analysis_input *input, struct report_options opti
 	AUTO_REPORT report = { 0 };
 	AUTO_STRBUF rows = { 0 };
 
-	assert_succeeds(sort_order__parse(&options.sort, sort));
+	assert_succeeds(field_list__parse(&options.sort, sort));
 	assert_succeeds(report__build(&report, input, &options));
 	assert_int_equal(report.tables.count, 1);
 	vector__for_each(row, &report.tables.items->rows) {
 		const char *text = row->texts[options.sort.keys[0]];
 
 		strbuf__printf(&rows, "%s%s %g/%g", rows.length ? ", " : "",
-			       text + strlen(text) - 3, row->total[0], row->self[0]);
+			       text + strlen(text) - 3, row->percents[FIGURE(FIGURE_CHILDREN)][0],
+			       row->percents[FIGURE(FIGURE_SELF)][0]);
 	}
 	assert_string_equal(strbuf__text(&rows), expected);
 }
@@ -132,18 +133,20 @@ TEST(a_call_tree_runs_either_way_and_leaves_out_small_branches)
 		    "(0x100 100(0x200 80(0x300 62.5)(0x200 37.5))(0x300 20))");
 }
 
-TEST(options_may_be_abbreviated_and_wrong_ones_are_named)
+TEST(options_may_be_abbreviated_and_other_words_are_fields_of_tracepoints)
 {
 	struct graph_options graph;
-	struct sort_order order;
+	struct field_list order;
 
-	assert_succeeds(sort_order__parse(&order, "sym,c,symbol"));
+	assert_succeeds(field_list__parse(&order, "sym,c,symbol"));
 	assert_int_equal(order.count, 2);
 	assert_int_equal(order.keys[0], SORT_SYMBOL);
 	assert_int_equal(order.keys[1], SORT_COMM);
-	assert_outcome(
-		sort_order__parse(&order, "dso,size"),
-		"can't sort by 'size'; use comm, pid, tid, cpu, dso, symbol, srcline or srcfile");
+	assert_succeeds(field_list__parse(&order, "+dso,sched_switch.prev_pid,size"));
+	assert_true(order.extends_default);
+	assert_int_equal(order.keys[1], SORT_TRACE_FIELDS);
+	assert_string_equal(order.trace_names, "prev_pid,size");
+	assert_outcome(field_list__parse(&order, ","), "the list is empty");
 	assert_succeeds(graph_options__parse(&graph, "count,2.5,address,7,fol"));
 	assert_int_equal(graph.style, GRAPH_FOLDED);
 	assert_int_equal(graph.key, GRAPH_BY_LINE);
@@ -176,7 +179,8 @@ int main(void)
 		cmocka_unit_test(limits_drop_rows_and_outer_frames),
 		cmocka_unit_test(percentages_are_of_all_threads_but_of_the_chosen_time),
 		cmocka_unit_test(a_call_tree_runs_either_way_and_leaves_out_small_branches),
-		cmocka_unit_test(options_may_be_abbreviated_and_wrong_ones_are_named),
+		cmocka_unit_test(
+			options_may_be_abbreviated_and_other_words_are_fields_of_tracepoints),
 		cmocka_unit_test(statistics_count_records_samples_and_losses),
 	};
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arm64/effects.h"
 
-#include <capstone.h>
-
+#include "arch/capstone_names.h"
 #include "base/str.h"
 
 static u8 register_number(unsigned int name)
@@ -35,6 +34,11 @@ static u8 operand_register(const cs_arm64_op *operand)
 static bool starts_with(const cs_insn *decoded, const char *prefix)
 {
 	return str__starts_with(decoded->mnemonic, prefix);
+}
+
+static bool is_among(const cs_insn *decoded, const char *mnemonics)
+{
+	return str__is_listed(mnemonics, decoded->mnemonic);
 }
 
 /* A register's size, by the letter that it is written with. */
@@ -90,14 +94,17 @@ static void add_access(const cs_insn *decoded, size_t memory_at, effect_list *ef
 	bool is_exclusive = strchr(decoded->mnemonic, 'x');
 	size_t first = 0;
 
+	/* Each version of Capstone puts the step of "[x0], #8" elsewhere, but the text stays. */
+	const char *later_step = strstr(strrchr(decoded->op_str, '[') ?: "", "], ");
+
 	effect.stores = starts_with(decoded, "st");
 	effect.loads = starts_with(decoded, "ld");
 	effect.is_atomic = is_exclusive;
 	effect.kind = effect.stores ? EFFECT_STORE : effect.loads ? EFFECT_LOAD : EFFECT_OTHER;
 	effect.base = register_number(memory->mem.base);
-	effect.index = register_number(memory->mem.index);
+	effect.index = later_step ? REGISTER_NONE : register_number(memory->mem.index);
 	effect.scale = shift_scale(memory);
-	effect.displacement = (u64)memory->mem.disp;
+	effect.displacement = later_step ? 0 : (u64)memory->mem.disp;
 	effect.size = access_size(decoded, is_exclusive && effect.stores);
 	effect.is_signed = strstr(decoded->mnemonic, "sw");
 	extend_index(&effect, memory);
@@ -114,15 +121,16 @@ static void add_access(const cs_insn *decoded, size_t memory_at, effect_list *ef
 		vector__push(effects, effect);
 		vector__last(effects)->displacement += (at - first) * effect.size;
 	}
-	if (memory_at + 1 < detail->op_count) {
+	if (later_step) {
 		struct effect step = effect__advance(decoded->address, effect.base, 0);
+		const char *amount = later_step + strlen("], ");
 
-		if (memory[1].type == ARM64_OP_IMM)
-			step.displacement = (u64)memory[1].imm;
+		if (*amount == 'x')
+			step.index = (u8)MIN(strtoul(amount + 1, NULL, 10), (unsigned long)X30);
 		else
-			step.index = operand_register(&memory[1]);
+			step.displacement = (u64)strtoll(amount + (*amount == '#'), NULL, 0);
 		vector__push(effects, step);
-	} else if (detail->writeback) {
+	} else if (strchr(decoded->op_str, '!')) {
 		vector__push(effects,
 			     effect__advance(decoded->address, effect.base, effect.displacement));
 	}
@@ -160,43 +168,30 @@ static bool read_sum(const cs_insn *decoded, const effect_list *before, struct e
 {
 	const cs_arm64_op *operands = decoded->detail->arm64.operands;
 
-	switch (decoded->id) {
-	case ARM64_INS_ADR:
-	case ARM64_INS_ADRP:
-		effect->is_link_address = true;
+	if (is_among(decoded, "adr,adrp,sxtw,mov,movz")) {
+		effect->is_link_address = starts_with(decoded, "adr");
+		if (is_among(decoded, "sxtw"))
+			effect->index_extension = EXTENSION_SIGN;
 		return add_term(effect, &operands[1], 1);
-	case ARM64_INS_SXTW:
-		effect->index_extension = EXTENSION_SIGN;
-		/* fall through */
-	case ARM64_INS_MOV:
-	case ARM64_INS_MOVZ:
-		return add_term(effect, &operands[1], 1);
-	case ARM64_INS_ADD:
-	case ARM64_INS_SUB:
+	}
+	if (is_among(decoded, "add,adds,sub,subs")) {
 		effect->base = operand_register(&operands[1]);
-		return add_term(effect, &operands[2], decoded->id == ARM64_INS_ADD ? 1 : -1ULL);
-	case ARM64_INS_LSL:
-	case ARM64_INS_SBFIZ:
-	case ARM64_INS_UBFIZ:
-		effect->index = decoded->id == ARM64_INS_LSL ? operand_register(&operands[1])
-							     : REGISTER_OTHER;
+		return add_term(effect, &operands[2], starts_with(decoded, "add") ? 1 : -1ULL);
+	}
+	if (is_among(decoded, "lsl,sbfiz,ubfiz")) {
+		effect->index =
+			is_among(decoded, "lsl") ? operand_register(&operands[1]) : REGISTER_OTHER;
 		effect->scale = 1ULL << ((u64)operands[2].imm % 64);
 		return operands[2].type == ARM64_OP_IMM;
-	case ARM64_INS_MADD:
-	case ARM64_INS_SMADDL:
-	case ARM64_INS_UMADDL:
-		effect->base = operand_register(&operands[3]);
-		/* fall through */
-	case ARM64_INS_MUL:
-	case ARM64_INS_SMULL:
-	case ARM64_INS_UMULL:
-		effect->index = REGISTER_OTHER;
-		effect->scale = recent_constant(before, operand_register(&operands[1])) *
-				recent_constant(before, operand_register(&operands[2]));
-		return true;
-	default:
-		return false;
 	}
+	if (is_among(decoded, "madd,smaddl,umaddl"))
+		effect->base = operand_register(&operands[3]);
+	else if (!is_among(decoded, "mul,smull,umull"))
+		return false;
+	effect->index = REGISTER_OTHER;
+	effect->scale = recent_constant(before, operand_register(&operands[1])) *
+			recent_constant(before, operand_register(&operands[2]));
+	return true;
 }
 
 static u8 control_kind(const cs_insn *decoded)

@@ -85,6 +85,10 @@ static struct error *add_unit(struct indexing_pass *pass, struct unit_indexer *i
 
 	if (unit)
 		dwarf_unit__add_ranges(unit, &unit->root, &code);
+
+	/* `perf inject` writes units that have nothing but a line program. */
+	if (unit && !code.count && !cursor__left(&unit->entries))
+		line_program__add_range(unit, &code);
 	if (!code.count)
 		return NULL;
 	if (dwarf_entry__value(&unit->root, ATTRIBUTE_DWO_NAME))

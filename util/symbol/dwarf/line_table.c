@@ -16,8 +16,9 @@ struct line_program {
 	const u8 *operand_counts; /* of the opcodes from 1 on */
 
 	line_table *table;
-	struct line_range row; /* DWARF's registers; `end` is unused */
-	size_t sequence;       /* the position of its first range */
+	line_files *defined_files; /* gets those that the program itself defines, unless NULL */
+	struct line_range row;	   /* DWARF's registers; `end` is unused */
+	size_t sequence;	   /* the position of its first range */
 };
 
 static const struct line_range first_row = { .file = 1, .line = 1 };
@@ -77,6 +78,9 @@ static void run_extended(struct line_program *program)
 
 	if (opcode == DW_LNE_end_sequence)
 		end_sequence(program);
+	else if (opcode == DW_LNE_define_file && program->defined_files)
+		vector__push(program->defined_files,
+			     (struct line_file){ .name = cursor__string(&operation) });
 	else if (opcode == DW_LNE_set_address)
 		program->row.start = cursor__left(&operation) == sizeof(u32)
 					     ? cursor__u32(&operation)
@@ -124,24 +128,39 @@ static void run_special(struct line_program *program, u8 step)
 	add_row(program);
 }
 
+static void run(struct line_program *program)
+{
+	while (cursor__left(&program->code)) {
+		u8 opcode = cursor__u8(&program->code);
+
+		if (!opcode)
+			run_extended(program);
+		else if (opcode < program->first_special)
+			run_standard(program, opcode);
+		else
+			run_special(program, opcode - program->first_special);
+	}
+}
+
 void line_table__load(line_table *table, struct cursor bytes)
 {
 	struct line_program program = { .table = table, .row = first_row };
 
 	if (!read_header(&program, bytes))
 		return;
-	while (cursor__left(&program.code)) {
-		u8 opcode = cursor__u8(&program.code);
-
-		if (!opcode)
-			run_extended(&program);
-		else if (opcode < program.first_special)
-			run_standard(&program, opcode);
-		else
-			run_special(&program, opcode - program.first_special);
-	}
+	run(&program);
 	table->count = program.sequence;
 	RADIX_SORT(table->items, table->count, start);
+}
+
+void line_program__add_range(const struct dwarf_unit *unit, address_ranges *ranges)
+{
+	AUTO_FREE line_table table = { 0 };
+
+	line_table__load(&table, unit->line_program);
+	if (table.count && table.items->start < vector__last(&table)->end)
+		vector__push(ranges, (struct address_range){ table.items->start,
+							     vector__last(&table)->end });
 }
 
 const struct line_range *line_table__at(const line_table *table, u64 address)
@@ -211,13 +230,18 @@ static void read_table(struct line_program *program, const struct dwarf_unit *un
 
 void line_files__load(line_files *files, const struct dwarf_unit *unit)
 {
-	struct line_program program = { 0 };
+	AUTO_FREE line_table unused = { 0 };
+	struct line_program program = { .table = &unused, .defined_files = files };
 	AUTO_FREE line_files folders = { 0 };
 
 	if (!read_header(&program, unit->line_program))
 		return;
 	if (program.format.version < 5) {
 		read_old_files(&program.names, files);
+
+		/* `perf inject` defines its files in the program instead. */
+		if (files->count == 1)
+			run(&program);
 		return;
 	}
 	read_table(&program, unit, &(line_files){ 0 }, &folders);

@@ -21,6 +21,9 @@ typedef VECTOR(struct line_range) line_table;
 /* Runs the program that @bytes start with. Of a damaged one, it keeps the whole sequences. */
 void line_table__load(line_table *table, struct cursor bytes);
 
+/* Appends the range from the first line of the unit's program to the end of its last. */
+void line_program__add_range(const struct dwarf_unit *unit, address_ranges *ranges);
+
 /* NULL if no line has code there. */
 const struct line_range *line_table__at(const line_table *table, u64 address);
 

@@ -3,6 +3,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -236,9 +237,16 @@ struct error *split_unit__open(const struct elf_file *file, Dwarf_Die *unit)
 	TRY(refuse_special(paths.beside));
 	TRY(refuse_special(paths.as_built));
 
+	bool is_found =
+		!dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) && split.addr;
+
+	if (!is_found && file__size(package) && strverscmp(dwfl_version(NULL), "0.191") < 0)
+		return error__new(
+			"%s: libdw reads types from such a package only from version 0.191, and this is %s; keep the .dwo files, or upgrade libdw",
+			package, dwfl_version(NULL));
+
 	/* No tool gives it a supplement, which would be one more file for libdw to open. */
-	if (dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) || !split.addr ||
-	    dwelf_dwarf_gnu_debugaltlink(dwarf_cu_getdwarf(split.cu), &link, &id))
+	if (!is_found || dwelf_dwarf_gnu_debugaltlink(dwarf_cu_getdwarf(split.cu), &link, &id))
 		return error__new(
 			"%s: is missing, of another build, or in a form that libdw can't read; restore it, or build without -gsplit-dwarf",
 			paths.as_built);

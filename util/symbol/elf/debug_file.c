@@ -65,9 +65,39 @@ static bool open_by_link(const struct elf_file *file, const char *root, const ch
 	return false;
 }
 
+char *debuginfod_cache__find(const struct build_id *id, const char *item)
+{
+	static const struct {
+		const char *variable, *folder;
+	} places[] = {
+		{ "DEBUGINFOD_CACHE_PATH", "" },
+		{ "HOME", "/.debuginfod_client_cache" },
+		{ "XDG_CACHE_HOME", "/debuginfod_client" },
+		{ "HOME", "/.cache/debuginfod_client" },
+	};
+
+	for (size_t i = 0; id->size && i < ARRAY_SIZE(places); i++) {
+		const char *base = getenv(places[i].variable);
+		AUTO_FREE char *path = base && *base
+					       ? xasprintf("%s%s/%s/%s", base, places[i].folder,
+							   build_id__text(id).hex, item)
+					       : NULL;
+
+		/* An empty file stands for one that no server had. */
+		if (file__size(path))
+			return MOVE(path);
+	}
+	return NULL;
+}
+
 static bool open_by_id(const struct build_id *id, const char *root, struct elf_file *debug)
 {
-	return id->size && try_path(debug, debug_file__path(root, id), id);
+	if (id->size && try_path(debug, debug_file__path(root, id), id))
+		return true;
+
+	char *fetched = debuginfod_cache__find(id, "debuginfo");
+
+	return fetched && try_path(debug, fetched, id);
 }
 
 static bool open_cached(const struct build_id *id, struct elf_file *debug)

@@ -24,3 +24,9 @@ bool elf_file__open_debug(const struct elf_file *file, const char *root, const c
 /* Opens the file of shared DWARF that @file calls @name, as dwz makes them; false if it can't. */
 bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
 			       const struct build_id *id, struct elf_file *supplement);
+
+/*
+ * Returns the path of an @item, "debuginfo" or "executable", that debuginfod's client has already
+ * fetched for another program; or NULL. The caller frees it. Nothing is ever fetched here.
+ */
+char *debuginfod_cache__find(const struct build_id *id, const char *item);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "script/print_probe.h"
+#include "names/payload/print_probe.h"
 
 #include <byteswap.h>
 #include <errno.h>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/str.h"
-#include "script/print_bounds.h"
+#include "names/payload/print_bounds.h"
 
 enum {
 	PROBE_CPU_MICROSECONDS = 500000,

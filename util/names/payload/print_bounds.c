@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "script/print_bounds.h"
+#include "names/payload/print_bounds.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "script/payload.h"
+#include "names/payload/payload.h"
 
 #include "base/text.h"
 #include "data/tracepoint.h"
-#include "script/print_probe.h"
+#include "names/payload/print_probe.h"
 
 /* The type, flags, preemption count and pid with which every payload starts. */
 enum {
@@ -235,4 +235,19 @@ void payload_printer__add(struct payload_printer *printer, const struct sample *
 						  printer->key.length, make_text, printer);
 
 	strbuf__add(out, text.bytes, text.length);
+}
+
+void payload_printer__add_field(const struct payload_printer *printer, const struct sample *sample,
+				const char *text, const char *name, struct strbuf *out)
+{
+	size_t length = strlen(name);
+
+	for (const char *at = text; (at = strstr(at, name)); at++) {
+		if ((at == text || at[-1] == ' ') && at[length] == '=') {
+			strbuf__add(out, at + length + 1, strcspn(at + length + 1, " "));
+			return;
+		}
+	}
+	print_value(printer->formats->session->data, sample,
+		    tep_find_any_field(sample->stamp.evsel->tracepoint, name), out);
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Formats the payloads of tracepoints for `script`. It uses the event's print format, or NAME=VALUE
+ * Formats the payloads of tracepoints. It uses the event's print format, or NAME=VALUE
  * pairs where that can't be used. The text of each distinct payload is cached.
  */
 #pragma once
 
-#include "script/text_cache.h"
+#include "base/text_cache.h"
 #include "session/resolver.h"
 #include "session/session.h"
 
@@ -30,3 +30,7 @@ void payload_printer__delete(struct payload_printer *printer);
 
 void payload_printer__add(struct payload_printer *printer, const struct sample *sample,
 			  struct strbuf *out);
+
+/* Appends one field, as it stands after "NAME=" in the sample's @text, or else plainly. */
+void payload_printer__add_field(const struct payload_printer *printer, const struct sample *sample,
+				const char *text, const char *name, struct strbuf *out);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "script/text_cache.h"
+#include "base/text_cache.h"
 
 void text_cache__exit(struct text_cache *cache)
 {

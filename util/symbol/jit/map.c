@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "symbol/jit_map.h"
-
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "symbol/jit/map.h"
 
 #include "base/file.h"
-
-enum {
-	SIZE_LIMIT = 1 << 30
-};
+#include "symbol/jit/files.h"
+#include "symbol/symbol_source.h"
 
 typedef VECTOR(struct symbol) entry_list;
 
@@ -22,33 +16,61 @@ struct stretch {
 
 typedef VECTOR(struct stretch) stretch_list;
 
-static struct error *read_map(const char *path, u32 owner, struct strbuf *text)
+/* A process that still runs in a container has its map there. */
+static struct error *read_own_map(const struct dso_identity *identity,
+				  const struct symbol_options *options, struct strbuf *text)
 {
+	AUTO_FREE char *path = xasprintf("%s%s", options->symfs ?: "", identity->path);
+	struct error *error = jit_file__load(path, options->recording_owner, text);
+
+	if (!error || !error->errnum)
+		return error;
+
+	struct jit_map_place place = jit_map_place__find(identity->pid);
+	AUTO_CLOSE int folder = place.folder;
 	AUTO_CLOSE int fd = -1;
-	struct stat named, opened;
+	AUTO_FREE char *cause = MOVE(error->message);
 
-	if (lstat(path, &named))
-		return error__new(
-			"%s: %s; have the runtime write it, as with node --perf-basic-prof", path,
-			strerror(errno));
-	if (!S_ISREG(named.st_mode))
-		return error__new("%s: is not a regular file; put the map itself there", path);
-	TRY(file__open_regular(path, &fd));
-	if (fstat(fd, &opened) || opened.st_ino != named.st_ino || opened.st_dev != named.st_dev)
-		return error__new("%s: was replaced as it was opened; try again", path);
-	if (opened.st_uid && opened.st_uid != geteuid() && opened.st_uid != owner)
-		return error__new(
-			"%s: belongs neither to you, to root nor to the recording's owner; chown it if you trust it",
-			path);
-	if (opened.st_size > SIZE_LIMIT)
-		return error__new("%s: is larger than %d MiB, and is not read", path,
-				  SIZE_LIMIT >> 20);
+	error->message =
+		xasprintf("%s; have the runtime write it, as with node --perf-basic-prof", cause);
+	if (folder >= 0 && !options->symfs)
+		error__free(jit_map_place__open(&place, &fd));
+	if (fd < 0)
+		return error;
+	error__free(error);
+	return jit_file__read(fd, path, text);
+}
 
-	size_t size = (size_t)opened.st_size;
-	ssize_t got = file__read_at(fd, strbuf__extend(text, size), size, 0);
+/*
+ * Lines that were added after the recording only fill gaps. A map that was written anew, as by
+ * jcmd, replaces the copy. One with another first line is of another process that had this pid.
+ */
+static void merge_maps(struct strbuf *own, const struct strbuf *cached)
+{
+	size_t first_line = strcspn(cached->bytes, "\n");
 
-	strbuf__truncate(text, (size_t)MAX(got, 0));
-	return got < 0 ? error__system(errno, "%s", path) : NULL;
+	if (strncmp(strbuf__text(own), cached->bytes, first_line) != 0)
+		strbuf__truncate(own, 0);
+	else if (strncmp(strbuf__text(own), cached->bytes, MIN(own->length, cached->length)) != 0)
+		return;
+	strbuf__puts(own, "\n");
+	strbuf__add(own, cached->bytes, cached->length);
+}
+
+static struct error *read_maps(const struct dso_identity *identity,
+			       const struct symbol_source *source, struct strbuf *text)
+{
+	AUTO_FREE char *copy = symbol_source__cached(source, &identity->build_id, JIT_CACHE_ITEM);
+	struct error *error = read_own_map(identity, &source->options, text);
+	AUTO_STRBUF cached = { 0 };
+
+	if (copy)
+		error__free(jit_file__load(copy, source->options.recording_owner, &cached));
+	if (!cached.length)
+		return error;
+	error__free(error);
+	merge_maps(text, &cached);
+	return NULL;
 }
 
 static void parse_line(entry_list *entries, const char *line, struct arena *names)
@@ -117,15 +139,24 @@ static void add_visible(struct symbol_table *table, const entry_list *entries)
 	}
 }
 
-struct error *jit_map__load(struct symbol_table *table, const char *path, u32 owner)
+bool jit_map__parse(struct symbol_table *table, char *text)
 {
-	AUTO_STRBUF text = { 0 };
 	AUTO_FREE entry_list entries = { 0 };
 
-	TRY(read_map(path, owner, &text));
-	for (char *rest = text.bytes, *line; (line = strsep(&rest, "\n"));)
+	for (char *line; (line = strsep(&text, "\n"));)
 		parse_line(&entries, line, &table->names);
 	add_visible(table, &entries);
 	symbol_table__seal(table);
-	return entries.count ? NULL : error__new("%s: has no lines of 'START SIZE NAME'", path);
+	return entries.count;
+}
+
+struct error *jit_map__load(struct symbol_table *table, const struct dso_identity *identity,
+			    const struct symbol_source *source)
+{
+	AUTO_STRBUF text = { 0 };
+
+	TRY(read_maps(identity, source, &text));
+	if (!jit_map__parse(table, text.bytes))
+		return error__new("%s: has no lines of 'START SIZE NAME'", identity->path);
+	return NULL;
 }
