@@ -143,6 +143,10 @@ struct error *script__run(struct script_settings *settings, struct invocation *i
 	if (reporting->format == OUTPUT_BROWSER || reporting->format == OUTPUT_HTML)
 		return reporting__refuse_format(reporting,
 						"script gives only text, JSON, CSV and stacks");
+	if (reporting->format != OUTPUT_TEXT && script_style__needs_text(&style))
+		return reporting__refuse_format(
+			reporting,
+			"only text has registers, branches, cgroups and records that are no samples");
 	if (reporting->format == OUTPUT_CSV && reporting->format_argument)
 		return error__usage("script has one table; give --csv without a name");
 	TRY(reporting__open(reporting, invocation, &input));

@@ -64,5 +64,5 @@ $(O)/portable/perfline: $(MAIN) $(O)/libperfline.a $(LIBPERF_ARCHIVES) $(DEBUGGE
 dist: $(O)/portable/perfline man
 	tools/make-dist $(O) $(VERSION)
 
-test-install: deb
+test-install: deb dist
 	@PERFLINE=$(abspath $(O)/perfline) bats --print-output-on-failure tests/install

@@ -49,7 +49,7 @@ completes_all() {
 	run_ok --complete lock contention --
 	assert_equal "$(tail -n +2 <<<"$output" | cut -f1)" \
 		"$("$PERFLINE" lock contention -h | grep -oP '^  (-\w,|   ) \K--[\w-]+')"
-	answers "words --lock-addr --lock-filter --lock-owner" lock con --lock
+	answers "words --lock-addr --lock-filter --lock-owner --lock-cgroup" lock con --lock
 }
 
 @test "a value is completed by its kind" {

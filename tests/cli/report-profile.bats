@@ -92,13 +92,13 @@ symbol_counts() {
 	for graph in graph,0 folded,0; do
 		run_ok report -i "$DATA/contention.data.gz" -g $graph -s tid,cpu,sym -j 1
 		assert_contains "$output" "# Children"
-		assert_equal "$("$PERFLINE" report -q -i "$DATA/contention.data.gz" -g $graph \
+		assert_equal "$("$PERFLINE" report -i "$DATA/contention.data.gz" -g $graph \
 			-s tid,cpu,sym -j 5)" "$output"
 	done
 }
 
 @test "unknown words and upstream's other options are refused by name" {
-	for option in --sort=parent --call-graph=sideways --hierarchy; do
+	for option in --sort=size --call-graph=sideways --mem-mode; do
 		run_misused report "$option"
 		assert_contains "$stderr" "${option#*=}"
 	done

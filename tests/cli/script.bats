@@ -113,7 +113,7 @@ patch() {
 @test "what it lacks is refused by name" {
 	local words
 
-	for words in "-F brstack" "-F comm,+pid" "--time 2,1" "--pid x" "-D --json" --itrace; do
+	for words in "-F brstackinsn" "-F comm,+pid" "--time 2,1" "--pid x" "-D --json" --itrace; do
 		# shellcheck disable=SC2086 # an option and its value
 		run_misused script -i lockdep.data $words
 	done

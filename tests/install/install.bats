@@ -69,3 +69,11 @@ works_from() {
 	env -u MAKEFLAGS make -s -C clone PREFIX="$PWD/prefix" uninstall
 	assert_equal "$(find prefix ! -type d)" ""
 }
+
+@test "the portable archive runs where it is unpacked, on its own libraries, and has their licences" {
+	tar --extract --strip-components=1 --file "$(dirname "$PERFLINE")"/perfline-*.tar.gz
+	assert_equal "$(ldd bin/perfline | awk '$2 == "=>" && $3 !~ /lib\/perfline\// { print $1 }' | sort | xargs)" \
+		"libc.so.6 libm.so.6"
+	[ -s share/doc/perfline/licences/libelf1 ] || [ -s share/doc/perfline/licences/libelf1t64 ]
+	works_from "$PWD"
+}

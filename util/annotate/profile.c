@@ -2,6 +2,7 @@
 #include "annotate/profile.h"
 
 #include "names/outline.h"
+#include "symbol/elf/build_cache.h"
 
 struct function_collector {
 	struct profile *profile;
@@ -13,7 +14,8 @@ struct function_collector {
 	u64 unnamed_samples, most_unnamed;
 	const struct dso *most_unnamed_dso;
 
-	/* Why a file with samples could not be used. Of several, it is the one with the most. */
+	/* Why one of the user's own files could not be used. Of several, it is the one with the
+	 * most. */
 	const char *worst_problem;
 	u64 worst_problem_samples;
 };
@@ -121,7 +123,7 @@ static void leave_out_unnamed(struct function_collector *collector, struct dso *
 	if (problem) {
 		leave_out(collector, samples, problem);
 		if (samples > collector->worst_problem_samples && dso->identity.kind == DSO_FILE &&
-		    !dso__binary(dso)->segments.count) {
+		    path__is_users_own(dso->identity.path) && !dso__binary(dso)->segments.count) {
 			collector->worst_problem = problem;
 			collector->worst_problem_samples = samples;
 		}

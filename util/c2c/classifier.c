@@ -23,7 +23,7 @@ static int compare_uses(const void *left, const void *right)
 			COMPARE(a->key->task, b->key->task), COMPARE(a->key->size, b->key->size));
 }
 
-void used_line__find_fields(const struct used_line *line, field_list *fields)
+void used_line__find_fields(const struct used_line *line, byte_field_list *fields)
 {
 	for (size_t i = 0; i < line->use_count && fields->count < MOST_FIELDS; i++) {
 		bool is_known = !line->uses[i].writes;
@@ -46,7 +46,7 @@ struct overlap used_line__test_any_bytes(const struct used_line *line,
 struct overlap used_line__test_same_bytes(const struct used_line *line,
 					  struct overlap_tester *tester)
 {
-	AUTO_FREE field_list fields = { 0 };
+	AUTO_FREE byte_field_list fields = { 0 };
 	struct overlap sum = { 0 };
 
 	used_line__find_fields(line, &fields);

@@ -84,9 +84,9 @@ void classifier__classify_array(struct classifier *classifier, const struct line
 void classifier__classify_line(struct classifier *classifier, const struct used_line *line);
 
 /* A *field* is some bytes of a line that one instruction writes. */
-typedef VECTOR(byte_set) field_list;
+typedef VECTOR(byte_set) byte_field_list;
 
-void used_line__find_fields(const struct used_line *line, field_list *fields);
+void used_line__find_fields(const struct used_line *line, byte_field_list *fields);
 
 /* These test the use of any bytes of the line, and of the same bytes. */
 struct overlap used_line__test_any_bytes(const struct used_line *line,

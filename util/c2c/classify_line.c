@@ -30,7 +30,7 @@ struct line_test {
 	struct classifier *classifier;
 	const struct used_line *line;
 	const struct line_group *group;
-	field_list fields;
+	byte_field_list fields;
 };
 
 static struct overlap run(const struct line_test *test, struct byte_use first,

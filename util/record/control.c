@@ -37,6 +37,7 @@ struct error *control_options__parse_delay(void *value, const char *text)
 		if (strchr(text, '-'))
 			options->switch_ms[options->switch_count++] = ranges.items[i].last;
 	}
+	options->starts_paused = options->switch_ms[0];
 	if (is_valid && (ranges.count == 1 || strchr(text, '-')))
 		return NULL;
 	return error__usage(

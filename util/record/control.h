@@ -26,7 +26,7 @@ MUST_CHECK struct error *control_options__parse_delay(void *options, const char 
 
 static inline bool control_options__may_pause(const struct control_options *options)
 {
-	return options->starts_paused || options->channel;
+	return options->starts_paused || options->switch_count || options->channel;
 }
 
 struct open_events;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/paths.h"
 
-#include <regex.h>
 #include <stdatomic.h>
 
 #include "base/parallel.h"
@@ -32,7 +31,6 @@ struct path_finder {
 	struct task_labels tasks;
 	struct path_counts counts;
 	VECTOR(struct named_frame) stack;
-	regex_t parent_pattern;
 	struct parent_matches parents; /* by a function's name */
 };
 
@@ -44,7 +42,6 @@ static void path_finder__exit(struct path_finder *finder)
 	task_labels__exit(&finder->tasks);
 	path_counts__exit(&finder->counts);
 	vector__exit(&finder->stack);
-	regfree(&finder->parent_pattern);
 	parent_matches__exit(&finder->parents);
 }
 
@@ -87,8 +84,8 @@ static const char *find_parent(struct path_finder *finder)
 		bool *matches = parent_matches__claim(&finder->parents, function->name, &is_new);
 
 		if (is_new)
-			*matches = function->symbol &&
-				   !regexec(&finder->parent_pattern, function->name, 0, NULL, 0);
+			*matches = function->symbol && !regexec(&finder->report->parent_pattern,
+								function->name, 0, NULL, 0);
 		if (*matches)
 			return function->name;
 	}
@@ -264,8 +261,6 @@ struct error *report__find_paths(struct report *report, struct event_total *tota
 	struct path_finder finder = { report, session->machine, .table = &report->input->stacks };
 	size_t frames = stack_table__frame_count(finder.table);
 
-	if (regcomp(&finder.parent_pattern, report->options.parent ?: "", REG_EXTENDED | REG_NOSUB))
-		return error__usage("-p: '%s' is not a regular expression", report->options.parent);
 	if (report->labeller.needs_symbols && !report->options.dsos)
 		TRY(load_files(&finder, session));
 	for (u32 id = 0; report->labeller.needs_lines && id < frames; id++)

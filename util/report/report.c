@@ -18,6 +18,7 @@ void report__exit(struct report *report)
 	hists__exit(&report->hists);
 	labeller__exit(&report->labeller);
 	sample_keys__exit(&report->sample_keys);
+	regfree(&report->parent_pattern);
 	interner__exit(&report->stacks);
 	arena__exit(&report->arena);
 }
@@ -140,6 +141,9 @@ struct error *report__subscribe(struct report *report, struct analysis_input *in
 	if (report->labeller.needs_symbols && !resolved->dsos)
 		dso__prefetch(machine__kernel(session->machine));
 
+	if (resolved->parent &&
+	    regcomp(&report->parent_pattern, resolved->parent, REG_EXTENDED | REG_NOSUB))
+		return error__usage("-p: '%s' is not a regular expression", resolved->parent);
 	TRY(sample_keys__init(&report->sample_keys, input->session, resolved));
 
 	const struct stack_request request = {

@@ -8,6 +8,8 @@
  */
 #pragma once
 
+#include <regex.h>
+
 #include "hists/stacks.h"
 #include "report/labels.h"
 #include "ui/view.h"
@@ -85,6 +87,7 @@ struct report {
 	struct hists hists; /* until the paths have been made of them */
 	struct labeller labeller;
 	struct sample_keys sample_keys;
+	regex_t parent_pattern;
 	struct interner stacks;
 	struct arena arena;
 };

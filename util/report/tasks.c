@@ -19,6 +19,16 @@ static const struct column columns[] = {
 	{ "comm", "comm", CELL_TEXT, ROLE_NAME, AT(comm), -1, "its last name" },
 };
 
+enum {
+	IDLE_TASK = 1
+};
+
+/* The idle task is the ancestor of all, so it stands in for a parent that was not recorded. */
+static u32 parent_of(const struct machine *machine, u32 id)
+{
+	return id == IDLE_TASK ? 0 : machine__task(machine, id)->parent ?: IDLE_TASK;
+}
+
 void session__view_tasks(const struct session *session, struct view *view)
 {
 	const struct machine *machine = session->machine;
@@ -34,8 +44,8 @@ void session__view_tasks(const struct session *session, struct view *view)
 		nodes[task->thread].latest = nodes[task->thread].latest ?: task;
 		if (task->thread != id)
 			continue;
-		nodes[id].next_sibling = nodes[task->parent].first_child;
-		nodes[task->parent].first_child = id;
+		nodes[id].next_sibling = nodes[parent_of(machine, id)].first_child;
+		nodes[parent_of(machine, id)].first_child = id;
 	}
 	for (u32 id = nodes[0].first_child; id;) {
 		const struct task *task = nodes[id].latest;
@@ -51,7 +61,7 @@ void session__view_tasks(const struct session *session, struct view *view)
 			continue;
 		}
 		for (; id && !nodes[id].next_sibling; depth--)
-			id = machine__task(machine, id)->parent;
+			id = parent_of(machine, id);
 		id = nodes[id].next_sibling;
 	}
 	view__add(view, &(struct section){ .name = "tasks",

@@ -411,6 +411,15 @@ static void script__exit(struct script *script)
 	free(script->fields);
 }
 
+bool script_style__needs_text(const struct script_style *style)
+{
+	u32 fields = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(style->fields.by_type); i++)
+		fields |= style->fields.by_type[i].added;
+	return shown_record_types(style) || fields & FIELDS_OF_TEXT_ALONE;
+}
+
 struct error *script__print(struct analysis_input *input, const struct script_style *style,
 			    FILE *out)
 {
@@ -440,10 +449,6 @@ struct error *script__print(struct analysis_input *input, const struct script_st
 	payload_formats__init(&script.formats, session, &script.lock);
 	TRY(field_choices__apply(&style->fields, session->data, script.fields));
 	prepare_events(&script);
-	if (style->format != SCRIPT_TEXT &&
-	    (consumer.record_types || script.all_fields & FIELDS_OF_TEXT_ALONE))
-		return error__usage(
-			"only text has registers, branches, cgroups and records that are no samples");
 	if (script.all_fields & FIELD_CGROUP)
 		TRY(task_cgroups__read(&script.cgroups, session));
 	if (style->format == SCRIPT_TEXT && script.all_fields & FIELD_SOURCE_LINE)

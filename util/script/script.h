@@ -26,5 +26,8 @@ struct script_style {
 	bool shows_mappings, shows_tasks, shows_switches, shows_losses; /* their records, as text */
 };
 
+/* Whether it asks for registers, branches, cgroups or other records, which only text has. */
+bool script_style__needs_text(const struct script_style *style);
+
 MUST_CHECK struct error *script__print(struct analysis_input *input,
 				       const struct script_style *style, FILE *out);

@@ -127,10 +127,10 @@ static bool value_reader__advance(struct value_reader *reader, const struct go_t
 	return !reader->changes.overrun;
 }
 
-typedef VECTOR(struct image_line) line_list;
+typedef VECTOR(struct image_line) image_lines;
 
 static void read_lines(const struct go_table *table, const struct go_function *function,
-		       line_list *lines)
+		       image_lines *lines)
 {
 	struct value_reader file = { cursor__from(table->values, function->files), function->start,
 				     -1 };
@@ -159,7 +159,7 @@ static void read_lines(const struct go_table *table, const struct go_function *f
 struct error *go_table__write_lines(const struct go_section *section, int *fd)
 {
 	GUARD(code_image__exit) struct code_image image = { .machine = section->machine };
-	AUTO_FREE line_list lines = { 0 };
+	AUTO_FREE image_lines lines = { 0 };
 	struct go_function function;
 	struct go_table table;
 

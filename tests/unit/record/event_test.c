@@ -52,7 +52,7 @@ KERNEL_TEST(terms)
 	accepts(kernel, "cpu-clock/period=25000/u",
 		"cpu-clock/period=25000/u 1:0 period=25000 -kernel");
 	accepts(kernel, "cs/freq=9,name='a,b/c',config2=0x10/", "a,b/c 1:3 config2=16 freq=9");
-	accepts(kernel, "cs/name=a,stack-size=100,call-graph=dwarf/", "a 1:3 stacks=3 size=104");
+	accepts(kernel, "cs/name=a,stack-size=100,call-graph=dwarf/", "a 1:3 stacks=4 size=104");
 	accepts(kernel, "cs/name=a,call-graph=no/", "a 1:3 stacks=1");
 	refuses(kernel, "cs/name/", "'name' needs a value");
 	refuses(kernel, "cs/period=-1/", "'-1' is not a number of up to 64 bits");

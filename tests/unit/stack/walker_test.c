@@ -99,6 +99,31 @@ static void frames_cross_mappings_up_to_a_hole_or_the_limit(void **state UNUSED)
 	assert_stacks(session, " fff 8000;kk 10; 20; ?3000 8000 ?fff 0 1;");
 }
 
+/* Each frame after the first is one byte into its call. The chain's own callers are not used. */
+static void calls_that_the_processor_recorded_are_the_callers(void **state UNUSED)
+{
+	AUTO_RECORDING *recording = recording__new(.swapped = false);
+
+	recording__event(recording,
+			 .attr = { .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+						  PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
+						  PERF_SAMPLE_BRANCH_STACK,
+				   .branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK });
+	recording__mmap(recording, .pid = 7, .start = 0x1000, .length = 0x1000, .path = "/a");
+	recording__sample(recording, .pid = 7, .time = 1, .ip = 0x1010,
+			  .callchain = WORDS(PERF_CONTEXT_USER, 0x1010, 0x1999),
+			  .branches = WORDS(0x1100, 0x1000, 0, 0x1200, 0x10f0, 0));
+	recording__sample(recording, .pid = 7, .time = 2, .cpumode = PERF_RECORD_MISC_KERNEL,
+			  .callchain =
+				  WORDS(PERF_CONTEXT_KERNEL, KERNEL_IP, PERF_CONTEXT_USER, 0x1020),
+			  .branches = WORDS(0x1100, 0x1000, 0));
+	recording__sample(recording, .pid = 7, .time = 3,
+			  .callchain = WORDS(PERF_CONTEXT_USER, 0x1030, 0x1040));
+
+	OPEN_SESSION(session, recording, 1);
+	assert_stacks(session, " 10 101 201;k 20 101; 30 40;");
+}
+
 static void defer(struct recording *recording, u64 time, u64 cookie)
 {
 	recording__sample(
@@ -136,6 +161,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(frames_cross_mappings_up_to_a_hole_or_the_limit),
+		cmocka_unit_test(calls_that_the_processor_recorded_are_the_callers),
 		cmocka_unit_test(deferred_chains_join_by_thread_and_cookie_in_any_order),
 	};
 
