@@ -108,7 +108,7 @@ assert_hottest_line_is_found() {
 	assert_contains "$stderr" "has no samples to annotate in nowhere"
 	assert_contains "$stderr" "2704 samples not annotated: [kernel.kallsyms]"
 	run_misused annotate "${GROUP[@]}" -s crunch main
-	run_misused annotate "${GROUP[@]}" --objdump objdump
+	run_misused annotate "${GROUP[@]}" --no-such-option
 }
 
 @test "each instruction has the samples that upstream gives it" {

@@ -56,12 +56,12 @@ KERNEL_TEST(terms)
 	accepts(kernel, "cs/name=a,call-graph=no/", "a 1:3 stacks=1");
 	refuses(kernel, "cs/name/", "'name' needs a value");
 	refuses(kernel, "cs/period=-1/", "'-1' is not a number of up to 64 bits");
-	refuses(kernel, "cs/call-graph=lbr/",
-		"'lbr' is not a way to record stacks; use fp or dwarf[,SIZE]");
+	refuses(kernel, "cs/call-graph=x/",
+		"'x' is not a way to record stacks; use fp[,FRAMES], dwarf[,SIZE] or lbr");
 	refuses(kernel, "cs/stack-size=65529/", "'65529' is not a stack size from 1 to 65528");
 	refuses(kernel, "cs/x=1/",
 		"'x' is not a term; there are period, freq, name, call-graph, "
-		"stack-size, config, config1 and config2");
+		"stack-size, max-stack, branch_type, config, config1 and config2");
 }
 
 KERNEL_TEST(modifiers_and_groups)
