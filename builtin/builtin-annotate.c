@@ -4,6 +4,7 @@
 
 #include "builtin/annotate/text.h"
 #include "builtin/builtin.h"
+#include "cli/baseline.h"
 #include "cli/cross_links.h"
 
 enum grouping {
@@ -124,6 +125,7 @@ static const struct option_row annotate_options[] = {
 	OPT_FLAG(0, "no-demangle", SYMBOLS(keep_mangled), "keep C++ and Rust names mangled"),
 	OPT_STRING('k', "vmlinux", SYMBOLS(vmlinux), "FILE", "the recorded kernel's ELF file"),
 	OPT_INCLUDE(SETTING(reporting), reporting_options),
+	OPT_INCLUDE(SETTING(reporting), baseline_options),
 	OPT_REFUSED('D', "dump-raw-trace", NULL),
 	OPT_IGNORED('m', "modules", NULL),
 	OPT_IGNORED(0, "addr2line", "PATH"),
@@ -191,7 +193,9 @@ static void resolve_defaults(struct annotate_settings *settings)
 	style->source_view |= style->expands_inlined;
 	style->percent_type = options->listing.percent_type;
 	style->has_colors = wants_colors(settings->coloring);
-	reporting__locate_sources(&settings->reporting, options);
+	reporting__adapt_annotate(&settings->reporting, options);
+	options->opens_on_source = style->source_view;
+	options->is_compared = settings->reporting.baseline;
 	options->no_source_view =
 		!style->source_view && (settings->reporting.format == OUTPUT_TEXT ||
 					settings->reporting.format == OUTPUT_CSV);
@@ -201,17 +205,44 @@ static void resolve_defaults(struct annotate_settings *settings)
 
 /* Each frame has its source line, which is what tells these stacks from those of `report`. */
 static struct error *export_stacks(const struct annotate_settings *settings,
+				   const struct invocation *invocation,
 				   struct analysis_input *input)
 {
-	const struct report_options options = {
+	struct report_options options = {
 		.sort = { { SORT_COMM, SORT_DSO, SORT_SYMBOL, SORT_SRCLINE }, .count = 4 },
 		.graph.key = GRAPH_BY_LINE,
 		.dsos = settings->filter.dsos,
 		.symbol = settings->filter.symbol,
 	};
 
-	return reporting__export_samples(&settings->reporting, input, &options);
+	return samples__export(&settings->reporting, invocation, input, &options);
 }
+
+static struct error *count_samples(struct annotator *annotator,
+				   const struct annotate_settings *settings,
+				   struct analysis_input *input)
+{
+	annotator__init(annotator, input, &settings->options);
+	TRY(profile__count(&annotator->profile, input, !settings->options.no_callees));
+	return profile__choose(&annotator->profile, input->session, &settings->filter);
+}
+
+static struct error *analyse(void *annotator, void *settings, struct analysis_input *input,
+			     struct view *view)
+{
+	TRY(count_samples(annotator, settings, input));
+	annotator__view(annotator,
+			(struct event_range){ 0, input->session->data->evlist.evsels.count }, view);
+	return NULL;
+}
+
+static void release(void *annotator)
+{
+	annotator__exit(annotator);
+}
+
+static const struct comparable_analysis comparable = { "annotate", sizeof(struct annotator),
+						       analyse, release };
 
 static struct error *run_annotate(void *context, struct invocation *invocation)
 {
@@ -231,10 +262,11 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 	settings->reporting.input.session.needs_stacks = !settings->options.no_callees;
 	TRY(reporting__open_input(&settings->reporting, invocation, &input));
 	if (reporting__exports_stacks(&settings->reporting))
-		return export_stacks(settings, &input);
-	annotator__init(&annotator, &input, &settings->options);
-	TRY(profile__count(&annotator.profile, &input, !settings->options.no_callees));
-	TRY(profile__choose(&annotator.profile, input.session, &settings->filter));
+		return export_stacks(settings, invocation, &input);
+	if (settings->reporting.baseline)
+		return reporting__compare(&settings->reporting, invocation, &input, &comparable,
+					  settings);
+	TRY(count_samples(&annotator, settings, &input));
 	return show(settings, &annotator);
 }
 

@@ -3,6 +3,7 @@
 #include "builtin/builtin.h"
 #include "builtin/c2c/text.h"
 #include "c2c/analysis.h"
+#include "cli/baseline.h"
 #include "cli/cross_links.h"
 #include "cli/record_command.h"
 #include "record/sources/allocations.h"
@@ -22,6 +23,22 @@ struct c2c_settings {
 	bool measures, skips_allocations;
 };
 
+static struct error *analyse(void *analysis, void *settings, struct analysis_input *input,
+			     struct view *view)
+{
+	TRY(c2c_analysis__run(analysis, input, &((const struct c2c_settings *)settings)->tables));
+	c2c_analysis__view(analysis, view);
+	return NULL;
+}
+
+static void release(void *analysis)
+{
+	c2c_analysis__exit(analysis);
+}
+
+static const struct comparable_analysis comparable = { "c2c report", sizeof(struct c2c_analysis),
+						       analyse, release };
+
 static struct error *run_report(void *given, struct invocation *invocation)
 {
 	struct c2c_settings *settings = given;
@@ -33,9 +50,14 @@ static struct error *run_report(void *given, struct invocation *invocation)
 	if (settings->tables.only_statistics && settings->limit.is_set)
 		return error__usage(
 			"--stats makes no findings for --fail-above to judge; give one");
+	if (reporting->baseline && (settings->tables.only_statistics || settings->limit.is_set))
+		return error__usage(
+			"--baseline compares findings; leave out --stats and --fail-above");
 	reporting->prefers_browser = !settings->tables.only_statistics && !settings->limit.is_set;
 	settings->tables.exports_stacks = reporting__exports_stacks(reporting);
 	TRY(reporting__open(reporting, invocation, &input));
+	if (reporting->baseline)
+		return reporting__compare(reporting, invocation, &input, &comparable, settings);
 	TRY(c2c_analysis__run(&analysis, &input, &settings->tables));
 
 	const struct c2c_text text = { &analysis.tables.options,
@@ -120,6 +142,7 @@ static const struct command record_subcommand = {
 
 static const struct option_row report_options[] = {
 	OPT_INCLUDE(SETTING(reporting), reporting_options),
+	OPT_INCLUDE(SETTING(reporting), baseline_options),
 	OPT_FLAG(0, "stats", SETTING(tables.only_statistics),
 		 "show the statistics, without the tables of lines"),
 	OPT_CALLBACK(0, "fail-above", SETTING(limit), "PERCENT",

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "builtin/builtin.h"
 #include "builtin/lock/text.h"
+#include "cli/baseline.h"
 #include "cli/cross_links.h"
 #include "cli/record_command.h"
 #include "lock/lock_view.h"
@@ -30,18 +31,22 @@ struct lock_settings {
 	bool by_thread, by_owner, by_cgroup, lists_instances, is_live;
 };
 
-/* A recording, read for its locks. */
-struct lock_input {
-	struct analysis_input input;
+/* The locks of one recording. All zeros is empty. */
+struct lock_analysis {
 	struct lock_profile profile;
 	struct task_cgroups cgroups;
+	struct lock_summary summary;
+	struct lock_view source;
 };
 
-static void lock_input__exit(struct lock_input *reading)
+static void lock_analysis__exit(void *state)
 {
-	task_cgroups__exit(&reading->cgroups);
-	lock_profile__exit(&reading->profile);
-	analysis_input__close(&reading->input);
+	struct lock_analysis *analysis = state;
+
+	if (analysis->summary.profile)
+		lock_summary__exit(&analysis->summary);
+	task_cgroups__exit(&analysis->cgroups);
+	lock_profile__exit(&analysis->profile);
 }
 
 static bool needs_cgroups(const struct lock_settings *settings)
@@ -49,19 +54,21 @@ static bool needs_cgroups(const struct lock_settings *settings)
 	return settings->by_cgroup || settings->summary.filter.cgroup_names;
 }
 
-static struct error *lock_input__init(struct lock_input *reading, struct lock_settings *settings,
-				      struct invocation *invocation)
+static struct error *open_input(struct lock_settings *settings, struct invocation *invocation,
+				struct analysis_input *input)
+{
+	settings->script.reporting.input.session.needs_gaps = true;
+	return reporting__open(&settings->script.reporting, invocation, input);
+}
+
+static struct error *collect(struct lock_profile *profile, const struct lock_settings *settings,
+			     struct analysis_input *input)
 {
 	struct lock_column_list wanted = settings->view.fields;
 
 	lock_column_list__add(&wanted, settings->order);
-	settings->script.reporting.input.session.needs_gaps = true;
-	TRY(reporting__open(&settings->script.reporting, invocation, &reading->input));
-	if (needs_cgroups(settings))
-		TRY(task_cgroups__read(&reading->cgroups, reading->input.session));
-	settings->summary.filter.cgroups = &reading->cgroups;
 	return lock_profile__collect(
-		&reading->profile, &reading->input,
+		profile, input,
 		&(struct lock_profile_options){
 			.times_holds = settings->script.reporting.format != OUTPUT_TEXT ||
 				       lock_column_list__has_holds(&wanted),
@@ -69,34 +76,54 @@ static struct error *lock_input__init(struct lock_input *reading, struct lock_se
 		});
 }
 
-static struct error *show_summary(struct lock_settings *settings, struct invocation *invocation)
+static struct error *analyse(void *state, void *chosen, struct analysis_input *input,
+			     struct view *view)
 {
-	GUARD(lock_input__exit) struct lock_input reading = { 0 };
+	const struct lock_settings *settings = chosen;
+	struct lock_analysis *analysis = state;
+	struct lock_summary_options options = settings->summary;
 
-	if (settings->script.dumps)
-		return dump__run(&settings->script.reporting, invocation);
-	TRY(lock_input__init(&reading, settings, invocation));
+	if (needs_cgroups(settings))
+		TRY(task_cgroups__read(&analysis->cgroups, input->session));
+	options.filter.cgroups = &analysis->cgroups;
+	TRY(collect(&analysis->profile, settings, input));
 
 	/* A free lock in user space is taken unseen, so acquisitions would rank nothing. */
-	bool ranks_by_cost = settings->view.contention || reading.profile.has_futexes ||
-			     reading.profile.has_sleeps;
-	GUARD(lock_summary__exit) struct lock_summary summary;
-	struct text_layout separated = lock_separated_layout(settings->separator);
-	AUTO_VIEW view = { 0 };
+	bool ranks_by_cost = settings->view.contention || analysis->profile.has_futexes ||
+			     analysis->profile.has_sleeps;
 
 	if (settings->order || !ranks_by_cost)
-		settings->summary.order = lock_column__get(settings->order ?: COLUMN_ACQUIRED);
+		options.order = lock_column__get(settings->order ?: COLUMN_ACQUIRED);
+	lock_summary__init(&analysis->summary, &analysis->profile, &options);
+	analysis->source = (struct lock_view){ &analysis->summary, settings->view };
+	lock_view__build(&analysis->source, view);
+	return NULL;
+}
+
+static struct error *show_summary(struct lock_settings *settings, struct invocation *invocation)
+{
+	const struct comparable_analysis comparable = {
+		settings->view.contention ? "lock contention" : "lock report",
+		sizeof(struct lock_analysis), analyse, lock_analysis__exit
+	};
+	struct reporting *reporting = &settings->script.reporting;
+	struct text_layout separated = lock_separated_layout(settings->separator);
+	AUTO_ANALYSIS_INPUT input = { 0 };
+	GUARD(lock_analysis__exit) struct lock_analysis analysis = { 0 };
+	AUTO_VIEW view = { 0 };
+
+	if (settings->script.dumps)
+		return dump__run(reporting, invocation);
+	if (reporting->baseline && (settings->entries || settings->separator))
+		return error__usage("--baseline compares all rows; leave out -E and -x");
+	TRY(open_input(settings, invocation, &input));
 	settings->view.most_rows = settings->entries;
-	settings->view.only_table =
-		invocation->quiet && settings->script.reporting.format == OUTPUT_TEXT;
-	lock_summary__init(&summary, &reading.profile, &settings->summary);
-
-	struct lock_view source = { &summary, settings->view };
-
-	lock_view__build(&source, &view);
-	return reporting__show_linked(&settings->script.reporting, &reading.input,
-				      settings->view.contention ? "lock contention" : "lock report",
-				      &view, settings->separator ? &separated : NULL);
+	settings->view.only_table = invocation->quiet && reporting->format == OUTPUT_TEXT;
+	if (reporting->baseline)
+		return reporting__compare(reporting, invocation, &input, &comparable, settings);
+	TRY(analyse(&analysis, settings, &input, &view));
+	return reporting__show_linked(reporting, &input, comparable.command, &view,
+				      settings->separator ? &separated : NULL);
 }
 
 static struct error *run_report(void *chosen, struct invocation *invocation)
@@ -188,19 +215,21 @@ static struct error *run_contention(void *chosen, struct invocation *invocation)
 static struct error *run_info(void *chosen, struct invocation *invocation)
 {
 	struct lock_settings *settings = chosen;
-	GUARD(lock_input__exit) struct lock_input reading = { 0 };
+	AUTO_ANALYSIS_INPUT input = { 0 };
+	GUARD(lock_profile__exit) struct lock_profile profile = { 0 };
 
 	if (settings->script.dumps)
 		return dump__run(&settings->script.reporting, invocation);
-	TRY(lock_input__init(&reading, settings, invocation));
+	TRY(open_input(settings, invocation, &input));
+	TRY(collect(&profile, settings, &input));
 
 	GUARD(lock_summary__exit) struct lock_summary threads, locks;
 	AUTO_VIEW view = { 0 };
 
-	lock_summary__init(&threads, &reading.profile,
+	lock_summary__init(&threads, &profile,
 			   &(struct lock_summary_options){ .grouping = GROUP_BY_THREAD });
 	lock_summary__init(
-		&locks, &reading.profile,
+		&locks, &profile,
 		&(struct lock_summary_options){ .splits_user_locks = true,
 						.order = lock_column__get(COLUMN_NAME) });
 	if (settings->by_thread || !settings->lists_instances)
@@ -247,6 +276,7 @@ static const struct option_row table_options[] = {
 		'F', "field", AT(view.fields), "FIELDS",
 		"show these of acquired, contended, avg_wait, wait_total, wait_max, wait_min, p50, p99, hold_total, avg_hold, hold_max, spin, overhead, futex_cpu and atomic_cpu",
 		parse_fields),
+	OPT_INCLUDE(AT(script.reporting), baseline_options),
 	OPT_NUMBER('E', "entries", AT(entries), "ROWS", "show only so many rows"),
 	OPT_FLAG('t', "threads", AT(by_thread), "one row for each waiting thread"),
 	OPT_FLAG('l', "lock-addr", AT(summary.splits_user_locks),

@@ -5,6 +5,7 @@
 #include "builtin/report/stats_text.h"
 #include "builtin/report/tasks_text.h"
 #include "builtin/report/text.h"
+#include "cli/baseline.h"
 #include "cli/cross_links.h"
 #include "report/report_view.h"
 #include "report/tasks.h"
@@ -26,8 +27,38 @@ static struct error *show_stats(const struct reporting *reporting, struct sessio
 	return reporting__show(reporting, view, &(struct text_layout){ stats__print, &stats });
 }
 
-static struct error *show_report(const struct report_settings *settings,
-				 struct analysis_input *input, bool is_quiet, struct view *view)
+static struct error *analyse(void *report, void *options, struct analysis_input *input,
+			     struct view *view)
+{
+	TRY(report__build(report, input, options));
+	report__add_to_view(report, view);
+	return NULL;
+}
+
+static void release(void *report)
+{
+	report__exit(report);
+}
+
+static const struct comparable_analysis comparable = { "report", sizeof(struct report), analyse,
+						       release };
+
+struct error *samples__export(const struct reporting *reporting,
+			      const struct invocation *invocation, struct analysis_input *input,
+			      struct report_options *options)
+{
+	AUTO_REPORT report = { 0 };
+	AUTO_VIEW view = { 0 };
+
+	if (reporting->baseline)
+		return reporting__compare(reporting, invocation, input, &comparable, options);
+	TRY(analyse(&report, options, input, &view));
+	return reporting__show(reporting, &view, NULL);
+}
+
+static struct error *show_report(struct report_settings *settings,
+				 const struct invocation *invocation, struct analysis_input *input,
+				 struct view *view)
 {
 	AUTO_REPORT report = { 0 };
 	AUTO_FREE range_list widths = { 0 };
@@ -35,10 +66,10 @@ static struct error *show_report(const struct report_settings *settings,
 	if (settings->widths && !range_list__parse(&widths, settings->widths))
 		return error__usage("-w: '%s' is not a list of widths", settings->widths);
 
-	const struct report_text text = { &report, { settings->separator, widths, is_quiet } };
+	const struct report_text text = { &report,
+					  { settings->separator, widths, invocation->quiet } };
 
-	TRY(report__build(&report, input, &settings->report));
-	report__add_to_view(&report, view);
+	TRY(analyse(&report, &settings->report, input, view));
 	return reporting__show_linked(&settings->reporting, input, "report", view,
 				      &(struct text_layout){ report__print, &text });
 }
@@ -62,9 +93,18 @@ static struct error *run_report(void *context, struct invocation *invocation)
 
 	bool shows_samples = !settings->stats && !settings->tasks && !settings->header_only;
 
+	if (reporting->baseline && (!shows_samples || settings->header || settings->separator))
+		return error__usage(
+			"--baseline compares the rows of a report; leave out --stats, --tasks, --header and -t");
 	reporting->prefers_browser = reporting->input.session.sums_samples = shows_samples;
 	reporting->input.session.needs_stacks = report_options__need_stacks(&settings->report);
 	TRY(reporting__open(reporting, invocation, &input));
+	settings->report.is_interactive = reporting__is_interactive(reporting);
+	settings->report.shows_own_time = reporting->format == OUTPUT_HTML && !reporting->baseline;
+	settings->report.is_compared = reporting->baseline;
+	if (reporting->baseline)
+		return reporting__compare(reporting, invocation, &input, &comparable,
+					  &settings->report);
 	if (settings->header || settings->header_only) {
 		if (reporting->format == OUTPUT_TEXT)
 			header__print(input.session, stdout);
@@ -76,7 +116,7 @@ static struct error *run_report(void *context, struct invocation *invocation)
 	if (settings->stats)
 		return show_stats(reporting, input.session, &view);
 	if (!settings->tasks)
-		return show_report(settings, &input, invocation->quiet, &view);
+		return show_report(settings, invocation, &input, &view);
 	session__view_tasks(input.session, &view);
 	return reporting__show(reporting, &view, &(struct text_layout){ tasks__print, NULL });
 }
@@ -153,6 +193,7 @@ static const struct option_row report_command_options[] = {
 	OPT_FLAG(0, "tasks", AT(tasks), "list the threads, each below the one that started it"),
 	OPT_FLAG('D', "dump-raw-trace", AT(dumps), "print every record, with its bytes"),
 	OPT_INCLUDE(AT(reporting), reporting_options),
+	OPT_INCLUDE(AT(reporting), baseline_options),
 	OPT_INCLUDE(AT(reporting), source_path_options),
 	OPT_IGNORED('m', "modules", NULL),
 	OPT_IGNORED(0, "addr2line", "PATH"),

@@ -3,7 +3,6 @@
 #include "builtin/builtin.h"
 #include "builtin/report/header_text.h"
 #include "builtin/report/stats_text.h"
-#include "cli/cross_links.h"
 #include "script/dump.h"
 #include "ui/render.h"
 
@@ -119,17 +118,18 @@ static struct error *print_json(struct analysis_input *input,
 }
 
 static struct error *export_stacks(const struct script_settings *settings,
+				   const struct invocation *invocation,
 				   struct analysis_input *input)
 {
 	const struct frame_options *frames = &settings->style.frames;
-	const struct report_options options = {
+	struct report_options options = {
 		.dsos = frames->dsos,
 		.symbols = frames->symbols,
 		.max_stack = frames->max_stack,
 		.hides_inlined = frames->hides_inlined,
 	};
 
-	return reporting__export_samples(&settings->reporting, input, &options);
+	return samples__export(&settings->reporting, invocation, input, &options);
 }
 
 struct error *script__run(struct script_settings *settings, struct invocation *invocation)
@@ -153,7 +153,7 @@ struct error *script__run(struct script_settings *settings, struct invocation *i
 	if (settings->shows_only_header)
 		return show_header(reporting, input.session);
 	if (reporting__exports_stacks(reporting))
-		return export_stacks(settings, &input);
+		return export_stacks(settings, invocation, &input);
 	if (reporting->format == OUTPUT_JSON)
 		return print_json(&input, settings);
 	style.format = reporting->format == OUTPUT_CSV ? SCRIPT_CSV : SCRIPT_TEXT;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cli/report_command.h"
+#include "report/options.h"
 #include "script/script.h"
 
 extern const struct command annotate_command;
@@ -33,3 +34,9 @@ MUST_CHECK struct error *script__run(struct script_settings *settings,
 
 /* Opens the recording and prints its records as they stand in the file: the -D of upstream. */
 MUST_CHECK struct error *dump__run(struct reporting *reporting, struct invocation *invocation);
+
+/* Writes the stacks of the samples that @options choose, as --folded or --pprof asks. */
+MUST_CHECK struct error *samples__export(const struct reporting *reporting,
+					 const struct invocation *invocation,
+					 struct analysis_input *input,
+					 struct report_options *options);

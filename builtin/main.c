@@ -65,6 +65,9 @@ static struct error *dispatch(char **words, struct invocation *invocation)
 		return external__run(plug_in, words + 1);
 	if (perf)
 		return external__run(perf, words);
+	if (!strcmp(words[0], "diff"))
+		return error__usage(
+			"to compare two recordings, run 'perfline report --baseline OLD -i NEW'; annotate, lock and c2c report take --baseline too");
 	return help__refer(help__unknown(commands, words[0]), "perfline");
 }
 

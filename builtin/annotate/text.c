@@ -2,6 +2,7 @@
 #include "builtin/annotate/text.h"
 
 #include "base/digits.h"
+#include "base/long_names.h"
 #include "base/text.h"
 
 /* A line or an instruction is named only if it has more than this share of some event. */
@@ -21,6 +22,7 @@ struct annotate_page {
 	const struct section *symbols;
 	const struct symbol_row *symbol;
 	int cells_width, address_width;
+	size_t width; /* of the terminal, or 0 */
 };
 
 static bool is_notable(const struct annotate_page *page, const double *percent)
@@ -168,7 +170,12 @@ static void add_heading(struct annotate_page *page)
 	strbuf__repeat(text, '-', text->length - start + 4);
 	strbuf__printf(text, "\n %*s: %-*d 0x%" PRIx64 " <", page->cells_width, "",
 		       page->address_width, 0, symbol->address);
-	text__add(text, symbol->name);
+
+	AUTO_STRBUF name = { 0 };
+
+	name__add_shortened(&name, symbol->name,
+			    page->width ? line__room(text, page->width - 2) : 0);
+	text__add(text, strbuf__text(&name));
 	strbuf__puts(text, ">:\n");
 }
 
@@ -339,7 +346,9 @@ static struct error *print_symbol(struct annotate_page *page, FILE *out)
 
 struct error *annotate_text__print(const void *context, const struct view *view, FILE *out)
 {
-	struct annotate_page page = { .style = context, .symbols = view__section(view, "symbols") };
+	struct annotate_page page = { .style = context,
+				      .symbols = view__section(view, "symbols"),
+				      .width = view->text_width };
 	struct error *error = NULL;
 
 	page.cells_width = (int)page.symbols->series_count * cell_width(page.style);

@@ -417,7 +417,8 @@ struct error *c2c_text__print(const void *context, const struct view *view, FILE
 	const struct c2c_text *text = context;
 	const struct view findings = { .sections = { view->sections.items + text->table_sections,
 						     view->sections.count - text->table_sections,
-						     0 } };
+						     0 },
+				       .text_width = view->text_width };
 
 	if (text->table_sections)
 		TRY(print_tables(text->options, view, out));

@@ -2,6 +2,7 @@
 #include "builtin/report/graph_text.h"
 
 #include "base/digits.h"
+#include "base/long_names.h"
 #include "base/text.h"
 #include "report/call_tree.h"
 
@@ -13,6 +14,7 @@ struct graph_printer {
 	const struct graph_options *graph;
 	struct strbuf *out;
 	struct strbuf indent;
+	size_t width; /* of the terminal, or 0 */
 };
 
 static void add_value(struct graph_printer *printer, double percent, struct hist_count count)
@@ -29,6 +31,13 @@ static void add_value(struct graph_printer *printer, double percent, struct hist
 static void add_line(struct graph_printer *printer, const char *indent, const char *name)
 {
 	strbuf__puts(printer->out, indent);
+
+	AUTO_STRBUF shortened = { 0 };
+
+	if (printer->width) {
+		name__add_shortened(&shortened, name, line__room(printer->out, printer->width));
+		name = strbuf__text(&shortened);
+	}
 	text__add(printer->out, name);
 	strbuf__puts(printer->out, "\n");
 }
@@ -132,9 +141,9 @@ static void add_stacks(struct graph_printer *printer, const struct report_row *r
 		(printer->graph->style == GRAPH_FLAT ? add_flat : add_folded)(printer, end);
 }
 
-void report_row__add_graph(const struct report_row *row, struct strbuf *out)
+void report_row__add_graph(const struct report_row *row, size_t width, struct strbuf *out)
 {
-	struct graph_printer printer = { .graph = &row->table->report->options.graph, .out = out };
+	struct graph_printer printer = { &row->table->report->options.graph, out, .width = width };
 
 	if (printer.graph->style == GRAPH_FLAT || printer.graph->style == GRAPH_FOLDED)
 		add_stacks(&printer, row);

@@ -4,4 +4,4 @@
 
 #include "report/report.h"
 
-void report_row__add_graph(const struct report_row *row, struct strbuf *out);
+void report_row__add_graph(const struct report_row *row, size_t width, struct strbuf *out);

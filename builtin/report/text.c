@@ -4,9 +4,11 @@
 #include <stdatomic.h>
 
 #include "base/digits.h"
+#include "base/long_names.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "builtin/report/graph_text.h"
+#include "ui/cell.h"
 
 enum {
 	PERCENT_WIDTH = 8,
@@ -15,6 +17,7 @@ enum {
 	ROWS_IN_BATCH = 256,
 	LEVEL_INDENT = 3,
 	WIDEST_COLUMN = 4096,
+	NARROWEST_NAME = 16,
 };
 
 /* A column of text: a sort key, a tracepoint's field, or a figure for each event. */
@@ -22,13 +25,14 @@ struct text_column {
 	struct column column;
 	size_t value; /* of a tracepoint's field: its position plus one */
 	int width;    /* negative to align left */
-	bool is_cut;
+	bool is_cut, is_shortened;
 };
 
 struct table_printer {
 	const struct report_table *table;
 	const struct report_style *style;
 	VECTOR(struct text_column) columns;
+	size_t width;  /* of the terminal, or 0 */
 	size_t levels; /* of a hierarchy, less one */
 	struct strbuf text;
 };
@@ -79,6 +83,55 @@ static void choose_columns(struct table_printer *printer)
 			column.heading = table->fields.items[value];
 			add_column(printer, column, value + 1);
 		}
+	}
+}
+
+static size_t table_printer__line_width(const struct table_printer *printer)
+{
+	size_t width = 0;
+
+	vector__for_each(column, &printer->columns)
+		width += 2 + (size_t)abs(column->width);
+	return width;
+}
+
+static bool is_constant(const struct table_printer *printer, const struct text_column *column)
+{
+	const struct section rows = { SECTION_ROWS(printer->table->rows.items,
+						   printer->table->rows.count) };
+
+	return column->column.role == ROLE_KEY && !column->value &&
+	       section__is_constant(&rows, &column->column, 0, rows.row_count);
+}
+
+/* On a terminal, constant columns give way first, and then the widest names. */
+static void fit_columns(struct table_printer *printer)
+{
+	for (size_t i = printer->columns.count;
+	     i-- && table_printer__line_width(printer) > printer->width;) {
+		struct text_column *column = &printer->columns.items[i];
+
+		if (is_constant(printer, column))
+			memmove(column, column + 1,
+				(--printer->columns.count - i) * sizeof(*column));
+	}
+	while (table_printer__line_width(printer) > printer->width) {
+		struct text_column *widest = NULL;
+		int most = 0;
+
+		vector__for_each(column, &printer->columns) {
+			/* The function's name gets three times the room of another text. */
+			int weight = -column->width * (column->column.role == ROLE_NAME ? 1 : 3);
+
+			if (column->width < -NARROWEST_NAME && weight > most) {
+				widest = column;
+				most = weight;
+			}
+		}
+		if (!widest)
+			return;
+		widest->width++;
+		widest->is_shortened = true;
 	}
 }
 
@@ -141,12 +194,18 @@ static void add_key(const struct table_printer *printer, const struct text_colum
 		    const struct report_row *row, struct strbuf *out)
 {
 	const char *separator = printer->style->separator;
+	const char *text = text_column__cell(column, row);
 	size_t start = out->length;
+	AUTO_STRBUF shortened = { 0 };
 
+	if (column->is_shortened) {
+		name__add_shortened(&shortened, text, (size_t)-column->width);
+		text = strbuf__text(&shortened);
+	}
 	if (column == vector__last(&printer->columns) && column->width < 0 && !column->is_cut)
-		text__add(out, text_column__cell(column, row));
+		text__add(out, text);
 	else
-		add_text(out, column, text_column__cell(column, row));
+		add_text(out, column, text);
 	for (char *at = out->bytes + start;
 	     separator && *separator != ' ' && (at = strchr(at, *separator));)
 		*at++ = '.';
@@ -165,7 +224,7 @@ static void add_row(const struct table_printer *printer, const struct report_row
 									   out);
 	}
 	strbuf__puts(out, "\n");
-	report_row__add_graph(row, out);
+	report_row__add_graph(row, printer->width, out);
 }
 
 static void add_hierarchy_headings(struct table_printer *printer)
@@ -207,7 +266,7 @@ static void add_level(struct table_printer *printer, const struct report_row *pa
 		text__add(out, row->level_text);
 		strbuf__puts(out, "\n");
 		if (row->suffixes.count)
-			report_row__add_graph(row, out);
+			report_row__add_graph(row, printer->width, out);
 		add_level(printer, row, level + 1);
 	}
 }
@@ -260,12 +319,14 @@ static void print_rows(const struct table_printer *printer, FILE *out)
 }
 
 static void print_table(const struct report_table *table, const struct report_style *style,
-			FILE *out)
+			size_t width, FILE *out)
 {
-	struct table_printer printer = { table, style, .levels = SIZE_MAX };
+	struct table_printer printer = { table, style, .width = width, .levels = SIZE_MAX };
 	bool is_hierarchy = table->report->options.is_hierarchy;
 
 	choose_columns(&printer);
+	if (width && !is_hierarchy && !style->separator && !style->widths.count)
+		fit_columns(&printer);
 	vector__for_each(column, &printer.columns)
 		printer.levels += column->column.type == CELL_TEXT;
 	is_hierarchy &= printer.levels != SIZE_MAX;
@@ -284,13 +345,13 @@ static void print_table(const struct report_table *table, const struct report_st
 	strbuf__exit(&printer.text);
 }
 
-struct error *report__print(const void *context, const struct view *view UNUSED, FILE *out)
+struct error *report__print(const void *context, const struct view *view, FILE *out)
 {
 	const struct report_text *text = context;
 
 	if (!text->style.hides_headings)
 		fprintf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", text->report->lost_samples);
 	vector__for_each(table, &text->report->tables)
-		print_table(table, &text->style, out);
+		print_table(table, &text->style, view->text_width, out);
 	return NULL;
 }

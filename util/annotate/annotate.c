@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/annotate.h"
 
+#include "base/long_names.h"
+
 struct opener {
 	struct shown_events events;
 	struct annotator *annotator;
@@ -15,14 +17,16 @@ static const struct column event_columns[] = {
 };
 
 static const struct column symbol_columns[] = {
+	{ "samples", "Samples", CELL_COUNTS, ROLE_MEASURE, SYMBOL(samples), 8,
+	  "its samples of each event" },
+	{ "percent", "Share", CELL_PERCENTS, ROLE_MEASURE, SYMBOL(percents), 8,
+	  "its share of each event" },
 	{ "name", "Symbol", CELL_TEXT, ROLE_NAME, SYMBOL(name), -30, "the function" },
 	{ "dso", "Shared Object", CELL_TEXT, ROLE_KEY, SYMBOL(dso), -20,
 	  "the binary that it is in" },
 	{ "path", NULL, CELL_TEXT, ROLE_LABEL, SYMBOL(path), 0, "that binary's recorded path" },
 	{ "address", NULL, CELL_ADDRESS, ROLE_LABEL, SYMBOL(address), 0,
 	  "where the linker put the function" },
-	{ "samples", "Samples", CELL_COUNTS, ROLE_MEASURE, SYMBOL(samples), 8,
-	  "its samples of each event" },
 	{ "period", NULL, CELL_COUNTS, ROLE_MEASURE, SYMBOL(periods), 0,
 	  "the sum of their periods" },
 };
@@ -32,6 +36,7 @@ static const struct column line_columns[] = {
 	{ "line", "Line", CELL_COUNT, ROLE_KEY, LINE(line), 6, "the line in it" },
 	{ "address", NULL, CELL_ADDRESS, ROLE_LABEL, LINE(address), 0,
 	  "its first instruction with samples" },
+	{ "text", "Source", CELL_TEXT, ROLE_LABEL, LINE(text), -1, "the line's text" },
 	COST_COLUMNS(struct line_row),
 };
 
@@ -113,8 +118,14 @@ static void add_source_notes(const struct listing *listing, struct view *view)
 						   SECTION_ROWS(notes, count) });
 }
 
+static struct amount amount_of_line(void *events, const void *row, size_t event)
+{
+	return cost__amount(&((const struct line_row *)row)->cost, events, event);
+}
+
 static struct error *add_function(const struct opener *opener,
-				  const struct annotated_function *function, struct view *view)
+				  const struct annotated_function *function, u64 focus,
+				  struct view *view)
 {
 	const struct annotate_options *options = &opener->annotator->options;
 	struct listing *listing = arena__new(&view->arena, struct listing, 1);
@@ -123,32 +134,41 @@ static struct error *add_function(const struct opener *opener,
 	*listing = (struct listing){ .function = function,
 				     .namer = &opener->annotator->input->namer,
 				     .events = events,
+				     .focus = focus,
 				     .options = &options->listing,
 				     .sources = options->no_source_text
 							? NULL
 							: &opener->annotator->sources };
 	TRY(listing__make(listing, &view->arena));
 	if (!options->no_source_view)
-		source_view__add(listing, view);
+		source_view__add(listing, options->opens_on_source, view);
 	if (listing->sources)
 		add_source_notes(listing, view);
 	view__add(view, &(struct section){
 				.name = "lines",
+				.data_only = options->is_compared && options->opens_on_source,
 				SECTION_COST_COLUMNS(line_columns, events),
 				SECTION_ROWS(listing->lines, listing->line_count),
+				.amount = amount_of_line,
+				.context = (void *)events,
 			});
-	view__add(view, &(struct section){
-				.shape = SHAPE_CODE,
-				.name = "instructions",
-				SECTION_COST_COLUMNS(instruction_columns, events),
-				SECTION_ROWS(listing->instructions, listing->instruction_count),
-			});
+	view__add(view,
+		  &(struct section){
+			  .shape = SHAPE_CODE,
+			  .name = "instructions",
+			  .focus = listing__focus(listing) ? (size_t)(listing__focus(listing) -
+								      listing->instructions) +
+								     1
+							   : 0,
+			  SECTION_COST_COLUMNS(instruction_columns, events),
+			  SECTION_ROWS(listing->instructions, listing->instruction_count),
+		  });
 	return NULL;
 }
 
 static struct error *open_symbol(void *opener, const void *row, struct view *detail)
 {
-	return add_function(opener, ((const struct symbol_row *)row)->function, detail);
+	return add_function(opener, ((const struct symbol_row *)row)->function, 0, detail);
 }
 
 /* The kernel raises tracepoints and software events, timers apart, at their very cause. */
@@ -178,6 +198,7 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 	struct shown_events events = {
 		.names = arena__new(arena, const char *, range.count),
 		.totals = arena__new(arena, struct hist_count, range.count),
+		.are_times = arena__new(arena, bool, range.count),
 		.skids = arena__new(arena, bool, range.count),
 		.columns = columns,
 		.first_event = range.first,
@@ -196,6 +217,7 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 			continue;
 		columns[i - range.first] = (u32)events.count;
 		events.totals[events.count] = totals[i];
+		events.are_times[events.count] = evsel__counts_time(evsel);
 		events.skids[events.count] = skids(evsel);
 		events.names[events.count++] = evsel->name;
 	}
@@ -228,6 +250,7 @@ static bool fill_row(struct symbol_row *row, const struct annotated_function *fu
 		.address = function->symbol->start,
 		.samples = arena__new(arena, u64, events->count),
 		.periods = arena__new(arena, u64, events->count),
+		.percents = arena__new(arena, double, events->count),
 		.event_count = events->count,
 		.function = function,
 	};
@@ -235,6 +258,7 @@ static bool fill_row(struct symbol_row *row, const struct annotated_function *fu
 	for (size_t i = 0; i < events->count; i++) {
 		row->samples[i] = totals[i].samples;
 		row->periods[i] = totals[i].period;
+		row->percents[i] = percent_of(totals[i].period, events->totals[i].period);
 		is_shown |= totals[i].samples &&
 			    100.0 * (double)totals[i].period >=
 				    options->percent_limit * (double)events->totals[i].period;
@@ -248,6 +272,14 @@ static bool code_of_symbol(void *opener UNUSED, const void *row, struct code_ref
 
 	*code = (struct code_ref){ function->dso, function->symbol->start };
 	return true;
+}
+
+static struct amount amount_of_symbol(void *opener, const void *symbol, size_t event)
+{
+	const struct symbol_row *row = symbol;
+
+	return amount__sampled(row->periods[event], row->samples[event],
+			       ((const struct opener *)opener)->events.are_times[event]);
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -273,6 +305,12 @@ void annotator__view(struct annotator *annotator, struct event_range range, stru
 	vector__for_each(function, &profile->functions)
 		count += fill_row(&rows[count], function, opener, &view->arena);
 	qsort(rows, count, sizeof(*rows), compare_symbols);
+	if (count && events->count)
+		view->headline = arena__printf(
+			&view->arena, "The hottest function is %s, with %.1f%% of %s.",
+			name__shortened(rows->name, annotator->options.listing.name_width,
+					&view->arena),
+			rows->percents[0], events->names[0]);
 
 	view__add(view, &(struct section){
 				.kind = SECTION_LIST,
@@ -289,6 +327,7 @@ void annotator__view(struct annotator *annotator, struct event_range range, stru
 				.series_count = events->count,
 				.open = open_symbol,
 				.code = code_of_symbol,
+				.amount = amount_of_symbol,
 				.context = opener,
 			});
 }
@@ -310,5 +349,6 @@ struct error *annotator__view_function(struct annotator *annotator, struct dso *
 		TRY(profile__count(&annotator->profile, annotator->input,
 				   !annotator->options.no_callees));
 	*function = profile__function(&annotator->profile, session, dso, symbol, &view->arena);
-	return add_function(new_opener(annotator, all, function, &view->arena), function, view);
+	return add_function(new_opener(annotator, all, function, &view->arena), function,
+			    address == symbol->start ? 0 : address, view);
 }

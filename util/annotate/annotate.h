@@ -15,6 +15,7 @@ struct symbol_row {
 	const char *name, *dso, *path;
 	u64 address;
 	u64 *samples, *periods;
+	double *percents;
 	size_t event_count;
 	const struct annotated_function *function;
 };
@@ -31,6 +32,8 @@ struct annotate_options {
 	double percent_limit; /* of the recording, below which a function is left out */
 	bool skips_empty;     /* events */
 	bool lists_callers;   /* functions whose only cost is their callees' */
+	bool opens_on_source; /* in the browser, and not on the instructions */
+	bool is_compared;     /* with another recording */
 	bool no_source_text, no_source_view, no_callees;
 };
 
@@ -57,7 +60,8 @@ void annotator__view(struct annotator *annotator, struct event_range range, stru
 
 /*
  * Adds the sections that a symbol opens into, for the function around @address and the events in
- * it. It need not have samples. The first call scans the recording.
+ * it. They open at @address, unless it is the function's start. It need not have samples. The first
+ * call scans the recording.
  */
 MUST_CHECK struct error *annotator__view_function(struct annotator *annotator, struct dso *dso,
 						  u64 address, struct view *view);

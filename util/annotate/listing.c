@@ -99,7 +99,7 @@ static void add_instructions(struct listing *listing, const struct machine_code 
 		listing->instructions[i] = (struct instruction_row){
 			.address = at->address,
 			.text = name__in_instruction(dso, listing->function->symbol, disassembly, i,
-						     arena),
+						     listing->options->name_width, arena),
 			.target = is_local ? at->target : CELL_ABSENT,
 			.cause_of = CELL_ABSENT,
 			.file = line.file,
@@ -167,6 +167,23 @@ static int compare_lines(const void *left, const void *right)
 	return COMPARE(a->address, b->address);
 }
 
+const char *listing__source_text(const struct listing *listing, const char *file, u32 line)
+{
+	return listing->sources && file ? sources__text(listing->sources, listing->function->dso,
+							listing->function->symbol->start,
+							(struct source_line){ file, line })
+					: NULL;
+}
+
+const struct instruction_row *listing__focus(const struct listing *listing)
+{
+	for (size_t i = listing->instruction_count; listing->focus && i--;) {
+		if (listing->instructions[i].address <= listing->focus)
+			return &listing->instructions[i];
+	}
+	return NULL;
+}
+
 static void add_lines(struct listing *listing, struct arena *arena)
 {
 	GUARD(line_sums__exit) struct line_sums sums = { 0 };
@@ -181,9 +198,13 @@ static void add_lines(struct listing *listing, struct arena *arena)
 		struct line_row *sum = line_sums__at(&sums, key);
 
 		if (!sum->event_count)
-			*sum = (struct line_row){ row->file, row->line, row->address,
+			*sum = (struct line_row){ row->file,
+						  row->line,
+						  row->address,
 						  listing__new_cost(listing, arena),
-						  listing->events->count };
+						  listing->events->count,
+						  listing__source_text(listing, row->file,
+								       (u32)row->line) };
 		listing__add_cost(listing, &sum->cost, &row->cost);
 	}
 	listing->lines = arena__new(arena, struct line_row, map__count(&sums));

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "annotate/profile.h"
-#include "annotate/sources.h"
+#include "names/sources.h"
 
 enum percent_type {
 	PERCENT_LOCAL_PERIOD, /* of the function's */
@@ -21,12 +21,14 @@ struct listing_options {
 	enum percent_type percent_type;
 	bool is_intel;
 	bool shows_bytes;
+	size_t name_width; /* to which names within a row are shortened; 0 to keep them whole */
 };
 
 /* The events that are shown side by side. */
 struct shown_events {
 	const char **names;
 	struct hist_count *totals; /* of all code */
+	bool *are_times;	   /* whether its periods are nanoseconds */
 	bool *skids;		   /* whether its samples land after their cause */
 	size_t count;
 	const u32 *columns; /* of the `event_span` evsels from `first_event` on */
@@ -71,6 +73,7 @@ struct line_row {
 	u64 address; /* of its first instruction with samples */
 	struct cost cost;
 	size_t event_count;
+	const char *text; /* NULL if it can't be read */
 };
 
 struct listing {
@@ -80,6 +83,8 @@ struct listing {
 	const struct shown_events *events;
 	const struct listing_options *options;
 	struct sources *sources; /* NULL to leave the source's text out */
+
+	u64 focus; /* an address within the instruction to open at, or 0 */
 
 	struct hist_count *totals; /* of the function */
 	struct cost no_cost;	   /* shared by the rows that have none */
@@ -91,6 +96,12 @@ struct listing {
 
 /* The rows go in @arena. */
 MUST_CHECK struct error *listing__make(struct listing *listing, struct arena *arena);
+
+/* Returns the text of a line that the function has code from, or NULL. */
+const char *listing__source_text(const struct listing *listing, const char *file, u32 line);
+
+/* Returns the instruction that holds the listing's focus, or NULL. */
+const struct instruction_row *listing__focus(const struct listing *listing);
 
 struct cost listing__new_cost(const struct listing *listing, struct arena *arena);
 

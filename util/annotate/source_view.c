@@ -3,7 +3,8 @@
 
 #include <ctype.h>
 
-#include "names/outline.h"
+#include "base/long_names.h"
+#include "names/own_code.h"
 #include "symbol/file_names.h"
 
 /* A place in the source of one function, which may have been inlined. */
@@ -17,6 +18,7 @@ struct site {
 	const struct cost *cost;
 	const struct source_place *places; /* this level's first, and then ever deeper ones */
 	size_t depth;
+	bool is_focus;
 };
 
 struct builder {
@@ -71,12 +73,7 @@ static int compare_sites(const void *left, const void *right)
 
 static const char *text_of(const struct builder *builder, const char *file, u32 line)
 {
-	const struct listing *listing = builder->listing;
-
-	return listing->sources ? sources__text(listing->sources, listing->function->dso,
-						listing->function->symbol->start,
-						(struct source_line){ file, line })
-				: NULL;
+	return listing__source_text(builder->listing, file, line);
 }
 
 static struct source_row *add_row(struct builder *builder, const struct source_place *place,
@@ -179,6 +176,39 @@ static size_t add_function(struct builder *builder, struct site *sites, size_t c
 
 static struct error *open_row(void *listing, const void *row, struct view *detail);
 
+struct amount cost__amount(const struct cost *cost, const struct shown_events *events, size_t event)
+{
+	return amount__sampled(cost->periods[event], cost->samples[event],
+			       events->are_times[event]);
+}
+
+static struct amount amount_of_row(void *listing, const void *row, size_t event)
+{
+	return cost__amount(&((const struct source_row *)row)->cost,
+			    ((const struct listing *)listing)->events, event);
+}
+
+static size_t find_focus(const struct listing *listing, const struct section *source,
+			 bool takes_hottest)
+{
+	size_t hottest = 0;
+	double heat = 0;
+
+	for (size_t i = 0; i < source->row_count; i++) {
+		const struct source_row *row = section__row(source, i);
+
+		for (size_t j = 0; row->file && j < row->site_count; j++) {
+			if (row->sites[j].is_focus)
+				return i + 1;
+		}
+		if (takes_hottest && weight_of(listing, &row->cost) > heat) {
+			heat = weight_of(listing, &row->cost);
+			hottest = i + 1;
+		}
+	}
+	return hottest;
+}
+
 static void add_section(const struct listing *listing, const char *name, struct site *sites,
 			size_t count, struct view *view)
 {
@@ -198,6 +228,7 @@ static void add_section(const struct listing *listing, const char *name, struct 
 				SECTION_COST_COLUMNS(source_columns, listing->events),
 				SECTION_ROWS(rows, builder.rows.count),
 				.open = open_row,
+				.amount = amount_of_row,
 				.context = (void *)listing,
 			});
 	vector__exit(&builder.rows);
@@ -213,20 +244,21 @@ static struct error *open_row(void *listing, const void *row, struct view *detai
 		const struct site *site = &line->sites[i];
 
 		if (site->depth > 1)
-			deeper[count++] =
-				(struct site){ site->cost, site->places + 1, site->depth - 1 };
+			deeper[count++] = (struct site){ site->cost, site->places + 1,
+							 site->depth - 1, false };
 	}
 	if (count)
 		add_section(listing, "inlined", deeper, count, detail);
 	return NULL;
 }
 
-static struct source_place place_of(struct stack_frame *frame, struct arena *arena)
+static struct source_place place_of(const struct stack_frame *frame, size_t name_width,
+				    struct arena *arena)
 {
 	struct source_place place = { .source = frame->source };
 
 	if (frame->function)
-		place.function = name__shortened(frame->function, arena);
+		place.function = name__shortened(frame->function, name_width, arena);
 	if (frame->scope.unit)
 		place.declared = code_function__declared_line(code_scope__function(frame->scope));
 	return place;
@@ -240,25 +272,37 @@ static struct site site_of(const struct listing *listing, const struct instructi
 	stack_expander__add_instruction(listing->namer->expander, listing->function->dso,
 					row->address, &frames);
 
-	struct source_place *places = arena__new(arena, struct source_place, frames.count);
+	size_t depth = frames.count;
 
-	for (size_t i = 0; i < frames.count; i++)
-		places[i] = place_of(&frames.items[frames.count - 1 - i], arena);
-	return (struct site){ &row->cost, places, frames.count };
+	while (depth && stack_frame__is_library(&frames.items[depth - 1]))
+		depth--;
+	depth = depth ?: frames.count;
+
+	struct source_place *places = arena__new(arena, struct source_place, depth);
+
+	for (size_t i = 0; i < depth; i++)
+		places[i] =
+			place_of(&frames.items[depth - 1 - i], listing->options->name_width, arena);
+	return (struct site){ &row->cost, places, depth, row == listing__focus(listing) };
 }
 
-void source_view__add(const struct listing *listing, struct view *view)
+void source_view__add(const struct listing *listing, bool opens_here, struct view *view)
 {
 	struct site *sites =
-		arena__new(&view->arena, struct site, listing->function->hit_count + 1);
+		arena__new(&view->arena, struct site, listing->function->hit_count + 2);
+	const struct instruction_row *focus = listing__focus(listing);
 	size_t count = 0;
 
 	for (size_t i = 0; i < listing->instruction_count; i++)
-		if (listing->instructions[i].has_cost)
+		if (listing->instructions[i].has_cost || &listing->instructions[i] == focus)
 			sites[count++] = site_of(listing, &listing->instructions[i], &view->arena);
 
 	/* A function without samples still has its lines. */
 	if (!count && listing->instruction_count)
 		sites[count++] = site_of(listing, listing->instructions, &view->arena);
 	add_section(listing, "source", sites, count, view);
+
+	struct section *source = vector__last(&view->sections);
+
+	source->focus = find_focus(listing, source, opens_here);
 }

@@ -40,5 +40,12 @@ struct source_row {
 	.columns = (array), .column_count = ARRAY_SIZE(array) - ((events)->has_calls ? 0 : 2), \
 	.series = (events)->names, .series_count = (events)->count
 
-/* Adds the section "source". @listing outlives the view. */
-void source_view__add(const struct listing *listing, struct view *view);
+struct amount cost__amount(const struct cost *cost, const struct shown_events *events,
+			   size_t event);
+
+/*
+ * Adds the section "source". @listing outlives the view. Where a library's function only wraps the
+ * program's own code, as std::thread wraps a lambda, the section shows that code. It opens at the
+ * listing's focus, or else with @opens_here at its hottest line.
+ */
+void source_view__add(const struct listing *listing, bool opens_here, struct view *view);

@@ -81,6 +81,9 @@ static inline double findings__percent(const struct findings *findings, double c
 	return 100 * cost / (double)MAX(findings->evidence->total_cost, 1);
 }
 
+/* What a share of the recording amounts to: CPU time for timer samples, and else HITMs. */
+struct amount findings__amount(const struct findings *findings, double percent);
+
 /* The number of findings that the measurement does not contradict. */
 size_t findings__count_upheld(const struct findings *findings);
 

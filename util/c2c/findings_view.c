@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/findings.h"
 
+#include <math.h>
+
 #include "base/strbuf.h"
 #include "hists/export.h"
 
@@ -74,22 +76,43 @@ static bool code_of_allocation(void *context UNUSED, const void *allocation, str
 	return code->binary;
 }
 
-static struct section uses_of(const struct finding *finding)
+struct amount findings__amount(const struct findings *findings, double percent)
+{
+	const struct evidence *evidence = findings->evidence;
+	u64 samples = (u64)llround(percent / 100 * (double)evidence->total_cost);
+
+	return amount__sampled(samples * (evidence->is_timed ? evidence->period_ns : 1), samples,
+			       evidence->is_timed);
+}
+
+static struct amount amount_of_use(void *findings, const void *use, size_t series UNUSED)
+{
+	return findings__amount(findings, ((const struct member_use *)use)->percent);
+}
+
+static struct amount amount_of_finding(void *findings, const void *finding, size_t series UNUSED)
+{
+	return findings__amount(findings, ((const struct finding *)finding)->percent);
+}
+
+static struct section uses_of(const struct findings *findings, const struct finding *finding)
 {
 	return (struct section){
 		.shape = finding->lines == 1 ? SHAPE_BYTES : SHAPE_TABLE,
 		.name = "uses",
 		.code = code_of_use,
+		.amount = amount_of_use,
+		.context = (void *)findings,
 		.rows_in_text = USES_IN_TEXT,
 		SECTION_COLUMNS(use_columns),
 		SECTION_ROWS(finding->uses.items, finding->uses.count),
 	};
 }
 
-static struct error *open_finding(void *context UNUSED, const void *row, struct view *detail)
+static struct error *open_finding(void *findings, const void *row, struct view *detail)
 {
 	const struct finding *finding = row;
-	struct section uses = uses_of(finding);
+	struct section uses = uses_of(findings, finding);
 
 	view__add(detail, &(struct section){
 				  .kind = SECTION_LIST,
@@ -130,7 +153,7 @@ static const char *describe_allocation(const struct finding_allocation *allocati
 static void tell(const struct findings *findings, const struct finding *finding, struct view *view)
 {
 	struct arena *arena = &view->arena;
-	struct section uses = uses_of(finding);
+	struct section uses = uses_of(findings, finding);
 	AUTO_STRBUF title = { 0 };
 
 	strbuf__printf(&title, "%zu. %s in %s", (size_t)(finding - findings->list.items) + 1,
@@ -224,6 +247,8 @@ void findings__view(const struct findings *findings, struct view *view)
 				SECTION_ROWS(findings->list.items, findings->list.count),
 				.open = open_finding,
 				.code = code_of_finding,
+				.amount = amount_of_finding,
+				.context = (void *)findings,
 			});
 	for (size_t i = 0; i < MIN(findings->list.count, FINDINGS_IN_TEXT); i++)
 		tell(findings, &findings->list.items[i], view);

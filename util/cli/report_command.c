@@ -6,6 +6,7 @@
 #include <libgen.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,11 +51,22 @@ DEFINE_CHOICE(choose_html, OUTPUT_HTML)
 DEFINE_CHOICE(choose_folded, OUTPUT_FOLDED)
 DEFINE_CHOICE(choose_pprof, OUTPUT_PPROF)
 
+static struct error *set_input(void *place, const char *path)
+{
+	const char **input = place;
+
+	if (*input)
+		return error__usage(
+			"a report reads one recording; to compare two, name the earlier with --baseline");
+	*input = path;
+	return NULL;
+}
+
 #define AT(member) offsetof(struct reporting, member)
 
 const struct option_row reporting_options[] = {
-	OPT_STRING('i', "input", AT(input.session.input), "FILE",
-		   "the recording, or - for stdin (default: perf.data)"),
+	OPT_CALLBACK('i', "input", AT(input.session.input), "FILE",
+		     "the recording, or - for stdin (default: perf.data)", set_input),
 	OPT_FLAG('f', "force", AT(input.session.force), "read a file that belongs to another user"),
 	OPT_NUMBER('j', "jobs", AT(input.session.threads), "THREADS",
 		   "threads to read with (default: one for each CPU)"),
@@ -87,6 +99,16 @@ const struct option_row source_path_options[] = {
 struct error *reporting__refuse_format(const struct reporting *reporting, const char *reason)
 {
 	return error__usage("%s; leave out %s", reason, format_options[reporting->format]);
+}
+
+size_t reporting__text_width(const struct reporting *reporting)
+{
+	struct winsize size;
+
+	if (reporting->format != OUTPUT_TEXT || reporting->output ||
+	    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size))
+		return 0;
+	return size.ws_col;
 }
 
 static bool is_file(const char *path, const struct stat *file)
@@ -236,9 +258,13 @@ static struct error *render(const struct reporting *reporting, const struct view
 	case OUTPUT_TEXT:
 		break;
 	}
+
+	struct view fitted = *view;
+
+	fitted.text_width = reporting__text_width(reporting);
 	if (layout)
-		return layout->print(layout->context, view, stdout);
-	view__render_text(view, stdout);
+		return layout->print(layout->context, &fitted, stdout);
+	view__render_text(&fitted, stdout);
 	return NULL;
 }
 

@@ -35,6 +35,7 @@ struct reporting {
 	bool format_is_chosen;
 	bool prefers_browser; /* for a command to set: on a terminal, that is its default */
 	bool skips_pager;
+	const char *baseline;	   /* the recording to compare with, or NULL: see baseline.h */
 	const char *source_prefix; /* a folder to look for sources in, or NULL */
 	unsigned int source_strip; /* the folders of their paths to leave out there */
 	const char *output;	   /* a file that takes the place of stdout, or NULL */
@@ -51,6 +52,14 @@ static inline bool reporting__exports_stacks(const struct reporting *reporting)
 {
 	return reporting->format == OUTPUT_FOLDED || reporting->format == OUTPUT_PPROF;
 }
+
+static inline bool reporting__is_interactive(const struct reporting *reporting)
+{
+	return reporting->format == OUTPUT_BROWSER || reporting->format == OUTPUT_HTML;
+}
+
+/* The width of the terminal that text goes to, or 0 if it goes elsewhere or is no text. */
+size_t reporting__text_width(const struct reporting *reporting);
 
 /* The error for a format that the command can't give, for @reason. */
 MUST_CHECK struct error *reporting__refuse_format(const struct reporting *reporting,

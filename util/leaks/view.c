@@ -136,7 +136,7 @@ static void add_conclusion(const struct leak_findings *findings,
 static void visit_unmatched(const struct stacks *stacks, stack_visitor *visit, void *visitor)
 {
 	struct leak_findings *findings = stacks->context;
-	AUTO_VECTOR(const char *) names = { 0 };
+	AUTO_FREE stack_entries names = { 0 };
 
 	map__for_each(entry, &findings->unmatched) {
 		const struct backtrace *backtrace =
@@ -144,7 +144,8 @@ static void visit_unmatched(const struct stacks *stacks, stack_visitor *visit, v
 
 		names.count = 0;
 		for (size_t i = backtrace->frames.count; i--;)
-			vector__push(&names, backtrace->frames.items[i].place);
+			vector__push(&names, (struct stack_entry){ backtrace->frames.items[i].place,
+								   FRAME_OWN });
 		visit(visitor, names.items, names.count, entry->value, entry->value);
 	}
 }
@@ -183,5 +184,5 @@ void leak_findings__add_to_view(struct leak_findings *findings,
 					   SECTION_COLUMNS(class_columns),
 					   SECTION_ROWS(classes, class_count) });
 	vector__push(&view->stacks,
-		     (struct stacks){ "unmatched", "count", visit_unmatched, findings, 0 });
+		     (struct stacks){ "unmatched", "count", visit_unmatched, findings, 0, NULL });
 }

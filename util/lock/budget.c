@@ -2,6 +2,7 @@
 #include "lock/budget.h"
 
 #include "base/notes.h"
+#include "lock/summary.h"
 
 #define AT(member) offsetof(struct time_budget, member)
 #define TIME(member, help)                                                         \
@@ -40,6 +41,11 @@ static const struct column part_columns[] = {
 	  "on what" },
 };
 
+static struct amount amount_of_part(void *context UNUSED, const void *part, size_t series UNUSED)
+{
+	return waits__amount(((const struct budget_part *)part)->ns, 0, 0);
+}
+
 struct section time_budget__data(const struct time_budget *budget)
 {
 	return (struct section){
@@ -69,6 +75,7 @@ struct section time_budget__table(const struct time_budget *budget, struct view 
 				       (double)budget->wall_ns / NS_PER_SECOND, budget->threads,
 				       plural(budget->threads)),
 		.text_only = true,
+		.amount = amount_of_part,
 		SECTION_COLUMNS(part_columns),
 		SECTION_ROWS((struct budget_part *)arena__copy(&view->arena, parts, sizeof(parts)),
 			     ARRAY_SIZE(parts)),

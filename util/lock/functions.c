@@ -58,7 +58,8 @@ static const struct column waiter_columns[] = {
 };
 /* clang-format on */
 
-static void add_share(struct function_sums *sums, struct holder who, bool is_user, u64 ns)
+static void add_share(struct function_sums *sums, struct holder who, bool is_user, u64 ns,
+		      u64 count)
 {
 	struct sites *sites = &sums->profile->sites;
 	const struct lock_site *site = sites__of(sites, who.stack, is_user);
@@ -83,6 +84,7 @@ static void add_share(struct function_sums *sums, struct holder who, bool is_use
 	}
 	share->function = function;
 	share->wait_ns += ns;
+	share->wait_count += count;
 	if (line_ns >= share->line_ns) {
 		share->site = site;
 		share->file = site->source.file;
@@ -100,15 +102,16 @@ static void add_tally(struct function_sums *sums, const struct tallies_entry *ta
 	if (side == SIDE_WAITERS && (tally->value.waits.count || tally->value.spin_ns ||
 				     (counts_overhead && tally__cost(&tally->value))))
 		add_share(sums, (struct holder){ tally->key.stack, tally->key.task, BLAME_HOLDER },
-			  is_user, tally__wait_ns(&tally->value));
+			  is_user, tally__wait_ns(&tally->value), tally->value.waits.count);
 	if (side == SIDE_HOLDERS && tally->value.spin_ns)
 		add_share(sums, (struct holder){ .blame = BLAME_UNKNOWN }, is_user,
-			  tally->value.spin_ns);
+			  tally->value.spin_ns, 0);
 	for (size_t i = 0; side == SIDE_HOLDERS && i < tally->value.charge_count; i++) {
 		const struct duration_hists_entry *charge = &tally->value.charges[i];
 
 		if (charge->value.count)
-			add_share(sums, charge__holder(charge), is_user, charge->value.total_ns);
+			add_share(sums, charge__holder(charge), is_user, charge->value.total_ns,
+				  charge->value.count);
 	}
 }
 
@@ -121,6 +124,13 @@ static bool code_of_site(const struct lock_site *site, struct code_ref *code)
 static bool code_of_share(void *context UNUSED, const void *share, struct code_ref *code)
 {
 	return code_of_site(((const struct function_share *)share)->site, code);
+}
+
+static struct amount amount_of_share(void *context UNUSED, const void *row, size_t series UNUSED)
+{
+	const struct function_share *share = row;
+
+	return waits__amount(share->wait_ns, share->wait_count, 0);
 }
 
 static int compare_shares(const void *left, const void *right)
@@ -196,6 +206,7 @@ struct section lock_row__functions(const struct lock_row *row, enum wait_side si
 		.column_count = ARRAY_SIZE(waiter_columns) - !profile->has_sleeps,
 		SECTION_ROWS(shares, count),
 		.code = code_of_share,
+		.amount = amount_of_share,
 	};
 }
 

@@ -18,7 +18,7 @@ struct function_share {
 	const char *threads;	     /* the names of those with most of the wait, or NULL */
 	u64 wait_ns;
 	double percent;
-	u64 line_ns;
+	u64 line_ns, wait_count;
 	const struct lock_site *site;
 };
 

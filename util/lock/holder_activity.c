@@ -120,6 +120,11 @@ static bool code_of_row(void *context UNUSED, const void *row, struct code_ref *
 	return site->dso;
 }
 
+static struct amount amount_of_row(void *context UNUSED, const void *row, size_t series UNUSED)
+{
+	return waits__amount(((const struct activity_row *)row)->wait_ns, 0, 0);
+}
+
 struct section lock_row__holder_activity(const struct lock_row *row, struct lock_profile *profile,
 					 struct view *view)
 {
@@ -158,5 +163,6 @@ struct section lock_row__holder_activity(const struct lock_row *row, struct lock
 		SECTION_COLUMNS(columns),
 		SECTION_ROWS(rows, count),
 		.code = code_of_row,
+		.amount = amount_of_row,
 	};
 }

@@ -35,7 +35,7 @@ void site__read_kernel_stack(struct lock_site *site, struct sites *sites, const 
 
 		vector__push(&site->stack, label);
 		if (i >= caller)
-			vector__push(&site->callers, name);
+			vector__push(&site->callers, (struct stack_entry){ name, FRAME_KERNEL });
 		if (i != caller)
 			continue;
 		site->label = label;

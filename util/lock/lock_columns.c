@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define TIME(key, name, heading, member, help) \
-	{ key, { name, heading, CELL_NANOSECONDS, ROLE_NAME, AT(member), 12, help } }
+	{ key, { name, heading, CELL_NANOSECONDS, ROLE_MEASURE, AT(member), 12, help } }
 
 static const struct {
 	const char *key; /* of a measure */

@@ -5,7 +5,7 @@
 
 struct stack_export {
 	struct lock_summary *summary;
-	VECTOR(const char *) frames;
+	stack_entries frames;
 	stack_visitor *visit;
 	void *visitor;
 };
@@ -18,10 +18,15 @@ static void visit_share(struct stack_export *walk, const struct tally_key *key, 
 	const char *blame = blame__name(who.blame);
 
 	walk->frames.count = 0;
-	vector__push(&walk->frames, blame ?: machine__task(sites->namer->machine, who.task)->comm);
+	vector__push(
+		&walk->frames,
+		(struct stack_entry){ blame ?: machine__task(sites->namer->machine, who.task)->comm,
+				      FRAME_THREAD });
 	for (size_t i = site->callers.count; i--;)
 		vector__push(&walk->frames, site->callers.items[i]);
-	vector__push(&walk->frames, lock_names__or_address(&walk->summary->names, key));
+	vector__push(&walk->frames,
+		     (struct stack_entry){ lock_names__or_address(&walk->summary->names, key),
+					   FRAME_OBJECT });
 	walk->visit(walk->visitor, walk->frames.items, walk->frames.count, waits->count,
 		    waits->total_ns);
 }
@@ -58,7 +63,7 @@ static void visit_stacks(const struct stacks *stacks, stack_visitor *visit, void
 void lock_summary__add_stacks(struct lock_summary *summary, struct view *view)
 {
 	vector__push(&view->stacks, (struct stacks){ "waiters", "nanoseconds", visit_stacks,
-						     summary, SIDE_WAITERS });
+						     summary, SIDE_WAITERS, NULL });
 	vector__push(&view->stacks, (struct stacks){ "holders", "nanoseconds", visit_stacks,
-						     summary, SIDE_HOLDERS });
+						     summary, SIDE_HOLDERS, NULL });
 }

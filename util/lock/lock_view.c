@@ -59,6 +59,14 @@ static size_t append(struct lock_column_list *list, const struct lock_column_lis
 	return count;
 }
 
+static struct amount amount_of_row(void *context UNUSED, const void *lock, size_t series UNUSED)
+{
+	const struct lock_row *row = lock;
+
+	return waits__amount(lock_row__cost(row), row->contended,
+			     row->wait_max_ns == CELL_ABSENT ? 0 : row->wait_max_ns);
+}
+
 static struct section make_table(const struct table_layout *layout, const lock_rows *rows,
 				 struct view *view)
 {
@@ -83,6 +91,7 @@ static struct section make_table(const struct table_layout *layout, const lock_r
 		.columns = columns,
 		.column_count = count,
 		SECTION_ROWS(rows->items, rows->count),
+		.amount = amount_of_row,
 	};
 }
 

@@ -9,6 +9,7 @@
 #include "lock/primitives.h"
 #include "lock/system_calls.h"
 #include "lock/wrappers.h"
+#include "ui/view.h"
 
 enum {
 	SITE_CALLS = 6
@@ -23,9 +24,9 @@ struct lock_site {
 	u64 address;
 
 	const char *label; /* as `contention` shows the caller, with an offset or a line */
-	const char *kernel_function;  /* that took a lock of the kernel's, or NULL */
-	VECTOR(const char *) callers; /* all functions from that one outwards, or from `function` */
-	VECTOR(const char *) stack;   /* the label of every frame, from the leaf on */
+	const char *kernel_function; /* that took a lock of the kernel's, or NULL */
+	stack_entries callers;	     /* all functions from that one outwards, or from `function` */
+	VECTOR(const char *) stack;  /* the label of every frame, from the leaf on */
 
 	/* Of a wait in user space. */
 	struct system_call call;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/summary.h"
 
+#include <math.h>
+
 /* What the tallies of one row have in common. Texts are interned, so they compare as pointers. */
 struct lock_row_key {
 	struct lock_id lock;
@@ -281,6 +283,18 @@ void lock_summary__init(struct lock_summary *summary, struct lock_profile *profi
 	add_rows(summary);
 	vector__sort_with(&summary->rows, compare_rows, (void *)options->order);
 	vector__sort_with(&summary->idle, compare_rows, NULL);
+}
+
+struct amount waits__amount(u64 total_ns, u64 count, u64 longest_ns)
+{
+	static const double wait_variation = 0.05;
+	static const u64 timer_period_ns = 1000000; /* about; spinning has samples, and no count */
+	struct amount amount =
+		amount__sampled(total_ns, MAX(count ?: total_ns / timer_period_ns, 1), true);
+
+	amount.error = hypot(hypot(amount.error, (double)longest_ns / 2),
+			     wait_variation * (double)total_ns);
+	return amount;
 }
 
 void lock_summary__exit(struct lock_summary *summary)

@@ -45,6 +45,9 @@ static inline u64 lock_row__cost(const struct lock_row *row)
 	return row->wait_total_ns + row->overhead_ns;
 }
 
+/* The amount of @count waits. They vary more between runs than samples do, and a few are long. */
+struct amount waits__amount(u64 total_ns, u64 count, u64 longest_ns);
+
 struct lock_summary {
 	struct lock_profile *profile;
 	struct lock_summary_options options;

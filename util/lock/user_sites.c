@@ -142,11 +142,13 @@ void site__read_user_stack(struct lock_site *site, struct sites *sites, const st
 	vector__for_each(frame, &frames) {
 		vector__push(&site->stack, namer__function_and_line(namer, frame));
 		if (frame >= user)
-			vector__push(&site->callers, namer__function(namer, frame));
+			vector__push(&site->callers,
+				     (struct stack_entry){ namer__function(namer, frame),
+							   source_stack__kind(&frames, frame) });
 	}
 	site->function = namer__function(namer, user);
 	if (is_user_lock && user == own && hides_a_function(&frames, own))
-		site->function = site->callers.items[0] =
+		site->function = site->callers.items[0].name =
 			interner__printf(&namer->texts, "[callback of %s]", site->function);
 	site->label = site->label ?: namer__function_and_line(namer, user);
 	site->source = user->source;

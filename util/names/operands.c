@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "names/operands.h"
 
-#include "names/outline.h"
+#include "base/long_names.h"
 #include "symbol/binary.h"
 
 /* NULL if nothing is known to be there. */
-static const char *label_of(struct dso *dso, u64 address, struct arena *arena)
+static const char *label_of(struct dso *dso, u64 address, size_t width, struct arena *arena)
 {
 	const struct symbol *symbol =
 		dso__function_at(dso, address) ?: dso__variable_at(dso, address);
@@ -16,7 +16,7 @@ static const char *label_of(struct dso *dso, u64 address, struct arena *arena)
 		return slot && slot->name ? arena__printf(arena, "%s@got", slot->name) : NULL;
 	}
 
-	const char *name = name__shortened(dso__symbol_name(dso, symbol), arena);
+	const char *name = name__shortened(dso__symbol_name(dso, symbol), width, arena);
 
 	return address == symbol->start
 		       ? name
@@ -25,7 +25,7 @@ static const char *label_of(struct dso *dso, u64 address, struct arena *arena)
 
 const char *name__in_instruction(struct dso *dso, const struct symbol *function,
 				 const struct disassembly *disassembly, size_t index,
-				 struct arena *arena)
+				 size_t name_width, struct arena *arena)
 {
 	const struct instruction *instruction = &disassembly->instructions.items[index];
 	const char *text = disassembly__text(disassembly, index);
@@ -35,7 +35,7 @@ const char *name__in_instruction(struct dso *dso, const struct symbol *function,
 	    instruction->target < function->end)
 		return arena__printf(arena, "%s <+0x%" PRIx64 ">", text, address - function->start);
 
-	const char *label = address ? label_of(dso, address, arena) : NULL;
+	const char *label = address ? label_of(dso, address, name_width, arena) : NULL;
 
 	if (!label)
 		return arena__strdup(arena, text);

@@ -5,13 +5,10 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/types.h"
 
 /* Whether @wanted is @name, less any of its scopes, templates, parameters and clone suffix. */
 bool name__matches(const char *name, const char *wanted);
 
 /* Whether @name matches one of the names in @list, which has commas between them. */
 bool name__is_listed(const char *name, const char *list);
-
-/* A long C++ name loses what its brackets hold: "std::vector<...>::insert(...)". */
-const char *name__shortened(const char *name, struct arena *arena);

@@ -82,6 +82,29 @@ static const char *const startup_functions[] = {
 	"start",  "thread_start",  "runtime.goexit*",  "runtime.mstart*",
 };
 
+static const char *const system_libraries[] = { "/usr/lib*/*.so*", "/lib*/*.so*" };
+
+enum frame_kind stack_frame__kind(const struct stack_frame *frame, bool is_inlined)
+{
+	enum dso_kind kind = frame->dso->identity.kind;
+
+	if (kind == DSO_KERNEL || kind == DSO_MODULE || kind == DSO_KSYMBOL)
+		return FRAME_KERNEL;
+	if (stack_frame__is_library(frame) ||
+	    STR_MATCHES_ANY(system_libraries, frame->dso->identity.path) ||
+	    (frame->function && str__starts_with(frame->function, "__libc_start")))
+		return FRAME_LIBRARY;
+	return is_inlined ? FRAME_INLINED : FRAME_OWN;
+}
+
+enum frame_kind source_stack__kind(const source_stack *frames, const struct stack_frame *frame)
+{
+	return stack_frame__kind(frame, frame < vector__last(frames) &&
+						frame[1].dso == frame->dso &&
+						frame[1].address == frame->address &&
+						frame[1].depth == frame->depth);
+}
+
 /* A library that was linked statically shows in its lack of DWARF, where the program has some. */
 static bool is_static_library(const struct stack_frame *frame, const source_stack *frames)
 {

@@ -6,9 +6,16 @@
 #pragma once
 
 #include "stack/source_stack.h"
+#include "ui/view.h"
 
 /* Whether the frame belongs to the C library, or to a language's or a threading library. */
 bool stack_frame__is_library(const struct stack_frame *frame);
+
+/* For a flame graph. Here, start-up code and all that the system installed count as libraries. */
+enum frame_kind stack_frame__kind(const struct stack_frame *frame, bool is_inlined);
+
+/* The same, for a frame among @frames. */
+enum frame_kind source_stack__kind(const source_stack *frames, const struct stack_frame *frame);
 
 /* Returns the innermost frame that is no library's, or NULL if there is none. */
 const struct stack_frame *source_stack__find_own_frame(const source_stack *frames);

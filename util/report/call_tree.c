@@ -22,8 +22,7 @@ static const struct graph_function *function_at(const struct call_node *node,
 	const struct path *path = path_of(node, suffix);
 	size_t position = suffix->start + level;
 
-	return position < path->depth ? path__frame(path, graph_of(node), position)->function
-				      : NULL;
+	return position < path->depth ? path__frame(path, node->order, position)->function : NULL;
 }
 
 const struct graph_function *call_node__ancestor(const struct call_node *node, size_t level)
@@ -48,8 +47,42 @@ struct call_node call_node__root(const struct report_row *row)
 {
 	struct call_node root = { .table = row->table,
 				  .suffixes = row->suffixes.items,
-				  .suffix_count = row->suffixes.count };
+				  .suffix_count = row->suffixes.count,
+				  .order = row->table->report->options.graph.order };
 
+	weigh(&root, row->table->totals[0].count.period);
+	return root;
+}
+
+/* The frames from the leaf up to the outermost of @function, or 1 if it is known by no frame. */
+static size_t count_frames_to(const struct path *path, const struct graph_function *function)
+{
+	size_t count = path->depth;
+
+	while (count > 1 && &path->frames[count - 1].labels->function != function)
+		count--;
+	return count;
+}
+
+struct call_node call_node__neighbours(const struct report_row *row, enum graph_order order,
+				       struct arena *arena)
+{
+	struct call_node root = {
+		.table = row->table,
+		.suffixes = arena__new(arena, struct path_suffix, row->suffixes.count + 1),
+		.suffix_count = row->suffixes.count,
+		.order = order,
+	};
+
+	for (size_t i = 0; i < root.suffix_count; i++) {
+		const struct path *path = path_of(&root, &row->suffixes.items[i]);
+		size_t inner = count_frames_to(path, row->function);
+
+		root.suffixes[i].path = row->suffixes.items[i].path;
+		root.suffixes[i].start =
+			(u32)(order == GRAPH_FROM_CALLER && inner ? path->depth - inner + 1
+								  : inner);
+	}
 	weigh(&root, row->table->totals[0].count.period);
 	return root;
 }
@@ -91,7 +124,8 @@ static void find_children(const struct call_node *node, call_nodes *children)
 					   .table = node->table,
 					   .suffixes = &node->suffixes[first],
 					   .suffix_count = end - first,
-					   .depth = node->depth + 1 };
+					   .depth = node->depth + 1,
+					   .order = node->order };
 
 		weigh(&child, whole);
 		if (child.percent >= graph->threshold)

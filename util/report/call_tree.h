@@ -18,11 +18,19 @@ struct call_node {
 	struct path_suffix *suffixes;
 	size_t suffix_count;
 	size_t depth; /* 0 at the root */
+	enum graph_order order;
 };
 
 typedef VECTOR(struct call_node) call_nodes;
 
 struct call_node call_node__root(const struct report_row *row);
+
+/*
+ * Returns a tree of the row's callees, with GRAPH_FROM_CALLER, or else of its callers. The root
+ * stands for the row's function. Its suffixes lie in @arena.
+ */
+struct call_node call_node__neighbours(const struct report_row *row, enum graph_order order,
+				       struct arena *arena);
 
 /* Fills empty @children with those that reach the threshold, hottest first. */
 void call_node__open(const struct call_node *node, call_nodes *children);

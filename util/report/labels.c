@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/labels.h"
 
+#include "base/str.h"
+#include "names/own_code.h"
+
 void labeller__init(struct labeller *labeller, struct namer *namer,
-		    const struct report_options *options)
+		    const struct report_options *options, struct notes *notes)
 {
 	const struct field_list *sort = &options->sort;
 	bool has_graph = options->graph.style != GRAPH_NONE;
@@ -12,6 +15,7 @@ void labeller__init(struct labeller *labeller, struct namer *namer,
 	*labeller = (struct labeller){
 		.namer = namer,
 		.options = options,
+		.sources.notes = notes,
 		.needs_symbols = by_code || has_graph || options->symbols || options->symbol ||
 				 options->parent || options->hides_unresolved,
 		.needs_lines = by_line || (has_graph && options->graph.key == GRAPH_BY_LINE),
@@ -23,6 +27,7 @@ void labeller__init(struct labeller *labeller, struct namer *namer,
 void labeller__exit(struct labeller *labeller)
 {
 	text_by_name__exit(&labeller->inlined);
+	sources__exit(&labeller->sources);
 	interner__exit(&labeller->records);
 	arena__exit(&labeller->arena);
 }
@@ -57,6 +62,9 @@ static const struct labels *label(struct labeller *labeller, const struct code_n
 	}
 	if (sorts_by(labeller, SORT_SRCLINE))
 		labels.texts[SORT_SRCLINE] = namer__line(namer, code->source) ?: "??:0";
+	if (labels.texts[SORT_SRCLINE] && labeller->options->is_compared && code->source.file)
+		labels.line_text =
+			sources__text(&labeller->sources, code->dso, code->address, code->source);
 	if (labels.texts[SORT_SRCLINE] && labels.function.name && code->source.file &&
 	    labeller->options->graph.key == GRAPH_BY_LINE)
 		labels.function.export_name = with_line(namer, code->function, code->source);
@@ -66,7 +74,18 @@ static const struct labels *label(struct labeller *labeller, const struct code_n
 	return record(labeller, &labels, sizeof(labels));
 }
 
-static struct named_frame name(struct labeller *labeller, const struct code_name *code)
+/* @scope is that of an inlined function, whose own name may not say whose it is; or else none. */
+static enum frame_kind kind_of(const struct code_name *code, struct code_scope scope)
+{
+	struct stack_frame frame = { code->function, .scope = scope, .dso = code->dso };
+
+	if (scope.unit)
+		frame.source = code_function__declared_line(code_scope__function(scope));
+	return stack_frame__kind(&frame, scope.unit);
+}
+
+static struct named_frame name(struct labeller *labeller, const struct code_name *code,
+			       struct code_scope scope)
 {
 	struct namer *namer = labeller->namer;
 	struct graph_function function = { code->function, code->function, code->dso,
@@ -80,7 +99,11 @@ static struct named_frame name(struct labeller *labeller, const struct code_name
 		function.name = function.export_name =
 			with_line(namer, function.name, code->source);
 	return (struct named_frame){ record(labeller, &function, sizeof(function)),
-				     label(labeller, code) };
+				     label(labeller, code),
+				     labeller->options->is_interactive ||
+						     labeller->options->is_compared
+					     ? kind_of(code, scope)
+					     : FRAME_OWN };
 }
 
 static void expand(struct labeller *labeller, const struct frame *frame, source_stack *functions)
@@ -106,6 +129,15 @@ static void expand(struct labeller *labeller, const struct frame *frame, source_
 static const char *inlined_label(struct labeller *labeller, const struct stack_frame *frame)
 {
 	struct code_function function = code_scope__function(frame->scope);
+	const char *own_name = code_function__name(function);
+
+	/* Every lambda has this name. */
+	if (own_name && !code_function__linkage_name(function) &&
+	    str__starts_with(own_name, "operator()"))
+		return interner__printf(
+			&labeller->namer->texts, "%s (inlined)",
+			code_scope__signature(frame->scope, dso__binary(frame->dso)));
+
 	const char **text =
 		text_by_name__at(&labeller->inlined, code_function__linkage_name(function)
 							     ?: code_function__name(function));
@@ -146,11 +178,11 @@ struct named_frames labeller__frame(struct labeller *labeller, const struct fram
 		inlined.function = inlined_label(labeller, &functions.items[i]);
 		inlined.symbol = NULL;
 		inlined.source = functions.items[i].source;
-		named[i] = name(labeller, &inlined);
+		named[i] = name(labeller, &inlined, functions.items[i].scope);
 	}
 	if (labeller->needs_lines && functions.count)
 		host.source = vector__last(&functions)->source;
-	named[count - 1] = name(labeller, &host);
+	named[count - 1] = name(labeller, &host, (struct code_scope){ 0 });
 	return (struct named_frames){ named, count, as_ip };
 }
 

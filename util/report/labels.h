@@ -7,7 +7,9 @@
 #pragma once
 
 #include "names/namer.h"
+#include "names/sources.h"
 #include "report/sample_keys.h"
+#include "ui/view.h"
 
 /* A node of a call graph: a function, or an address in none, or one line of a function. */
 struct graph_function {
@@ -21,12 +23,14 @@ struct graph_function {
 struct labels {
 	const char *texts[SORT_KEY_COUNT];
 	struct graph_function function;	 /* zeros unless the symbol is a sort key */
+	const char *line_text;		 /* if the options ask for it, and it can be read */
 	const char *const *field_values; /* of a tracepoint's fields that are sort keys, or NULL */
 };
 
 struct named_frame {
 	const struct graph_function *function;
 	const struct labels *labels;
+	size_t kind; /* an enum frame_kind, in a word that leaves no padding; if it is needed */
 };
 
 /* The functions that one machine frame stands for: the inlined ones, and last their caller. */
@@ -43,12 +47,13 @@ struct labeller {
 	const struct report_options *options;
 	bool needs_symbols, needs_lines, needs_inlined;
 	struct text_by_name inlined; /* the label of each inlined function, by its name in DWARF */
+	struct sources sources;
 	struct interner records;
 	struct arena arena;
 };
 
 void labeller__init(struct labeller *labeller, struct namer *namer,
-		    const struct report_options *options);
+		    const struct report_options *options, struct notes *notes);
 void labeller__exit(struct labeller *labeller);
 
 /* If lines are needed, every frame must come here before any is labelled: see names/namer.h. */

@@ -110,11 +110,12 @@ struct error *time_quantum__parse(void *ns, const char *text)
 	char *unit;
 	double amount = strtod(text, &unit);
 
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++, amount *= 1000) {
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		if (!strcmp(*unit ? unit : "s", units[i]) && amount >= 1 && amount < 1e18) {
 			*(u64 *)ns = (u64)amount;
 			return NULL;
 		}
+		amount *= 1000;
 	}
 	return error__usage("'%s' is not a time such as 100ms", text);
 }

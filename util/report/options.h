@@ -101,7 +101,10 @@ struct report_options {
 	bool groups_all, hides_children, hides_inlined, hides_unresolved, hides_orphans;
 	bool shows_samples, shows_period, shows_modes, shows_latency;
 	bool is_inverted, is_hierarchy;
-	bool is_relative; /* percentages are of the samples that pass the filters */
+	bool is_interactive; /* for the browser or a page, which tell libraries from own code */
+	bool shows_own_time; /* in a short table of its own, above each that has children */
+	bool is_compared;    /* with another recording, which takes the text of source lines */
+	bool is_relative;    /* percentages are of the samples that pass the filters */
 };
 
 /* For OPT_CALLBACK: they fill a field_list, a graph_options and a u64. */

@@ -79,7 +79,7 @@ static const char *find_parent(struct path_finder *finder)
 
 	for (size_t i = 0; options->parent && i < path.depth; i++) {
 		const struct graph_function *function =
-			path__frame(&path, &options->graph, i)->function;
+			path__frame(&path, options->graph.order, i)->function;
 		bool is_new;
 		bool *matches = parent_matches__claim(&finder->parents, function->name, &is_new);
 

@@ -5,8 +5,11 @@
 
 #include "report/rows.h"
 
+/* NOLINTNEXTLINE(misc-no-recursion): a folded report is not folded again. */
 void report__exit(struct report *report)
 {
+	if (report->folded)
+		report__exit(report->folded);
 	vector__for_each(table, &report->tables) {
 		vector__for_each(row, &table->rows)
 			vector__exit(&row->suffixes);
@@ -125,6 +128,39 @@ static struct error *make_tables(void *context)
 	return NULL;
 }
 
+/* A stack that has none of the program's own code stays as it is. */
+static struct path fold_path(struct path path, struct arena *arena)
+{
+	struct named_frame *kept = arena__new(arena, struct named_frame, path.depth + 1);
+	size_t depth = 0;
+
+	for (size_t i = 0; i < path.depth; i++) {
+		if (path.frames[i].kind == FRAME_OWN || path.frames[i].kind == FRAME_INLINED)
+			kept[depth++] = path.frames[i];
+	}
+	if (depth) {
+		path.frames = kept;
+		path.depth = depth;
+		path.ip = kept->labels;
+	}
+	return path;
+}
+
+void report__fold(struct report *folded, const struct report *whole)
+{
+	folded->options = whole->options;
+	folded->input = whole->input;
+	vector__for_each(path, &whole->paths)
+		vector__push(&folded->paths, fold_path(*path, &folded->arena));
+	vector__for_each(table, &whole->tables)
+		vector__push(&folded->tables,
+			     (struct report_table){ folded, table->name, table->evsels,
+						    table->events, table->first_event,
+						    table->event_count, .totals = table->totals });
+	vector__for_each(table, &folded->tables)
+		report_table__fill(table, folded);
+}
+
 struct error *report__subscribe(struct report *report, struct analysis_input *input,
 				const struct report_options *options, struct scan *scan)
 {
@@ -137,7 +173,7 @@ struct error *report__subscribe(struct report *report, struct analysis_input *in
 	report->options = *options;
 	report_options__resolve_defaults(&report->options,
 					 evlist__has_stacks(&session->data->evlist));
-	labeller__init(&report->labeller, &input->namer, resolved);
+	labeller__init(&report->labeller, &input->namer, resolved, session->notes);
 	if (report->labeller.needs_symbols && !resolved->dsos)
 		dso__prefetch(machine__kernel(session->machine));
 

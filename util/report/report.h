@@ -43,6 +43,7 @@ enum {
 struct report_row {
 	const char *texts[SORT_KEY_COUNT];     /* NULL for what is no sort key */
 	const struct graph_function *function; /* with the dso and symbol, if that is a sort key */
+	const char *line_text;		       /* as in its labels */
 	const char *const *field_values;       /* for the table's `fields`, or NULL */
 	const struct report_table *table;
 	u64 *amounts[FIGURE_COUNT];	/* by figure; NULL for a rare one that is not asked for */
@@ -83,6 +84,7 @@ struct report {
 	VECTOR(struct report_table) tables;
 	VECTOR(struct path) paths; /* in no order */
 	u64 lost_samples;
+	struct report *folded; /* once a view has asked for it; else NULL */
 	struct analysis_input *input;
 	struct hists hists; /* until the paths have been made of them */
 	struct labeller labeller;
@@ -103,13 +105,19 @@ MUST_CHECK struct error *report__build(struct report *report, struct analysis_in
 				       const struct report_options *options);
 void report__exit(struct report *report);
 
+/*
+ * Fills the empty @folded with the same samples, but without the frames of libraries and the
+ * kernel, whose time goes to their callers. @whole must be interactive or compared, and outlive
+ * @folded.
+ */
+void report__fold(struct report *folded, const struct report *whole);
+
 /* Returns the column of a key or a figure, for a section of report_rows. */
 struct column report_field__column(enum report_field field, const struct report_options *options);
 
-/* The frame at @position, counted in the graph's order. */
-static inline const struct named_frame *
-path__frame(const struct path *path, const struct graph_options *graph, size_t position)
+/* The frame at @position, counted in that @order. */
+static inline const struct named_frame *path__frame(const struct path *path, enum graph_order order,
+						    size_t position)
 {
-	return &path->frames[graph->order == GRAPH_FROM_CALLER ? path->depth - 1 - position
-							       : position];
+	return &path->frames[order == GRAPH_FROM_CALLER ? path->depth - 1 - position : position];
 }

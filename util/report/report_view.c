@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/report_view.h"
 
+#include "base/long_names.h"
+#include "names/own_code.h"
 #include "report/call_tree.h"
+
+enum {
+	OWN_TIME_ROWS = 8,
+	HEADLINE_NAME_WIDTH = 60,
+};
 
 #define TABLE(member) offsetof(struct report_table, member)
 #define ROW(member) offsetof(struct report_row, member)
@@ -45,33 +52,103 @@ static bool code_of_row(void *context UNUSED, const void *row, struct code_ref *
 	return code_of_function(((const struct report_row *)row)->function, code);
 }
 
+static struct amount amount_of_call(void *context UNUSED, const void *row, size_t series UNUSED)
+{
+	const struct call_node *node = row;
+
+	return amount__sampled(node->total.period, node->total.samples,
+			       evsel__counts_time(node->table->evsels[0]));
+}
+
+static struct amount amount_of_row(void *context UNUSED, const void *measured, size_t event)
+{
+	const struct report_row *row = measured;
+
+	return amount__sampled(row->amounts[FIGURE(FIGURE_SELF)][event],
+			       row->amounts[FIGURE(FIGURE_SAMPLES)][event],
+			       evsel__counts_time(row->table->evsels[event]));
+}
+
+static struct amount amount_of_table(void *context UNUSED, const void *row, size_t series UNUSED)
+{
+	const struct report_table *table = row;
+
+	return amount__sampled(table->shown.period, table->shown.samples,
+			       table->event_count == 1 && evsel__counts_time(table->evsels[0]));
+}
+
+static struct error *open_call(void *context, const void *node, struct view *detail);
+
+/* Adds @children as a section that is otherwise like @tree. */
+static void add_calls(struct section tree, const call_nodes *children, struct view *detail)
+{
+	if (!children->count)
+		return;
+	tree.shape = SHAPE_TREE;
+	tree.columns = call_columns;
+	tree.column_count = ARRAY_SIZE(call_columns);
+	tree.row_size = sizeof(*children->items);
+	tree.row_count = children->count;
+	tree.rows = arena__copy(&detail->arena, children->items, tree.row_count * tree.row_size);
+	tree.open = open_call;
+	tree.code = code_of_call;
+	tree.amount = amount_of_call;
+	view__add(detail, &tree);
+}
+
 static struct error *open_call(void *context UNUSED, const void *node, struct view *detail)
 {
 	AUTO_FREE call_nodes children = { 0 };
 
 	call_node__open(node, &children);
-	if (!children.count)
-		return NULL;
-
-	const struct call_node *rows =
-		arena__copy(&detail->arena, children.items, children.count * sizeof(*rows));
-
-	view__add(detail, &(struct section){
-				  .shape = SHAPE_TREE,
-				  .name = "calls",
-				  SECTION_COLUMNS(call_columns),
-				  SECTION_ROWS(rows, children.count),
-				  .open = open_call,
-				  .code = code_of_call,
-			  });
+	add_calls((struct section){ .name = "calls" }, &children, detail);
 	return NULL;
 }
 
-static struct error *open_row(void *context, const void *row, struct view *detail)
+/* What ends at the function gets a row too, so that the rows add up. */
+static void add_neighbours(const struct report_row *row, enum graph_order order,
+			   struct view *detail)
 {
-	struct call_node root = call_node__root(row);
+	struct call_node root = call_node__neighbours(row, order, &detail->arena);
+	bool has_callees = order == GRAPH_FROM_CALLER;
+	AUTO_FREE call_nodes children = { 0 };
 
-	return open_call(context, &root, detail);
+	call_node__open(&root, &children);
+	if (root.self.samples)
+		vector__push(&children,
+			     (struct call_node){
+				     .function.name = has_callees
+							      ? "[its own code]"
+							      : "[no caller: the stack ends here]",
+				     .table = row->table,
+				     .total = root.self,
+				     .self = root.self,
+				     .percent = percent_of(root.self.period,
+							   row->table->totals[0].count.period) });
+	add_calls((struct section){ .name = has_callees ? "callees" : "callers",
+				    .title = has_callees ? "Callees" : "Callers",
+				    .is_alternative = true },
+		  &children, detail);
+}
+
+static struct error *open_row(void *context, const void *opened, struct view *detail)
+{
+	const struct report_row *row = opened;
+	const struct report_options *options = &row->table->report->options;
+
+	if (!options->is_interactive || !field_list__has(&options->sort, SORT_SYMBOL)) {
+		struct call_node root = call_node__root(row);
+
+		return open_call(context, &root, detail);
+	}
+
+	/* Without children, a row has only the stacks that end in it. */
+	if (options->graph.order == GRAPH_FROM_CALLER && !options->hides_children)
+		add_neighbours(row, GRAPH_FROM_CALLER, detail);
+	add_neighbours(row, GRAPH_FROM_CALLEE, detail);
+	if (options->graph.order != GRAPH_FROM_CALLER && !options->hides_children)
+		add_neighbours(row, GRAPH_FROM_CALLER, detail);
+	return NULL;
 }
 
 typedef VECTOR(struct column) column_list;
@@ -97,13 +174,16 @@ static void choose_columns(const struct report_options *options, column_list *co
 		if (fields->keys[i] < SORT_KEY_COUNT)
 			vector__push(columns, report_field__column(fields->keys[i], options));
 	}
+	if (options->is_compared && field_list__has(&options->sort, SORT_SRCLINE))
+		vector__push(columns, (struct column){ "text", "Source", CELL_TEXT, ROLE_LABEL,
+						       ROW(line_text), -1, "the line's text" });
 	if (options->is_hierarchy)
 		vector__push(columns,
 			     (struct column){ "name", "Name", CELL_TEXT, ROLE_NAME, ROW(level_text),
 					      -1, "the sort key of its level" });
 }
 
-static struct error *open_level(void *context, const void *row, struct view *detail);
+static struct error *open_level(void *context, const void *opened, struct view *detail);
 
 static void add_rows(const struct report_table *table, const struct report_row *rows, size_t count,
 		     struct view *view)
@@ -126,6 +206,7 @@ static void add_rows(const struct report_table *table, const struct report_row *
 					: options->graph.style == GRAPH_NONE ? NULL
 									     : open_row,
 				.code = code_of_row,
+				.amount = amount_of_row,
 			});
 }
 
@@ -138,21 +219,91 @@ static struct error *open_level(void *context, const void *opened, struct view *
 	return row->suffixes.count ? open_row(context, row, detail) : NULL;
 }
 
+static u64 own_period(const struct report_row *row)
+{
+	return row->amounts[FIGURE(FIGURE_SELF)][0];
+}
+
+/* Fills @hottest with the rows that have most time of their own, and returns how many there are. */
+static size_t find_hottest(const struct report_table *table, struct report_row *hottest,
+			   size_t most)
+{
+	size_t count = 0;
+
+	vector__for_each(row, &table->rows) {
+		size_t place = count;
+
+		while (place && own_period(row) > own_period(&hottest[place - 1]))
+			place--;
+		if (place == most || !own_period(row))
+			continue;
+		count = MIN(count + 1, most);
+		memmove(hottest + place + 1, hottest + place, (count - 1 - place) * sizeof(*row));
+		hottest[place] = *row;
+	}
+	return count;
+}
+
+/* With children, the top of the table is main() and its like, which do nothing themselves. */
+static void add_own_time(const struct report_table *table, struct view *detail)
+{
+	struct report_row *hottest = arena__new(&detail->arena, struct report_row, OWN_TIME_ROWS);
+
+	add_rows(table, hottest, find_hottest(table, hottest, OWN_TIME_ROWS), detail);
+
+	struct section *section = vector__last(&detail->sections);
+
+	section->name = "own_time";
+	section->title = "Most time of their own";
+}
+
+/* What a change saves is often in the libraries that the changed function called. */
+static void add_own_code(const struct report_table *table, struct view *detail)
+{
+	const struct report *report = table->report;
+	const struct report_table *folded =
+		&report->folded->tables.items[table - report->tables.items];
+
+	add_rows(folded, folded->rows.items, folded->rows.count, detail);
+
+	struct section *section = vector__last(&detail->sections);
+
+	section->name = "own_code";
+	section->title = "With libraries and the kernel charged to their callers";
+	section->amount_note = ", with the libraries that it calls,";
+	section->open = NULL;
+}
+
 static struct error *open_table(void *context UNUSED, const void *opened, struct view *detail)
 {
 	const struct report_table *table = opened;
 
-	if (table->report->options.is_hierarchy)
+	const struct report_options *options = &table->report->options;
+
+	if (options->shows_own_time && !options->hides_children && !options->is_hierarchy)
+		add_own_time(table, detail);
+	if (options->is_hierarchy)
 		add_rows(table, table->root.children, table->root.child_count, detail);
 	else
 		add_rows(table, table->rows.items, table->rows.count, detail);
+	if (options->is_compared && table->report->folded)
+		add_own_code(table, detail);
 	return NULL;
+}
+
+static enum frame_kind leaf_kind(const struct path *path)
+{
+	const struct graph_function *leaf = &path->ip->function;
+
+	if (!leaf->dso)
+		return path->kernel_period ? FRAME_KERNEL : FRAME_OWN;
+	return stack_frame__kind(&(struct stack_frame){ leaf->name, .dso = leaf->dso }, false);
 }
 
 static void visit_paths(const struct stacks *stacks, stack_visitor *visit, void *visitor)
 {
 	const struct report *report = stacks->context;
-	AUTO_VECTOR(const char *) frames = { 0 };
+	AUTO_FREE stack_entries frames = { 0 };
 
 	vector__for_each(path, &report->paths) {
 		const char *comm = path->task->texts[SORT_COMM];
@@ -162,11 +313,14 @@ static void visit_paths(const struct stacks *stacks, stack_visitor *visit, void 
 			continue;
 		frames.count = 0;
 		if (comm)
-			vector__push(&frames, comm);
+			vector__push(&frames, (struct stack_entry){ comm, FRAME_THREAD });
 		for (size_t i = path->depth; i--;)
-			vector__push(&frames, path->frames[i].function->export_name);
+			vector__push(&frames,
+				     (struct stack_entry){ path->frames[i].function->export_name,
+							   (enum frame_kind)path->frames[i].kind });
 		if (!path->depth)
-			vector__push(&frames, leaf ?: path->ip->texts[SORT_DSO] ?: "[unknown]");
+			vector__push(&frames, (struct stack_entry){ leaf ?: path->ip->texts[SORT_DSO] ?: "[unknown]",
+						      leaf_kind(path) });
 		visit(visitor, frames.items, frames.count, path->count.samples, path->count.period);
 	}
 }
@@ -183,17 +337,61 @@ static void add_stacks(const struct report_table *table, struct view *view)
 							      ? "nanoseconds"
 							      : "count",
 						      visit_paths, (void *)table->report,
-						      table->first_event + i });
+						      table->first_event + i, NULL });
 	}
 }
 
-void report__add_to_view(const struct report *report, struct view *view)
+static void add_tables(const struct report *report, struct view *view)
+{
+	view__add(view, &(struct section){ .name = "tables",
+					   .title = "Events",
+					   .is_grouping = true,
+					   SECTION_COLUMNS(table_columns),
+					   SECTION_ROWS(report->tables.items, report->tables.count),
+					   .open = open_table,
+					   .amount = amount_of_table });
+}
+
+static const struct report *folded_copy(struct report *report)
+{
+	if (!report->folded) {
+		report->folded = arena__new(&report->arena, struct report, 1);
+		report__fold(report->folded, report);
+	}
+	return report->folded;
+}
+
+static void fold(void *report, struct view *folded)
+{
+	add_tables(folded_copy(report), folded);
+}
+
+static const char *headline_of(const struct report_table *table, struct arena *arena)
+{
+	struct report_row hottest;
+
+	if (!find_hottest(table, &hottest, 1) || !hottest.function->name)
+		return NULL;
+	return arena__printf(arena, "%s has the most time of its own: %.1f%% of %s.",
+			     name__shortened(hottest.function->name, HEADLINE_NAME_WIDTH, arena),
+			     hottest.percents[FIGURE(FIGURE_SELF)][0], table->events[0]);
+}
+
+void report__add_to_view(struct report *report, struct view *view)
 {
 	vector__for_each(table, &report->tables)
 		add_stacks(table, view);
-	view__add(view, &(struct section){ .name = "tables",
-					   .title = "Events",
-					   SECTION_COLUMNS(table_columns),
-					   SECTION_ROWS(report->tables.items, report->tables.count),
-					   .open = open_table });
+	add_tables(report, view);
+	bool has_stacks = report_options__need_stacks(&report->options) &&
+			  evlist__has_stacks(&report->input->session->data->evlist);
+
+	if (has_stacks && report->options.is_compared && !report->options.is_hierarchy)
+		folded_copy(report);
+	if (!report->options.is_interactive || !report->tables.count)
+		return;
+	view->headline = headline_of(report->tables.items, &view->arena);
+	if (has_stacks) {
+		view->fold = fold;
+		view->folder = report;
+	}
 }

@@ -9,4 +9,4 @@
 #include "ui/view.h"
 
 /* Adds "tables", whose rows are report_tables and open into their "rows". */
-void report__add_to_view(const struct report *report, struct view *view);
+void report__add_to_view(struct report *report, struct view *view);

@@ -42,6 +42,7 @@ static void add_row(struct table_builder *builder, struct row_key key)
 	struct report_row row = make_row(builder);
 
 	row.function = &key.code->function;
+	row.line_text = key.code->line_text;
 	row.field_values = key.task->field_values;
 	for (size_t i = 0; i < SORT_KEY_COUNT; i++)
 		row.texts[i] = key.task->texts[i] ?: key.code->texts[i];
@@ -94,7 +95,7 @@ static void add_path(struct table_builder *builder, const struct path *path)
 	if (options->hides_children)
 		return;
 	for (size_t i = 0; i < path->depth; i++)
-		credit(builder, path, path__frame(path, &options->graph, i)->labels, i);
+		credit(builder, path, path__frame(path, options->graph.order, i)->labels, i);
 }
 
 /* Among rows that cost the same, a caller stands above its callee. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/source_frames.h"
 
+#include "base/str.h"
 #include "symbol/demangle.h"
 
 enum {
@@ -9,6 +10,22 @@ enum {
 	MOST_TAIL_FUNCTIONS = 64, /* that one search looks into */
 };
 
+/* A lambda that was inlined has no other name in DWARF than that of its call operator. */
+static const char *plain_name(struct binary *binary, struct code_function function)
+{
+	const char *name = code_function__name(function);
+
+	if (!name || !str__starts_with(name, "operator()"))
+		return name;
+
+	struct source_line declared = code_function__declared_line(function);
+
+	if (!declared.file || !declared.line)
+		return "{lambda}";
+	return interner__printf(&binary->names, "{lambda at %s:%u}", basename(declared.file),
+				declared.line);
+}
+
 static const char *function_name(struct binary *binary, struct code_function function)
 {
 	const char *linkage = code_function__linkage_name(function);
@@ -16,7 +33,7 @@ static const char *function_name(struct binary *binary, struct code_function fun
 	/* In C, a linkage name is an assembler's alias, such as "__GI_strlen". */
 	if (linkage && is_mangled(linkage))
 		return demangle_briefly(linkage, &binary->names);
-	return code_function__name(function);
+	return plain_name(binary, function);
 }
 
 const char *code_scope__signature(struct code_scope scope, struct binary *binary)
@@ -27,7 +44,7 @@ const char *code_scope__signature(struct code_scope scope, struct binary *binary
 
 	if (linkage && is_mangled(linkage))
 		return interner__string(&binary->names, demangle(linkage, &scratch));
-	return code_function__name(function) ?: "??";
+	return plain_name(binary, function) ?: "??";
 }
 
 static const char *symbol_name(struct binary *binary, u64 address)

@@ -39,6 +39,14 @@ struct cell column__cell(const struct column *column, const void *row, size_t se
 	}
 	case CELL_PERCENT:
 		return percent_cell(*(const double *)place);
+	case CELL_COUNT_CHANGE:
+	case CELL_TIME_CHANGE:
+	case CELL_PERCENT_CHANGE: {
+		struct cell change = percent_cell(*(const double *)place);
+
+		change.type = column->type;
+		return change;
+	}
 	default:
 		return number_cell(column->type, *(const u64 *)place);
 	}
@@ -52,12 +60,25 @@ static void add_duration(struct strbuf *out, u64 nanoseconds)
 		strbuf__puts(out, " ");
 }
 
+static void add_change(struct strbuf *out, const struct cell *cell)
+{
+	double size = fabs(cell->percent);
+
+	strbuf__puts(out, cell->percent < 0 ? "-" : cell->percent > 0 ? "+" : "");
+	if (cell->type == CELL_TIME_CHANGE)
+		add_duration(out, (u64)MIN(size, 1e19));
+	else
+		strbuf__printf(out, cell->type == CELL_PERCENT_CHANGE ? "%.0f%%" : "%.0f", size);
+}
+
 void cell__add_readable(const struct cell *cell, struct strbuf *out)
 {
 	if (cell->absent)
 		strbuf__puts(out, "-");
 	else if (cell->type == CELL_TEXT)
 		text__add(out, cell->text);
+	else if (cell__is_change(cell))
+		add_change(out, cell);
 	else if (cell->type == CELL_ADDRESS)
 		strbuf__printf(out, "%016" PRIx64, cell->number);
 	else if (cell->type == CELL_NANOSECONDS)
@@ -74,7 +95,7 @@ int cell__compare(struct cell a, struct cell b)
 		return COMPARE(a.absent, b.absent);
 	if (a.type == CELL_TEXT)
 		return strcmp(a.text, b.text);
-	if (a.type == CELL_PERCENT)
+	if (a.type == CELL_PERCENT || cell__is_change(&a))
 		return COMPARE(b.percent, a.percent);
 	return COMPARE(b.number, a.number);
 }
@@ -95,6 +116,17 @@ struct cell section__cell(const struct section *section, const char *name, size_
 	if (!column || !column__span(column, section->series_count))
 		return (struct cell){ .absent = true };
 	return column__cell(column, section__row(section, row), 0);
+}
+
+bool section__is_constant(const struct section *section, const struct column *column, size_t series,
+			  size_t rows)
+{
+	for (size_t row = 1; row < rows; row++) {
+		if (cell__compare(column__cell(column, section->rows, series),
+				  column__cell(column, section__row(section, row), series)))
+			return false;
+	}
+	return rows > 1;
 }
 
 double section__heat(const struct section *section, size_t row)

@@ -12,9 +12,14 @@ struct cell {
 	union {
 		const char *text;
 		u64 number;
-		double percent;
+		double percent; /* also a change of any kind */
 	};
 };
+
+static inline bool cell__is_change(const struct cell *cell)
+{
+	return cell->type >= CELL_COUNT_CHANGE;
+}
 
 static inline bool column__has_series(const struct column *column)
 {
@@ -41,6 +46,22 @@ struct cell section__cell(const struct section *section, const char *name, size_
 
 /* The greatest of the row's values of "percent", or 0. */
 double section__heat(const struct section *section, size_t row);
+
+/* Whether a column says the same of all the first @rows, of which there are several. */
+bool section__is_constant(const struct section *section, const struct column *column, size_t series,
+			  size_t rows);
+
+/* Whether the column holds names of code or data, which base/long_names.h can shorten. */
+static inline bool column__has_names(const struct column *column)
+{
+	return column->type == CELL_TEXT && (column->role == ROLE_NAME || column->role == ROLE_KEY);
+}
+
+/* Whether the column holds lines of source, in which a tab is indentation. */
+static inline bool column__has_source(const struct column *column)
+{
+	return column->type == CELL_TEXT && column->heading && !strcmp(column->heading, "Source");
+}
 
 static inline bool section__is_listing(const struct section *section)
 {

@@ -9,7 +9,10 @@
 
 #include "ui/cell.h"
 
-/* Columns are as wide as their widest cell, and nothing is cut. Rows are not opened. */
+/*
+ * Columns are as wide as their widest cell, and rows are not opened. Nothing is cut, unless the
+ * view has a text_width: then constant columns give way first, and next long names.
+ */
 void view__render_text(const struct view *view, FILE *out);
 
 /* One object, in ASCII. Rows are opened one at a time; fails if one of them does. */

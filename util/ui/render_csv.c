@@ -37,8 +37,10 @@ static void put_cell(FILE *out, struct cell cell, const char *separator)
 		return;
 	if (cell.type == CELL_TEXT)
 		put_text(out, cell.text, separator);
-	else if (cell.type == CELL_PERCENT)
+	else if (cell.type == CELL_PERCENT || cell.type == CELL_PERCENT_CHANGE)
 		fprintf(out, "%.2f", cell.percent);
+	else if (cell__is_change(&cell))
+		fprintf(out, "%.0f", cell.percent);
 	else
 		fprintf(out, cell.type == CELL_ADDRESS ? "0x%" PRIx64 : "%" PRIu64, cell.number);
 }
@@ -48,7 +50,8 @@ static void put_name(FILE *out, const struct section *section, const struct colu
 {
 	AUTO_STRBUF name = { 0 };
 
-	strbuf__puts(&name, column->name);
+	strbuf__printf(&name, "%s%s", column->role == ROLE_BASELINE ? "baseline." : "",
+		       column->name);
 	if (column__has_series(column))
 		strbuf__printf(&name, ":%s", section->series[series]);
 	put_text(out, strbuf__text(&name), ",");

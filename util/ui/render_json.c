@@ -91,8 +91,10 @@ static void put_cell(FILE *out, struct cell cell)
 		fputs("null", out);
 	else if (cell.type == CELL_TEXT)
 		put_string(out, cell.text);
-	else if (cell.type == CELL_PERCENT)
+	else if (cell.type == CELL_PERCENT || cell.type == CELL_PERCENT_CHANGE)
 		put_json(out, json_real(cell.percent));
+	else if (cell__is_change(&cell))
+		fprintf(out, "%.0f", cell.percent);
 	else if (cell.type == CELL_ADDRESS)
 		fprintf(out, "\"0x%" PRIx64 "\"", cell.number);
 	else /* Jansson's integers are signed. */
@@ -118,16 +120,45 @@ static void put_column(const struct container *parent, const struct section *sec
 
 static struct error *put_sections(struct container *object, const struct view *view);
 
-static struct error *put_row(const struct container *parent, const struct section *section,
-			     const void *row)
+/* The baseline's measures are the last columns, from @first on. */
+static void put_baseline(struct container *parent, const struct section *section, size_t first,
+			 const void *row)
 {
+	bool is_absent = true;
+
+	container__next(parent);
+	put_key(parent->out, "baseline");
+	for (size_t i = first; i < section->column_count; i++)
+		is_absent &= !column__span(&section->columns[i], section->series_count) ||
+			     column__cell(&section->columns[i], row, 0).absent;
+	if (is_absent) {
+		fputs("null", parent->out);
+		return;
+	}
+
 	struct container object = container__open(parent, '{');
 
-	for (size_t i = 0; i < section->column_count; i++) {
+	for (size_t i = first; i < section->column_count; i++) {
 		container__next(&object);
 		put_key(object.out, section->columns[i].name);
 		put_column(&object, section, &section->columns[i], row);
 	}
+	container__close(&object, '}');
+}
+
+static struct error *put_row(const struct container *parent, const struct section *section,
+			     const void *row)
+{
+	struct container object = container__open(parent, '{');
+	size_t i = 0;
+
+	for (; i < section->column_count && section->columns[i].role != ROLE_BASELINE; i++) {
+		container__next(&object);
+		put_key(object.out, section->columns[i].name);
+		put_column(&object, section, &section->columns[i], row);
+	}
+	if (i < section->column_count)
+		put_baseline(&object, section, i, row);
 	if (section->open) {
 		AUTO_VIEW detail = { 0 };
 

@@ -97,13 +97,22 @@ static void encode(struct encoder *encoder, const struct view *view)
 	Pprof__Profile *profile = &encoder->profile;
 	struct arena *arena = &encoder->arena;
 
-	add_string(encoder, "");
-	profile->measures =
-		arena__new(arena, Pprof__Measure *, view->stacks.count * MEASURES_PER_STACKS);
+	AUTO_VECTOR(struct stacks) all = { 0 };
+
 	vector__for_each(stacks, &view->stacks) {
+		vector__push(&all, *stacks);
+		if (stacks->baseline) {
+			vector__push(&all, *stacks->baseline);
+			vector__last(&all)->name =
+				arena__printf(arena, "baseline_%s", stacks->name);
+		}
+	}
+	add_string(encoder, "");
+	profile->measures = arena__new(arena, Pprof__Measure *, all.count * MEASURES_PER_STACKS);
+	vector__for_each(stacks, &all) {
 		add_measure(encoder, stacks->name, "_samples", "count");
 		add_measure(encoder, stacks->name, "", stacks->unit);
-		stack_set__add(&encoder->set, stacks, (u32)(stacks - view->stacks.items));
+		stack_set__add(&encoder->set, stacks, (u32)(stacks - all.items));
 	}
 	profile->default_measure_text = profile->measures[1]->name_text;
 	stack_set__sort(&encoder->set);

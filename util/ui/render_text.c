@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/long_names.h"
 #include "base/text.h"
 #include "ui/cell.h"
 #include "ui/render.h"
 
 /* A wider cell pushes its own row out of line, rather than every row off the screen. */
 enum {
-	WIDEST_COLUMN = 48
+	WIDEST_COLUMN = 48,
+	NARROWEST_NAME = 16,
+	WIDEST_GAP = 3,
 };
 
 /* A column as it is printed: one with series becomes a field for each. */
@@ -14,11 +17,13 @@ struct text_field {
 	size_t series;
 	const char *heading;
 	size_t width;
+	size_t limit; /* to which its texts are shortened, or 0 */
 };
 
 struct printer {
 	const struct section *section;
 	size_t row_count; /* that are shown */
+	size_t width;	  /* of the terminal, or 0 */
 	VECTOR(struct text_field) fields;
 	struct strbuf line, cell;
 	FILE *out;
@@ -55,6 +60,17 @@ static const char *printer__cell(struct printer *printer, const struct text_fiel
 	struct cell cell =
 		column__cell(field->column, section__row(printer->section, row), field->series);
 
+	AUTO_STRBUF source = { 0 };
+	AUTO_STRBUF name = { 0 };
+
+	if (column__has_source(field->column) && !cell.absent) {
+		text__add_source(&source, cell.text + strspn(cell.text, " \t"), 1);
+		cell.text = strbuf__text(&source);
+	}
+	if (field->limit && !cell.absent) {
+		name__add_shortened(&name, cell.text, field->limit);
+		cell.text = strbuf__text(&name);
+	}
 	strbuf__truncate(&printer->cell, 0);
 	cell__add_readable(&cell, &printer->cell);
 	return strbuf__text(&printer->cell);
@@ -70,13 +86,19 @@ static void printer__end_line(struct printer *printer)
 	strbuf__truncate(line, 0);
 }
 
+/* Where the alignment turns, both texts touch the gap, so it is wider. */
+static size_t printer__gap(const struct printer *printer, const struct text_field *field)
+{
+	if (field == printer->fields.items)
+		return 0;
+	return field->column->width < 0 && field[-1].column->width >= 0 ? WIDEST_GAP : 1;
+}
+
 static void printer__put(struct printer *printer, const struct text_field *field, const char *text)
 {
 	bool left = field->column->width < 0;
 
-	/* Where the alignment turns, both texts touch the gap, so it is wider. */
-	if (field != printer->fields.items)
-		strbuf__puts(&printer->line, left && field[-1].column->width >= 0 ? "   " : " ");
+	strbuf__repeat(&printer->line, ' ', printer__gap(printer, field));
 	text__add_padded(&printer->line, text, left ? -(int)field->width : (int)field->width);
 }
 
@@ -97,6 +119,80 @@ static void print_rows(struct printer *printer)
 	}
 }
 
+static size_t printer__table_width(const struct printer *printer)
+{
+	size_t width = 0;
+
+	vector__for_each(field, &printer->fields)
+		width += printer__gap(printer, field) + field->width;
+	return width;
+}
+
+static bool says_nothing(const struct printer *printer, const struct text_field *field)
+{
+	const struct section *section = printer->section;
+
+	if (printer->row_count == 1)
+		return column__cell(field->column, section->rows, field->series).absent;
+	return field->column->role != ROLE_NAME &&
+	       section__is_constant(section, field->column, field->series, printer->row_count);
+}
+
+static void drop_constant_fields(struct printer *printer)
+{
+	for (size_t i = printer->fields.count;
+	     i-- && printer__table_width(printer) > printer->width;) {
+		struct text_field *field = &printer->fields.items[i];
+
+		if (says_nothing(printer, field))
+			memmove(field, field + 1, (--printer->fields.count - i) * sizeof(*field));
+	}
+}
+
+static void shorten_texts(struct printer *printer)
+{
+	while (printer__table_width(printer) > printer->width) {
+		struct text_field *widest = NULL;
+
+		vector__for_each(field, &printer->fields) {
+			if (field->column->type == CELL_TEXT && field->width > NARROWEST_NAME &&
+			    (!widest || field->width > widest->width))
+				widest = field;
+		}
+		if (!widest)
+			return;
+		widest->limit = --widest->width;
+	}
+}
+
+static void set_width(struct printer *printer, struct text_field *field)
+{
+	field->width = text__width(field->heading);
+	for (size_t row = 0; row < printer->row_count; row++) {
+		size_t width = text__width(printer__cell(printer, field, row));
+
+		field->width = MAX(field->width, width);
+	}
+}
+
+static void fit_table(struct printer *printer)
+{
+	vector__for_each(field, &printer->fields) {
+		size_t usual = field->width;
+
+		set_width(printer, field);
+		field->width = MAX(field->width, usual);
+	}
+	if (printer__table_width(printer) <= printer->width)
+		return;
+	vector__for_each(field, &printer->fields) {
+		set_width(printer, field);
+		field->width += field->column->type != CELL_TEXT;
+	}
+	drop_constant_fields(printer);
+	shorten_texts(printer);
+}
+
 static void print_table(struct printer *printer)
 {
 	vector__for_each(field, &printer->fields) {
@@ -104,6 +200,8 @@ static void print_table(struct printer *printer)
 		for (size_t row = 0; row < printer->row_count; row++)
 			text_field__widen(field, printer__cell(printer, field, row));
 	}
+	if (printer->width)
+		fit_table(printer);
 	if (!printer->section->hides_headings) {
 		vector__for_each(field, &printer->fields)
 			printer__put(printer, field, field->heading);
@@ -134,7 +232,7 @@ static void print_record(struct printer *printer)
 	}
 }
 
-static void section__render_text(const struct section *section, FILE *out)
+static void section__render_text(const struct section *section, size_t width, FILE *out)
 {
 	static void (*const print[])(struct printer *) = {
 		[SECTION_TABLE] = print_table,
@@ -145,6 +243,7 @@ static void section__render_text(const struct section *section, FILE *out)
 	struct printer printer = {
 		.section = section,
 		.row_count = MIN(section->row_count, section->rows_in_text ?: SIZE_MAX),
+		.width = width,
 		.out = out,
 	};
 
@@ -170,7 +269,7 @@ void view__render_text(const struct view *view, FILE *out)
 		if (section->data_only)
 			continue;
 		fputs(separator, out);
-		section__render_text(section, out);
+		section__render_text(section, view->text_width, out);
 		separator = "\n";
 	}
 }

@@ -29,14 +29,15 @@ static void add_frame(struct stack_collector *collector, const char *name)
 		     interner__add(&set->names, escaped->bytes, escaped->length)->id);
 }
 
-static void collect(void *visitor, const char *const *frames, size_t depth, u64 samples, u64 weight)
+static void collect(void *visitor, const struct stack_entry *frames, size_t depth, u64 samples,
+		    u64 weight)
 {
 	struct stack_collector *collector = visitor;
 	struct stack_set *set = collector->set;
 
 	collector->key.count = 1;
 	for (size_t i = 0; i < depth; i++)
-		add_frame(collector, frames[i]);
+		add_frame(collector, frames[i].name);
 	if (!depth)
 		add_frame(collector, NULL);
 
@@ -66,14 +67,12 @@ static int compare_sums(const void *left, const void *right, void *set)
 {
 	const struct stack_sum *a = left, *b = right;
 
-	if (a->origin != b->origin)
-		return COMPARE(a->origin, b->origin);
 	for (size_t i = 0; i < MIN(a->depth, b->depth); i++) {
 		if (a->frames[i] != b->frames[i])
 			return strcmp(stack_set__name(set, a->frames[i]),
 				      stack_set__name(set, b->frames[i]));
 	}
-	return COMPARE(a->depth, b->depth);
+	return ORDER_BY(COMPARE(a->depth, b->depth), COMPARE(a->origin, b->origin));
 }
 
 void stack_set__sort(struct stack_set *set)

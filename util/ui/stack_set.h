@@ -27,7 +27,7 @@ void stack_set__exit(struct stack_set *set);
 /* Stacks of different origins are kept apart. */
 void stack_set__add(struct stack_set *set, const struct stacks *stacks, u32 origin);
 
-/* By origin, then by the frames' names, whatever the threads did. Add no more after it. */
+/* By the frames' names, then by origin, whatever the threads did. Add no more after it. */
 void stack_set__sort(struct stack_set *set);
 
 static inline const char *stack_set__name(const struct stack_set *set, u32 id)

@@ -1,10 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/view.h"
 
+#include <math.h>
 #include <string.h>
 
+struct amount amount__sampled(u64 value, u64 samples, bool is_time)
+{
+	return (struct amount){ value, samples ? (double)value / sqrt((double)samples) : 0,
+				is_time };
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a part has parts only where a comparison is folded. */
 void view__exit(struct view *view)
 {
+	vector__for_each(part, &view->parts)
+		view__exit(*part);
+	vector__exit(&view->parts);
+	vector__exit(&view->facts);
 	vector__exit(&view->sections);
 	vector__exit(&view->stacks);
 	arena__exit(&view->arena);
@@ -13,6 +25,12 @@ void view__exit(struct view *view)
 void view__add(struct view *view, const struct section *section)
 {
 	vector__push(&view->sections, *section);
+}
+
+struct view *view__add_part(struct view *view)
+{
+	vector__push(&view->parts, arena__new(&view->arena, struct view, 1));
+	return *vector__last(&view->parts);
 }
 
 const struct section *view__section(const struct view *view, const char *name)

@@ -26,14 +26,20 @@ enum cell_type {
 	CELL_PERCENT,	  /* double */
 	CELL_COUNTS,	  /* const u64 *, one for each of the section's series */
 	CELL_PERCENTS,	  /* const double *, likewise */
+
+	/* Each of these is a double, which is shown with its sign. */
+	CELL_COUNT_CHANGE,
+	CELL_TIME_CHANGE,
+	CELL_PERCENT_CHANGE,
 };
 
 /* What a column is for. Rows are told apart by their keys, and compared by their measures. */
 enum column_role {
 	ROLE_MEASURE, /* an amount, such as a time or a count */
 	ROLE_KEY,
-	ROLE_NAME,  /* the key by which people know the row */
-	ROLE_LABEL, /* anything else that describes the row */
+	ROLE_NAME,     /* the key by which people know the row */
+	ROLE_LABEL,    /* anything else that describes the row */
+	ROLE_BASELINE, /* a measure in another recording; JSON nests these under "baseline" */
 };
 
 struct column {
@@ -67,6 +73,16 @@ struct code_ref {
 	u64 address;
 };
 
+/* What a row cost, in absolute terms. Comparisons go by this, since a share can hide a gain. */
+struct amount {
+	u64 value;
+	double error; /* its standard error */
+	bool is_time; /* in nanoseconds; else it is a count */
+};
+
+/* An amount that was estimated from so many independent @samples. */
+struct amount amount__sampled(u64 value, u64 samples, bool is_time);
+
 struct view;
 
 struct section {
@@ -75,10 +91,13 @@ struct section {
 	const char *title;   /* above it in text, or NULL */
 	bool data_only;	     /* text leaves the section out */
 	bool text_only;	     /* all others do, since they can open rows and so have it already */
+	bool is_grouping;    /* its rows stand for the tables that they open into, as events do */
+	bool is_alternative; /* of a tree: the browser shows one such tree of a row at a time */
 	bool hides_headings; /* in text */
 	bool is_top_level;   /* of a record: in JSON, its columns are keys beside the sections */
 	bool is_notice;	     /* of a list of texts: the browser also says the first on opening it */
 	size_t rows_in_text; /* text shows only the first so many; 0 for all */
+	size_t focus;	     /* of a listing: the row to open it at, plus one; or 0 */
 	enum section_shape shape;
 
 	const struct column *columns;
@@ -99,12 +118,32 @@ struct section {
 
 	/* The code that @row is about, if any; NULL if no row has any. */
 	bool (*code)(void *context, const void *row, struct code_ref *code);
+
+	/* What @row cost of one of the series, or of 0 if it has none. NULL if it has no cost. */
+	struct amount (*amount)(void *context, const void *row, size_t series);
+	const char *amount_note; /* follows the row's name in a sentence on that cost; or NULL */
 	void *context;
 };
 
-/* @frames are names, outermost first, and last until the visitor returns. */
-typedef void stack_visitor(void *visitor, const char *const *frames, size_t depth, u64 samples,
-			   u64 weight);
+enum frame_kind {
+	FRAME_OWN,
+	FRAME_INLINED, /* the program's own code, without a frame on the machine's stack */
+	FRAME_LIBRARY, /* also start-up code */
+	FRAME_KERNEL,
+	FRAME_THREAD,
+	FRAME_OBJECT, /* what the stack is about, such as a lock */
+};
+
+struct stack_entry {
+	const char *name;
+	enum frame_kind kind;
+};
+
+typedef VECTOR(struct stack_entry) stack_entries;
+
+/* @frames come outermost first, and last until the visitor returns. */
+typedef void stack_visitor(void *visitor, const struct stack_entry *frames, size_t depth,
+			   u64 samples, u64 weight);
 
 /* Weighted stacks, for a flame graph or an export. Equal ones may come more than once. */
 struct stacks {
@@ -112,17 +151,27 @@ struct stacks {
 	const char *unit; /* of the weights: "nanoseconds" or "count" */
 	void (*visit)(const struct stacks *stacks, stack_visitor *visit, void *visitor);
 	void *context;
-	size_t variant; /* for visit() */
+	size_t variant;		       /* for visit() */
+	const struct stacks *baseline; /* the same stacks of another recording, or NULL */
 };
 
 /* All zeros is an empty view. What its sections point at must outlive it, or lie in its arena. */
 struct view {
 	VECTOR(struct section) sections;
 	struct arena arena;
+	VECTOR(struct view *) parts; /* that it was made from, and owns */
 
 	/* Only a command's own view has the rest, and not that of an opened row. */
-	const char *title; /* "lock report: perf.data" */
+	const char *title;    /* "lock report: perf.data" */
+	const char *headline; /* what a page opens with if there is no "conclusion"; or NULL */
+	VECTOR(const char *)
+	facts;		   /* about the recording, for a page: a name, its value, and so on */
+	size_t text_width; /* of the terminal that text goes to; 0 to keep all names whole */
 	VECTOR(struct stacks) stacks;
+
+	/* Adds the same sections, with library code charged to its callers. NULL if it has none. */
+	void (*fold)(void *folder, struct view *folded);
+	void *folder;
 
 	/* Adds the annotated function around @code to @detail. NULL if there is no way to. */
 	struct error *(*annotate)(void *annotator, struct code_ref code, struct view *detail);
@@ -138,6 +187,9 @@ struct view {
 
 void view__exit(struct view *view);
 void view__add(struct view *view, const struct section *section);
+
+/* Returns an empty view that lasts as long as @view. */
+struct view *view__add_part(struct view *view);
 
 /* Adds a list of sentences, and copies the array. One without a @name is for text alone. */
 void view__add_prose(struct view *view, const char *name, const char *title,

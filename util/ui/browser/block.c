@@ -3,14 +3,19 @@
 
 #include <string.h>
 
+#include "base/long_names.h"
 #include "base/text.h"
 
 enum {
 	SAMPLED_ROWS = 256, /* from the top, and as many again from all over */
 	WIDEST_FIELD = 40,  /* unless its column asks for more */
+	WIDEST_NAME = 100,
+	NAME_WEIGHT = 4, /* the row's name keeps so many times the slack of other fields */
+	LABEL_WIDTH = 48,
 	NARROWEST_TEXT = 10,
 	NARROWEST_HEADING = 6,
 	LAST_TEXT = 24, /* others give way until this much of the last field is seen */
+	LAST_NAME = 48, /* the same, if that is the row's name */
 	GAP = 2,
 	TAB_WIDTH = 4,
 };
@@ -35,7 +40,9 @@ struct cell block__cell(const struct block *block, const struct field *field, si
 static void measure(const struct block *block, struct field *field)
 {
 	size_t count = block->section->row_count, stride = count / SAMPLED_ROWS + 1;
-	size_t widest = 0, limit = (size_t)MAX(WIDEST_FIELD, abs(field->column->width));
+	bool is_name = field->column->role == ROLE_NAME;
+	size_t widest = 0,
+	       limit = (size_t)MAX(is_name ? WIDEST_NAME : WIDEST_FIELD, abs(field->column->width));
 	AUTO_STRBUF text = { 0 };
 
 	for (size_t row = 0; row < count; row += row < SAMPLED_ROWS ? 1 : stride) {
@@ -47,6 +54,9 @@ static void measure(const struct block *block, struct field *field)
 	size_t heading = text__width(field->heading);
 	size_t needed = field->column->type == CELL_TEXT ? MIN(widest, NARROWEST_TEXT) : widest;
 
+	field->is_constant = !is_name && (section__is_constant(block->section, field->column,
+							       field->series, count) ||
+					  (count == 1 && block__cell(block, field, 0).absent));
 	field->width = field->widest = (int)MIN(MAX(widest, heading), limit);
 	field->narrowest = (int)MAX(needed, MIN(heading, NARROWEST_HEADING));
 }
@@ -89,41 +99,58 @@ struct block *block__new(const struct section *section, const struct block *pare
 		}
 	}
 	for (size_t i = 0; parent && i < MIN(block->field_count, parent->field_count); i++) {
-		if (block->fields[i].column == parent->fields[i].column)
+		if (!strcmp(block->fields[i].column->name, parent->fields[i].column->name))
 			block->fields[i].width =
 				MAX(block->fields[i].width, parent->fields[i].widest);
 	}
 	return block;
 }
 
+static struct field *last_shown(const struct block *block)
+{
+	struct field *field = &block->fields[block->field_count - 1];
+
+	while (field > block->fields && field->is_hidden)
+		field--;
+	return field;
+}
+
 static int block__width(const struct block *block)
 {
-	int width = 0;
+	const struct field *last = last_shown(block);
+	int width = MIN(last->width, last->column->role == ROLE_NAME ? LAST_NAME : LAST_TEXT);
 
-	for (size_t i = 0; i + 1 < block->field_count; i++)
-		width += block->fields[i].width + block->gap;
-	return width + MIN(block->fields[block->field_count - 1].width, LAST_TEXT);
+	for (const struct field *field = block->fields; field < last; field++)
+		width += field->is_hidden ? 0 : field->width + block->gap;
+	return width;
 }
 
 static int slack(const struct field *field)
 {
-	return field->width - field->narrowest;
+	return field->is_hidden ? 0
+				: (field->width - field->narrowest) *
+					  (field->column->role == ROLE_NAME ? 1 : NAME_WEIGHT);
 }
 
 void block__fit(struct block *block, int columns)
 {
 	block->gap = GAP;
-	for (size_t i = 0; i < block->field_count; i++)
+	for (size_t i = 0; i < block->field_count; i++) {
 		block->fields[i].width = block->fields[i].widest;
-	if (block->field_count < 2 || section__is_listing(block->section) ||
-	    block__width(block) <= columns)
+		block->fields[i].is_hidden = false;
+	}
+	if (block->field_count < 2 || section__is_listing(block->section))
+		return;
+	for (size_t i = block->field_count; i-- && block__width(block) > columns;)
+		block->fields[i].is_hidden = block->fields[i].is_constant;
+	if (block__width(block) <= columns)
 		return;
 	for (block->gap = 1; block__width(block) > columns;) {
 		struct field *loosest = block->fields;
 
-		for (size_t i = 1; i + 1 < block->field_count; i++) {
-			if (slack(&block->fields[i]) > slack(loosest))
-				loosest = &block->fields[i];
+		for (struct field *field = block->fields; field < last_shown(block); field++) {
+			if (slack(field) > slack(loosest))
+				loosest = field;
 		}
 		if (slack(loosest) <= 0)
 			return;
@@ -170,5 +197,5 @@ void block__add_label(const struct block *block, size_t row, struct strbuf *out)
 
 	if (cell.absent && block->field_count)
 		cell = block__cell(block, &block->fields[block->field_count - 1], row);
-	strbuf__puts(out, cell__show(cell, &text));
+	name__add_shortened(out, cell__show(cell, &text), LABEL_WIDTH);
 }

@@ -14,6 +14,8 @@ struct field {
 	const char *heading;
 	int width; /* as last fitted */
 	int widest, narrowest;
+	bool is_constant; /* or empty: then it is the first to give way */
+	bool is_hidden;	  /* as last fitted */
 };
 
 struct block {
@@ -23,7 +25,8 @@ struct block {
 	const struct field *sorted_by; /* NULL for the section's own order */
 	bool is_reversed;
 	bool hides_source;
-	int gap; /* between fields, as last fitted */
+	const char *filter; /* only rows with this text are shown; or NULL */
+	int gap;	    /* between fields, as last fitted */
 };
 
 /* Its widths come from a sample of the rows. @parent, if any, is the block that it opens under. */
@@ -32,8 +35,11 @@ struct block *block__new(const struct section *section, const struct block *pare
 
 struct cell block__cell(const struct block *block, const struct field *field, size_t row);
 
-/* Narrows the fields, down to their narrowest, until the last one fits within @columns. */
+/* Hides constant fields, and then narrows the others, until the last one fits within @columns. */
 void block__fit(struct block *block, int columns);
+
+/* Whether @pattern, in any case, is in the text that @row shows. */
+bool block__row_matches(const struct block *block, size_t row, const char *pattern);
 
 /* The numbers of the rows, as the block is sorted. The caller frees them. */
 size_t *block__order(const struct block *block);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/browser/browser.h"
 
+#include <curses.h>
+
 #include "base/text.h"
 #include "ui/browser/code.h"
 #include "ui/outlets.h"
@@ -58,7 +60,10 @@ void browser__push(struct browser *browser, struct view *detail, const char *lab
 	strbuf__printf(&page->title, "%s > %s", strbuf__text(&page->below->title), label);
 	page__show(page, page__adopt(page, detail));
 	browser->page = page;
-	browser__reveal(browser, page__next_hot(page, NO_LINE, 1));
+
+	size_t focus = page__find_focus(page);
+
+	browser__reveal(browser, focus == NO_LINE ? page__next_hot(page, NO_LINE, 1) : focus);
 }
 
 void browser__pop(struct browser *browser)
@@ -87,17 +92,6 @@ static bool find_code(const struct browser *browser, const struct line *line, st
 	       section->code(section->context, section__row(section, line->row), code);
 }
 
-/* A reference to a function's first instruction means the function, which opens at its hottest. */
-static void go_to_code(struct browser *browser, u64 address)
-{
-	const struct page *page = browser->page;
-	size_t index = page__find_instruction(page, address);
-
-	if (index != NO_LINE &&
-	    (page->lines.items[index].row || !line__is_instruction(page__row(page))))
-		browser__reveal(browser, index);
-}
-
 void browser__annotate(struct browser *browser)
 {
 	const struct view *view = browser->view;
@@ -109,8 +103,45 @@ void browser__annotate(struct browser *browser)
 		browser__say(browser, "This row has no code to annotate");
 	} else if (!failed(browser, view->annotate(view->annotator, code, &detail))) {
 		push_for_row(browser, line, &detail);
-		go_to_code(browser, code.address);
 	}
+}
+
+typedef VECTOR(const char *) text_lines;
+
+static void add_wrapped(text_lines *lines, const char *text, struct arena *arena)
+{
+	const size_t margin = 6, width = MAX((size_t)COLS, 2 * margin) - margin;
+
+	do {
+		size_t length = strnlen(text, width);
+
+		while ((text[length] & 0xc0) == 0x80)
+			length++;
+		vector__push(lines, arena__printf(arena, "  %.*s", (int)length, text));
+		text += length;
+	} while (*text);
+}
+
+void browser__show_in_full(struct browser *browser)
+{
+	const struct line *line = page__row(browser->page);
+	AUTO_FREE text_lines lines = { 0 };
+	AUTO_VIEW full = { 0 };
+	AUTO_STRBUF text = { 0 };
+
+	for (size_t i = 0; line && i < line->block->section->column_count; i++) {
+		const struct column *column = &line->block->section->columns[i];
+		struct cell cell = section__cell(line->block->section, column->name, line->row);
+
+		if (cell.absent || cell.type != CELL_TEXT)
+			continue;
+		vector__push(&lines, column->name);
+		add_wrapped(&lines, cell__show(cell, &text), &full.arena);
+	}
+	if (!lines.count)
+		return;
+	view__add_prose(&full, "texts", NULL, lines.items, lines.count);
+	browser__push(browser, &full, "in full");
 }
 
 void browser__open(struct browser *browser)
@@ -138,9 +169,9 @@ void browser__open(struct browser *browser)
 			browser__annotate(browser);
 		else
 			browser__say(browser, "There is nothing behind this row");
-	} else if (section->shape == SHAPE_TREE ||
+	} else if (section->shape == SHAPE_TREE || shown->is_alternative ||
 		   (count == 1 && shown->shape == SHAPE_TREE && !shown->title)) {
-		page__unfold(page, page__adopt(page, &detail));
+		page__unfold(page, page__adopt(page, &detail), browser->tree_choice);
 	} else {
 		push_for_row(browser, line, &detail);
 	}
@@ -154,6 +185,27 @@ static bool has_sole_row(const struct view *view)
 	return view__count_shown(view, &shown) == 1 && shown->row_count == 1 && shown->open;
 }
 
+void browser__start(struct browser *browser)
+{
+	const struct view *view = browser->view;
+
+	while (browser->page)
+		browser__pop(browser);
+	browser->page = page__new();
+	text__add(&browser->page->title, view->title ?: "perfline");
+	if (browser->folds_libraries) {
+		struct view folded = { 0 };
+
+		view->fold(view->folder, &folded);
+		view = page__adopt(browser->page, &folded);
+		strbuf__puts(&browser->page->title, " (libraries folded)");
+	}
+	page__show(browser->page, view);
+	if (has_sole_row(view))
+		browser__open(browser);
+	browser->home = browser->page;
+}
+
 static void browser__exit(struct browser *browser)
 {
 	terminal__exit(&browser->terminal);
@@ -165,14 +217,10 @@ static void browser__exit(struct browser *browser)
 
 struct error *view__browse(const struct view *view)
 {
-	GUARD(browser__exit) struct browser browser = { .view = view, .page = page__new() };
+	GUARD(browser__exit) struct browser browser = { .view = view };
 
 	TRY(terminal__open(&browser.terminal));
-	text__add(&browser.page->title, view->title ?: "perfline");
-	page__show(browser.page, view);
-	if (has_sole_row(view))
-		browser__open(&browser);
-	browser.home = browser.page;
+	browser__start(&browser);
 	while (!browser.is_done) {
 		browser__draw(&browser);
 		browser__press(&browser, terminal__key());

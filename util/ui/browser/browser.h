@@ -14,6 +14,8 @@ struct browser {
 	struct strbuf message;	 /* in the status line until the next key; not yet escaped */
 	bool message_is_error;
 	bool message_is_notice; /* if it is too long, it loses its start, which has a path */
+	size_t tree_choice;	/* which of a row's alternative trees it opens into: 0 or 1 */
+	bool folds_libraries;
 	bool is_done;
 };
 
@@ -26,6 +28,10 @@ void browser__pop(struct browser *browser);
 /* These act on the cursor's row. */
 void browser__open(struct browser *browser);
 void browser__annotate(struct browser *browser);
+void browser__show_in_full(struct browser *browser);
+
+/* Replaces all pages by the first one of the view, with libraries folded or not. */
+void browser__start(struct browser *browser);
 
 /* Moves the cursor to line @index, and that to the middle of the screen unless it is in sight. */
 void browser__reveal(struct browser *browser, size_t index);

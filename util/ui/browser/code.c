@@ -16,6 +16,15 @@ size_t page__find_instruction(const struct page *page, u64 address)
 	return NO_LINE;
 }
 
+size_t page__find_focus(const struct page *page)
+{
+	vector__for_each(line, &page->lines) {
+		if (line->kind == LINE_ROW && line->row + 1 == line->block->section->focus)
+			return (size_t)(line - page->lines.items);
+	}
+	return NO_LINE;
+}
+
 size_t page__jump_target(const struct page *page)
 {
 	const struct line *line = page__row(page);

@@ -14,6 +14,9 @@ static inline bool line__is_instruction(const struct line *line)
 /* The line of the instruction at @address, or NO_LINE. */
 size_t page__find_instruction(const struct page *page, u64 address);
 
+/* The line of the first section's focus, or NO_LINE if no section has one. */
+size_t page__find_focus(const struct page *page);
+
 /* The line that the cursor's instruction jumps to, or NO_LINE. */
 size_t page__jump_target(const struct page *page);
 

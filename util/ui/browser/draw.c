@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/long_names.h"
 #include "base/text.h"
 #include "ui/browser/browser.h"
 #include "ui/browser/code.h"
@@ -14,6 +15,7 @@ enum {
 	INDENT = 2,
 	MARK_WIDTH = 2,
 	ARROW_WIDTH = 4,
+	NARROWEST_NAME = 10,
 	LINE_BYTES = 64,
 	WORD_BYTES = 8,
 };
@@ -26,7 +28,7 @@ struct painter {
 	size_t index;  /* of the line being drawn */
 	size_t target; /* of the cursor's jump, or NO_LINE */
 	struct pen pen;
-	struct strbuf text, fitted;
+	struct strbuf text, fitted, name;
 };
 
 size_t browser__height(void)
@@ -106,12 +108,31 @@ static void put_field(struct painter *painter, const struct field *field, enum s
 	pen__skip_to(pen, MAX(end, pen->x) + painter->gap);
 }
 
+static bool is_last_shown(const struct block *block, const struct field *field)
+{
+	while (++field < block->fields + block->field_count) {
+		if (!field->is_hidden)
+			return false;
+	}
+	return true;
+}
+
+/* Returns @text, shortened to @width unless the page is scrolled. It lasts until the next call. */
+static const char *shortened(struct painter *painter, const char *text, int width)
+{
+	strbuf__truncate(&painter->name, 0);
+	name__add_shortened(&painter->name, text,
+			    painter->page->scroll ? 0 : (size_t)MAX(width, NARROWEST_NAME));
+	painter->page->overflows |= painter->name.length != strlen(text);
+	return strbuf__text(&painter->name);
+}
+
 static void draw_cell(struct painter *painter, const struct line *line, const struct field *field)
 {
 	const struct block *block = line->block;
 	struct cell cell = block__cell(block, field, line->row);
 	bool is_listing = section__is_listing(block->section);
-	bool is_last = field == &block->fields[block->field_count - 1];
+	bool is_last = is_last_shown(block, field);
 	enum style style = STYLE_PLAIN;
 
 	if (cell.absent || (is_listing && cell.type != CELL_TEXT && cell.type != CELL_PERCENT))
@@ -123,8 +144,40 @@ static void draw_cell(struct painter *painter, const struct line *line, const st
 
 	bool is_blank = is_listing && (cell.absent || (cell.type == CELL_PERCENT && !cell.percent));
 
-	put_field(painter, field, style, is_blank ? "" : cell__show(cell, &painter->text),
-		  cell.type == CELL_TEXT && !is_last);
+	const char *text = is_blank ? "" : cell__show(cell, &painter->text);
+
+	if (column__has_names(field->column))
+		text = shortened(painter, text, is_last ? COLS - painter->pen.x : field->width);
+	put_field(painter, field, style, text, cell.type == CELL_TEXT && !is_last);
+}
+
+static void draw_source(struct painter *painter, const struct line *line)
+{
+	const struct section *section = line->block->section;
+	const char *source = section__cell(section, "source", line->row).text;
+	struct cell file = section__cell(section, "file", line->row);
+
+	if (!file.absent) {
+		AUTO_FREE char *place = xasprintf("%s:%" PRIu64 "  ", basename(file.text),
+						  section__cell(section, "line", line->row).number);
+
+		pen__write(&painter->pen, STYLE_FAINT, escaped(painter, place));
+	}
+	pen__write(&painter->pen, STYLE_SOURCE, escaped(painter, source + strspn(source, " \t")));
+}
+
+static void draw_origin(struct painter *painter, const struct line *line)
+{
+	const struct section *section = line->block->section;
+	struct cell function = section__cell(section, "function", line->row);
+	struct cell file = section__cell(section, "file", line->row);
+	AUTO_FREE char *origin =
+		file.absent
+			? xstrdup("No line information; build with -g, or install the debug package")
+			: xasprintf("%s in %s", function.absent ? "?" : function.text,
+				    basename(file.text));
+
+	pen__write(&painter->pen, STYLE_SOURCE, escaped(painter, origin));
 }
 
 static void draw_columns(struct painter *painter, const struct line *line)
@@ -136,6 +189,8 @@ static void draw_columns(struct painter *painter, const struct line *line)
 		bool is_code =
 			block->section->shape == SHAPE_CODE && !strcmp(field->column->name, "text");
 
+		if (field->is_hidden)
+			continue;
 		if (is_code)
 			draw_arrow(painter, line);
 		if (line->kind == LINE_HEADINGS) {
@@ -144,12 +199,10 @@ static void draw_columns(struct painter *painter, const struct line *line)
 				  escaped(painter, field->heading), true);
 		} else if (line->kind == LINE_ROW) {
 			draw_cell(painter, line, field);
+			if (is_code && !section__cell(block->section, "cause_of", line->row).absent)
+				pen__write(&painter->pen, STYLE_WARM, "<- likely cause");
 		} else if (is_code) {
-			const char *source =
-				section__cell(block->section, "source", line->row).text;
-
-			pen__write(&painter->pen, STYLE_SOURCE,
-				   escaped(painter, source + strspn(source, " \t")));
+			draw_source(painter, line);
 			return;
 		} else {
 			put_field(painter, field, STYLE_PLAIN, "", false);
@@ -160,6 +213,8 @@ static void draw_columns(struct painter *painter, const struct line *line)
 static void draw_title(struct painter *painter, const struct line *line)
 {
 	pen__write(&painter->pen, STYLE_HEADING, escaped(painter, line->block->section->title));
+	if (line->block->section->is_alternative)
+		pen__write(&painter->pen, STYLE_FAINT, "  (c switches)");
 }
 
 static void draw_series(struct painter *painter, const struct line *line)
@@ -224,7 +279,7 @@ static void draw_line(struct painter *painter, int y, const struct line *line)
 		[LINE_TITLE] = draw_title,    [LINE_SERIES] = draw_series,
 		[LINE_STRIP] = draw_strip,    [LINE_HEADINGS] = draw_columns,
 		[LINE_SOURCE] = draw_columns, [LINE_ROW] = draw_columns,
-		[LINE_FIELD] = draw_field,
+		[LINE_FIELD] = draw_field,    [LINE_ORIGIN] = draw_origin,
 	};
 	static const char *const marks[] = {
 		[FOLD_UNKNOWN] = "+", [FOLD_LEAF] = "", [FOLD_CLOSED] = "+", [FOLD_OPEN] = "-"
@@ -306,7 +361,7 @@ static void add_hints(const struct browser *browser, struct strbuf *out)
 							    : "Enter open  ");
 		if (line->block->section->code && browser->view->annotate)
 			strbuf__puts(out, "a annotate  ");
-		strbuf__puts(out, "s sort  ");
+		strbuf__puts(out, line->block->filter ? "f filtered  " : "s sort  ");
 	}
 	strbuf__printf(out, "/ search  ? help  q %s",
 		       browser->page == browser->home ? "quit" : "back");
@@ -368,4 +423,5 @@ void browser__draw(struct browser *browser)
 	draw_status(browser);
 	strbuf__exit(&painter.text);
 	strbuf__exit(&painter.fitted);
+	strbuf__exit(&painter.name);
 }

@@ -179,10 +179,10 @@ static void erase_character(struct strbuf *text)
 }
 
 /* Returns false if the user thinks better of it. */
-static bool prompt(struct browser *browser, struct strbuf *text)
+static bool prompt(struct browser *browser, const char *question, struct strbuf *text)
 {
 	for (;;) {
-		browser__say(browser, "Search: %s_", strbuf__text(text));
+		browser__say(browser, "%s: %s_", question, strbuf__text(text));
 		browser__draw(browser);
 		strbuf__truncate(&browser->message, 0);
 
@@ -201,13 +201,82 @@ static void search(struct browser *browser, int direction)
 {
 	AUTO_STRBUF typed = { 0 };
 
-	if (!prompt(browser, &typed))
+	if (!prompt(browser, "Search", &typed))
 		return;
 	if (typed.length) {
 		strbuf__truncate(&browser->pattern, 0);
 		strbuf__puts(&browser->pattern, typed.bytes);
 	}
 	search_again(browser, direction);
+}
+
+static void close_to_top_row(struct page *page)
+{
+	while (page__fold(page))
+		continue;
+}
+
+static void filter_rows(struct browser *browser, int direction UNUSED)
+{
+	struct page *page = browser->page;
+	AUTO_STRBUF typed = { 0 };
+	size_t matches = 0;
+
+	if (!page__row(page) || !prompt(browser, "Show only rows with", &typed))
+		return;
+	close_to_top_row(page);
+
+	struct block *block = page__row(page)->block;
+
+	for (size_t row = 0; row < block->section->row_count; row++)
+		matches += block__row_matches(block, row, strbuf__text(&typed));
+	if (typed.length && !matches) {
+		browser__say(browser, "No row has %s", typed.bytes);
+		return;
+	}
+	block->filter = typed.length ? arena__strdup(&page->arena, typed.bytes) : NULL;
+	page__refill(page);
+	if (typed.length)
+		browser__say(browser, "%zu of %zu rows have %s; f and Enter shows all", matches,
+			     block->section->row_count, typed.bytes);
+}
+
+static void switch_tree(struct browser *browser, int direction UNUSED)
+{
+	struct page *page = browser->page;
+
+	if (!page__row(page))
+		return;
+
+	/* The row that has the trees is the one above their title. */
+	size_t title = page->cursor + (page__row(page)->fold == FOLD_OPEN);
+
+	while (title && page->lines.items[title].depth &&
+	       page->lines.items[title].kind != LINE_TITLE)
+		title--;
+	if (!page->lines.items[title].block->section->is_alternative) {
+		browser__say(browser, "Open a function's row first, to see its callers or callees");
+		return;
+	}
+	page->cursor = title - 1;
+	page__fold(page);
+	browser->tree_choice = !browser->tree_choice;
+	browser__open(browser);
+}
+
+static void fold_libraries(struct browser *browser, int direction UNUSED)
+{
+	if (!browser->view->fold) {
+		browser__say(browser, "Only a report with stacks has libraries to fold");
+		return;
+	}
+	browser->folds_libraries = !browser->folds_libraries;
+	browser__start(browser);
+}
+
+static void show_in_full(struct browser *browser, int direction UNUSED)
+{
+	browser__show_in_full(browser);
 }
 
 static void repaint(struct browser *browser UNUSED, int direction UNUSED)
@@ -229,6 +298,10 @@ static const struct binding {
 	{ "Left Right", "scroll; at the edge, Left closes a row or goes back", sideways, { KEY_RIGHT }, { KEY_LEFT } },
 	{ "Enter", "open or close the row, or follow the jump", enter, { '\n' }, { 0 } },
 	{ "a", "annotate the row's code", annotate, { 'a' }, { 0 } },
+	{ "v", "show the row's names in full", show_in_full, { 'v' }, { 0 } },
+	{ "c", "switch an open row between its callees and its callers", switch_tree, { 'c' }, { 0 } },
+	{ "l", "fold library and start-up code into its callers, or unfold it", fold_libraries, { 'l' }, { 0 } },
+	{ "f", "show only the rows that have a text", filter_rows, { 'f' }, { 0 } },
 	{ "Tab Shift-Tab", "go to the next hottest instruction, or else section", next_of_note, { '\t' }, { KEY_BTAB } },
 	{ "[ ]", "go to the previous or next section", next_section, { ']' }, { '[' } },
 	{ "/", "search", search, { '/' }, { 0 } },

@@ -60,6 +60,16 @@ static void add_line(line_list *list, struct block *block, enum line_kind kind, 
 					  block->section->open ? FOLD_UNKNOWN : FOLD_LEAF });
 }
 
+static bool starts_origin(const struct section *section, size_t row)
+{
+	return section->shape == SHAPE_SOURCE && section__column(section, "file") &&
+	       (!row ||
+		cell__compare(section__cell(section, "file", row),
+			      section__cell(section, "file", row - 1)) ||
+		cell__compare(section__cell(section, "function", row),
+			      section__cell(section, "function", row - 1)));
+}
+
 static void add_rows(line_list *list, struct block *block, u32 depth)
 {
 	const struct section *section = block->section;
@@ -77,6 +87,10 @@ static void add_rows(line_list *list, struct block *block, u32 depth)
 	for (size_t i = 0; i < section->row_count; i++) {
 		size_t row = order ? order[i] : i;
 
+		if (block->filter && !block__row_matches(block, row, block->filter))
+			continue;
+		if (!order && starts_origin(section, row))
+			add_line(list, block, LINE_ORIGIN, row, depth);
 		if (with_source && !section__cell(section, "source", row).absent)
 			add_line(list, block, LINE_SOURCE, row, depth);
 		add_line(list, block, LINE_ROW, row, depth);
@@ -197,15 +211,24 @@ void page__refill(struct page *page)
 	page__go(page, first, 1);
 }
 
-void page__unfold(struct page *page, const struct view *detail)
+void page__unfold(struct page *page, const struct view *detail, size_t choice)
 {
 	struct line *row = &page->lines.items[page->cursor];
 	AUTO_FREE line_list fresh = { 0 };
+	size_t alternatives = 0, position = 0;
 
+	vector__for_each(section, &detail->sections)
+		alternatives += is_shown(section) && section->is_alternative;
 	vector__for_each(section, &detail->sections) {
-		if (is_shown(section))
-			add_rows(&fresh, block__new(section, row->block, &page->arena),
-				 row->depth + 1);
+		if (!is_shown(section) ||
+		    (section->is_alternative && alternatives > 1 && position++ != choice))
+			continue;
+
+		struct block *block = block__new(section, row->block, &page->arena);
+
+		if (section->is_alternative)
+			add_line(&fresh, block, LINE_TITLE, 0, row->depth + 1);
+		add_rows(&fresh, block, row->depth + 1);
 	}
 	row->fold = FOLD_OPEN;
 	replace_lines(page, page->cursor + 1, page->cursor + 1, fresh.items, fresh.count);

@@ -15,6 +15,7 @@ enum line_kind {
 	LINE_STRIP,  /* the bytes of a cache line */
 	LINE_HEADINGS,
 	LINE_SOURCE, /* of the instruction that follows */
+	LINE_ORIGIN, /* the function and the file of the source lines that follow */
 	LINE_ROW,
 	LINE_FIELD, /* of a record; `row` counts the fields */
 };
@@ -68,8 +69,8 @@ void page__go(struct page *page, size_t index, int direction);
 /* Rebuilds the lines of the cursor's block after a change, and moves the cursor to the first. */
 void page__refill(struct page *page);
 
-/* Puts the rows of @detail under the cursor's row. */
-void page__unfold(struct page *page, const struct view *detail);
+/* Puts the rows of @detail under the cursor's row. Of its alternatives, it takes number @choice. */
+void page__unfold(struct page *page, const struct view *detail, size_t choice);
 
 /* Closes the cursor's row, or else the row that it lies under. Returns false if there is none. */
 bool page__fold(struct page *page);

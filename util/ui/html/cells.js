@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The data, and the one way from it into the document: as text.
-/* exported page, element, button, readable, columnsOf, cellOf, labelOf, cellElement, note, searchBox, hueOf */
+/* exported page, element, button, readable, columnsOf, cellOf, labelOf, cellElement, note, searchBox, shortName */
 "use strict";
 
 const page = {};
@@ -26,15 +26,23 @@ function searchBox(label, search) {
 	const box = Object.assign(element("input"), { type: "search", placeholder: label });
 
 	box.setAttribute("aria-label", label);
-	box.oninput = () => search(box.value.toLowerCase());
+	box.oninput = () => search(box.value.trim().toLowerCase());
 	return box;
 }
 
 const TIME_UNITS = [[3600e9, "h"], [60e9, "min"], [1e9, "s"], [1e6, "ms"], [1e3, "µs"]];
 
+const CHANGED_TYPES = { countChange: "count", timeChange: "nanoseconds" };
+
 function readable(type, value) {
+	const sign = value < 0 ? "−" : value > 0 ? "+" : "";
+
 	if (value === null)
 		return "–";
+	if (type === "percentChange")
+		return `${sign}${Math.abs(value).toFixed(0)}%`;
+	if (type in CHANGED_TYPES)
+		return sign + readable(CHANGED_TYPES[type], Math.abs(value));
 	if (type === "percent")
 		return `${value.toFixed(2)}%`;
 	if (type === "count")
@@ -62,19 +70,22 @@ function labelOf(name) {
 	return name.charAt(0).toUpperCase() + name.slice(1).replace(/_ns$/, "").replace(/_/g, " ");
 }
 
+function shortName(name) {
+	return Object.hasOwn(page.shortNames, name) ? page.shortNames[name] : name;
+}
+
 function cellElement(tag, column, row) {
 	const value = row.cells[column.index];
 	// A number that names something, such as a thread or a line, has no separators.
 	const type = column.type === "count" && !column.measure ? "text" : column.type;
-	const cell = element(tag, column.type, readable(type, value));
+	const text = readable(type, value), shown = tag === "td" ? shortName(text) : text;
+	const cell = element(tag, column.type, shown);
 
+	if (shown !== text)
+		cell.title = text;
 	cell.classList.toggle("nil", !value);
 	if (column.type === "percent" && value)
 		cell.style.setProperty("--share", `${Math.min(value, 100)}%`);
 	return cell;
 }
 
-// From 0 up to 1, and the same for the same name.
-function hueOf(name) {
-	return [...name].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 997, 7) / 997;
-}

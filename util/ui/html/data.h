@@ -11,11 +11,18 @@
 #include "ui/html/address_mask.h"
 #include "ui/view.h"
 
-/* Sets "sections", and the "layouts" and annotated "functions" that they refer to by index. */
+/*
+ * Sets "sections", and the "layouts" and annotated "functions" that they refer to by index. It sets
+ * "folded" sections if the view has them, and "shortNames", which pairs long names with short ones.
+ */
 MUST_CHECK struct error *html__add_tables(json_t *page, const struct view *view,
 					  struct address_mask *mask);
 
-/* The merged stacks. Each of its "frames" is [parent, name, weight, samples], after its parent. */
+/*
+ * The merged stacks. Each of its "frames" is [parent, name, weight, samples], after its parent, and
+ * then with a baseline that one's part of the weight, and whether the change is significant. Each
+ * of its "names" is [name, kind], followed by ever shorter forms of it.
+ */
 json_t *html__flame(const struct stacks *stacks, struct address_mask *mask);
 
 /* As the terminal would show it, so that it is UTF-8 and can't reorder a line. NULL is null. */

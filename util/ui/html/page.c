@@ -27,6 +27,12 @@ struct error *view__render_html(const struct view *view, FILE *out)
 		json_pack("{so s[]}", "title", html__text(view->title ?: "perfline"), "flames"));
 	GUARD(address_mask__exit) struct address_mask mask = { 0 };
 
+	json_t *facts = must_allocate(json_array());
+
+	json_object_set_new(page, "facts", facts);
+	vector__for_each(fact, &view->facts)
+		json_array_append_new(facts, html__masked(&mask, *fact));
+	json_object_set_new(page, "headline", html__masked(&mask, view->headline));
 	TRY(html__add_tables(page, view, &mask));
 	vector__for_each(stacks, &view->stacks)
 		json_array_append_new(json_object_get(page, "flames"), html__flame(stacks, &mask));

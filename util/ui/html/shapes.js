@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The tables that depict something: a cache line's bytes, and source beside its instructions.
-/* global element, button, columnsOf, cellOf, cellElement, headingElement, leftOutNote */
+/* global element, button, note, columnsOf, cellOf, cellElement, headingElement, leftOutNote */
 /* exported drawBytes, drawListings */
 "use strict";
 
 const SHORTEST_LINE = 64;
 const LONGEST_LINE = 256;
 const MOST_THREADS = 16;
+const BYTES_FOR_A_WORD = 8;
 
 function groupBy(items, keyOf) {
 	const groups = new Map();
@@ -35,17 +36,18 @@ function drawBytes(section) {
 
 		box.style.gridColumn = `${use.offset + 1} / ${end + 1}`;
 		box.style.setProperty("--hue", 210 + 137 * members.findIndex(group => group.includes(use)));
-		box.title = `${use.member || "?"}: bytes ${use.offset} to ${end - 1}`;
+		box.title = `${use.member || "?"}: bytes ${use.offset} to ${end - 1}, ${use.access}`;
 		return box;
 	};
 	const lane = (label, className, boxes) => [element("span", "label", label), element("div", `lane ${className}`, ...boxes)];
 	const ticks = Array.from({ length: length / 8 }, (_, i) => element("span", "", String(i * 8)));
 	const isWrite = use => /write|store|atomic/.test(use.access);
+	const accessOf = use => use.size >= BYTES_FOR_A_WORD ? use.access || "" : isWrite(use) ? "W" : "R";
 	const figure = element("div", "bytes", ...lane("byte", "ruler", ticks),
 		...lane("member", "members", members.map(([use]) => span(use, "use", use.member || `+${use.offset}`))),
 		...threads.slice(0, MOST_THREADS).flatMap(own => lane([own[0].comm, own[0].tid].join(" ").trim() || "any thread", "thread",
 			own.sort((a, b) => isWrite(a) - isWrite(b))
-				.map(use => span(use, isWrite(use) ? "use write" : "use", use.access || "")))),
+				.map(use => span(use, isWrite(use) ? "use write" : "use", accessOf(use))))),
 		threads.length > MOST_THREADS ? element("span", "label", `and ${threads.length - MOST_THREADS} more`) : null);
 
 	figure.style.setProperty("--bytes", length);
@@ -68,16 +70,39 @@ class Listing {
 		this.addRows(section, []);
 		this.scroller = element("div", "scroll", element("table", "", element("thead", "", element("tr", "",
 			...[...this.heats, ...this.columns].map(column => headingElement(column, this.heats, column.heading)))), this.body));
-		this.pane = element("div", `pane ${section.shape}`, this.scroller, leftOutNote(section));
+		this.pane = element("div", `pane ${section.shape}`, this.scroller, leftOutNote(section),
+			isCode || section.rows.some(row => cellOf(section, row, "text") !== null) ? null : note(
+				section.rows.some(row => cellOf(section, row, "file")) ?
+					"The source file could not be read, so only the numbers of its lines are known." :
+					"This code has no line information. Build it with -g, or install its debug package."));
 		if (this.entries.length)
 			this.entries[0].line.tabIndex = 0;
 	}
 
+	// Says whose lines follow, wherever the function or the file changes.
+	addOrigin(name, file, depth) {
+		const cell = element("td", "text", `${depth ? "inlined: " : ""}${name || "?"} in ${file.split("/").pop()}`);
+
+		Object.assign(cell, { colSpan: this.heats.length + this.columns.length, title: file });
+		cell.style.paddingLeft = `${0.6 + 2 * depth}em`;
+		this.body.append(element("tr", "origin", cell));
+	}
+
 	addRows(section, callers) {
+		let lastOrigin = null;
+
 		for (const row of section.rows) {
 			const [file, number, address, target] = ["file", "line", "address", "target"].map(name => cellOf(section, row, name));
 			const entry = { address, callers, place: number === null ? null : `${file}:${number}` };
 
+			const name = cellOf(section, row, "function"), origin = `${callers.length} ${name} ${file}`;
+
+			// Of an inlined function, only the lines with a cost are worth the room.
+			if (callers.length && !this.heats.some(column => row.cells[column.index]))
+				continue;
+			if (section.shape === "source" && file && origin !== lastOrigin)
+				this.addOrigin(name, file, callers.length);
+			lastOrigin = origin;
 			entry.heat = Math.max(0, ...this.heats.map(column => row.cells[column.index]));
 			entry.line = this.drawRow(row, entry, target);
 			this.entries.push(entry);
@@ -166,7 +191,8 @@ function drawListings(sections, address) {
 	}
 
 	const last = listings[listings.length - 1];
-	const start = address && last.entries.find(entry => entry.address === address) || hottestOf(last.entries);
+	const isUpTo = entry => entry.address.length < address.length || (entry.address.length === address.length && entry.address <= address);
+	const start = address && last.entries.findLast(entry => entry.address && isUpTo(entry)) || hottestOf(last.entries);
 
 	// Nothing scrolls before it is in the document.
 	if (start)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Tables that sort, search and open. The rows of a tree open into further rows of the same table.
-/* global element, button, note, searchBox, readable, columnsOf, cellElement, labelOf, drawSections, showFunction */
+/* global element, button, note, searchBox, readable, columnsOf, cellOf, cellElement, labelOf, drawSections, showFunction */
 /* exported drawTable, headingElement, leftOutNote */
 "use strict";
 
 const ROWS_AT_FIRST = 15;
 const ROWS_AT_A_TIME = 500;
-const ROWS_WORTH_A_SEARCH = 8;
+const ROWS_WORTH_A_SEARCH = 9;
+const COLUMNS_WORTH_THINNING = 8;
 
 function headingElement(column, columns, content) {
 	const isOneOfSeveral = columns.some(other => other.name === column.name && other !== column);
@@ -45,31 +46,72 @@ function compareRows(column, direction) {
 
 // The columns that the table has no room for.
 function drawFacts(section, row) {
-	const facts = columnsOf(section).filter(column => !column.heading && row.cells[column.index]);
+	const facts = columnsOf(section).filter(column => !column.heading && column.name !== "remedy" && row.cells[column.index]);
 
 	return facts.length ? element("dl", "facts", ...facts.map(column => Object.assign(
 		element("div", "", element("dt", "", labelOf(column.name), column.series && ` of ${column.series}`), cellElement("dd", column, row)),
 		{ title: [column.help, column.series].filter(Boolean).join(": ") }))) : null;
 }
 
+// A wide table also loses its columns of zeros. Two columns of one heading go by their names.
+function chooseColumns(section) {
+	const headed = columnsOf(section).filter(column => column.heading);
+	const isEmpty = cell => cell === null || (headed.length > COLUMNS_WORTH_THINNING && cell === 0);
+	const shown = headed.filter(column => section.shape === "tree" || !section.rows.every(row => isEmpty(row.cells[column.index])));
+
+	return shown.map(column => headed.some(other => other.heading === column.heading && other.name !== column.name) &&
+		!column.name.includes(":") ? { ...column, heading: labelOf(column.name) } : column);
+}
+
+// The text that a row has on the screen, and the whole of its names.
+function textOf(section, row) {
+	row.text = row.text || columnsOf(section).map(column => {
+		const cell = row.cells[column.index];
+
+		return cell === null ? "" : `${cell}\n${readable(column.type, cell)}`;
+	}).join("\n").toLowerCase();
+	return row.text;
+}
+
+// Redrawing takes the open rows out of the document, which would scroll their panes to the top.
+function keepScrolling(container, redraw) {
+	const places = [...container.querySelectorAll(".scroll")].map(pane => [pane, pane.scrollTop, pane.scrollLeft]);
+
+	redraw();
+	for (const [pane, top, left] of places)
+		pane.scrollTo(left, top);
+}
+
 class Table {
 	constructor(section, isOutermost) {
 		this.section = section;
-		this.columns = columnsOf(section).filter(column => column.heading &&
-			(section.shape === "tree" || section.rows.some(row => row.cells[column.index] !== null)));
+		this.columns = chooseColumns(section);
 		this.isTree = section.shape === "tree";
 		this.indented = this.columns.filter(column => column.type === "text").pop();
 		this.opened = new Set();
 		this.details = new Map();
 		this.togglers = new Map();
+		this.lines = new Map();
 		this.query = "";
 		this.limit = ROWS_AT_FIRST;
 		this.head = element("tr", "", element("td", "gutter"),
 			...this.columns.map(column => this.drawHeading(column)), element("td", "rest"));
 		this.body = element("tbody");
 		this.foot = element("div", "more");
+		this.showOrder();
 		if (isOutermost || section.rows.length === 1 || this.isTree)
 			this.open(section.rows[0]);
+	}
+
+	// Marks the first measure that the rows descend by.
+	showOrder() {
+		const { rows } = this.section;
+		const descends = ({ index }) => rows.every((row, i) => !i || row.cells[index] <= rows[i - 1].cells[index]) &&
+			rows[0].cells[index] > rows[rows.length - 1].cells[index];
+		const place = rows.length ? this.columns.findIndex(column => column.measure && descends(column)) : -1;
+
+		if (place >= 0)
+			this.head.children[place + 1].setAttribute("aria-sort", "descending");
 	}
 
 	drawHeading(column) {
@@ -104,13 +146,14 @@ class Table {
 		this.togglers.get(row).focus({ preventScroll: true });
 	}
 
-	matches(row) {
-		return row.cells.some(cell => cell !== null && String(cell).toLowerCase().includes(this.query)) ||
-			(this.isTree && (row.detail || []).some(below => below.rows.some(child => this.matches(child))));
+	// A function's callers and callees have many names, so only a tree is searched in those.
+	matches(section, row) {
+		return textOf(section, row).includes(this.query) || (row.detail || []).some(below =>
+			(this.isTree || below.shape !== "tree") && below.rows.some(child => this.matches(below, child)));
 	}
 
-	arrange(rows) {
-		const found = rows.filter(row => !this.query || this.matches(row));
+	arrange(section) {
+		const found = section.rows.filter(row => !this.query || this.matches(section, row));
 
 		return this.compare ? found.sort(this.compare) : found;
 	}
@@ -139,8 +182,14 @@ class Table {
 			};
 		} else if (this.isTree && !row.detail) {
 			handle.append(element("span", "note", " … left out"));
+		} else if (this.section.opens && !row.detail) {
+			line.lastChild.append(element("span", "note", " details left out"));
 		}
+		line.dataset.comparison = cellOf(this.section, row, "comparison") || "";
+		this.lines.set(row, line);
 		this.body.append(line);
+		if (cellOf(this.section, row, "remedy"))
+			this.body.append(this.wideRow(element("p", "remedy", element("b", "", "Remedy: "), cellOf(this.section, row, "remedy"))));
 		if (this.opened.has(row) && row.detail.length)
 			this.drawDetail(row, depth);
 	}
@@ -148,7 +197,7 @@ class Table {
 	drawDetail(row, depth) {
 		if (this.isTree) {
 			for (const below of row.detail) {
-				this.arrange(below.rows).forEach(child => this.drawRow(child, depth + 1));
+				this.arrange(below).forEach(child => this.drawRow(child, depth + 1));
 				if (below.rows.length < below.total)
 					this.body.append(this.wideRow(leftOutNote(below)));
 			}
@@ -167,15 +216,20 @@ class Table {
 	}
 
 	draw() {
-		const rows = this.arrange(this.section.rows), hidden = rows.length - this.limit;
+		const rows = this.arrange(this.section), hidden = rows.length - this.limit;
 
-		this.body.replaceChildren();
-		rows.slice(0, this.limit).forEach(row => this.drawRow(row, 0));
+		keepScrolling(this.body, () => {
+			this.body.replaceChildren();
+			rows.slice(0, this.limit).forEach(row => this.drawRow(row, 0));
+		});
 		this.foot.replaceChildren(rows.length ? "" : note("No row matches."));
 		if (hidden > 0) {
 			this.foot.append(button("link", `Show more (${readable("count", hidden)} to go)`, () => {
+				const firstNew = rows[this.limit];
+
 				this.limit += ROWS_AT_A_TIME;
 				this.draw();
+				(this.togglers.get(firstNew) || Object.assign(this.lines.get(firstNew), { tabIndex: -1 })).focus();
 			}));
 		}
 	}

@@ -6,11 +6,13 @@
  */
 #include <string.h>
 
+#include "base/long_names.h"
 #include "ui/cell.h"
 #include "ui/html/data.h"
 
 enum {
 	TABLES_BUDGET = 3 << 20,
+	FOLDED_BUDGET = 1 << 20,
 	FUNCTION_BUDGET = 96 << 10,
 	LEAST_BUDGET = 512, /* for which a row is still opened */
 	SECTION_COST = 96,
@@ -24,10 +26,11 @@ enum {
 	TABLE_SHARES = 8,
 	TREE_SHARES = 2,
 
-	MOST_FUNCTIONS = 24,
+	MOST_FUNCTIONS = 32,
 	FUNCTIONS_OF_A_TABLE = 15,
 	CONTEXT_ROWS = 3, /* around a hot one, in a listing that is too long */
 	TAB_WIDTH = 4,
+	NAME_WIDTH = 56,
 };
 
 struct annotated {
@@ -38,7 +41,7 @@ struct annotated {
 struct packer {
 	const struct view *root;
 	struct address_mask *mask;
-	json_t *layouts, *functions;
+	json_t *layouts, *functions, *short_names;
 	struct annotated annotated[MOST_FUNCTIONS]; /* one for each of the functions */
 	bool is_in_function;
 	int depth;
@@ -59,10 +62,16 @@ static const char *const shape_names[] = {
 };
 
 static const char *const type_names[] = {
-	[CELL_TEXT] = "text",	     [CELL_COUNT] = "count",
-	[CELL_ADDRESS] = "address",  [CELL_NANOSECONDS] = "nanoseconds",
-	[CELL_PERCENT] = "percent",  [CELL_COUNTS] = "count",
+	[CELL_TEXT] = "text",
+	[CELL_COUNT] = "count",
+	[CELL_ADDRESS] = "address",
+	[CELL_NANOSECONDS] = "nanoseconds",
+	[CELL_PERCENT] = "percent",
+	[CELL_COUNTS] = "count",
 	[CELL_PERCENTS] = "percent",
+	[CELL_COUNT_CHANGE] = "countChange",
+	[CELL_TIME_CHANGE] = "timeChange",
+	[CELL_PERCENT_CHANGE] = "percentChange",
 };
 
 static struct error *pack_view(struct packer *packer, const struct view *view, size_t limit,
@@ -138,7 +147,8 @@ static json_t *pack_cell(const struct packer *packer, const struct section *sect
 
 	if (cell.absent)
 		return json_null();
-	if (cell.type == CELL_TEXT && section->shape == SHAPE_SOURCE)
+	if (cell.type == CELL_TEXT &&
+	    (section->shape == SHAPE_SOURCE || column__has_source(column)))
 		return pack_source(cell.text);
 	if (cell.type == CELL_TEXT)
 		return is_program_text(section, column, row)
@@ -146,7 +156,19 @@ static json_t *pack_cell(const struct packer *packer, const struct section *sect
 			       : html__masked(packer->mask, cell.text);
 	if (cell.type == CELL_ADDRESS)
 		return pack_address(packer, cell.number);
-	return cell.type == CELL_PERCENT ? json_real(cell.percent) : html__number(cell.number);
+	return cell.type == CELL_PERCENT || cell__is_change(&cell) ? json_real(cell.percent)
+								   : html__number(cell.number);
+}
+
+static void add_short_name(struct packer *packer, const char *name)
+{
+	AUTO_STRBUF shortened = { 0 };
+
+	if (!name || strlen(name) <= NAME_WIDTH || json_object_get(packer->short_names, name))
+		return;
+	name__add_shortened(&shortened, name, NAME_WIDTH);
+	json_object_set_new(packer->short_names, name, html__text(strbuf__text(&shortened)));
+	packer->spent += strlen(name) + shortened.length;
 }
 
 static json_t *pack_row(struct packer *packer, const struct section *section, const void *row)
@@ -160,6 +182,8 @@ static json_t *pack_row(struct packer *packer, const struct section *section, co
 			json_t *cell = must_allocate(pack_cell(packer, section, column, row, j));
 
 			packer->spent += CELL_COST + json_string_length(cell);
+			if (column__has_names(column) && column->heading)
+				add_short_name(packer, json_string_value(cell));
 			json_array_append_new(cells, cell);
 		}
 	}
@@ -219,24 +243,28 @@ static struct annotated extent_of(const struct view *function, struct code_ref c
 	return extent;
 }
 
-/* A function that can't be annotated, for want of its binary, costs the page only its listing. */
-static void pack_function(const struct packer *outer, struct code_ref code,
+/* Returns false, and adds nothing, if the function can't be annotated, as without its binary. */
+static bool pack_function(const struct packer *outer, struct code_ref code,
 			  struct annotated *extent)
 {
 	struct packer packer = { .root = outer->root,
 				 .mask = outer->mask,
 				 .layouts = outer->layouts,
+				 .short_names = outer->short_names,
 				 .is_in_function = true };
-	json_t *sections = must_allocate(json_array());
+	json_auto_t *sections = must_allocate(json_array());
 	AUTO_VIEW function = { 0 };
 	struct error *error = packer.root->annotate(packer.root->annotator, code, &function)
 				      ?: pack_view(&packer, &function, FUNCTION_BUDGET, sections);
 
+	if (error) {
+		error__free(error);
+		return false;
+	}
 	*extent = extent_of(&function, code);
-	json_array_append_new(outer->functions,
-			      json_pack("{so so}", "sections", sections, "error",
-					html__masked(outer->mask, error ? error->message : NULL)));
-	error__free(error);
+	json_array_append_new(outer->functions, json_pack("{sO so}", "sections", sections, "start",
+							  pack_address(outer, extent->first)));
+	return true;
 }
 
 static void link_code(struct packer *packer, struct code_ref code, bool may_add, json_t *row)
@@ -247,11 +275,9 @@ static void link_code(struct packer *packer, struct code_ref code, bool may_add,
 			     code.address < packer->annotated[i].first ||
 			     code.address > packer->annotated[i].last))
 		i++;
-	if (i == count) {
-		if (!may_add || count == MOST_FUNCTIONS)
-			return;
-		pack_function(packer, code, &packer->annotated[i]);
-	}
+	if (i == count && (!may_add || count == MOST_FUNCTIONS ||
+			   !pack_function(packer, code, &packer->annotated[i])))
+		return;
 	json_object_set_new(row, "code",
 			    json_pack("[io]", (int)i, pack_address(packer, code.address)));
 }
@@ -292,6 +318,15 @@ static struct error *open_rows(struct packer *packer, const struct section *sect
 		TRY(pack_view(packer, &detail, packer->spent + budget, sections));
 	}
 	return NULL;
+}
+
+/* A comparison's own columns say what the baseline's measures would. */
+static struct section without_baseline(struct section section)
+{
+	while (section.column_count &&
+	       section.columns[section.column_count - 1].role == ROLE_BASELINE)
+		section.column_count--;
+	return section;
 }
 
 static struct error *pack_section(struct packer *packer, const struct section *section,
@@ -358,7 +393,9 @@ static struct error *pack_view(struct packer *packer, const struct view *view, s
 		/* A table leaves half to those after it. */
 		size_t budget = left_until(packer, limit) / (waiting ? 2 : 1);
 
-		TRY(pack_section(packer, section, packer->spent + budget, sections));
+		struct section packed = without_baseline(*section);
+
+		TRY(pack_section(packer, &packed, packer->spent + budget, sections));
 	}
 	packer->depth--;
 	return NULL;
@@ -371,11 +408,22 @@ struct error *html__add_tables(json_t *page, const struct view *view, struct add
 		.mask = mask,
 		.layouts = must_allocate(json_array()),
 		.functions = must_allocate(json_array()),
+		.short_names = must_allocate(json_object()),
 	};
 	json_t *sections = must_allocate(json_array());
 
 	json_object_set_new(page, "layouts", packer.layouts);
 	json_object_set_new(page, "functions", packer.functions);
 	json_object_set_new(page, "sections", sections);
-	return pack_view(&packer, view, TABLES_BUDGET, sections);
+	json_object_set_new(page, "shortNames", packer.short_names);
+	TRY(pack_view(&packer, view, TABLES_BUDGET, sections));
+	if (!view->fold)
+		return NULL;
+
+	AUTO_VIEW folded = { 0 };
+
+	view->fold(view->folder, &folded);
+	json_object_set_new(page, "folded", must_allocate(json_array()));
+	return pack_view(&packer, &folded, packer.spent + FOLDED_BUDGET,
+			 json_object_get(page, "folded"));
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "annotate/sources.h"
+#include "names/sources.h"
 
 #include "base/file.h"
 #include "symbol/binary.h"
