@@ -12,11 +12,7 @@
 #include "record/sources/locks.h"
 
 enum {
-	USUAL_STACK_FRAMES = 8,
-	LOCK_RING_SIZE = 16 << 20,
-	FAST_COMPRESSION =
-		-5, /* a level of zstd's; the recorder may share its CPU with the program */
-	DISTORTING_RATE = 50000, /* at a microsecond or two each, up to a tenth of a CPU */
+	USUAL_STACK_FRAMES = 8
 };
 
 struct lock_settings {
@@ -134,26 +130,13 @@ static struct error *run_report(void *chosen, struct invocation *invocation)
 	return show_summary(settings, invocation);
 }
 
-/* Standard output, a FIFO or a device. */
-static bool is_stream(const char *path)
-{
-	struct stat status;
-
-	return path && (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)));
-}
-
 static struct error *run_record(void *chosen, struct invocation *invocation)
 {
 	struct lock_settings *settings = chosen;
 	struct record_settings *recording = &settings->recording.settings;
 	AUTO_SOURCES sources = { 0 };
 
-	recording->usual_ring_size = LOCK_RING_SIZE;
-	recording->distorting_rate = DISTORTING_RATE;
-
-	/* Upstream's `lock report` can't read a compressed stream. */
-	if (!recording->has_compression_level && !is_stream(recording->output))
-		recording->compression_level = FAST_COMPRESSION;
+	record_settings__adapt_to_locks(recording);
 	TRY(record_command__settle(&settings->recording, invocation));
 	TRY(source_list__add_locks(&sources, &settings->source, recording, invocation->notes));
 	return record_command__run(&settings->recording, &sources, invocation);

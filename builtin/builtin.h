@@ -11,6 +11,7 @@
 
 extern const struct command annotate_command;
 extern const struct command c2c_command;
+extern const struct command diagnose_command;
 extern const struct command lock_command;
 extern const struct command record_command;
 extern const struct command refcnt_command;

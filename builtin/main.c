@@ -21,6 +21,7 @@ static const struct command help_command;
 static const struct command *const commands[] = {
 	&annotate_command,
 	&c2c_command,
+	&diagnose_command,
 	&help_command,
 	&lock_command,
 	&record_command,

@@ -66,6 +66,14 @@ static bool is_anonymous(const char *component)
 	return *component == '{' || *component == '$' || str__starts_with(component, "operator()");
 }
 
+/* The length of a qualifier, or of a compiler's mark, that starts at @at; or 0. */
+static size_t suffix_length(const char *at)
+{
+	if (str__starts_with(at, " [clone "))
+		return strcspn(at, "]") + !!strchr(at, ']');
+	return str__starts_with(at, " const") ? strlen(" const") : 0;
+}
+
 typedef VECTOR(size_t) offset_vector;
 
 /* Appends @name with its brackets reduced, and lists where the components of its path start. */
@@ -93,6 +101,8 @@ static void add_reduced(struct strbuf *out, const char *name, struct name_form f
 				strbuf__puts(out, "::");
 			if (!depth && !is_anonymous(name + length))
 				vector__push(starts, out->length);
+		} else if (!depth && !form.has_empty_brackets && suffix_length(name)) {
+			length = suffix_length(name);
 		} else if (depth <= shown) {
 			strbuf__add(out, name, length);
 		}

@@ -198,6 +198,7 @@ static void list_uses(struct findings *findings, struct finding *finding,
 				.comm = task->comm,
 				.function = each->site.frame.function,
 				.source = *source,
+				.line = each->site.frame.source,
 				.code = code,
 			};
 		row->use.samples += each->charge.share > 0 ? use->use->cost : 0;

@@ -19,6 +19,7 @@ struct member_use {
 	const char *comm;
 	const char *access; /* "reads", "writes" and so on */
 	const char *function, *source;
+	struct source_line line; /* that `source` names */
 	struct code_ref code;
 	u64 samples;
 	double percent;

@@ -63,7 +63,8 @@ struct error *reporting__show_annotated(const struct reporting *reporting,
 {
 	view->title = arena__printf(&view->arena, "%s: %s", command,
 				    basename(annotator->input->session->data->path));
-	add_facts(annotator->input->session, view);
+	if (reporting->format == OUTPUT_HTML)
+		add_facts(annotator->input->session, view);
 	view->annotate = annotate;
 	view->annotator = annotator;
 

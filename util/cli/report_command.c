@@ -21,9 +21,9 @@ enum {
 };
 
 static const char *const format_options[] = {
-	[OUTPUT_TEXT] = "--stdio",  [OUTPUT_JSON] = "--json", [OUTPUT_CSV] = "--csv",
-	[OUTPUT_BROWSER] = "--tui", [OUTPUT_HTML] = "--html", [OUTPUT_FOLDED] = "--folded",
-	[OUTPUT_PPROF] = "--pprof",
+	[OUTPUT_TEXT] = "--stdio",  [OUTPUT_JSON] = "--json",	[OUTPUT_CSV] = "--csv",
+	[OUTPUT_BROWSER] = "--tui", [OUTPUT_HTML] = "--html",	[OUTPUT_FOLDED] = "--folded",
+	[OUTPUT_PPROF] = "--pprof", [OUTPUT_TRACE] = "--trace",
 };
 
 static struct error *choose(struct reporting *reporting, enum output_format format,
@@ -50,6 +50,7 @@ DEFINE_CHOICE(choose_browser, OUTPUT_BROWSER)
 DEFINE_CHOICE(choose_html, OUTPUT_HTML)
 DEFINE_CHOICE(choose_folded, OUTPUT_FOLDED)
 DEFINE_CHOICE(choose_pprof, OUTPUT_PPROF)
+DEFINE_CHOICE(choose_trace, OUTPUT_TRACE)
 
 static struct error *set_input(void *place, const char *path)
 {
@@ -86,6 +87,12 @@ const struct option_row reporting_options[] = {
 		   "look for binaries under FOLDER"),
 	OPT_STRING(0, "kallsyms", AT(input.session.symbols.kallsyms), "FILE",
 		   "the symbols of the recorded kernel"),
+	OPT_END,
+};
+
+const struct option_row timeline_options[] = {
+	OPT_CALLBACK(0, "trace", 0, "FILE", "write the timeline as a Chrome trace, for Perfetto",
+		     choose_trace),
 	OPT_END,
 };
 
@@ -164,7 +171,8 @@ static struct error *check_replaceable(const char *path, const char *input)
 
 static struct error *direct_output(const struct reporting *reporting, const char *input)
 {
-	bool names_file = reporting->format == OUTPUT_HTML || reporting->format == OUTPUT_PPROF;
+	bool names_file = reporting->format == OUTPUT_HTML || reporting->format == OUTPUT_PPROF ||
+			  reporting->format == OUTPUT_TRACE;
 	const char *path = names_file ? reporting->format_argument : reporting->output;
 
 	if (reporting->output && (names_file || reporting->format == OUTPUT_BROWSER))
@@ -255,6 +263,9 @@ static struct error *render(const struct reporting *reporting, const struct view
 		return print_folded(view, reporting->format_argument);
 	case OUTPUT_PPROF:
 		return view__render_pprof(view, stdout);
+	case OUTPUT_TRACE:
+		view__render_trace(view, stdout);
+		return NULL;
 	case OUTPUT_TEXT:
 		break;
 	}

@@ -25,6 +25,7 @@ enum output_format {
 	OUTPUT_HTML,
 	OUTPUT_FOLDED,
 	OUTPUT_PPROF,
+	OUTPUT_TRACE,
 };
 
 /* All zeros are the defaults. */
@@ -44,6 +45,9 @@ struct reporting {
 
 /* -i, -f, -j, --time, --tid, the formats, --no-pager, --symfs and --kallsyms, for OPT_INCLUDE. */
 extern const struct option_row reporting_options[];
+
+/* --trace, for a command whose view has a timeline. */
+extern const struct option_row timeline_options[];
 
 /* --prefix and --prefix-strip, likewise. */
 extern const struct option_row source_path_options[];

@@ -24,6 +24,12 @@
  */
 #define FUTEX_STATE_EVENT "futex-state"
 
+/*
+ * A dummy event without samples. It marks a recording that has no tracepoints of the scheduler, so
+ * that all the stacks of its sleeps are samples of FUTEX_STATE_EVENT, and no waker is known.
+ */
+#define POLLED_SLEEPS_EVENT "polled-sleeps"
+
 enum {
 	FUTEX_STATE_WORDS = 7,
 	FUTEX_STATE_STACK_SIZE = 16384,

@@ -73,6 +73,12 @@ static bool limits_program(const struct conclusion *conclusion, u64 cost)
 	       percent_of(cost, MAX(conclusion->wall_ns, conclusion->busy_ns)) >= LIMITING_PERCENT;
 }
 
+static bool has_limit(const struct conclusion *conclusion)
+{
+	return conclusion->worst && !conclusion->has_go &&
+	       limits_program(conclusion, lock_row__cost(conclusion->worst));
+}
+
 /* Returns why the recording may have missed a lock that limits the program, or NULL. */
 static const char *find_doubt(const struct conclusion *conclusion)
 {
@@ -139,6 +145,9 @@ static void explain_worst(struct conclusion *conclusion)
 		 !strcmp(row->type ?: "", lock_type__family(LOCK_TEAM_BARRIER)))
 		SAY(conclusion, "%s waited most, for threads that reached this barrier later.",
 		    waiter->function);
+	else if (waiters.row_count && conclusion->profile->is_polled)
+		SAY(conclusion, "%s waited most. Its holder was not seen; that needs root.",
+		    waiter->function);
 	else if (waiters.row_count)
 		SAY(conclusion, "%s waited most. No release was seen, so its holder is unknown.",
 		    waiter->function);
@@ -169,7 +178,7 @@ static const char *give_verdict(struct conclusion *conclusion)
 		SAY(conclusion, "The program is deadlocked.");
 		return "found";
 	}
-	if (worst && limits_program(conclusion, cost) && !conclusion->has_go) {
+	if (worst && has_limit(conclusion)) {
 		SAY(conclusion,
 		    "The program is limited by %s. That cost %s, as if %.2f threads had waited all the time.",
 		    worst->name, duration(conclusion, cost),
@@ -223,7 +232,11 @@ static void describe_budget(struct conclusion *conclusion)
 		SAY(conclusion,
 		    "There are too few CPUs: threads waited for one for %.0f%% of their busy time.",
 		    percent_of(budget->runnable_ns, conclusion->busy_ns));
-	if (conclusion->profile->totals.is_sampled)
+	if (conclusion->profile->is_polled)
+		SAY(conclusion,
+		    "These are estimates, since %.1f%% of the sleeps were sampled from /proc. The time asleep is exact, and includes waiting for a CPU afterwards. Wakers, the kernel's locks, and holders other than those of the C library's locks need root.",
+		    budget->sleeps ? percent_of(budget->sleeps_with_stack, budget->sleeps) : 100);
+	else if (conclusion->profile->totals.is_sampled)
 		SAY(conclusion,
 		    "%.1f%% of the sleeps have stacks. The time asleep is exact, and its division among the waits is estimated from those.",
 		    percent_of(budget->sleeps_with_stack, budget->sleeps));
@@ -255,7 +268,7 @@ static void add_outcome(const char *outcome, struct view *view)
 }
 
 /* The kernel takes these to record a thread, so they do not limit the program by itself. */
-static bool is_caused_by_recording(const struct lock_row *row)
+bool lock_row__is_caused_by_recording(const struct lock_row *row)
 {
 	static const char *const names[] = { "event_mutex", "&ctx->lock", "&ctx->mutex",
 					     "&event->child_mutex" };
@@ -263,7 +276,7 @@ static bool is_caused_by_recording(const struct lock_row *row)
 	return STR_MATCHES_ANY(names, row->name);
 }
 
-void lock_summary__conclude(struct lock_summary *summary, struct view *view)
+static struct conclusion conclusion_of(struct lock_summary *summary, struct view *view)
 {
 	struct lock_profile *profile = summary->profile;
 	struct conclusion conclusion = {
@@ -275,16 +288,30 @@ void lock_summary__conclude(struct lock_summary *summary, struct view *view)
 	};
 
 	vector__for_each(row, &summary->rows) {
-		if (is_caused_by_recording(row))
+		if (lock_row__is_caused_by_recording(row))
 			continue;
 		if (!conclusion.worst || lock_row__cost(row) > lock_row__cost(conclusion.worst))
 			conclusion.worst = row;
 	}
 	find_runtimes(&conclusion);
+	return conclusion;
+}
 
+struct lock_verdict lock_summary__judge(struct lock_summary *summary)
+{
+	struct conclusion conclusion = conclusion_of(summary, NULL);
+
+	return (struct lock_verdict){ has_limit(&conclusion) ? conclusion.worst : NULL,
+				      find_doubt(&conclusion) };
+}
+
+void lock_summary__conclude(struct lock_summary *summary, struct view *view)
+{
+	struct lock_profile *profile = summary->profile;
+	struct conclusion conclusion = conclusion_of(summary, view);
 	const char *outcome = give_verdict(&conclusion);
 
-	if (summary->rows.count && is_caused_by_recording(summary->rows.items))
+	if (summary->rows.count && lock_row__is_caused_by_recording(summary->rows.items))
 		SAY(&conclusion, "The waits for %s are caused by the recording.",
 		    summary->rows.items->name);
 	advise_on_runtimes(&conclusion);

@@ -90,11 +90,22 @@ static const struct stack *stack_of(struct lock_decoder *decoder, struct lock_ev
 	return stack_walker__keep(decoder->walker, walked);
 }
 
+static u64 stack_pointer_of(const struct lock_decoder *decoder, const struct sample *sample)
+{
+	const struct architecture *architecture = decoder->architecture;
+	u64 sp = 0;
+
+	if (architecture && evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER))
+		sample_registers__get(&sample->user_registers,
+				      architecture->perf_numbers[architecture->stack_pointer], &sp);
+	return sp;
+}
+
 /* A thread's registers still hold the arguments of the system call that it is in. */
 static void add_call(struct lock_decoder *decoder, struct lock_event *event,
 		     const struct lock_plan *plan, const struct sample *sample)
 {
-	u64 arguments[3] = { 0 }, sp = 0;
+	u64 arguments[3] = { 0 }, sp = stack_pointer_of(decoder, sample);
 	struct cursor flags = sample->raw;
 
 	if (decoder->architecture && evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER)) {
@@ -105,8 +116,6 @@ static void add_call(struct lock_decoder *decoder, struct lock_event *event,
 				&sample->user_registers,
 				architecture->perf_numbers[architecture->arguments[i]],
 				&arguments[i]);
-		sample_registers__get(&sample->user_registers,
-				      architecture->perf_numbers[architecture->stack_pointer], &sp);
 	}
 	cursor__bytes(&flags, COMMON_FLAGS_OFFSET);
 	event->address = arguments[0];
@@ -128,7 +137,7 @@ static const u8 event_sizes[] = {
 	[STEP_ACQUIRED] = UP_TO(name) + sizeof(void *),
 	[STEP_RELEASE] = UP_TO(name),
 	[STEP_FUTEX_CALL] = UP_TO(name),
-	[STEP_SEEN_ASLEEP] = UP_TO(name),
+	[STEP_SEEN_ASLEEP] = UP_TO(name) + sizeof(void *),
 	[STEP_FUTEX_RETURN] = UP_TO(stack),
 	[STEP_FUTEX_STATE] = sizeof(struct lock_event),
 };
@@ -182,6 +191,8 @@ static void add_details(struct lock_decoder *decoder, struct lock_event *event,
 		event->address = sample->addr;
 		event->operation = (u16)cursor__u32(&raw);
 		event->value = cursor__u32(&raw);
+		event->is_on_own_stack =
+			sample->addr - stack_pointer_of(decoder, sample) < LARGEST_FRAME;
 		event->stack = stack_of(decoder, event, task, sample, STACK_USER_PART);
 		break;
 	case STEP_FUTEX_RETURN:

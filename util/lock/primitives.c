@@ -73,6 +73,13 @@ struct primitive primitive__named(const char *function)
 	return (struct primitive){ .type = LOCK_FUTEX };
 }
 
+bool function__has_word(const char *function, const char *word)
+{
+	const char *at = strcasestr(function ?: "", word);
+
+	return at && (at == function || *at == 'L' || !strchr("bBcC", at[-1]));
+}
+
 static bool is_python(const struct dso *dso)
 {
 	return !fnmatch("python[23]*", dso->name, 0) || !fnmatch("libpython*", dso->name, 0) ||

@@ -26,6 +26,9 @@ struct primitive {
 /* Returns the primitive that the function is part of. @function may be NULL. */
 struct primitive primitive__named(const char *function);
 
+/* Whether the name has @word in any case, where "block" and "clock" have no "lock". */
+bool function__has_word(const char *function, const char *word);
+
 /* Judges the library frames of a stack, which are its first @count. @user is the next, or the last.
  */
 struct primitive primitive__of_frames(const struct stack_frame *frames, size_t count,

@@ -190,16 +190,21 @@ static struct error *conclude(void *context)
 	return NULL;
 }
 
-static struct error *subscribe_to_sleeps(struct lock_collector *collector, struct scan *scan)
+static struct error *subscribe_to_sleeps(struct lock_collector *collector,
+					 struct run_history *history, struct scan *scan)
 {
 	struct lock_profile *profile = collector->profile;
 
 	TRY(wake_graph__collect(&collector->graph, profile->input, &collector->tracepoints,
 				&profile->sites));
 	wait_classes__init(&collector->classes, &collector->graph, &profile->sites);
-	collector->sleeps =
-		(struct sleep_accounting){ &profile->totals, &profile->sites, &collector->graph,
-					   &collector->kernel, .budget = &profile->budget };
+	collector->sleeps = (struct sleep_accounting){ &profile->totals,
+						       &profile->sites,
+						       &collector->graph,
+						       &collector->kernel,
+						       &profile->budget,
+						       history,
+						       .owners.input = profile->input };
 	sleep_accounting__subscribe(&collector->sleeps, scan);
 	spinning__subscribe(profile->input, &collector->sleeps, &collector->classes, scan);
 	return NULL;
@@ -216,11 +221,12 @@ static struct error *prepare(struct lock_collector *collector,
 	profile->is_lockdep = collector->kernel.is_lockdep = tracepoints->is_lockdep;
 	profile->has_futexes = tracepoints->has_futexes;
 	profile->has_sleeps = tracepoints->has_sleeps;
+	profile->is_polled = tracepoints->is_polled;
 	profile->has_stacks = tracepoints->has_stacks;
 	collector->kernel.times_holds = options->times_holds && profile->is_lockdep;
 	if (profile->has_stacks || !profile->is_lockdep)
 		dso__prefetch(machine__kernel(session->machine));
-	return profile->has_sleeps ? subscribe_to_sleeps(collector, scan) : NULL;
+	return profile->has_sleeps ? subscribe_to_sleeps(collector, options->history, scan) : NULL;
 }
 
 struct error *lock_profile__subscribe(struct lock_profile *profile, struct analysis_input *input,

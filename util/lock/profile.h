@@ -7,6 +7,7 @@
 #pragma once
 
 #include "lock/budget.h"
+#include "lock/history.h"
 #include "lock/sites.h"
 #include "lock/totals.h"
 #include "session/scan.h"
@@ -14,6 +15,7 @@
 struct lock_profile_options {
 	bool times_holds; /* under LOCKDEP, which costs a third more */
 	unsigned int skipped_frames;
+	struct run_history *history; /* to fill, if the recording has sleeps; or NULL */
 };
 
 struct lock_profile {
@@ -23,6 +25,7 @@ struct lock_profile {
 	struct sites sites;
 	struct interner blobs;	   /* LOCKDEP's names */
 	struct time_budget budget; /* if it has sleeps */
+	bool is_polled;		   /* it was recorded without tracepoints */
 	bool is_lockdep, has_futexes, has_sleeps, has_stacks;
 };
 

@@ -84,6 +84,15 @@ static struct error *no_lock_events(const struct perf_data *data)
 		data->path);
 }
 
+static bool is_polled(const struct perf_data *data)
+{
+	vector__for_each(evsel, &data->evlist.evsels) {
+		if (!strcmp((*evsel)->name, POLLED_SLEEPS_EVENT))
+			return true;
+	}
+	return false;
+}
+
 static bool has_sleeps(const struct perf_data *data)
 {
 	const struct evsel *sleeps = find_event(data, "sched:sched_switch");
@@ -91,8 +100,9 @@ static bool has_sleeps(const struct perf_data *data)
 
 	vector__for_each(evsel, &data->evlist.evsels)
 		has_switches |= (*evsel)->attr.context_switch;
-	return has_switches && sleeps && evsel__samples(sleeps, PERF_SAMPLE_REGS_USER) &&
-	       find_event(data, "sched:sched_waking");
+	return has_switches &&
+	       (is_polled(data) || (sleeps && evsel__samples(sleeps, PERF_SAMPLE_REGS_USER) &&
+				    find_event(data, "sched:sched_waking")));
 }
 
 static struct error *choose_sets(const struct perf_data *data, bool *is_read, struct notes *notes)
@@ -147,6 +157,7 @@ struct error *lock_tracepoints__init(struct lock_tracepoints *tracepoints,
 	tracepoints->is_lockdep = is_read[SET_LOCKDEP];
 	tracepoints->has_futexes = is_read[SET_FUTEX];
 	tracepoints->has_sleeps = is_read[SET_SLEEPS];
+	tracepoints->is_polled = tracepoints->has_stacks = is_read[SET_SLEEPS] && is_polled(data);
 	tracepoints->plans = xcalloc(data->evlist.evsels.count, sizeof(*tracepoints->plans));
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_events); i++) {

@@ -60,14 +60,6 @@ static bool hides_a_function(const source_stack *frames, const struct stack_fram
 	       !points_to_lock_functions(own);
 }
 
-static bool has_word(const char *function, const char *word)
-{
-	const char *at = strcasestr(function ?: "", word);
-
-	/* "block" and "clock" are no locks. */
-	return at && (at == function || *at == 'L' || !strchr("bBcC", at[-1]));
-}
-
 /* These only break a tie, where one thread always waits and another always wakes it. */
 static void read_wrapper_names(struct lock_site *site, const struct stack_frame *own,
 			       const struct stack_frame *user)
@@ -75,9 +67,11 @@ static void read_wrapper_names(struct lock_site *site, const struct stack_frame 
 	for (const struct stack_frame *frame = own; frame == own || frame < user; frame++) {
 		const char *name = frame->function;
 
-		site->has_lock_name |= has_word(name, "lock") || has_word(name, "acquire");
-		site->has_unlock_name |= has_word(name, "unlock") || has_word(name, "release");
-		site->has_barrier_name |= has_word(name, "barrier");
+		site->has_lock_name |=
+			function__has_word(name, "lock") || function__has_word(name, "acquire");
+		site->has_unlock_name |=
+			function__has_word(name, "unlock") || function__has_word(name, "release");
+		site->has_barrier_name |= function__has_word(name, "barrier");
 		if (frame < user && !stack_frame__is_library(frame)) {
 			site->wrapper = name;
 			if (code_scope__lacks_parameters(frame->scope))

@@ -67,6 +67,7 @@ struct event {
 	bool samples_by_leader;	 /* :S */
 	bool is_default;	 /* the user did not name it */
 	u8 throttles;		 /* of enum throttle_reason */
+	bool has_free_samples;	 /* they come at a fixed rate, and cause no throttling */
 	enum kept_values keeps;
 	bool drifts; /* each CPU gets a slightly different period, so that their samples meet */
 	bool needs_data_mappings; /* of memory that holds no code */

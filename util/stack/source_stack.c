@@ -121,20 +121,20 @@ static struct expansion expand(struct stack_expander *expander, struct code_plac
 	return *expansion;
 }
 
-enum frame_kind {
+enum frame_origin {
 	FRAME_OF_INSTRUCTION,
 	FRAME_OF_CALL,
 	FRAME_OF_TAIL_CALL,
 };
 
 static void append(source_stack *frames, const struct stack_expander *expander,
-		   struct expansion expansion, u32 depth, enum frame_kind kind)
+		   struct expansion expansion, u32 depth, enum frame_origin origin)
 {
 	for (size_t i = 0; i < expansion.count; i++) {
 		vector__push(frames, expander->frames.items[expansion.first + i]);
 		vector__last(frames)->depth = depth;
-		vector__last(frames)->is_call = kind == FRAME_OF_CALL;
-		vector__last(frames)->is_tail_call = kind == FRAME_OF_TAIL_CALL;
+		vector__last(frames)->is_call = origin == FRAME_OF_CALL;
+		vector__last(frames)->is_tail_call = origin == FRAME_OF_TAIL_CALL;
 	}
 }
 

@@ -10,20 +10,30 @@ enum {
 	MOST_TAIL_FUNCTIONS = 64, /* that one search looks into */
 };
 
-/* A lambda that was inlined has no other name in DWARF than that of its call operator. */
-static const char *plain_name(struct binary *binary, struct code_function function)
+#define LAMBDA "{lambda}"
+
+/* gcc gives an inlined lambda neither a line nor any other name than that of its call operator. */
+static const char *plain_name(struct code_function function)
 {
 	const char *name = code_function__name(function);
 
-	if (!name || !str__starts_with(name, "operator()"))
-		return name;
+	return name && str__starts_with(name, "operator()") &&
+			       !code_function__declared_line(function).line
+		       ? LAMBDA
+		       : name;
+}
 
-	struct source_line declared = code_function__declared_line(function);
+/* A template that a lambda was inlined into has its name, as in "run<main::{lambda()#1}>". */
+static const char *lambda_within(struct binary *binary, const char *host)
+{
+	const char *start = host ? strstr(host, "::{lambda(") : NULL;
+	const char *end = start ? strchr(start, '}') : NULL;
 
-	if (!declared.file || !declared.line)
-		return "{lambda}";
-	return interner__printf(&binary->names, "{lambda at %s:%u}", basename(declared.file),
-				declared.line);
+	if (!end)
+		return LAMBDA;
+	for (int depth = 0; start > host && (depth || !strchr("<( ,", start[-1])); start--)
+		depth += !!strchr(">)", start[-1]) - !!strchr("<(", start[-1]);
+	return interner__add(&binary->names, start, (size_t)(end + 1 - start))->bytes;
 }
 
 static const char *function_name(struct binary *binary, struct code_function function)
@@ -33,7 +43,7 @@ static const char *function_name(struct binary *binary, struct code_function fun
 	/* In C, a linkage name is an assembler's alias, such as "__GI_strlen". */
 	if (linkage && is_mangled(linkage))
 		return demangle_briefly(linkage, &binary->names);
-	return plain_name(binary, function);
+	return plain_name(function);
 }
 
 const char *code_scope__signature(struct code_scope scope, struct binary *binary)
@@ -44,7 +54,7 @@ const char *code_scope__signature(struct code_scope scope, struct binary *binary
 
 	if (linkage && is_mangled(linkage))
 		return interner__string(&binary->names, demangle(linkage, &scratch));
-	return plain_name(binary, function) ?: "??";
+	return plain_name(function) ?: "??";
 }
 
 static const char *symbol_name(struct binary *binary, u64 address)
@@ -79,10 +89,13 @@ void frames__at(struct binary *binary, u64 address, frame_list *frames)
 {
 	struct source_line source = debug_info__line_at(binary__debug_info(binary), address);
 	struct code_scope nest[DEEPEST_SCOPE + 1];
+	size_t outermost_lambda = SIZE_MAX;
 
 	for (size_t depth = find_scopes(binary, address, nest); depth-- > 1;) {
 		const char *name = function_name(binary, code_scope__function(nest[depth]));
 
+		if (name && !strcmp(name, LAMBDA))
+			outermost_lambda = frames->count;
 		vector__push(frames, (struct source_frame){ name, source, nest[depth], address });
 		source = code_scope__call_line(nest[depth]);
 	}
@@ -90,6 +103,8 @@ void frames__at(struct binary *binary, u64 address, frame_list *frames)
 	/* A local C++ function has no linkage name in DWARF, but its symbol is qualified. */
 	const char *name = symbol_name(binary, address);
 
+	if (outermost_lambda != SIZE_MAX)
+		frames->items[outermost_lambda].function = lambda_within(binary, name);
 	if (nest[0].unit && (!name || !strstr(name, "::")))
 		name = function_name(binary, code_scope__function(nest[0])) ?: name;
 	vector__push(frames, (struct source_frame){ name, source, nest[0], address });

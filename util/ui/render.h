@@ -11,7 +11,8 @@
 
 /*
  * Columns are as wide as their widest cell, and rows are not opened. Nothing is cut, unless the
- * view has a text_width: then constant columns give way first, and next long names.
+ * view has a text_width: then constant columns give way first, then keys if they must, and long
+ * names.
  */
 void view__render_text(const struct view *view, FILE *out);
 
@@ -23,6 +24,12 @@ MUST_CHECK struct error *view__render_json(const struct view *view, FILE *out);
  * further tables, whose rows name their parents. @name picks one table, unless it is NULL.
  */
 MUST_CHECK struct error *view__render_csv(const struct view *view, const char *name, FILE *out);
+
+/* The view's timeline in the Chrome trace format, which Perfetto reads. */
+void view__render_trace(const struct view *view, FILE *out);
+
+/* Writes @text as a JSON string, in ASCII. */
+void text__render_json(const char *text, FILE *out);
 
 /* The leading columns of a table that text shows, unscaled, as upstream's -x prints them. */
 void section__render_separated(const struct section *section, const char *separator, FILE *out);

@@ -62,7 +62,7 @@ static bool needs_no_escape(const char *text)
 }
 
 /* Text is kept exactly, unless JSON can't hold it or Jansson would not escape it. */
-static void put_string(FILE *out, const char *text)
+void text__render_json(const char *text, FILE *out)
 {
 	if (likely(needs_no_escape(text))) {
 		fputc('"', out);
@@ -81,7 +81,7 @@ static void put_string(FILE *out, const char *text)
 
 static void put_key(FILE *out, const char *name)
 {
-	put_string(out, name);
+	text__render_json(name, out);
 	fputs(": ", out);
 }
 
@@ -90,7 +90,7 @@ static void put_cell(FILE *out, struct cell cell)
 	if (cell.absent)
 		fputs("null", out);
 	else if (cell.type == CELL_TEXT)
-		put_string(out, cell.text);
+		text__render_json(cell.text, out);
 	else if (cell.type == CELL_PERCENT || cell.type == CELL_PERCENT_CHANGE)
 		put_json(out, json_real(cell.percent));
 	else if (cell__is_change(&cell))

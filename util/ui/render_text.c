@@ -7,7 +7,8 @@
 /* A wider cell pushes its own row out of line, rather than every row off the screen. */
 enum {
 	WIDEST_COLUMN = 48,
-	NARROWEST_NAME = 16,
+	NARROWEST_NAME = 24,
+	NARROWEST_TEXT = 16,
 	WIDEST_GAP = 3,
 };
 
@@ -138,14 +139,49 @@ static bool says_nothing(const struct printer *printer, const struct text_field 
 	       section__is_constant(section, field->column, field->series, printer->row_count);
 }
 
+static size_t text_field__least_width(const struct text_field *field)
+{
+	if (field->column->type != CELL_TEXT)
+		return field->width;
+	return field->column->role == ROLE_NAME ? NARROWEST_NAME : NARROWEST_TEXT;
+}
+
+static void printer__drop_field(struct printer *printer, size_t index)
+{
+	struct text_field *field = &printer->fields.items[index];
+
+	memmove(field, field + 1, (--printer->fields.count - index) * sizeof(*field));
+}
+
 static void drop_constant_fields(struct printer *printer)
 {
 	for (size_t i = printer->fields.count;
 	     i-- && printer__table_width(printer) > printer->width;) {
-		struct text_field *field = &printer->fields.items[i];
+		if (says_nothing(printer, &printer->fields.items[i]))
+			printer__drop_field(printer, i);
+	}
+}
 
-		if (says_nothing(printer, field))
-			memmove(field, field + 1, (--printer->fields.count - i) * sizeof(*field));
+/* The width that the table would have if all its texts were as short as they may be. */
+static size_t printer__least_width(const struct printer *printer)
+{
+	size_t width = printer__table_width(printer);
+
+	vector__for_each(field, &printer->fields)
+		width -= field->width - MIN(field->width, text_field__least_width(field));
+	return width;
+}
+
+static void drop_other_keys(struct printer *printer)
+{
+	bool has_name = section__naming_column(printer->section)->role == ROLE_NAME;
+
+	for (size_t i = 0; has_name && i < printer->fields.count &&
+			   printer__least_width(printer) > printer->width;) {
+		if (printer->fields.items[i].column->role == ROLE_KEY)
+			printer__drop_field(printer, i);
+		else
+			i++;
 	}
 }
 
@@ -155,7 +191,7 @@ static void shorten_texts(struct printer *printer)
 		struct text_field *widest = NULL;
 
 		vector__for_each(field, &printer->fields) {
-			if (field->column->type == CELL_TEXT && field->width > NARROWEST_NAME &&
+			if (field->width > text_field__least_width(field) &&
 			    (!widest || field->width > widest->width))
 				widest = field;
 		}
@@ -190,6 +226,7 @@ static void fit_table(struct printer *printer)
 		field->width += field->column->type != CELL_TEXT;
 	}
 	drop_constant_fields(printer);
+	drop_other_keys(printer);
 	shorten_texts(printer);
 }
 

@@ -4,6 +4,12 @@
 #include <math.h>
 #include <string.h>
 
+const char *const span_state_names[SPAN_STATES] = {
+	[SPAN_RUNNING] = "running",	    [SPAN_RUNNABLE] = "waiting for a CPU",
+	[SPAN_LOCK] = "waiting for a lock", [SPAN_BARRIER] = "at a barrier",
+	[SPAN_IO] = "waiting for I/O",	    [SPAN_OTHER_WAIT] = "other waiting",
+};
+
 struct amount amount__sampled(u64 value, u64 samples, bool is_time)
 {
 	return (struct amount){ value, samples ? (double)value / sqrt((double)samples) : 0,
@@ -17,6 +23,7 @@ void view__exit(struct view *view)
 		view__exit(*part);
 	vector__exit(&view->parts);
 	vector__exit(&view->facts);
+	vector__exit(&view->lanes);
 	vector__exit(&view->sections);
 	vector__exit(&view->stacks);
 	arena__exit(&view->arena);

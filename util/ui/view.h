@@ -155,6 +155,33 @@ struct stacks {
 	const struct stacks *baseline; /* the same stacks of another recording, or NULL */
 };
 
+enum span_state {
+	SPAN_RUNNING,
+	SPAN_RUNNABLE,
+	SPAN_LOCK,
+	SPAN_BARRIER,
+	SPAN_IO,
+	SPAN_OTHER_WAIT,
+	SPAN_STATES,
+};
+
+/* The name of each state, as a timeline shows it. */
+extern const char *const span_state_names[SPAN_STATES];
+
+/* A time in which a thread did one thing. A text is NULL if it is unknown or does not apply. */
+struct span {
+	u64 start, end; /* in nanoseconds, from the timeline's start */
+	enum span_state state;
+	const char *subject, *function, *holder;
+};
+
+struct lane {
+	const char *name;
+	u32 pid, tid;
+	const struct span *spans; /* in time order */
+	size_t span_count;
+};
+
 /* All zeros is an empty view. What its sections point at must outlive it, or lie in its arena. */
 struct view {
 	VECTOR(struct section) sections;
@@ -168,6 +195,7 @@ struct view {
 	facts;		   /* about the recording, for a page: a name, its value, and so on */
 	size_t text_width; /* of the terminal that text goes to; 0 to keep all names whole */
 	VECTOR(struct stacks) stacks;
+	VECTOR(struct lane) lanes; /* of a timeline, one for each thread */
 
 	/* Adds the same sections, with library code charged to its callers. NULL if it has none. */
 	void (*fold)(void *folder, struct view *folded);

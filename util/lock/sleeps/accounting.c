@@ -12,6 +12,7 @@ struct accounted_thread {
 	activity_log log;
 	bool is_counted; /* in the budget */
 	u32 holder_tid;
+	u64 owner_seen; /* when the owner of a lock that it waited for was last read */
 
 	/* A wait for a lock that ended without a release. The next sleep may go on with it. */
 	struct wait interrupted;
@@ -35,6 +36,20 @@ static u64 counted_time(const struct sleep_accounting *accounting, const struct 
 	from = MAX(from, filter->first_time);
 	until = MIN(until, filter->last_time);
 	return until > from ? until - from : 0;
+}
+
+void sleep_accounting__add_period(struct sleep_accounting *accounting, struct thread_period period)
+{
+	if (!accounting->history)
+		return;
+
+	const struct task *task = machine__task(accounting->totals->session->machine, period.task);
+	u64 ns = counted_time(accounting, task, period.start, period.end);
+
+	period.start = MAX(period.start, accounting->totals->filter->first_time);
+	period.end = period.start + ns;
+	if (ns)
+		vector__push(&accounting->history->periods, period);
 }
 
 static void add_stuck(struct sleep_accounting *accounting, struct wait *wait, u32 holder_tid)
@@ -66,6 +81,14 @@ static void see_change(void *context, const struct thread_history *history, enum
 	else if (history->state == THREAD_PREEMPTED)
 		accounting->budget->runnable_ns += ns;
 	activity_log__add(&thread->log, (struct activity_entry){ time, NULL, next });
+	if (history->state == THREAD_RUNNING || history->state == THREAD_PREEMPTED)
+		sleep_accounting__add_period(
+			accounting, (struct thread_period){ history->since, time, task->id,
+							    .kind = history->state == THREAD_RUNNING
+									    ? PERIOD_RUNNING
+									    : PERIOD_RUNNABLE });
+	if (accounting->history && history->state == THREAD_RUNNING && history->cpu != ID_UNKNOWN)
+		accounting->history->cpus |= 1ULL << history->cpu % 64;
 
 	/* A thread that is killed comes out of its wait as if for a signal. */
 	if (next == THREAD_EXITED && thread->is_interrupted && thread->was_signalled &&
@@ -172,18 +195,47 @@ static void add_holder_activity(void *context, const struct wait *wait, struct h
 				  activity_by_lock__at(&totals->activity, wait->lock));
 }
 
+static const struct task *owner_of(const struct sleep_accounting *accounting, struct lock_id lock)
+{
+	const struct task *const *owner = owner_by_lock__find(&accounting->owners.by_lock, lock);
+
+	return owner ? *owner : NULL;
+}
+
+/* Without wakers, the last owner that was seen is taken to have released the lock at @time. */
+static void release_by_owner(struct sleep_accounting *accounting, struct lock_id lock,
+			     const struct task *waiter, u64 time)
+{
+	const struct task *owner = owner_of(accounting, lock);
+	const struct wait *wait = waits__find(&accounting->waits, lock, waiter->thread);
+
+	if (!owner || !wait || owner->thread == waiter->thread)
+		return;
+
+	const struct stack *stack = lock_owners__find_stack(
+		&accounting->owners, &thread_of(accounting, owner)->log, wait->until, time);
+
+	waits__release(&accounting->waits, lock, owner->thread,
+		       stack ? (struct holder){ stack, owner->id, BLAME_HOLDER }
+			     : (struct holder){ .blame = BLAME_UNKNOWN },
+		       time);
+}
+
 static void end_lock_wait(struct sleep_accounting *accounting, const struct sleep *sleep,
 			  struct lock_id lock, u64 time, bool is_finished)
 {
 	struct accounted_thread *thread = thread_of(accounting, sleep->task);
 	struct wait wait;
 
+	if (is_finished)
+		release_by_owner(accounting, lock, sleep->task, time);
 	if (!waits__take(&accounting->waits, lock, sleep->task->thread, time, &wait))
 		return;
 
 	bool may_be_killed =
 		sleep->waker.kind == WAKER_SIGNAL ||
-		(sleep->waker.kind == WAKER_UNSEEN && time - sleep->start >= SHORTEST_HANG_NS);
+		(sleep->waker.kind == WAKER_UNSEEN && !accounting->graph->lacks_wakers &&
+		 time - sleep->start >= SHORTEST_HANG_NS);
 
 	if (!is_finished && !sleep->woken) {
 		add_stuck(accounting, &wait, thread->holder_tid);
@@ -225,8 +277,9 @@ static void add_whole_wait(struct sleep_accounting *accounting, struct wait wait
 }
 
 /* Returns the place that stands in for the sleep's, or NULL, and sets @woken if that is unknown. */
-static const struct wait_place *add_unseen_sleep(struct sleep_accounting *accounting,
-						 const struct sleep *sleep, u64 time, u64 *woken)
+static const struct wait_places_entry *add_unseen_sleep(struct sleep_accounting *accounting,
+							const struct sleep *sleep, u64 time,
+							u64 *woken)
 {
 	const struct wake_graph *graph = accounting->graph;
 	const struct sleep_example *example = wake_graph__next_example(
@@ -246,7 +299,29 @@ static const struct wait_place *add_unseen_sleep(struct sleep_accounting *accoun
 	*woken = sleep->woken ?: MIN(sleep->start + blocked_ns, time);
 	add_whole_wait(accounting, wait_of(sleep, place->key.stack, &place->value), &edge->waker,
 		       *woken, time);
-	return &place->value;
+	return place;
+}
+
+static void add_sleep_periods(struct sleep_accounting *accounting, const struct sleep *sleep,
+			      const struct wait_place *place, const struct stack *stack, u64 woken,
+			      u64 time)
+{
+	const struct machine *machine = accounting->totals->session->machine;
+	struct wait wait = wait_of(sleep, stack, place);
+	struct thread_period period = { sleep->start,	 woken,
+					sleep->task->id, PERIOD_WAITING,
+					wait.type,	 wait.lock,
+					stack,		 owner_of(accounting, wait.lock) };
+
+	if (sleep__is_for_kernel_lock(sleep)) {
+		period.type = LOCK_UNKNOWN;
+		period.lock = (struct lock_id){ sleep->kernel_lock, accounting->kernel->space };
+	}
+	if (sleep->waker.kind == WAKER_THREAD)
+		period.holder = machine__task(machine, sleep->waker.task);
+	sleep_accounting__add_period(accounting, period);
+	sleep_accounting__add_period(accounting, (struct thread_period){ woken, time, period.task,
+									 .kind = PERIOD_RUNNABLE });
 }
 
 static void end_sleep(void *context, const struct sleep *sleep, u64 time, bool is_finished)
@@ -256,6 +331,7 @@ static void end_sleep(void *context, const struct sleep *sleep, u64 time, bool i
 	const struct wait_place *place = place_of(accounting, sleep);
 	bool is_for_lock = sleep__is_for_kernel_lock(sleep);
 	u64 woken = sleep->woken ?: time;
+	const struct wait_places_entry *example = NULL;
 
 	if (place && !lock_type__is_idle(place->type))
 		end_lock_wait(accounting, sleep, place->lock, time, is_finished);
@@ -263,7 +339,12 @@ static void end_sleep(void *context, const struct sleep *sleep, u64 time, bool i
 		add_whole_wait(accounting, wait_of(sleep, sleep->stack, place), &sleep->waker,
 			       woken, time);
 	else if (!is_for_lock)
-		place = add_unseen_sleep(accounting, sleep, time, &woken);
+		example = add_unseen_sleep(accounting, sleep, time, &woken);
+	if (example)
+		place = &example->value;
+	if (accounting->history)
+		add_sleep_periods(accounting, sleep, place,
+				  example ? example->key.stack : sleep->stack, woken, time);
 
 	is_for_lock |= place && !lock_type__is_idle(place->type);
 	*(is_for_lock ? &budget->lock_wait_ns : &budget->other_wait_ns) +=
@@ -287,27 +368,46 @@ void sleep_accounting__see_running(struct sleep_accounting *accounting, const st
 	thread_states__assume(&accounting->tracker.states, task, THREAD_RUNNING);
 	activity_log__add(&thread_of(accounting, task)->log,
 			  (struct activity_entry){ time, stack, THREAD_RUNNING });
+	if (accounting->history && wait_totals__counts(accounting->totals, task->id, time))
+		vector__push(&accounting->history->samples,
+			     (struct timer_stack){ time, stack, task });
 }
 
-static void read_owner(struct sleep_accounting *accounting, const struct lock_event *state)
+static void read_owner(struct sleep_accounting *accounting, const struct lock_event *state,
+		       u64 time)
 {
 	const struct machine *machine = accounting->totals->session->machine;
 	const struct task *task = machine__task(machine, state->task);
 	const struct sleep *sleep = sleep_tracker__sleep_of(&accounting->tracker, task);
 	const struct wait_place *place = sleep ? place_of(accounting, sleep) : NULL;
 
-	if (place && state->address && state->address == sleep->call.address &&
-	    place->lock.space != SPACE_NONE)
-		thread_of(accounting, task)->holder_tid = futex_state__owner(
-			state->words, (u32)(state->address - place->lock.address) % 64, place->type,
-			machine);
+	if (!place || !state->address || state->address != sleep->call.address ||
+	    place->lock.space == SPACE_NONE)
+		return;
+
+	u32 tid = futex_state__owner(state->words, (u32)(state->address - place->lock.address) % 64,
+				     place->type, machine);
+
+	thread_of(accounting, task)->holder_tid = tid;
+	if (!accounting->graph->lacks_wakers || lock_type__is_idle(place->type) || !tid)
+		return;
+
+	const struct task *owner = machine__task_at(machine, tid, time);
+	const struct wait *wait = waits__find(&accounting->waits, place->lock, task->thread);
+
+	/* What the first look at a wait finds is taken to have been so from its start. */
+	if (wait && wait->since < thread_of(accounting, task)->owner_seen &&
+	    owner != owner_of(accounting, place->lock))
+		release_by_owner(accounting, place->lock, task, time);
+	thread_of(accounting, task)->owner_seen = time;
+	*owner_by_lock__at(&accounting->owners.by_lock, place->lock) = owner;
 }
 
 void sleep_accounting__step(struct sleep_accounting *accounting, u64 time,
 			    const struct lock_event *event)
 {
 	if (event->step == STEP_FUTEX_STATE)
-		read_owner(accounting, event);
+		read_owner(accounting, event, time);
 	else
 		sleep_tracker__step(&accounting->tracker, time, event);
 }
@@ -335,7 +435,8 @@ void sleep_accounting__conclude(struct sleep_accounting *accounting)
 		close_interrupted(accounting, &accounting->threads[i]);
 	budget->spinning_ns = MIN(budget->spinning_ns, budget->running_ns);
 	budget->running_ns -= budget->spinning_ns;
-	accounting->totals->is_sampled = budget->sleeps_with_stack * 100 < budget->sleeps * 99;
+	accounting->totals->is_sampled = accounting->graph->lacks_wakers ||
+					 budget->sleeps_with_stack * 100 < budget->sleeps * 99;
 }
 
 void sleep_accounting__exit(struct sleep_accounting *accounting)
@@ -348,6 +449,7 @@ void sleep_accounting__exit(struct sleep_accounting *accounting)
 			vector__exit(&accounting->threads[i].interrupted.charges);
 	}
 	free(accounting->threads);
+	lock_owners__exit(&accounting->owners);
 	waits__exit(&accounting->waits);
 	sleep_tracker__exit(&accounting->tracker);
 }

@@ -11,17 +11,22 @@
 #pragma once
 
 #include "lock/budget.h"
+#include "lock/history.h"
 #include "lock/kernel_locks.h"
 #include "lock/sleeps/activity.h"
 #include "lock/sleeps/contention.h"
+#include "lock/sleeps/owners.h"
 
-/* The first five members must be set, and the rest be zeros. It must not move once subscribed. */
+/* The first group of members must be set, and the rest be zeros. It must not move once subscribed.
+ */
 struct sleep_accounting {
 	struct wait_totals *totals;
 	struct sites *sites;
 	struct wake_graph *graph;
 	struct kernel_locks *kernel;
 	struct time_budget *budget;
+	struct run_history *history; /* or NULL */
+	struct lock_owners owners;   /* with only its input */
 
 	struct sleep_tracker tracker;
 	struct waits waits;
@@ -35,6 +40,9 @@ void sleep_accounting__step(struct sleep_accounting *accounting, u64 time,
 			    const struct lock_event *event);
 void sleep_accounting__conclude(struct sleep_accounting *accounting);
 void sleep_accounting__exit(struct sleep_accounting *accounting);
+
+/* Adds @period to the history, if one is kept and the filters let some of it pass. */
+void sleep_accounting__add_period(struct sleep_accounting *accounting, struct thread_period period);
 
 /* Notes where a timer sample found the thread running. */
 void sleep_accounting__see_running(struct sleep_accounting *accounting, const struct task *task,

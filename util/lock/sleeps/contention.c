@@ -199,6 +199,13 @@ static void count_edge(struct contention_test *test, const struct wake_edges_ent
 		facts->named_ns += edge->value.period;
 }
 
+static void count_waiter(struct contention_test *test, const struct wake_edges_entry *edge)
+{
+	struct group_member member = { group_of(test, edge->key.place), edge->key.thread };
+
+	group_members__at(&test->members, member)->waits += edge->value.samples;
+}
+
 static void find_groups(struct contention_test *test)
 {
 	for (u32 i = 0; i < map__count(&test->graph->places); i++)
@@ -216,6 +223,8 @@ static void find_groups(struct contention_test *test)
 			edge->key.waker.kind == WAKER_THREAD ? ns : -ns;
 		if (is_evidence(test, &edge->key))
 			count_edge(test, edge);
+		else if (test->graph->lacks_wakers && test->places[edge->key.place].may_be_lock)
+			count_waiter(test, edge);
 	}
 	for (u32 i = 0; i < map__count(&test->graph->places); i++) {
 		struct group_facts *facts = facts_of(test, group_of(test, i));
@@ -267,6 +276,20 @@ static bool behaves_like_lock(struct contention_test *test, u32 position)
 	       facts->waits >= facts->waiting_threads * FEWEST_WAITS_PER_THREAD;
 }
 
+static bool looks_like_lock(struct contention_test *test, u32 position)
+{
+	const struct wait_place *place = &place_at(test, position)->value;
+	const struct group_facts *facts = facts_of(test, group_of(test, position));
+
+	if (facts->waiting_threads < 2 ||
+	    facts->waits < facts->waiting_threads * FEWEST_WAITS_PER_THREAD)
+		return false;
+	if (site_at(test, position)->has_lock_name)
+		return true;
+	return !behaves_like_pool(facts) &&
+	       (place->type == LOCK_FUTEX || (place->call.address && !place->is_off_own_stack));
+}
+
 static enum lock_type decide_type(struct contention_test *test, u32 position)
 {
 	enum lock_type type = place_at(test, position)->value.type;
@@ -275,7 +298,7 @@ static enum lock_type decide_type(struct contention_test *test, u32 position)
 		return type;
 	if (site_at(test, position)->has_barrier_name)
 		return LOCK_BARRIER;
-	if (!behaves_like_lock(test, position))
+	if (!(test->graph->lacks_wakers ? looks_like_lock : behaves_like_lock)(test, position))
 		return lock_type__is_idle(type) ? type
 		       : type == LOCK_FUTEX	? LOCK_UNCLASSIFIED
 						: LOCK_SIGNAL;

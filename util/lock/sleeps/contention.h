@@ -13,6 +13,10 @@
  * it would have to queue up behind them. Or the workers all sleep nearly all the time, whereas one
  * of a lock's threads must be awake to hold it.
  *
+ * A polled recording has no wakers. There, several threads that wait again and again at one place,
+ * and are not nearly always asleep, are taken to contend if they sleep on a bare futex, on words of
+ * their own, or in a function that is named like a lock's.
+ *
  * A lock is known by its futex word if threads share that. In a *queue lock* each waiter sleeps on
  * a word of its own, so such a lock is known by the code that waits for it.
  */

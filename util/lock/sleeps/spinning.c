@@ -167,6 +167,11 @@ static void add_spin(struct spin_finder *finder, const struct task *task, u64 ti
 	*count_by_lock__at(&finder->evidence, class.lock) +=
 		class.type == LOCK_USER_SPINLOCK ? 1 : FEWEST_SPIN_SAMPLES;
 	tally_of(finder, class, sample, time)->spin_ns += ns;
+	if (lock_type__is_idle(class.type))
+		sleep_accounting__add_period(finder->accounting,
+					     (struct thread_period){ time - MIN(ns, time), time,
+								     task->id,
+								     .kind = PERIOD_IDLE_SPIN });
 }
 
 static u64 first_argument(const struct spin_finder *finder, const struct running_sample *sample)

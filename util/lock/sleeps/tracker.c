@@ -51,7 +51,7 @@ static void describe(struct sleep_tracker *tracker, struct sleep *sleep,
 	sleep->call_type = type_of_call(tracker, event, &call);
 	if (sleep->call_type == LOCK_FUTEX && futex_call__waits(&call))
 		sleep->call = call;
-	sleep->is_on_own_stack = event->step == STEP_SLEEP && event->is_on_own_stack;
+	sleep->is_on_own_stack = event->is_on_own_stack;
 	if (tracker->listener.begin)
 		tracker->listener.begin(tracker->listener.context, sleep, time);
 }

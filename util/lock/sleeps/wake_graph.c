@@ -5,6 +5,7 @@
 
 enum {
 	FARTHEST_MAGNITUDE = 3, /* an example may be up to about ten times longer or shorter */
+	FARTHEST_POLLED_MAGNITUDE = 8, /* polling seldom catches the shortest sleeps */
 	PAGE = 4096,
 };
 
@@ -56,7 +57,9 @@ static void offer_example(struct wake_graph *graph, struct example_key key,
 
 const struct sleep_example *wake_graph__next_example(struct wake_graph *graph, u32 thread, u64 ns)
 {
-	for (u32 step = 0; step <= 2 * FARTHEST_MAGNITUDE; step++) {
+	u32 farthest = graph->lacks_wakers ? FARTHEST_POLLED_MAGNITUDE : FARTHEST_MAGNITUDE;
+
+	for (u32 step = 0; step <= 2 * farthest; step++) {
 		u32 distance = (step + 1) / 2;
 		struct example_key key = { thread,
 					   magnitude_of(ns) + (step % 2 ? -distance : distance) };
@@ -196,6 +199,7 @@ struct error *wake_graph__collect(struct wake_graph *graph, struct analysis_inpu
 	};
 	AUTO_SCAN scan = { .session = input->session };
 
+	graph->lacks_wakers = tracepoints->is_polled;
 	sleep_tracker__subscribe(&collector.tracker, &scan);
 	scan__add(&scan, &(struct scan_consumer){
 				 .context = &collector,

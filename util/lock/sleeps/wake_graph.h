@@ -72,6 +72,7 @@ DEFINE_MAP(futex_words, struct lock_id, bool);
 
 /* All zeros is empty. */
 struct wake_graph {
+	bool lacks_wakers; /* as a polled recording does */
 	struct wait_places places;
 	struct wake_edges edges;
 	struct example_pools examples;

@@ -67,26 +67,6 @@ static void list_threads(struct sleep_watch *watch, pid_list *tids)
 	}
 }
 
-static void write_sample(const struct sleep_watch *watch, const struct source_context *context,
-			 const struct sleeper *waiter, const struct strbuf *stack)
-{
-	synthesizer__sample(context->output,
-			    &(struct made_sample){
-				    .attr = &context->events->events->items[watch->event].attr,
-				    .id = context->events->items[watch->event].ids.items[0],
-				    .pid = (u32)waiter->pid,
-				    .tid = (u32)waiter->tid,
-				    .time = waiter->time,
-				    .address = waiter->address,
-				    .payload = &waiter->state,
-				    .payload_size = sizeof(waiter->state),
-				    .ip = waiter->pc,
-				    .registers = (const u64[]){ waiter->sp, waiter->pc },
-				    .stack = stack ? stack->bytes : NULL,
-				    .stack_size = stack ? stack->length : 0,
-			    });
-}
-
 static bool is_same_wait(const struct sleeper *a, const struct sleeper *b)
 {
 	return a->address == b->address && a->sleeps == b->sleeps;
@@ -123,11 +103,11 @@ static void look(struct sleep_watch *watch, const struct source_context *context
 		if (!is_written && (stays || kind != LOOK_USUAL)) {
 			is_written = sleeper__copy_stack(&waiter, &stack);
 			if (is_written)
-				write_sample(watch, context, &waiter, &stack);
+				sleeper__write(&waiter, &stack, context, watch->event);
 		} else if (is_written &&
 			   (kind == LOOK_LAST || memcmp(&last->waiter.state, &waiter.state,
 							sizeof(waiter.state)) != 0)) {
-			write_sample(watch, context, &waiter, NULL);
+			sleeper__write(&waiter, NULL, context, watch->event);
 		}
 		*waiters_by_tid__at(&watch->waiters, *tid) =
 			(struct seen_waiter){ waiter, is_written };
@@ -155,10 +135,8 @@ static void start(void *state, const struct source_context *context)
 	if (attaches)
 		look(watch, context, LOOK_FIRST);
 	if (watch->was_forbidden)
-		notes__warn(context->notes,
-			    "/proc/PID/syscall can't be read, so waits that began earlier, as in a "
-			    "deadlock, are missing; use sudo, or run "
-			    "'sudo sysctl kernel.yama.ptrace_scope=0'");
+		sleeper__warn_of_refusal(context->notes,
+					 "waits that began earlier, as in a deadlock, are missing");
 }
 
 static void see_record(void *state, const struct record *record, const struct stamp *stamp UNUSED)

@@ -156,10 +156,22 @@ static const char *timer_name(const struct memory_request *request)
 		       : "cpu-clock:u";
 }
 
+void timer__sample_accesses(struct event *timer, const struct record_settings *settings)
+{
+	timer->attr.sample_type |= PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER;
+	timer->attr.sample_regs_user = registers__all();
+	if (!timer->attr.exclude_kernel) {
+		timer->attr.sample_type |= PERF_SAMPLE_REGS_INTR;
+		timer->attr.sample_regs_intr = registers__all();
+	}
+	timer->keeps = KEEP_OPERANDS;
+	timer->drifts = true;
+	timer->needs_data_mappings = true;
+	timer->saves_count = !record_settings__is_system_wide(settings);
+}
+
 static struct error *add_timer(event_list *events, const struct memory_request *request)
 {
-	bool is_system_wide = record_settings__is_system_wide(request->settings);
-
 	if (request->options.latency)
 		return error__usage(
 			"-l needs hardware that samples memory, and a timer is in use; drop it");
@@ -167,11 +179,10 @@ static struct error *add_timer(event_list *events, const struct memory_request *
 
 	struct event *timer = vector__last(events);
 
-	timer->attr.sample_type |= PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER;
-	timer->attr.sample_regs_user = registers__all();
-	if (!timer->attr.exclude_kernel && !request->options.only_user) {
-		timer->attr.sample_type |= PERF_SAMPLE_REGS_INTR;
-		timer->attr.sample_regs_intr = registers__all();
+	timer__sample_accesses(timer, request->settings);
+	if (request->options.only_user) {
+		timer->attr.sample_type &= ~(u64)PERF_SAMPLE_REGS_INTR;
+		timer->attr.sample_regs_intr = 0;
 	}
 	if (request->settings->stacks.method == STACKS_AS_OTHERS) {
 		timer->stacks = (struct stack_choice){ STACKS_REDACTED_SNAPSHOT,
@@ -182,10 +193,6 @@ static struct error *add_timer(event_list *events, const struct memory_request *
 		timer->attr.freq = 1;
 		timer->attr.sample_freq = TIMER_FREQUENCY;
 	}
-	timer->keeps = KEEP_OPERANDS;
-	timer->drifts = true;
-	timer->needs_data_mappings = true;
-	timer->saves_count = !is_system_wide;
 	return NULL;
 }
 

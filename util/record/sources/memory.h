@@ -26,6 +26,9 @@ struct memory_request {
 /* @options outlive the source. It calls memory_events__choose() for this machine. */
 struct record_source memory_source(struct memory_options *options);
 
+/* Has a timer's samples keep what it takes to work out the addresses that they accessed. */
+void timer__sample_accesses(struct event *timer, const struct record_settings *settings);
+
 /* Fills @events, unless the user has, and notes why if it falls back to the timer. */
 MUST_CHECK struct error *memory_events__choose(event_list *events,
 					       const struct memory_request *request,

@@ -97,6 +97,19 @@ static bool still_sleeps(const struct sleeper *waiter)
 	       status.sleeps == waiter->sleeps;
 }
 
+static struct sleeper sleeper_in(const u64 *call, pid_t pid, pid_t tid, u64 time)
+{
+	struct sleeper waiter = { pid, tid, time, .sp = call[CALL_SP], .pc = call[CALL_PC] };
+
+	if (is_wait(call)) {
+		waiter.address = call[CALL_ADDRESS];
+		waiter.state.operation = (u32)call[CALL_OPERATION];
+		waiter.state.value = (u32)call[CALL_VALUE];
+		read_owner(&waiter);
+	}
+	return waiter;
+}
+
 enum sleeper_search sleeper__find(struct sleeper *waiter, pid_t tid)
 {
 	struct thread_status before;
@@ -110,28 +123,73 @@ enum sleeper_search sleeper__find(struct sleeper *waiter, pid_t tid)
 
 	if (result != SLEEPER_FOUND)
 		return result;
-	*waiter = (struct sleeper){
-		.pid = before.pid,
-		.tid = tid,
-		.time = time,
-		.sp = call[CALL_SP],
-		.pc = call[CALL_PC],
-		.sleeps = before.sleeps,
-	};
-	if (is_wait(call)) {
-		waiter->address = call[CALL_ADDRESS];
-		waiter->state.operation = (u32)call[CALL_OPERATION];
-		waiter->state.value = (u32)call[CALL_VALUE];
-		read_owner(waiter);
-	}
+	*waiter = sleeper_in(call, before.pid, tid, time);
+	waiter->sleeps = before.sleeps;
 	return still_sleeps(waiter) ? SLEEPER_FOUND : SLEEPER_ABSENT;
 }
 
-bool sleeper__copy_stack(const struct sleeper *waiter, struct strbuf *stack)
+static void read_stack(const struct sleeper *waiter, struct strbuf *stack)
 {
 	strbuf__truncate(stack, 0);
 	strbuf__truncate(stack, read_memory(waiter->tid, waiter->sp,
 					    strbuf__extend(stack, FUTEX_STATE_STACK_SIZE),
 					    FUTEX_STATE_STACK_SIZE));
+}
+
+bool sleeper__copy_stack(const struct sleeper *waiter, struct strbuf *stack)
+{
+	read_stack(waiter, stack);
 	return still_sleeps(waiter);
+}
+
+enum sleeper_search sleeper__sample(struct sleeper *waiter, pid_t pid, pid_t tid,
+				    struct strbuf *stack)
+{
+	u64 call[CALL_FIELDS], again[CALL_FIELDS];
+	enum sleeper_search result = read_call(tid, call);
+
+	if (result != SLEEPER_FOUND)
+		return result;
+	*waiter = sleeper_in(call, pid, tid, clock__read(SHARED_CLOCK));
+	read_stack(waiter, stack);
+	return read_call(tid, again) == SLEEPER_FOUND && !memcmp(call, again, sizeof(call))
+		       ? SLEEPER_FOUND
+		       : SLEEPER_ABSENT;
+}
+
+bool sleeper__update_state(struct sleeper *waiter)
+{
+	struct futex_state before = waiter->state;
+
+	waiter->time = clock__read(SHARED_CLOCK);
+	read_owner(waiter);
+	return memcmp(&before, &waiter->state, sizeof(before)) != 0;
+}
+
+void sleeper__write(const struct sleeper *waiter, const struct strbuf *stack,
+		    const struct source_context *context, u32 event)
+{
+	synthesizer__sample(context->output,
+			    &(struct made_sample){
+				    .attr = &context->events->events->items[event].attr,
+				    .id = context->events->items[event].ids.items[0],
+				    .pid = (u32)waiter->pid,
+				    .tid = (u32)waiter->tid,
+				    .time = waiter->time,
+				    .address = waiter->address,
+				    .payload = &waiter->state,
+				    .payload_size = sizeof(waiter->state),
+				    .ip = waiter->pc,
+				    .registers = (const u64[]){ waiter->sp, waiter->pc },
+				    .stack = stack ? stack->bytes : NULL,
+				    .stack_size = stack ? stack->length : 0,
+			    });
+}
+
+void sleeper__warn_of_refusal(struct notes *notes, const char *missing)
+{
+	notes__warn(
+		notes,
+		"/proc/PID/syscall can't be read, so %s; use sudo, or run 'sudo sysctl kernel.yama.ptrace_scope=0'",
+		missing);
 }

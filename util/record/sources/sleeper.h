@@ -9,6 +9,7 @@
 
 #include "base/strbuf.h"
 #include "data/lock_events.h"
+#include "record/source.h"
 
 struct sleeper {
 	pid_t pid, tid;
@@ -29,3 +30,20 @@ enum sleeper_search sleeper__find(struct sleeper *waiter, pid_t tid);
 
 /* Replaces @stack with the top of the thread's stack. Returns false if it has woken meanwhile. */
 bool sleeper__copy_stack(const struct sleeper *waiter, struct strbuf *stack);
+
+/*
+ * Does the work of both in a third of the time, for sleeps that may be short. It leaves `sleeps` 0,
+ * and so can't tell a sleep from the next one at the same place.
+ */
+enum sleeper_search sleeper__sample(struct sleeper *waiter, pid_t pid, pid_t tid,
+				    struct strbuf *stack);
+
+/* Reads the state of its futex again, and returns whether that has changed. */
+bool sleeper__update_state(struct sleeper *waiter);
+
+/* Writes a sample of FUTEX_STATE_EVENT, which is number @event. @stack may be NULL. */
+void sleeper__write(const struct sleeper *waiter, const struct strbuf *stack,
+		    const struct source_context *context, u32 event);
+
+/* Says that /proc refuses to show the threads, so that @missing. */
+void sleeper__warn_of_refusal(struct notes *notes, const char *missing);

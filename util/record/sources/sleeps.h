@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The source of every wait in user space, whatever it is for. It records:
- *
- * - each context switch, in a record of a few words, from which all thread time is known exactly;
- * - the stack and the system call's arguments whenever a thread goes to sleep, and the same of the
- *   thread that wakes it. These two are optional: see throttle.h;
- * - a timer's samples, which show threads that spin, and what a lock's holder is running.
+ * Two sources that follow every thread through its states. One records the context switches, and a
+ * timer that samples what runs. The other adds the scheduler's tracepoints, which give the stacks
+ * of each sleep and of its waker, and take root. Both have events that throttle.h may switch off.
  */
 #pragma once
 
 #include "record/source.h"
 
+struct running_options {
+	bool only_user;
+	bool samples_accesses; /* the timer also serves c2c */
+};
+
+/* It keeps a copy of @options. */
+struct record_source running_source(struct running_options options);
 struct record_source sleep_source(void);

@@ -135,6 +135,8 @@ static void see_record(void *state, const struct record *record, const struct st
 
 	const struct event *event = &throttle->events->items[stamp->evsel->index];
 
+	if (event->has_free_samples)
+		return;
 	if (event->throttles & THROTTLE_STACKS)
 		throttle->stacks.balance_ns -= SAMPLE_COST_NS + record->size / COPIED_BYTES_PER_NS;
 	else if (event->throttles)

@@ -132,6 +132,25 @@ static int slack(const struct field *field)
 					  (field->column->role == ROLE_NAME ? 1 : NAME_WEIGHT);
 }
 
+/* Where even the narrowest fields would leave the row's name too little room, it is the one key. */
+static void hide_other_keys(struct block *block, int columns)
+{
+	const struct field *name = last_shown(block);
+	int room = columns;
+
+	if (name->column->role != ROLE_NAME)
+		return;
+	for (const struct field *field = block->fields; field < name; field++)
+		room -= field->is_hidden ? 0 : field->narrowest + 1;
+	for (struct field *field = block->fields;
+	     field < name && room < MIN(name->widest, LAST_TEXT); field++) {
+		if (field->column->role == ROLE_KEY && !field->is_hidden) {
+			field->is_hidden = true;
+			room += field->narrowest + 1;
+		}
+	}
+}
+
 void block__fit(struct block *block, int columns)
 {
 	block->gap = GAP;
@@ -145,6 +164,7 @@ void block__fit(struct block *block, int columns)
 		block->fields[i].is_hidden = block->fields[i].is_constant;
 	if (block__width(block) <= columns)
 		return;
+	hide_other_keys(block, columns);
 	for (block->gap = 1; block__width(block) > columns;) {
 		struct field *loosest = block->fields;
 

@@ -146,7 +146,8 @@ static void draw_cell(struct painter *painter, const struct line *line, const st
 
 	const char *text = is_blank ? "" : cell__show(cell, &painter->text);
 
-	if (column__has_names(field->column))
+	if (column__has_names(field->column) &&
+	    (field->column->role == ROLE_NAME || strchr(text, ':')))
 		text = shortened(painter, text, is_last ? COLS - painter->pen.x : field->width);
 	put_field(painter, field, style, text, cell.type == CELL_TEXT && !is_last);
 }

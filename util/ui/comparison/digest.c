@@ -2,6 +2,7 @@
 #include "ui/comparison/digest.h"
 
 #include "base/long_names.h"
+#include "base/str.h"
 #include "ui/comparison/join.h"
 #include "ui/render.h"
 
@@ -43,8 +44,9 @@ static const char *name_of(const struct section *section, size_t row, size_t wid
 	struct cell name =
 		column__cell(section__naming_column(section), section__row(section, row), 0);
 
-	return name.absent || name.type != CELL_TEXT ? readable(name, arena)
-						     : name__shortened(name.text, width, arena);
+	if (name.absent || name.type != CELL_TEXT)
+		return readable(name, arena);
+	return name__shortened(str__after(name.text, "[.] ") ?: name.text, width, arena);
 }
 
 static const char *describe_row(const struct section *section, size_t row, struct arena *arena)

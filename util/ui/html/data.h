@@ -25,6 +25,13 @@ MUST_CHECK struct error *html__add_tables(json_t *page, const struct view *view,
  */
 json_t *html__flame(const struct stacks *stacks, struct address_mask *mask);
 
+/*
+ * The view's lanes, or null. Each has its "spans" as five numbers apiece: start and end in
+ * nanoseconds, the state, and the positions in "texts" of what it waited for and of the holder.
+ * Where there are too many, a lane keeps the chief state of each short stretch of time.
+ */
+json_t *html__timeline(const struct view *view, struct address_mask *mask);
+
 /* As the terminal would show it, so that it is UTF-8 and can't reorder a line. NULL is null. */
 static inline json_t *html__text(const char *text)
 {

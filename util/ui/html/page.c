@@ -33,6 +33,7 @@ struct error *view__render_html(const struct view *view, FILE *out)
 	vector__for_each(fact, &view->facts)
 		json_array_append_new(facts, html__masked(&mask, *fact));
 	json_object_set_new(page, "headline", html__masked(&mask, view->headline));
+	json_object_set_new(page, "timeline", html__timeline(view, &mask));
 	TRY(html__add_tables(page, view, &mask));
 	vector__for_each(stacks, &view->stacks)
 		json_array_append_new(json_object_get(page, "flames"), html__flame(stacks, &mask));

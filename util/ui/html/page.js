@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Puts the page together.
 /* global page, element, button, note, columnsOf, cellOf, cellElement, labelOf */
-/* global drawTable, leftOutNote, drawFlame, drawBytes, drawListings */
+/* global drawTable, leftOutNote, drawFlame, drawBytes, drawListings, drawTimeline */
 /* exported showFunction */
 "use strict";
 
@@ -110,7 +110,7 @@ function drawMain(foldsLibraries) {
 	const flames = page.flames.filter(flame => flame.frames.length).map(flame => drawFlame(flame, foldsLibraries));
 
 	// The graphs follow the first table, which is the answer.
-	parts.splice(shown.findIndex(isTable) + 1, 0, ...flames);
+	parts.splice(shown.findIndex(isTable) + 1, 0, page.timeline && drawTimeline(page.timeline), ...flames);
 
 	const all = [drawConclusion(), ...parts].filter(Boolean);
 

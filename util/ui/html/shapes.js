@@ -71,10 +71,8 @@ class Listing {
 		this.scroller = element("div", "scroll", element("table", "", element("thead", "", element("tr", "",
 			...[...this.heats, ...this.columns].map(column => headingElement(column, this.heats, column.heading)))), this.body));
 		this.pane = element("div", `pane ${section.shape}`, this.scroller, leftOutNote(section),
-			isCode || section.rows.some(row => cellOf(section, row, "text") !== null) ? null : note(
-				section.rows.some(row => cellOf(section, row, "file")) ?
-					"The source file could not be read, so only the numbers of its lines are known." :
-					"This code has no line information. Build it with -g, or install its debug package."));
+			isCode || section.rows.some(row => cellOf(section, row, "file")) ? null :
+				note("This code has no line information. Build it with -g, or install its debug package."));
 		if (this.entries.length)
 			this.entries[0].line.tabIndex = 0;
 	}

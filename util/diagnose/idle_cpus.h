@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Works out, moment by moment, how many CPUs a program left unused, and what kept it from them.
+ *
+ * A CPU is *unused* while fewer threads run or are runnable than the program could keep busy. It is
+ * charged to a waiting thread that would otherwise have used it: first to those that wait for a
+ * lock, then for a barrier, then for I/O. What remains is charged to the code that runs meanwhile.
+ * So a wait costs nothing while all CPUs are busy, however long it is.
+ *
+ * A thread that does next to no work would not have used a CPU either, so its waits count only
+ * while nothing runs at all. The same holds for waits on pipes and sockets.
+ */
+#pragma once
+
+#include "diagnose/waits.h"
+
+DEFINE_MAP(time_by_row, const struct lock_row *, double);
+DEFINE_MAP(time_by_sample, const struct stack *, double);
+
+/* Times are in nanoseconds. All zeros is empty. */
+struct idle_cpus {
+	u64 usable;   /* the CPUs that the program was allowed */
+	u64 capacity; /* those of them that it had threads for */
+	struct time_by_row by_row;
+	struct time_by_sample by_running_stack;
+	double asleep_ns; /* the rest, while no thread ran or wanted to */
+};
+
+void idle_cpus__find(struct idle_cpus *idle, const struct run_history *history,
+		     const struct wait_index *waits);
+void idle_cpus__exit(struct idle_cpus *idle);

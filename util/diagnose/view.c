@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A diagnosis as a view: one screen of text, and the same as data. */
+#include "base/digits.h"
+#include "base/long_names.h"
+#include "diagnose/diagnosis.h"
+#include "lock/lock_stacks.h"
+
+enum {
+	SHORTEST_RUN_NS = 50000000,
+	NOTABLE_PERCENT = 25,
+	NAME_WIDTH = 60,
+};
+
+#define AT(member) offsetof(struct scaling_cause, member)
+
+/* clang-format off */
+static const struct column cause_columns[] = {
+	{ "cost_ns", "CPU time", CELL_NANOSECONDS, ROLE_MEASURE, AT(cost_ns), 10, "that it wasted or left unused" },
+	{ "percent", "share", CELL_PERCENT, ROLE_MEASURE, AT(percent), 7, "that, of the CPU time that the program could have used" },
+	{ "kind", "kind", CELL_TEXT, ROLE_KEY, AT(kind), -1,
+	  "lock, false-sharing, true-sharing, serial, imbalance, cpu-shortage or io" },
+	{ "name", "name", CELL_TEXT, ROLE_NAME, AT(name), -1, "the lock, the object or the function" },
+	{ "source", "source", CELL_TEXT, ROLE_LABEL, AT(source), -1, "the program's own line" },
+	{ "function", NULL, CELL_TEXT, ROLE_LABEL, AT(function), 0, "that line's function" },
+	{ "file", NULL, CELL_TEXT, ROLE_LABEL, AT(file), 0, "the path of its file" },
+	{ "line", NULL, CELL_COUNT, ROLE_LABEL, AT(line), 0, "its number" },
+	{ "remedy", NULL, CELL_TEXT, ROLE_LABEL, AT(remedy), 0, "what to try" },
+	{ "command", NULL, CELL_TEXT, ROLE_LABEL, AT(command), 0, "that shows the detail" },
+};
+/* clang-format on */
+
+struct diagnosis_summary {
+	const char *outcome;
+	double busy_cpus;
+	u64 usable_cpus;
+};
+
+static const struct column summary_columns[] = {
+	{ "outcome", NULL, CELL_TEXT, ROLE_LABEL, offsetof(struct diagnosis_summary, outcome), 0,
+	  "found, not-found or inconclusive" },
+	{ "busy_cpus", NULL, CELL_PERCENT, ROLE_MEASURE,
+	  offsetof(struct diagnosis_summary, busy_cpus), 0,
+	  "a number: how many CPUs the program kept busy, on average" },
+	{ "usable_cpus", NULL, CELL_COUNT, ROLE_MEASURE,
+	  offsetof(struct diagnosis_summary, usable_cpus), 0, "how many it could have used" },
+};
+
+typedef VECTOR(const char *) line_vector;
+
+#define SAY(lines, view, ...) vector__push(lines, arena__printf(&(view)->arena, __VA_ARGS__))
+
+static double busy_cpus(const struct diagnosis *diagnosis)
+{
+	const struct time_budget *budget = &diagnosis->profile.budget;
+
+	return (double)(budget->running_ns + budget->spinning_ns) / (double)MAX(budget->wall_ns, 1);
+}
+
+/* Returns why a cause may have been missed, or NULL. */
+static const char *find_doubt(const struct diagnosis *diagnosis)
+{
+	if (diagnosis->profile.budget.wall_ns < SHORTEST_RUN_NS)
+		return "the run was too short";
+	if (diagnosis->verdict.doubt)
+		return diagnosis->verdict.doubt;
+	if (!diagnosis->sharing.has_findings)
+		return "the recording has no samples for sharing";
+
+	/* Threads that seldom run side by side can lose little to sharing. */
+	if (busy_cpus(diagnosis) <= 1)
+		return NULL;
+	vector__for_each(finding, &diagnosis->sharing.findings.list) {
+		if (finding->cost == COST_UNPROVEN && finding->percent >= NOTABLE_PERCENT)
+			return "threads share a cache line, but its cost is unproven (see 'perfline c2c record --measure')";
+	}
+	return findings__doubt(&diagnosis->sharing.findings);
+}
+
+static void add_verdict(const struct diagnosis *diagnosis, line_vector *lines, struct view *view)
+{
+	const struct scaling_cause *worst = diagnosis->causes.items;
+	const char *doubt = find_doubt(diagnosis);
+	u64 asleep_ns = (u64)diagnosis->idle.asleep_ns;
+
+	if (worst)
+		SAY(lines, view, "The chief cause is %s: %s.", worst->kind,
+		    name__shortened(worst->name, NAME_WIDTH, &view->arena));
+	if (diagnosis->also_lacks_cpus)
+		SAY(lines, view,
+		    "Threads also waited for a CPU, but more CPUs would not remove that cause.");
+	if (doubt)
+		SAY(lines, view,
+		    worst ? "There may be others: %s." : "Could not tell what limits it: %s.",
+		    doubt);
+	else if (!worst)
+		SAY(lines, view, "No lock, sharing, serial phase, imbalance or I/O holds it back.");
+	if (!worst && percent_of(asleep_ns, diagnosis__capacity_ns(diagnosis)) >= NOTABLE_PERCENT)
+		SAY(lines, view,
+		    "For %.0f%% of the time all its threads slept, on timers or for want of work.",
+		    percent_of(asleep_ns, diagnosis__capacity_ns(diagnosis)));
+}
+
+static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
+{
+	const struct idle_cpus *idle = &diagnosis->idle;
+	AUTO_FREE line_vector lines = { 0 };
+
+	SAY(&lines, view, "The program kept %.2f of %" PRIu64 " CPU%s busy%s.",
+	    busy_cpus(diagnosis), idle->usable, plural(idle->usable),
+	    idle->capacity < idle->usable
+		    ? arena__printf(&view->arena, ", and had threads for %" PRIu64, idle->capacity)
+		    : "");
+	add_verdict(diagnosis, &lines, view);
+	if (diagnosis->profile.totals.stuck.count && diagnosis->verdict.doubt)
+		SAY(&lines, view,
+		    "'perfline lock report' shows the waits that never ended, and any deadlock.");
+	if (diagnosis->profile.is_polled)
+		SAY(&lines, view,
+		    "Waits are estimates, from /proc. Wakers and the kernel's locks and code need root.");
+	view__add_prose(view, "conclusion", NULL, lines.items, lines.count);
+}
+
+static void tell(const struct scaling_cause *cause, size_t rank, struct view *view)
+{
+	AUTO_FREE line_vector lines = { 0 };
+	AUTO_STRBUF cost = { 0 };
+
+	digits__duration(&cost, cause->cost_ns);
+	SAY(&lines, view, "%zu. %s: %s", rank, cause->kind, cause->name);
+	SAY(&lines, view, "   Cost:    %s of CPU time, %.0f%% of what the program could have used",
+	    cost.bytes, cause->percent);
+	if (cause->function)
+		SAY(&lines, view, "   Where:   %s%s%s", cause->source ?: "",
+		    cause->source ? " in " : "", cause->function);
+	SAY(&lines, view, "   Remedy:  %s", cause->remedy);
+	SAY(&lines, view, "   Detail:  %s", cause->command);
+	view__add_prose(view, NULL, NULL, lines.items, lines.count);
+}
+
+static bool code_of_cause(void *context UNUSED, const void *cause, struct code_ref *code)
+{
+	*code = ((const struct scaling_cause *)cause)->code;
+	return code->binary;
+}
+
+static struct error *open_cause(void *context UNUSED, const void *row, struct view *detail)
+{
+	const struct scaling_cause *cause = row;
+	const char *lines[] = { cause->remedy, cause->command };
+
+	view__add_prose(detail, "advice", "Remedy, and the command for the detail", lines,
+			ARRAY_SIZE(lines));
+	return NULL;
+}
+
+void diagnosis__view(struct diagnosis *diagnosis, enum diagnosis_audience audience,
+		     struct view *view)
+{
+	struct diagnosis_summary *summary = arena__new(&view->arena, struct diagnosis_summary, 1);
+	struct section budget = time_budget__table(&diagnosis->profile.budget, view);
+	struct section causes = {
+		.name = "causes",
+		.data_only = audience == FOR_TEXT_AND_DATA,
+		SECTION_COLUMNS(cause_columns),
+		SECTION_ROWS(diagnosis->causes.items, diagnosis->causes.count),
+		.open = audience == FOR_BROWSER ? open_cause : NULL,
+		.code = code_of_cause,
+	};
+
+	add_conclusion(diagnosis, view);
+	view__add(view, &causes);
+	budget.text_only = audience == FOR_TEXT_AND_DATA;
+	budget.name = "thread_time";
+	view__add(view, &budget);
+	vector__for_each(cause, &diagnosis->causes)
+		tell(cause, (size_t)(cause - diagnosis->causes.items) + 1, view);
+	budget = time_budget__data(&diagnosis->profile.budget);
+	view__add(view, &budget);
+	*summary = (struct diagnosis_summary){ diagnosis->causes.count ? "found"
+					       : find_doubt(diagnosis) ? "inconclusive"
+								       : "not-found",
+					       busy_cpus(diagnosis), diagnosis->idle.usable };
+	view__add(view, &(struct section){ .kind = SECTION_RECORD,
+					   .name = "summary",
+					   .data_only = true,
+					   .is_top_level = true,
+					   SECTION_COLUMNS(summary_columns),
+					   SECTION_ROWS(summary, 1) });
+	lock_summary__add_stacks(&diagnosis->locks, view);
+}
