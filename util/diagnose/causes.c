@@ -10,10 +10,11 @@ enum {
 	/* The least cost of a cause, in percent of the CPU time that the program could have used.
 	 */
 	LEAST_CONTENTION = 5,
-	LEAST_IDLENESS = 10,	 /* every program has a start, an end and some bad luck */
-	LEAST_LIMITING_LOCK = 1, /* one that `lock report` blames, where the CPUs are all busy */
+	LEAST_IDLENESS = 10, /* every program has a start, an end and some bad luck */
 	LEAST_SHORTAGE = 35,
 	MOST_BESIDE_SHORTAGE = 10,
+
+	LEAST_BESIDE_RUNNABLE = 15, /* shorter waits for locks are a side effect of preemption */
 
 	NOTABLE_PERCENT = 25,
 	MOST_CAUSES = 6,
@@ -35,6 +36,11 @@ static const char *const kind_names[] = {
 static double share_of(const struct diagnosis *diagnosis, double ns)
 {
 	return 100 * ns / (double)MAX(diagnosis__capacity_ns(diagnosis), 1);
+}
+
+static bool lacks_cpus(const struct diagnosis *diagnosis)
+{
+	return share_of(diagnosis, (double)diagnosis->profile.budget.runnable_ns) >= LEAST_SHORTAGE;
 }
 
 static const char *brief(struct diagnosis *diagnosis, const char *name)
@@ -66,7 +72,7 @@ static struct scaling_cause *add_cause(struct diagnosis *diagnosis, enum cause_k
 {
 	vector__push(&diagnosis->causes,
 		     (struct scaling_cause){ kind_names[kind], name, .line = CELL_ABSENT,
-					     .cost_ns = (u64)ns,
+					     .wait_ns = CELL_ABSENT, .cost_ns = (u64)ns,
 					     .percent = share_of(diagnosis, ns) });
 	return vector__last(&diagnosis->causes);
 }
@@ -91,6 +97,7 @@ static struct scaling_cause *add_wait(struct diagnosis *diagnosis, enum cause_ki
 		lock_row__functions(row, SIDE_WAITERS, &diagnosis->profile, &diagnosis->scratch);
 	const struct function_share *waiter = waiters.rows;
 
+	cause->wait_ns = row->wait_total_ns;
 	if (waiters.row_count)
 		locate(diagnosis, cause, waiter->function, waiter->site->source,
 		       (struct code_ref){ waiter->site->dso, waiter->site->address });
@@ -99,13 +106,28 @@ static struct scaling_cause *add_wait(struct diagnosis *diagnosis, enum cause_ki
 	return cause;
 }
 
+/* That the holder was preempted is nothing that the program's author could move. */
+static const struct activity_row *find_chief_activity(const struct section *activities)
+{
+	double percent = 100;
+
+	for (size_t i = 0; i < activities->row_count; i++) {
+		const struct activity_row *activity = section__row(activities, i);
+
+		if (strcmp(activity->state, "preempted") != 0)
+			return activity->percent * 100 >= NOTABLE_PERCENT * percent ? activity
+										    : NULL;
+		percent -= activity->percent;
+	}
+	return NULL;
+}
+
 static const char *remedy_for_lock(struct diagnosis *diagnosis, const struct lock_row *row)
 {
 	struct section activities =
 		lock_row__holder_activity(row, &diagnosis->profile, &diagnosis->scratch);
-	const struct activity_row *activity = activities.rows;
-	bool knows_holder = activities.row_count && activity->percent >= NOTABLE_PERCENT &&
-			    activity->site->function;
+	const struct activity_row *activity = find_chief_activity(&activities);
+	bool knows_holder = activity && activity->site->function;
 	const char *place = !knows_holder ? NULL
 			    : activity->source
 				    ? TEXT(diagnosis, "%s (%s)",
@@ -131,11 +153,12 @@ static const char *remedy_for_lock(struct diagnosis *diagnosis, const struct loc
 	return "Take it less often, by working in batches or on data of each thread's own, or split it into several locks.";
 }
 
-static double unused_by(const struct diagnosis *diagnosis, const struct lock_row *row)
+static struct row_idleness idleness_of(const struct diagnosis *diagnosis,
+				       const struct lock_row *row)
 {
-	const double *ns = time_by_row__find(&diagnosis->idle.by_row, row);
+	const struct row_idleness *found = time_by_row__find(&diagnosis->idle.by_row, row);
 
-	return ns ? MAX(*ns, 0) : 0;
+	return found ? *found : (struct row_idleness){ 0 };
 }
 
 static bool has_type(const struct lock_row *row, enum lock_type type)
@@ -154,19 +177,46 @@ static double wasted_by(const struct lock_row *row)
 static const char barrier_remedy[] =
 	"Some threads reach this barrier long before others, so divide the work more evenly, or hand it out in small pieces as threads become free.";
 
+/*
+ * Returns the lock that would keep further CPUs idle, or NULL. While all CPUs are busy it may waste
+ * little. One queue may have several rows, so the waits for all locks count.
+ */
+static const struct lock_row *find_hidden_limit(const struct diagnosis *diagnosis)
+{
+	const struct lock_row *worst = NULL;
+	u64 total_ns = 0;
+
+	vector__for_each(row, &diagnosis->locks.rows) {
+		if (!idleness_of(diagnosis, row).stops_work || has_type(row, LOCK_TEAM_BARRIER) ||
+		    lock_row__is_caused_by_recording(row))
+			continue;
+		worst = worst ?: row;
+		total_ns += lock_row__cost(row);
+	}
+	return lacks_cpus(diagnosis) &&
+			       percent_of(total_ns, diagnosis->profile.budget.runnable_ns) >=
+				       LEAST_BESIDE_RUNNABLE
+		       ? worst
+		       : NULL;
+}
+
+/* The kernel takes this lock for each call of futex(), so it is part of the cost of the user's. */
+static bool is_futex_lock(const struct diagnosis *diagnosis, const struct lock_row *row)
+{
+	return !strcmp(row->name, "&hb->lock") && row != diagnosis->locks.rows.items;
+}
+
 static void add_waits(struct diagnosis *diagnosis, const lock_rows *rows)
 {
 	vector__for_each(row, rows) {
 		bool is_barrier = has_type(row, LOCK_BARRIER) || has_type(row, LOCK_TEAM_BARRIER);
 		bool is_lock = !lock_row__is_idle(row) && !is_barrier;
-		double ns =
-			unused_by(diagnosis, row) + (lock_row__is_idle(row) ? 0 : wasted_by(row));
-		bool is_limit = row == diagnosis->verdict.limit && wasted_by(row) >= ns / 2;
+		struct row_idleness idleness = idleness_of(diagnosis, row);
+		double ns = MAX(idleness.ns, 0) + (lock_row__is_idle(row) ? 0 : wasted_by(row));
 
-		if (lock_row__is_caused_by_recording(row) ||
-		    share_of(diagnosis, ns) < (!is_lock	  ? LEAST_IDLENESS
-					       : is_limit ? LEAST_LIMITING_LOCK
-							  : LEAST_CONTENTION))
+		if (lock_row__is_caused_by_recording(row) || is_futex_lock(diagnosis, row) ||
+		    (row != diagnosis->hidden_limit &&
+		     share_of(diagnosis, ns) < (is_lock ? LEAST_CONTENTION : LEAST_IDLENESS)))
 			continue;
 		add_wait(diagnosis,
 			 is_lock      ? CAUSE_OF_LOCK
@@ -258,10 +308,9 @@ static void add_shortage(struct diagnosis *diagnosis)
 
 	vector__for_each(cause, &diagnosis->causes)
 		others += cause->percent;
-	if (share_of(diagnosis, (double)budget->runnable_ns) < LEAST_SHORTAGE)
+	if (!lacks_cpus(diagnosis))
 		return;
-	diagnosis->also_lacks_cpus = others >= MOST_BESIDE_SHORTAGE ||
-				     (diagnosis->verdict.limit && has_lock_cause(diagnosis));
+	diagnosis->also_lacks_cpus = others >= MOST_BESIDE_SHORTAGE || diagnosis->hidden_limit;
 	if (diagnosis->also_lacks_cpus)
 		return;
 
@@ -292,6 +341,7 @@ void diagnosis__find_causes(struct diagnosis *diagnosis)
 	struct phases phases;
 
 	phases__find(&phases, &diagnosis->idle, &diagnosis->history, &diagnosis->input->namer);
+	diagnosis->hidden_limit = find_hidden_limit(diagnosis);
 	add_waits(diagnosis, &diagnosis->locks.rows);
 	add_waits(diagnosis, &diagnosis->locks.idle);
 	add_sharing(diagnosis);

@@ -18,7 +18,7 @@ struct error *diagnosis__run(struct diagnosis *diagnosis, struct analysis_input 
 	diagnosis->input = input;
 	lock_summary__init(&diagnosis->locks, &diagnosis->profile,
 			   &(struct lock_summary_options){ 0 });
-	diagnosis->verdict = lock_summary__judge(&diagnosis->locks);
+	diagnosis->lock_doubt = lock_summary__doubt(&diagnosis->locks);
 	wait_index__init(&diagnosis->waits, &diagnosis->locks);
 	idle_cpus__find(&diagnosis->idle, &diagnosis->history, &diagnosis->waits);
 	if (evlist__is_timed(&data->evlist))

@@ -28,6 +28,7 @@ struct scaling_cause {
 	const char *function, *file, *source; /* each is NULL if it is unknown */
 	u64 line;
 	u64 cost_ns;
+	u64 wait_ns; /* of all threads, if it is something that they wait for; else CELL_ABSENT */
 	double percent; /* of the CPU time that the program could have used */
 	const char *remedy, *command;
 	struct code_ref code; /* its binary is NULL if there is none */
@@ -39,7 +40,8 @@ struct diagnosis {
 	struct run_history history;
 	struct lock_profile profile;
 	struct lock_summary locks;
-	struct lock_verdict verdict;
+	const char *lock_doubt;		     /* why a lock may have been missed, or NULL */
+	const struct lock_row *hidden_limit; /* that more CPUs would only queue at, or NULL */
 	struct wait_index waits;
 	struct c2c_analysis sharing;
 	struct idle_cpus idle;

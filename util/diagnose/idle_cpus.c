@@ -187,9 +187,13 @@ void idle_cpus__find(struct idle_cpus *idle, const struct run_history *history,
 		if (change != sweep.changes.items && change->time > change[-1].time)
 			charge_until(&sweep, change[-1].time, change->time);
 		sweep.counts[change->count] += change->is_end ? -1 : 1;
-		if (change->count < CLAIMS)
-			*time_by_row__at(&idle->by_row, change->row) +=
-				(change->is_end ? 1 : -1) * sweep.charged_ns[change->count];
+		if (change->count >= CLAIMS)
+			continue;
+
+		struct row_idleness *row = time_by_row__at(&idle->by_row, change->row);
+
+		row->ns += (change->is_end ? 1 : -1) * sweep.charged_ns[change->count];
+		row->stops_work |= change->count < COUNT_MINOR_IO;
 	}
 	vector__exit(&sweep.changes);
 }

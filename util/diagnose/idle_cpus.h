@@ -14,7 +14,12 @@
 
 #include "diagnose/waits.h"
 
-DEFINE_MAP(time_by_row, const struct lock_row *, double);
+struct row_idleness {
+	double ns;
+	bool stops_work; /* threads that do much of the work waited for it */
+};
+
+DEFINE_MAP(time_by_row, const struct lock_row *, struct row_idleness);
 DEFINE_MAP(time_by_sample, const struct stack *, double);
 
 /* Times are in nanoseconds. All zeros is empty. */

@@ -21,6 +21,7 @@ static const struct column cause_columns[] = {
 	  "lock, false-sharing, true-sharing, serial, imbalance, cpu-shortage or io" },
 	{ "name", "name", CELL_TEXT, ROLE_NAME, AT(name), -1, "the lock, the object or the function" },
 	{ "source", "source", CELL_TEXT, ROLE_LABEL, AT(source), -1, "the program's own line" },
+	{ "wait_ns", NULL, CELL_NANOSECONDS, ROLE_MEASURE, AT(wait_ns), 0, "how long threads waited for it" },
 	{ "function", NULL, CELL_TEXT, ROLE_LABEL, AT(function), 0, "that line's function" },
 	{ "file", NULL, CELL_TEXT, ROLE_LABEL, AT(file), 0, "the path of its file" },
 	{ "line", NULL, CELL_COUNT, ROLE_LABEL, AT(line), 0, "its number" },
@@ -61,8 +62,8 @@ static const char *find_doubt(const struct diagnosis *diagnosis)
 {
 	if (diagnosis->profile.budget.wall_ns < SHORTEST_RUN_NS)
 		return "the run was too short";
-	if (diagnosis->verdict.doubt)
-		return diagnosis->verdict.doubt;
+	if (diagnosis->lock_doubt)
+		return diagnosis->lock_doubt;
 	if (!diagnosis->sharing.has_findings)
 		return "the recording has no samples for sharing";
 
@@ -111,7 +112,7 @@ static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
 		    ? arena__printf(&view->arena, ", and had threads for %" PRIu64, idle->capacity)
 		    : "");
 	add_verdict(diagnosis, &lines, view);
-	if (diagnosis->profile.totals.stuck.count && diagnosis->verdict.doubt)
+	if (diagnosis->profile.totals.stuck.count && diagnosis->lock_doubt)
 		SAY(&lines, view,
 		    "'perfline lock report' shows the waits that never ended, and any deadlock.");
 	if (diagnosis->profile.is_polled)
@@ -127,8 +128,13 @@ static void tell(const struct scaling_cause *cause, size_t rank, struct view *vi
 
 	digits__duration(&cost, cause->cost_ns);
 	SAY(&lines, view, "%zu. %s: %s", rank, cause->kind, cause->name);
-	SAY(&lines, view, "   Cost:    %s of CPU time, %.0f%% of what the program could have used",
-	    cost.bytes, cause->percent);
+	strbuf__printf(&cost, " of CPU time, %.0f%% of what the program could have used",
+		       cause->percent);
+	if (cause->wait_ns != CELL_ABSENT) {
+		strbuf__puts(&cost, "; threads waited ");
+		digits__duration(&cost, cause->wait_ns);
+	}
+	SAY(&lines, view, "   Cost:    %s", cost.bytes);
 	if (cause->function)
 		SAY(&lines, view, "   Where:   %s%s%s", cause->source ?: "",
 		    cause->source ? " in " : "", cause->function);

@@ -73,13 +73,6 @@ static bool limits_program(const struct conclusion *conclusion, u64 cost)
 	       percent_of(cost, MAX(conclusion->wall_ns, conclusion->busy_ns)) >= LIMITING_PERCENT;
 }
 
-static bool has_limit(const struct conclusion *conclusion)
-{
-	return conclusion->worst && !conclusion->has_go &&
-	       limits_program(conclusion, lock_row__cost(conclusion->worst));
-}
-
-/* Returns why the recording may have missed a lock that limits the program, or NULL. */
 static const char *find_doubt(const struct conclusion *conclusion)
 {
 	const struct lock_profile *profile = conclusion->profile;
@@ -178,7 +171,7 @@ static const char *give_verdict(struct conclusion *conclusion)
 		SAY(conclusion, "The program is deadlocked.");
 		return "found";
 	}
-	if (worst && has_limit(conclusion)) {
+	if (worst && limits_program(conclusion, cost) && !conclusion->has_go) {
 		SAY(conclusion,
 		    "The program is limited by %s. That cost %s, as if %.2f threads had waited all the time.",
 		    worst->name, duration(conclusion, cost),
@@ -297,12 +290,11 @@ static struct conclusion conclusion_of(struct lock_summary *summary, struct view
 	return conclusion;
 }
 
-struct lock_verdict lock_summary__judge(struct lock_summary *summary)
+const char *lock_summary__doubt(struct lock_summary *summary)
 {
 	struct conclusion conclusion = conclusion_of(summary, NULL);
 
-	return (struct lock_verdict){ has_limit(&conclusion) ? conclusion.worst : NULL,
-				      find_doubt(&conclusion) };
+	return find_doubt(&conclusion);
 }
 
 void lock_summary__conclude(struct lock_summary *summary, struct view *view)

@@ -12,13 +12,8 @@
 /* Adds the section "conclusion" and the key "outcome". @view has the summary's deadlocks. */
 void lock_summary__conclude(struct lock_summary *summary, struct view *view);
 
-/* The same judgement, for an analysis that words it differently. */
-struct lock_verdict {
-	const struct lock_row *limit; /* the lock that limits the program, or NULL */
-	const char *doubt;	      /* why such a lock may have been missed, or NULL */
-};
-
-struct lock_verdict lock_summary__judge(struct lock_summary *summary);
+/* Returns why the recording may have missed a lock that limits the program, or NULL. */
+const char *lock_summary__doubt(struct lock_summary *summary);
 
 /* Whether only the recording made the threads wait for this lock of the kernel's. */
 bool lock_row__is_caused_by_recording(const struct lock_row *row);
