@@ -35,6 +35,9 @@ enum {
 	FUTEX_STATE_STACK_SIZE = 16384,
 };
 
+/* As the operation of a sample: the thread has been woken, and waits for a CPU. */
+#define FUTEX_STATE_WOKEN UINT32_MAX
+
 struct futex_state {
 	u32 words[FUTEX_STATE_WORDS]; /* from the futex's address on; 0 unless it is a thread id */
 	u32 operation, value;	      /* of the call; format version 1 ends before them */

@@ -140,6 +140,7 @@ static const u8 event_sizes[] = {
 	[STEP_SEEN_ASLEEP] = UP_TO(name) + sizeof(void *),
 	[STEP_FUTEX_RETURN] = UP_TO(stack),
 	[STEP_FUTEX_STATE] = sizeof(struct lock_event),
+	[STEP_SEEN_WOKEN] = UP_TO(stack),
 };
 
 static void add_details(struct lock_decoder *decoder, struct lock_event *event,
@@ -195,6 +196,8 @@ static void add_details(struct lock_decoder *decoder, struct lock_event *event,
 			sample->addr - stack_pointer_of(decoder, sample) < LARGEST_FRAME;
 		event->stack = stack_of(decoder, event, task, sample, STACK_USER_PART);
 		break;
+	case STEP_SEEN_WOKEN:
+		break;
 	case STEP_FUTEX_RETURN:
 		event->value = (u32)integer(plan, FIELD_VALUE, sample);
 		break;
@@ -222,6 +225,14 @@ static inline void add_event(struct lock_decoder *decoder, enum lock_step step,
 	add_details(decoder, event, plan, task, sample);
 }
 
+static bool says_woken(const struct sample *sample)
+{
+	struct cursor raw = sample->raw;
+
+	cursor__bytes(&raw, offsetof(struct futex_state, operation));
+	return cursor__u32(&raw) == FUTEX_STATE_WOKEN;
+}
+
 void lock_decoder__visit(void *state, const struct sample *sample, struct scan_thread *thread)
 {
 	struct lock_decoder *decoder = state;
@@ -242,6 +253,11 @@ void lock_decoder__visit(void *state, const struct sample *sample, struct scan_t
 
 		if (sample_filter__passes(decoder->filter, stamp, task))
 			count_request(decoder, key, plan, sample);
+		return;
+	}
+	if (plan->step == STEP_FUTEX_STATE && decoder->tracepoints->is_polled &&
+	    says_woken(sample)) {
+		add_event(decoder, STEP_SEEN_WOKEN, task, sample, thread);
 		return;
 	}
 	if (plan->step == STEP_FUTEX_STATE &&

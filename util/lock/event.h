@@ -29,6 +29,7 @@ enum lock_step {
 	/* From /proc: see FUTEX_STATE_EVENT. */
 	STEP_SEEN_ASLEEP,
 	STEP_FUTEX_STATE,
+	STEP_SEEN_WOKEN,
 
 	/* The recorder switches the kernel's contention events off, or on again. */
 	STEP_PAUSE,

@@ -158,43 +158,6 @@ static void begin_sleep(void *context, const struct sleep *sleep, u64 time)
 	waits__put(&accounting->waits, &wait, time);
 }
 
-/* Whoever wakes the waiter of a lock has just released it. */
-static void wake_sleeper(void *context, const struct sleep *sleep)
-{
-	struct sleep_accounting *accounting = context;
-	const struct machine *machine = accounting->totals->session->machine;
-	const struct wait_place *place = place_of(accounting, sleep);
-	struct waits *waits = place ? &accounting->waits : &accounting->kernel->waits;
-	struct wait *wait = place ? waits__find(waits, place->lock, sleep->task->thread)
-				  : kernel_wait_of(accounting, sleep);
-	activity_log *log = &thread_of(accounting, sleep->task)->log;
-
-	if (vector__last(log)->state == THREAD_ASLEEP)
-		activity_log__add(log,
-				  (struct activity_entry){ sleep->woken, NULL, THREAD_PREEMPTED });
-	if (!wait || sleep->waker.kind != WAKER_THREAD)
-		return;
-	waits__release(waits, wait->lock, machine__task(machine, sleep->waker.task)->thread,
-		       (struct holder){ sleep->waker.stack, sleep->waker.task, BLAME_HOLDER },
-		       sleep->woken);
-	wait->is_woken = place != NULL; /* in the kernel, it may sleep again within one wait */
-}
-
-static void add_holder_activity(void *context, const struct wait *wait, struct holder holder,
-				u64 time)
-{
-	struct sleep_accounting *accounting = context;
-	struct wait_totals *totals = accounting->totals;
-	const struct task *task = machine__task(totals->session->machine, holder.task);
-
-	/* A spinlock's holder can only run, and far too briefly for samples to say where. */
-	if (!lock_type__spins_in_kernel(wait->type) &&
-	    wait_totals__counts(totals, wait->task, wait->since))
-		activity_log__sum(&thread_of(accounting, task)->log, wait->until, time,
-				  holder.stack,
-				  activity_by_lock__at(&totals->activity, wait->lock));
-}
-
 static const struct task *owner_of(const struct sleep_accounting *accounting, struct lock_id lock)
 {
 	const struct task *const *owner = owner_by_lock__find(&accounting->owners.by_lock, lock);
@@ -221,13 +184,54 @@ static void release_by_owner(struct sleep_accounting *accounting, struct lock_id
 		       time);
 }
 
+/* Whoever wakes the waiter of a lock has just released it. */
+static void wake_sleeper(void *context, const struct sleep *sleep)
+{
+	struct sleep_accounting *accounting = context;
+	const struct machine *machine = accounting->totals->session->machine;
+	const struct wait_place *place = place_of(accounting, sleep);
+	struct waits *waits = place ? &accounting->waits : &accounting->kernel->waits;
+	struct wait *wait = place ? waits__find(waits, place->lock, sleep->task->thread)
+				  : kernel_wait_of(accounting, sleep);
+	activity_log *log = &thread_of(accounting, sleep->task)->log;
+
+	if (vector__last(log)->state == THREAD_ASLEEP)
+		activity_log__add(log,
+				  (struct activity_entry){ sleep->woken, NULL, THREAD_PREEMPTED });
+	if (wait && place && accounting->graph->lacks_wakers) {
+		release_by_owner(accounting, place->lock, sleep->task, sleep->woken);
+		wait->is_woken = true;
+	}
+	if (!wait || sleep->waker.kind != WAKER_THREAD)
+		return;
+	waits__release(waits, wait->lock, machine__task(machine, sleep->waker.task)->thread,
+		       (struct holder){ sleep->waker.stack, sleep->waker.task, BLAME_HOLDER },
+		       sleep->woken);
+	wait->is_woken = place != NULL; /* in the kernel, it may sleep again within one wait */
+}
+
+static void add_holder_activity(void *context, const struct wait *wait, struct holder holder,
+				u64 time)
+{
+	struct sleep_accounting *accounting = context;
+	struct wait_totals *totals = accounting->totals;
+	const struct task *task = machine__task(totals->session->machine, holder.task);
+
+	/* A spinlock's holder can only run, and far too briefly for samples to say where. */
+	if (!lock_type__spins_in_kernel(wait->type) &&
+	    wait_totals__counts(totals, wait->task, wait->since))
+		activity_log__sum(&thread_of(accounting, task)->log, wait->until, time,
+				  holder.stack,
+				  activity_by_lock__at(&totals->activity, wait->lock));
+}
+
 static void end_lock_wait(struct sleep_accounting *accounting, const struct sleep *sleep,
 			  struct lock_id lock, u64 time, bool is_finished)
 {
 	struct accounted_thread *thread = thread_of(accounting, sleep->task);
 	struct wait wait;
 
-	if (is_finished)
+	if (is_finished && !sleep->woken)
 		release_by_owner(accounting, lock, sleep->task, time);
 	if (!waits__take(&accounting->waits, lock, sleep->task->thread, time, &wait))
 		return;

@@ -184,6 +184,10 @@ void sleep_tracker__step(struct sleep_tracker *tracker, u64 time, const struct l
 		thread_states__assume(&tracker->states, task, THREAD_ASLEEP);
 		if (thread->is_asleep && !thread->sleep.stack && !thread->sleep.woken)
 			describe(tracker, &thread->sleep, event, time);
+	} else if (event->step == STEP_SEEN_WOKEN && thread->is_asleep && !thread->sleep.woken) {
+		thread->sleep.woken = time;
+		if (tracker->listener.wake)
+			tracker->listener.wake(tracker->listener.context, &thread->sleep);
 	} else if (event->step < STEP_FUTEX_CALL && event->step != STEP_WAITER) {
 		step_in_kernel(tracker, thread, time, event);
 	}

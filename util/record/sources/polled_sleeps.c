@@ -10,6 +10,9 @@ enum {
 	PAUSE_PER_LOOK = 20, /* a pause is so many times as long as the look before it */
 	MOST_THREADS_PER_LOOK = 8,
 	MOST_LOCKS_PER_LOOK = 8,
+	MOST_CHECKS_PER_LOOK = 8,
+	LONGEST_CHECKED_SLEEP_NS =
+		50000000,    /* after a longer one, the wait for a CPU matters little */
 	CONTENDED_MUTEX = 2, /* the value that its waiters expect */
 };
 
@@ -87,6 +90,17 @@ static bool may_have_owner(const struct futex_state *state)
 	return has_thread || state->value == CONTENDED_MUTEX;
 }
 
+static void note_awake(const struct sleep_poller *poller, struct polled_threads_entry *entry,
+		       const struct source_context *context)
+{
+	const struct sleeper woken = { entry->value.pid, entry->key, clock__read(SHARED_CLOCK),
+				       .state.operation = FUTEX_STATE_WOKEN };
+
+	if (entry->value.is_asleep)
+		sleeper__write(&woken, NULL, context, poller->event);
+	entry->value.is_asleep = false;
+}
+
 static void sample_thread(struct sleep_poller *poller, struct polled_threads_entry *entry,
 			  const struct source_context *context)
 {
@@ -99,6 +113,8 @@ static void sample_thread(struct sleep_poller *poller, struct polled_threads_ent
 	if (result == SLEEPER_FORBIDDEN && !poller->was_forbidden)
 		sleeper__warn_of_refusal(context->notes, "some threads' waits have no stacks");
 	poller->was_forbidden |= result == SLEEPER_FORBIDDEN;
+	if (result == SLEEPER_AWAKE)
+		note_awake(poller, entry, context);
 	if (result != SLEEPER_FOUND)
 		return;
 	sleeper__write(&waiter, &poller->stack, context, poller->event);
@@ -116,8 +132,9 @@ static bool is_among(const struct sleeper *const *waiters, size_t count,
 	return false;
 }
 
-static void look(struct sleep_poller *poller, const struct source_context *context)
+static void look(struct sleep_poller *poller, const struct source_context *context, u64 now)
 {
+	size_t checked = 0;
 	size_t count = map__count(&poller->threads), first = poller->next, sampled = 0, locks = 0;
 	const struct sleeper *followed[MOST_LOCKS_PER_LOOK];
 
@@ -130,6 +147,10 @@ static void look(struct sleep_poller *poller, const struct source_context *conte
 			sample_thread(poller, entry, context);
 			sampled++;
 			poller->next = first + i + 1;
+		} else if (entry->value.is_asleep && !poller->was_forbidden &&
+			   now - entry->value.switch_time < LONGEST_CHECKED_SLEEP_NS &&
+			   checked++ < MOST_CHECKS_PER_LOOK && sleeper__is_awake(entry->key)) {
+			note_awake(poller, entry, context);
 		} else if (entry->value.is_asleep && waiter->address &&
 			   locks < MOST_LOCKS_PER_LOOK && !is_among(followed, locks, waiter)) {
 			followed[locks++] = waiter;
@@ -147,7 +168,7 @@ static u64 poll_threads(void *state, const struct source_context *context, bool 
 	if (now >= poller->due_ns) {
 		u64 start_ns = clock__read(CLOCK_THREAD_CPUTIME_ID);
 
-		look(poller, context);
+		look(poller, context, now);
 
 		u64 cost_ns = clock__read(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 

@@ -60,6 +60,8 @@ static enum sleeper_search read_call(pid_t tid, u64 call[static CALL_FIELDS])
 
 	if (!text)
 		return errno == EACCES || errno == EPERM ? SLEEPER_FORBIDDEN : SLEEPER_ABSENT;
+	if (str__starts_with(text, "running"))
+		return SLEEPER_AWAKE;
 	for (size_t i = 0; i < CALL_FIELDS; i++)
 		call[i] = strtoull(at, &at, 0);
 	return call[CALL_PC] ? SLEEPER_FOUND : SLEEPER_ABSENT;
@@ -155,6 +157,13 @@ enum sleeper_search sleeper__sample(struct sleeper *waiter, pid_t pid, pid_t tid
 	return read_call(tid, again) == SLEEPER_FOUND && !memcmp(call, again, sizeof(call))
 		       ? SLEEPER_FOUND
 		       : SLEEPER_ABSENT;
+}
+
+bool sleeper__is_awake(pid_t tid)
+{
+	u64 call[CALL_FIELDS];
+
+	return read_call(tid, call) == SLEEPER_AWAKE;
 }
 
 bool sleeper__update_state(struct sleeper *waiter)

@@ -22,6 +22,7 @@ struct sleeper {
 
 enum sleeper_search {
 	SLEEPER_FOUND,
+	SLEEPER_AWAKE,	   /* the thread runs, or could */
 	SLEEPER_ABSENT,	   /* the thread does something else, or has gone */
 	SLEEPER_FORBIDDEN, /* looking takes the right to trace it */
 };
@@ -37,6 +38,8 @@ bool sleeper__copy_stack(const struct sleeper *waiter, struct strbuf *stack);
  */
 enum sleeper_search sleeper__sample(struct sleeper *waiter, pid_t pid, pid_t tid,
 				    struct strbuf *stack);
+
+bool sleeper__is_awake(pid_t tid);
 
 /* Reads the state of its futex again, and returns whether that has changed. */
 bool sleeper__update_state(struct sleeper *waiter);
