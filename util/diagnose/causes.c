@@ -10,7 +10,8 @@ enum {
 	/* The least cost of a cause, in percent of the CPU time that the program could have used.
 	 */
 	LEAST_CONTENTION = 5,
-	LEAST_IDLENESS = 10, /* every program has a start, an end and some bad luck */
+	LEAST_POLLED_LOCK = 3, /* its time in the kernel's futex calls is not seen */
+	LEAST_IDLENESS = 10,   /* every program has a start, an end and some bad luck */
 	LEAST_SHORTAGE = 35,
 	MOST_BESIDE_SHORTAGE = 10,
 
@@ -138,7 +139,9 @@ static const char *remedy_for_lock(struct diagnosis *diagnosis, const struct loc
 		return "The lock is the kernel's, so make fewer of the calls or page faults that take it, or make them on separate objects.";
 	if (!strcmp(row->type ?: "", lock_type__family(LOCK_GIL)))
 		return "Only one thread runs Python code at a time, so use processes, or code that releases the interpreter's lock.";
-	if (place && !strcmp(activity->state, "blocked"))
+	if (place && !strcmp(activity->state, "blocked") &&
+	    !function__has_word(activity->call, "lock") &&
+	    !function__has_word(activity->call, "futex"))
 		return TEXT(
 			diagnosis,
 			"Its holder blocks on %s in %s, so move that out of the critical section, or do it less often.",
@@ -208,6 +211,8 @@ static bool is_futex_lock(const struct diagnosis *diagnosis, const struct lock_r
 
 static void add_waits(struct diagnosis *diagnosis, const lock_rows *rows)
 {
+	double least_lock = diagnosis->profile.is_polled ? LEAST_POLLED_LOCK : LEAST_CONTENTION;
+
 	vector__for_each(row, rows) {
 		bool is_barrier = has_type(row, LOCK_BARRIER) || has_type(row, LOCK_TEAM_BARRIER);
 		bool is_lock = !lock_row__is_idle(row) && !is_barrier;
@@ -216,7 +221,7 @@ static void add_waits(struct diagnosis *diagnosis, const lock_rows *rows)
 
 		if (lock_row__is_caused_by_recording(row) || is_futex_lock(diagnosis, row) ||
 		    (row != diagnosis->hidden_limit &&
-		     share_of(diagnosis, ns) < (is_lock ? LEAST_CONTENTION : LEAST_IDLENESS)))
+		     share_of(diagnosis, ns) < (is_lock ? least_lock : LEAST_IDLENESS)))
 			continue;
 		add_wait(diagnosis,
 			 is_lock      ? CAUSE_OF_LOCK
@@ -262,7 +267,9 @@ static void add_sharing(struct diagnosis *diagnosis)
 
 		/* The traffic on a lock's own word is part of that lock's cost. */
 		if (finding->cost <= COST_UNPROVEN || share_of(diagnosis, ns) < LEAST_CONTENTION ||
-		    (has_lock && !strcmp(finding->remedy.cause, "lock")))
+		    (has_lock && finding->kind != FALSE_SHARING &&
+		     (!strcmp(finding->remedy.cause, "lock") ||
+		      function__has_word(use->function, "lock"))))
 			continue;
 
 		struct scaling_cause *cause =

@@ -16,6 +16,8 @@ struct error *diagnosis__run(struct diagnosis *diagnosis, struct analysis_input 
 			"%s: does not say when threads slept; record with 'perfline diagnose -- COMMAND'",
 			data->path);
 	diagnosis->input = input;
+	input->stacks.has_warned =
+		true; /* its timer copies only the top of each stack, by design */
 	lock_summary__init(&diagnosis->locks, &diagnosis->profile,
 			   &(struct lock_summary_options){ 0 });
 	diagnosis->lock_doubt = lock_summary__doubt(&diagnosis->locks);

@@ -3,6 +3,10 @@
 #include "base/radix_sort.h"
 #include "diagnose/diagnosis.h"
 
+enum {
+	BRIEF_PERCENT = 2
+};
+
 struct lane_period {
 	u64 thread;
 	const struct thread_period *period;
@@ -28,6 +32,21 @@ static struct span span_of(const struct diagnosis *diagnosis, const struct threa
 		span.holder = interner__printf(&diagnosis->input->namer.texts, "%s %u",
 					       period->holder->comm, period->holder->tid);
 	return span;
+}
+
+static bool is_brief(const struct lane *lane, u64 wall_ns)
+{
+	return percent_of(lane->spans[lane->span_count - 1].end - lane->spans->start, wall_ns) <
+	       BRIEF_PERCENT;
+}
+
+/* Threads that came and went at once would push the others out of sight. */
+static int compare_lanes(const void *left, const void *right, void *wall_ns)
+{
+	const struct lane *a = left, *b = right;
+
+	return ORDER_BY(COMPARE(is_brief(a, *(u64 *)wall_ns), is_brief(b, *(u64 *)wall_ns)),
+			COMPARE(a->spans, b->spans));
 }
 
 void diagnosis__view_timeline(const struct diagnosis *diagnosis, struct view *view)
@@ -57,4 +76,8 @@ void diagnosis__view_timeline(const struct diagnosis *diagnosis, struct view *vi
 		vector__last(&view->lanes)->span_count++;
 		spans[i] = span_of(diagnosis, periods.items[i].period);
 	}
+
+	u64 wall_ns = diagnosis->profile.budget.wall_ns;
+
+	vector__sort_with(&view->lanes, compare_lanes, &wall_ns);
 }

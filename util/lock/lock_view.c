@@ -159,6 +159,7 @@ static struct section add_table(struct lock_view *source, struct view *view)
 	table.row_count = MIN(table.row_count, options->most_rows ?: SIZE_MAX);
 	table.open = grouping == GROUP_BY_HOLDER ? NULL : open_row;
 	table.context = source;
+	table.sorted_by = (summary->options.order ?: lock_column__get(COLUMN_TOTAL))->name;
 	view__add(view, &table);
 	return table;
 }
@@ -231,6 +232,7 @@ static void add_idle(struct lock_view *source, struct view *view)
 	idle.title = "Other waits";
 	idle.data_only = !idle.row_count;
 	idle.rows_in_text = IDLE_ROWS_IN_TEXT;
+	idle.sorted_by = lock_column__get(COLUMN_TOTAL)->name;
 	idle.open = open_row;
 	idle.context = source;
 	view__add(view, &idle);

@@ -97,7 +97,8 @@ struct section {
 	bool is_top_level;   /* of a record: in JSON, its columns are keys beside the sections */
 	bool is_notice;	     /* of a list of texts: the browser also says the first on opening it */
 	size_t rows_in_text; /* text shows only the first so many; 0 for all */
-	size_t focus;	     /* of a listing: the row to open it at, plus one; or 0 */
+	const char *sorted_by; /* the column that ranks its rows, where several might seem to */
+	size_t focus;	       /* of a listing: the row to open it at, plus one; or 0 */
 	enum section_shape shape;
 
 	const struct column *columns;

@@ -142,6 +142,11 @@ static void begin_sleep(void *context, const struct sleep *sleep, u64 time)
 	struct wait *in_kernel = kernel_wait_of(accounting, sleep);
 	const struct wait *last = &thread->interrupted;
 
+	const struct task **owner = owner_by_lock__find(&accounting->owners.by_lock, wait.lock);
+
+	/* Who waits for a lock no longer owns it. */
+	if (owner && *owner && (*owner)->thread == sleep->task->thread)
+		*owner = NULL;
 	if (in_kernel)
 		in_kernel->is_left_out = true;
 	if (thread->is_interrupted && last->lock.space == wait.lock.space &&

@@ -7,7 +7,7 @@
 
 enum {
 	SHORTEST_PAUSE_NS = 900000,
-	PAUSE_PER_LOOK = 20, /* a pause is so many times as long as the look before it */
+	PAUSE_PER_LOOK = 40, /* a pause is so many times as long as the look before it */
 	MOST_THREADS_PER_LOOK = 8,
 	MOST_LOCKS_PER_LOOK = 8,
 	MOST_CHECKS_PER_LOOK = 8,

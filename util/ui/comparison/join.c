@@ -331,6 +331,7 @@ static void add_joined(struct section_join described, struct view *joined)
 	section.shape = section.shape == SHAPE_TREE ? SHAPE_TREE : SHAPE_TABLE;
 	section.data_only = (section.data_only && join->before.data_only);
 	section.focus = 0;
+	section.sorted_by = NULL;
 	section.open = section.open || join->before.open ? open_joined : NULL;
 	section.code = section.code ? code_of_joined : NULL;
 	section.amount = NULL;

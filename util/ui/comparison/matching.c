@@ -48,9 +48,14 @@ static void add_stable_text(struct strbuf *key, const char *text)
 {
 	size_t depth = 0;
 
+	const char *place = strstr(text, " in "), *end = text + strlen(text);
+
+	/* "mutex in Cache::get" is named after whichever method of the class waited most. */
+	if (place && strstr(place, "::"))
+		end = strrchr(place, ':');
 	if (*text == '/')
 		text = strrchr(text, '/');
-	while (*text) {
+	while (text < end) {
 		size_t skipped = unstable_length(text);
 
 		if (str__starts_with(text, ADDRESS_MARK)) {

@@ -53,6 +53,11 @@ function drawFacts(section, row) {
 		{ title: [column.help, column.series].filter(Boolean).join(": ") }))) : null;
 }
 
+function drawAdvice(section, row) {
+	return [["remedy", "Remedy: "], ["command", "Detail: "]].filter(([name]) => cellOf(section, row, name)).map(
+		([name, label]) => element("p", "remedy", element("b", "", label), cellOf(section, row, name)));
+}
+
 // A wide table also loses its columns of zeros. Two columns of one heading go by their names.
 function chooseColumns(section) {
 	const headed = columnsOf(section).filter(column => column.heading);
@@ -103,12 +108,13 @@ class Table {
 			this.open(section.rows[0]);
 	}
 
-	// Marks the first measure that the rows descend by.
+	// Unless the section says what ranks it, that is the first measure that the rows descend by.
 	showOrder() {
-		const { rows } = this.section;
+		const { rows, sortedBy } = this.section;
 		const descends = ({ index }) => rows.every((row, i) => !i || row.cells[index] <= rows[i - 1].cells[index]) &&
 			rows[0].cells[index] > rows[rows.length - 1].cells[index];
-		const place = rows.length ? this.columns.findIndex(column => column.measure && descends(column)) : -1;
+		const place = rows.length ? this.columns.findIndex(column =>
+			column.measure && (sortedBy ? column.name === sortedBy : descends(column))) : -1;
 
 		if (place >= 0)
 			this.head.children[place + 1].setAttribute("aria-sort", "descending");
@@ -189,7 +195,7 @@ class Table {
 		this.lines.set(row, line);
 		this.body.append(line);
 		if (cellOf(this.section, row, "remedy"))
-			this.body.append(this.wideRow(element("p", "remedy", element("b", "", "Remedy: "), cellOf(this.section, row, "remedy"))));
+			this.body.append(this.wideRow(...drawAdvice(this.section, row)));
 		if (this.opened.has(row) && row.detail.length)
 			this.drawDetail(row, depth);
 	}

@@ -344,6 +344,9 @@ static struct error *pack_section(struct packer *packer, const struct section *s
 				    "layout", html__number(pack_layout(packer, section)), "total",
 				    html__number(section->row_count), "opens",
 				    section->open != NULL, "rows", rows));
+	if (section->sorted_by)
+		json_object_set_new(json_array_get(sections, json_array_size(sections) - 1),
+				    "sortedBy", html__text(section->sorted_by));
 	packer->spent += SECTION_COST;
 
 	choose_rows(section, budget, &chosen);
