@@ -5,7 +5,7 @@
 #   make test-vm           recording on a LOCKDEP kernel, under QEMU; the first run builds it
 #   make fuzz              a short seeded pass of each fuzzer; MINUTES=10 explores, T=events picks
 #   make coverage          the tests under gcov; fails unless they run 90% of the lines under util/
-#   make demo              the three reports, on the recordings in tests/data
+#   make demo              the reports, on the recordings in tests/data
 #   make tidy              clang-tidy, on every C file
 #   make install           into $(PREFIX); the perf link goes in $(PREFIX)/lib/perfline
 #   make uninstall         takes that away again

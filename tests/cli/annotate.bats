@@ -188,8 +188,17 @@ assert_hottest_line_is_found() {
 	run_ok annotate --json -d templates main
 	assert_json '.symbols[0].source | max_by(.callee_samples[0]) | [.line, .callee_percent[0] > 70]' '[27,true]'
 	run_ok annotate --callees run
-	assert_contains "$output" "std::__introsort_loop<...>(...)"
+	assert_contains "$output" "std::__introsort_loop<__gnu_cxx::__normal_iterator<"
 	assert_contains "$output" "=> callees:"
+}
+
+@test "the source view of a thread's lambda starts at the program's own code" {
+	need_sampling
+	c++ -O2 -g -pthread "$WORKLOADS/lambda.cc" -o lambda
+	run_ok record -q -e cpu-clock:u ./lambda
+	run_ok annotate --json -d lambda
+	assert_json '.symbols[0] | [(.name | test("_M_run")), (.source | max_by(.samples[0]) | .function, (.file | sub(".*/"; "")))]' \
+		'[true,"main::{lambda()#1}","lambda.cc"]'
 }
 
 @test "-C keeps the samples of some CPUs, and --skip-empty the events that have any" {

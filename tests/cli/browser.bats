@@ -120,7 +120,8 @@ overwrite_while_browsing() {
 
 @test "code: s hides the source, and a jump has an arrow that Enter follows" {
 	start "annotate --group $GROUP crunch"
-	see '/* CYCLES */'
+	see 'hotspots.c:22  for (int i'
+	see '<- likely cause'
 	press s
 	eventually lacks 'for (int i'
 	press / j n e Enter
@@ -162,8 +163,54 @@ overwrite_while_browsing() {
 	see 'the binary that it is in'
 	press -l $'\e[99;9~' # no key that the terminal has, and not Esc
 	press Down
-	cursor_on 'the binary that it is in'
+	cursor_on 'its share of each event'
+	press End
 	see 'reverse the sort'
+}
+
+@test "a report is filtered, switches between callees and callers, and folds libraries" {
+	start "report --tui -f -i '$DATA/polled.data.gz' --symfs '$DATA/symfs'"
+	cursor_on cpu-clock
+	press Enter
+	see start_thread
+	press l Enter
+	see 'libraries folded) > cpu-clock'
+	see '[.] update_table'
+	lacks start_thread
+	press f u p d a t e Enter
+	see '1 of '
+	press Enter
+	see 'Callees'
+	see '  work'
+	press c
+	see 'Callers'
+	see 'the stack ends here'
+}
+
+@test "a lock's holder opens at its line of source" {
+	start "lock report --tui -f -i '$DATA/polled.data.gz' --symfs '$DATA/symfs' -L table_lock"
+	cursor_on table_lock
+	press Enter ']' a
+	see 'update_table in planted.c'
+	cursor_on 'work(20);'
+}
+
+@test "--source-view opens at the hottest line of source" {
+	start "annotate --group --source-view $GROUP crunch"
+	see 'crunch in hotspots.c'
+	cursor_on 'area[page * 4096] = 1;'
+}
+
+@test "text on a terminal fits it, and keeps what tells names apart" {
+	local scope=a_namespace_with_a_long_name
+
+	cp -r "$DATA/symfs" root
+	chmod -R u+w root
+	objcopy --redefine-sym "crunch=_ZN${#scope}${scope}${#scope}${scope}6Reader9readArrayEv" root/srv/hotspots
+	run_ok report -f -i "$DATA/group.data" --symfs root -d hotspots
+	assert_contains "$output" "$scope::$scope::Reader::readArray()"
+	start "report --stdio --no-pager -q -f -i '$DATA/group.data' --symfs root -d hotspots"
+	see '98.83%  [.] Reader::readArray()'
 }
 
 @test "it survives any size" {
@@ -232,7 +279,9 @@ stty_is_cooked() {
 	start 'lock report --tui -i odd.data'
 	see 'q quit'
 	press / e a d _ l o c k Enter
-	cursor_on '\x1b[2J\xffe'
+	cursor_on '\x1b'
+	press v
+	see '\x1b[2J\xffead_lock'
 }
 
 @test "a terminal that can't be drawn on is an error" {

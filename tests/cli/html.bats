@@ -60,7 +60,7 @@ lock_page() {
 	browse "eval [...document.querySelectorAll('.members .use')].map(use => use.title).join()" \
 		"count .thread .write" "click .detail .rest .link" "text dialog .source .chosen .place" \
 		"key Escape" "count dialog[open]"
-	assert_equal "${lines[*]}" "rx: bytes 0 to 7,tx: bytes 8 to 15 2 38 0"
+	assert_equal "${lines[*]}" "rx: bytes 0 to 7, atomic,tx: bytes 8 to 15, atomic 2 38 0"
 }
 
 @test "source and instructions have a heat column an event, and mark each other" {
@@ -77,9 +77,9 @@ lock_page() {
 	local paper="eval getComputedStyle(document.body).backgroundColor"
 
 	lock_page
-	browse "scheme light" "$paper" "scheme dark" "$paper" "click header .link" "$paper" \
+	browse "scheme light" "$paper" "scheme dark" "$paper" "click header .link:last-child" "$paper" "eval location.hash" \
 		"size 400x700" "eval document.documentElement.scrollWidth"
-	assert_equal "${lines[*]}" "rgb(245, 246, 248) rgb(17, 20, 24) rgb(245, 246, 248) 400"
+	assert_equal "${lines[*]}" "rgb(245, 246, 248) rgb(17, 20, 24) rgb(245, 246, 248) #light 400"
 }
 
 @test "the page says what it left out" {
@@ -90,6 +90,30 @@ lock_page() {
 	run_ok lock report -f -i "$DATA/lockdep.data.gz" --html page.html
 	browse "text main > section > .note"
 	assert_equal "${output//,/}" "Left out to keep the page small: what lies behind $((locks - 200)) of the rows here."
+}
+
+@test "a page opens with its recording and its conclusion, and labels callers and callees" {
+	run_ok report -f -i "$DATA/polled.data.gz" --symfs "$DATA/symfs" --html page.html
+	browse "text .recording dd" "text main > :first-child" "text .detail h3" "text .detail th[aria-sort]" \
+		"click .detail .toggle" "eval [...document.querySelectorAll('.detail .detail h3')].map(h => h.textContent).join()" \
+		"text .flame .legend" "text .frame.own"
+	assert_contains "${lines[0]}" "perfline lock record"
+	[[ ${lines[1]} == "work has the most time of its own: "9?.?"% of cpu-clock:uI." ]]
+	assert_equal "$(printf '%s|' "${lines[@]:2}")" "Most time of their own|Self|Callees,Callers|own codelibrary|update_table|"
+}
+
+@test "libraries fold, and a search of frames passes over the thread's name" {
+	run_ok report -f -i "$DATA/polled.data.gz" --symfs "$DATA/symfs" --html page.html
+	browse "click .flame input" "type planted" "text .flame .status" \
+		"click header .link" "count .frame.library" "text .frame.own"
+	assert_equal "${lines[*]}" "Matched: 0 ns, 0.00% 0 update_table"
+}
+
+@test "a search finds what is on the screen, and more rows take the focus" {
+	run_ok report -f -i "$DATA/group.data" --symfs "$DATA/symfs" --html page.html
+	browse "count .detail .rest .link" "click .more .link" "eval document.activeElement.closest('tr').rowIndex" \
+		"click .detail input" "type 26.37% " "count .detail .row"
+	assert_equal "${lines[*]}" "1 16 1"
 }
 
 @test "the page is the same for any number of threads" {
@@ -112,11 +136,14 @@ lock_page() {
 	run_ok annotate --group -i hostile.data --symfs root --html page.html
 	browse "${steps[@]}"
 	assert_equal "${lines[*]:0:2}" "0 2"
-	assert_contains "$output" "${shown}hotspots"
+	assert_contains "$output" '</script><img src=x onerror=alert(...)>'
+	browse "eval document.querySelector('td[title^=\"</script\"]').title"
+	assert_equal "$output" "$shown"
+	browse "text main"
 	assert_contains "$output" "/* line${shown%'\xff'}ÿ */" # source that isn't UTF-8 is read as Latin-1
 
 	run_ok report -i hostile.data --symfs root --html page.html
-	browse "${steps[@]}" "text .frames"
+	browse "${steps[@]}" "eval [...document.querySelectorAll('.frame')].map(frame => (frame.focus(), frame.title)).join()"
 	assert_equal "${lines[*]:0:2}" "0 2"
 	assert_contains "${lines[2]}" '</script><img>\xff'
 	assert_contains "${lines[3]}" "$shown"

@@ -308,27 +308,22 @@ record_python() {
 	assert_equal "${#stderr_lines[@]}" 1
 }
 
-@test "a user who may read tracefs and no more gets user-space locks, and is told of the rest" {
-	((!EUID)) || skip "only root can lend the right to read tracefs"
-	(($(</proc/sys/kernel/perf_event_paranoid) == 2)) || skip "the paranoia is not the usual one"
-	need_tracepoint lock/contention_begin
-	need_tracepoint syscalls/sys_enter_futex
-	chown 65534 .
-	run -0 --separate-stderr setpriv --reuid=65534 --regid=65534 --clear-groups \
-		--inh-caps=+dac_read_search --ambient-caps=+dac_read_search \
-		"$BIN/perfline" lock record -N -- "$BIN/pthreads" timed
-	assert_contains "$stderr" "user-space locks only; to see the kernel's too, run 'sudo sysctl kernel.perf_event_paranoid=-1'"
-	printed=("$output")
-	run_ok lock report --json -f
-	assert_lock 0 gate want_gate_soon hold_gate "${printed[0]}"
+@test "without root, waits are sampled, and still have their lock, waiter and holder" {
+	drop_privileges
+	! may_sample kernel >/dev/null || skip "this user may record the kernel"
+	run_ok lock record -N -- "$BIN/user-locks-O2" 50
+	assert_contains "$stderr" "waits were sampled from /proc; wakers and the kernel's locks need root"
+	printed=("${lines[@]##* }")
+	run_ok lock report --json
+	assert_lock 0 cache.lock lookup rebuild_index "${printed[0]}"
 }
 
-@test "a user without any right is given one command for all of them" {
+@test "a user without any right to record the whole machine is given one command for all of them" {
 	need_tracepoint syscalls/sys_enter_futex
 	drop_privileges
 	! "${as_user[@]}" test -r /sys/kernel/tracing/events || skip "tracefs is open"
 	(($(</proc/sys/kernel/perf_event_paranoid) >= 0)) || skip "the paranoia is lifted"
-	run_fails lock record -- true
+	run_fails lock record -a -- true
 	assert_contains "$stderr" "mode=750,gid=$("${as_user[@]}" id -g) "
 	assert_contains "$stderr" "/sys/kernel/tracing && sudo sysctl kernel.perf_event_paranoid=-1'"
 }

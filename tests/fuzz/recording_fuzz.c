@@ -11,6 +11,8 @@ enum {
 	WINDOW = 16 /* the bytes that one change may touch */
 };
 
+#define SAME_AS_BASELINE "--baseline"
+
 /* The kept cases know these by position, so a new one goes last. */
 static const struct report {
 	const struct command *command;
@@ -41,6 +43,10 @@ static const struct report {
 	{ &script_command, { "-D" } },
 	{ &c2c_command, { "report", "--folded" } },
 	{ &annotate_command, { "--folded" } },
+	{ &diagnose_command, { "--html", "-" } },
+	{ &diagnose_command, { "--trace", "-" } },
+	{ &report_command, { "--json", SAME_AS_BASELINE } },
+	{ &lock_command, { "report", SAME_AS_BASELINE } },
 };
 
 static void run(const struct report *report, char *path)
@@ -53,8 +59,11 @@ static void run(const struct report *report, char *path)
 	struct invocation invocation = { .notes = &notes, .output = &output, .quiet = true };
 
 	vector__push(&words, (char *)report->command->name);
-	for (char *const *word = report->words; *word; word++)
+	for (char *const *word = report->words; *word; word++) {
 		vector__push(&words, *word);
+		if (!strcmp(*word, SAME_AS_BASELINE))
+			vector__push(&words, path);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
 		vector__push(&words, common[i]);
 	vector__push(&words, NULL);

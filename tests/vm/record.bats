@@ -71,11 +71,9 @@ assert_outcome() {
 	[[ $(<command-at-1.log) != *"user space only"* ]]
 	assert_outcome all-at-1 1 "perf_event_paranoid=0"
 	assert_outcome all-at-0 0 "Captured and wrote"
-	assert_outcome lock-at-0 0 "recorded user-space locks only"
-	assert_outcome lock-at-0 0 "perf_event_paranoid=-1"
+	assert_outcome lock-at-0 0 "wakers and the kernel's locks need root"
 	assert_outcome lock-at--1 0 "Captured and wrote"
-	assert_outcome lock-at--1 0 "events/sched in tracefs can't be read"
-	[[ $(<lock-at--1.log) != *"user-space locks only"* ]]
+	assert_outcome lock-at--1 0 "waits were sampled from /proc; wakers need root"
 }
 
 @test "CAP_PERFMON lifts the paranoia" {

@@ -292,7 +292,7 @@ struct amount waits__amount(u64 total_ns, u64 count, u64 longest_ns)
 	struct amount amount =
 		amount__sampled(total_ns, MAX(count ?: total_ns / timer_period_ns, 1), true);
 
-	amount.error = hypot(hypot(amount.error, (double)longest_ns / 2),
+	amount.error = hypot(hypot(amount.error, (double)longest_ns) / 2,
 			     wait_variation * (double)total_ns);
 	return amount;
 }

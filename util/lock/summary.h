@@ -45,7 +45,8 @@ static inline u64 lock_row__cost(const struct lock_row *row)
 	return row->wait_total_ns + row->overhead_ns;
 }
 
-/* The amount of @count waits. They vary more between runs than samples do, and a few are long. */
+/* The amount of @count waits. Their number varies less than that of samples, but their lengths
+ * more. */
 struct amount waits__amount(u64 total_ns, u64 count, u64 longest_ns);
 
 struct lock_summary {

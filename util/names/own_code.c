@@ -82,6 +82,11 @@ static const char *const startup_functions[] = {
 	"start",  "thread_start",  "runtime.goexit*",  "runtime.mstart*",
 };
 
+/* Unlike the patterns above, these must not match a function of the program's. */
+static const char *const thread_starts[] = { "__libc_start*", "libc_start_main*", "__clone*",
+					     "clone",	      "clone3",		  "start_thread",
+					     "thread_start" };
+
 static const char *const system_libraries[] = { "/usr/lib*/*.so*", "/lib*/*.so*" };
 
 enum frame_kind stack_frame__kind(const struct stack_frame *frame, bool is_inlined)
@@ -92,7 +97,7 @@ enum frame_kind stack_frame__kind(const struct stack_frame *frame, bool is_inlin
 		return FRAME_KERNEL;
 	if (stack_frame__is_library(frame) ||
 	    STR_MATCHES_ANY(system_libraries, frame->dso->identity.path) ||
-	    (frame->function && str__starts_with(frame->function, "__libc_start")))
+	    STR_MATCHES_ANY(thread_starts, frame->function))
 		return FRAME_LIBRARY;
 	return is_inlined ? FRAME_INLINED : FRAME_OWN;
 }

@@ -255,6 +255,7 @@ static void add_own_time(const struct report_table *table, struct view *detail)
 
 	section->name = "own_time";
 	section->title = "Most time of their own";
+	section->sorted_by = "self";
 }
 
 /* What a change saves is often in the libraries that the changed function called. */

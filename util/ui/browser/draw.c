@@ -146,6 +146,12 @@ static void draw_cell(struct painter *painter, const struct line *line, const st
 
 	const char *text = is_blank ? "" : cell__show(cell, &painter->text);
 
+	if (!strcmp(field->column->name, "text") &&
+	    !section__cell(block->section, "cause_of", line->row).absent) {
+		strbuf__puts(&painter->text, "  <- likely cause");
+		text = painter->text.bytes;
+		is_last = true;
+	}
 	if (column__has_names(field->column) &&
 	    (field->column->role == ROLE_NAME || strchr(text, ':')))
 		text = shortened(painter, text, is_last ? COLS - painter->pen.x : field->width);
@@ -200,8 +206,6 @@ static void draw_columns(struct painter *painter, const struct line *line)
 				  escaped(painter, field->heading), true);
 		} else if (line->kind == LINE_ROW) {
 			draw_cell(painter, line, field);
-			if (is_code && !section__cell(block->section, "cause_of", line->row).absent)
-				pen__write(&painter->pen, STYLE_WARM, "<- likely cause");
 		} else if (is_code) {
 			draw_source(painter, line);
 			return;

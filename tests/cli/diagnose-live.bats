@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# diagnose on programs with one planted cause each, as root and as nobody.
+# shellcheck disable=SC2154 # the helpers set variables
+
+# bats file_tags=all-cpus
+
+load helpers
+load recording
+
+setup_file() {
+	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
+	export BIN
+	cp "$PERFLINE" "$BIN/perfline"
+	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
+	cc -O2 -g -pthread "$WORKLOADS/diagnose/planted.c" -o "$BIN/planted"
+	chmod 755 "$BIN" "$BIN"/*
+}
+
+# check MODE: its cause is found, with the line that has the mode's name.
+check() {
+	local line
+
+	line=$(grep -n "/\* ${1^^} \*/" "$WORKLOADS/diagnose/planted.c" | cut -d: -f1)
+	run_ok diagnose -N --json -- "$BIN/planted" "$1"
+	assert_contains "$stderr" "done"
+	assert_json '[.causes[] | select(.kind != "cpu-shortage")][0] | [.kind, .line]' "[\"$1\",$line]"
+}
+
+check_all() {
+	(($(nproc) >= 2)) || skip "there is only one CPU"
+	for mode in lock serial imbalance io; do
+		check $mode
+	done
+}
+
+@test "each planted cause is found" {
+	check_all
+}
+
+@test "each planted cause is found without root" {
+	drop_privileges
+	check_all
+}
+
+@test "long waits that hold nothing up are no cause" {
+	run_ok diagnose -N --json -- "$BIN/planted" naps
+	assert_json '[.budget.lock_wait_ns > 5e7, [.causes[] | select(.kind == "lock" or .kind == "io")]]' '[true,[]]'
+}
+
+@test "threads on one CPU lack CPUs" {
+	local cpu
+
+	cpu=$(grep -oP 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
+	run -0 --separate-stderr taskset -c "$cpu" "$PERFLINE" diagnose -N --json -- "$BIN/planted" none
+	assert_json '[.usable_cpus, .causes[0].kind, .causes[0].function]' '[1,"cpu-shortage","work"]'
+}

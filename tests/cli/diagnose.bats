@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# diagnose on recordings with known answers. tests/cli/diagnose-live.bats records.
+
+load helpers
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	THREE=(-f -i "$DATA/diagnose.data.gz" --symfs "$DATA/symfs")
+}
+
+@test "three causes are ranked, each with its line, its remedy and its command" {
+	run_ok diagnose "${THREE[@]}" --json
+	assert_json '[.causes[] | [.kind, .name, .function, .line]]' \
+		'[["serial","prepare","prepare",117],["lock","table_lock","update_table",60],["false-sharing","counts: [0], [1]","count_apart",75]]'
+	assert_json '[.outcome, .usable_cpus, (.busy_cpus * 100 | round), [.causes[].cost_ns / 1e7 | round]]' '["found",2,108,[93,52,24]]'
+	run_ok diagnose "${THREE[@]}"
+	assert_equal "${lines[*]:0:2}" "The program kept 1.08 of 2 CPUs busy. The chief cause is serial: prepare."
+	assert_contains "$output" "Waits are estimates"
+	assert_contains "$output" "Remedy:  Only one thread runs prepare"
+}
+
+@test "the commands that it names run, whatever the recording is called" {
+	gzip -dc "$DATA/diagnose.data.gz" >"it's \$(here).data"
+	run_ok diagnose -i "it's \$(here).data" --symfs "$DATA/symfs" --json
+	mapfile -t commands < <(jq -r '.causes[].command' <<<"$output")
+	for i in 0 1 2; do
+		answers[i]=$(eval "'$PERFLINE' ${commands[i]#perfline } --symfs '$DATA/symfs'")
+	done
+	assert_contains "${answers[0]}" "[.] prepare"
+	assert_contains "${answers[1]}" "Who waited for table_lock"
+	assert_contains "${answers[2]}" "FALSE SHARING in counts"
+}
+
+@test "without root, a lock's holder is the function that took it, and not the one that it calls" {
+	run_ok lock report -f -i "$DATA/polled.data.gz" --symfs "$DATA/symfs" --json
+	assert_json '.locks[] | select(.name == "table_lock") | [.waiters[0].line, .holders[0].function, .holder_activity[0].function]' \
+		'[60,"update_table","work"]'
+	assert_json '.conclusion | map(select(test("estimates.*need root"))) | length' 1
+}
+
+@test "the trace has all of the threads' time, and names locks and holders" {
+	run_ok diagnose "${THREE[@]}" --json
+	total=$(jq '.budget | .running_ns + .spinning_ns + .runnable_ns + .lock_wait_ns + .other_wait_ns | . / 1000 | round' <<<"$output")
+	run_ok diagnose "${THREE[@]}" --trace -
+	assert_json '[.traceEvents[].dur // 0] | add | round' "$total"
+	assert_json '[.traceEvents[] | select(.ph == "M")] | length' 7
+	assert_json '[.traceEvents[] | select(.name == "table_lock").args | [.in, .holder[:7]]] | group_by(.) | max_by(length)[0]' \
+		'["update_table","planted"]'
+}
+
+@test "the page's timeline names the lock and the holder under the pointer, and zooms" {
+	local point="eval (canvas => canvas.onmousemove({ offsetX: canvas.clientWidth / 2, offsetY: 44 }))(document.querySelector('canvas'))"
+
+	run_ok diagnose "${THREE[@]}" --html page.html
+	run -0 "$BATS_TEST_DIRNAME/browse-page" page.html "text .remedy" "$point" "text .timeline .status" \
+		"click .timeline .link" "text .timeline .status"
+	assert_contains "${lines[0]}" "Remedy: Only one thread runs prepare"
+	[[ $output == *"waiting for a lock for 1.6"?" s, config_lock in wait_for_config, held by planted "* ]]
+	[[ ${lines[-1]} == 80?.??" ms of 1.61 s."* ]]
+}
+
+@test "what it can't do is refused" {
+	run_fails diagnose -f -i "$DATA/group.data"
+	assert_contains "$stderr" "record with 'perfline diagnose -- COMMAND'"
+	run_misused diagnose -i some.data -- true
+	run_misused diagnose -o - -- true
+}
