@@ -121,11 +121,10 @@ overwrite_while_browsing() {
 @test "code: s hides the source, and a jump has an arrow that Enter follows" {
 	start "annotate --group $GROUP crunch"
 	see 'hotspots.c:22  for (int i'
-	see '<- likely cause'
 	press s
 	eventually lacks 'for (int i'
 	press / j n e Enter
-	cursor_on '└─↑ jne'
+	cursor_on '└─↑ jne    1228 <+0x28>  <- likely cause'
 	see '1228  ┌→  add'
 	press Enter
 	cursor_on '1228'
