@@ -27,6 +27,7 @@ struct annotate_settings {
 	enum coloring coloring;
 	struct annotate_options options;
 	bool callees;
+	bool lacks_symbol; /* one of two recordings that are compared has no samples in it */
 };
 
 static struct error *group_all(void *grouping, const char *text UNUSED)
@@ -223,14 +224,26 @@ static struct error *count_samples(struct annotator *annotator,
 				   struct analysis_input *input)
 {
 	annotator__init(annotator, input, &settings->options);
-	TRY(profile__count(&annotator->profile, input, !settings->options.no_callees));
-	return profile__choose(&annotator->profile, input->session, &settings->filter);
+	return profile__count(&annotator->profile, input, !settings->options.no_callees);
 }
 
-static struct error *analyse(void *annotator, void *settings, struct analysis_input *input,
+static struct error *analyse(void *state, void *chosen, struct analysis_input *input,
 			     struct view *view)
 {
+	struct annotate_settings *settings = chosen;
+	struct annotator *annotator = state;
+
 	TRY(count_samples(annotator, settings, input));
+
+	struct error *error =
+		profile__choose(&annotator->profile, input->session, &settings->filter);
+
+	if (error && (!settings->filter.symbol || settings->lacks_symbol))
+		return error;
+
+	/* A function that was made fast enough has no samples left. */
+	settings->lacks_symbol = error;
+	error__free(error);
 	annotator__view(annotator,
 			(struct event_range){ 0, input->session->data->evlist.evsels.count }, view);
 	return NULL;
@@ -267,6 +280,7 @@ static struct error *run_annotate(void *context, struct invocation *invocation)
 		return reporting__compare(&settings->reporting, invocation, &input, &comparable,
 					  settings);
 	TRY(count_samples(&annotator, settings, &input));
+	TRY(profile__choose(&annotator.profile, input.session, &settings->filter));
 	return show(settings, &annotator);
 }
 

@@ -2,6 +2,7 @@
 #include "annotate/annotate.h"
 
 #include "base/long_names.h"
+#include "session/thread_states.h"
 
 struct opener {
 	struct shown_events events;
@@ -187,7 +188,28 @@ static bool has_event(const struct annotated_function *function, size_t event)
 	return false;
 }
 
-/* For one function @alone, events that never fell in it would only push its code off the screen. */
+static bool has_timer(const struct evlist *evlist)
+{
+	vector__for_each(evsel, &evlist->evsels) {
+		if (evsel__counts_time(*evsel))
+			return true;
+	}
+	return false;
+}
+
+/* Further columns would push the code off the screen, such as a lock recording's many tracepoints.
+ */
+static bool is_worth_showing(const struct annotator *annotator, const struct evsel *evsel,
+			     const struct annotated_function *function, size_t shown)
+{
+	const struct session *session = annotator->input->session;
+
+	if (session__has_thread_states(session) && has_timer(&session->data->evlist))
+		return evsel__counts_time(evsel);
+	return function->hit_count ? has_event(function, evsel->index) : !shown;
+}
+
+/* For one function @alone, it leaves out the events that say little about that. */
 static struct opener *new_opener(struct annotator *annotator, struct event_range range,
 				 const struct annotated_function *alone, struct arena *arena)
 {
@@ -213,7 +235,7 @@ static struct opener *new_opener(struct annotator *annotator, struct event_range
 		if (evsel__is_dummy(evsel) ||
 		    (annotator->options.skips_empty && !totals[i].samples))
 			continue;
-		if (alone && (alone->hit_count ? !has_event(alone, i) : events.count))
+		if (alone && !is_worth_showing(annotator, evsel, alone, events.count))
 			continue;
 		columns[i - range.first] = (u32)events.count;
 		events.totals[events.count] = totals[i];

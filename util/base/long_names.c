@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #define ELLIPSIS "..."
+#define JOINT " in "
 
 enum {
 	ALL = 1000,
@@ -109,14 +110,31 @@ static void add_reduced(struct strbuf *out, const char *name, struct name_form f
 	}
 }
 
-static void add_form(struct strbuf *out, const char *name, struct name_form form)
+static void add_path_form(struct strbuf *out, const char *name, struct name_form form)
 {
 	AUTO_FREE offset_vector starts = { 0 };
 	AUTO_STRBUF reduced = { 0 };
 
 	add_reduced(&reduced, name, form, &starts);
-	strbuf__puts(out, strbuf__text(&reduced) +
-				  starts.items[starts.count - MIN(starts.count, form.components)]);
+	const char *kept = strbuf__text(&reduced) +
+			   starts.items[starts.count - MIN(starts.count, form.components)];
+
+	strbuf__puts(out, str__after(kept, "::") ?: kept);
+}
+
+/* A lock's name may be "Queue::wait in Store::put", of which both halves tell it from others. */
+static void add_form(struct strbuf *out, const char *name, struct name_form form)
+{
+	const char *joint = strstr(name, JOINT);
+
+	if (joint) {
+		AUTO_FREE char *first = xstrndup(name, (size_t)(joint - name));
+
+		add_path_form(out, first, form);
+		strbuf__puts(out, JOINT);
+		name = joint + strlen(JOINT);
+	}
+	add_path_form(out, name, form);
 }
 
 static size_t character_start(const struct strbuf *text, size_t offset)

@@ -12,6 +12,8 @@ enum {
 	ALLOCATIONS_IN_TEXT = 4,
 };
 
+static const double placement_variation = 0.14;
+
 #define FINDING(member) offsetof(struct finding, member)
 #define ALLOCATION(member) offsetof(struct finding_allocation, member)
 #define USE(member) offsetof(struct member_use, member)
@@ -81,8 +83,14 @@ struct amount findings__amount(const struct findings *findings, double percent)
 	const struct evidence *evidence = findings->evidence;
 	u64 samples = (u64)llround(percent / 100 * (double)evidence->total_cost);
 
-	return amount__sampled(samples * (evidence->is_timed ? evidence->period_ns : 1), samples,
-			       evidence->is_timed);
+	struct amount amount =
+		amount__sampled(samples * (evidence->is_timed ? evidence->period_ns : 1), samples,
+				evidence->is_timed);
+
+	/* The cost depends on which cores the threads got, and on how long they ran side by side.
+	 */
+	amount.error = hypot(amount.error, placement_variation * (double)amount.value);
+	return amount;
 }
 
 static struct amount amount_of_use(void *findings, const void *use, size_t series UNUSED)
@@ -239,6 +247,7 @@ void findings__view(const struct findings *findings, struct view *view)
 			&(struct hists_export){ "sharing", "count", &findings->stacks,
 						findings->namer, name_use, findings },
 			view);
+	view->doubt = findings__doubt(findings);
 	findings__add_conclusion(findings, view);
 	view__add(view, &(struct section){
 				.name = "findings",

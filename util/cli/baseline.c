@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/baseline.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/strbuf.h"
 #include "cli/cross_links.h"
 #include "ui/comparison/digest.h"
@@ -65,18 +68,25 @@ static struct error *check_events(const struct perf_data *after, const struct pe
 		after->path, strbuf__text(&after_names), before->path, strbuf__text(&before_names));
 }
 
-static struct error *open_baseline(const struct reporting *reporting,
-				   const struct invocation *invocation,
-				   struct analysis_input *baseline)
+static u64 stack_fields(const struct evlist *evlist)
+{
+	u64 fields = 0;
+
+	vector__for_each(evsel, &evlist->evsels)
+		fields |= (*evsel)->attr.sample_type;
+	return fields & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_BRANCH_STACK);
+}
+
+static struct error *check_options(const struct reporting *reporting)
 {
 	const struct sample_filter_options *filter = &reporting->input.filter;
-	struct reporting other = *reporting;
 
 	if (filter->time || filter->tids || filter->pids)
 		return error__usage(
 			"times and ids belong to one recording, so --baseline can't have --time, --tid or --pid");
-	other.input.session.input = reporting->baseline;
-	return reporting__open_input(&other, invocation, baseline);
+	if (strcmp(reporting->baseline, "-") != 0 && access(reporting->baseline, F_OK))
+		return error__system(errno, "--baseline %s", reporting->baseline);
+	return NULL;
 }
 
 struct error *reporting__compare(const struct reporting *reporting,
@@ -87,12 +97,19 @@ struct error *reporting__compare(const struct reporting *reporting,
 	GUARD(compared_side__exit) struct compared_side after = { .analysis = analysis };
 	GUARD(compared_side__exit) struct compared_side before = { .analysis = analysis };
 	AUTO_VIEW joined = { 0 };
+	struct reporting other = *reporting;
 
-	TRY(open_baseline(reporting, invocation, &baseline));
+	other.input.session.input = reporting->baseline;
+	TRY(check_options(reporting));
+	TRY(reporting__open_input(&other, invocation, &baseline));
 	TRY(check_events(input->session->data, baseline.session->data));
 	TRY(compared_side__run(&after, settings, input));
 	TRY(compared_side__run(&before, settings, &baseline));
 	views__join(&after.view, &before.view, &joined);
+	if (stack_fields(&input->session->data->evlist) !=
+	    stack_fields(&baseline.session->data->evlist))
+		joined.doubt =
+			"the two have different kinds of stacks, so only the rows' own costs compare";
 	TRY(comparison__conclude(&joined, baseline.session->data->path));
 	return reporting__show_linked(reporting, input, analysis->command, &joined,
 				      &(struct text_layout){ comparison__print, NULL });

@@ -38,7 +38,8 @@ const struct option_row event_option_rows[] = {
 	OPT_CALLBACK(0, "exclude-perf", 0, NULL, "a filter that leaves out the recorder itself",
 		     add_filter),
 	OPT_CALLBACK('G', "cgroup", 0, "NAMES",
-		     "only in this cgroup, or in one for each event; it needs -a", add_cgroups),
+		     "only in this cgroup, or in one for each event; it needs -a or -C",
+		     add_cgroups),
 	OPT_END,
 };
 

@@ -153,6 +153,8 @@ static const char *remedy_for_lock(struct diagnosis *diagnosis, const struct loc
 			diagnosis,
 			"Its holder works in %s, so move that work out of the critical section, or split the lock.",
 			place);
+	if (row->overhead_ns < row->wait_total_ns / 4)
+		return "Move work out of its critical section, take it less often, or split it into several locks.";
 	return "Take it less often, by working in batches or on data of each thread's own, or split it into several locks.";
 }
 
@@ -175,6 +177,48 @@ static double wasted_by(const struct lock_row *row)
 	bool spins = row->tally_count && lock_type__spins_in_kernel(row->tallies[0]->key.type);
 
 	return (double)(spins ? row->wait_total_ns : row->spin_ns) + (double)row->overhead_ns;
+}
+
+/* A thread that was kept from its CPU is late through no fault of the program's. */
+static double without_preemption(const struct diagnosis *diagnosis, double imbalance_ns)
+{
+	return MAX(imbalance_ns - diagnosis->idle.taken_ns, 0);
+}
+
+DEFINE_MAP(samples_by_region, struct code_address, u64);
+
+/* gcc gives the call that ends a parallel region no useful line, but the region starts at its
+ * pragma. */
+static void locate_openmp_region(struct diagnosis *diagnosis, struct scaling_cause *cause)
+{
+	GUARD(samples_by_region__exit) struct samples_by_region regions = { 0 };
+	struct namer *namer = &diagnosis->input->namer;
+	AUTO_FREE source_stack frames = { 0 };
+	struct code_address busiest = { 0 };
+	u64 most = 0;
+
+	vector__for_each(sample, &diagnosis->history.samples) {
+		for (size_t i = 0; sample->stack && i < sample->stack->depth; i++) {
+			struct code_name code =
+				namer__frame(namer, sample->stack->frames[i], CODE_FUNCTION);
+
+			if (!code.symbol || !strstr(code.symbol->raw_name, "._omp_fn."))
+				continue;
+
+			struct code_address region = { code.dso, code.symbol->start };
+
+			if (++*samples_by_region__at(&regions, region) > most) {
+				busiest = region;
+				most++;
+			}
+		}
+	}
+	if (!most)
+		return;
+	stack_expander__add_instruction(namer->expander, busiest.dso, busiest.address, &frames);
+	locate(diagnosis, cause, cause->function, vector__last(&frames)->source,
+	       (struct code_ref){ busiest.dso, busiest.address });
+	cause->name = cause->source ?: cause->name;
 }
 
 static const char barrier_remedy[] =
@@ -219,6 +263,8 @@ static void add_waits(struct diagnosis *diagnosis, const lock_rows *rows)
 		struct row_idleness idleness = idleness_of(diagnosis, row);
 		double ns = MAX(idleness.ns, 0) + (lock_row__is_idle(row) ? 0 : wasted_by(row));
 
+		if (is_barrier)
+			ns = without_preemption(diagnosis, ns);
 		if (lock_row__is_caused_by_recording(row) || is_futex_lock(diagnosis, row) ||
 		    (row != diagnosis->hidden_limit &&
 		     share_of(diagnosis, ns) < (is_lock ? least_lock : LEAST_IDLENESS)))
@@ -233,6 +279,8 @@ static void add_waits(struct diagnosis *diagnosis, const lock_rows *rows)
 			: is_barrier
 				? barrier_remedy
 				: "Threads wait for I/O here while CPUs are free, so do less of it, do it in larger pieces, or overlap it with other work.";
+		if (has_type(row, LOCK_TEAM_BARRIER))
+			locate_openmp_region(diagnosis, vector__last(&diagnosis->causes));
 	}
 }
 
@@ -294,7 +342,7 @@ static void add_phase(struct diagnosis *diagnosis, const struct phase *phase)
 	const char *function = phase->function ?: "[unknown]";
 	struct scaling_cause *cause =
 		add_cause(diagnosis, phase->is_serial ? CAUSE_OF_SERIAL : CAUSE_OF_IMBALANCE,
-			  function, phase->ns);
+			  phase->functions ?: function, phase->ns);
 
 	locate(diagnosis, cause, phase->function, frame->source,
 	       (struct code_ref){ frame->dso, frame->address });
@@ -347,7 +395,10 @@ void diagnosis__find_causes(struct diagnosis *diagnosis)
 {
 	struct phases phases;
 
+	if (diagnosis->profile.budget.wall_ns < SHORTEST_DIAGNOSED_NS)
+		return;
 	phases__find(&phases, &diagnosis->idle, &diagnosis->history, &diagnosis->input->namer);
+	phases.uneven.ns = without_preemption(diagnosis, phases.uneven.ns);
 	diagnosis->hidden_limit = find_hidden_limit(diagnosis);
 	add_waits(diagnosis, &diagnosis->locks.rows);
 	add_waits(diagnosis, &diagnosis->locks.idle);

@@ -12,6 +12,10 @@
 #include "diagnose/phases.h"
 #include "lock/conclusion.h"
 
+enum {
+	SHORTEST_DIAGNOSED_NS = 50000000 /* a shorter run is mostly start-up */
+};
+
 enum cause_kind {
 	CAUSE_OF_LOCK,
 	CAUSE_OF_FALSE_SHARING,

@@ -148,6 +148,10 @@ static void charge_until(struct cpu_sweep *sweep, u64 from, u64 until)
 	s64 unused = MAX((s64)sweep->idle->capacity - working, 0);
 	double ns = (double)(until - from);
 
+	sweep->idle->taken_ns +=
+		ns * (double)MAX(MIN(counts[COUNT_RUNNABLE],
+				     (s64)sweep->idle->capacity - counts[COUNT_RUNNING]),
+				 0);
 	for (enum thread_count claim = 0; claim < (working ? COUNT_MINOR_IO : CLAIMS); claim++) {
 		s64 taken = MIN(unused, counts[claim]);
 

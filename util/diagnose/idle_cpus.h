@@ -29,6 +29,7 @@ struct idle_cpus {
 	struct time_by_row by_row;
 	struct time_by_sample by_running_stack;
 	double asleep_ns; /* the rest, while no thread ran or wanted to */
+	double taken_ns;  /* CPUs that it did not get, although threads were runnable */
 };
 
 void idle_cpus__find(struct idle_cpus *idle, const struct run_history *history,

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "diagnose/phases.h"
 
+#include "base/long_names.h"
 #include "names/own_code.h"
 
 enum {
+	DOMINANT_PERCENT = 75,
+	LISTED_FUNCTIONS = 3,
+	NAME_WIDTH = 40,
 	COMPARED_CALLS = 2, /* a function and its caller */
 	OTHERS_PERCENT =
 		5, /* of its samples, which other threads must have for it to be parallel */
@@ -163,7 +167,7 @@ static void add_stack(struct phase_finder *finder, const struct stack *stack, do
 		&finder->lines,
 		(struct phase_line){ function, frame->source.file, frame->source.line, is_serial });
 
-	*line = (struct phase){ is_serial, line->ns + ns, *frame, function };
+	*line = (struct phase){ is_serial, line->ns + ns, *frame, function, NULL };
 	*phase_functions__at(&finder->functions, (struct phase_function){ function, is_serial }) +=
 		ns;
 }
@@ -188,6 +192,36 @@ static void name_phase(struct phase_finder *finder, struct phase *phase)
 		phase->frame = line->frame;
 		phase->function = line->function;
 	}
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct phase_functions_entry *a = left, *b = right;
+
+	return ORDER_BY(COMPARE(b->value, a->value), strcmp(a->key.name, b->key.name));
+}
+
+/* The finder's functions must have been sorted. */
+static void list_functions(struct phase_finder *finder, struct phase *phase)
+{
+	AUTO_STRBUF list = { 0 };
+	size_t count = 0;
+
+	map__for_each(entry, &finder->functions) {
+		double percent = 100 * entry->value / MAX(phase->ns, 1);
+
+		if (entry->key.is_serial != phase->is_serial)
+			continue;
+		if (!count && percent >= DOMINANT_PERCENT)
+			return;
+		if (count++ == LISTED_FUNCTIONS)
+			break;
+		strbuf__puts(&list, list.length ? ", " : "");
+		name__add_shortened(&list, entry->key.name, NAME_WIDTH);
+		strbuf__printf(&list, " (%.0f%%)", percent);
+	}
+	if (count)
+		phase->functions = interner__string(&finder->namer->texts, list.bytes);
 }
 
 struct phase phases__busiest(const struct run_history *history, struct namer *namer)
@@ -217,4 +251,7 @@ void phases__find(struct phases *phases, const struct idle_cpus *idle,
 		add_stack(&finder, entry->key, entry->value, phases);
 	name_phase(&finder, &phases->serial);
 	name_phase(&finder, &phases->uneven);
+	vector__sort(&finder.functions.entries, compare_functions);
+	list_functions(&finder, &phases->serial);
+	list_functions(&finder, &phases->uneven);
 }

@@ -16,6 +16,7 @@ struct phase {
 	double ns;
 	struct stack_frame frame; /* with most of that time; its dso is NULL if there is none */
 	const char *function;
+	const char *functions; /* the chief ones with their shares, unless one has most; or NULL */
 };
 
 /* Each kind of phase is summed, since one phase often has many functions. */

@@ -6,7 +6,7 @@
 #include "lock/lock_stacks.h"
 
 enum {
-	SHORTEST_RUN_NS = 50000000,
+	MOST_TAKEN_PERCENT = 15,
 	NOTABLE_PERCENT = 25,
 	NAME_WIDTH = 60,
 };
@@ -60,10 +60,15 @@ static double busy_cpus(const struct diagnosis *diagnosis)
 /* Returns why a cause may have been missed, or NULL. */
 static const char *find_doubt(const struct diagnosis *diagnosis)
 {
-	if (diagnosis->profile.budget.wall_ns < SHORTEST_RUN_NS)
+	if (diagnosis->profile.budget.wall_ns < SHORTEST_DIAGNOSED_NS)
 		return "the run was too short";
 	if (diagnosis->lock_doubt)
 		return diagnosis->lock_doubt;
+	if (diagnosis->idle.usable < diagnosis->input->session->data->env.cpus_online)
+		return "its threads queued for some CPUs, and never ran on the others";
+	if (percent_of((u64)diagnosis->idle.taken_ns, diagnosis__capacity_ns(diagnosis)) >=
+	    MOST_TAKEN_PERCENT)
+		return "other programs took much of the CPU time";
 	if (!diagnosis->sharing.has_findings)
 		return "the recording has no samples for sharing";
 
@@ -128,16 +133,19 @@ static void tell(const struct scaling_cause *cause, size_t rank, struct view *vi
 
 	digits__duration(&cost, cause->cost_ns);
 	SAY(&lines, view, "%zu. %s: %s", rank, cause->kind, cause->name);
-	strbuf__printf(&cost, " of CPU time, %.0f%% of what the program could have used",
-		       cause->percent);
+	strbuf__puts(&cost, " of CPU time");
+	if (cause->percent <= 100)
+		strbuf__printf(&cost, ", %.0f%% of what the program could have used",
+			       cause->percent);
 	if (cause->wait_ns != CELL_ABSENT) {
 		strbuf__puts(&cost, "; threads waited ");
 		digits__duration(&cost, cause->wait_ns);
 	}
 	SAY(&lines, view, "   Cost:    %s", cost.bytes);
 	if (cause->function)
-		SAY(&lines, view, "   Where:   %s%s%s", cause->source ?: "",
-		    cause->source ? " in " : "", cause->function);
+		SAY(&lines, view, "   Where:   %s%s%s%s", cause->source ?: "",
+		    cause->source ? " in " : "", cause->function,
+		    cause->source ? "" : " (a line takes debug information)");
 	SAY(&lines, view, "   Remedy:  %s", cause->remedy);
 	SAY(&lines, view, "   Detail:  %s", cause->command);
 	view__add_prose(view, NULL, NULL, lines.items, lines.count);

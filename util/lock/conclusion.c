@@ -167,6 +167,7 @@ static const char *give_verdict(struct conclusion *conclusion)
 	const char *doubt = find_doubt(conclusion);
 	u64 cost = worst ? lock_row__cost(worst) : 0;
 
+	conclusion->view->doubt = doubt;
 	if (view__section(conclusion->view, "deadlocks")->row_count) {
 		SAY(conclusion, "The program is deadlocked.");
 		return "found";

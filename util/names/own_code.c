@@ -13,7 +13,8 @@ static const char *const library_binaries[] = {
 	"libabsl*.so*",	      "libtbb*.so*",	"libglib-*.so*",     "[[]vdso*",
 };
 
-static const char *const library_sources[] = { "/usr/include/*", "/rustc/*", "*/include/c++/*" };
+static const char *const library_sources[] = { "/usr/include/*", "/rustc/*", "/rust/deps/*",
+					       "*/include/c++/*" };
 
 static const char *const library_functions[] = {
 	"std::*",
@@ -22,6 +23,8 @@ static const char *const library_functions[] = {
 	"<core::*",
 	"alloc::*",
 	"<alloc::*",
+	"hashbrown::*",
+	"<hashbrown::*",
 	"*parking_lot*",
 	"*lock_api::*",
 	"crossbeam*",

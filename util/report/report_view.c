@@ -281,14 +281,14 @@ static struct error *open_table(void *context UNUSED, const void *opened, struct
 
 	const struct report_options *options = &table->report->options;
 
+	if (options->is_compared && table->report->folded)
+		add_own_code(table, detail);
 	if (options->shows_own_time && !options->hides_children && !options->is_hierarchy)
 		add_own_time(table, detail);
 	if (options->is_hierarchy)
 		add_rows(table, table->root.children, table->root.child_count, detail);
 	else
 		add_rows(table, table->rows.items, table->rows.count, detail);
-	if (options->is_compared && table->report->folded)
-		add_own_code(table, detail);
 	return NULL;
 }
 
@@ -388,7 +388,7 @@ void report__add_to_view(struct report *report, struct view *view)
 
 	if (has_stacks && report->options.is_compared && !report->options.is_hierarchy)
 		folded_copy(report);
-	if (!report->options.is_interactive || !report->tables.count)
+	if (!report->options.is_interactive || !report->tables.items)
 		return;
 	view->headline = headline_of(report->tables.items, &view->arena);
 	if (has_stacks) {

@@ -191,6 +191,7 @@ struct view {
 
 	/* Only a command's own view has the rest, and not that of an opened row. */
 	const char *title;    /* "lock report: perf.data" */
+	const char *doubt;    /* why it may have missed something, for a comparison; or NULL */
 	const char *headline; /* what a page opens with if there is no "conclusion"; or NULL */
 	VECTOR(const char *)
 	facts;		   /* about the recording, for a page: a name, its value, and so on */

@@ -41,6 +41,11 @@ TEST(a_closure_keeps_its_function_and_a_trait_its_type)
 			"<Row as PartialOrd>::partial_cmp");
 }
 
+TEST(a_lock_keeps_both_halves_of_its_name)
+{
+	assert_shortens("db::Queue::await in db::Store::write", 20, "await in write");
+}
+
 TEST(any_name_fits_any_width)
 {
 	static const char *const pieces[] = { "::", "<", ">", "(",	  ")",	 "ab",
@@ -65,6 +70,7 @@ int main(void)
 		cmocka_unit_test(the_least_telling_parts_go_first),
 		cmocka_unit_test(instances_of_a_template_stay_apart),
 		cmocka_unit_test(a_closure_keeps_its_function_and_a_trait_its_type),
+		cmocka_unit_test(a_lock_keeps_both_halves_of_its_name),
 		cmocka_unit_test(any_name_fits_any_width),
 	};
 

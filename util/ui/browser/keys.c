@@ -267,7 +267,9 @@ static void switch_tree(struct browser *browser, int direction UNUSED)
 static void fold_libraries(struct browser *browser, int direction UNUSED)
 {
 	if (!browser->view->fold) {
-		browser__say(browser, "Only a report with stacks has libraries to fold");
+		browser__say(
+			browser,
+			"Libraries fold in a report with stacks; a comparison has that as a table");
 		return;
 	}
 	browser->folds_libraries = !browser->folds_libraries;

@@ -93,6 +93,9 @@ struct error *comparison__conclude(struct view *joined, const char *baseline_pat
 	sentences.items[0] =
 		arena__printf(arena, "Compared with %s, %s beyond noise.", baseline_path,
 			      significant ? "there are changes" : "there is no change");
+	if (joined->doubt)
+		vector__push(&sentences,
+			     arena__printf(arena, "This may miss something: %s.", joined->doubt));
 	view__add_prose(joined, "comparison", NULL, sentences.items, sentences.count);
 
 	struct section list = *vector__last(&joined->sections);
@@ -133,7 +136,7 @@ static void print_table(struct comparison_printer *printer, struct section table
 	print_section(printer, &table);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): only the rows of the outermost tables are opened. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as a hierarchy has levels. */
 static struct error *print_tables(struct comparison_printer *printer, const struct view *view,
 				  const char *parent)
 {
@@ -150,7 +153,7 @@ static struct error *print_tables(struct comparison_printer *printer, const stru
 
 		if (!section->is_grouping)
 			print_table(printer, *section, parent);
-		for (size_t i = 0; !parent && section->open && i < opened; i++) {
+		for (size_t i = 0; (!parent || is_hierarchy) && section->open && i < opened; i++) {
 			AUTO_VIEW detail = { 0 };
 			size_t width = printer->printed.text_width ? NAME_WIDTH : 0;
 

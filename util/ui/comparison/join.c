@@ -400,6 +400,10 @@ static void join_views(const struct view *after, const struct view *before, doub
 void views__join(const struct view *after, const struct view *before, struct view *joined)
 {
 	join_views(after, before, 1, joined);
+	if (after->doubt || before->doubt)
+		joined->doubt = arena__printf(&joined->arena, "in the %s, %s",
+					      after->doubt ? "later recording" : "baseline",
+					      after->doubt ?: before->doubt);
 	vector__for_each(stacks, &after->stacks) {
 		vector__push(&joined->stacks, *stacks);
 		vector__for_each(other, &before->stacks) {

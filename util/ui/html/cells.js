@@ -4,6 +4,7 @@
 "use strict";
 
 const page = {};
+const LONG_TEXT = 26;
 
 function element(tag, className, ...children) {
 	const made = document.createElement(tag);
@@ -81,6 +82,7 @@ function cellElement(tag, column, row) {
 	const text = readable(type, value), shown = tag === "td" ? shortName(text) : text;
 	const cell = element(tag, column.type, shown);
 
+	cell.classList.toggle("long", column.type === "text" && shown.length > LONG_TEXT);
 	if (shown !== text)
 		cell.title = text;
 	cell.classList.toggle("nil", !value);

@@ -58,14 +58,23 @@ function drawAdvice(section, row) {
 		([name, label]) => element("p", "remedy", element("b", "", label), cellOf(section, row, name)));
 }
 
-// A wide table also loses its columns of zeros. Two columns of one heading go by their names.
+// A wide table also loses its columns of zeros, and its constant keys, and starts with the rows' names.
+// Two columns of one heading get their own names too.
 function chooseColumns(section) {
 	const headed = columnsOf(section).filter(column => column.heading);
-	const isEmpty = cell => cell === null || (headed.length > COLUMNS_WORTH_THINNING && cell === 0);
-	const shown = headed.filter(column => section.shape === "tree" || !section.rows.every(row => isEmpty(row.cells[column.index])));
+	const isWide = headed.length >= COLUMNS_WORTH_THINNING, isCompared = headed.some(column => column.name === "comparison");
+	const isEmpty = cell => cell === null || (isWide && cell === 0 && !isCompared);
+	const isConstant = ({ key, index }) => key && isWide && section.rows.length > 1 &&
+		section.rows.every(row => row.cells[index] === section.rows[0].cells[index]);
+	const shown = headed.filter(column => section.shape === "tree" ||
+		!(isConstant(column) || section.rows.every(row => isEmpty(row.cells[column.index]))));
 
-	return shown.map(column => headed.some(other => other.heading === column.heading && other.name !== column.name) &&
-		!column.name.includes(":") ? { ...column, heading: labelOf(column.name) } : column);
+	const comesFirst = column => isWide && section.shape !== "tree" && (column.isName || (column.key && column.name === "source"));
+	const isAmbiguous = column => !column.name.includes(":") &&
+		headed.some(other => other.heading === column.heading && other.name !== column.name);
+
+	return [...shown.filter(comesFirst), ...shown.filter(column => !comesFirst(column))].map(column =>
+		isAmbiguous(column) ? { ...column, heading: `${column.heading} ${column.name.split("_")[0]}` } : column);
 }
 
 // The text that a row has on the screen, and the whole of its names.

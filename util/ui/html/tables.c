@@ -96,13 +96,15 @@ static size_t pack_layout(struct packer *packer, const struct section *section)
 						     : NULL;
 
 			json_array_append_new(layout,
-					      json_pack("{so so so so ss sb}", "name",
+					      json_pack("{so so so so ss sb sb sb}", "name",
 							html__text(column->name), "heading",
 							html__text(column->heading), "help",
 							html__text(column->help), "series",
 							html__masked(packer->mask, series), "type",
 							type_names[column->type], "measure",
-							column->role == ROLE_MEASURE));
+							column->role == ROLE_MEASURE, "key",
+							column->role == ROLE_KEY, "isName",
+							column->role == ROLE_NAME));
 		}
 	}
 	for (size_t i = 0; i < json_array_size(packer->layouts); i++)
