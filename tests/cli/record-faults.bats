@@ -163,7 +163,7 @@ assert_waits_survive() {
 	need_tracepoint lock/contention_begin
 	drop_privileges
 	! "${as_user[@]}" test -r /sys/kernel/tracing/events || skip "tracefs is open, so there is no refusal to test"
-	assert_refused "sudo mount -o remount" lock record -- true
+	assert_refused "sudo mount -o remount" record -e lock:contention_begin -- true
 }
 
 @test "another user's process is explained" {

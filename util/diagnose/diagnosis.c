@@ -2,6 +2,7 @@
 #include "diagnose/diagnosis.h"
 
 #include "c2c/timer_scan.h"
+#include "diagnose/causes.h"
 #include "session/thread_states.h"
 
 struct error *diagnosis__run(struct diagnosis *diagnosis, struct analysis_input *input)

@@ -63,9 +63,6 @@ static inline u64 diagnosis__capacity_ns(const struct diagnosis *diagnosis)
 	return diagnosis->idle.capacity * diagnosis->profile.budget.wall_ns;
 }
 
-/* Fills in the causes, once the analyses have run. */
-void diagnosis__find_causes(struct diagnosis *diagnosis);
-
 /* Text tells of each cause in a paragraph. The browser and the page have a table of them. */
 enum diagnosis_audience {
 	FOR_TEXT_AND_DATA,

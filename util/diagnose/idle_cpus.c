@@ -10,6 +10,7 @@ enum {
 		10,	  /* of the waits for a lock, which then matter to a thread without that */
 	PEAK_PERCENT = 3, /* of the wall time, for which so many threads had work */
 	QUEUED_PERCENT = 25,
+	MOST_CPUS = 8192,	    /* as in the kernel */
 	SHORTEST_HANG_PERCENT = 80, /* a transfer that takes so much of the run never came */
 };
 
@@ -113,7 +114,7 @@ static void list_changes(struct cpu_sweep *sweep, const struct wait_index *waits
 /* Threads that queued for CPUs, but never ran on some of the machine's, were kept from those. */
 static u64 count_usable(const struct run_history *history, const struct lock_profile *profile)
 {
-	u64 online = profile->session->data->env.cpus_online;
+	u64 online = MIN(profile->session->data->env.cpus_online, (u32)MOST_CPUS);
 	u64 used = MAX((u64)__builtin_popcountll(history->cpus), 1);
 
 	if (used < 64 &&

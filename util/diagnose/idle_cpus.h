@@ -32,6 +32,12 @@ struct idle_cpus {
 	double taken_ns;  /* CPUs that it did not get, although threads were runnable */
 };
 
+/* The times of a damaged recording can add up to anything. */
+static inline u64 whole_ns(double ns)
+{
+	return (u64)MIN(MAX(ns, 0), 1e18);
+}
+
 void idle_cpus__find(struct idle_cpus *idle, const struct run_history *history,
 		     const struct wait_index *waits);
 void idle_cpus__exit(struct idle_cpus *idle);

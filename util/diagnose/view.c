@@ -66,7 +66,7 @@ static const char *find_doubt(const struct diagnosis *diagnosis)
 		return diagnosis->lock_doubt;
 	if (diagnosis->idle.usable < diagnosis->input->session->data->env.cpus_online)
 		return "its threads queued for some CPUs, and never ran on the others";
-	if (percent_of((u64)diagnosis->idle.taken_ns, diagnosis__capacity_ns(diagnosis)) >=
+	if (percent_of(whole_ns(diagnosis->idle.taken_ns), diagnosis__capacity_ns(diagnosis)) >=
 	    MOST_TAKEN_PERCENT)
 		return "other programs took much of the CPU time";
 	if (!diagnosis->sharing.has_findings)
@@ -86,7 +86,7 @@ static void add_verdict(const struct diagnosis *diagnosis, line_vector *lines, s
 {
 	const struct scaling_cause *worst = diagnosis->causes.items;
 	const char *doubt = find_doubt(diagnosis);
-	u64 asleep_ns = (u64)diagnosis->idle.asleep_ns;
+	u64 asleep_ns = whole_ns(diagnosis->idle.asleep_ns);
 
 	if (worst)
 		SAY(lines, view, "The chief cause is %s: %s.", worst->kind,
