@@ -5,7 +5,11 @@
 
 enum {
 	FARTHEST_MAGNITUDE = 3, /* an example may be up to about ten times longer or shorter */
-	FARTHEST_POLLED_MAGNITUDE = 8, /* polling seldom catches the shortest sleeps */
+
+	/* Polling seldom catches the shortest sleeps, so any of up to half a millisecond will do.
+	 */
+	FARTHEST_POLLED_MAGNITUDE = 8,
+	SHORT_MAGNITUDE = 19,
 	PAGE = 4096,
 };
 
@@ -58,6 +62,7 @@ static void offer_example(struct wake_graph *graph, struct example_key key,
 const struct sleep_example *wake_graph__next_example(struct wake_graph *graph, u32 thread, u64 ns)
 {
 	u32 farthest = graph->lacks_wakers ? FARTHEST_POLLED_MAGNITUDE : FARTHEST_MAGNITUDE;
+	u32 longest = graph->lacks_wakers ? MAX(magnitude_of(ns) + 1, SHORT_MAGNITUDE) : UINT32_MAX;
 
 	for (u32 step = 0; step <= 2 * farthest; step++) {
 		u32 distance = (step + 1) / 2;
@@ -65,7 +70,7 @@ const struct sleep_example *wake_graph__next_example(struct wake_graph *graph, u
 					   magnitude_of(ns) + (step % 2 ? -distance : distance) };
 		struct example_pool *pool = example_pools__find(&graph->examples, key);
 
-		if (pool)
+		if (pool && key.magnitude <= longest)
 			return &pool->items[pool->used++ % MIN(pool->offered, MOST_EXAMPLES)];
 	}
 	return NULL;

@@ -24,6 +24,9 @@ enum {
 
 	/* A ring of usual size fills in milliseconds, so the recorder must be quick to wake. */
 	WAKEUP_BYTES = 512 << 10,
+	LARGEST_BACKLOG =
+		128 << 10, /* that may still have to be written when stacks come on again */
+	MOST_DEFERRALS = 4,
 	RECORDER_NICENESS = -10,
 };
 
@@ -47,6 +50,8 @@ struct throttle {
 	unsigned int reasons;		 /* for which events are off now */
 	struct token_bucket stacks, spinlocks;
 	u64 refill_time;
+	u64 backlog;		/* the bytes that were seen since the last poll */
+	unsigned int deferrals; /* of switching the stacks on */
 
 	u64 on_since, on_until;	 /* the latest window with stacks; its records are read later */
 	u64 load_since, idle_ns; /* the machine's idle time up to then */
@@ -127,6 +132,7 @@ static void see_record(void *state, const struct record *record, const struct st
 {
 	struct throttle *throttle = state;
 
+	throttle->backlog += record->size;
 	if (record->type == PERF_RECORD_SWITCH && stamp->time > throttle->on_since &&
 	    stamp->time < throttle->on_until)
 		throttle->stacks.balance_ns -= TIMER_SWITCH_COST_NS;
@@ -227,6 +233,16 @@ static void switch_events(struct throttle *throttle, const struct source_context
 	throttle->reasons = reasons;
 }
 
+/* The recorder writes after it polls, and can't switch the stacks off until it has finished. */
+static bool defers_stacks(struct throttle *throttle)
+{
+	bool defers = throttle->reasons & THROTTLE_STACKS && throttle->backlog > LARGEST_BACKLOG &&
+		      throttle->deferrals < MOST_DEFERRALS;
+
+	throttle->deferrals = defers ? throttle->deferrals + 1 : 0;
+	return defers;
+}
+
 static u64 poll_buckets(void *state, const struct source_context *context, bool is_last)
 {
 	struct throttle *throttle = state;
@@ -238,8 +254,10 @@ static u64 poll_buckets(void *state, const struct source_context *context, bool 
 	if (has_kernel_sleepers(throttle, now))
 		throttle->spinlocks.balance_ns = MAX(throttle->spinlocks.balance_ns, 0);
 	if (token_bucket__refill(&throttle->stacks, elapsed_ns,
-				 throttle->reasons & THROTTLE_STACKS))
+				 throttle->reasons & THROTTLE_STACKS) ||
+	    defers_stacks(throttle))
 		reasons |= THROTTLE_STACKS;
+	throttle->backlog = 0;
 	if (token_bucket__refill(&throttle->spinlocks, elapsed_ns,
 				 throttle->reasons & THROTTLE_SPINLOCKS))
 		reasons |= THROTTLE_SPINLOCKS;
