@@ -13,7 +13,8 @@
 #include "record/tracefs.h"
 
 enum {
-	LOCK_RING_SIZE = 16 << 20,
+	LOCK_RING_SIZE =
+		64 << 20, /* a flood of stacks fills 16 MB while the recorder waits for a CPU */
 	FAST_COMPRESSION =
 		-5, /* a level of zstd's; the recorder may share its CPU with the program */
 	DISTORTING_RATE = 50000, /* at a microsecond or two each, up to a tenth of a CPU */
