@@ -121,7 +121,7 @@ setup_file() {
 
 @test "verdict: a member that is only read, beside one that all update" {
 	LEVELS=("${LEVELS[-1]}")
-	[ "${LEVELS[0]}" != O0 ] || skip "without optimization the read follows too soon to miss"
+	[ "${LEVELS[0]}" != O0 ] || skip "without optimization the read overwrites the register that has its address"
 	# The read costs only a few percent even when the threads always run at once.
 	MILLIONS=40 assert_verdict timing bystander "false-sharing mask users, true-sharing users" \
 		'.findings | map([.verdict] + (.members | sort) | join(" ")) | sort | join(", ")'

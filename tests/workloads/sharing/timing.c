@@ -126,10 +126,24 @@ static void run_store_fence(void)
 	run_pair(store_and_fence, (void *)0, (void *)1);
 }
 
-/* The work between the two accesses lets the line go to the other thread. */
+/* Returns 0, but the compiler can't know that, and the processor must wait for @value to know. */
+static inline uint64_t zero_after(uint64_t value)
+{
+	uint64_t zero = 0;
+
+	__asm__("" : "+r"(zero));
+	return value & zero;
+}
+
+/*
+ * The work between the two accesses lets the line go to the other thread. The read's address
+ * depends on that work. Otherwise the processor would start the read early, while it still has the
+ * line, and hide a miss behind the work.
+ */
 static void *look_up(void *thread)
 {
 	uint64_t hash = (uintptr_t)thread;
+	volatile long *mask = &table.mask;
 
 	for (long i = operations / 8; i; i--) {
 		/* A lone update may hide behind the work, so some come in bursts. */
@@ -137,7 +151,8 @@ static void *look_up(void *thread)
 			table.users++;
 		for (int round = 0; round < 40; round++)
 			hash = hash * hash + 1;
-		hash ^= (uint64_t)(&table.mask)[hash == 3];
+		mask += zero_after(hash);
+		hash ^= (uint64_t)*mask;
 		for (int round = 0; round < 10; round++)
 			hash = hash * hash + 1;
 	}
