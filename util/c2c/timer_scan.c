@@ -4,11 +4,11 @@
 #include <assert.h>
 
 #include "base/str.h"
+#include "c2c/concurrency.h"
 #include "c2c/timer_accesses.h"
 #include "stack/walker.h"
 
 enum {
-	REMEMBERED = 4,		   /* threads, with their latest samples */
 	LARGEST_STACK_COPY = 1024, /* of a larger one, no more is needed to recover addresses */
 };
 
@@ -19,29 +19,11 @@ struct timer_item {
 	u64 words[];
 };
 
-struct observation {
-	u64 time;
-	u32 thread, cpu;
-};
-
-/* The latest observation of each of the last few threads. */
-struct recent {
-	struct observation observations[REMEMBERED];
-};
-
-/* The times of a thread's first and latest sample. */
-struct sampled_span {
-	u64 first, last;
-};
-
-DEFINE_MAP(span_by_thread, u32, struct sampled_span);
-
 struct timer_reader {
 	struct evidence *evidence;
 	struct timer_accesses *accesses;
-	struct recent running;
-	struct span_by_thread spans;
-	struct observation previous;
+	struct concurrency concurrency;
+	struct sighting previous;
 	u64 sampled_ns;
 };
 
@@ -142,29 +124,6 @@ static struct timer_sample sample_of(const struct timer_item *item)
 	return sample;
 }
 
-static void recent__add(struct recent *recent, const struct observation *latest)
-{
-	struct observation *replaced = recent->observations;
-
-	for (struct observation *each = recent->observations;
-	     each < recent->observations + REMEMBERED; each++) {
-		if (each->time && each->thread == latest->thread) {
-			replaced = each;
-			break;
-		}
-		if (each->time < replaced->time)
-			replaced = each;
-	}
-	*replaced = *latest;
-}
-
-/* The thread of @now has been running without a break since @since. */
-static bool overlaps(const struct observation *other, const struct observation *now, u64 since)
-{
-	return other->time > since && other->thread != now->thread &&
-	       (other->cpu != now->cpu || now->cpu == ID_UNKNOWN);
-}
-
 static enum sample_fate examine(struct timer_reader *reader, const struct timer_sample *sample)
 {
 	static const enum sample_fate fates[] = {
@@ -191,10 +150,10 @@ static enum sample_fate examine(struct timer_reader *reader, const struct timer_
 }
 
 static void count_sample(struct timer_reader *reader, const struct timer_item *item,
-			 const struct observation *now)
+			 const struct sighting *now)
 {
 	struct evidence *evidence = reader->evidence;
-	const struct observation *previous = evidence->timer.samples++ ? &reader->previous : now;
+	const struct sighting *previous = evidence->timer.samples++ ? &reader->previous : now;
 
 	evidence->timer.interleaved += previous->cpu == now->cpu && previous->thread != now->thread;
 	evidence->timer.cpu_changes += previous->cpu != now->cpu || now->cpu == ID_UNKNOWN;
@@ -208,17 +167,12 @@ static struct error *consume(void *context, u64 time, const void *bytes, size_t 
 	struct timer_totals *totals = &reader->evidence->timer;
 	const struct timer_item *item = bytes;
 	struct timer_sample sample = sample_of(item);
-	struct observation now = { time, sample.task->thread, sample.cpu };
-	struct sampled_span *span = span_by_thread__at(&reader->spans, now.thread);
-	u64 since = time - span->last <= item->period_ns + item->period_ns / 2 ? span->last : time;
+	const struct sighting now = { time, sample.task->thread, sample.cpu };
 
-	for (size_t i = 0; i < REMEMBERED; i++)
-		sample.is_parallel |= overlaps(&reader->running.observations[i], &now, since);
-	recent__add(&reader->running, &now);
+	sample.is_parallel = concurrency__add(&reader->concurrency, now, item->period_ns);
 	totals->parallel += sample.is_parallel;
 	reader->evidence->coverage.of[examine(reader, &sample)]++;
 	count_sample(reader, item, &now);
-	*span = (struct sampled_span){ span->first ?: time, time };
 	return NULL;
 }
 
@@ -227,10 +181,9 @@ static u64 longest_cpu_time(const struct timer_reader *reader)
 {
 	const struct session *session = reader->evidence->input->session;
 	u64 cpus = reader->evidence->timer.cpu_changes ? session->data->env.cpus_online : 1;
-	u64 wall_ns = session->totals.last_sample_time - session->totals.first_sample_time, sum = 0;
+	u64 wall_ns = session->totals.last_sample_time - session->totals.first_sample_time;
+	u64 sum = concurrency__spanned_ns(&reader->concurrency);
 
-	map__for_each(span, &reader->spans)
-		sum += span->value.last - span->value.first;
 	return cpus ? MIN(sum, cpus * wall_ns) : sum;
 }
 
@@ -264,6 +217,26 @@ static void add_unsampled_time(const struct timer_reader *reader)
 
 	evidence->coverage.of[counted_ns ? SAMPLE_IN_KERNEL : SAMPLE_NOT_TAKEN] += unsampled;
 	evidence->total_cost += counted_ns ? unsampled : 0;
+}
+
+/* Returns the share of the timer's ticks that gave a sample, or 1 if the recording doesn't say. */
+static double sampled_share(const struct session *session)
+{
+	double sampled_ns = 0, counted_ns = 0;
+
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		const struct event_totals *totals = &session->totals.by_event[(*evsel)->index];
+		const struct perf_event_attr *attr = &(*evsel)->attr;
+
+		if (!evsel__is_c2c_timer(*evsel) || !evsel__counts_time(*evsel) ||
+		    !attr->exclude_kernel)
+			continue;
+		sampled_ns += (double)totals->samples *
+			      (double)(attr->freq ? NS_PER_SECOND / MAX(attr->sample_freq, 1)
+						  : attr->sample_period);
+		counted_ns += (double)totals->final_count;
+	}
+	return sampled_ns < counted_ns ? sampled_ns / counted_ns : 1;
 }
 
 static bool wants_event(void *context UNUSED, const struct evsel *evsel)
@@ -301,7 +274,7 @@ static void timer_reader__delete(void *context)
 	struct timer_reader *reader = context;
 
 	timer_accesses__delete(reader->accesses);
-	span_by_thread__exit(&reader->spans);
+	concurrency__exit(&reader->concurrency);
 	free(reader);
 }
 
@@ -314,6 +287,7 @@ void timer_scan__subscribe(struct evidence *evidence, struct scan *scan)
 	evidence->is_timed = true;
 	reader->evidence = evidence;
 	reader->accesses = timer_accesses__new(evidence);
+	concurrency__init(&reader->concurrency, sampled_share(evidence->input->session));
 	scan__add(scan, &(struct scan_consumer){
 				.context = reader,
 				.worker_size = sizeof(struct timer_worker),
