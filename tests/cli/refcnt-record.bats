@@ -10,6 +10,7 @@ FUNCTIONS=(--new object_new --get object_hold --put object_drop)
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -pthread "$WORKLOADS/refcnt/own-counter.c" -o own-counter
+	cc -O2 -g "$WORKLOADS/refcnt/unseen.c" -o unseen
 }
 
 setup() {
@@ -75,6 +76,69 @@ wait_for_probes() {
 		run_ok refcnt record -q --preset gobject -- ./gobject "${leak%:*}"
 		assert_culprit "$(site gobject.c "${leak%:*}")" "${leak#*:}"
 	done
+}
+
+@test "a constructor may throw, end in its cold part, or jump anywhere" {
+	need_probes
+	c++ -O2 -g "$WORKLOADS/refcnt/constructors.cc" -o constructors
+	run_ok refcnt record -q --new=new_{throwing,cold,by_jump,in_library,by_ifunc,by_pointer} \
+		--put object_drop -- ./constructors
+	assert_equal "$output" $'caught\ncaught'
+	run_ok refcnt report --json
+	assert_json '[.objects_made, .returns_missed, .calls_unfollowed, [.classes[].leaks]]' '[60,0,0,[1,1,1,1,1,1]]'
+	assert_json '[.culprits[] | (.site | split(" ")[0]) == "make_objects<\(.class)>"] | unique' '[true]'
+
+	run_ok refcnt record -q --new new_by_pointer --put object_drop -- ./constructors hidden
+	run_ok refcnt report --json
+	assert_json '[.outcome, .returns_missed]' '["inconclusive",1]'
+}
+
+@test "Go's stacks may move during a traced call" {
+	need_probes
+	GOCACHE=$PWD/go go build -o sessions "$WORKLOADS/refcnt/sessions.go"
+	run_ok refcnt record -q --new main.newSession --get main.hold --put main.drop -- ./sessions
+	assert_equal "$output" "done"
+	run_ok refcnt report --json
+	assert_json '[.objects_made, .calls_followed, .objects_leaked]' '[200,596,4]'
+}
+
+# report_unseen WAY [OPTION...]
+report_unseen() {
+	[ $# -gt 1 ] || set -- "$1" "${FUNCTIONS[@]}"
+	run_ok refcnt record -q "${@:2}" -- "$BATS_FILE_TMPDIR/unseen" "$1"
+	run_ok refcnt report --json
+}
+
+@test "calls on objects that were not seen being made forbid the all-clear, if they could hide a leak" {
+	need_probes
+	report_unseen mostly-foreign
+	assert_json '[.outcome, .calls_followed, .calls_unfollowed]' '["inconclusive",3,57]'
+	run_ok refcnt report
+	assert_contains "$output" "Could not tell whether any leak"
+	assert_contains "$output" "57 of the 60 gets and puts were not followed"
+	report_unseen held
+	assert_json '[.outcome, .calls_unfollowed]' '["inconclusive",4]'
+	report_unseen rarely-foreign
+	assert_json '[.outcome, .calls_unfollowed]' '["not-found",3]'
+	report_unseen checked --new object_new_checked --get object_hold --put object_drop
+	assert_json '[.outcome, .calls_unfollowed]' '["not-found",0]'
+}
+
+@test "objects that may have been released unseen are no leaks" {
+	need_probes
+	report_unseen by-pointer --new object_new --put object_clear
+	assert_json '[.outcome, .objects_leaked, .objects_unjudged]' '["inconclusive",0,20]'
+	assert_contains "$output" "None of the 20 puts matched an object"
+	report_unseen inlined
+	assert_json '[.outcome, .objects_leaked, .objects_vanished]' '["inconclusive",0,19]'
+	report_unseen inlined-leak
+	assert_culprit "$(site unseen.c CULPRIT)" 1
+}
+
+@test "a recording that was made with return probes is read" {
+	run_ok refcnt report --json -f -i "$DATA/released-2/refcnt.data" --symfs "$DATA/released-2/symfs"
+	assert_json '[.objects_made, .calls_followed, [.culprits[] | [.site, .objects]]]' \
+		'[300,903,[["forget (sessions.c:9)",3]]]'
 }
 
 @test "a running process is attached to" {

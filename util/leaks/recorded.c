@@ -4,9 +4,6 @@
 #include <dwarf.h>
 #include <fnmatch.h>
 
-#include "base/str.h"
-#include "session/scan.h"
-#include "stack/walker.h"
 #include "symbol/dwarf/data_type.h"
 
 /* A word of a stack has an address, then the id of its dso, and at the top whether a probe stood
@@ -28,18 +25,9 @@ static const char *const instance_makers[] = { "g_type_create_instance", NULL };
 static const char *const default_makers[] = { "*_get_default", "g_vfs_get_local", "g_once_impl",
 					      "g_type_class_ref", NULL };
 
-struct recorded_call {
-	const struct stack *stack;
-	u64 object;
-	u32 pid, event;
-};
-
-struct object_key {
-	u64 pid, address;
-};
-
 struct live_object {
 	u32 record;
+	const struct reference_event *constructor;
 	const struct stack *made_at;
 	u64 born; /* the time */
 };
@@ -49,23 +37,22 @@ struct stack_key {
 	u64 role;
 };
 
+/* What became of the objects that one stack made. */
+struct site_fates {
+	bool has_released, has_vanished;
+};
+
 DEFINE_MAP(live_objects, struct object_key, struct live_object);
 DEFINE_MAP(id_by_stack, struct stack_key, u32);
-DEFINE_MAP(process_set, u32, bool);
+DEFINE_MAP(fates_by_site, const struct stack *, struct site_fates);
 
 struct replay {
 	struct recorded_objects *objects;
 	struct live_objects live;
 	VECTOR(u32) reusable;
 	struct id_by_stack stacks;
-	struct process_set ended;
+	struct fates_by_site fates;
 	size_t object_size;
-};
-
-struct replay_worker {
-	const struct recorded_objects *objects;
-	struct stack_walker *walker;
-	struct process_set ended;
 };
 
 static void replay__exit(struct replay *replay)
@@ -73,105 +60,14 @@ static void replay__exit(struct replay *replay)
 	live_objects__exit(&replay->live);
 	vector__exit(&replay->reusable);
 	id_by_stack__exit(&replay->stacks);
-	process_set__exit(&replay->ended);
+	fates_by_site__exit(&replay->fates);
 }
 
 void recorded_objects__exit(struct recorded_objects *objects)
 {
 	tracer__exit(&objects->tracer);
-	free(objects->events);
-}
-
-static void read_event_name(struct reference_event *event, const char *name)
-{
-	const char *probe =
-		str__starts_with(name, REFERENCE_GROUP_PREFIX) ? strchr(name, ':') : NULL;
-
-	for (enum reference_role role = 0; probe && role < REFERENCE_ROLES; role++) {
-		const char *role_name = reference_role__name(role);
-		const char *number = strchr(probe, '_'),
-			   *label = number ? strchr(number + 1, '_') : NULL;
-
-		if (label && str__starts_with(probe + 1, role_name))
-			*event = (struct reference_event){ true, role, label + 1,
-							   .is_inlined = number[-1] ==
-									 REFERENCE_INLINED_MARK };
-	}
-}
-
-static struct error *find_events(struct recorded_objects *objects)
-{
-	const struct perf_data *data = objects->input->session->data;
-	bool has_any = false;
-
-	objects->events = xcalloc(data->evlist.evsels.count, sizeof(*objects->events));
-	vector__for_each(evsel, &data->evlist.evsels) {
-		struct reference_event *event = &objects->events[(*evsel)->index];
-
-		read_event_name(event, (*evsel)->name);
-		if (event->is_probe)
-			TRY(tracepoint__integer_field(data, *evsel, REFERENCE_OBJECT_FIELD,
-						      &event->object));
-		has_any |= event->is_probe;
-	}
-	return has_any ? NULL
-		       : error__new(
-				 "%s: has no calls that count references; record with 'perfline refcnt record'",
-				 data->path);
-}
-
-static bool wants_event(void *context, const struct evsel *evsel)
-{
-	return ((struct replay *)context)->objects->events[evsel->index].is_probe;
-}
-
-static void start_worker(void *context, void *state, struct scan_thread *thread)
-{
-	struct replay_worker *worker = state;
-
-	worker->objects = ((struct replay *)context)->objects;
-	worker->walker = stack_walker__new(&thread->resolver, &worker->objects->input->stacks);
-}
-
-static void finish_worker(void *context, void *state)
-{
-	struct replay_worker *worker = state;
-
-	map__for_each(process, &worker->ended)
-		process_set__at(&((struct replay *)context)->ended, process->key);
-	process_set__exit(&worker->ended);
-	stack_walker__delete(worker->walker);
-}
-
-static void visit_sample(void *state, const struct sample *sample, struct scan_thread *thread)
-{
-	struct replay_worker *worker = state;
-	u32 event = (u32)sample->stamp.evsel->index;
-	const struct task *task = resolver__task(&thread->resolver, &sample->stamp);
-	const struct recorded_call call = {
-		stack_walker__keep(worker->walker,
-				   stack_walker__walk(worker->walker, task, sample, STACK_USER_PART,
-						      DEEPEST_TRACED_STACK)),
-		tracepoint_field__integer(&worker->objects->events[event].object, sample),
-		sample->stamp.pid,
-		event,
-	};
-
-	if (call.object)
-		memcpy(scan_thread__queue(thread, sample->stamp.time, sizeof(call)), &call,
-		       sizeof(call));
-}
-
-/* Such a record starts with the ids of the process, of its parent and of the thread. */
-static void visit_exit(void *state, const struct record *record, const struct stamp *stamp UNUSED,
-		       struct scan_thread *thread UNUSED)
-{
-	struct cursor body = record__body(record);
-	u32 pid = cursor__u32(&body);
-
-	cursor__u32(&body);
-	if (cursor__u32(&body) == pid)
-		process_set__at(&((struct replay_worker *)state)->ended, pid);
+	reference_calls__exit(&objects->calls);
+	unfollowed_calls__exit(&objects->unfollowed);
 }
 
 static struct located_code locate(void *context, u64 word)
@@ -274,19 +170,46 @@ static bool is_made_by(const struct recorded_objects *objects, const struct stac
 	return false;
 }
 
-static void add_object(struct replay *replay, const struct recorded_call *call, u64 time)
+static bool may_have_lost(const struct session *session, u64 from, u64 until)
+{
+	return (session->totals.lost && !session->gaps.count) || session->data->tail_is_lost ||
+	       session__has_gap(session, from, until);
+}
+
+/* Whether @call only hands on what another constructor, or a deeper call of itself, has made. */
+static bool hands_on(const struct reference_call *call, const struct live_object *live)
+{
+	if (call->event != live->constructor)
+		return true;
+	for (size_t i = 1; call->stack && live->made_at && i < live->made_at->depth; i++) {
+		struct location caller = live->made_at->frames[i]->location;
+
+		if (!memcmp(&caller, &call->stack->frames[0]->location, sizeof(caller)))
+			return true;
+	}
+	return false;
+}
+
+static void add_object(struct replay *replay, const struct reference_call *call)
 {
 	struct recorded_objects *objects = replay->objects;
 	struct tracer *tracer = &objects->tracer;
 	const struct object_key key = { call->pid, call->object };
+	const struct live_object *earlier = live_objects__find(&replay->live, key);
 	struct traced_object object = {
 		.start = (const void *)call
 				 ->object, /* NOLINT(performance-no-int-to-ptr): only to print */
-		.class = tracer__class(tracer, objects->events[call->event].name),
+		.class = tracer__class(tracer, call->event->name),
 		.count = 1,
 	};
 
+	if (earlier && !hands_on(call, earlier) &&
+	    !may_have_lost(objects->input->session, earlier->born, call->time)) {
+		objects->vanished++;
+		fates_by_site__at(&replay->fates, earlier->made_at)->has_vanished = true;
+	}
 	forget(replay, key);
+	unfollowed_calls__see_made(&objects->unfollowed, key);
 	if (is_made_by(objects, call->stack, 1, property_makers))
 		return;
 	object.birth = objects->made++;
@@ -300,54 +223,72 @@ static void add_object(struct replay *replay, const struct recorded_call *call, 
 	u32 record = replay->reusable.items[--replay->reusable.count];
 
 	tracer->objects.items[record] = object;
-	*live_objects__at(&replay->live, key) = (struct live_object){ record, call->stack, time };
+	*live_objects__at(&replay->live, key) =
+		(struct live_object){ record, call->event, call->stack, call->time };
 }
 
-static void add_operation(struct replay *replay, const struct recorded_call *call,
-			  enum reference_role role)
+static void release_object(struct replay *replay, struct object_key key,
+			   const struct live_object *live)
 {
-	const struct object_key key = { call->pid, call->object };
-	const struct live_object *live = live_objects__find(&replay->live, key);
-
-	replay->objects->operations++;
-	replay->objects->older_operations += !live;
-	if (!live)
-		return;
-
-	struct traced_object *object = &replay->objects->tracer.objects.items[live->record];
-
-	object->count += role == REFERENCE_GET ? 1 : -1;
-	history__add(&object->history, role == REFERENCE_GET ? OPERATION_GET : OPERATION_PUT,
-		     stack_id(replay, call->stack, role), 1, object->count);
-	if (object->count)
-		return;
-	object_class__add_example(object->class, &object->history);
+	fates_by_site__at(&replay->fates, live->made_at)->has_released = true;
 	forget(replay, key);
 }
 
-static struct error *consume(void *context, u64 time, const void *item, size_t size UNUSED)
+static void add_operation(struct replay *replay, const struct reference_call *call,
+			  const struct live_object *live)
 {
-	struct replay *replay = context;
-	const struct recorded_call *call = item;
-	enum reference_role role = replay->objects->events[call->event].role;
+	struct recorded_objects *objects = replay->objects;
+	struct traced_object *object = &objects->tracer.objects.items[live->record];
+	const struct object_key key = { call->pid, call->object };
+	bool is_get = call->role == REFERENCE_GET;
 
-	if (role == REFERENCE_NEW)
-		add_object(replay, call, time);
-	else if (role == REFERENCE_FREE)
-		forget(replay, (struct object_key){ call->pid, call->object });
-	else
-		add_operation(replay, call, role);
-	return NULL;
+	objects->gets += is_get;
+	objects->puts += !is_get;
+	object->count += is_get ? 1 : -1;
+	history__add(&object->history, is_get ? OPERATION_GET : OPERATION_PUT,
+		     stack_id(replay, call->stack, call->role), 1, object->count);
+	if (object->count)
+		return;
+	object_class__add_example(object->class, &object->history);
+	release_object(replay, key, live);
+	unfollowed_calls__see_released(&objects->unfollowed, key);
 }
 
-static struct error *conclude(void *context)
+static void replay_call(void *context, const struct reference_call *call)
 {
 	struct replay *replay = context;
-	struct recorded_objects *objects = replay->objects;
-	const struct session *session = objects->input->session;
-	bool has_unplaced_loss =
-		(session->totals.lost && !session->gaps.count) || session->data->tail_is_lost;
+	struct unfollowed_calls *unfollowed = &replay->objects->unfollowed;
+	const struct object_key key = { call->pid, call->object };
+	const struct live_object *live = live_objects__find(&replay->live, key);
 
+	if (call->role == REFERENCE_NEW)
+		add_object(replay, call);
+	else if (live && call->role == REFERENCE_FREE)
+		release_object(replay, key, live);
+	else if (live)
+		add_operation(replay, call, live);
+	else if (call->role == REFERENCE_FREE)
+		unfollowed_calls__see_freed(unfollowed, key);
+	else if (call->role == REFERENCE_GET)
+		unfollowed_calls__get(unfollowed, key);
+	else
+		unfollowed_calls__put(unfollowed, key);
+}
+
+static bool may_be_released_unseen(const struct replay *replay, const struct live_object *live)
+{
+	const struct site_fates *fates = fates_by_site__find(&replay->fates, live->made_at);
+
+	if (!replay->objects->vanished && !recorded_objects__lack_puts(replay->objects))
+		return false;
+	return !fates || !fates->has_released || fates->has_vanished;
+}
+
+static void conclude(struct replay *replay)
+{
+	struct recorded_objects *objects = replay->objects;
+
+	unfollowed_calls__finish(&objects->unfollowed);
 	map__for_each(live, &replay->live) {
 		struct traced_object *object = &objects->tracer.objects.items[live->value.record];
 
@@ -362,12 +303,16 @@ static struct error *conclude(void *context)
 		object->is_part = is_gobject && is_made_by(objects, live->value.made_at, SIZE_MAX,
 							   instance_makers);
 		object->size = is_gobject ? GOBJECT_SIZE : replay->object_size;
-		object->is_released = has_unplaced_loss ||
-				      session__has_gap(session, live->value.born, UINT64_MAX);
-		objects->unjudged += object->is_released;
-		objects->is_still_running |= !process_set__find(&replay->ended, (u32)live->key.pid);
+		objects->is_still_running |=
+			!process_set__find(&objects->calls.ended, (u32)live->key.pid);
+		if (may_have_lost(objects->input->session, live->value.born, UINT64_MAX)) {
+			object->is_released = true;
+			objects->lost_track++;
+		} else if (may_be_released_unseen(replay, &live->value)) {
+			object->is_released = true;
+			objects->doubtful++;
+		}
 	}
-	return NULL;
 }
 
 struct error *recorded_objects__read(struct recorded_objects *objects, struct analysis_input *input)
@@ -376,20 +321,9 @@ struct error *recorded_objects__read(struct recorded_objects *objects, struct an
 
 	objects->input = input;
 	objects->tracer.verbose_option = "-v option";
-	TRY(find_events(objects));
-	return session__scan(input->session,
-			     &(struct scan_consumer){
-				     .context = &replay,
-				     .worker_size = sizeof(struct replay_worker),
-				     .wants_event = wants_event,
-				     .record_types = RECORD_TYPE_BIT(PERF_RECORD_EXIT),
-				     .start_worker = start_worker,
-				     .visit_sample = visit_sample,
-				     .visit_record = visit_exit,
-				     .consume = consume,
-				     .finish_worker = finish_worker,
-				     .end = conclude,
-			     });
+	TRY(reference_calls__read(&objects->calls, input, replay_call, &replay));
+	conclude(&replay);
+	return NULL;
 }
 
 static int compare_births(const void *left, const void *right)

@@ -13,10 +13,15 @@ struct culprit_row {
 
 struct outcome_row {
 	const char *outcome;
-	u64 made, leaks, unjudged, suppressed;
+	u64 made, leaks, unjudged, suppressed, vanished;
+	u64 followed_calls, unseen_calls, missed_returns;
 };
 
-typedef VECTOR(const char *) sentences;
+struct conclusion {
+	struct arena *arena;
+	VECTOR(const char *) lines;
+	bool has_doubts; /* the recording may have missed a leak */
+};
 
 /* clang-format off */
 static const struct column class_columns[] = {
@@ -38,96 +43,165 @@ static const struct column outcome_columns[] = {
 	{ "outcome", NULL, CELL_TEXT, ROLE_LABEL, offsetof(struct outcome_row, outcome), 0, "found, not-found or inconclusive" },
 	{ "objects_made", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, made), 0, "Objects whose making was recorded" },
 	{ "objects_leaked", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, leaks), 0, "Those that still have references" },
-	{ "objects_unjudged", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, unjudged), 0, "Those that lost events may concern" },
+	{ "objects_unjudged", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, unjudged), 0, "Those that remain, but whose release the recording may have missed" },
 	{ "objects_suppressed", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, suppressed), 0, "Those that --suppress left out" },
+	{ "objects_vanished", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, vanished), 0, "Those whose address was made anew while they still had references" },
+	{ "calls_followed", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, followed_calls), 0, "Gets and puts on objects whose making was recorded" },
+	{ "calls_unfollowed", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, unseen_calls), 0, "Gets and puts on other objects" },
+	{ "returns_missed", NULL, CELL_COUNT, ROLE_MEASURE, offsetof(struct outcome_row, missed_returns), 0, "Calls of a constructor whose result was not seen" },
 };
 /* clang-format on */
 
-/* Returns whether the recording may have missed a leak. */
-static bool add_doubts(const struct recorded_objects *objects, struct arena *arena,
-		       sentences *lines)
+#define say(conclusion, ...) \
+	vector__push(&(conclusion)->lines, arena__printf((conclusion)->arena, __VA_ARGS__))
+
+#define doubt(conclusion, ...)                   \
+	do {                                     \
+		say(conclusion, __VA_ARGS__);    \
+		(conclusion)->has_doubts = true; \
+	} while (0)
+
+static void tell_of_lost_events(struct conclusion *conclusion,
+				const struct recorded_objects *objects)
 {
 	const struct session *session = objects->input->session;
-	size_t before = lines->count;
 
-	if (!objects->made)
-		vector__push(
-			lines,
-			"No object was made while it was recorded. The program may make its objects with other functions.");
-	if (objects->unjudged)
-		vector__push(lines,
-			     arena__printf(arena,
-					   "Events were lost, so there is no verdict on %" PRIu64
-					   " object%s. Record with a larger -m.",
-					   objects->unjudged, plural(objects->unjudged)));
+	if (objects->lost_track)
+		doubt(conclusion,
+		      "Events were lost, so there is no verdict on %" PRIu64
+		      " object%s. Record with a larger -m.",
+		      objects->lost_track, plural(objects->lost_track));
 	else if (session->totals.lost || session->data->tail_is_lost)
-		vector__push(
-			lines,
-			"Events were lost, so objects may be missing. Record with a larger -m.");
-	for (size_t i = 0; i < session->data->evlist.evsels.count; i++) {
-		if (objects->events[i].is_inlined)
-			vector__push(
-				lines,
-				arena__printf(
-					arena,
-					"%s was inlined, and those calls are missing, so leaks may be missed or made up.",
-					objects->events[i].name));
-	}
-	return lines->count > before;
+		doubt(conclusion,
+		      "Events were lost, so objects may be missing. Record with a larger -m.");
+}
+
+static void tell_of_probe(struct conclusion *conclusion, const struct reference_event *event)
+{
+	if (event->is_inlined)
+		doubt(conclusion,
+		      "%s was inlined, and those calls are missing, so leaks may be missed or made up.",
+		      event->name);
+	if (event->missed_returns)
+		doubt(conclusion,
+		      "%s was not seen to return from %" PRIu64
+		      " call%s, so objects may be missing. It ends by jumping to another function; name that with --new.",
+		      event->name, event->missed_returns, plural(event->missed_returns));
+}
+
+static void tell_of_missed_releases(struct conclusion *conclusion,
+				    const struct recorded_objects *objects)
+{
+	if (objects->made && recorded_objects__lack_puts(objects))
+		doubt(conclusion,
+		      "None of the %" PRIu64
+		      " put%s matched an object that was made. A --put function must take the object itself as its first argument, and not a pointer to it or a handle.",
+		      objects->unfollowed.puts, plural(objects->unfollowed.puts));
+	if (objects->vanished)
+		doubt(conclusion,
+		      "Puts are missing: the address of %" PRIu64
+		      " object%s was used for a new one before the last put was seen. The program releases objects in inlined code or in other functions; name those with --put or --free.",
+		      objects->vanished, plural(objects->vanished));
+	if (objects->doubtful)
+		doubt(conclusion,
+		      "So there is no verdict on %" PRIu64
+		      " object%s that may have been released unseen.",
+		      objects->doubtful, plural(objects->doubtful));
+}
+
+static void tell_of_unseen_objects(struct conclusion *conclusion,
+				   const struct recorded_objects *objects)
+{
+	const struct unfollowed_calls *unfollowed = &objects->unfollowed;
+	u64 all = objects->gets + objects->puts + unfollowed->gets + unfollowed->puts;
+
+	if (!unfollowed->on_unseen)
+		return;
+	say(conclusion,
+	    "%" PRIu64 " of the %" PRIu64
+	    " gets and puts were not followed, because their objects were not seen being made. Those are older than the recording, or come from a function that --new does not name.",
+	    unfollowed->on_unseen, all);
+
+	/* To find no leak, most of what the program did must have been examined. */
+	conclusion->has_doubts |= 2 * unfollowed->on_unseen >= all;
+	if (unfollowed->unseen_held)
+		doubt(conclusion,
+		      "%" PRIu64 " of those objects had more gets than puts, and may leak.",
+		      unfollowed->unseen_held);
+}
+
+static void tell_of_listed_objects(struct conclusion *conclusion,
+				   const struct leak_findings *findings,
+				   const struct recorded_objects *objects)
+{
+	if (findings->total)
+		say(conclusion,
+		    "A recording does not show what holds an object. One that a global keeps on purpose is listed too, and consequences are inferred.");
+	if (findings->suppressed)
+		say(conclusion, "Left out %" PRIu64 " suppressed object%s.", findings->suppressed,
+		    plural(findings->suppressed));
+	if (objects->defaults)
+		say(conclusion,
+		    "Left out %" PRIu64 " default object%s that a library made for itself.",
+		    objects->defaults, plural(objects->defaults));
+	if (objects->is_still_running)
+		say(conclusion,
+		    "The program was still running, so the objects that it was using are listed too. A leak is a site with many.");
+}
+
+/* Returns whether the recording may have missed a leak. */
+static bool add_sentences(const struct leak_findings *findings,
+			  const struct recorded_objects *objects, struct view *view)
+{
+	struct conclusion conclusion = { .arena = &view->arena };
+
+	/* The verdict comes first, but depends on the rest. */
+	vector__push(&conclusion.lines, NULL);
+	if (!objects->made)
+		doubt(&conclusion,
+		      "No object was made while it was recorded. The program may make its objects with other functions.");
+	tell_of_lost_events(&conclusion, objects);
+	for (size_t i = 0; i < objects->calls.event_count; i++)
+		tell_of_probe(&conclusion, &objects->calls.events[i]);
+	tell_of_missed_releases(&conclusion, objects);
+	tell_of_unseen_objects(&conclusion, objects);
+	tell_of_listed_objects(&conclusion, findings, objects);
+
+	const char *verdict =
+		conclusion.has_doubts ? "Could not tell whether any leak" : "Found no leak";
+
+	if (findings->total)
+		verdict = arena__printf(&view->arena, "Found %" PRIu64 " with references left",
+					findings->total);
+	conclusion.lines.items[0] = arena__printf(
+		&view->arena, "%s, among %" PRIu64 " object%s with %" PRIu64 " gets and puts.",
+		verdict, objects->made, plural(objects->made), objects->gets + objects->puts);
+	view__add_prose(view, "conclusion", "Conclusion", conclusion.lines.items,
+			conclusion.lines.count);
+	vector__exit(&conclusion.lines);
+	return conclusion.has_doubts;
 }
 
 static void add_conclusion(const struct leak_findings *findings,
 			   const struct recorded_objects *objects, struct view *view)
 {
-	struct arena *arena = &view->arena;
-	struct outcome_row *outcome = arena__new(arena, struct outcome_row, 1);
-	AUTO_FREE sentences lines = { 0 };
+	struct outcome_row *outcome = arena__new(&view->arena, struct outcome_row, 1);
+	bool has_doubts = add_sentences(findings, objects, view);
 
-	vector__push(&lines, NULL);
-
-	bool has_doubts = add_doubts(objects, arena, &lines);
-
-	lines.items[0] = arena__printf(
-		arena, "%s, among %" PRIu64 " object%s with %" PRIu64 " gets and puts.",
-		findings->total ? arena__printf(arena, "Found %" PRIu64 " with references left",
-						findings->total)
-		: has_doubts	? "Could not tell whether any leak"
-				: "Found no leak",
-		objects->made, plural(objects->made),
-		objects->operations - objects->older_operations);
-	if (findings->total)
-		vector__push(
-			&lines,
-			"A recording does not show what holds an object. One that a global keeps on purpose is listed too, and consequences are inferred.");
-	if (findings->suppressed)
-		vector__push(&lines,
-			     arena__printf(arena, "Left out %" PRIu64 " suppressed object%s.",
-					   findings->suppressed, plural(findings->suppressed)));
-	if (objects->defaults)
-		vector__push(&lines,
-			     arena__printf(arena,
-					   "Left out %" PRIu64
-					   " default object%s that a library made for itself.",
-					   objects->defaults, plural(objects->defaults)));
-	if (objects->is_still_running)
-		vector__push(
-			&lines,
-			"The program was still running, so the objects that it was using are listed too. A leak is a site with many.");
-	if (objects->older_operations)
-		vector__push(
-			&lines,
-			arena__printf(
-				arena,
-				"%" PRIu64
-				" other gets and puts were not followed: their objects were older than the recording, were being made or destroyed, or came from another function.",
-				objects->older_operations));
-	view__add_prose(view, "conclusion", "Conclusion", lines.items, lines.count);
-
-	*outcome = (struct outcome_row){ findings->total ? "found"
-					 : has_doubts	 ? "inconclusive"
-							 : "not-found",
-					 objects->made, findings->total, objects->unjudged,
-					 findings->suppressed };
+	*outcome = (struct outcome_row){
+		.outcome = findings->total ? "found"
+			   : has_doubts	   ? "inconclusive"
+					   : "not-found",
+		.made = objects->made,
+		.leaks = findings->total,
+		.unjudged = objects->lost_track + objects->doubtful,
+		.suppressed = findings->suppressed,
+		.vanished = objects->vanished,
+		.followed_calls = objects->gets + objects->puts,
+		.unseen_calls = objects->unfollowed.on_unseen,
+	};
+	for (size_t i = 0; i < objects->calls.event_count; i++)
+		outcome->missed_returns += objects->calls.events[i].missed_returns;
 	view__add(view, &(struct section){ SECTION_RECORD, "totals", .data_only = true,
 					   .is_top_level = true, SECTION_COLUMNS(outcome_columns),
 					   SECTION_ROWS(outcome, 1) });

@@ -65,9 +65,8 @@ struct error *uprobe_group__add(struct uprobe_group *group, const struct uprobe 
 	}
 
 	AUTO_FREE char *path = file__descriptor_path(probe->binary);
-	AUTO_FREE char *command =
-		xasprintf("%c:%s/%s %s:%#" PRIx64 " %s\n", probe->is_on_return ? 'r' : 'p',
-			  group->name, probe->name, path, probe->offset, probe->fields);
+	AUTO_FREE char *command = xasprintf("p:%s/%s %s:%#" PRIx64 " %s\n", group->name,
+					    probe->name, path, probe->offset, probe->fields);
 
 	return send_command(command);
 }

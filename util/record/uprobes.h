@@ -3,7 +3,8 @@
  * Defines uprobes in tracefs, where each becomes a tracepoint, and removes them again.
  *
  * The kernel's uprobe PMU needs no clean-up, but is not used: an inherited event of it makes
- * pthread_create() fail in the traced program.
+ * pthread_create() fail in the traced program. Nor are there return probes, which break
+ * exceptions: see code/probe_points.h.
  */
 #pragma once
 
@@ -18,13 +19,15 @@ struct uprobe_group {
 
 struct uprobe {
 	const char *name;
-	int binary; /* a descriptor, since tracefs can't take every path */
-	u64 offset; /* in that file */
-	bool is_on_return;
+	int binary;	    /* a descriptor, since tracefs can't take every path */
+	u64 offset;	    /* in that file */
 	const char *fields; /* in the kernel's syntax, such as "size=%di" */
 };
 
-/* The first probe also removes those that killed processes left behind with the same prefix. */
+/*
+ * Probes with one name make one tracepoint, and must have fields of the same names. The first probe
+ * also removes those that killed processes left behind with the same prefix.
+ */
 MUST_CHECK struct error *uprobe_group__add(struct uprobe_group *group, const struct uprobe *probe);
 
 /* Removes the probes, whose events must be closed. */

@@ -139,6 +139,14 @@ void binary__exit(struct binary *binary)
 	error__free(binary->mini_debug_problem);
 }
 
+const function_starts *binary__function_starts(struct binary *binary)
+{
+	if (!binary->has_starts && binary->segments.count)
+		function_starts__load(&binary->starts, file_if_any(binary));
+	binary->has_starts = true;
+	return &binary->starts;
+}
+
 bool binary__function_around(struct binary *binary, u64 address, struct symbol *function)
 {
 	const struct symbol *named = symbol_table__at(&binary->symbols, SYMBOL_FUNCTION, address);
@@ -147,18 +155,20 @@ bool binary__function_around(struct binary *binary, u64 address, struct symbol *
 		*function = *named;
 		return true;
 	}
-	if (!binary->has_starts && binary->segments.count)
-		function_starts__load(&binary->starts, file_if_any(binary));
-	binary->has_starts = true;
-	return function_starts__find(&binary->starts, address, function);
+	return function_starts__find(binary__function_starts(binary), address, function);
 }
 
-const struct got_slot *binary__slot(struct binary *binary, u64 address)
+const struct got_slots *binary__slots(struct binary *binary)
 {
 	if (!binary->has_slots && binary->segments.count)
 		got_slots__load(&binary->slots, file_if_any(binary));
 	binary->has_slots = true;
-	return got_slots__find(&binary->slots, address);
+	return &binary->slots;
+}
+
+const struct got_slot *binary__slot(struct binary *binary, u64 address)
+{
+	return got_slots__find(binary__slots(binary), address);
 }
 
 static bool open_go_lines(struct binary *binary, const struct elf_file *file)

@@ -48,6 +48,10 @@ void binary__exit(struct binary *binary);
 /* Returns the binary's DWARF, which is opened on first use. It is never NULL, but may be empty. */
 struct debug_info *binary__debug_info(struct binary *binary);
 
+/* These two are read on first use. */
+const struct got_slots *binary__slots(struct binary *binary);
+const function_starts *binary__function_starts(struct binary *binary);
+
 /* What the loader puts at @address; NULL if nothing. */
 const struct got_slot *binary__slot(struct binary *binary, u64 address);
 

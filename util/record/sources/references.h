@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Records the calls of a program's own functions that make, get and put counted objects, with a
- * uprobe on each. data/reference_events.h describes the events.
+ * Records the calls of a program's own functions that make, get and put counted objects. This
+ * source finds those functions by name, and reference_probes.h places the probes on them.
  */
 #pragma once
 

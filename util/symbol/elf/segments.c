@@ -41,3 +41,12 @@ u64 segment_list__address(const segment_list *segments, u64 offset)
 	/* The start of .bss shares a page of the file with the data before it. */
 	return last ? offset - last->offset + last->address : offset;
 }
+
+u64 segment_list__offset(const segment_list *segments, u64 address)
+{
+	vector__for_each(segment, segments) {
+		if (address - segment->address < segment->size)
+			return address - segment->address + segment->offset;
+	}
+	return address;
+}

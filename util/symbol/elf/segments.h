@@ -22,3 +22,6 @@ void segment_list__load(segment_list *segments, const struct elf_file *file);
 
 /* Returns the address of the byte at @offset. An offset that lies in no segment stays as it is. */
 u64 segment_list__address(const segment_list *segments, u64 offset);
+
+/* The reverse: returns the offset of the byte at @address. */
+u64 segment_list__offset(const segment_list *segments, u64 address);
