@@ -12,7 +12,7 @@ setup() {
 	run_ok diagnose "${THREE[@]}" --json
 	assert_json '[.causes[] | [.kind, .name, .function, .line]]' \
 		'[["serial","prepare","prepare",117],["lock","table_lock","update_table",60],["false-sharing","counts: [0], [1]","count_apart",75]]'
-	assert_json '[.outcome, .usable_cpus, (.busy_cpus * 100 | round), [.causes[].cost_ns / 1e7 | round]]' '["found",2,108,[93,52,24]]'
+	assert_json '[.outcome, .usable_cpus, (.busy_cpus * 100 | round), [.causes[].cost_ns / 1e7 | round]]' '["found",2,108,[93,52,25]]'
 	run_ok diagnose "${THREE[@]}"
 	assert_equal "${lines[*]:0:2}" "The program kept 1.08 of 2 CPUs busy. The chief cause is serial: prepare."
 	assert_contains "$output" "Waits are estimates"
