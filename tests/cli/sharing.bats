@@ -189,6 +189,18 @@ assert_inconclusive() {
 	assert_inconclusive "was in JIT code"
 }
 
+@test "c2c report, diagnose: a third of the time unexamined is no all-clear" {
+	record_in_parallel "$BIN/unseen" some-jit
+	assert_json '[.coverage_percent > 50, (.unexamined | max_by(.percent).reason)]' '[true,"jit-code"]'
+	assert_inconclusive "was in JIT code"
+
+	# A busy machine may add a cause, but can't remove the doubt.
+	run_ok diagnose --json -o diagnosis.data -- "$BIN/unseen" some-jit
+	assert_json '[.outcome != "not-found", .sharing_coverage_percent < 80, (.unexamined | max_by(.percent).reason)]' \
+		'[true,true,"jit-code"]'
+	assert_json '.busy_cpus <= 1 or (.conclusion | any(test("for sharing.* was in JIT code")))' true
+}
+
 @test "c2c report: threads that had one CPU between them are no all-clear" {
 	record taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" \
 		"$BIN/sharing-O2" false 60

@@ -5,11 +5,12 @@
 
 #include "c2c/timer_scan.h"
 
-static struct error *read_timer_samples(struct evidence *evidence)
+static struct error *read_timer_samples(struct c2c_analysis *analysis)
 {
+	struct evidence *evidence = &analysis->evidence;
 	AUTO_SCAN scan = { .session = evidence->input->session };
 
-	timer_scan__subscribe(evidence, &scan);
+	timer_scan__subscribe(evidence, &analysis->conflicts, &scan);
 	heap__subscribe(&evidence->heap, evidence->input, &scan);
 	return scan__run(&scan);
 }
@@ -18,9 +19,7 @@ static struct error *read_memory_samples(struct c2c_analysis *analysis,
 					 const struct c2c_options *options)
 {
 	analysis->tables.options = *options;
-	TRY(c2c__analyse(&analysis->tables, &analysis->evidence));
-	evidence__count_hardware(&analysis->evidence, &analysis->tables.totals);
-	return NULL;
+	return c2c__analyse(&analysis->tables, &analysis->evidence);
 }
 
 struct error *c2c_analysis__run(struct c2c_analysis *analysis, struct analysis_input *input,
@@ -31,20 +30,27 @@ struct error *c2c_analysis__run(struct c2c_analysis *analysis, struct analysis_i
 	analysis->evidence = (struct evidence){
 		.input = input,
 		.line_size = MIN(c2c__line_size(&data->env), LARGEST_LINE),
+		.period_ns = USUAL_PERIOD_NS,
 		.keeps_stacks = options->exports_stacks,
 	};
 	analysis->has_tables = !evlist__is_timed(&data->evlist);
 	TRY(analysis->has_tables ? read_memory_samples(analysis, options)
-				 : read_timer_samples(&analysis->evidence));
+				 : read_timer_samples(analysis));
 	analysis->has_findings = !analysis->has_tables || !options->only_statistics;
-	if (analysis->has_findings)
-		findings__init(&analysis->findings, &analysis->evidence);
+	if (!analysis->has_findings)
+		return NULL;
+	conflicts__add_stretch(&analysis->conflicts, &analysis->evidence);
+	conflicts__seal(&analysis->conflicts);
+	if (analysis->has_tables)
+		evidence__count_hardware(&analysis->evidence, &analysis->tables.totals);
+	findings__init(&analysis->findings, &analysis->evidence, &analysis->conflicts);
 	return NULL;
 }
 
 void c2c_analysis__exit(struct c2c_analysis *analysis)
 {
 	findings__exit(&analysis->findings);
+	conflicts__exit(&analysis->conflicts);
 	evidence__exit(&analysis->evidence);
 	c2c__exit(&analysis->tables);
 }

@@ -4,7 +4,7 @@
  *
  * A recording holds either hardware memory samples or timer samples with registers. The first kind
  * gives upstream's tables of cache lines (c2c.h). Both kinds give evidence of who used which bytes
- * (evidence.h), from which the findings are drawn (findings.h).
+ * (evidence.h). That shows conflicts (conflicts.h), from which the findings are drawn (findings.h).
  */
 #pragma once
 
@@ -15,6 +15,7 @@
 struct c2c_analysis {
 	struct c2c tables; /* empty for timer samples */
 	struct evidence evidence;
+	struct conflicts conflicts;
 	struct findings findings; /* empty if only statistics were asked for */
 	bool has_tables, has_findings;
 };

@@ -54,24 +54,22 @@ static int compare_costs(const void *a, const void *b)
 static void c2c__rank_lines(struct c2c *c2c)
 {
 	AUTO_VECTOR(struct c2c_line_names_entry *) lines = { 0 };
-	const struct session_totals *times = &c2c->input->session->totals;
-	u64 total = 0, cost = 0;
+	u64 total = 0;
 
 	map__for_each(line, &c2c->shared_lines.names) {
 		total += line->value.ranked;
-		cost += line->value.cost;
 		if (line->value.cost)
 			vector__push(&lines, line);
 	}
-	c2c->windows =
-		sample_windows__choose(MAX(times->first_sample_time, c2c->input->filter.first_time),
-				       MIN(times->last_sample_time, c2c->input->filter.last_time),
-				       cost, MOST_HITMS_WITH_TIMES);
 
 	/* Sharing that is spread over an array shows in many lines, too small for the tables. */
 	vector__sort(&lines, compare_costs);
-	for (u32 rank = 0; rank < lines.count && rank < MOST_USED_LINES; rank++)
-		lines.items[rank]->value.use_rank = rank;
+	for (u32 rank = 0; rank < lines.count; rank++) {
+		if (rank < MOST_USED_LINES)
+			lines.items[rank]->value.use_rank = rank;
+		else
+			c2c->evidence->untested_cost += lines.items[rank]->value.cost;
+	}
 
 	vector__sort(&lines, compare_ranked);
 	for (u32 rank = 0; rank < lines.count; rank++) {
@@ -166,7 +164,9 @@ struct error *c2c__analyse(struct c2c *c2c, struct evidence *evidence)
 	if (c2c->options.call_chains && !has_call_chains(&session->data->evlist))
 		return error__new("%s: has no call chains; record with -g, or report without it",
 				  path);
+	c2c->windows = xcalloc(1, sizeof(*c2c->windows));
 	TRY(c2c__find_shared_lines(c2c));
+	sample_windows__choose(c2c->windows, MOST_HITMS_WITH_TIMES);
 	if (!c2c->options.only_statistics)
 		c2c__rank_lines(c2c);
 	TRY(c2c__count_sites(c2c));
@@ -197,6 +197,7 @@ void c2c__exit(struct c2c *c2c)
 		vector__exit(&site->value.chains);
 	}
 	hists__exit(&c2c->chains);
+	free(c2c->windows);
 	c2c_sites__exit(&c2c->sites);
 	c2c_shared_lines__exit(&c2c->shared_lines);
 }

@@ -14,6 +14,7 @@
 #include "c2c/lines.h"
 #include "c2c/numa.h"
 #include "c2c/source.h"
+#include "c2c/windows.h"
 #include "hists/hists.h"
 #include "ui/view.h"
 
@@ -51,7 +52,7 @@ struct c2c {
 	struct evidence *evidence; /* gains the uses of the costliest lines, shown or not */
 	u64 line_size;		   /* the machine's, which is that of `uses` */
 	u64 shown_size;		   /* of a line of the tables: twice that, with `double_lines` */
-	struct sample_windows windows; /* of the evidence's line samples */
+	struct sample_windows *windows; /* of the evidence's line samples */
 	struct c2c_counts totals;
 	struct c2c_counts on_shared_lines;
 	struct c2c_shared_lines shared_lines;

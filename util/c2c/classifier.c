@@ -194,19 +194,9 @@ static void charge_pending_stores(struct classifier *classifier)
 	}
 }
 
-static int compare_times(const void *left, const void *right)
-{
-	const struct line_sample *a = left, *b = right;
-
-	return ORDER_BY(COMPARE(a->time, b->time), COMPARE(a->thread, b->thread),
-			COMPARE(a->line, b->line), COMPARE(a->used, b->used),
-			COMPARE(a->written, b->written));
-}
-
 void classifier__init(struct classifier *classifier, struct evidence *evidence)
 {
 	*classifier = (struct classifier){ .evidence = evidence };
-	vector__sort(&evidence->line_samples, compare_times);
 	classifier->tester = overlap_tester__new(evidence, &evidence->line_samples);
 	gather_lines(classifier);
 	assign_groups(classifier);

@@ -3,6 +3,9 @@
  * Classifies the uses of one line. Bytes are shared truly where one CPU writes them while another
  * uses them. CPUs share falsely where each writes bytes of its own, even if they read each other's
  * as in a ring buffer, or where one writes bytes that the other has no use for.
+ *
+ * Threads may use a line in turn for most of the run, and at the same time only briefly. Such a
+ * line is judged by its *episodes* alone: the runs of samples in which the threads keep meeting.
  */
 #include "c2c/classifier.h"
 
@@ -13,6 +16,9 @@ enum {
 	MINOR_USER_RATIO =
 		40, /* so many pairs of one thread for each of two: the bytes are its own */
 	FEWEST_HITMS = 5,
+
+	/* Threads that take turns meet once a turn, and never in this many samples in a row. */
+	SHORTEST_EPISODE = 16,
 
 	/* A line that moves costs both sides, so one sample of the other thread explains only so
 	 * many. */
@@ -30,14 +36,16 @@ struct line_test {
 	struct classifier *classifier;
 	const struct used_line *line;
 	const struct line_group *group;
+	const struct line_sample *samples; /* These are all the line's, or those of its episodes. */
+	size_t sample_count;
 	byte_field_list fields;
 };
 
 static struct overlap run(const struct line_test *test, struct byte_use first,
 			  struct byte_use second)
 {
-	return overlap_tester__run(test->classifier->tester, test->line->samples,
-				   test->line->sample_count, first, second);
+	return overlap_tester__run(test->classifier->tester, test->samples, test->sample_count,
+				   first, second);
 }
 
 /* Bytes that another thread touched only now and then are as good as one thread's. */
@@ -115,38 +123,41 @@ DEFINE_MAP(line_users, u32, struct line_user);
 /* Notes which of the @count samples, taken with this @step, come soon after another thread's. */
 static void mark_contended(const struct line_test *test, bool *is_contended, ptrdiff_t step)
 {
-	const struct line_sample *samples = test->line->samples, *last = NULL, *other = NULL;
+	const struct line_sample *samples = test->samples;
+	struct latest_samples latest = { 0 };
 	u64 longest = overlap_tester__length(test->classifier->tester, SCALE_64_PERIODS);
-	size_t count = test->line->sample_count;
+	size_t count = test->sample_count;
 
 	for (size_t at = step > 0 ? 0 : count - 1; at < count; at += (size_t)step) {
 		const struct line_sample *sample = &samples[at];
 
-		if (last && last->thread != sample->thread)
-			other = last;
-		last = sample;
-		is_contended[at] |= other && sample->is_parallel &&
-				    (u64)step * (sample->time - other->time) <= longest;
+		latest_samples__add(&latest, sample);
+		is_contended[at] |= latest.other && sample->is_parallel &&
+				    (u64)step * (sample->time - latest.other->time) <= longest;
 	}
 }
 
 static void find_users(const struct line_test *test, struct line_users *users)
 {
-	AUTO_FREE bool *is_contended = xcalloc(test->line->sample_count, sizeof(*is_contended));
+	AUTO_FREE bool *is_contended = xcalloc(test->sample_count, sizeof(*is_contended));
 
 	mark_contended(test, is_contended, 1);
 	mark_contended(test, is_contended, -1);
-	for (size_t at = 0; at < test->line->sample_count; at++) {
-		const struct line_sample *sample = &test->line->samples[at];
+	for (size_t at = 0; at < test->sample_count; at++) {
+		const struct line_sample *sample = &test->samples[at];
 		struct line_user *user = line_users__at(users, sample->thread);
 
 		user->used |= sample->used;
 		user->samples++;
 		user->writes += sample->written != 0;
-		user->costly += sample->has_cost;
 		user->contended += sample->has_cost && is_contended[at];
 		user->since = user->since || !is_contended[at] ? user->since : sample->time;
 		user->until = is_contended[at] ? sample->time : user->until;
+	}
+	for (size_t at = 0; at < test->line->sample_count; at++) {
+		const struct line_sample *sample = &test->line->samples[at];
+
+		line_users__at(users, sample->thread)->costly += sample->has_cost;
 	}
 }
 
@@ -162,30 +173,89 @@ static double share_of(const struct line_user *user, const struct line_user *all
 }
 
 /* The memory may have had another use before or afterwards, as when it was set up. */
-static bool takes_part(const struct use *use, const struct line_user *user)
+static bool is_at_other_time(const struct use *use, const struct line_user *user)
 {
-	if (user->until && (use->last_time < user->since || use->time > user->until))
-		return false;
-	return use->cost || use->observations * RARE_WRITE_RATIO >= user->samples;
+	return user->until && (use->last_time < user->since || use->time > user->until);
 }
 
-static bool is_in_conflict(const struct line_test *test)
+static bool takes_part(const struct use *use, const struct line_user *user)
 {
-	const struct used_line *line = test->line;
+	return !is_at_other_time(use, user) &&
+	       (use->cost || use->observations * RARE_WRITE_RATIO >= user->samples);
+}
+
+/* The contended samples all belong to the uses that take part, so only those may dilute them. */
+static void discount_other_times(const struct used_line *line, struct line_users *users)
+{
+	for (const struct line_use *use = line->uses; use < line->uses + line->use_count; use++) {
+		struct line_user *user = line_users__at(users, use->thread);
+
+		if (is_at_other_time(use->use, user))
+			user->costly -= MIN(use->use->cost, user->costly - user->contended);
+	}
+}
+
+static struct overlap_verdict judge_any_bytes(const struct line_test *test)
+{
+	const struct byte_use any = { .bytes = ALL_BYTES };
+	const struct overlap overlap = run(test, any, any);
+
+	return overlap__judge_part(&overlap, &test->group->any_bytes);
+}
+
+static bool shows_conflict(struct overlap_verdict verdict)
+{
+	return verdict.is_simultaneous && verdict.scale <= SCALE_64_PERIODS;
+}
+
+/* In an episode, every sample comes within a period after one of another thread. */
+static void find_episodes(const struct line_test *test, line_sample_list *episodes)
+{
+	u64 period_ns = overlap_tester__length(test->classifier->tester, SCALE_PERIOD);
+	struct latest_samples latest = { 0 };
+	size_t kept = 0;
+
+	for (size_t at = 0; at < test->sample_count; at++) {
+		const struct line_sample *sample = &test->samples[at];
+		const struct line_sample *other = latest_samples__of_other_cpu(&latest, sample);
+
+		if (other && sample->time - other->time <= period_ns) {
+			vector__push(episodes, *sample);
+		} else {
+			if (episodes->count - kept >= SHORTEST_EPISODE)
+				kept = episodes->count;
+			episodes->count = kept;
+		}
+		latest_samples__add(&latest, sample);
+	}
+	if (episodes->count - kept < SHORTEST_EPISODE)
+		episodes->count = kept;
+}
+
+/* If only its @episodes show the conflict, this narrows the test down to them. */
+static bool timer_shows_conflict(struct line_test *test, line_sample_list *episodes)
+{
+	const struct overlap_verdict verdict = judge_any_bytes(test);
+
+	/* Turns that show only within an instant are so short that they look like episodes. */
+	if (shows_conflict(verdict) || verdict.scale == SCALE_INSTANT)
+		return shows_conflict(verdict);
+	find_episodes(test, episodes);
+	test->samples = episodes->items;
+	test->sample_count = episodes->count;
+	return episodes->count && shows_conflict(judge_any_bytes(test));
+}
+
+/* A HITM is itself the proof that another CPU has just written the line. */
+static bool hitms_show_conflict(const struct line_test *test)
+{
 	u64 hitms = 0;
 
-	if (test->classifier->evidence->is_timed) {
-		struct overlap overlap = used_line__test_any_bytes(line, test->classifier->tester);
-		struct overlap_verdict verdict =
-			overlap__judge_part(&overlap, &test->group->any_bytes);
-
-		return verdict.is_simultaneous && verdict.scale <= SCALE_64_PERIODS;
-	}
-
-	/* A HITM is itself the proof that another CPU has just written the line. */
-	for (size_t i = 0; i < line->use_count; i++)
-		hitms += line->uses[i].use->cost;
-	return hitms >= FEWEST_HITMS && line->sample_count;
+	for (size_t i = 0; i < test->line->use_count; i++)
+		hitms += test->line->uses[i].use->cost;
+	if (hitms >= FEWEST_HITMS && !test->sample_count)
+		test->classifier->evidence->untested_cost += hitms;
+	return hitms >= FEWEST_HITMS && test->sample_count;
 }
 
 static void charge_uses(const struct line_test *test, struct conflict *conflicts)
@@ -195,6 +265,7 @@ static void charge_uses(const struct line_test *test, struct conflict *conflicts
 	struct line_user all = { 0 };
 
 	find_users(test, &users);
+	discount_other_times(test->line, &users);
 	map__for_each(user, &users) {
 		all.samples += user->value.samples;
 		all.writes += user->value.writes;
@@ -217,11 +288,13 @@ static void charge_uses(const struct line_test *test, struct conflict *conflicts
 
 void classifier__classify_line(struct classifier *classifier, const struct used_line *line)
 {
-	struct line_test test = { classifier, line,
-				  .group = &classifier->groups.items[line->group] };
+	struct line_test test = { classifier, line, &classifier->groups.items[line->group],
+				  line->samples, .sample_count = line->sample_count };
 	struct conflict conflicts[VERDICTS] = { 0 };
+	AUTO_FREE line_sample_list episodes = { 0 };
 
-	if (!is_in_conflict(&test))
+	if (!(classifier->evidence->is_timed ? timer_shows_conflict(&test, &episodes)
+					     : hitms_show_conflict(&test)))
 		return;
 	used_line__find_fields(line, &test.fields);
 	charge_uses(&test, conflicts);

@@ -16,13 +16,18 @@ static bool lacked_cpus(const struct evidence *evidence)
 	       evidence->timer.interleaved >= FEWEST_TURNS;
 }
 
+static bool lacks_coverage(const struct evidence *evidence)
+{
+	return evidence->samples && coverage__doubt(&evidence->coverage);
+}
+
 const char *findings__doubt(const struct findings *findings)
 {
 	const struct evidence *evidence = findings->evidence;
 
-	if (evidence->samples && !coverage__suffices(&evidence->coverage))
-		return "most of the program could not be examined";
-	if (findings->list.count)
+	if (lacks_coverage(evidence))
+		return coverage__doubt(&evidence->coverage);
+	if (findings__count_upheld(findings))
 		return NULL;
 	if (evidence->samples < FEWEST_SAMPLES)
 		return "there are too few samples";
@@ -50,7 +55,7 @@ static const char *verdict_of(const struct findings *findings, struct arena *are
 
 static const char *next_step(const struct evidence *evidence)
 {
-	if (evidence->samples && !coverage__suffices(&evidence->coverage))
+	if (lacks_coverage(evidence))
 		return coverage__remedy(&evidence->coverage);
 	return evidence->samples < FEWEST_SAMPLES
 		       ? "Record for longer, or with a higher -F."
@@ -145,4 +150,5 @@ void findings__add_summary(const struct findings *findings, struct view *view)
 					   .is_top_level = true,
 					   SECTION_COLUMNS(columns),
 					   SECTION_ROWS(row, 1) });
+	coverage__view(&findings->evidence->coverage, view);
 }

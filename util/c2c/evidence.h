@@ -2,6 +2,9 @@
 /*
  * Holds the evidence that findings are drawn from: which threads used which bytes, and when
  * (usage.h). timer_scan.h collects it from timer samples, and c2c.h from hardware samples.
+ *
+ * The uses, the line samples and the barrier stalls are those of one stretch of time (conflicts.h).
+ * Everything else is of the whole recording.
  */
 #pragma once
 
@@ -39,12 +42,13 @@ struct evidence {
 	u64 line_size;
 	bool keeps_stacks; /* whole ones, and not just USE_FRAMES */
 
-	u64 total_cost; /* all HITMs; or all timer samples, also those missed in the kernel */
+	u64 total_cost;	   /* all HITMs; or all timer samples, also those missed in the kernel */
+	u64 untested_cost; /* This counts the HITMs on lines that could not be classified. */
 	u64 samples;
 	u64 period_ns; /* between one CPU's samples */
 	struct coverage coverage;
 	struct uses uses;
-	line_sample_list line_samples; /* in any order */
+	line_sample_list line_samples; /* in time order */
 	struct heap heap;
 
 	bool is_timed; /* and then: */
@@ -52,8 +56,14 @@ struct evidence {
 	struct barrier_stalls barrier_stalls;
 };
 
-/* Fills in the cost and the coverage from the @totals of hardware samples. */
+/* Fills in the cost and the coverage from the @totals of hardware samples, once classified. */
 void evidence__count_hardware(struct evidence *evidence, const struct c2c_counts *totals);
+
+/* Puts the line samples in an order of time that does not depend on the order they came in. */
+void evidence__sort_line_samples(struct evidence *evidence);
+
+/* Forgets what belongs to the present stretch. */
+void evidence__end_stretch(struct evidence *evidence);
 
 void evidence__exit(struct evidence *evidence);
 

@@ -28,7 +28,7 @@ DEFINE_MAP(thread_set, u32, bool);
 struct finder {
 	struct findings *findings;
 	struct object_namer objects;
-	struct classifier classifier;
+	struct conflicts *conflicts;
 	struct conflict_groups groups;
 };
 
@@ -37,7 +37,6 @@ static void finder__exit(struct finder *finder)
 	map__for_each(group, &finder->groups)
 		vector__exit(&group->value.conflicts);
 	conflict_groups__exit(&finder->groups);
-	classifier__exit(&finder->classifier);
 	object_namer__exit(&finder->objects);
 }
 
@@ -90,7 +89,7 @@ static bool can_be_moved(struct object_namer *objects, const struct line_use *by
  */
 static void separate_bystanders(struct finder *finder, size_t index)
 {
-	struct conflict *shared = &finder->classifier.conflicts.items[index];
+	struct conflict *shared = &finder->conflicts->list.items[index];
 	struct conflict separate = { FALSE_SHARING, .lines = 1 };
 	charge_list staying = { 0 };
 
@@ -112,7 +111,7 @@ static void separate_bystanders(struct finder *finder, size_t index)
 	vector__exit(&shared->charges);
 	shared->charges = staying;
 	if (separate.charges.count)
-		vector__push(&finder->classifier.conflicts, separate);
+		vector__push(&finder->conflicts->list, separate);
 }
 
 static void group_conflict(struct finder *finder, struct conflict *conflict)
@@ -260,18 +259,19 @@ static void learn_objects(struct finder *finder, const struct conflict_group *gr
 	}
 }
 
-void findings__init(struct findings *findings, struct evidence *evidence)
+void findings__init(struct findings *findings, struct evidence *evidence,
+		    struct conflicts *conflicts)
 {
-	GUARD(finder__exit) struct finder finder = { findings, .objects.evidence = evidence };
+	GUARD(finder__exit)
+	struct finder finder = { findings, .objects.evidence = evidence, .conflicts = conflicts };
 
 	*findings = (struct findings){
 		evidence, measurement__of(&evidence->input->session->data->env.control_run),
 		.namer = &evidence->input->namer
 	};
-	classifier__init(&finder.classifier, evidence);
-	for (size_t i = finder.classifier.conflicts.count; i--;)
+	for (size_t i = conflicts->list.count; i--;)
 		separate_bystanders(&finder, i);
-	vector__for_each(conflict, &finder.classifier.conflicts)
+	vector__for_each(conflict, &conflicts->list)
 		group_conflict(&finder, conflict);
 	map__for_each(group, &finder.groups) {
 		if (group->value.percent >= LEAST_PERCENT)

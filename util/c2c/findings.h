@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "c2c/conflicts.h"
 #include "c2c/measurement.h"
 #include "c2c/remedies.h"
 #include "hists/hists.h"
@@ -69,8 +70,12 @@ struct findings {
 	struct interner texts;
 };
 
-/* @evidence must outlive @findings, which must outlive their view. */
-void findings__init(struct findings *findings, struct evidence *evidence);
+/*
+ * @conflicts must be sealed, and may be reordered and split. @evidence must outlive @findings,
+ * which must outlive their view.
+ */
+void findings__init(struct findings *findings, struct evidence *evidence,
+		    struct conflicts *conflicts);
 void findings__exit(struct findings *findings);
 
 /* Fills in the object, the members, the uses and the allocations of @finding, and names @uses. */
@@ -94,7 +99,7 @@ double findings__costly_percent(const struct findings *findings);
 /* Why the recording can't show that there is no (further) sharing, or NULL if it can. */
 const char *findings__doubt(const struct findings *findings);
 
-/* Adds "conclusion", and "summary" with the outcome. */
+/* Adds "conclusion", and "summary" with the outcome and "unexamined" after it. */
 void findings__add_conclusion(const struct findings *findings, struct view *view);
 void findings__add_summary(const struct findings *findings, struct view *view);
 

@@ -9,6 +9,7 @@ struct line_counter {
 	enum c2c_display display;
 	struct c2c_tallies tallies;
 	struct c2c_shared_lines lines;
+	struct hitm_histogram hitms;
 };
 
 static void line_counter__start(void *context, void *worker, struct scan_thread *thread UNUSED)
@@ -19,6 +20,7 @@ static void line_counter__start(void *context, void *worker, struct scan_thread 
 	counter->line_size = c2c->shown_size;
 	counter->display = c2c->options.display;
 	counter->filter = &c2c->input->filter;
+	counter->hitms = c2c->windows->hitms;
 }
 
 static void line_counter__visit(void *worker, const struct sample *sample,
@@ -44,6 +46,7 @@ static void line_counter__visit(void *worker, const struct sample *sample,
 		.cost = source->cost,
 	};
 
+	hitm_histogram__add(&counter->hitms, sample->stamp.time);
 	c2c_shared_lines__add(&counter->lines, c2c_memory__at(space, mapping, part.address), &part,
 			      c2c_physical_address(sample) & -counter->line_size,
 			      sample->stamp.time);
@@ -54,6 +57,7 @@ static void line_counter__finish(void *context, void *worker)
 	struct c2c *c2c = context;
 	struct line_counter *counter = worker;
 
+	hitm_histogram__merge(&c2c->windows->hitms, &counter->hitms);
 	c2c_shared_lines__merge(&c2c->shared_lines, &counter->lines);
 	c2c_shared_lines__exit(&counter->lines);
 	c2c_tallies__exit(&counter->tallies);
@@ -70,8 +74,12 @@ struct error *c2c__find_shared_lines(struct c2c *c2c)
 		.finish_worker = line_counter__finish,
 	};
 
+	const struct session_totals *times = &c2c->input->session->totals;
 	AUTO_SCAN scan = { .session = c2c->input->session };
 
+	hitm_histogram__init(&c2c->windows->hitms,
+			     MAX(times->first_sample_time, c2c->input->filter.first_time),
+			     MIN(times->last_sample_time, c2c->input->filter.last_time));
 	scan__add(&scan, &consumer);
 	heap__subscribe(&c2c->evidence->heap, c2c->input, &scan);
 	TRY(scan__run(&scan));

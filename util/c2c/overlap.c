@@ -44,11 +44,6 @@ struct overlap_tester {
 	struct thread_counts *threads; /* all zeros between tests */
 };
 
-static bool are_apart(const struct line_sample *a, const struct line_sample *b)
-{
-	return a->thread != b->thread && (a->cpu != b->cpu || a->cpu == ID_UNKNOWN);
-}
-
 /* Where the recording has no CPUs, each thread is taken to have its own. */
 static u32 cpu_of(const struct line_sample *sample)
 {
@@ -88,7 +83,7 @@ static void find_phases(struct overlap_tester *tester, const line_sample_list *s
 		for (const struct line_sample *earlier = sample;
 		     earlier > samples->items && sample - earlier < LONGEST_LOOK_BACK &&
 		     sample->time - (--earlier)->time <= tester->lengths[SCALE_PERIOD];) {
-			if (!are_apart(sample, earlier))
+			if (!line_samples__are_apart(sample, earlier))
 				continue;
 
 			struct pair_counts *counts = counts_by_cpus__at(
@@ -147,25 +142,12 @@ static double instant_share(const struct overlap_tester *tester, const struct li
 	return counts ? (double)counts->within_instant / (double)counts->within_period : 0;
 }
 
-/* The latest samples of the last two threads, of which one is another than any given thread. */
-struct latest_samples {
-	const struct line_sample *last, *other;
-};
-
-static void latest_samples__add(struct latest_samples *latest, const struct line_sample *sample)
-{
-	if (latest->last && latest->last->thread != sample->thread)
-		latest->other = latest->last;
-	latest->last = sample;
-}
-
 static void observe(const struct overlap_tester *tester, struct overlap *overlap,
 		    const struct line_sample *sample, const struct latest_samples *latest)
 {
-	const struct line_sample *earlier =
-		latest->last && are_apart(latest->last, sample) ? latest->last : latest->other;
+	const struct line_sample *earlier = latest_samples__of_other_cpu(latest, sample);
 
-	if (!earlier || !are_apart(earlier, sample))
+	if (!earlier)
 		return;
 
 	u64 lag = sample->time - earlier->time;

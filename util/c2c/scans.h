@@ -20,7 +20,7 @@ static inline bool c2c__wants_event(void *context UNUSED, const struct evsel *ev
 	return !evsel__is_allocation(evsel);
 }
 
-/* Fills `shared_lines`, with none shown, and the evidence's heap. */
+/* Fills `shared_lines`, with none shown, the HITMs of `windows`, and the evidence's heap. */
 MUST_CHECK struct error *c2c__find_shared_lines(struct c2c *c2c);
 
 /* Fills `totals`, `on_shared_lines`, `sites` and the evidence, but does not sum their counts up. */

@@ -125,7 +125,7 @@ static void site_counter__add_use(struct site_counter *counter, u32 use_rank, st
 	};
 
 	use__add(uses__at(&counter->uses, key), &use);
-	if (sample_windows__have(&c2c->windows, sample->stamp.time))
+	if (sample_windows__have(c2c->windows, sample->stamp.time))
 		vector__push(&counter->line_samples,
 			     (struct line_sample){
 				     .used = byte_set__of(key.offset, 0),
@@ -262,6 +262,7 @@ struct error *c2c__count_sites(struct c2c *c2c)
 	};
 
 	TRY(session__scan(c2c->input->session, &consumer));
+	evidence__sort_line_samples(c2c->evidence);
 	if (c2c->options.call_chains || c2c->evidence->keeps_stacks)
 		stack_table__warn_of_cut_stacks(&c2c->input->stacks, c2c->input->session->notes);
 	map__for_each(chain, &c2c->chains)

@@ -4,10 +4,6 @@
 #include "arch/architecture.h"
 #include "stack/unwinder.h"
 
-enum {
-	MOST_SAMPLES_WITH_TIMES = 1 << 17
-};
-
 /* The stack of a sample from @depth on, with its first frame moved to an access. */
 struct access_place {
 	const struct stack *stack;
@@ -26,7 +22,6 @@ struct timer_accesses {
 	struct line_numbers lines; /* a line's position is its number */
 	struct stack_by_place stacks;
 	struct stack_index known_stacks;
-	struct sample_windows windows;
 
 	/* Of the present sample. */
 	size_t first_line_sample;
@@ -38,17 +33,12 @@ struct timer_accesses *timer_accesses__new(struct evidence *evidence)
 {
 	struct timer_accesses *accesses = xcalloc(1, sizeof(*accesses));
 	const struct session *session = evidence->input->session;
-	const struct session_totals *totals = &session->totals;
 
 	accesses->evidence = evidence;
 	accesses->architecture = architecture__named(machine__architecture(session->machine), true);
 	accesses->recovery = address_recovery__new(session->notes);
 	resolver__init(&accesses->resolver, session->machine);
 	accesses->unwinder = unwinder__new(&accesses->resolver);
-	accesses->windows = sample_windows__choose(
-		MAX(totals->first_sample_time, evidence->input->filter.first_time),
-		MIN(totals->last_sample_time, evidence->input->filter.last_time),
-		totals->by_type[PERF_RECORD_SAMPLE], MOST_SAMPLES_WITH_TIMES);
 	return accesses;
 }
 
@@ -156,8 +146,7 @@ static void add_access(struct timer_accesses *accesses, const struct timer_sampl
 	}
 	if (access->is_pending)
 		add_pending(accesses, use);
-	if (sample_windows__have(&accesses->windows, sample->time))
-		add_line_sample(accesses, sample, &key, access);
+	add_line_sample(accesses, sample, &key, access);
 }
 
 static bool add_frame(struct timer_accesses *accesses, const struct timer_sample *sample,

@@ -5,11 +5,15 @@
 
 #include "base/str.h"
 #include "c2c/concurrency.h"
+#include "c2c/isolation.h"
 #include "c2c/timer_accesses.h"
 #include "stack/walker.h"
 
 enum {
 	LARGEST_STACK_COPY = 1024, /* of a larger one, no more is needed to recover addresses */
+
+	/* This many samples take some tens of megabytes, and are enough to judge a large array. */
+	LONGEST_STRETCH = 1 << 17,
 };
 
 /* The registers follow it, and then the copy of the stack. */
@@ -21,8 +25,11 @@ struct timer_item {
 
 struct timer_reader {
 	struct evidence *evidence;
+	struct conflicts *conflicts;
+	u64 stretch_length, left_in_stretch; /* Both count samples. */
 	struct timer_accesses *accesses;
 	struct concurrency concurrency;
+	bool *is_isolated; /* It has a flag for each task. */
 	struct sighting previous;
 	u64 sampled_ns;
 };
@@ -149,6 +156,15 @@ static enum sample_fate examine(struct timer_reader *reader, const struct timer_
 	return sample->is_in_kernel && fate == SAMPLE_IN_GENERATED_CODE ? SAMPLE_IN_KERNEL : fate;
 }
 
+static void add_to_coverage(struct timer_reader *reader, const struct timer_sample *sample,
+			    enum sample_fate fate)
+{
+	bool can_share = sample->is_in_kernel || fate == SAMPLE_IN_KERNEL ||
+			 !reader->is_isolated[sample->task->id];
+
+	coverage__add(&reader->evidence->coverage, fate, 1, sample->is_parallel && can_share);
+}
+
 static void count_sample(struct timer_reader *reader, const struct timer_item *item,
 			 const struct sighting *now)
 {
@@ -161,6 +177,21 @@ static void count_sample(struct timer_reader *reader, const struct timer_item *i
 	reader->previous = *now;
 }
 
+static void update_totals(const struct timer_reader *reader)
+{
+	struct evidence *evidence = reader->evidence;
+
+	evidence->samples = evidence->timer.samples;
+	evidence->period_ns = reader->sampled_ns / MAX(evidence->samples, 1) ?: USUAL_PERIOD_NS;
+}
+
+static void end_stretch(struct timer_reader *reader)
+{
+	update_totals(reader);
+	conflicts__add_stretch(reader->conflicts, reader->evidence);
+	reader->left_in_stretch = reader->stretch_length;
+}
+
 static struct error *consume(void *context, u64 time, const void *bytes, size_t size UNUSED)
 {
 	struct timer_reader *reader = context;
@@ -169,9 +200,12 @@ static struct error *consume(void *context, u64 time, const void *bytes, size_t 
 	struct timer_sample sample = sample_of(item);
 	const struct sighting now = { time, sample.task->thread, sample.cpu };
 
+	if (!reader->left_in_stretch)
+		end_stretch(reader);
+	reader->left_in_stretch--;
 	sample.is_parallel = concurrency__add(&reader->concurrency, now, item->period_ns);
 	totals->parallel += sample.is_parallel;
-	reader->evidence->coverage.of[examine(reader, &sample)]++;
+	add_to_coverage(reader, &sample, examine(reader, &sample));
 	count_sample(reader, item, &now);
 	return NULL;
 }
@@ -185,6 +219,15 @@ static u64 longest_cpu_time(const struct timer_reader *reader)
 	u64 sum = concurrency__spanned_ns(&reader->concurrency);
 
 	return cpus ? MIN(sum, cpus * wall_ns) : sum;
+}
+
+/* Time without samples is taken to be beside another thread as often as the sampled time is. */
+static void add_missing_samples(struct evidence *evidence, enum sample_fate fate, u64 count)
+{
+	double parallel_share =
+		(double)evidence->timer.parallel / (double)MAX(evidence->samples, 1);
+
+	coverage__add(&evidence->coverage, fate, count, (u64)((double)count * parallel_share));
 }
 
 /* A timer that excludes the kernel goes on counting there, but takes no samples. */
@@ -205,7 +248,7 @@ static void add_unsampled_time(const struct timer_reader *reader)
 		lost += totals->lost_samples;
 	}
 	lost = lost ?: session->totals.lost;
-	evidence->coverage.of[SAMPLE_LOST] = lost;
+	add_missing_samples(evidence, SAMPLE_LOST, lost);
 	if (!evidence->input->filter.passes_all)
 		counted_ns = 0; /* it is of all threads, and of the whole time */
 	evidence->total_cost = evidence->samples;
@@ -215,7 +258,7 @@ static void add_unsampled_time(const struct timer_reader *reader)
 	u64 due = (counted_ns ?: longest_cpu_time(reader)) / evidence->period_ns;
 	u64 unsampled = due - MIN(due, evidence->samples + lost);
 
-	evidence->coverage.of[counted_ns ? SAMPLE_IN_KERNEL : SAMPLE_NOT_TAKEN] += unsampled;
+	add_missing_samples(evidence, counted_ns ? SAMPLE_IN_KERNEL : SAMPLE_NOT_TAKEN, unsampled);
 	evidence->total_cost += counted_ns ? unsampled : 0;
 }
 
@@ -237,6 +280,18 @@ static double sampled_share(const struct session *session)
 		counted_ns += (double)totals->final_count;
 	}
 	return sampled_ns < counted_ns ? sampled_ns / counted_ns : 1;
+}
+
+/* Stretches are equally long, so that the last one has enough samples for a verdict too. */
+static u64 choose_stretch_length(const struct session *session)
+{
+	u64 samples = 0;
+
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		if (evsel__is_c2c_timer(*evsel))
+			samples += session->totals.by_event[(*evsel)->index].samples;
+	}
+	return samples ? samples / (samples / LONGEST_STRETCH + 1) + 1 : LONGEST_STRETCH;
 }
 
 static bool wants_event(void *context UNUSED, const struct evsel *evsel)
@@ -262,9 +317,7 @@ static struct error *end_scan(void *context)
 {
 	struct timer_reader *reader = context;
 
-	reader->evidence->samples = reader->evidence->timer.samples;
-	reader->evidence->period_ns =
-		reader->sampled_ns / MAX(reader->evidence->samples, 1) ?: USUAL_PERIOD_NS;
+	update_totals(reader);
 	add_unsampled_time(reader);
 	return NULL;
 }
@@ -275,10 +328,12 @@ static void timer_reader__delete(void *context)
 
 	timer_accesses__delete(reader->accesses);
 	concurrency__exit(&reader->concurrency);
+	free(reader->is_isolated);
 	free(reader);
 }
 
-void timer_scan__subscribe(struct evidence *evidence, struct scan *scan)
+void timer_scan__subscribe(struct evidence *evidence, struct conflicts *conflicts,
+			   struct scan *scan)
 {
 	assert(evidence->input);
 
@@ -286,7 +341,11 @@ void timer_scan__subscribe(struct evidence *evidence, struct scan *scan)
 
 	evidence->is_timed = true;
 	reader->evidence = evidence;
+	reader->conflicts = conflicts;
+	reader->stretch_length = choose_stretch_length(evidence->input->session);
+	reader->left_in_stretch = reader->stretch_length;
 	reader->accesses = timer_accesses__new(evidence);
+	reader->is_isolated = isolated_tasks__find(evidence->input->session);
 	concurrency__init(&reader->concurrency, sampled_share(evidence->input->session));
 	scan__add(scan, &(struct scan_consumer){
 				.context = reader,

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "c2c/evidence.h"
+#include "c2c/conflicts.h"
 #include "session/scan.h"
 
 /* Whether the event is a timer, or counts cycles, and samples the registers. */
@@ -14,5 +14,9 @@ bool evsel__is_c2c_timer(const struct evsel *evsel);
 /* Whether the recording has such an event, and no memory samples. */
 bool evlist__is_timed(const struct evlist *evlist);
 
-/* Has @scan fill in @evidence, whose first three members must be set. */
-void timer_scan__subscribe(struct evidence *evidence, struct scan *scan);
+/*
+ * Has @scan fill in @evidence, whose first three members must be set. Each stretch but the last is
+ * added to @conflicts as it ends. The last one is left in @evidence.
+ */
+void timer_scan__subscribe(struct evidence *evidence, struct conflicts *conflicts,
+			   struct scan *scan);

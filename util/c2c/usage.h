@@ -4,7 +4,7 @@
  *
  * A *use* sums up what one instruction, in one thread, did to the same bytes of one cache line. It
  * carries the cost. A *line sample* is what one sample did to one line, with its time and its CPU.
- * Verdicts come from those, and a long recording keeps them only for some windows of time.
+ * Verdicts come from those.
  */
 #pragma once
 
@@ -69,6 +69,7 @@ static inline void use__add(struct use *sum, const struct use *part)
 	sum->writes += part->writes;
 	sum->cost += part->cost;
 	sum->stalls += part->stalls;
+	sum->late_stalls += part->late_stalls;
 	sum->reads |= part->reads;
 	sum->is_atomic |= part->is_atomic;
 }
@@ -85,23 +86,31 @@ struct line_sample {
 
 typedef VECTOR(struct line_sample) line_sample_list;
 
-/* Chooses the times for which line samples are kept: the start of each of a few equal periods. */
-struct sample_windows {
-	u64 first_time, period_ns, length_ns;
-};
-
-/* Returns windows that hold about @wanted of the @count samples from @first_time to @last_time. */
-static inline struct sample_windows sample_windows__choose(u64 first_time, u64 last_time, u64 count,
-							   u64 wanted)
+/* Whether the samples are of different threads on different CPUs. */
+static inline bool line_samples__are_apart(const struct line_sample *a, const struct line_sample *b)
 {
-	u64 period_ns = (last_time - first_time) / 8 + 1;
-	double share = count > wanted ? (double)wanted / (double)count : 1;
-
-	return (struct sample_windows){ first_time, period_ns,
-					(u64)((double)period_ns * share) + 1 };
+	return a->thread != b->thread && (a->cpu != b->cpu || a->cpu == ID_UNKNOWN);
 }
 
-static inline bool sample_windows__have(const struct sample_windows *windows, u64 time)
+/* The latest samples of the last two threads, of which one is another than any given thread. */
+struct latest_samples {
+	const struct line_sample *last, *other;
+};
+
+static inline void latest_samples__add(struct latest_samples *latest,
+				       const struct line_sample *sample)
 {
-	return (time - windows->first_time) % windows->period_ns < windows->length_ns;
+	if (latest->last && latest->last->thread != sample->thread)
+		latest->other = latest->last;
+	latest->last = sample;
+}
+
+/* Returns the latest sample of another thread on another CPU than that of @sample, or NULL. */
+static inline const struct line_sample *
+latest_samples__of_other_cpu(const struct latest_samples *latest, const struct line_sample *sample)
+{
+	if (latest->last && line_samples__are_apart(latest->last, sample))
+		return latest->last;
+	return latest->other && line_samples__are_apart(latest->other, sample) ? latest->other
+									       : NULL;
 }

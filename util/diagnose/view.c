@@ -2,7 +2,7 @@
 /* A diagnosis as a view: one screen of text, and the same as data. */
 #include "base/digits.h"
 #include "base/long_names.h"
-#include "diagnose/diagnosis.h"
+#include "diagnose/causes.h"
 #include "lock/lock_stacks.h"
 
 enum {
@@ -34,6 +34,7 @@ struct diagnosis_summary {
 	const char *outcome;
 	double busy_cpus;
 	u64 usable_cpus;
+	double sharing_coverage_percent;
 };
 
 static const struct column summary_columns[] = {
@@ -44,6 +45,9 @@ static const struct column summary_columns[] = {
 	  "a number: how many CPUs the program kept busy, on average" },
 	{ "usable_cpus", NULL, CELL_COUNT, ROLE_MEASURE,
 	  offsetof(struct diagnosis_summary, usable_cpus), 0, "how many it could have used" },
+	{ "sharing_coverage_percent", NULL, CELL_PERCENT, ROLE_MEASURE,
+	  offsetof(struct diagnosis_summary, sharing_coverage_percent), 0,
+	  "how much of the CPU time was examined for sharing" },
 };
 
 typedef VECTOR(const char *) line_vector;
@@ -55,6 +59,42 @@ static double busy_cpus(const struct diagnosis *diagnosis)
 	const struct time_budget *budget = &diagnosis->profile.budget;
 
 	return (double)(budget->running_ns + budget->spinning_ns) / (double)MAX(budget->wall_ns, 1);
+}
+
+/* Turns a share of the CPU time that was used into a share of what could have been used. */
+static double share_of_capacity(const struct diagnosis *diagnosis, double percent)
+{
+	return percent * busy_cpus(diagnosis) / (double)MAX(diagnosis->idle.capacity, 1);
+}
+
+/* Whether a cause may hide in the time that could not be examined for sharing. */
+static bool may_hide_sharing(const struct diagnosis *diagnosis)
+{
+	const struct coverage *coverage = &diagnosis->sharing.evidence.coverage;
+
+	if (!diagnosis->sharing.evidence.samples || !coverage__doubt(coverage))
+		return false;
+	return busy_cpus(diagnosis) > 1 ||
+	       share_of_capacity(diagnosis, coverage__hidden_percent(coverage)) >= LEAST_CONTENTION;
+}
+
+/* Returns why sharing may have been missed, or NULL. */
+static const char *find_sharing_doubt(const struct diagnosis *diagnosis)
+{
+	const struct findings *findings = &diagnosis->sharing.findings;
+	double unproven = 0;
+
+	if (!diagnosis->sharing.has_findings)
+		return "the recording has no samples for sharing";
+	vector__for_each(finding, &findings->list)
+		unproven += finding->cost == COST_UNPROVEN ? finding->percent : 0;
+	if (unproven >= NOTABLE_PERCENT &&
+	    share_of_capacity(diagnosis, unproven) >= LEAST_CONTENTION)
+		return "threads share a cache line, but its cost is unproven (see 'perfline c2c record --measure')";
+
+	/* Threads that seldom run side by side can lose little to sharing. */
+	return busy_cpus(diagnosis) > 1 || may_hide_sharing(diagnosis) ? findings__doubt(findings)
+								       : NULL;
 }
 
 /* Returns why a cause may have been missed, or NULL. */
@@ -69,17 +109,20 @@ static const char *find_doubt(const struct diagnosis *diagnosis)
 	if (percent_of(whole_ns(diagnosis->idle.taken_ns), diagnosis__capacity_ns(diagnosis)) >=
 	    MOST_TAKEN_PERCENT)
 		return "other programs took much of the CPU time";
-	if (!diagnosis->sharing.has_findings)
-		return "the recording has no samples for sharing";
+	return find_sharing_doubt(diagnosis);
+}
 
-	/* Threads that seldom run side by side can lose little to sharing. */
-	if (busy_cpus(diagnosis) <= 1)
-		return NULL;
-	vector__for_each(finding, &diagnosis->sharing.findings.list) {
-		if (finding->cost == COST_UNPROVEN && finding->percent >= NOTABLE_PERCENT)
-			return "threads share a cache line, but its cost is unproven (see 'perfline c2c record --measure')";
-	}
-	return findings__doubt(&diagnosis->sharing.findings);
+/* Where a cause was found, the next step is that cause's remedy. */
+static void add_sharing_coverage(const struct diagnosis *diagnosis, line_vector *lines,
+				 struct view *view)
+{
+	const struct coverage *coverage = &diagnosis->sharing.evidence.coverage;
+	AUTO_STRBUF text = { 0 };
+
+	coverage__describe(coverage, "the CPU time for sharing", &text);
+	SAY(lines, view, "%s", text.bytes);
+	if (!diagnosis->causes.count)
+		vector__push(lines, coverage__remedy(coverage));
 }
 
 static void add_verdict(const struct diagnosis *diagnosis, line_vector *lines, struct view *view)
@@ -117,6 +160,8 @@ static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
 		    ? arena__printf(&view->arena, ", and had threads for %" PRIu64, idle->capacity)
 		    : "");
 	add_verdict(diagnosis, &lines, view);
+	if (may_hide_sharing(diagnosis))
+		add_sharing_coverage(diagnosis, &lines, view);
 	if (diagnosis->profile.totals.stuck.count && diagnosis->lock_doubt)
 		SAY(&lines, view,
 		    "'perfline lock report' shows the waits that never ended, and any deadlock.");
@@ -171,6 +216,7 @@ void diagnosis__view(struct diagnosis *diagnosis, enum diagnosis_audience audien
 		     struct view *view)
 {
 	struct diagnosis_summary *summary = arena__new(&view->arena, struct diagnosis_summary, 1);
+	const struct coverage *coverage = &diagnosis->sharing.evidence.coverage;
 	struct section budget = time_budget__table(&diagnosis->profile.budget, view);
 	struct section causes = {
 		.name = "causes",
@@ -193,12 +239,14 @@ void diagnosis__view(struct diagnosis *diagnosis, enum diagnosis_audience audien
 	*summary = (struct diagnosis_summary){ diagnosis->causes.count ? "found"
 					       : find_doubt(diagnosis) ? "inconclusive"
 								       : "not-found",
-					       busy_cpus(diagnosis), diagnosis->idle.usable };
+					       busy_cpus(diagnosis), diagnosis->idle.usable,
+					       coverage__percent(coverage) };
 	view__add(view, &(struct section){ .kind = SECTION_RECORD,
 					   .name = "summary",
 					   .data_only = true,
 					   .is_top_level = true,
 					   SECTION_COLUMNS(summary_columns),
 					   SECTION_ROWS(summary, 1) });
+	coverage__view(coverage, view);
 	lock_summary__add_stacks(&diagnosis->locks, view);
 }

@@ -105,6 +105,7 @@ static void assert_scene(const char *expected, struct scene scene)
 		add_sample(&evidence, &scene, SECOND,
 			   (i + (scene.is_in_turn ? SAMPLES : 0)) * (PERIOD_NS + DRIFT_NS), &seed);
 	}
+	evidence__sort_line_samples(&evidence);
 	classifier__init(&classifier, &evidence);
 	vector__for_each(conflict, &classifier.conflicts) {
 		strbuf__repeat(&verdicts, "ftFT"[conflict->verdict + 2 * conflict->is_array], 1);
