@@ -59,6 +59,18 @@ is_asleep_in_futexes() {
 	done
 }
 
+@test "a program that filters its system calls survives the allocation tracer" {
+	local how
+
+	cc -O2 "$WORKLOADS/safety/sandbox.c" -o sandbox
+	for how in strict {prctl,syscall,instruction}{," ./sandbox"}; do
+		# shellcheck disable=SC2086 # some cases have two words
+		run_ok c2c record --timer -q -N -- ./sandbox $how
+		assert_equal "$how: $output" "$how: done"
+		assert_stats '.events[] | select(.name == "allocation").samples > 0' true
+	done
+}
+
 secrets_in() {
 	grep -aoE '(STACK|R|LOCKED|ENVIRONMENT)_SECRET' "$1" | sort -u | paste -sd' '
 }

@@ -12,6 +12,8 @@
 #include "record/registers.h"
 #include "record/tracer/launch.h"
 
+_Static_assert(SHARED_CLOCK == CLOCK_MONOTONIC, "the tracer stamps its entries with this clock");
+
 enum {
 	LARGEST_ALLOWANCE = 2 << 20,
 	ALLOWANCE_PER_MS = 300,
@@ -31,7 +33,8 @@ struct allocation_source {
 	int fds[TRACER_BUILDS + 1]; /* the last is the channel's */
 	struct tracer_channel *channel;
 	void *environment;
-	u32 event; /* its position among the events */
+	u32 event;	 /* its position among the events */
+	u64 latest_time; /* of any entry */
 	u64 renewal_time;
 	u64 renewed_head; /* where the ring stood when the quotas were last filled */
 };
@@ -79,18 +82,20 @@ static bool take_entry(struct tracer_channel *channel, struct tracer_entry *entr
 	return true;
 }
 
-static void write_sample(const struct allocation_source *source,
-			 const struct source_context *context, const struct tracer_entry *entry)
+static void write_sample(struct allocation_source *source, const struct source_context *context,
+			 const struct tracer_entry *entry)
 {
 	const struct allocation_payload payload = { entry->size != 0, entry->size };
 
+	/* The ring's order is the true one, where a sandboxed program's clock lags behind. */
+	source->latest_time = MAX(source->latest_time, entry->time);
 	synthesizer__sample(context->output,
 			    &(struct made_sample){
 				    .attr = &context->events->events->items[source->event].attr,
 				    .id = context->events->items[source->event].ids.items[0],
 				    .pid = entry->pid,
 				    .tid = entry->tid,
-				    .time = entry->time,
+				    .time = source->latest_time,
 				    .ip = entry->registers[ARRAY_SIZE(entry->registers) - 1],
 				    .address = entry->address,
 				    .payload = &payload,
@@ -161,7 +166,7 @@ static bool open_channel(struct allocation_source *source)
 		return false;
 	source->channel = channel;
 	memcpy(channel->path, path, sizeof(path));
-	channel->clock = SHARED_CLOCK;
+	channel->filters = tracer__count_filters();
 	channel->allowance = LARGEST_ALLOWANCE;
 	memset((void *)channel->quotas, SITE_QUOTA, sizeof(channel->quotas));
 	return make_file(&fds[TRACER_PLAIN], channel->libraries[TRACER_PLAIN], plain_tracer,
@@ -195,7 +200,7 @@ void source_list__add_allocations(source_list *sources, struct record_settings *
 	if (build == TRACER_NONE) {
 		notes__detail(
 			notes,
-			"%s can't load the allocation tracer, which needs a dynamic glibc and no sanitizer",
+			"%s can't load the allocation tracer, which needs a dynamic glibc, and no sanitizer or setuid bit",
 			settings->command[0]);
 		allocation_source__delete(source);
 		return;

@@ -35,7 +35,7 @@ enum tracer_build {
 
 struct tracer_entry {
 	u64 words; /* its length with its stack; in the ring, 0 until the rest is written */
-	u64 time;  /* on the channel's `clock` */
+	u64 time;  /* on CLOCK_MONOTONIC; in a sandbox it may be a tick behind */
 	u32 pid, tid;
 	u64 address, size; /* the size is 0 when the block is freed */
 	u64 registers[3];  /* the caller's frame pointer, stack pointer and program counter */
@@ -49,7 +49,7 @@ struct tracer_channel {
 
 	/* These don't change. */
 	char path[CHANNEL_PATH_SIZE], libraries[TRACER_BUILDS][CHANNEL_PATH_SIZE];
-	s32 clock;
+	u32 filters; /* the seccomp filters that the recorder has, and so can live with */
 
 	_Alignas(128) _Atomic s64 allowance;
 	_Atomic u64 head, tail; /* in words, without wrapping */

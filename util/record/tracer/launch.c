@@ -8,13 +8,15 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define PRELOAD "LD_PRELOAD="
 #define CHANNEL CHANNEL_VARIABLE "="
 
 enum {
-	MOST_INTERPRETERS = 4 /* of scripts, one after the other */
+	MOST_INTERPRETERS = 4, /* of scripts, one after the other */
+	LONGEST_STATUS = 4096,
 };
 
 struct mapped_file {
@@ -112,11 +114,19 @@ static enum tracer_build build_for_elf(struct mapped_file file, bool has_preload
 	return has_preloads || needs_allocator(strings) ? TRACER_WITH_NEW : TRACER_PLAIN;
 }
 
-static struct mapped_file map_file(const char *path)
+/* The loader of such a program ignores the tracer, which would leave its variable behind. */
+static bool gains_privileges(const char *path, const struct stat *status)
+{
+	return (status->st_mode & S_ISUID && status->st_uid != geteuid()) ||
+	       (status->st_mode & S_ISGID && status->st_gid != getegid()) ||
+	       (geteuid() && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
+static struct mapped_file map_program(const char *path)
 {
 	struct stat status;
 
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
+	if (stat(path, &status) || !S_ISREG(status.st_mode) || gains_privileges(path, &status))
 		return (struct mapped_file){ 0 };
 
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -166,6 +176,14 @@ static bool locate(const char *file, bool searches, char *path)
 	}
 }
 
+/* Unlike access(), this also finds out whether Landlock or another security module objects. */
+static bool can_read(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd >= 0 && !close(fd);
+}
+
 enum tracer_build tracer__choose_build(const struct tracer_channel *channel, const char *file,
 				       bool searches, char *const *environment)
 {
@@ -179,7 +197,7 @@ enum tracer_build tracer__choose_build(const struct tracer_channel *channel, con
 	    (preload && strstr(*preload, "san.so")) || !locate(file, searches, path))
 		return TRACER_NONE;
 	for (int i = 0; is_script && i <= MOST_INTERPRETERS; i++) {
-		struct mapped_file mapped = map_file(path);
+		struct mapped_file mapped = map_program(path);
 
 		if (!mapped.bytes)
 			return TRACER_NONE;
@@ -189,8 +207,32 @@ enum tracer_build tracer__choose_build(const struct tracer_channel *channel, con
 	}
 
 	/* The recorder may have ended, or be out of reach of another user or a container. */
-	return build != TRACER_NONE && !access(channel->libraries[build], R_OK) ? build
-										: TRACER_NONE;
+	if (build == TRACER_NONE || !can_read(channel->libraries[build]))
+		return TRACER_NONE;
+	return build;
+}
+
+u32 tracer__count_filters(void)
+{
+	/* Kernels before 5.9 show only the second, which is 0 without a filter. */
+	static const char *const labels[] = { "\nSeccomp_filters:", "\nSeccomp:" };
+	int fd = open("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
+	char status[LONGEST_STATUS];
+
+	if (fd < 0)
+		return UINT32_MAX;
+
+	ssize_t size = read(fd, status, sizeof(status) - 1);
+
+	close(fd);
+	status[MAX(size, 0)] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++) {
+		const char *line = strstr(status, labels[i]);
+
+		if (line)
+			return (u32)strtoul(line + strlen(labels[i]), NULL, 10);
+	}
+	return UINT32_MAX;
 }
 
 static size_t count_variables(char *const *environment)

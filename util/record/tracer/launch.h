@@ -10,10 +10,17 @@
 
 /*
  * Returns the build that suits @file, which is looked for in PATH if @searches. There is none for a
- * program that is static, uses another C library or has a sanitizer, nor if it could not be loaded.
+ * program that is static, uses another C library, has a sanitizer or gains privileges, nor if it
+ * could not be loaded.
  */
 enum tracer_build tracer__choose_build(const struct tracer_channel *channel, const char *file,
 				       bool searches, char *const *environment);
+
+/*
+ * Returns how many seccomp filters the calling thread has. It makes only the system calls with
+ * which the dynamic loader opens any library.
+ */
+u32 tracer__count_filters(void);
 
 /* Returns the bytes that tracer__add_to_environment() needs. */
 size_t tracer__environment_size(char *const *environment);

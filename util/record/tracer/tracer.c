@@ -1,19 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The allocation tracer: a library that `c2c record` preloads into its command (see channel.h).
- *
- * Each function passes the call on to the next library that has it, so any allocator works. For a
- * site without quota that is all it does. The library allocates nothing and has no thread-local
- * data, since either would move the program's own blocks. It takes itself out of the environment,
- * and puts itself back only for a program that can load it.
+ * The tracer's allocators (see tracer.h). Each passes the call on to the next library that has it,
+ * so any allocator works. For a site without quota, that is all it does.
  */
-#include <alloca.h>
-#include <dlfcn.h>
+#include "record/tracer/tracer.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -22,7 +17,6 @@
 
 #include "record/tracer/launch.h"
 
-#define EXPORTED __attribute__((visibility("default")))
 #define OUT_OF_LINE __attribute__((noinline))
 
 enum {
@@ -37,27 +31,28 @@ enum {
 	LARGEST_DEBT = 4 << 20,
 	ENTRY_COST = 200, /* in bytes of allowance, besides its own and for its end too */
 
+	CLOCK_KIND_BITS = 3,
 	PAGE = 4096,
 	SMALLEST_THREAD_STACK = 16384,
 };
 
+struct tracer_channel *tracer_channel;
+
 static _Atomic u8 no_quotas[SITES];
 static _Atomic u8 *quotas = no_quotas;
-static struct tracer_channel *channel;
 static uintptr_t main_stack_top;
+
+/*
+ * A fork zeroes this page, and fork() then fills it in. A child that was made without fork() can't
+ * learn its id, and is not traced.
+ */
+static struct {
+	_Alignas(PAGE) u32 pid;
+} process;
 
 /* The traced blocks that have not been freed. */
 static _Atomic u8 bucket_counts[BUCKETS];
 static _Atomic uintptr_t buckets[BUCKETS][BUCKET_SIZE];
-
-/* Returns the function that the program would have called. */
-#define NEXT(type, name)                                               \
-	({                                                             \
-		static typeof(type) *next_;                            \
-		if (unlikely(!next_))                                  \
-			next_ = (typeof(next_))dlsym(RTLD_NEXT, name); \
-		next_;                                                 \
-	})
 
 /* The depth of the stack tells the callers of a wrapper apart. This runs at every allocation. */
 #define SITE(size)                                                                                \
@@ -93,9 +88,24 @@ static bool replace_in_bucket(const void *block, uintptr_t old, uintptr_t new)
 	return false;
 }
 
+/* The C library keeps each thread's id, and the kernel's name for the thread's clock encodes it. */
+static u32 own_tid(void)
+{
+	clockid_t clock = ~0;
+
+	pthread_getcpuclockid(pthread_self(), &clock);
+	return ~(u32)clock >> CLOCK_KIND_BITS;
+}
+
+static void note_own_pid(void)
+{
+	process.pid = own_tid();
+}
+
 /* Writes @entry, unless the ring would then hold more than @most words. */
 static bool send(struct tracer_entry *entry, u64 most)
 {
+	struct tracer_channel *channel = tracer_channel;
 	const u64 *words = (const u64 *)entry;
 	u64 head = channel->head;
 	struct timespec now;
@@ -105,10 +115,11 @@ static bool send(struct tracer_entry *entry, u64 most)
 			return false;
 	} while (!atomic_compare_exchange_weak(&channel->head, &head, head + entry->words));
 
-	clock_gettime(channel->clock, &now);
+	/* The exact clock reads the TSC, or on some machines makes a system call. */
+	clock_gettime(is_sandboxed ? CLOCK_MONOTONIC_COARSE : CLOCK_MONOTONIC, &now);
 	entry->time = (u64)now.tv_sec * NS_PER_SECOND + (u64)now.tv_nsec;
-	entry->pid = (u32)getpid();
-	entry->tid = (u32)gettid();
+	entry->pid = process.pid;
+	entry->tid = own_tid();
 	for (u64 i = 1; i < entry->words; i++)
 		atomic_store_explicit(&channel->ring[(head + i) % RING_WORDS], words[i],
 				      memory_order_relaxed);
@@ -128,11 +139,11 @@ static size_t readable_stack(uintptr_t sp)
 static void trace_allocation(size_t site, void *block, size_t size, const u64 *caller)
 {
 	u8 quota = quotas[site];
-	s64 allowance = channel->allowance;
+	s64 allowance = tracer_channel->allowance;
 	int earlier = SITE_QUOTA - quota;
 	struct tracer_entry entry;
 
-	if (!block || !size || !quota)
+	if (!block || !size || !quota || !process.pid)
 		return;
 	quota = allowance > (earlier < BLOCKS_ON_CREDIT ? -LARGEST_DEBT : 0) ? quota : 0;
 	quotas[site] = quota ? quota - 1 : 0;
@@ -147,7 +158,7 @@ static void trace_allocation(size_t site, void *block, size_t size, const u64 *c
 	entry.size = size;
 	memcpy(entry.registers, caller, sizeof(entry.registers));
 	memcpy(entry.stack, (const void *)caller[1], stack_size);
-	channel->allowance -= (s64)stack_size + ENTRY_COST;
+	tracer_channel->allowance -= (s64)stack_size + ENTRY_COST;
 
 	/* Half of the ring is kept for the ends of blocks, without which reports would be wrong. */
 	if (!send(&entry, RING_WORDS / 2))
@@ -158,13 +169,13 @@ OUT_OF_LINE static void trace_free(void *block)
 {
 	struct tracer_entry entry;
 
-	if (!block || !replace_in_bucket(block, (uintptr_t)block, 0))
+	if (!block || !replace_in_bucket(block, (uintptr_t)block, 0) || !process.pid)
 		return;
 	memset(&entry, 0, TRACER_ENTRY_WORDS * sizeof(u64));
 	entry.words = TRACER_ENTRY_WORDS;
 	entry.address = (uintptr_t)block;
 	if (!send(&entry, RING_WORDS))
-		channel->has_lost_free = true;
+		tracer_channel->has_lost_free = true;
 }
 
 static inline bool may_be_traced(const void *block)
@@ -253,50 +264,6 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
 		trace_allocation(SITE(size), *block, size, CALLER);
 	return errnum;
 }
-
-/* Gives the environment for a new program. It is a macro because its memory is on the stack. */
-#define ENVIRONMENT_FOR(file, searches, environment)                                            \
-	({                                                                                      \
-		int errnum_ = errno;                                                            \
-		enum tracer_build build_ =                                                      \
-			channel ? tracer__choose_build(channel, file, searches, environment)    \
-				: TRACER_NONE;                                                  \
-		errno = errnum_;                                                                \
-		build_ == TRACER_NONE ? (environment)                                           \
-				      : tracer__add_to_environment(                             \
-						channel, build_, environment,                   \
-						alloca(tracer__environment_size(environment))); \
-	})
-
-static typeof(execve) *next_execve;
-static typeof(execvpe) *next_execvpe;
-
-EXPORTED int execve(const char *path, char *const arguments[], char *const environment[])
-{
-	return next_execve(path, arguments, ENVIRONMENT_FOR(path, false, environment));
-}
-
-EXPORTED int execv(const char *path, char *const arguments[])
-{
-	return next_execve(path, arguments, ENVIRONMENT_FOR(path, false, environ));
-}
-
-EXPORTED int execvp(const char *file, char *const arguments[])
-{
-	return next_execvpe(file, arguments, ENVIRONMENT_FOR(file, true, environ));
-}
-
-#define SPAWNER(name, searches)                                                                    \
-	EXPORTED int name(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions, \
-			  const posix_spawnattr_t *attributes, char *const arguments[],            \
-			  char *const environment[])                                               \
-	{                                                                                          \
-		return NEXT(typeof(name), #name)(pid, file, actions, attributes, arguments,        \
-						 ENVIRONMENT_FOR(file, searches, environment));    \
-	}
-
-SPAWNER(posix_spawn, false)
-SPAWNER(posix_spawnp, true)
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 #define FIND_NEXT(name, ...) next_##name = dlsym(RTLD_NEXT, #name) ?: next_##name;
@@ -309,16 +276,19 @@ __attribute__((constructor)) static void start(int count UNUSED, char **argument
 	int errnum = errno, fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
 
 	FUNCTIONS(FIND_NEXT, FIND_NEXT)
-	FIND_NEXT(execve)
-	FIND_NEXT(execvpe)
+	children__start();
+	sandbox__start();
+	note_own_pid();
+	madvise(&process, sizeof(process), MADV_WIPEONFORK);
+	pthread_atfork(NULL, NULL, note_own_pid);
 	main_stack_top = (uintptr_t)arguments;
 	if (fd >= 0) {
-		void *memory =
-			mmap(NULL, sizeof(*channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		void *memory = mmap(NULL, sizeof(*tracer_channel), PROT_READ | PROT_WRITE,
+				    MAP_SHARED, fd, 0);
 
 		close(fd);
-		channel = memory == MAP_FAILED ? NULL : memory;
-		quotas = channel ? channel->quotas : no_quotas;
+		tracer_channel = memory == MAP_FAILED ? NULL : memory;
+		quotas = tracer_channel ? tracer_channel->quotas : no_quotas;
 	}
 	errno = errnum;
 }
