@@ -171,7 +171,7 @@ $(O)/util/ui/html/page.o tidy/util/ui/html/page.c: private ALL_CPPFLAGS += -DHTM
 # tail calls, so no sanitizer or switch changes its flags.
 TRACER := $(O)/tracer
 TRACER_FLAGS := -O2 -fPIC -shared -s -fvisibility=hidden -fno-builtin -fasynchronous-unwind-tables \
-	-U_FORTIFY_SOURCE -Wl,-z,initfirst,-z,now
+	-U_FORTIFY_SOURCE -Wl,--build-id,-z,initfirst,-z,now
 $(TRACER)-new.so tidy/util/record/tracer/tracer.c: private ALL_CPPFLAGS += -DWITH_OPERATOR_NEW
 $(TRACER)-%.so: $(wildcard util/record/tracer/*.[ch]) util/base/types.h $(O)/flags
 	$(call step,LINK) $(CC) $(ALL_CPPFLAGS) $(COMMON_CFLAGS) $(TRACER_FLAGS) -o $@ $(filter %.c,$^) -ldl

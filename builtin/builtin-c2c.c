@@ -86,6 +86,7 @@ static struct error *run_record(void *given, struct invocation *invocation)
 			"--measure adds to the finished file, so it can't write a stream; give -o a file");
 	if (settings->measures)
 		settings->recording.control_sampler = memory_source(&settings->memory);
+	recording->wants_whole_program = true;
 	vector__push(&sources, memory_source(&settings->memory));
 	if (!settings->skips_allocations)
 		source_list__add_allocations(&sources, recording, invocation->notes);

@@ -74,7 +74,7 @@ static struct error *run_diagnose(void *chosen, struct invocation *invocation)
 
 static const struct option_row diagnose_options[] = {
 	OPT_STRING('p', "pid", AT(recording.settings.pids), "PIDS",
-		   "record these running processes, until Ctrl-C or the end of COMMAND"),
+		   "record these processes and their children, until Ctrl-C or the end of COMMAND"),
 	OPT_STRING('o', "output", AT(recording.settings.output), "FILE",
 		   "write the recording to FILE (default: perf.data)"),
 	OPT_FLAG('N', "no-buildid-cache", AT(recording.skips_cache),

@@ -23,6 +23,7 @@ interrupt() {
 	finish $!
 	assert_equal "$status" 143
 	assert_contains "$(<errors)" "Captured and wrote"
+	assert_contains "$(<errors)" "perfline ended sh with SIGTERM"
 	[ ! -e "/proc/$(<workload.pid)" ]
 	assert_touches 200
 	assert_equal "$stderr" ""
@@ -48,6 +49,7 @@ assert_waits_survive() {
 @test "the command's exit status is ours" {
 	run_status 7 record -- sh -c 'exit 7'
 	run_status 137 record -- sh -c 'kill -KILL $$'
+	assert_contains "$stderr" "sh was ended by SIGKILL"
 	assert_stats '.totals.records > 0' true
 }
 
@@ -101,17 +103,20 @@ assert_waits_survive() {
 	assert_waits_survive
 }
 
-@test "a lock recording is readable after the disk fills" {
+@test "a lock recording is readable after the disk fills, and the command finishes" {
 	need_contention
-	run -1 with_file_limit 200000 "$PERFLINE" lock record -- "$BIN/kernel-locks" 10000000
-	assert_contains "$output" "perf.data: can't be written (make room"
+	run -1 with_file_limit 200000 sh -c '"$PERFLINE" lock record -- sh -c "$1" 2>errors' sh \
+		'until grep -q "Stopped recording" errors; do "$BIN/kernel-locks" 500; done; sleep 0.1; echo finished'
+	assert_equal "${lines[-1]}" finished
+	assert_contains "$(tail -n 1 errors)" "perf.data: can't be written (make room"
 	assert_waits_survive
 }
 
-@test "a reader that goes away ends the recording" {
+@test "a reader that goes away ends the recording, but not the command" {
 	run -1 bash -o pipefail -c \
-		'"$PERFLINE" record -e page-faults:u -c 1 -o - -- "$BIN/tally" 10000 | head -c 1 >/dev/null'
+		'"$PERFLINE" record -e page-faults:u -c 1 -o - -- sh -c "$BIN/tally 10000; sleep 0.3; touch finished" | head -c 1 >/dev/null'
 	assert_contains "$output" "Broken pipe"
+	[ -e finished ]
 }
 
 @test "lost events are counted, and the -m that is advised loses none" {

@@ -86,7 +86,25 @@ secrets_in() {
 	assert_contains "$(secrets_in perf.data)" STACK_SECRET
 }
 
-@test "nor does it when the recorder attaches" {
+# The dump gives each register in hexadecimal.
+keys_in_registers() {
+	"$PERFLINE" report -D | grep -oiE '5445524345535f4[12]|0{8}f00dcafe' | sort -u | wc -l
+}
+
+@test "no recorder keeps a key that is in a register, unless whole stacks are asked for" {
+	local recorder
+
+	cc -O2 "$WORKLOADS/safety/key.c" -o key
+	for recorder in diagnose "lock record" "c2c record --timer" "c2c record --timer -g"; do
+		# shellcheck disable=SC2086 # some recorders have several words
+		run_ok $recorder -N -- ./key
+		assert_equal "$recorder: $(keys_in_registers)" "$recorder: 0"
+	done
+	run_ok c2c record --timer -N --call-graph dwarf -- ./key
+	assert_equal "$(keys_in_registers)" 3
+}
+
+@test "a lock recording holds no data when the recorder attaches either" {
 	need_tracepoint syscalls/sys_enter_futex
 	cc -O2 -g -pthread "$WORKLOADS/safety/secret.c" -o secret
 	start env -i VARIABLE=ENVIRONMENT_SECRET ./secret stay >ready
@@ -94,6 +112,21 @@ secrets_in() {
 	await is_asleep_in_futexes $!
 	run_ok lock record -N -z0 -p $! -- true
 	assert_equal "$(secrets_in perf.data)" ""
+}
+
+@test "the allocation tracer is never missed, with or without a copy in the cache" {
+	local options
+
+	echo '#include <stdlib.h>
+		int main(void) { for (int i = 0; i < 9000000; i++) { void *volatile p = malloc(8); free(p); } }' |
+		cc -O2 -g -x c - -o allocate
+	for options in -qN -q; do
+		run_ok diagnose $options --json -- ./allocate
+		assert_lacks "$output" tracer
+		run_ok report --stdio --no-children -g none --sort dso
+		assert_contains "$output" "[perfline-tracer]"
+		assert_lacks "$stderr" tracer
+	done
 }
 
 # Starts a recorder whose command waits for the file "gate".

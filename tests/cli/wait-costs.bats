@@ -103,7 +103,8 @@ check_spinlock() {
 	[ ! -e /proc/lockdep ] || skip "LOCKDEP's events are never paused"
 	record costs flood
 	assert_that ".budget | expect(.sleeps | near(${printed[0]}))"
-	[ "$(jq '[.locks[].contended] | add > 5000' <<<"$output")" = true ] || skip "the threads hardly ran at the same time"
+	((printed[1] > 120)) || skip "by their own clocks, the threads kept only ${printed[1]}% of a CPU busy"
+	assert_that '[.locks[].contended] | expect(add > 5000)'
 	assert_that '.budget | expect(.paused_ns > 0)'
 	assert_contains "$output" "Waits for its spinlocks are estimated"
 }

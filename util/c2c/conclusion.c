@@ -21,10 +21,17 @@ static bool lacks_coverage(const struct evidence *evidence)
 	return evidence->samples && coverage__doubt(&evidence->coverage);
 }
 
+static const char *omission_of(const struct evidence *evidence)
+{
+	return env__doubt(&evidence->input->session->data->env);
+}
+
 const char *findings__doubt(const struct findings *findings)
 {
 	const struct evidence *evidence = findings->evidence;
 
+	if (omission_of(evidence))
+		return omission_of(evidence);
 	if (lacks_coverage(evidence))
 		return coverage__doubt(&evidence->coverage);
 	if (findings__count_upheld(findings))
@@ -111,7 +118,7 @@ void findings__add_conclusion(const struct findings *findings, struct view *view
 				findings->scheduler_percent));
 	if (measured)
 		vector__push(&lines, measured);
-	if (findings__doubt(findings))
+	if (findings__doubt(findings) && !omission_of(evidence))
 		vector__push(&lines, next_step(evidence));
 	view__add_prose(view, "conclusion", NULL, lines.items, lines.count);
 }

@@ -148,7 +148,7 @@ static enum sample_fate examine(struct timer_reader *reader, const struct timer_
 	if (sample->is_in_kernel && !sample->registers.mask)
 		return SAMPLE_IN_KERNEL;
 
-	if (str__starts_with(dso->identity.path, "/memfd:" TRACER_FILE_NAME))
+	if (dso__is_tracer(dso))
 		return SAMPLE_EXAMINED; /* it is not the program's */
 
 	enum sample_fate fate = fates[timer_accesses__add(reader->accesses, sample)];

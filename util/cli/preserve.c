@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/str.h"
 #include "hists/addresses.h"
 #include "session/sampled_dsos.h"
 #include "symbol/elf/debug_file.h"
@@ -232,8 +231,7 @@ struct error *recording__preserve(const char *path, struct cache_tally *tally, s
 		const struct dso *dso = use->mapping ? use->mapping->dso : NULL;
 		enum dso_kind kind = dso ? dso->identity.kind : DSO_MEMORY;
 
-		if (kind == DSO_FILE && !dso__is_generated(dso) &&
-		    !str__starts_with(dso->identity.path, "/memfd:" TRACER_FILE_NAME))
+		if (kind == DSO_FILE && !dso__is_generated(dso) && !dso__is_tracer(dso))
 			warn(&preserver, preserve_file(&preserver, use));
 		else if (kind == DSO_VDSO)
 			warn(&preserver, preserve_vdso(&preserver, use->mapping));

@@ -227,6 +227,12 @@ static bool known_content(const struct evaluation *evaluation, const struct form
 	       recall(evaluation, slot_key(evaluation, slot, address), content);
 }
 
+static bool read_register(const struct evaluation *evaluation, unsigned int perf_number, u64 *value)
+{
+	return sample_registers__get(evaluation->sample->registers, perf_number, value) &&
+	       *value != REDACTED_WORD;
+}
+
 static bool evaluate(const struct evaluation *evaluation, const struct formula *formula,
 		     u64 *result);
 
@@ -234,9 +240,7 @@ static bool evaluate_variable(const struct evaluation *evaluation, const struct 
 			      u64 *value)
 {
 	if (term->kind == VARIABLE_SAMPLED)
-		return sample_registers__get(evaluation->sample->registers, term->perf_number,
-					     value) &&
-		       !(evaluation->sample->is_caller && *value == REDACTED_WORD);
+		return read_register(evaluation, term->perf_number, value);
 	if (term->kind == VARIABLE_BIAS) {
 		*value = evaluation->bias;
 		return true;
@@ -297,9 +301,7 @@ static bool may_have_taken(const struct address_recovery *recovery,
 		recovery->functions.entries.items[evaluation->function - 1].value.architecture;
 	u64 flags;
 
-	return !bypass->condition ||
-	       !sample_registers__get(evaluation->sample->registers, architecture->perf_flags,
-				      &flags) ||
+	return !bypass->condition || !read_register(evaluation, architecture->perf_flags, &flags) ||
 	       architecture->is_taken(bypass->condition, flags);
 }
 

@@ -7,8 +7,7 @@
 
 #include "base/types.h"
 
-/* In a timer sample's copy of the stack, this replaces each word that could be the program's data.
- */
+/* This replaces each register and word of the stack of a timer's sample that could be a secret. */
 #define REDACTED_WORD UINT64_MAX
 
 /*
@@ -18,9 +17,6 @@
  * but each one that does has another when the block is freed.
  */
 #define ALLOCATION_EVENT "allocation"
-
-/* The tracer's own code is mapped from a file in memory of this name. */
-#define TRACER_FILE_NAME "perfline-tracer"
 
 struct allocation_payload {
 	u32 is_allocation; /* else the block is freed */

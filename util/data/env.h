@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/build_id.h"
+#include "base/notes.h"
 #include "base/ranges.h"
 #include "base/vector.h"
 #include "data/c2c_events.h"
@@ -49,6 +50,21 @@ struct env_clock {
 	u64 wall_ns, clock_ns;
 };
 
+/* Why a process of the program was not recorded to its end. Recordings store these numbers. */
+enum omission_reason {
+	OMITTED_PRIVILEGED,   /* it executed a setuid program, or one that the user may not read */
+	OMITTED_LEFT_RUNNING, /* it outlived the command, as a daemon does */
+	OMITTED_REFUSED,      /* it descends from a process of -p, but is another user's */
+	OMISSION_REASONS,
+};
+
+struct env_omission {
+	enum omission_reason reason;
+	u32 pid;
+	const char *name;
+	const char *text; /* says all that, in a clause */
+};
+
 struct env {
 	const char *hostname, *os_release, *version, *arch, *cpu_description, *cpuid;
 	u32 cpus_available, cpus_online;
@@ -61,6 +77,7 @@ struct env {
 	VECTOR(struct env_memory_range) memory_ranges; /* ascending */
 	VECTOR(struct env_pmu) pmus;
 	struct control_run control_run;
+	VECTOR(struct env_omission) omissions;
 
 	/* These are written for upstream's sake, and not read back. */
 	struct env_clock clock;
@@ -77,6 +94,18 @@ void env__exit(struct env *env);
  * can't show that a cache line is shared.
  */
 bool env__is_zen3(const struct env *env);
+
+/* It keeps a copy of @name. */
+void env__add_omission(struct env *env, enum omission_reason reason, u32 pid, const char *name);
+
+/* Returns why the recording does not show the whole program, or NULL if nothing was omitted. */
+static inline const char *env__doubt(const struct env *env)
+{
+	return env->omissions.count ? env->omissions.items->text : NULL;
+}
+
+/* Warns once for each reason, and says how to record such a process. */
+void env__warn_of_omissions(const struct env *env, struct notes *notes);
 
 /* Adds @node, with the ranges of its list of CPUs. */
 void env__add_numa_node(struct env *env, struct env_numa_node node);

@@ -159,3 +159,16 @@ void feature__control_run(struct perf_data *data, struct cursor *section)
 	if (!section->overrun && control.outcome < CONTROL_OUTCOMES)
 		data->env.control_run = control;
 }
+
+void feature__omissions(struct perf_data *data, struct cursor *section)
+{
+	while (cursor__left(section)) {
+		u32 reason = cursor__u32(section), pid = cursor__u32(section);
+		const char *name = feature__string(data, section);
+
+		if (section->overrun)
+			return;
+		if (reason < OMISSION_REASONS)
+			env__add_omission(&data->env, reason, pid, name);
+	}
+}

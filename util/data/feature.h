@@ -27,6 +27,7 @@ void feature__pmu_mappings(struct perf_data *data, struct cursor *section);
 void feature__caches(struct perf_data *data, struct cursor *section);
 void feature__cache_line_size(struct perf_data *data, struct cursor *section);
 
+void feature__omissions(struct perf_data *data, struct cursor *section);
 void feature__control_run(struct perf_data *data, struct cursor *section);
 
 /* The formats of the tracepoints: tracing_data.c */

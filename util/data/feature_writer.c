@@ -295,6 +295,15 @@ static void add_control_run(struct strbuf *out, const struct writer_options *opt
 		strbuf__add(out, &options->env->control_run, sizeof(options->env->control_run));
 }
 
+static void add_omissions(struct strbuf *out, const struct writer_options *options)
+{
+	vector__for_each(omission, &options->env->omissions) {
+		encode__u32(out, omission->reason);
+		encode__u32(out, omission->pid);
+		add_string(out, omission->name);
+	}
+}
+
 #define STRING(member) .string_offset = offsetof(struct env, member)
 
 static const struct feature_maker {
@@ -323,6 +332,7 @@ static const struct feature_maker {
 	{ FEATURE_COMPRESSED, .add = add_compression },
 	{ FEATURE_CLOCK_DATA, .add = add_clock_data },
 	{ FEATURE_CONTROL_RUN, .add = add_control_run },
+	{ FEATURE_OMISSIONS, .add = add_omissions },
 };
 
 static void add_lone_string(struct strbuf *out, const struct env *env, size_t offset)

@@ -80,7 +80,8 @@ enum feature {
 	FEATURE_CLOCK_DATA = 29,
 	FEATURE_CACHE_LINE_SIZE = 34,
 	FEATURE_SIMPLEPERF_META_INFO = 129,
-	FEATURE_CONTROL_RUN = 192, /* perfline's own */
+	FEATURE_CONTROL_RUN = 192, /* this and the next are perfline's own */
+	FEATURE_OMISSIONS = 193,
 
 	FEATURE_LIMIT = 256,
 };

@@ -91,6 +91,7 @@ static const struct feature_parser parsers[] = {
 	[FEATURE_MEMORY_TOPOLOGY] = { "memory blocks", .parse = feature__memory_topology },
 	[FEATURE_CACHE_LINE_SIZE] = { "cache line size", .parse = feature__cache_line_size },
 	[FEATURE_CONTROL_RUN] = { "control run", .parse = feature__control_run },
+	[FEATURE_OMISSIONS] = { "omitted processes", .parse = feature__omissions },
 };
 
 bool header__wants(u64 feature)

@@ -62,4 +62,9 @@ enum {
 	SWITCH_COST_NS = 1200,
 	TIMER_COST_NS = 10000,
 	TIMER_SWITCH_COST_NS = 2500, /* to start or stop the timer along with a thread */
+
+	/* For each new thread and CPU. The kernel finds a tracepoint by searching a list of them
+	 * all. */
+	INHERITED_EVENT_COST_NS = 2500,
+	INHERITED_TRACEPOINT_COST_NS = 9000,
 };

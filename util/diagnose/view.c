@@ -4,10 +4,12 @@
 #include "base/long_names.h"
 #include "diagnose/causes.h"
 #include "lock/lock_stacks.h"
+#include "lock/recording_cost.h"
 
 enum {
 	MOST_TAKEN_PERCENT = 15,
 	NOTABLE_PERCENT = 25,
+	NOTABLE_COST_PERCENT = 10, /* Recording that costs this much is mentioned. */
 	NAME_WIDTH = 60,
 };
 
@@ -100,6 +102,10 @@ static const char *find_sharing_doubt(const struct diagnosis *diagnosis)
 /* Returns why a cause may have been missed, or NULL. */
 static const char *find_doubt(const struct diagnosis *diagnosis)
 {
+	const char *omission = env__doubt(&diagnosis->input->session->data->env);
+
+	if (omission)
+		return omission;
 	if (diagnosis->profile.budget.wall_ns < SHORTEST_DIAGNOSED_NS)
 		return "the run was too short";
 	if (diagnosis->lock_doubt)
@@ -151,6 +157,7 @@ static void add_verdict(const struct diagnosis *diagnosis, line_vector *lines, s
 
 static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
 {
+	const struct time_budget *budget = &diagnosis->profile.budget;
 	const struct idle_cpus *idle = &diagnosis->idle;
 	AUTO_FREE line_vector lines = { 0 };
 
@@ -168,6 +175,9 @@ static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
 	if (diagnosis->profile.is_polled)
 		SAY(&lines, view,
 		    "Waits are estimates, from /proc. Wakers and the kernel's locks and code need root.");
+	if (budget->wall_ns >= SHORTEST_DIAGNOSED_NS &&
+	    recording_cost__percent(budget) >= NOTABLE_COST_PERCENT)
+		vector__push(&lines, recording_cost__describe(budget, &view->arena));
 	view__add_prose(view, "conclusion", NULL, lines.items, lines.count);
 }
 

@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "lock/functions.h"
 #include "lock/holder_activity.h"
+#include "lock/recording_cost.h"
 
 enum {
 	LIMITING_PERCENT = 5,
@@ -79,6 +80,8 @@ static const char *find_doubt(const struct conclusion *conclusion)
 	const struct lock_filter *filter = &conclusion->summary->options.filter;
 	const struct session_totals *totals = &profile->session->totals;
 
+	if (env__doubt(&profile->session->data->env))
+		return env__doubt(&profile->session->data->env);
 	if (conclusion->has_go)
 		return "Go's mutexes never reach the kernel";
 	if (lock_filter__is_set(filter))
@@ -238,10 +241,7 @@ static void describe_budget(struct conclusion *conclusion)
 		SAY(conclusion,
 		    "The kernel's locks were watched for %.1f%% of the time. Waits for its spinlocks are estimated from that, and a sleep on its other locks outside that time is among the other waits.",
 		    100 - MIN(percent_of(budget->paused_ns, budget->wall_ns), 100.0));
-	SAY(conclusion, "Recording cost an estimated %s, or %.1f%% of the CPU time.",
-	    duration(conclusion, budget->recording_cost_ns),
-	    MIN(percent_of(budget->recording_cost_ns, budget->running_ns + budget->spinning_ns),
-		100.0));
+	SAY(conclusion, "%s", recording_cost__describe(budget, &conclusion->view->arena));
 }
 
 static void add_outcome(const char *outcome, struct view *view)

@@ -3,6 +3,7 @@
 
 #include "lock/decoder.h"
 #include "lock/futexes.h"
+#include "lock/recording_cost.h"
 #include "lock/sleeps/spinning.h"
 
 DEFINE_MAP(blob_by_copy, const struct interned *, const struct interned *);
@@ -15,6 +16,7 @@ struct lock_collector {
 	struct wake_graph graph;
 	struct wait_classes classes;
 	struct sleep_accounting sleeps;
+	struct recording_cost cost;
 	struct blob_by_copy blobs; /* from a decoder's copy to the profile's */
 	u64 damaged;
 };
@@ -133,23 +135,6 @@ static void add_files(struct lock_profile *profile)
 	sites__forget(&profile->sites);
 }
 
-static u64 estimate_recording_cost(const struct session *session)
-{
-	const u64 *records = session->totals.by_type;
-	u64 cost = (records[PERF_RECORD_SWITCH] + records[PERF_RECORD_SWITCH_CPU_WIDE]) *
-		   SWITCH_COST_NS;
-
-	vector__for_each(evsel, &session->data->evlist.evsels) {
-		u64 each = evsel__counts_time(*evsel) ? TIMER_COST_NS : SAMPLE_COST_NS;
-
-		each += (*evsel)->attr.sample_stack_user / COPIED_BYTES_PER_NS;
-
-		if (!evsel__is_dummy(*evsel))
-			cost += session->totals.by_event[(*evsel)->index].samples * each;
-	}
-	return cost;
-}
-
 static bool wants_event(void *collector, const struct evsel *evsel)
 {
 	return ((const struct lock_collector *)collector)->tracepoints.plans[evsel->index].is_used;
@@ -171,7 +156,8 @@ static struct error *conclude(void *context)
 	futexes__conclude(&collector->futexes, session->totals.last_time);
 	if (collector->profile->has_sleeps)
 		sleep_accounting__conclude(&collector->sleeps);
-	collector->profile->budget.recording_cost_ns = estimate_recording_cost(session);
+	collector->profile->budget.recording_cost_ns =
+		recording_cost__estimate(&collector->cost, session, &collector->profile->budget);
 	wait_totals__close(&collector->profile->totals);
 	if (collector->profile->has_futexes)
 		learn_wrappers(collector->profile);
@@ -205,6 +191,7 @@ static struct error *subscribe_to_sleeps(struct lock_collector *collector,
 						       &profile->budget,
 						       history,
 						       .owners.input = profile->input };
+	recording_cost__subscribe(&collector->cost, scan);
 	sleep_accounting__subscribe(&collector->sleeps, scan);
 	spinning__subscribe(profile->input, &collector->sleeps, &collector->classes, scan);
 	return NULL;

@@ -26,16 +26,17 @@ void event_description__init(struct event_description *description,
 		const struct event *event = &opened->events->items[i];
 
 		has_tracepoints |= event->format != NULL;
-		vector__push(&description->events, (struct written_event){
-							   .name = event->name,
-							   .attr = &event->attr,
-							   .ids = opened->items[i].ids.items,
-							   .id_count = opened->items[i].ids.count,
-							   .leader = event->leader,
-							   .group_name = event->group_name,
-							   .system = event->system,
-							   .format = event->format,
-						   });
+		vector__push(&description->events,
+			     (struct written_event){
+				     .name = event->name,
+				     .attr = &event->attr,
+				     .ids = opened->items[i].listed_ids.items,
+				     .id_count = opened->items[i].listed_ids.count,
+				     .leader = event->leader,
+				     .group_name = event->group_name,
+				     .system = event->system,
+				     .format = event->format,
+			     });
 	}
 	if (has_tracepoints) {
 		description->header_page = tracefs__read(&sources, "events/header_page");

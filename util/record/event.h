@@ -34,7 +34,8 @@ enum {
 enum kept_values {
 	KEEP_NOTHING,
 	KEEP_ARGUMENTS, /* the registers that may hold an address or a size */
-	KEEP_OPERANDS,	/* all registers, and the words of the stack that may hold one of those */
+	KEEP_OPERANDS,	/* the registers and words of the stack that may hold an address or an index
+			 */
 };
 
 struct stack_choice {
@@ -47,6 +48,7 @@ struct stack_choice {
 enum throttle_reason {
 	THROTTLE_STACKS = 1 << 0,
 	THROTTLE_SPINLOCKS = 1 << 1,
+	THROTTLE_THREAD_STARTS = 1 << 2,
 };
 
 struct event {

@@ -6,6 +6,7 @@ struct event_instance {
 	const struct event *event;
 	const struct sampler *sampler;
 	size_t place; /* in its sampler's CPUs */
+	u64 id;	      /* the kernel's, where the stamp has the file's */
 	struct made_stamp stamp;
 };
 
@@ -25,14 +26,17 @@ static void list_counters(const struct open_events *opened, counter_list *counte
 		for (size_t i = 0; i < event->ids.count; i++) {
 			size_t place = i % event->cpus.count;
 
-			vector__push(counters, (struct event_instance){
-						       described,
-						       event->samplers.items[i / event->cpus.count],
-						       place,
-						       { .attr = &described->attr,
-							 .id = event->ids.items[i],
-							 .cpu = event->cpus.items[place] },
-					       });
+			vector__push(counters,
+				     (struct event_instance){
+					     described,
+					     event->samplers.items[i / event->cpus.count],
+					     place,
+					     event->ids.items[i],
+					     { .attr = &described->attr,
+					       .id = event->listed_ids
+							     .items[i % event->listed_ids.count],
+					       .cpu = event->cpus.items[place] },
+				     });
 		}
 	}
 }
@@ -74,7 +78,7 @@ void open_events__account_for_losses(const struct open_events *opened,
 
 	list_counters(opened, &counters);
 	vector__for_each(counter, &counters) {
-		u64 lost = sampler__lost(counter->sampler, counter->place, counter->stamp.id);
+		u64 lost = sampler__lost(counter->sampler, counter->place, counter->id);
 		size_t place = open_events__ring_place(opened, counter->stamp.cpu);
 
 		if (!lost)

@@ -75,6 +75,14 @@ void held_files__note(struct held_files *files, const struct record *record)
 	*build_id_set__at(&files->settled, mapping.build_id) = true;
 }
 
+void held_files__add(struct held_files *files, const char *path, const char *mapped_path)
+{
+	struct elf_file file;
+
+	if (opens(&file, path, &(struct build_id){ 0 }))
+		vector__push(&files->held, (struct held_file){ xstrdup(mapped_path), file });
+}
+
 void held_files__store(const struct held_files *files, struct cache_tally *tally)
 {
 	vector__for_each(held, &files->held) {

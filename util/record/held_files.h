@@ -29,5 +29,8 @@ void held_files__exit(struct held_files *files);
 /* Takes a complete record from this machine. It ignores all but mappings with a build id. */
 void held_files__note(struct held_files *files, const struct record *record);
 
+/* Holds the file at @path, which programs will map as @mapped_path. */
+void held_files__add(struct held_files *files, const char *path, const char *mapped_path);
+
 /* Copies to the build-id cache the held files that are not at their paths here, if it can. */
 void held_files__store(const struct held_files *files, struct cache_tally *tally);

@@ -9,26 +9,28 @@
 #include "record/cgroups.h"
 #include "record/clock.h"
 #include "record/refusal.h"
-#include "record/targets.h"
 
 enum {
 	LONGEST_ATTACH_NS = 500000000,
 	USUAL_RING_SIZE = 2 << 20,
 	ALL_RINGS_SIZE = 256 << 20, /* the most that is taken unasked */
 	SMALLEST_RING_SIZE = 64 << 10,
+	WATERMARK_PARTS = 4, /* the recorder is woken when this part of a ring is filled, or less */
 	DRIFT_STEPS = 16,
 	DRIFT_STEP = 200, /* each is this part of the period */
 };
 
-/* Keeps the samplers of the first @threads threads. Members go before their leaders. */
+void open_event__close_samplers(struct open_event *one, size_t threads)
+{
+	while (one->samplers.count > threads)
+		sampler__close(one->samplers.items[--one->samplers.count]);
+}
+
+/* Members go before their leaders. */
 static void close_samplers(struct open_events *opened, size_t threads)
 {
-	for (size_t i = opened->events->count; i--;) {
-		struct open_event *one = &opened->items[i];
-
-		while (one->samplers.count > threads)
-			sampler__close(one->samplers.items[--one->samplers.count]);
-	}
+	for (size_t i = opened->events->count; i--;)
+		open_event__close_samplers(&opened->items[i], threads);
 }
 
 void open_events__close(struct open_events *opened)
@@ -45,7 +47,10 @@ void open_events__close(struct open_events *opened)
 		vector__exit(&opened->items[i].cpus);
 		vector__exit(&opened->items[i].samplers);
 		vector__exit(&opened->items[i].ids);
+		vector__exit(&opened->items[i].listed_ids);
+		sampler__close(opened->items[i].placeholder);
 	}
+	vector__exit(&opened->reopenings);
 	free(MOVE(opened->items));
 }
 
@@ -78,18 +83,20 @@ static bool open_thread(struct open_events *opened, pid_t tid, struct refusal *r
 		struct open_event *one = &opened->items[i];
 		struct sampler *sampler;
 
-		/* An event that never samples is opened only once, to get an id. */
+		/* The recorder opens an event whose samples it makes on itself, only to get an id.
+		 */
 		if (!one->cpus.count || (event->is_synthesized && one->samplers.count))
 			continue;
 
 		const struct sampler *leader =
 			event->leader == i ? NULL
 					   : *vector__last(&opened->items[event->leader].samplers);
-		int errnum =
-			event->cgroup
-				? sampler__open_in_cgroup(&sampler, &event->attr, one->cgroup,
-							  &one->cpus, leader)
-				: sampler__open(&sampler, &event->attr, tid, &one->cpus, leader);
+		int errnum = event->cgroup
+				     ? sampler__open_in_cgroup(&sampler, &event->attr, one->cgroup,
+							       &one->cpus, leader)
+				     : sampler__open(&sampler, &event->attr,
+						     event->is_synthesized ? OWN_THREAD : tid,
+						     &one->cpus, leader);
 
 		if (errnum) {
 			*refusal = (struct refusal){ event, errnum, tid };
@@ -120,18 +127,18 @@ static bool open_threads(struct open_events *opened, const pid_list *tids, struc
  * So they are opened afresh until none has started.
  */
 static struct error *open_all_threads(struct open_events *opened,
-				      const struct record_settings *settings, pid_list *tids,
-				      struct notes *notes)
+				      const struct record_settings *settings,
+				      struct targets *targets, struct notes *notes)
 {
 	struct refusal refusal = { opened->events->items, ESRCH, 0 };
 	u64 deadline = clock__read(CLOCK_MONOTONIC) + LONGEST_ATTACH_NS;
 
 	for (;; close_samplers(opened, 0)) {
-		if (!open_threads(opened, tids, &refusal)) {
+		if (!open_threads(opened, &targets->threads, &refusal)) {
 			close_samplers(opened, 0); /* an explanation may need descriptors */
 			if (!refusal__work_around(&refusal, opened->events, notes))
 				return refusal__explain(&refusal);
-		} else if (!targets__add_new_threads(settings, tids)) {
+		} else if (!targets__refresh(targets, settings)) {
 			return NULL;
 		} else if (clock__read(CLOCK_MONOTONIC) > deadline) {
 			notes__warn(
@@ -156,16 +163,50 @@ static struct error *map_rings(struct open_events *opened, const struct record_s
 	struct sampler *owner = opened->items[opened->tracker].samplers.items[0];
 	int errnum;
 
-	opened->ring_pages = settings->ring_pages ?: usual_pages(opened, settings);
 	while ((errnum = sampler__map_rings(owner, opened->ring_pages))) {
 		if (settings->ring_pages ||
 		    (long)opened->ring_pages * getpagesize() <= SMALLEST_RING_SIZE)
 			return refusal__explain_rings(errnum, opened->ring_pages);
 		opened->ring_pages /= 2;
 	}
+	return NULL;
+}
+
+/*
+ * The kernel caps a watermark at the ring's size, and then wakes the recorder only when the ring is
+ * full. Returns whether this changed the events.
+ */
+static bool fit_watermark(struct open_events *opened)
+{
+	u64 most = (u64)opened->ring_pages * (u64)getpagesize() / WATERMARK_PARTS;
+	bool has_changed = false;
+
+	vector__for_each(event, opened->events) {
+		if (event->attr.watermark && event->attr.wakeup_watermark > most) {
+			event->attr.wakeup_watermark = (u32)most;
+			has_changed = true;
+		}
+	}
+	return has_changed;
+}
+
+/* Only mapping the rings shows how large they may be, and a watermark is fixed by then. */
+static struct error *open_with_rings(struct open_events *opened,
+				     const struct record_settings *settings,
+				     struct targets *targets, struct notes *notes)
+{
+	opened->ring_pages = settings->ring_pages ?: usual_pages(opened, settings);
+	fit_watermark(opened);
+	do {
+		close_samplers(opened, 0);
+		TRY(open_all_threads(opened, settings, targets, notes));
+		TRY(map_rings(opened, settings));
+	} while (fit_watermark(opened));
+
 	opened->rings = xcalloc(open_events__ring_count(opened), sizeof(*opened->rings));
 	for (size_t i = 0; i < open_events__ring_count(opened); i++)
-		opened->rings[i].page = sampler__ring(owner, i);
+		opened->rings[i].page =
+			sampler__ring(opened->items[opened->tracker].samplers.items[0], i);
 	return NULL;
 }
 
@@ -185,9 +226,10 @@ static u64 drifted_period(const struct perf_event_attr *attr, size_t place)
 }
 
 /* libperf has no calls for these. */
-static struct error *connect_event(struct open_events *opened, const struct event *event,
-				   struct open_event *one)
+struct error *open_events__connect(struct open_events *opened, u32 index)
 {
+	const struct event *event = &opened->events->items[index];
+	struct open_event *one = &opened->items[index];
 	const char *filter = event->user_filter ?: event->filter;
 
 	vector__for_each(sampler, &one->samplers) {
@@ -244,15 +286,18 @@ struct error *open_events__probe(const struct record_settings *settings, event_l
 }
 
 struct error *open_events__open(struct open_events *opened, const struct record_settings *settings,
-				event_list *events, pid_list *tids, struct notes *notes)
+				event_list *events, struct targets *targets, struct notes *notes)
 {
 	TRY(plan(opened, settings, events));
 	file__allow_most(); /* one for each event, thread and CPU */
-	TRY(open_all_threads(opened, settings, tids, notes));
+	TRY(open_with_rings(opened, settings, targets, notes));
+	for (u32 i = 0; i < events->count; i++) {
+		struct open_event *one = &opened->items[i];
 
-	TRY(map_rings(opened, settings));
-	for (size_t i = 0; i < events->count; i++)
-		TRY(connect_event(opened, &events->items[i], &opened->items[i]));
+		TRY(open_events__connect(opened, i));
+		vector__for_each(id, &one->ids)
+			vector__push(&one->listed_ids, *id);
+	}
 	return NULL;
 }
 

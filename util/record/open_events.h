@@ -7,16 +7,23 @@
 #pragma once
 
 #include "base/notes.h"
-#include "record/procfs.h"
 #include "record/ring.h"
 #include "record/sampler.h"
-#include "record/settings.h"
+#include "record/targets.h"
 
 struct open_event {
 	cpu_list cpus;
 	int cgroup;			   /* the folder of the event's cgroup, if it has one */
 	VECTOR(struct sampler *) samplers; /* one for each thread that was still there */
 	VECTOR(u64) ids;		   /* for each of those, one for each CPU */
+	VECTOR(u64) listed_ids;		   /* those of its first opening, which the file lists */
+	struct sampler *placeholder;	   /* see reopening.h; or NULL */
+};
+
+/* From this id on, the kernel's ids belong to the event at this position. */
+struct reopening {
+	u64 first_id;
+	u32 event;
 };
 
 struct open_events {
@@ -25,17 +32,26 @@ struct open_events {
 	u32 tracker;
 	u32 ring_pages;
 	struct ring *rings; /* one for each of the tracker's CPUs */
+	VECTOR(struct reopening) reopenings;
 };
 
 /*
- * Opens @events, disabled, for @tids, which may be just ALL_THREADS. Threads that start meanwhile
- * are added to @tids. It changes the events as far as the kernel requires: see refusal.h. @opened
+ * Opens @events, disabled, for @targets. Threads that start meanwhile
+ * are added to those. It changes the events as far as the kernel requires: see refusal.h. @opened
  * starts as zeros, and needs open_events__close() even if this fails.
  */
 MUST_CHECK struct error *open_events__open(struct open_events *opened,
 					   const struct record_settings *settings,
-					   event_list *events, pid_list *tids, struct notes *notes);
+					   event_list *events, struct targets *targets,
+					   struct notes *notes);
 void open_events__close(struct open_events *opened);
+
+/* Keeps the samplers of the first @threads threads. */
+void open_event__close_samplers(struct open_event *one, size_t threads);
+
+/* Gives the new samplers of the event at position @index their rings and filter, and notes their
+ * ids. */
+MUST_CHECK struct error *open_events__connect(struct open_events *opened, u32 index);
 
 /*
  * Finds out whether the kernel would accept @events under @settings, and starts nothing. It changes

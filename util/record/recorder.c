@@ -6,8 +6,8 @@
 
 #include "data/evlist.h"
 #include "record/clock.h"
+#include "record/reopening.h"
 #include "record/synthesize.h"
-#include "record/targets.h"
 
 #define USUAL_PATH "perf.data"
 
@@ -36,7 +36,10 @@ static struct error *prepare_decoding(struct recorder *recorder)
 	digest__open(&recorder->digest,
 		     event_description__options(&recorder->description, &recorder->env));
 	TRY(event_description__fill_evlist(&recorder->description, &recorder->evlist));
-	redactor__init(&recorder->redactor, recorder->opened.events, &recorder->evlist);
+	recorder->recorded.follows_forks = record_settings__inherits(recorder->settings);
+	redactor__init(&recorder->redactor, recorder->opened.events, &recorder->evlist,
+		       record_settings__is_system_wide(recorder->settings) ? NULL
+									   : &recorder->recorded);
 	return NULL;
 }
 
@@ -68,12 +71,37 @@ static void note_record(struct recorder *recorder, const struct record *record)
 		return;
 	held_files__note(&recorder->held_files, record);
 	jit_files__note(&recorder->jit_files, record);
-	rotation__note(&recorder->rotation, record);
 	redactor__note(&recorder->redactor, record, stamp.time);
+	if (record_settings__is_system_wide(recorder->settings))
+		return;
+	recorded_threads__note(&recorder->recorded, record, stamp.time);
+	omission_finder__note(&recorder->omissions, record, stamp.time);
 }
 
-/* Redacts and writes the whole records that @records start with, and keeps the rest. */
-static struct error *write_redacted(struct recorder *recorder, struct strbuf *records)
+static void note_ring(struct recorder *recorder, struct ring *ring)
+{
+	struct record record;
+
+	while (ring__next_unseen(ring, &record)) {
+		u64 id = open_events__listed_id(&recorder->opened, &record, ring);
+
+		if (id) {
+			strbuf__truncate(&recorder->renamed, 0);
+			strbuf__add(&recorder->renamed, record.bytes, record.size);
+			record.bytes = (u8 *)recorder->renamed.bytes;
+			record__set_id(&record, id);
+		}
+		recorder->totals.throttles += record.type == PERF_RECORD_THROTTLE;
+		note_record(recorder, &record);
+	}
+}
+
+/*
+ * Redacts and writes the whole records that @records start with, and keeps the rest. They come from
+ * @ring, or from the recorder if that is NULL.
+ */
+static struct error *write_redacted(struct recorder *recorder, struct strbuf *records,
+				    const struct ring *ring)
 {
 	size_t whole = 0, kept = 0;
 
@@ -83,6 +111,11 @@ static struct error *write_redacted(struct recorder *recorder, struct strbuf *re
 		if (record.size > records->length - whole)
 			break;
 		whole += record.size;
+
+		u64 id = ring ? open_events__listed_id(&recorder->opened, &record, ring) : 0;
+
+		if (id)
+			record__set_id(&record, id);
 		redactor__redact(&recorder->redactor, &record);
 		memmove(records->bytes + kept, record.bytes, record.size);
 		kept += record.size;
@@ -105,7 +138,7 @@ static struct error *write_synthesized(struct recorder *recorder, struct synthes
 		note_record(recorder, &record);
 		at += record.size;
 	}
-	return write_redacted(recorder, records);
+	return write_redacted(recorder, records, NULL);
 }
 
 /* This follows the enabling of the events, so that nothing falls between the two. */
@@ -138,9 +171,11 @@ static struct source_context context_of(struct recorder *recorder)
 		.settings = recorder->settings,
 		.events = &recorder->opened,
 		.evlist = &recorder->evlist,
-		.threads = &recorder->threads,
-		.processes = &recorder->processes,
+		.threads = &recorder->targets.threads,
+		.processes = &recorder->targets.processes,
+		.recorded = &recorder->recorded,
 		.output = &recorder->source_records,
+		.held_files = &recorder->held_files,
 		.notes = recorder->notes,
 	};
 }
@@ -175,13 +210,13 @@ static int poll_sources(struct recorder *recorder, bool is_last)
 /* The ring is read-only, so records that are to be redacted are copied first. */
 static struct error *write_ring(struct recorder *recorder, struct ring *ring)
 {
-	bool redacts = recorder->redactor.events;
+	bool redacts = recorder->redactor.events || recorder->opened.reopenings.count;
 	const u8 *bytes;
 
 	for (size_t size; (size = ring__take(ring, redacts ? REDACTION_STEP : SIZE_MAX, &bytes));) {
 		if (redacts)
 			strbuf__add(&recorder->redacted, bytes, size);
-		TRY(redacts ? write_redacted(recorder, &recorder->redacted)
+		TRY(redacts ? write_redacted(recorder, &recorder->redacted, ring)
 			    : writer__add(recorder->writer, bytes, size));
 	}
 	ring__release(ring);
@@ -199,7 +234,6 @@ static struct error *drain_rings(struct recorder *recorder, int *pause_ms)
 		    *end = rings + open_events__ring_count(&recorder->opened);
 	bool has_records = false;
 	u64 most_samples = 0;
-	struct record record;
 
 	for (struct ring *ring = rings; ring < end; ring++) {
 		ring__mark(ring);
@@ -208,10 +242,7 @@ static struct error *drain_rings(struct recorder *recorder, int *pause_ms)
 	for (struct ring *ring = rings; ring < end; ring++) {
 		u64 samples_before = recorder->totals.samples;
 
-		while (ring__next_unseen(ring, &record)) {
-			recorder->totals.throttles += record.type == PERF_RECORD_THROTTLE;
-			note_record(recorder, &record);
-		}
+		note_ring(recorder, ring);
 		most_samples = MAX(most_samples, recorder->totals.samples - samples_before);
 	}
 	recorder->busiest_samples += most_samples;
@@ -221,7 +252,9 @@ static struct error *drain_rings(struct recorder *recorder, int *pause_ms)
 	TRY(write_synthesized(recorder, &recorder->source_records));
 	for (struct ring *ring = rings; ring < end; ring++)
 		TRY(write_ring(recorder, ring));
-	code_ranges__sweep(&recorder->redactor.code);
+	omission_finder__poll(&recorder->omissions, &recorder->recorded);
+	mapped_ranges__sweep(&recorder->redactor.mapped);
+	recorded_threads__sweep(&recorder->recorded);
 	return has_records ? writer__end_round(recorder->writer) : NULL;
 }
 
@@ -264,8 +297,7 @@ static struct error *start_next_file(struct recorder *recorder)
 	TRY(destination__open(&recorder->destination, recorder->settings->output ?: USUAL_PATH));
 	TRY(open_writer(recorder));
 	TRY(destination__commit(&recorder->destination));
-	if (!record_settings__is_system_wide(recorder->settings))
-		rotation__add_processes(&recorder->rotation, &existing);
+	recorded_threads__add_processes(&recorder->recorded, &existing);
 	return describe_present(recorder, &existing);
 }
 
@@ -340,6 +372,59 @@ static void warn_of_distortion(const struct recorder *recorder, u64 elapsed_ns)
 			    rate);
 }
 
+static void list_omissions(struct recorder *recorder, u64 start_ns, u64 end_ns)
+{
+	const struct record_settings *settings = recorder->settings;
+	struct env *env = &recorder->env;
+
+	omission_finder__add_privileged(&recorder->omissions, env);
+	env__add_refused(env, &recorder->targets.refused);
+	if (settings->wants_whole_program && !record_settings__attaches(settings) &&
+	    !recorder->was_interrupted && !recorder->workload.pid)
+		env__add_left_running(env, &recorder->recorded, start_ns + (end_ns - start_ns) / 2);
+	env__warn_of_omissions(env, recorder->notes);
+}
+
+/* The command, if there is one, has started. */
+static struct error *record_and_seal(struct recorder *recorder)
+{
+	TRY(destination__commit(&recorder->destination));
+
+	u64 start_ns = recorder->rotation.file_start_ns = clock__read(SHARED_CLOCK);
+
+	control__start(&recorder->control);
+	TRY(record_until_end(recorder));
+	poll_sources(recorder, true);
+	open_events__disable(&recorder->opened);
+	TRY(drain_rings(recorder, NULL));
+
+	u64 end_ns = clock__read(SHARED_CLOCK);
+
+	warn_of_distortion(recorder, end_ns - start_ns);
+	list_omissions(recorder, start_ns, end_ns);
+	TRY(write_final_counts(recorder));
+	TRY(writer__end_round(recorder->writer));
+	return writer__seal(recorder->writer);
+}
+
+/* The recorder's failure is no reason to end the command. Only a signal to the recorder is. */
+static void let_command_finish(struct recorder *recorder, const struct error *error)
+{
+	struct pollfd signals = { .fd = recorder->signals.fd, .events = POLLIN };
+
+	if (recorder->was_interrupted || workload__has_ended(&recorder->workload))
+		return;
+
+	AUTO_FREE char *news = xasprintf(
+		"[ perfline record: Stopped recording, and waiting for %s to finish: %s ]",
+		recorder->workload.name, error->message);
+
+	recorder->tell(news);
+	open_events__close(&recorder->opened);
+	while (!is_told_to_end(recorder))
+		poll(&signals, 1, -1);
+}
+
 struct error *source_list__add_events(const source_list *sources, event_list *events,
 				      const struct record_settings *settings, struct notes *notes)
 {
@@ -372,34 +457,26 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 	if (settings->command)
 		TRY(workload__prepare(&recorder->workload, settings->command,
 				      &recorder->signals.inherited, launch));
-	TRY(targets__choose(settings, recorder->workload.pid, &recorder->threads,
-			    &recorder->processes));
-	TRY(open_events__open(&recorder->opened, settings, events, &recorder->threads,
+	TRY(targets__choose(&recorder->targets, settings, recorder->workload.pid));
+	TRY(open_events__open(&recorder->opened, settings, events, &recorder->targets,
 			      &fallback_notes));
 	TRY(prepare_decoding(recorder));
 	TRY(open_writer(recorder));
 	TRY(open_events__enable(&recorder->opened, settings->control.starts_paused));
-	TRY(describe_present(recorder, &recorder->processes));
+	TRY(describe_present(recorder, &recorder->targets.processes));
 	start_sources(recorder);
 	if (settings->command)
 		TRY(workload__start(&recorder->workload));
-	TRY(destination__commit(&recorder->destination));
 
 	/* They are worth telling only now that they have helped. */
 	vector__for_each(note, &fallback_notes.list)
 		notes__add(recorder->notes, note->level, "%s", note->text);
 
-	u64 start_ns = recorder->rotation.file_start_ns = clock__read(SHARED_CLOCK);
+	struct error *error = record_and_seal(recorder);
 
-	control__start(&recorder->control);
-	TRY(record_until_end(recorder));
-	poll_sources(recorder, true);
-	open_events__disable(&recorder->opened);
-	TRY(drain_rings(recorder, NULL));
-	warn_of_distortion(recorder, clock__read(SHARED_CLOCK) - start_ns);
-	TRY(write_final_counts(recorder));
-	TRY(writer__end_round(recorder->writer));
-	return writer__seal(recorder->writer);
+	if (error)
+		let_command_finish(recorder, error);
+	return error;
 }
 
 int recorder__stop_command(struct recorder *recorder)
@@ -408,6 +485,7 @@ int recorder__stop_command(struct recorder *recorder)
 	held_signals__release(&recorder->signals);
 	workload__stop(&recorder->workload,
 		       recorder->signals.came_from_terminal ? CTRL_C_GRACE_MS : 0);
+	workload__warn_of_signal(&recorder->workload, recorder->notes);
 	return recorder->workload.status;
 }
 
@@ -416,8 +494,9 @@ void recorder__exit(struct recorder *recorder)
 	writer__close(recorder->writer);
 	digest__exit(&recorder->digest);
 	synthesizer__exit(&recorder->source_records);
-	vector__exit(&recorder->threads);
-	vector__exit(&recorder->processes);
+	targets__exit(&recorder->targets);
+	recorded_threads__exit(&recorder->recorded);
+	omission_finder__exit(&recorder->omissions);
 	open_events__close(&recorder->opened);
 	destination__close(&recorder->destination);
 	recorder__stop_command(recorder);
@@ -429,5 +508,6 @@ void recorder__exit(struct recorder *recorder)
 	redactor__exit(&recorder->redactor);
 	evlist__exit(&recorder->evlist);
 	strbuf__exit(&recorder->redacted);
+	strbuf__exit(&recorder->renamed);
 	env__exit(&recorder->env);
 }

@@ -14,6 +14,7 @@
 #include "record/final_counts.h"
 #include "record/held_files.h"
 #include "record/jit_files.h"
+#include "record/omissions.h"
 #include "record/redactor.h"
 #include "record/signals.h"
 #include "record/source.h"
@@ -23,7 +24,7 @@ struct recorder {
 	const struct record_settings *settings;
 	const source_list *sources;
 	struct notes *notes;
-	void (*tell)(const char *news); /* at once; needed only for pauses and rotation */
+	void (*tell)(const char *news); /* at once */
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct recorded_totals totals;
 	struct held_files held_files;
@@ -36,12 +37,15 @@ struct recorder {
 	struct control control;
 	struct workload workload;
 	struct open_events opened;
-	pid_list threads, processes;
+	struct targets targets;
+	struct recorded_threads recorded;
+	struct omission_finder omissions;
 	struct synthesizer source_records;
 	u64 busiest_samples;  /* the sum of what the fullest ring held each time */
 	struct evlist evlist; /* decodes the records */
 	struct redactor redactor;
 	struct strbuf redacted; /* records on their way from a ring to the writer */
+	struct strbuf renamed;	/* a copy of one record, with the id that the file lists */
 	struct writer *writer;
 	struct event_description description;
 	u64 earlier_bytes; /* of the files that rotation has finished */
@@ -55,7 +59,8 @@ MUST_CHECK struct error *source_list__add_events(const source_list *sources, eve
 
 /*
  * Records @events, which include those of the sources, and seals the file. All but the first
- * four members start as zeros.
+ * four members start as zeros. If recording fails after the command has started, as on a full disk,
+ * this lets the command finish before it returns the error.
  */
 MUST_CHECK struct error *recorder__run(struct recorder *recorder, event_list *events);
 

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "data/side_band.h"
 #include "record/clock.h"
 
 enum {
@@ -17,29 +16,6 @@ void rotation__exit(struct rotation *rotation)
 	vector__for_each(path, &rotation->finished)
 		free(*path);
 	vector__exit(&rotation->finished);
-	pid_set__exit(&rotation->processes);
-}
-
-void rotation__note(struct rotation *rotation, const struct record *record)
-{
-	struct task_record task;
-	struct comm_record comm;
-
-	if (!rotation->options->is_on)
-		return;
-	if (record->type == PERF_RECORD_COMM && comm_record__decode(&comm, record))
-		pid_set__at(&rotation->processes, comm.pid);
-	else if (record->type == PERF_RECORD_FORK && task_record__decode(&task, record))
-		pid_set__at(&rotation->processes, task.pid);
-	else if (record->type == PERF_RECORD_EXIT && task_record__decode(&task, record) &&
-		 task.pid == task.tid)
-		pid_set__remove(&rotation->processes, task.pid);
-}
-
-void rotation__add_processes(const struct rotation *rotation, pid_list *pids)
-{
-	map__for_each(entry, &rotation->processes)
-		vector__push(pids, (pid_t)entry->key);
 }
 
 bool rotation__is_due(const struct rotation *rotation, u64 size)

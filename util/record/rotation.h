@@ -5,10 +5,8 @@
  */
 #pragma once
 
-#include "base/map.h"
-#include "data/record_reader.h"
+#include "base/vector.h"
 #include "record/destination.h"
-#include "record/procfs.h"
 
 /* All zeros writes one file, under its own name. */
 struct rotation_options {
@@ -18,22 +16,15 @@ struct rotation_options {
 	bool stamps_name;	 /* even without rotation */
 };
 
-DEFINE_MAP(pid_set, u32, bool);
-
 /* All zeros but for the options is the start. */
 struct rotation {
 	const struct rotation_options *options;
 	u64 file_start_ns;
 	bool is_requested;
 	VECTOR(char *) finished; /* oldest first */
-	struct pid_set processes;
 };
 
 void rotation__exit(struct rotation *rotation);
-
-/* Follows which processes exist, since each new file must describe them again. */
-void rotation__note(struct rotation *rotation, const struct record *record);
-void rotation__add_processes(const struct rotation *rotation, pid_list *pids);
 
 /* Whether the current file, which has @size bytes, should end now. */
 bool rotation__is_due(const struct rotation *rotation, u64 size);

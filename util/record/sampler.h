@@ -18,6 +18,7 @@ typedef VECTOR(u32) cpu_list;
 MUST_CHECK bool cpu_list__add_online(cpu_list *cpus, const char *wanted, const char *covered);
 
 #define ALL_THREADS ((pid_t)-1)
+#define OWN_THREAD ((pid_t)0)
 
 struct sampler;
 

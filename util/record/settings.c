@@ -126,15 +126,16 @@ static void complete(struct event *event, const struct event *leader,
 	attr->size = sizeof(*attr);
 	attr->sample_id_all = 1;
 
-	attr->inherit = !settings->no_inherit && !record_settings__is_system_wide(settings) &&
-			!settings->tids;
+	attr->inherit = record_settings__inherits(settings);
 	attr->disabled = event == leader;
 	attr->enable_on_exec = event == leader && follows_command &&
 			       (event__is_dummy(event) || !settings->control.starts_paused);
 	attr->read_format |= PERF_FORMAT_ID | READ_FORMAT_LOST;
 	attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-	if (event->is_synthesized)
+	if (event->is_synthesized) {
+		attr->inherit = attr->enable_on_exec = 0;
 		return;
+	}
 	apply_choices(event, settings);
 	if (!leader->samples_by_leader)
 		return;

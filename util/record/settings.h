@@ -24,6 +24,12 @@ struct record_settings {
 	const char *cpus, *pids, *tids; /* lists */
 	bool no_inherit;
 
+	/*
+	 * The report draws conclusions about a whole program. So -p takes the existing descendants
+	 * too, and processes that the command leaves running are named.
+	 */
+	bool wants_whole_program;
+
 	struct control_options control;
 	struct rotation_options rotation;
 	u64 most_bytes; /* the recording ends at this size; 0: never */
@@ -56,6 +62,13 @@ static inline bool record_settings__is_system_wide(const struct record_settings 
 {
 	return !record_settings__attaches(settings) &&
 	       (settings->all_cpus || settings->cpus || !settings->command);
+}
+
+/* Whether the events pass on to the threads and processes that the recorded ones start. */
+static inline bool record_settings__inherits(const struct record_settings *settings)
+{
+	return !settings->no_inherit && !record_settings__is_system_wide(settings) &&
+	       !settings->tids;
 }
 
 /* Returns a redacted copy of @size bytes, unless the user asked for whole copies. */

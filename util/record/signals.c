@@ -40,6 +40,12 @@ static bool is_ignored(int number)
 	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
 }
 
+/* SIGPIPE and SIGXFSZ only accompany a failed write, which is handled where it fails. */
+static bool asks_to_stop(int number)
+{
+	return number == SIGINT || number == SIGTERM || (number == SIGHUP && !is_ignored(SIGHUP));
+}
+
 struct received_signals held_signals__take(struct held_signals *signals)
 {
 	struct received_signals received = { 0 };
@@ -50,7 +56,7 @@ struct received_signals held_signals__take(struct held_signals *signals)
 			received.has_sigchld = true;
 		} else if (taken.ssi_signo == SIGUSR2) {
 			received.asks_for_new_file = true;
-		} else if (taken.ssi_signo != SIGHUP || !is_ignored(SIGHUP)) {
+		} else if (asks_to_stop((int)taken.ssi_signo)) {
 			signals->came_from_terminal |= taken.ssi_code == SI_KERNEL;
 			received.asks_to_stop = true;
 		}

@@ -9,17 +9,21 @@
 #pragma once
 
 #include "data/sample.h"
+#include "record/held_files.h"
 #include "record/open_events.h"
+#include "record/recorded_threads.h"
 #include "record/synthesize.h"
 
 /* What a source may use while the recorder runs. */
 struct source_context {
 	const struct record_settings *settings;
-	const struct open_events *events;
-	const struct evlist *evlist; /* decodes their records */
-	const pid_list *threads;     /* that the events were opened for */
-	const pid_list *processes;   /* that the recorder attached to */
-	struct synthesizer *output;  /* the recorder writes what is added here */
+	struct open_events *events;
+	const struct evlist *evlist;		 /* decodes their records */
+	const pid_list *threads;		 /* that the events were opened for */
+	const pid_list *processes;		 /* that the recorder attached to */
+	const struct recorded_threads *recorded; /* empty if the whole machine is recorded */
+	struct synthesizer *output;		 /* the recorder writes what is added here */
+	struct held_files *held_files;
 	struct notes *notes;
 };
 

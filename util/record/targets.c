@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/targets.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "record/sampler.h"
 
@@ -24,49 +24,62 @@ static struct error *parse_ids(const char *list, pid_list *ids)
 	return NULL;
 }
 
-static int compare_ids(const void *a, const void *b)
+void targets__exit(struct targets *targets)
 {
-	return COMPARE(*(const pid_t *)a, *(const pid_t *)b);
+	vector__exit(&targets->threads);
+	vector__exit(&targets->processes);
+	vector__exit(&targets->refused);
 }
 
-static void keep_distinct(pid_list *tids)
+/* The recorder may be among the descendants, as with `-p $$`. */
+static void add_descendants(struct targets *targets, pid_list *pids)
 {
-	size_t distinct = 0;
+	for (size_t i = 0; i < pids->count; i++) {
+		AUTO_FREE pid_list children = { 0 };
 
-	vector__sort(tids, compare_ids);
-	vector__for_each(tid, tids) {
-		if (!distinct || *tid != tids->items[distinct - 1])
-			tids->items[distinct++] = *tid;
+		procfs__add_children(&children, pids->items[i]);
+		vector__for_each(child, &children) {
+			pid_list *list = procfs__may_inspect(*child) ? pids : &targets->refused;
+
+			if (*child != getpid())
+				vector__push(list, *child);
+		}
 	}
-	tids->count = distinct;
+	pid_list__keep_distinct(&targets->refused);
 }
 
-struct error *targets__choose(const struct record_settings *settings, pid_t command, pid_list *tids,
-			      pid_list *existing)
-{
-	assert(!tids->count);
-	TRY(parse_ids(settings->pids, existing));
-	vector__for_each(pid, existing)
-		procfs__add_threads(tids, *pid);
-	TRY(parse_ids(settings->tids, tids));
-	TRY(parse_ids(settings->tids, existing));
-	if (!record_settings__attaches(settings))
-		vector__push(tids,
-			     record_settings__is_system_wide(settings) ? ALL_THREADS : command);
-
-	keep_distinct(tids);
-	return NULL;
-}
-
-bool targets__add_new_threads(const struct record_settings *settings, pid_list *tids)
+static struct error *add_processes(struct targets *targets, const struct record_settings *settings)
 {
 	AUTO_FREE pid_list pids = { 0 };
-	size_t known = tids->count;
+	struct error *error = parse_ids(settings->pids, &pids);
+
+	if (settings->wants_whole_program && !settings->no_inherit)
+		add_descendants(targets, &pids);
+	vector__for_each(pid, &pids) {
+		vector__push(&targets->processes, *pid);
+		procfs__add_threads(&targets->threads, *pid);
+	}
+	pid_list__keep_distinct(&targets->processes);
+	pid_list__keep_distinct(&targets->threads);
+	return error;
+}
+
+struct error *targets__choose(struct targets *targets, const struct record_settings *settings,
+			      pid_t command)
+{
+	if (!record_settings__attaches(settings))
+		vector__push(&targets->threads,
+			     record_settings__is_system_wide(settings) ? ALL_THREADS : command);
+	TRY(parse_ids(settings->tids, &targets->threads));
+	TRY(parse_ids(settings->tids, &targets->processes));
+	return add_processes(targets, settings);
+}
+
+bool targets__refresh(struct targets *targets, const struct record_settings *settings)
+{
+	size_t known = targets->threads.count;
 
 	/* Whoever has gone since is no news. */
-	error__free(parse_ids(settings->pids, &pids));
-	vector__for_each(pid, &pids)
-		procfs__add_threads(tids, *pid);
-	keep_distinct(tids);
-	return tids->count > known;
+	error__free(add_processes(targets, settings));
+	return targets->threads.count > known;
 }

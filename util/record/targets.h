@@ -5,12 +5,19 @@
 #include "record/procfs.h"
 #include "record/settings.h"
 
-/*
- * Fills empty @tids, which may become just ALL_THREADS. @existing gets a thread of each process
- * that was named, and so needs describing. @command is the pid of the command, if there is one.
- */
-MUST_CHECK struct error *targets__choose(const struct record_settings *settings, pid_t command,
-					 pid_list *tids, pid_list *existing);
+/* All zeros is empty. */
+struct targets {
+	pid_list threads;   /* may be just ALL_THREADS */
+	pid_list processes; /* has a thread of each process that exists already, and needs
+			       describing */
+	pid_list refused;   /* descendants that this user may not look into */
+};
 
-/* Adds the threads that the processes of -p have started since. Returns whether there are any. */
-bool targets__add_new_threads(const struct record_settings *settings, pid_list *tids);
+void targets__exit(struct targets *targets);
+
+/* Fills empty @targets. @command is the pid of the command, if there is one. */
+MUST_CHECK struct error *targets__choose(struct targets *targets,
+					 const struct record_settings *settings, pid_t command);
+
+/* Adds what the processes of -p have started since. Returns whether there is any new thread. */
+bool targets__refresh(struct targets *targets, const struct record_settings *settings);

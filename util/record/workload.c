@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -91,8 +92,9 @@ static bool reap(struct workload *workload, int options)
 	    TEMP_FAILURE_RETRY(wait4(workload->pid, &status, options, &workload->usage))) {
 		workload->end_ns = clock__read(CLOCK_MONOTONIC);
 		workload->pid = 0;
-		workload->status = WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status)
-						       : WEXITSTATUS(status);
+		workload->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+		workload->status =
+			workload->signal ? EXIT_BY_SIGNAL + workload->signal : WEXITSTATUS(status);
 	}
 	return !workload->pid;
 }
@@ -111,7 +113,22 @@ void workload__stop(struct workload *workload, int grace_ms)
 		return;
 
 	/* One that is stopped must run to act on the signal. */
+	workload->was_told_to_end = true;
 	kill(workload->pid, SIGTERM);
 	kill(workload->pid, SIGCONT);
 	reap(workload, 0);
+}
+
+void workload__warn_of_signal(const struct workload *workload, struct notes *notes)
+{
+	const char *name = sigabbrev_np(workload->signal);
+
+	if (workload->was_told_to_end && workload->signal == SIGTERM)
+		notes__warn(notes, "the recording ended first, so perfline ended %s with SIGTERM",
+			    workload->name);
+	else if (workload->signal && name)
+		notes__warn(notes, "%s was ended by SIG%s (%s)", workload->name, name,
+			    strsignal(workload->signal));
+	else if (workload->signal)
+		notes__warn(notes, "%s was ended by signal %d", workload->name, workload->signal);
 }

@@ -7,6 +7,7 @@
 
 #include <sys/resource.h>
 
+#include "base/notes.h"
 #include "record/signals.h"
 
 /* All zeros gives the command what the recorder has. */
@@ -22,7 +23,8 @@ struct workload {
 	const char *name;
 	pid_t pid; /* 0 once it has been reaped */
 	int channel;
-	bool is_held;
+	bool is_held, was_told_to_end;
+	int signal;	     /* that ended it, or 0 */
 	int status;	     /* as a shell would give it */
 	struct rusage usage; /* once it has been reaped */
 	u64 start_ns, end_ns;
@@ -40,3 +42,6 @@ bool workload__has_ended(struct workload *workload);
 
 /* Gives it @grace_ms to end, then sends SIGTERM, and waits. One that is held never runs. */
 void workload__stop(struct workload *workload, int grace_ms);
+
+/* If a signal has ended it, says which. */
+void workload__warn_of_signal(const struct workload *workload, struct notes *notes);

@@ -13,6 +13,7 @@
 typedef VECTOR(struct task *) task_list;
 
 DEFINE_MAP(tasks_by_tid, u32, task_list);
+DEFINE_MAP(tasks_by_pid, u32, task_list);
 DEFINE_MAP(space_by_pid, u32, struct address_space *);
 
 struct machine {
@@ -20,6 +21,8 @@ struct machine {
 	struct tasks_by_tid by_tid; /* oldest first */
 	space_list spaces;
 	struct space_by_pid processes; /* each one's current space, until sealed */
+	struct tasks_by_pid
+		started; /* the threads that each has started since its exec, until sealed */
 	struct address_space *kernel_space;
 	struct dso *kernel;
 	struct dso_table dsos;
@@ -48,7 +51,7 @@ static struct address_space *space_of(struct machine *machine, u32 pid)
 	return *space;
 }
 
-static const struct task *latest_task(const struct machine *machine, u32 tid)
+static struct task *latest_task(const struct machine *machine, u32 tid)
 {
 	const task_list *tasks = tasks_by_tid__find(&machine->by_tid, tid);
 
@@ -98,6 +101,14 @@ struct machine *machine__new(const struct env *env, const struct symbol_options 
 	return machine;
 }
 
+static void forget_processes(struct machine *machine)
+{
+	map__for_each(entry, &machine->started)
+		vector__exit(&entry->value);
+	tasks_by_pid__exit(&machine->started);
+	space_by_pid__exit(&machine->processes);
+}
+
 void machine__delete(struct machine *machine)
 {
 	if (!machine)
@@ -111,7 +122,7 @@ void machine__delete(struct machine *machine)
 	vector__exit(&machine->tasks);
 	vector__exit(&machine->spaces);
 	tasks_by_tid__exit(&machine->by_tid);
-	space_by_pid__exit(&machine->processes);
+	forget_processes(machine);
 	dso_table__exit(&machine->dsos);
 	interner__exit(&machine->comms);
 	arena__exit(&machine->arena);
@@ -136,6 +147,40 @@ void machine__fork(struct machine *machine, u64 time, const struct task_record *
 	add_task(machine, time, fork->pid, fork->tid,
 		 parent && parent->is_named ? parent->comm : NULL, NULL);
 	(*vector__last(&machine->tasks))->parent = parent ? parent->thread : 0;
+	if (fork->pid != fork->tid) {
+		task_list *started = tasks_by_pid__at(&machine->started, fork->pid);
+
+		vector__push(started, *vector__last(&machine->tasks));
+	}
+}
+
+void machine__exit_thread(struct machine *machine, u32 tid)
+{
+	assert(!machine->is_sealed);
+
+	struct task *task = latest_task(machine, tid);
+
+	if (task)
+		task->ends_in_exit = true;
+}
+
+/*
+ * Returns the thread that has executed a program, or NULL if that is unknown. The kernel first ends
+ * all the others, and then gives it the id of the @leader.
+ */
+static const struct task *find_survivor(struct machine *machine, const struct task *leader)
+{
+	task_list *started = tasks_by_pid__at(&machine->started, leader->pid);
+	const struct task *survivor = leader->ends_in_exit ? NULL : leader;
+
+	while (started->count) {
+		const struct task *task =
+			latest_task(machine, started->items[--started->count]->tid);
+
+		if (!survivor && task->pid == leader->pid && !task->ends_in_exit)
+			survivor = task;
+	}
+	return survivor;
 }
 
 void machine__comm(struct machine *machine, u64 time, const struct comm_record *comm)
@@ -149,6 +194,7 @@ void machine__comm(struct machine *machine, u64 time, const struct comm_record *
 			add_space(machine, space_of(machine, comm->pid), time, true);
 
 		*space_by_pid__at(&machine->processes, comm->pid) = space;
+		before = before ? find_survivor(machine, before) : NULL;
 	}
 	add_task(machine, time, comm->pid, comm->tid, comm->name,
 		 before && before->pid == comm->pid ? before : NULL);
@@ -301,7 +347,7 @@ void machine__seal(struct machine *machine)
 	lineage__shorten(&machine->spaces);
 	vector__for_each(space, &machine->spaces)
 		address_space__seal(*space);
-	space_by_pid__exit(&machine->processes);
+	forget_processes(machine);
 }
 
 size_t machine__task_count(const struct machine *machine)

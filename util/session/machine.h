@@ -19,6 +19,7 @@ struct task {
 	u64 first_time, last_time;
 	const char *comm; /* interned; ":TID" if the recording gives none */
 	bool is_named;
+	bool ends_in_exit;
 	struct address_space *space;
 };
 
@@ -31,6 +32,7 @@ void machine__delete(struct machine *machine);
 /* Call these in time order, and then seal the machine. Look things up only after that. */
 void machine__fork(struct machine *machine, u64 time, const struct task_record *fork,
 		   bool inherits_mappings);
+void machine__exit_thread(struct machine *machine, u32 tid);
 void machine__comm(struct machine *machine, u64 time, const struct comm_record *comm);
 void machine__mmap(struct machine *machine, u64 time, u8 cpumode, const struct mmap_record *mmap);
 void machine__ksymbol(struct machine *machine, u64 time, const struct ksymbol_record *ksymbol);

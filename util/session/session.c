@@ -14,6 +14,7 @@ struct error *session__open(const struct session_options *options, struct notes 
 
 	TRY(perf_data__open(options->input ?: "perf.data", options->force, notes, &session->data));
 
+	env__warn_of_omissions(&session->data->env, notes);
 	session->notes = notes;
 	session->progress = options->progress;
 	session->needs_gaps = options->needs_gaps;

@@ -57,6 +57,7 @@ bool timeline__add(struct timeline *timeline, struct record record, u64 time)
 		details.comm.name = interner__string(&timeline->names, details.comm.name);
 		break;
 	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
 		if (!task_record__decode(&details.task, &record))
 			return false;
 		break;
@@ -113,6 +114,9 @@ void timeline__replay(struct timeline *timeline, struct machine *machine)
 			/* That bit marks a process whose mappings are all about to be listed. */
 			machine__fork(machine, time, &details->task,
 				      !(event->misc & PERF_RECORD_MISC_FORK_EXEC));
+			break;
+		case PERF_RECORD_EXIT:
+			machine__exit_thread(machine, details->task.tid);
 			break;
 		default:
 			machine__mmap(machine, time, event->misc & PERF_RECORD_MISC_CPUMODE_MASK,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Collects the records that start threads, name them and map memory. A file holds them one CPU's
- * buffer after another, so they must be sorted by time before they are replayed into the machine
- * (see machine.h). All zeros is an empty timeline.
+ * Collects the records that start and end threads, name them and map memory. A file holds them one
+ * CPU's buffer after another, so they must be sorted by time before they are replayed into the
+ * machine (see machine.h). All zeros is an empty timeline.
  */
 #pragma once
 
@@ -26,7 +26,7 @@ struct timeline {
 
 void timeline__exit(struct timeline *timeline);
 
-/* Keeps an mmap, ksymbol, comm or fork record, and ignores any other. False if it is damaged. */
+/* Keeps an mmap, ksymbol, comm, fork or exit record, and ignores any other. False if damaged. */
 MUST_CHECK bool timeline__add(struct timeline *timeline, struct record record, u64 time);
 
 void timeline__see_thread_slowly(struct timeline *timeline, u32 pid, u32 tid, u64 time);

@@ -43,6 +43,8 @@ static const char *shown_name(const struct dso_identity *identity, struct arena 
 	const char *last = strrchr(path, '/');
 	const char *name = last ? last + 1 : path;
 
+	if (!strcmp(path, TRACER_PATH))
+		return "[" TRACER_FILE_NAME "]";
 	if (identity->kind == DSO_FILE || identity->kind == DSO_JIT)
 		return name;
 	if (identity->kind != DSO_MODULE || path[0] == '[')
@@ -197,6 +199,11 @@ bool dso__is_generated(const struct dso *dso)
 	return dso->identity.kind == DSO_JIT || dso->contents->dump_image_path;
 }
 
+bool dso__is_tracer(const struct dso *dso)
+{
+	return !strcmp(dso->identity.path, TRACER_PATH);
+}
+
 bool dso__is_among(const struct dso *dso, const char *list)
 {
 	return !list || str__is_listed(list, dso->name) || str__is_listed(list, dso->identity.path);
@@ -303,6 +310,11 @@ static struct error *load_file(struct dso *dso)
 	if (contents->dump_image_path)
 		return binary__load(&contents->binary, "", contents->dump_image_path,
 				    &(struct build_id){ 0 });
+	/* It has no symbols, and users can do nothing about a copy that is missing. */
+	if (dso__is_tracer(dso)) {
+		load_from_cache(dso, "elf");
+		return NULL;
+	}
 	if (may_be_rebuilt(dso))
 		return error__new(
 			"%s: is newer than the recording, which has no build id for it; record again, or give '--symfs /' if it is the same build",

@@ -53,6 +53,10 @@ enum dso_kind {
 	DSO_KSYMBOL, /* a function that the kernel made, as for BPF; its path is its name */
 };
 
+/* The allocation tracer is mapped from a file in memory of this name, and so has this path. */
+#define TRACER_FILE_NAME "perfline-tracer"
+#define TRACER_PATH "/memfd:" TRACER_FILE_NAME " (deleted)"
+
 struct dso_identity {
 	enum dso_kind kind;
 	const char *path;	  /* as recorded; "[kernel.kallsyms]" for the kernel */
@@ -84,6 +88,9 @@ MUST_CHECK struct error *dso__load_jit_dump(struct dso *dso, struct jit_dump *du
 
 /* Whether it holds code that was made at run time. */
 bool dso__is_generated(const struct dso *dso);
+
+/* Whether it is the library that the recorder preloads, and so no part of the program. */
+bool dso__is_tracer(const struct dso *dso);
 
 /* Whether its name or its path is in @list, which has commas. All are in a NULL list. */
 bool dso__is_among(const struct dso *dso, const char *list);

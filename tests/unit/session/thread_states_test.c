@@ -44,6 +44,32 @@ TEST(a_thread_is_followed_from_its_fork_to_its_exit_or_the_end)
 	assert_totals(&states, 9, 0, 0, 0);
 }
 
+/* The kernel ends the leader first, and gives its id to thread 2, whose own id gets no exit. */
+TEST(a_thread_that_executes_a_program_goes_on_under_its_leaders_id)
+{
+	AUTO_RECORDING *recording = recording__new();
+
+	recording__event(recording, .name = "dummy", .attr.context_switch = 1);
+	recording__comm(recording, .pid = 1, .time = 90, .name = "first", .is_exec = true);
+	recording__fork(recording, .pid = 1, .tid = 2, .parent_pid = 1, .time = 100);
+	recording__fork(recording, .pid = 1, .tid = 3, .parent_pid = 1, .time = 101);
+	recording__switch(recording, SWITCH_IN, .pid = 1, .tid = 2, .time = 105);
+	recording__exit(recording, .pid = 1, .tid = 3, .time = 110);
+	recording__exit(recording, .pid = 1, .time = 111);
+	recording__comm(recording, .pid = 1, .time = 120, .name = "second", .is_exec = true);
+	recording__switch(recording, SWITCH_TO_SLEEP, .pid = 1, .time = 130);
+	recording__sample(recording, .pid = 9, .time = 300);
+
+	OPEN_SESSION(session, recording, 1);
+	GUARD(thread_states__exit) struct thread_states states = { 0 };
+	AUTO_SCAN scan = { .session = session };
+
+	thread_states__subscribe(&states, &scan);
+	assert_succeeds(scan__run(&scan));
+	assert_totals(&states, 1, 25, 5, 170);
+	assert_totals(&states, 2, 25, 5, 170);
+}
+
 struct observer {
 	const struct thread_states *states;
 	u64 asleep, running;
@@ -99,6 +125,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_thread_is_followed_from_its_fork_to_its_exit_or_the_end),
+		cmocka_unit_test(a_thread_that_executes_a_program_goes_on_under_its_leaders_id),
 		cmocka_unit_test(another_consumer_sees_each_state_at_the_time_of_its_own_items),
 	};
 

@@ -10,7 +10,8 @@
  *   kernel      map_little() waits for the kernel's mmap_lock, which map_much() holds
  *   flood       threads fight for one of the kernel's spinlocks, while another naps NAPS times
  *
- * The two modes that spin print the CPU time that they spent on it.
+ * The two modes that spin print the CPU time that they spent on it. The flood prints the naps, and
+ * the percentage of one CPU that the program kept busy.
  */
 #include <linux/futex.h>
 #include <poll.h>
@@ -201,7 +202,10 @@ static void *flood(void *number)
 
 static void run_flood(void)
 {
+	long start = now();
+
 	run_threads(THREADS + 1, flood);
+	printf("%.0f\n", 100 * 1e9 * (double)clock() / CLOCKS_PER_SEC / (double)(now() - start));
 }
 
 int main(int argc, char **argv)

@@ -210,6 +210,14 @@ static void add_overhead(struct spin_finder *finder, const struct task *task, u6
 	*(use == CODE_CALLS_FUTEX ? &tally->futex_ns : &tally->atomic_ns) += ns;
 }
 
+static bool is_in_tracer(const struct spin_finder *finder, const struct stack *stack)
+{
+	return stack->depth > stack->kernel_depth &&
+	       dso__is_tracer(
+		       machine__dso(finder->input->session->machine,
+				    (u32)stack->frames[stack->kernel_depth]->location.dso_id));
+}
+
 static struct error *consume(void *context, u64 time, const void *item, size_t size UNUSED)
 {
 	struct spin_finder *finder = context;
@@ -219,6 +227,8 @@ static struct error *consume(void *context, u64 time, const void *item, size_t s
 	u64 run_ns = time - thread_states__of(&tracker->states, task)->since;
 	u64 ns = run_ns < LATE_TIMER_NS ? MIN(run_ns, sample->period) : sample->period;
 
+	if (is_in_tracer(finder, sample->stack))
+		return NULL;
 	sleep_accounting__see_running(finder->accounting, task, time, sample->stack);
 	if (!wait_totals__counts(finder->accounting->totals, task->id, time))
 		return NULL;

@@ -11,6 +11,7 @@
 #include "record/clock.h"
 #include "record/registers.h"
 #include "record/tracer/launch.h"
+#include "symbol/dso.h"
 
 _Static_assert(SHARED_CLOCK == CLOCK_MONOTONIC, "the tracer stamps its entries with this clock");
 
@@ -61,6 +62,18 @@ static struct error *add_events(void *state, event_list *events,
 	((struct allocation_source *)state)->event = event_list__add_synthesized(
 		events, ALLOCATION_EVENT, registers__for_unwinding(), LONGEST_TRACED_STACK);
 	return NULL;
+}
+
+/* A report needs the tracer's unwind tables, to follow a stack through it. */
+static void hold_tracers(void *state, const struct source_context *context)
+{
+	const struct allocation_source *source = state;
+
+	for (size_t build = 0; build < TRACER_BUILDS; build++) {
+		AUTO_FREE char *path = file__descriptor_path(source->fds[build]);
+
+		held_files__add(context->held_files, path, TRACER_PATH);
+	}
 }
 
 /* The program can write anything into the ring, so a length that makes no sense ends the reading.
@@ -208,7 +221,7 @@ void source_list__add_allocations(source_list *sources, struct record_settings *
 	source->environment = xmalloc(tracer__environment_size(environ));
 	settings->launch.environment =
 		tracer__add_to_environment(source->channel, build, environ, source->environment);
-	vector__push(sources,
-		     (struct record_source){ source, .add_events = add_events, .poll = poll_channel,
-					     .release = allocation_source__delete });
+	vector__push(sources, (struct record_source){ source, .add_events = add_events,
+						      .start = hold_tracers, .poll = poll_channel,
+						      .release = allocation_source__delete });
 }

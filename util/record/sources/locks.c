@@ -32,6 +32,7 @@ static bool is_stream(const char *path)
 
 void record_settings__adapt_to_locks(struct record_settings *settings)
 {
+	settings->wants_whole_program = true;
 	settings->usual_ring_size = LOCK_RING_SIZE;
 	settings->distorting_rate = DISTORTING_RATE;
 

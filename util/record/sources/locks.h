@@ -14,7 +14,7 @@ struct lock_source_options {
 	bool samples_accesses; /* so that the recording also serves c2c */
 };
 
-/* Sets the ring and the compression that such a recording needs, unless the user has. */
+/* Sets the scope, ring and compression that such a recording needs, unless the user has. */
 void record_settings__adapt_to_locks(struct record_settings *settings);
 
 /* Appends the sources, and warns of whatever must be left out. */

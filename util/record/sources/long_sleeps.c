@@ -126,7 +126,7 @@ static void start(void *state, const struct source_context *context)
 	if (!watch->is_active)
 		return;
 
-	bool inherits = context->events->events->items[watch->event].attr.inherit;
+	bool inherits = record_settings__inherits(context->settings);
 	bool attaches = record_settings__attaches(context->settings);
 
 	vector__for_each(id, inherits && attaches ? context->processes : context->threads)

@@ -22,12 +22,10 @@ static void list_descendants(pid_t pid, pid_list *tids)
 {
 	AUTO_FREE pid_list processes = { 0 };
 
-	procfs__add_threads(tids, pid);
-	for (size_t i = 0; i < tids->count; i++) {
-		processes.count = 0;
-		procfs__add_children(&processes, tids->items[i]);
-		vector__for_each(child, &processes)
-			procfs__add_threads(tids, *child);
+	vector__push(&processes, pid);
+	for (size_t i = 0; i < processes.count; i++) {
+		procfs__add_threads(tids, processes.items[i]);
+		procfs__add_children(&processes, processes.items[i]);
 	}
 }
 

@@ -53,6 +53,7 @@ static struct error *add_events(void *state, event_list *events,
 			((struct sleep_poller *)state)->event = (u32)(event - events->items);
 	}
 	event_list__add_dummy(events, POLLED_SLEEPS_EVENT);
+	vector__last(events)->is_synthesized = true;
 	return NULL;
 }
 

@@ -5,22 +5,28 @@
 
 #include "base/parallel.h"
 #include "data/lock_events.h"
+#include "data/side_band.h"
 #include "record/clock.h"
 #include "record/kernel_files.h"
+#include "record/sources/event_switch.h"
 
 enum {
 	/* The allowances, in thousandths of one CPU. */
 	STACKS_PER_BUSY_CPU = 6,
 	STACKS_WITH_FREE_CPU = 120,
 	SPINLOCKS_PER_CPU = 2,
+	THREAD_STARTS = 25,
 
 	/* The largest balances, which a short burst may use up. */
 	STACKS_BURST_NS = 20000000,
 	SPINLOCKS_BURST_NS = 4000000,
+	THREAD_STARTS_BURST_NS = 10000000,
 
 	WINDOW_NS = 2000000, /* the balance with which the events are switched on again */
 	LOAD_INTERVAL_NS = 100000000,
 	HOLD_AFTER_SLEEP_NS = 500000000,
+	THREAD_STARTS_POLL_NS =
+		4000000, /* exits fill no ring, and so would not wake the recorder */
 
 	/* A ring of usual size fills in milliseconds, so the recorder must be quick to wake. */
 	WAKEUP_BYTES = 512 << 10,
@@ -46,9 +52,9 @@ DEFINE_MAP(kernel_waits, u32, struct kernel_wait);
 struct throttle {
 	const event_list *events;
 	const struct evlist *evlist;
-	const struct event *wait_begins; /* or NULL */
-	unsigned int reasons;		 /* for which events are off now */
-	struct token_bucket stacks, spinlocks;
+	struct event_switch switcher;
+	struct token_bucket stacks, spinlocks, thread_starts;
+	s64 thread_start_ns; /* what a new thread costs, for the tracepoints that it inherits */
 	u64 refill_time;
 	u64 backlog;		/* the bytes that were seen since the last poll */
 	unsigned int deferrals; /* of switching the stacks on */
@@ -61,8 +67,11 @@ struct throttle {
 
 static void throttle__delete(void *state)
 {
-	kernel_waits__exit(&((struct throttle *)state)->waits);
-	free(state);
+	struct throttle *throttle = state;
+
+	event_switch__exit(&throttle->switcher);
+	kernel_waits__exit(&throttle->waits);
+	free(throttle);
 }
 
 static struct error *add_events(void *state, event_list *events,
@@ -73,6 +82,8 @@ static struct error *add_events(void *state, event_list *events,
 	vector__for_each(event, events) {
 		event->attr.watermark = 1;
 		event->attr.wakeup_watermark = WAKEUP_BYTES;
+		if (event->throttles && event->attr.type == PERF_TYPE_TRACEPOINT)
+			event->throttles |= THROTTLE_THREAD_STARTS;
 	}
 	return NULL;
 }
@@ -97,13 +108,17 @@ static void start(void *state, const struct source_context *context)
 		(struct token_bucket){ STACKS_BURST_NS, STACKS_BURST_NS, STACKS_WITH_FREE_CPU };
 	throttle->spinlocks = (struct token_bucket){ SPINLOCKS_BURST_NS, SPINLOCKS_BURST_NS,
 						     (u64)SPINLOCKS_PER_CPU * parallel__cpus() };
+	throttle->thread_starts = (struct token_bucket){ THREAD_STARTS_BURST_NS,
+							 THREAD_STARTS_BURST_NS, THREAD_STARTS };
 	throttle->on_until = UINT64_MAX;
 	throttle->idle_ns = read_idle_ns();
 	throttle->refill_time = throttle->load_since = clock__read(SHARED_CLOCK);
 	vector__for_each(event, throttle->events) {
-		if (event->throttles == THROTTLE_SPINLOCKS && !throttle->wait_begins)
-			throttle->wait_begins = event;
+		if (event->throttles & THROTTLE_THREAD_STARTS && event->attr.inherit)
+			throttle->thread_start_ns += INHERITED_TRACEPOINT_COST_NS *
+						     (s64)open_events__ring_count(context->events);
 	}
+	event_switch__init(&throttle->switcher, throttle->events);
 }
 
 static bool is_for_spinlock(const struct throttle *throttle, struct record record)
@@ -131,11 +146,21 @@ static void see_contention(struct throttle *throttle, const struct record *recor
 static void see_record(void *state, const struct record *record, const struct stamp *stamp)
 {
 	struct throttle *throttle = state;
+	struct lost_record lost;
 
+	event_switch__see_record(&throttle->switcher, record, stamp);
 	throttle->backlog += record->size;
+	if (record->type == PERF_RECORD_EXIT &&
+	    !(throttle->switcher.reasons & THROTTLE_THREAD_STARTS))
+		throttle->thread_starts.balance_ns -= throttle->thread_start_ns;
 	if (record->type == PERF_RECORD_SWITCH && stamp->time > throttle->on_since &&
 	    stamp->time < throttle->on_until)
 		throttle->stacks.balance_ns -= TIMER_SWITCH_COST_NS;
+	if (record->type == PERF_RECORD_LOST && lost_record__decode(&lost, record) &&
+	    !(throttle->switcher.reasons & THROTTLE_STACKS))
+		throttle->stacks.balance_ns -=
+			(s64)MIN(lost.count, (u64)STACKS_BURST_NS / SAMPLE_COST_NS) *
+			SAMPLE_COST_NS;
 	if (record->type != PERF_RECORD_SAMPLE)
 		return;
 
@@ -146,7 +171,7 @@ static void see_record(void *state, const struct record *record, const struct st
 	if (event->throttles & THROTTLE_STACKS)
 		throttle->stacks.balance_ns -= SAMPLE_COST_NS + record->size / COPIED_BYTES_PER_NS;
 	else if (event->throttles)
-		see_contention(throttle, record, stamp, event == throttle->wait_begins);
+		see_contention(throttle, record, stamp, event == throttle->switcher.wait_begins);
 }
 
 static void update_allowance(struct throttle *throttle, u64 now)
@@ -186,7 +211,7 @@ static bool has_kernel_sleepers(struct throttle *throttle, u64 now)
 	for (size_t i = map__count(&throttle->waits); i--;) {
 		const struct kernel_waits_entry *wait = &throttle->waits.entries.items[i];
 
-		if (wait->value.may_sleep && !(throttle->reasons & THROTTLE_SPINLOCKS))
+		if (wait->value.may_sleep && !reasons__pause_contention(throttle->switcher.reasons))
 			throttle->hold_until = now + HOLD_AFTER_SLEEP_NS;
 		else
 			kernel_waits__remove(&throttle->waits, wait->key);
@@ -194,53 +219,71 @@ static bool has_kernel_sleepers(struct throttle *throttle, u64 now)
 	return now < throttle->hold_until;
 }
 
-static void mark_pause(const struct throttle *throttle, const struct source_context *context,
-		       u32 type)
-{
-	size_t index = (size_t)(throttle->wait_begins - throttle->events->items);
-
-	synthesizer__throttle(context->output, type,
-			      (struct made_stamp){ &throttle->wait_begins->attr,
-						   context->events->items[index].ids.items[0],
-						   .time = clock__read(SHARED_CLOCK) });
-}
-
-/* The end of a wait goes on before its beginning and off after it, so that no wait stays open. */
 static void switch_events(struct throttle *throttle, const struct source_context *context,
 			  unsigned int reasons)
 {
-	unsigned int added = reasons & ~throttle->reasons, lifted = throttle->reasons & ~reasons;
-	const struct event *events = throttle->events->items;
+	unsigned int before = throttle->switcher.reasons;
+	u64 start_ns = clock__read(CLOCK_THREAD_CPUTIME_ID);
 
-	if (added & THROTTLE_SPINLOCKS)
-		mark_pause(throttle, context, PERF_RECORD_THROTTLE);
-	if (lifted & THROTTLE_STACKS) {
+	if (before & ~reasons & THROTTLE_STACKS) {
 		throttle->on_since = clock__read(SHARED_CLOCK);
 		throttle->on_until = UINT64_MAX;
 	}
-	for (u32 i = 0; i < throttle->events->count; i++) {
-		if (events[i].throttles & added && !(events[i].throttles & throttle->reasons))
-			open_events__switch(context->events, i, false);
-	}
-	for (u32 i = (u32)throttle->events->count; i--;) {
-		if (events[i].throttles & lifted && !(events[i].throttles & reasons))
-			open_events__switch(context->events, i, true);
-	}
-	if (added & THROTTLE_STACKS)
+	event_switch__set(&throttle->switcher, context, reasons);
+	if (reasons & ~before & THROTTLE_STACKS)
 		throttle->on_until = clock__read(SHARED_CLOCK);
-	if (lifted & THROTTLE_SPINLOCKS)
-		mark_pause(throttle, context, PERF_RECORD_UNTHROTTLE);
-	throttle->reasons = reasons;
+
+	/* On many threads and CPUs, switching takes long itself, and so is paid for too. */
+	((before ^ reasons) & THROTTLE_THREAD_STARTS ? &throttle->thread_starts : &throttle->stacks)
+		->balance_ns -= (s64)(clock__read(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+}
+
+/*
+ * Opening the tracepoints again costs as much for each thread as inheriting them. So they are
+ * closed only once the threads that have ended cost more than those that remain would.
+ */
+static bool starts_too_many_threads(struct throttle *throttle, const struct source_context *context,
+				    u64 elapsed_ns)
+{
+	struct token_bucket *bucket = &throttle->thread_starts;
+	bool are_closed = throttle->switcher.reasons & THROTTLE_THREAD_STARTS;
+
+	if (!are_closed && throttle->switcher.is_incomplete) {
+		bucket->balance_ns = MIN(bucket->balance_ns, 0);
+		return true;
+	}
+	if (!token_bucket__refill(bucket, elapsed_ns, are_closed))
+		return false;
+	return are_closed ||
+	       -bucket->balance_ns >
+		       throttle->thread_start_ns * (s64)recorded_threads__count(context->recorded);
 }
 
 /* The recorder writes after it polls, and can't switch the stacks off until it has finished. */
 static bool defers_stacks(struct throttle *throttle)
 {
-	bool defers = throttle->reasons & THROTTLE_STACKS && throttle->backlog > LARGEST_BACKLOG &&
-		      throttle->deferrals < MOST_DEFERRALS;
+	bool defers = throttle->switcher.reasons & THROTTLE_STACKS &&
+		      throttle->backlog > LARGEST_BACKLOG && throttle->deferrals < MOST_DEFERRALS;
 
 	throttle->deferrals = defers ? throttle->deferrals + 1 : 0;
 	return defers;
+}
+
+static u64 time_to_next_poll(const struct throttle *throttle)
+{
+	const struct token_bucket *starts = &throttle->thread_starts;
+	unsigned int reasons = throttle->switcher.reasons;
+	u64 ns = UINT64_MAX;
+
+	if (reasons & THROTTLE_THREAD_STARTS)
+		ns = token_bucket__time_to_window(starts);
+	else if (starts->balance_ns < starts->burst_ns / 2)
+		ns = THREAD_STARTS_POLL_NS;
+	if (reasons & THROTTLE_STACKS)
+		ns = MIN(ns, token_bucket__time_to_window(&throttle->stacks));
+	if (reasons & THROTTLE_SPINLOCKS)
+		ns = MIN(ns, token_bucket__time_to_window(&throttle->spinlocks));
+	return ns;
 }
 
 static u64 poll_buckets(void *state, const struct source_context *context, bool is_last)
@@ -254,25 +297,18 @@ static u64 poll_buckets(void *state, const struct source_context *context, bool 
 	if (has_kernel_sleepers(throttle, now))
 		throttle->spinlocks.balance_ns = MAX(throttle->spinlocks.balance_ns, 0);
 	if (token_bucket__refill(&throttle->stacks, elapsed_ns,
-				 throttle->reasons & THROTTLE_STACKS) ||
+				 throttle->switcher.reasons & THROTTLE_STACKS) ||
 	    defers_stacks(throttle))
 		reasons |= THROTTLE_STACKS;
 	throttle->backlog = 0;
 	if (token_bucket__refill(&throttle->spinlocks, elapsed_ns,
-				 throttle->reasons & THROTTLE_SPINLOCKS))
+				 throttle->switcher.reasons & THROTTLE_SPINLOCKS))
 		reasons |= THROTTLE_SPINLOCKS;
-
-	/* On many threads and CPUs, switching takes long itself, and so is paid for too. */
-	if (!is_last && reasons != throttle->reasons) {
-		u64 before = clock__read(CLOCK_THREAD_CPUTIME_ID);
-
+	if (starts_too_many_threads(throttle, context, elapsed_ns))
+		reasons |= THROTTLE_THREAD_STARTS;
+	if (!is_last && reasons != throttle->switcher.reasons)
 		switch_events(throttle, context, reasons);
-		throttle->stacks.balance_ns -= (s64)(clock__read(CLOCK_THREAD_CPUTIME_ID) - before);
-	}
-	return MIN(reasons & THROTTLE_STACKS ? token_bucket__time_to_window(&throttle->stacks)
-					     : UINT64_MAX,
-		   reasons & THROTTLE_SPINLOCKS ? token_bucket__time_to_window(&throttle->spinlocks)
-						: UINT64_MAX);
+	return time_to_next_poll(throttle);
 }
 
 struct record_source throttle_source(void)

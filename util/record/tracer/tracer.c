@@ -243,28 +243,44 @@ typedef void *allocator(size_t first, size_t second, size_t third);
 
 FUNCTIONS(ALLOCATOR, DEALLOCATOR)
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
-EXPORTED void *realloc(void *old, size_t size)
+OUT_OF_LINE static void *traced_realloc(size_t old, size_t size, size_t unused)
 {
-	if (may_be_traced(old))
-		trace_free(old);
+	trace_free((void *)old);
 
-	void *block = NEXT(typeof(realloc), "realloc")(old, size);
+	void *block = NEXT(allocator, "realloc")(old, size, unused);
 
-	if (has_quota(SITE(size)))
-		trace_allocation(SITE(size), block, size, CALLER);
+	trace_allocation(SITE(size), block, size, CALLER);
 	return block;
 }
 
-EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
+static allocator *next_realloc = traced_realloc;
+EXPORTED allocator hook_realloc __asm__("realloc");
+void *hook_realloc(size_t old, size_t size, size_t unused)
 {
-	int errnum = NEXT(typeof(posix_memalign), "posix_memalign")(block, alignment, size);
+	if (unlikely(may_be_traced((void *)old) || has_quota(SITE(size))))
+		return traced_realloc(old, size, unused);
+	return next_realloc(old, size, unused);
+}
 
-	if (!errnum && has_quota(SITE(size)))
+typedef int aligner(void **block, size_t alignment, size_t size);
+
+OUT_OF_LINE static int traced_posix_memalign(void **block, size_t alignment, size_t size)
+{
+	int errnum = NEXT(aligner, "posix_memalign")(block, alignment, size);
+
+	if (!errnum)
 		trace_allocation(SITE(size), *block, size, CALLER);
 	return errnum;
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+static aligner *next_posix_memalign = traced_posix_memalign;
+EXPORTED aligner hook_posix_memalign __asm__("posix_memalign");
+int hook_posix_memalign(void **block, size_t alignment, size_t size)
+{
+	if (unlikely(has_quota(SITE(size))))
+		return traced_posix_memalign(block, alignment, size);
+	return next_posix_memalign(block, alignment, size);
+}
 
 #define FIND_NEXT(name, ...) next_##name = dlsym(RTLD_NEXT, #name) ?: next_##name;
 
@@ -276,6 +292,8 @@ __attribute__((constructor)) static void start(int count UNUSED, char **argument
 	int errnum = errno, fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
 
 	FUNCTIONS(FIND_NEXT, FIND_NEXT)
+	FIND_NEXT(realloc)
+	FIND_NEXT(posix_memalign)
 	children__start();
 	sandbox__start();
 	note_own_pid();
