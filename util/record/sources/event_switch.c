@@ -48,6 +48,17 @@ void event_switch__see_record(struct event_switch *switcher, const struct record
 		switcher->is_incomplete = true;
 }
 
+bool event_switch__is_set(const struct event_switch *switcher, unsigned int reasons)
+{
+	for (size_t i = 0; i < switcher->events->count; i++) {
+		const struct switched_event *state = &switcher->states[i];
+
+		if (state->is_off && state->ignores_disabling && !state->is_closed)
+			return false;
+	}
+	return reasons == switcher->reasons;
+}
+
 static void list_threads(const struct source_context *context, pid_list *tids)
 {
 	AUTO_FREE pid_list processes = { 0 };

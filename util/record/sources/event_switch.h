@@ -41,6 +41,9 @@ void event_switch__exit(struct event_switch *switcher);
 void event_switch__see_record(struct event_switch *switcher, const struct record *record,
 			      const struct stamp *stamp);
 
+/* Whether event_switch__set() would have nothing to do. */
+bool event_switch__is_set(const struct event_switch *switcher, unsigned int reasons);
+
 /* Makes @reasons the present ones. */
 void event_switch__set(struct event_switch *switcher, const struct source_context *context,
 		       unsigned int reasons);

@@ -306,7 +306,7 @@ static u64 poll_buckets(void *state, const struct source_context *context, bool 
 		reasons |= THROTTLE_SPINLOCKS;
 	if (starts_too_many_threads(throttle, context, elapsed_ns))
 		reasons |= THROTTLE_THREAD_STARTS;
-	if (!is_last && reasons != throttle->switcher.reasons)
+	if (!is_last && !event_switch__is_set(&throttle->switcher, reasons))
 		switch_events(throttle, context, reasons);
 	return time_to_next_poll(throttle);
 }
