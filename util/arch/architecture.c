@@ -32,3 +32,12 @@ const struct architecture *architecture__named(const char *name, bool is_64_bit)
 	}
 	return NULL;
 }
+
+const char *architecture__blocking_call(const struct architecture *architecture, u64 number)
+{
+	const struct numbered_call *call = architecture->blocking_calls;
+
+	while (call->name && call->number != number)
+		call++;
+	return call->name;
+}

@@ -12,6 +12,17 @@
 #include "arch/effect.h"
 #include "symbol/machine_code.h"
 
+enum {
+	/* No system call that perfline interprets needs more of its arguments than these. */
+	SYSTEM_CALL_ARGUMENTS = 4
+};
+
+/* Variants that differ only in the width of their arguments, such as mmap2, share a name. */
+struct numbered_call {
+	u32 number;
+	const char *name;
+};
+
 struct architecture {
 	u16 machine; /* EM_X86_64 and so on */
 	u8 word_size;
@@ -29,6 +40,13 @@ struct architecture {
 	u8 pushed_by_call;  /* in bytes */
 	u8 link_register;   /* where a call leaves the return address, if it pushes none */
 	u8 call_lengths[2]; /* of the call instructions that name their target; 0 if unused */
+
+	u8 system_call_arguments[SYSTEM_CALL_ARGUMENTS]; /* the registers that hold them */
+	const struct numbered_call *blocking_calls; /* the usual ones; a NULL name ends the list */
+
+	/* Where 32-bit programs enter the kernel through the vDSO, that code pushes so many words.
+	 */
+	u8 vdso_entry_words;
 
 	/* Appends the effects of @code. Bytes that are no instruction have an effect too. */
 	void (*decode)(const struct machine_code *code, effect_list *effects);
@@ -49,6 +67,9 @@ const struct architecture *architecture__of_machine(u16 machine);
  * NULL if perfline knows none. @name may be NULL.
  */
 const struct architecture *architecture__named(const char *name, bool is_64_bit);
+
+/* Returns the name of a system call in which threads often sleep, or NULL for any other. */
+const char *architecture__blocking_call(const struct architecture *architecture, u64 number);
 
 /* Returns the architecture that perfline itself runs on. */
 static inline const struct architecture *architecture__host(void)

@@ -33,14 +33,25 @@
 enum {
 	FUTEX_STATE_WORDS = 7,
 	FUTEX_STATE_STACK_SIZE = 16384,
+	FUTEX_STATE_CHANNEL_SIZE = 36,
 };
 
-/* As the operation of a sample: the thread has been woken, and waits for a CPU. */
-#define FUTEX_STATE_WOKEN UINT32_MAX
+/* A sample with one of these operations tells of no call, but of the thread. */
+#define FUTEX_STATE_WOKEN UINT32_MAX	     /* It has been woken, and waits for a CPU. */
+#define FUTEX_STATE_REFUSED (UINT32_MAX - 1) /* From now on, /proc refuses to show its sleeps. */
 
+/* This stands in for the number of a system call if the thread sleeps in a page fault. */
+#define FUTEX_STATE_NO_CALL UINT32_MAX
+
+/* Older recordings have a payload that ends before `operation`, or before `call_number`. */
 struct futex_state {
 	u32 words[FUTEX_STATE_WORDS]; /* from the futex's address on; 0 unless it is a thread id */
-	u32 operation, value;	      /* of the call; format version 1 ends before them */
+	u32 operation, value;	      /* as in a struct futex_call */
+	u32 call_number;	      /* by the numbering of the program's architecture */
+
+	/* The kernel's function in which the thread sleeps. It is empty for a futex, or if unknown.
+	 */
+	char wait_channel[FUTEX_STATE_CHANNEL_SIZE];
 };
 
 /* The flags of lock:contention_begin, and where its payload has them. */

@@ -25,6 +25,11 @@ double diagnosis__share(const struct diagnosis *diagnosis, double ns)
 	return 100 * ns / (double)MAX(diagnosis__capacity_ns(diagnosis), 1);
 }
 
+bool diagnosis__has_unknown_time(const struct diagnosis *diagnosis)
+{
+	return diagnosis__share(diagnosis, diagnosis->idle.unknown_ns) >= LEAST_CONTENTION;
+}
+
 bool diagnosis__lacks_cpus(const struct diagnosis *diagnosis)
 {
 	return diagnosis__share(diagnosis, (double)diagnosis->profile.budget.runnable_ns) >=

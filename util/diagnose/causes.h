@@ -35,6 +35,10 @@ const char *diagnosis__brief(struct diagnosis *diagnosis, const char *name);
 
 /* Returns @ns in percent of the CPU time that the program could have used. */
 double diagnosis__share(const struct diagnosis *diagnosis, double ns);
+
+/* Whether the CPUs that were idle for unknown reasons would be enough for a cause. */
+bool diagnosis__has_unknown_time(const struct diagnosis *diagnosis);
+
 bool diagnosis__lacks_cpus(const struct diagnosis *diagnosis);
 
 /* Returns the part of an imbalance that other programs did not bring about. */

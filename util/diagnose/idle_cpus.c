@@ -19,8 +19,10 @@ enum thread_count {
 	COUNT_LOCK,
 	COUNT_BARRIER,
 	COUNT_DISK,
+	COUNT_UNKNOWN,
 	COUNT_MINOR_IO, /* from here on, claims hold only while nothing runs */
 	COUNT_MINOR_LOCK,
+	COUNT_MINOR_UNKNOWN,
 	CLAIMS,
 	COUNT_RUNNING = CLAIMS,
 	COUNT_RUNNABLE,
@@ -62,6 +64,10 @@ static enum thread_count claim_of(struct wait_subject subject, u64 wait_ns, u64 
 	bool hangs = budget->threads > 1 &&
 		     percent_of(wait_ns, budget->wall_ns) >= SHORTEST_HANG_PERCENT;
 
+	if (subject.is_unknown)
+		return works		   ? COUNT_UNKNOWN
+		       : subject.is_unseen ? COUNT_MINOR_UNKNOWN
+					   : THREAD_COUNTS;
 	if (!subject.row || subject.state == SPAN_OTHER_WAIT || (subject.is_transfer && hangs))
 		return THREAD_COUNTS;
 	if (subject.state == SPAN_IO)
@@ -97,7 +103,7 @@ static void list_changes(struct cpu_sweep *sweep, const struct wait_index *waits
 			struct wait_subject subject = wait_index__subject(waits, period);
 			u64 work = work_ns[machine__task(machine, period->task)->thread];
 
-			change.row = subject.row;
+			change.row = subject.is_unknown ? NULL : subject.row;
 			change.count = claim_of(subject, period->end - period->start, work,
 						most_work_ns, &profile->budget);
 		}
@@ -159,6 +165,8 @@ static void charge_until(struct cpu_sweep *sweep, u64 from, u64 until)
 		if (taken > 0) {
 			sweep->charged_ns[claim] += ns * (double)taken / (double)counts[claim];
 			unused -= taken;
+			if (claim == COUNT_UNKNOWN || claim == COUNT_MINOR_UNKNOWN)
+				sweep->idle->unknown_ns += ns * (double)taken;
 		}
 	}
 	*(working ? &sweep->running_ns : &sweep->idle->asleep_ns) += ns * (double)unused;
@@ -192,7 +200,7 @@ void idle_cpus__find(struct idle_cpus *idle, const struct run_history *history,
 		if (change != sweep.changes.items && change->time > change[-1].time)
 			charge_until(&sweep, change[-1].time, change->time);
 		sweep.counts[change->count] += change->is_end ? -1 : 1;
-		if (change->count >= CLAIMS)
+		if (!change->row)
 			continue;
 
 		struct row_idleness *row = time_by_row__at(&idle->by_row, change->row);

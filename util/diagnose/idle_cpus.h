@@ -4,7 +4,8 @@
  *
  * A CPU is *unused* while fewer threads run or are runnable than the program could keep busy. It is
  * charged to a waiting thread that would otherwise have used it: first to those that wait for a
- * lock, then for a barrier, then for I/O. What remains is charged to the code that runs meanwhile.
+ * lock, then for a barrier, then for I/O. A thread whose wait is unknown comes next, and
+ * makes that CPU's time unknown. Only what remains is charged to the code that runs meanwhile.
  * So a wait costs nothing while all CPUs are busy, however long it is.
  *
  * A thread that does next to no work would not have used a CPU either, so its waits count only
@@ -28,8 +29,9 @@ struct idle_cpus {
 	u64 capacity; /* those of them that it had threads for */
 	struct time_by_row by_row;
 	struct time_by_sample by_running_stack;
-	double asleep_ns; /* the rest, while no thread ran or wanted to */
-	double taken_ns;  /* CPUs that it did not get, although threads were runnable */
+	double unknown_ns; /* CPUs that threads left unused in waits that are not understood */
+	double asleep_ns;  /* the rest, while no thread ran or wanted to */
+	double taken_ns;   /* CPUs that it did not get, although threads were runnable */
 };
 
 /* The times of a damaged recording can add up to anything. */

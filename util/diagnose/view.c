@@ -110,6 +110,8 @@ static const char *find_doubt(const struct diagnosis *diagnosis)
 		return "the run was too short";
 	if (diagnosis->lock_doubt)
 		return diagnosis->lock_doubt;
+	if (diagnosis__has_unknown_time(diagnosis))
+		return "some waits are not understood";
 	if (diagnosis->idle.usable < diagnosis->input->session->data->env.cpus_online)
 		return "its threads queued for some CPUs, and never ran on the others";
 	if (percent_of(whole_ns(diagnosis->idle.taken_ns), diagnosis__capacity_ns(diagnosis)) >=
@@ -149,6 +151,10 @@ static void add_verdict(const struct diagnosis *diagnosis, line_vector *lines, s
 		    doubt);
 	else if (!worst)
 		SAY(lines, view, "No lock, sharing, serial phase, imbalance or I/O holds it back.");
+	if (diagnosis__has_unknown_time(diagnosis))
+		SAY(lines, view,
+		    "For %.0f%% of the CPU time that it could have used, threads slept for unknown reasons.",
+		    diagnosis__share(diagnosis, diagnosis->idle.unknown_ns));
 	if (!worst && percent_of(asleep_ns, diagnosis__capacity_ns(diagnosis)) >= NOTABLE_PERCENT)
 		SAY(lines, view,
 		    "For %.0f%% of the time all its threads slept, on timers or for want of work.",

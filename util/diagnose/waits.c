@@ -28,8 +28,10 @@ struct wait_subject wait_index__subject(const struct wait_index *index,
 {
 	static const char *const transfers[] = { "*read*", "*write*", "open*", "splice",
 						 "sendfile*" };
+	static const char *const event_waits[] = { "*sigsuspend", "*sig*wait*", "pause", "msgrcv",
+						   "mq_*receive" };
 	const struct lock_row *const *row = row_by_lock__find(&index->rows, period->lock);
-	struct wait_subject subject = { row ? *row : NULL, SPAN_OTHER_WAIT, false };
+	struct wait_subject subject = { row ? *row : NULL, .state = SPAN_OTHER_WAIT };
 	enum lock_type type = period->type;
 
 	if (!lock_type__is_idle(type)) {
@@ -48,5 +50,9 @@ struct wait_subject wait_index__subject(const struct wait_index *index,
 		(type == LOCK_OTHER_WAIT && STR_MATCHES_ANY(transfers, site->call.name));
 	if (type == LOCK_DISK || subject.is_transfer)
 		subject.state = SPAN_IO;
+	subject.is_unseen = type == LOCK_NOT_SAMPLED;
+	subject.is_unknown =
+		subject.is_unseen || (type == LOCK_OTHER_WAIT && !subject.is_transfer &&
+				      !STR_MATCHES_ANY(event_waits, site->call.name));
 	return subject;
 }

@@ -15,6 +15,8 @@ struct wait_subject {
 	const struct lock_row *row; /* NULL if the summary has none */
 	enum span_state state;
 	bool is_transfer; /* I/O through a pipe or a socket, which may be with the program itself */
+	bool is_unseen;	  /* it has no stack */
+	bool is_unknown;  /* it is unseen, or is in a system call that does not show what for */
 };
 
 /* @summary is by lock, and outlives the index. */

@@ -19,6 +19,7 @@ static const struct column budget_columns[] = {
 	TIME(runnable_ns, "waiting for a CPU"),
 	TIME(lock_wait_ns, "asleep for a lock"),
 	TIME(other_wait_ns, "asleep for anything else"),
+	TIME(unknown_wait_ns, "the part of that of which nothing is known"),
 	{ "sleeps", NULL, CELL_COUNT, ROLE_MEASURE, AT(sleeps), 0, "how many there were" },
 	{ "sleeps_with_stack", NULL, CELL_COUNT, ROLE_MEASURE, AT(sleeps_with_stack), 0, "those that were sampled" },
 	TIME(paused_ns, "wall time in which waits for the kernel's spinlocks were estimated"),
@@ -65,8 +66,10 @@ struct section time_budget__table(const struct time_budget *budget, struct view 
 		{ budget->runnable_ns,
 		  .name = "runnable: woken or preempted, and waiting for a CPU" },
 		{ budget->lock_wait_ns, .name = "waiting for locks" },
-		{ budget->other_wait_ns, .name = "other waiting" },
+		{ budget->other_wait_ns - budget->unknown_wait_ns, .name = "other waiting" },
+		{ budget->unknown_wait_ns, .name = "unknown: asleep, but not seen where" },
 	};
+	size_t count = ARRAY_SIZE(parts) - !budget->unknown_wait_ns;
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		parts[i].percent = percent_of(parts[i].ns, time_budget__total(budget));
@@ -78,6 +81,6 @@ struct section time_budget__table(const struct time_budget *budget, struct view 
 		.amount = amount_of_part,
 		SECTION_COLUMNS(part_columns),
 		SECTION_ROWS((struct budget_part *)arena__copy(&view->arena, parts, sizeof(parts)),
-			     ARRAY_SIZE(parts)),
+			     count),
 	};
 }

@@ -14,8 +14,8 @@ struct time_budget {
 	u64 other_wait_ns;
 
 	u64 sleeps, sleeps_with_stack;
-	u64 unexplained_ns; /* of sleeps that have no stack, and no example to stand in for one */
-	u64 paused_ns;	    /* of the wall time, without the kernel's contention events */
+	u64 unknown_wait_ns;   /* the other waits that have no stack, and no example to stand in */
+	u64 paused_ns;	       /* of the wall time, without the kernel's contention events */
 	u64 recording_cost_ns; /* an estimate of what it added to the threads' own time */
 };
 

@@ -94,8 +94,8 @@ static const char *find_doubt(const struct conclusion *conclusion)
 			       : "the recording has only the kernel's locks";
 	if (!profile->budget.threads)
 		return "no thread was seen";
-	if (percent_of(profile->budget.unexplained_ns, time_budget__total(&profile->budget)) >
-	    NOTABLE_PERCENT)
+	if (percent_of(profile->budget.unknown_wait_ns,
+		       MAX(conclusion->wall_ns, conclusion->busy_ns)) > MOST_UNSEEN_PERCENT)
 		return "many waits have no stack";
 	vector__for_each(stuck, &profile->totals.stuck) {
 		if (percent_of(stuck->ns, conclusion->wall_ns) > NOTABLE_PERCENT)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/decoder.h"
 
+#include "lock/system_calls.h"
+
 enum {
 	MOST_USER_FRAMES = 24, /* enough to pass the wrappers of an unoptimized standard library */
 	MOST_FRAMES = 96,
@@ -15,9 +17,11 @@ enum {
 void lock_decoder__init(struct lock_decoder *decoder, const struct lock_tracepoints *tracepoints,
 			struct analysis_input *input, struct resolver *resolver, bool times_holds)
 {
+	const char *machine = machine__architecture(input->session->machine);
+
 	decoder->tracepoints = tracepoints;
-	decoder->architecture =
-		architecture__named(machine__architecture(input->session->machine), true);
+	decoder->narrow = architecture__named(machine, false);
+	decoder->wide = architecture__named(machine, true);
 	decoder->times_holds = times_holds;
 	decoder->filter = &input->filter;
 	decoder->walker = stack_walker__new(resolver, &input->stacks);
@@ -90,40 +94,74 @@ static const struct stack *stack_of(struct lock_decoder *decoder, struct lock_ev
 	return stack_walker__keep(decoder->walker, walked);
 }
 
-static u64 stack_pointer_of(const struct lock_decoder *decoder, const struct sample *sample)
+/* Returns that of the sampled program, or NULL if it is unknown or the sample has no registers. */
+static const struct architecture *architecture_of(const struct lock_decoder *decoder,
+						  const struct sample *sample)
 {
-	const struct architecture *architecture = decoder->architecture;
-	u64 sp = 0;
+	if (!evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER))
+		return NULL;
+	return sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32 ? decoder->narrow
+								     : decoder->wide;
+}
 
-	if (architecture && evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER))
-		sample_registers__get(&sample->user_registers,
-				      architecture->perf_numbers[architecture->stack_pointer], &sp);
-	return sp;
+/* Returns 0 for a register that was not sampled. */
+static u64 read_register(const struct architecture *architecture, const struct sample *sample,
+			 u8 number)
+{
+	u64 value = 0;
+
+	sample_registers__get(&sample->user_registers, architecture->perf_numbers[number], &value);
+	return architecture->word_size == sizeof(u32) ? (u32)value : value;
 }
 
 /* A thread's registers still hold the arguments of the system call that it is in. */
 static void add_call(struct lock_decoder *decoder, struct lock_event *event,
 		     const struct lock_plan *plan, const struct sample *sample)
 {
-	u64 arguments[3] = { 0 }, sp = stack_pointer_of(decoder, sample);
+	const struct architecture *architecture = architecture_of(decoder, sample);
+	u64 sp =
+		architecture ? read_register(architecture, sample, architecture->stack_pointer) : 0;
+	u64 arguments[SYSTEM_CALL_ARGUMENTS] = { 0 };
 	struct cursor flags = sample->raw;
 
-	if (decoder->architecture && evsel__samples(sample->stamp.evsel, PERF_SAMPLE_REGS_USER)) {
-		const struct architecture *architecture = decoder->architecture;
-
-		for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
-			sample_registers__get(
-				&sample->user_registers,
-				architecture->perf_numbers[architecture->arguments[i]],
-				&arguments[i]);
-	}
+	for (size_t i = 0; architecture && i < ARRAY_SIZE(arguments); i++)
+		arguments[i] =
+			read_register(architecture, sample, architecture->system_call_arguments[i]);
 	cursor__bytes(&flags, COMMON_FLAGS_OFFSET);
 	event->address = arguments[0];
-	event->operation = (u16)MIN((u32)arguments[1], UINT16_MAX);
-	event->value = (u32)arguments[2];
+	for (size_t i = 1; i < ARRAY_SIZE(arguments); i++)
+		event->arguments[i - 1] = (u32)arguments[i];
 	event->kernel_tid = (u32)integer(plan, FIELD_VALUE, sample);
 	event->is_on_own_stack = arguments[0] - sp < LARGEST_FRAME;
 	event->is_from_interrupt = cursor__u8(&flags) & INTERRUPT_FLAGS || !sp;
+}
+
+/* Adds what the recorder read from /proc about the call that a thread sleeps in. */
+static void add_polled_call(struct lock_decoder *decoder, struct lock_event *event,
+			    const struct sample *sample)
+{
+	const struct architecture *architecture = architecture_of(decoder, sample);
+	u64 sp =
+		architecture ? read_register(architecture, sample, architecture->stack_pointer) : 0;
+	char wait_channel[FUTEX_STATE_CHANNEL_SIZE + 1] = { 0 };
+	struct cursor raw = sample->raw;
+
+	cursor__bytes(&raw, offsetof(struct futex_state, operation));
+	event->address = sample->addr;
+	event->operation = (u16)cursor__u32(&raw);
+	event->value = cursor__u32(&raw);
+	event->is_on_own_stack = sample->addr - sp < LARGEST_FRAME;
+
+	u32 number = cursor__u32(&raw);
+
+	cursor__copy(&raw, wait_channel, FUTEX_STATE_CHANNEL_SIZE);
+	event->call_name = NULL;
+	if (!raw.overrun && number == FUTEX_STATE_NO_CALL)
+		event->call_name = PAGE_FAULT_NAME;
+	else if (!raw.overrun && architecture)
+		event->call_name = architecture__blocking_call(architecture, number);
+	event->call_type = sample->addr ? LOCK_FUTEX
+					: system_call__polled_type(event->call_name, wait_channel);
 }
 
 #define UP_TO(member) offsetof(struct lock_event, member)
@@ -131,16 +169,17 @@ static void add_call(struct lock_decoder *decoder, struct lock_event *event,
 static const u8 event_sizes[] = {
 	[STEP_WAIT] = UP_TO(name) + sizeof(void *),
 	[STEP_WAITER] = UP_TO(name) + sizeof(void *),
-	[STEP_SLEEP] = UP_TO(name) + sizeof(void *),
-	[STEP_WAKE] = UP_TO(name) + sizeof(void *),
+	[STEP_SLEEP] = sizeof(struct lock_event),
+	[STEP_WAKE] = sizeof(struct lock_event),
 	[STEP_OBTAIN] = UP_TO(stack),
 	[STEP_ACQUIRED] = UP_TO(name) + sizeof(void *),
 	[STEP_RELEASE] = UP_TO(name),
 	[STEP_FUTEX_CALL] = UP_TO(name),
-	[STEP_SEEN_ASLEEP] = UP_TO(name) + sizeof(void *),
+	[STEP_SEEN_ASLEEP] = sizeof(struct lock_event),
 	[STEP_FUTEX_RETURN] = UP_TO(stack),
 	[STEP_FUTEX_STATE] = sizeof(struct lock_event),
 	[STEP_SEEN_WOKEN] = UP_TO(stack),
+	[STEP_REFUSED] = UP_TO(stack),
 };
 
 static void add_details(struct lock_decoder *decoder, struct lock_event *event,
@@ -187,16 +226,11 @@ static void add_details(struct lock_decoder *decoder, struct lock_event *event,
 		event->stack = stack_of(decoder, event, task, sample, STACK_USER_PART);
 		break;
 	case STEP_SEEN_ASLEEP:
-		raw = sample->raw;
-		cursor__bytes(&raw, offsetof(struct futex_state, operation));
-		event->address = sample->addr;
-		event->operation = (u16)cursor__u32(&raw);
-		event->value = cursor__u32(&raw);
-		event->is_on_own_stack =
-			sample->addr - stack_pointer_of(decoder, sample) < LARGEST_FRAME;
+		add_polled_call(decoder, event, sample);
 		event->stack = stack_of(decoder, event, task, sample, STACK_USER_PART);
 		break;
 	case STEP_SEEN_WOKEN:
+	case STEP_REFUSED:
 		break;
 	case STEP_FUTEX_RETURN:
 		event->value = (u32)integer(plan, FIELD_VALUE, sample);
@@ -225,12 +259,25 @@ static inline void add_event(struct lock_decoder *decoder, enum lock_step step,
 	add_details(decoder, event, plan, task, sample);
 }
 
-static bool says_woken(const struct sample *sample)
+/* A sample of FUTEX_STATE_EVENT is one step or two. */
+static void add_polled_events(struct lock_decoder *decoder, const struct task *task,
+			      const struct sample *sample, struct scan_thread *thread)
 {
 	struct cursor raw = sample->raw;
 
 	cursor__bytes(&raw, offsetof(struct futex_state, operation));
-	return cursor__u32(&raw) == FUTEX_STATE_WOKEN;
+
+	u32 operation = cursor__u32(&raw);
+
+	if (decoder->tracepoints->is_polled && operation >= FUTEX_STATE_REFUSED) {
+		add_event(decoder, operation == FUTEX_STATE_WOKEN ? STEP_SEEN_WOKEN : STEP_REFUSED,
+			  task, sample, thread);
+		return;
+	}
+	if (evsel__samples(sample->stamp.evsel, PERF_SAMPLE_STACK_USER) &&
+	    cursor__left(&sample->user_stack))
+		add_event(decoder, STEP_SEEN_ASLEEP, task, sample, thread);
+	add_event(decoder, STEP_FUTEX_STATE, task, sample, thread);
 }
 
 void lock_decoder__visit(void *state, const struct sample *sample, struct scan_thread *thread)
@@ -255,16 +302,10 @@ void lock_decoder__visit(void *state, const struct sample *sample, struct scan_t
 			count_request(decoder, key, plan, sample);
 		return;
 	}
-	if (plan->step == STEP_FUTEX_STATE && decoder->tracepoints->is_polled &&
-	    says_woken(sample)) {
-		add_event(decoder, STEP_SEEN_WOKEN, task, sample, thread);
-		return;
-	}
-	if (plan->step == STEP_FUTEX_STATE &&
-	    evsel__samples(stamp->evsel, PERF_SAMPLE_STACK_USER) &&
-	    cursor__left(&sample->user_stack))
-		add_event(decoder, STEP_SEEN_ASLEEP, task, sample, thread);
-	add_event(decoder, plan->step, task, sample, thread);
+	if (plan->step == STEP_FUTEX_STATE)
+		add_polled_events(decoder, task, sample, thread);
+	else
+		add_event(decoder, plan->step, task, sample, thread);
 }
 
 void lock_decoder__visit_record(void *state, const struct record *record, const struct stamp *stamp,

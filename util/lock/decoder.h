@@ -26,7 +26,7 @@ DEFINE_MAP(requests_by_lock, struct request_key, struct requests);
 
 struct lock_decoder {
 	const struct lock_tracepoints *tracepoints;
-	const struct architecture *architecture; /* of the recorded machine, or NULL */
+	const struct architecture *narrow, *wide; /* of 32-bit and 64-bit programs; may be NULL */
 	bool times_holds;
 	bool skips_kernel_stacks;	  /* for its owner to set */
 	struct interner blobs;		  /* its events point here */

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "arch/architecture.h"
 #include "base/interner.h"
 #include "data/lock_events.h"
 #include "lock/lock_type.h"
@@ -30,6 +31,7 @@ enum lock_step {
 	STEP_SEEN_ASLEEP,
 	STEP_FUTEX_STATE,
 	STEP_SEEN_WOKEN,
+	STEP_REFUSED,
 
 	/* The recorder switches the kernel's contention events off, or on again. */
 	STEP_PAUSE,
@@ -62,7 +64,7 @@ struct lock_event {
 		u8 type;	   /* enum lock_type */
 		bool is_stack_cut; /* of a step in user space: its stack lacks the outer frames */
 	};
-	u16 operation; /* of a futex call, or UINT16_MAX if the second argument can't be one */
+	u16 operation; /* of a futex call */
 	u32 value;     /* what that expects, or its result */
 
 	const struct stack *stack; /* or NULL */
@@ -75,6 +77,13 @@ struct lock_event {
 		struct {
 			u32 kernel_tid; /* of who sleeps or is woken, outside any pid namespace */
 			bool is_on_own_stack, is_from_interrupt;
+			u8 call_type; /* of STEP_SEEN_ASLEEP: an enum lock_type */
+			union {
+				const char *call_name; /* of that step too, or NULL */
+
+				/* Of STEP_SLEEP and STEP_WAKE: the arguments after the address. */
+				u32 arguments[SYSTEM_CALL_ARGUMENTS - 1];
+			};
 		};
 	};
 };

@@ -219,9 +219,10 @@ static void read_state(struct futexes *futexes, struct futex_thread *thread,
 	const struct wait *wait = waits__find(&futexes->waits, thread->lock, state->actor);
 
 	if (wait && state->address == thread->word)
-		thread->holder_tid =
-			futex_state__owner(state->words, thread->word - thread->lock.address,
-					   wait->type, futexes->sites->namer->machine);
+		thread->holder_tid = futex_state__owner(
+			state->words, thread->word - thread->lock.address, wait->type,
+			sites__of(futexes->sites, wait->stack, true)->primitive,
+			futexes->sites->namer->machine);
 }
 
 void futexes__step(struct futexes *futexes, u64 time, const struct lock_event *event)

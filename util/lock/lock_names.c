@@ -144,11 +144,16 @@ static const char *name_by_code(struct lock_names *names, enum lock_type type,
 
 const char *lock_names__of(struct lock_names *names, const struct tally_key *key)
 {
+	static const char *const name_by_type[LOCK_TYPE_COUNT] = {
+		[LOCK_ADDRESS_SPACE] = "&mm->mmap_lock",
+		[LOCK_GIL] = "GIL",
+		[LOCK_NOT_SAMPLED] = "[no stack]",
+	};
+
 	if (key->name)
 		return key->name->bytes;
-	if (key->type == LOCK_GIL || key->type == LOCK_NOT_SAMPLED)
-		return interner__string(&names->namer->texts,
-					key->type == LOCK_GIL ? "GIL" : "[no stack]");
+	if (name_by_type[key->type])
+		return interner__string(&names->namer->texts, name_by_type[key->type]);
 
 	const struct named_lock *lock = named_locks__find(&names->locks, key->lock);
 

@@ -18,6 +18,7 @@ static const struct {
 	[LOCK_PERCPU_READ] = { "pcpu-sem:R", "pcpu-sem" },
 	[LOCK_PERCPU_WRITE] = { "pcpu-sem:W", "pcpu-sem" },
 	[LOCK_MUTEX] = { "mutex", "mutex" },
+	[LOCK_ADDRESS_SPACE] = { "address-space", "address-space" },
 	[LOCK_USER_SPINLOCK] = { "user-spinlock", "user-spinlock" },
 	[LOCK_FILE] = { "file-lock", "file-lock" },
 	[LOCK_QUEUE] = { "queue-lock", "queue-lock" },

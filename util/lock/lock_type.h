@@ -21,6 +21,7 @@ enum lock_type {
 	LOCK_PERCPU_READ,
 	LOCK_PERCPU_WRITE,
 	LOCK_MUTEX,
+	LOCK_ADDRESS_SPACE, /* mmap_lock, where only /proc has shown the wait */
 
 	/* In user space. A row that has several types shows the last of them. */
 	LOCK_USER_SPINLOCK,

@@ -1,17 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/primitives.h"
 
+#include <elf.h>
 #include <fnmatch.h>
 #include <linux/futex.h>
+
+#include "base/str.h"
+#include "data/lock_events.h"
 
 enum {
 	RUST_READERS_BLOCKED = 0x7fffffff, /* an RwLock is held for writing, and readers wait */
 
 	/* Offsets in the C library's types. */
 	MUTEX_OWNER = 8,
+	MUTEX_USERS = 12,
 	RWLOCK_PHASE = 8,
 	RWLOCK_WRITERS = 12,
 	RWLOCK_WRITER = 24,
+	RWLOCK_WRITER_32_BIT = 28,
 	RWLOCK_LARGEST_FLAGS = 3,
 };
 
@@ -20,12 +26,12 @@ static const struct {
 	const char *pattern;
 	struct primitive primitive;
 } patterns[] = {
-	{ "*pthread_cond_*", { LOCK_CONDITION, LAYOUT_GLIBC_CONDITION, false } },
-	{ "cnd_*", { LOCK_CONDITION, LAYOUT_GLIBC_CONDITION, false } },
-	{ "*pthread_rwlock_*rdlock*", { LOCK_USER_READ, LAYOUT_GLIBC_RWLOCK, false } },
-	{ "*pthread_rwlock_*wrlock*", { LOCK_USER_WRITE, LAYOUT_GLIBC_RWLOCK, false } },
-	{ "std::*rwlock*::read*", { LOCK_USER_READ, LAYOUT_RUST_RWLOCK, false } },
-	{ "std::*rwlock*::write*", { LOCK_USER_WRITE, LAYOUT_RUST_RWLOCK, false } },
+	{ "*pthread_cond_*", { LOCK_CONDITION, .layout = LAYOUT_GLIBC_CONDITION } },
+	{ "cnd_*", { LOCK_CONDITION, .layout = LAYOUT_GLIBC_CONDITION } },
+	{ "*pthread_rwlock_*rdlock*", { LOCK_USER_READ, .layout = LAYOUT_GLIBC_RWLOCK } },
+	{ "*pthread_rwlock_*wrlock*", { LOCK_USER_WRITE, .layout = LAYOUT_GLIBC_RWLOCK } },
+	{ "std::*rwlock*::read*", { LOCK_USER_READ, .layout = LAYOUT_RUST_RWLOCK } },
+	{ "std::*rwlock*::write*", { LOCK_USER_WRITE, .layout = LAYOUT_RUST_RWLOCK } },
 	{ "*rwlock*shared*", { .type = LOCK_USER_READ } },
 	{ "*rwlock*", { .type = LOCK_USER_WRITE } },
 
@@ -75,9 +81,14 @@ struct primitive primitive__named(const char *function)
 
 bool function__has_word(const char *function, const char *word)
 {
-	const char *at = strcasestr(function ?: "", word);
+	for (const char *at = function; at && (at = strcasestr(at, word)); at++) {
+		/* A capital starts a word, as in DbLock, unless it follows another, as in BLOCK. */
+		const char *joined_by = *at == 'l' ? "bBcC" : *at == 'L' ? "BC" : "";
 
-	return at && (at == function || *at == 'L' || !strchr("bBcC", at[-1]));
+		if (at == function || !strchr(joined_by, at[-1]) || (*at == 'L' && at[1] == 'o'))
+			return true;
+	}
+	return false;
 }
 
 static bool is_python(const struct dso *dso)
@@ -98,6 +109,32 @@ static bool is_musl(const struct stack_frame *frames, size_t count)
 static bool is_lock(enum lock_type type)
 {
 	return type < LOCK_USER_SEMAPHORE;
+}
+
+static enum owner_field find_owner_field(const struct stack_frame *frames, size_t count)
+{
+	static const char *const takers[] = { "*pthread_mutex_*lock*", "*pthread_rwlock_*lock*",
+					      "*pthread_cond_*wait*", "mtx_*lock",
+					      "*lll_lock_wait" };
+
+	if (is_musl(frames, count))
+		return OWNER_ABSENT;
+	for (size_t i = 0; i < count; i++) {
+		if (STR_MATCHES_ANY(takers, frames[i].function))
+			return OWNER_PRESENT;
+	}
+	return count <= 1 && !frames->function ? OWNER_POSSIBLE : OWNER_ABSENT;
+}
+
+static bool has_atomic_wait(const struct stack_frame *frames, size_t count)
+{
+	static const char *const waits[] = { "std::*atomic_wait*", "std::*__platform_wait*" };
+
+	for (size_t i = 0; i < count; i++) {
+		if (STR_MATCHES_ANY(waits, frames[i].function))
+			return true;
+	}
+	return false;
 }
 
 /* The innermost match decides, unless a lock is built on it or an event is built on that lock. */
@@ -125,29 +162,10 @@ struct primitive primitive__of_frames(const struct stack_frame *frames, size_t c
 	/* CPython has no other use for condition variables. */
 	if (found.layout == LAYOUT_GLIBC_CONDITION && is_python(user->dso))
 		found.type = LOCK_GIL;
+	found.is_atomic_wait = found.type == LOCK_FUTEX && has_atomic_wait(frames, count);
+	found.owner_field = find_owner_field(frames, count);
+	found.is_32_bit = dso__binary(user->dso)->machine == EM_386;
 	return found;
-}
-
-static bool has_command(const struct futex_call *call, u32 commands)
-{
-	u32 command = call->operation & (u32)FUTEX_CMD_MASK;
-
-	return command <= FUTEX_LOCK_PI2 && commands >> command & 1;
-}
-
-#define INHERITING_LOCKS (1U << FUTEX_LOCK_PI | 1U << FUTEX_LOCK_PI2)
-
-bool futex_call__waits(const struct futex_call *call)
-{
-	return has_command(call, 1U << FUTEX_WAIT | 1U << FUTEX_WAIT_BITSET |
-					 1U << FUTEX_WAIT_REQUEUE_PI | INHERITING_LOCKS);
-}
-
-bool futex_call__wakes(const struct futex_call *call)
-{
-	return has_command(call, 1U << FUTEX_WAKE | 1U << FUTEX_WAKE_BITSET | 1U << FUTEX_WAKE_OP |
-					 1U << FUTEX_REQUEUE | 1U << FUTEX_CMP_REQUEUE |
-					 1U << FUTEX_UNLOCK_PI);
 }
 
 static bool is_thread(const struct machine *machine, u32 tid)
@@ -158,13 +176,14 @@ static bool is_thread(const struct machine *machine, u32 tid)
 enum lock_type futex_call__type(const struct futex_call *call, struct primitive primitive,
 				const struct machine *machine)
 {
-	if (has_command(call, INHERITING_LOCKS))
+	if (futex_call__inherits(call))
 		return LOCK_USER_MUTEX;
-	if (has_command(call, 1U << FUTEX_WAIT_REQUEUE_PI))
+	if (futex_call__is_among(call, 1U << FUTEX_WAIT_REQUEUE_PI))
 		return LOCK_CONDITION;
 
 	/* glibc waits for a condition with a bit set. A plain wait in there is for the mutex. */
-	if (primitive.layout == LAYOUT_GLIBC_CONDITION && has_command(call, 1U << FUTEX_WAIT))
+	if (primitive.layout == LAYOUT_GLIBC_CONDITION &&
+	    futex_call__is_among(call, 1U << FUTEX_WAIT))
 		return LOCK_USER_MUTEX;
 
 	/* A join waits on a futex that is not private, for the other's tid to be cleared. */
@@ -175,7 +194,7 @@ enum lock_type futex_call__type(const struct futex_call *call, struct primitive 
 	/* Newer glibc joins on a state with a mutex's value, but a mutex waits without a bit set.
 	 */
 	if (primitive.type == LOCK_FUTEX && !(call->operation & FUTEX_PRIVATE_FLAG) &&
-	    call->value == MUTEX_CONTENDED && has_command(call, 1U << FUTEX_WAIT_BITSET))
+	    call->value == MUTEX_CONTENDED && futex_call__is_among(call, 1U << FUTEX_WAIT_BITSET))
 		return LOCK_JOIN;
 
 	/* Readers wake nobody afterwards, so without symbols only this tells them from idlers. */
@@ -190,7 +209,7 @@ u64 futex_call__lock_address(const struct futex_call *call, enum lock_type type,
 	u64 pair = call->address & ~7ULL;
 
 	if (layout == LAYOUT_PLAIN ||
-	    (type == LOCK_USER_MUTEX && has_command(call, 1U << FUTEX_WAIT)))
+	    (type == LOCK_USER_MUTEX && futex_call__is_among(call, 1U << FUTEX_WAIT)))
 		return call->address;
 	if (layout == LAYOUT_RUST_RWLOCK)
 		return call->address - (type == LOCK_USER_WRITE ? sizeof(u32) : 0);
@@ -200,12 +219,21 @@ u64 futex_call__lock_address(const struct futex_call *call, enum lock_type type,
 }
 
 u32 futex_state__owner(const u32 *words, u64 offset, enum lock_type type,
-		       const struct machine *machine)
+		       struct primitive primitive, const struct machine *machine)
 {
-	bool is_rwlock = type == LOCK_USER_READ || type == LOCK_USER_WRITE;
-	u32 tid = words[((is_rwlock ? RWLOCK_WRITER : MUTEX_OWNER) -
-			 MIN(offset, is_rwlock ? RWLOCK_WRITERS : 0)) /
-			sizeof(u32)];
+	u64 writer = (primitive.is_32_bit ? RWLOCK_WRITER_32_BIT : RWLOCK_WRITER) -
+		     MIN(offset, RWLOCK_WRITERS);
+	u32 tid = 0;
 
+	if (primitive.owner_field == OWNER_ABSENT)
+		return 0;
+	if (primitive.layout == LAYOUT_GLIBC_RWLOCK && writer < FUTEX_STATE_WORDS * sizeof(u32))
+		tid = words[writer / sizeof(u32)];
+	else if (type == LOCK_USER_MUTEX)
+		tid = words[MUTEX_OWNER / sizeof(u32)];
+
+	/* Without names, a count of users after the owner is the only sign of glibc's mutex. */
+	if (primitive.owner_field == OWNER_POSSIBLE && !words[MUTEX_USERS / sizeof(u32)])
+		return 0;
 	return is_thread(machine, tid) ? tid : 0;
 }

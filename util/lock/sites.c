@@ -14,7 +14,22 @@ void sites__forget(struct sites *sites)
 void sites__exit(struct sites *sites)
 {
 	sites__forget(sites);
+	call_by_stack__exit(&sites->polled_calls);
 	lock_wrappers__exit(&sites->wrappers);
+}
+
+void sites__note_call(struct sites *sites, const struct stack *stack, const char *name)
+{
+	*call_by_stack__at(&sites->polled_calls, stack) = name;
+}
+
+static struct system_call find_call(struct sites *sites, const struct stack *stack)
+{
+	const char *const *polled = call_by_stack__find(&sites->polled_calls, stack);
+
+	if (!polled)
+		return system_call__of(sites->namer, stack);
+	return (struct system_call){ .name = interner__string(&sites->namer->texts, *polled) };
 }
 
 const struct lock_site *sites__of(struct sites *sites, const struct stack *stack, bool is_user)
@@ -31,7 +46,7 @@ const struct lock_site *sites__of(struct sites *sites, const struct stack *stack
 	if (!stack)
 		return site;
 	if (is_user)
-		site->call = system_call__of(sites->namer, stack);
+		site->call = find_call(sites, stack);
 	else if (stack->kernel_depth)
 		site__read_kernel_stack(site, sites, stack);
 	site__read_user_stack(site, sites, stack, is_user);

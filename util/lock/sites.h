@@ -48,6 +48,7 @@ struct site_key {
 };
 
 DEFINE_MAP(site_by_stack, struct site_key, struct lock_site *);
+DEFINE_MAP(call_by_stack, const struct stack *, const char *);
 
 struct sites {
 	struct namer *namer;
@@ -57,6 +58,7 @@ struct sites {
 
 	/* These start as zeros. */
 	struct site_by_stack by_stack;
+	struct call_by_stack polled_calls;
 	bool knows_kernel;
 };
 
@@ -64,6 +66,12 @@ void sites__exit(struct sites *sites);
 
 /* Has each stack read again when it is next asked for, as after learning of more wrappers. */
 void sites__forget(struct sites *sites);
+
+/*
+ * Notes that /proc named the system call at @stack, before its site is asked for. That call gets no
+ * type, since each of its sleeps has its own.
+ */
+void sites__note_call(struct sites *sites, const struct stack *stack, const char *name);
 
 /* @is_user says whose lock it is. @stack may be NULL. The site lasts until sites__forget(). */
 const struct lock_site *sites__of(struct sites *sites, const struct stack *stack, bool is_user);

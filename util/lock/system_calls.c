@@ -19,6 +19,25 @@ static const struct wait_pattern kernel_functions[] = {
 	{ "tcp_*", LOCK_SOCKET },	{ "do_nanosleep", LOCK_TIMER },
 	{ "do_*poll*", LOCK_POLL },	{ "do_select", LOCK_POLL },
 	{ "ep_poll", LOCK_POLL },	{ "*semtimedop", LOCK_SYSV_SEMAPHORE },
+	{ "__folio_lock*", LOCK_DISK }, { "wait_on_page*", LOCK_DISK },
+	{ "__lock_page*", LOCK_DISK },
+};
+
+/* /proc leaves out the locking code, so a wait for mmap_lock shows in a function that takes it. */
+static const char *const address_space_lockers[] = {
+	"vm_mmap_pgoff",
+	"__vm_munmap*",
+	"do_mprotect_pkey*",
+	"*sys_brk",
+	"*_mremap",
+	"do_madvise*",
+	"madvise_lock*",
+	"*mmap_*lock*",
+	"lock_mm_and_find_vma",
+	"do_user_addr_fault",
+	"do_page_fault",
+	"*vma_start_*",
+	"__vma_enter_locked*",
 };
 
 static const struct wait_pattern calls[] = {
@@ -41,17 +60,29 @@ static enum lock_type match(const struct wait_pattern *patterns, size_t count, c
 	return LOCK_UNKNOWN;
 }
 
+enum lock_type system_call__polled_type(const char *name, const char *wait_channel)
+{
+	/* Unlike mmap() and a page fault, these never read a file. */
+	static const char *const memory_calls[] = { "munmap", "mprotect", "mremap", "brk" };
+
+	if (*wait_channel ? STR_MATCHES_ANY(address_space_lockers, wait_channel)
+			  : STR_MATCHES_ANY(memory_calls, name))
+		return LOCK_ADDRESS_SPACE;
+	return match(kernel_functions, ARRAY_SIZE(kernel_functions), wait_channel)
+		       ?: match(calls, ARRAY_SIZE(calls), name ?: "");
+}
+
 static const char *call_entered_by(const char *function)
 {
 	static const char *const faults[] = { "*exc_page_fault", "do_page_fault" };
-	static const char *const prefixes[] = { "__x64_sys_", "__arm64_sys_", "__ia32_sys_",
-						"__se_sys_", "__do_sys_" };
+	static const char *const prefixes[] = { "__x64_sys_",	      "__arm64_sys_", "__ia32_sys_",
+						"__ia32_compat_sys_", "__se_sys_",    "__do_sys_" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
 		if (str__starts_with(function, prefixes[i]))
 			return function + strlen(prefixes[i]);
 	}
-	return STR_MATCHES_ANY(faults, function) ? "page fault" : NULL;
+	return STR_MATCHES_ANY(faults, function) ? PAGE_FAULT_NAME : NULL;
 }
 
 /* glibc calls its own wrappers "__GI___libc_read" and the like. */
@@ -83,6 +114,9 @@ struct system_call system_call__of(struct namer *namer, const struct stack *stac
 			call.type
 				?: match(kernel_functions, ARRAY_SIZE(kernel_functions), function);
 	}
+
+	bool is_named_by_kernel = call.name;
+
 	if (!call.name && stack && stack->depth > stack->kernel_depth) {
 		const char *function =
 			namer__frame(namer, stack->frames[stack->kernel_depth], CODE_FUNCTION)
@@ -95,6 +129,8 @@ struct system_call system_call__of(struct namer *namer, const struct stack *stac
 					     call.name);
 		call.type = call.type ?: match(calls, ARRAY_SIZE(calls), call.name);
 	}
+	if (is_named_by_kernel)
+		call.futex = futex_interface__named(call.name);
 	if (!call.type && has_names)
 		call.type = LOCK_OTHER_WAIT;
 	return call;

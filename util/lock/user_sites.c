@@ -26,7 +26,7 @@ static void find_calls(struct lock_site *site, const source_stack *frames,
 		if (frame->depth > depth)
 			site->calls[site->call_count++] =
 				stack->frames[depth = frame->depth]->location;
-		if (frame >= user && !strcasestr(frame->function ?: "", "lock"))
+		if (frame >= user && !function__has_word(frame->function, "lock"))
 			break;
 	}
 }

@@ -328,8 +328,9 @@ void synthesizer__reading(struct synthesizer *synthesizer, struct made_stamp sta
 static void add_registers_and_stack(struct strbuf *body, const struct made_sample *sample)
 {
 	u64 size = sample->stack_size & -sizeof(u64);
+	u64 abi = sample->is_32_bit ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64;
 
-	encode__u64(body, size ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_NONE);
+	encode__u64(body, size ? abi : PERF_SAMPLE_REGS_ABI_NONE);
 	for (int i = 0; size && i < __builtin_popcountll(sample->attr->sample_regs_user); i++)
 		encode__u64(body, sample->registers[i]);
 	encode__u64(body, size);

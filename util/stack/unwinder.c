@@ -247,6 +247,32 @@ static bool step_by_epilogue(const struct unwinding *walk, struct cfi_frame *fra
 }
 
 /*
+ * A 64-bit recorder has no copy of the 32-bit vDSO, and so none of its unwind tables. But the frame
+ * from which that makes system calls is fixed by the kernel's ABI, with the frame pointer on top.
+ */
+static bool step_out_of_vdso_entry(const struct unwinding *walk, struct cfi_frame *frame,
+				   const struct architecture *architecture, struct location pc)
+{
+	const struct stamp *stamp = &walk->sample->stamp;
+	u64 size = (u64)architecture->vdso_entry_words * architecture->word_size;
+	u64 sp = frame->stack_address, fp, return_address;
+	bool is_in_kernel =
+		stamp->cpumode == PERF_RECORD_MISC_KERNEL || evsel__is_dummy(stamp->evsel);
+
+	if (!size || !is_in_kernel || frame->registers[architecture->stack_pointer] != sp ||
+	    machine__dso(walk->unwinder->resolver->machine, (u32)pc.dso_id)->identity.kind !=
+		    DSO_VDSO ||
+	    !cfi_frame__read(frame, sp, &fp) ||
+	    !cfi_frame__read(frame, sp + size, &return_address) ||
+	    !is_code(walk, return_address - 1))
+		return false;
+	cfi_frame__set(frame, architecture->frame_pointer, fp);
+	cfi_frame__set(frame, architecture->stack_pointer, sp + size + architecture->word_size);
+	cfi_frame__set(frame, architecture->program_counter, return_address);
+	return true;
+}
+
+/*
  * Every step must climb the stack, which rules out loops. Only code that was interrupted may have
  * no frame yet, and a handler may run on another stack, which ends the walk.
  */
@@ -293,7 +319,9 @@ static size_t walk_stack(const struct unwinding *walk, const struct architecture
 		if (rule)
 			supply_frame_pointer(walk->unwinder, architecture, rule, here, frame);
 		if (!(rule ? step_by_rule(frame, architecture, rule)
-			   : step_by_epilogue(walk, frame, architecture, walk->frames[count - 1]) ||
+			   : step_out_of_vdso_entry(walk, frame, architecture, here) ||
+				      step_by_epilogue(walk, frame, architecture,
+						       walk->frames[count - 1]) ||
 				      step_by_frame_pointer(frame, architecture))) {
 			/* A fiber "returns" to a function's first byte, after no call. */
 			bool starts_fiber = !rule && count > 1 &&

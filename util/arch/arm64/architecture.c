@@ -6,6 +6,20 @@
 #include "arch/arm64/effects.h"
 
 /* clang-format off */
+static const struct numbered_call calls[] = {
+	{ 4, "io_getevents" }, { 22, "epoll_pwait" }, { 25, "fcntl" }, { 32, "flock" },
+	{ 63, "read" }, { 64, "write" }, { 65, "readv" }, { 66, "writev" }, { 72, "pselect6" },
+	{ 73, "ppoll" }, { 82, "fsync" }, { 83, "fdatasync" }, { 95, "waitid" }, { 98, "futex" },
+	{ 101, "nanosleep" }, { 115, "clock_nanosleep" }, { 133, "rt_sigsuspend" },
+	{ 137, "rt_sigtimedwait" }, { 192, "semtimedop" }, { 193, "semop" }, { 202, "accept" },
+	{ 203, "connect" }, { 206, "sendto" }, { 207, "recvfrom" }, { 211, "sendmsg" },
+	{ 212, "recvmsg" }, { 214, "brk" }, { 215, "munmap" }, { 216, "mremap" },
+	{ 220, "clone" }, { 222, "mmap" }, { 226, "mprotect" }, { 227, "msync" },
+	{ 233, "madvise" }, { 242, "accept4" }, { 260, "wait4" }, { 426, "io_uring_enter" },
+	{ 435, "clone3" }, { 441, "epoll_pwait2" }, { 449, "futex_waitv" }, { 455, "futex_wait" },
+	{ 0 },
+};
+
 const struct architecture architecture__arm64 = {
 	.machine = EM_AARCH64,
 	.word_size = 8,
@@ -27,6 +41,9 @@ const struct architecture architecture__arm64 = {
 	.call_clobbered = ((1U << 19) - 1) | 1U << X30,
 	.link_register = X30,
 	.call_lengths = { ARM64_INSTRUCTION_SIZE },
+
+	.system_call_arguments = { 0, 1, 2, 3 },
+	.blocking_calls = calls,
 
 	.decode = arm64__decode_effects,
 	.decodes_data_flow = true,

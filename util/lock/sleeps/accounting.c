@@ -291,11 +291,13 @@ static const struct wait_places_entry *add_unseen_sleep(struct sleep_accounting 
 							u64 *woken)
 {
 	const struct wake_graph *graph = accounting->graph;
-	const struct sleep_example *example = wake_graph__next_example(
-		accounting->graph, sleep->task->thread, time - sleep->start);
+	const struct sleep_example *example =
+		sleep->is_refused ? NULL
+				  : wake_graph__next_example(accounting->graph, sleep->task->thread,
+							     time - sleep->start);
 
 	if (!example) {
-		accounting->budget->unexplained_ns +=
+		accounting->budget->unknown_wait_ns +=
 			counted_time(accounting, sleep->task, sleep->start, *woken);
 		add_whole_wait(accounting, wait_of(sleep, NULL, NULL), &sleep->waker, *woken, time);
 		return NULL;
@@ -394,8 +396,9 @@ static void read_owner(struct sleep_accounting *accounting, const struct lock_ev
 	    place->lock.space == SPACE_NONE)
 		return;
 
-	u32 tid = futex_state__owner(state->words, (u32)(state->address - place->lock.address) % 64,
-				     place->type, machine);
+	u32 tid = futex_state__owner(
+		state->words, (u32)(state->address - place->lock.address) % 64, place->type,
+		sites__of(accounting->sites, sleep->stack, true)->primitive, machine);
 
 	thread_of(accounting, task)->holder_tid = tid;
 	if (!accounting->graph->lacks_wakers || lock_type__is_idle(place->type) || !tid)

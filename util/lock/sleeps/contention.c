@@ -96,8 +96,8 @@ static void read_primitive(struct contention_test *test, u32 position)
 	struct wait_place *place = &entry->value;
 	const struct lock_site *site = site_at(test, position);
 
-	place->type = place->call_type;
-	if (place->call_type == LOCK_FUTEX)
+	place->type = entry->key.call_type;
+	if (place->type == LOCK_FUTEX)
 		place->type = futex_call__type(&place->call, site->primitive, test->machine);
 	if (place->type == LOCK_TEAM_BARRIER && site->is_in_library)
 		place->type = LOCK_BARRIER;
@@ -444,7 +444,7 @@ static void publish(struct contention_test *test, struct wait_classes *classes)
 
 		if (test->places[i].word)
 			*class_by_word__at(&classes->by_word, entry->key.word) = class;
-		if (site.file_or_dso && place->call_type == LOCK_FUTEX &&
+		if (site.file_or_dso && entry->key.call_type == LOCK_FUTEX &&
 		    (!is_idle || !class_by_site__find(&classes->by_site, site)))
 			*class_by_site__at(&classes->by_site, site) = class;
 	}

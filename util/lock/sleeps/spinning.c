@@ -41,7 +41,6 @@ struct spin_finder {
 	struct analysis_input *input;
 	struct sleep_accounting *accounting;
 	struct wait_classes *classes;
-	const struct architecture *architecture;
 	struct address_recovery *recovery;
 	struct spin_loops loops;
 	struct judged_by_id user_frames, kernel_stacks;
@@ -69,11 +68,11 @@ static struct judged_code judge_user_code(struct spin_finder *finder, const stru
 
 static struct judged_code judge_kernel_code(struct namer *namer, const struct stack *stack)
 {
-	const char *call = system_call__of(namer, stack).name ?: "";
+	const struct system_call call = system_call__of(namer, stack);
 
-	return (struct judged_code){ .use = !strcmp(call, "sched_yield") ? CODE_SPINS
-					    : !strcmp(call, "futex")	 ? CODE_CALLS_FUTEX
-									 : CODE_WORKS };
+	return (struct judged_code){ .use = !strcmp(call.name ?: "", "sched_yield") ? CODE_SPINS
+					    : call.type == LOCK_FUTEX ? CODE_CALLS_FUTEX
+								      : CODE_WORKS };
 }
 
 static struct judged_code judge(struct spin_finder *finder, const struct stack *stack)
@@ -176,13 +175,16 @@ static void add_spin(struct spin_finder *finder, const struct task *task, u64 ti
 
 static u64 first_argument(const struct spin_finder *finder, const struct running_sample *sample)
 {
-	const struct architecture *architecture = finder->architecture;
+	const struct architecture *architecture =
+		architecture__named(machine__architecture(finder->input->session->machine),
+				    sample->abi != PERF_SAMPLE_REGS_ABI_32);
 	u64 argument = 0;
 
 	if (architecture)
 		sample_registers__get(
 			&(struct sample_registers){ sample->abi, sample->mask, sample->registers },
-			architecture->perf_numbers[architecture->arguments[0]], &argument);
+			architecture->perf_numbers[architecture->system_call_arguments[0]],
+			&argument);
 	return argument;
 }
 
@@ -326,14 +328,12 @@ static void spin_finder__delete(void *context)
 void spinning__subscribe(struct analysis_input *input, struct sleep_accounting *accounting,
 			 struct wait_classes *classes, struct scan *scan)
 {
-	const struct machine *machine = input->session->machine;
 	struct spin_finder *finder = xmalloc(sizeof(*finder));
 
 	*finder = (struct spin_finder){
 		.input = input,
 		.accounting = accounting,
 		.classes = classes,
-		.architecture = architecture__named(machine__architecture(machine), true),
 		.recovery = address_recovery__new(input->session->notes),
 	};
 	scan__add(scan, &(struct scan_consumer){

@@ -31,6 +31,8 @@ struct sleep {
 	u64 start;
 	u64 kernel_lock; /* the address of the kernel's lock that it waits for, or 0 */
 
+	bool is_refused; /* /proc would not show the thread, so its other sleeps tell nothing */
+
 	const struct stack *stack; /* NULL if it was not seen; and else: */
 	enum lock_type call_type;  /* what its system call waits for */
 	struct futex_call call;	   /* zeros unless that is a futex with one address */

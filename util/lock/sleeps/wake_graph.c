@@ -83,8 +83,7 @@ static u32 add_place(struct graph_collector *collector, const struct sleep *slee
 	struct wait_place *place = wait_places__claim(places, sleep__place(sleep), &is_new);
 
 	if (is_new)
-		*place = (struct wait_place){ sleep->call_type, sleep->call, sleep->task->id,
-					      .time = sleep->start };
+		*place = (struct wait_place){ sleep->call, sleep->task->id, .time = sleep->start };
 	place->has_many_waiters |=
 		machine__task(collector->input->session->machine, place->task)->thread !=
 		sleep->task->thread;

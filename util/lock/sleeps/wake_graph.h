@@ -19,10 +19,10 @@
 struct place_key {
 	const struct stack *stack;
 	struct lock_id word; /* its address is 0 if that is no futex */
+	u64 call_type; /* enum lock_type; without its kernel frames, one stack may have several */
 };
 
 struct wait_place {
-	enum lock_type call_type;
 	struct futex_call call; /* of its first sleep */
 	u32 task;		/* likewise */
 	u64 time;
@@ -88,7 +88,9 @@ void wake_graph__exit(struct wake_graph *graph);
 
 static inline struct place_key sleep__place(const struct sleep *sleep)
 {
-	return (struct place_key){ sleep->stack, { sleep->call.address, sleep->task->space->id } };
+	return (struct place_key){ sleep->stack,
+				   { sleep->call.address, sleep->task->space->id },
+				   sleep->call_type };
 }
 
 /* Returns, in turn, the thread's examples that were about @ns long. NULL if it has none. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/sources/polled_sleeps.h"
 
+#include "data/futex_call.h"
 #include "data/side_band.h"
 #include "record/clock.h"
 #include "record/sources/sleeper.h"
@@ -11,15 +12,16 @@ enum {
 	MOST_THREADS_PER_LOOK = 8,
 	MOST_LOCKS_PER_LOOK = 8,
 	MOST_CHECKS_PER_LOOK = 8,
-	LONGEST_CHECKED_SLEEP_NS =
-		50000000,    /* after a longer one, the wait for a CPU matters little */
-	CONTENDED_MUTEX = 2, /* the value that its waiters expect */
+
+	/* After a sleep that is longer than this, the wait for a CPU matters little. */
+	LONGEST_CHECKED_SLEEP_NS = 50000000,
 };
 
 struct polled_thread {
 	pid_t pid;
 	u64 switch_time; /* of its latest switch; the rings come in no order */
 	bool is_asleep;
+	bool is_refused;       /* /proc would not show it at the last look */
 	bool is_due;	       /* it has gone to sleep since it was last looked at */
 	struct sleeper waiter; /* its address is 0 unless it sleeps on a lock that has an owner */
 };
@@ -87,18 +89,26 @@ static bool may_have_owner(const struct futex_state *state)
 	bool has_thread = false;
 
 	for (size_t i = 0; i < FUTEX_STATE_WORDS; i++)
-		has_thread |= state->words[i] > CONTENDED_MUTEX;
-	return has_thread || state->value == CONTENDED_MUTEX;
+		has_thread |= state->words[i] > MUTEX_CONTENDED;
+	return has_thread || state->value == MUTEX_CONTENDED;
+}
+
+/* Writes a sample that has nothing but @operation, such as FUTEX_STATE_WOKEN. */
+static void write_notice(const struct sleep_poller *poller,
+			 const struct polled_threads_entry *entry,
+			 const struct source_context *context, u32 operation)
+{
+	const struct sleeper notice = { entry->value.pid, entry->key, clock__read(SHARED_CLOCK),
+					.state.operation = operation };
+
+	sleeper__write(&notice, NULL, context, poller->event);
 }
 
 static void note_awake(const struct sleep_poller *poller, struct polled_threads_entry *entry,
 		       const struct source_context *context)
 {
-	const struct sleeper woken = { entry->value.pid, entry->key, clock__read(SHARED_CLOCK),
-				       .state.operation = FUTEX_STATE_WOKEN };
-
 	if (entry->value.is_asleep)
-		sleeper__write(&woken, NULL, context, poller->event);
+		write_notice(poller, entry, context, FUTEX_STATE_WOKEN);
 	entry->value.is_asleep = false;
 }
 
@@ -114,6 +124,9 @@ static void sample_thread(struct sleep_poller *poller, struct polled_threads_ent
 	if (result == SLEEPER_FORBIDDEN && !poller->was_forbidden)
 		sleeper__warn_of_refusal(context->notes, "some threads' waits have no stacks");
 	poller->was_forbidden |= result == SLEEPER_FORBIDDEN;
+	if (result == SLEEPER_FORBIDDEN && !thread->is_refused)
+		write_notice(poller, entry, context, FUTEX_STATE_REFUSED);
+	thread->is_refused = result == SLEEPER_FORBIDDEN;
 	if (result == SLEEPER_AWAKE)
 		note_awake(poller, entry, context);
 	if (result != SLEEPER_FOUND)

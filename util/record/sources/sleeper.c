@@ -1,27 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/sources/sleeper.h"
 
+#include <elf.h>
 #include <errno.h>
-#include <linux/futex.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "arch/architecture.h"
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/str.h"
+#include "data/futex_call.h"
 #include "record/clock.h"
 #include "record/kernel_files.h"
 
 /* The numbers of /proc/TID/syscall, which has six arguments. */
 enum call_field {
 	CALL_NUMBER,
-	CALL_ADDRESS,
-	CALL_OPERATION,
-	CALL_VALUE,
-	CALL_SP = 7,
+	CALL_ARGUMENTS,
+	CALL_SP = CALL_ARGUMENTS + 6,
 	CALL_PC,
 	CALL_FIELDS
+};
+
+/* An entry of futex_waitv(), which is the same in 32-bit and 64-bit programs. */
+struct futex_entry {
+	u64 value, address;
+	u32 flags, reserved;
 };
 
 struct thread_status {
@@ -44,15 +52,6 @@ static bool read_status(pid_t tid, struct thread_status *status)
 	return true;
 }
 
-static bool is_wait(const u64 *call)
-{
-	const u32 waits = 1U << FUTEX_WAIT | 1U << FUTEX_WAIT_BITSET | 1U << FUTEX_WAIT_REQUEUE_PI |
-			  1U << FUTEX_LOCK_PI | 1U << FUTEX_LOCK_PI2;
-	u32 command = (u32)call[CALL_OPERATION] & (u32)FUTEX_CMD_MASK;
-
-	return call[CALL_NUMBER] == SYS_futex && command <= FUTEX_LOCK_PI2 && waits >> command & 1;
-}
-
 static enum sleeper_search read_call(pid_t tid, u64 call[static CALL_FIELDS])
 {
 	AUTO_FREE char *text = kernel_file__read("/proc/%d/task/%d/syscall", tid, tid);
@@ -62,8 +61,11 @@ static enum sleeper_search read_call(pid_t tid, u64 call[static CALL_FIELDS])
 		return errno == EACCES || errno == EPERM ? SLEEPER_FORBIDDEN : SLEEPER_ABSENT;
 	if (str__starts_with(text, "running"))
 		return SLEEPER_AWAKE;
+
+	/* Outside a system call, as in a page fault, the number is -1 and no arguments follow. */
 	for (size_t i = 0; i < CALL_FIELDS; i++)
-		call[i] = strtoull(at, &at, 0);
+		call[i] = *text == '-' && i >= CALL_ARGUMENTS && i < CALL_SP ? 0
+									     : strtoull(at, &at, 0);
 	return call[CALL_PC] ? SLEEPER_FOUND : SLEEPER_ABSENT;
 }
 
@@ -99,15 +101,65 @@ static bool still_sleeps(const struct sleeper *waiter)
 	       status.sleeps == waiter->sleeps;
 }
 
+/* Returns NULL if it is unknown. A thread with a high address needs no look at its program. */
+static const struct architecture *architecture_of(const struct sleeper *waiter)
+{
+	if ((waiter->sp | waiter->pc) > UINT32_MAX)
+		return architecture__host();
+
+	AUTO_FREE char *path = xasprintf("/proc/%d/exe", waiter->tid);
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	Elf32_Ehdr header; /* the machine has the same place in both classes */
+
+	if (fd < 0 || read(fd, &header, sizeof(header)) != sizeof(header))
+		return NULL;
+	return architecture__of_machine(header.e_machine);
+}
+
+/* Of the several futexes that futex_waitv() may wait on, the first stands for all. */
+static struct futex_call read_futex_call(pid_t tid, const char *name, const u64 *arguments)
+{
+	enum futex_interface interface = futex_interface__named(name);
+	struct futex_entry entry;
+
+	if (interface == FUTEX_INTERFACE_VECTOR &&
+	    read_memory(tid, arguments[0], &entry, sizeof(entry)) == sizeof(entry))
+		return futex_call__of_wait(entry.address, entry.value, entry.flags);
+	return futex_call__of(interface, arguments);
+}
+
+/* The kernel says "0" where it can't tell. */
+static void read_wait_channel(struct sleeper *waiter)
+{
+	AUTO_FREE char *name =
+		kernel_file__read("/proc/%d/task/%d/wchan", waiter->tid, waiter->tid);
+
+	if (name && *name != '0')
+		snprintf(waiter->state.wait_channel, sizeof(waiter->state.wait_channel), "%s",
+			 name);
+}
+
 static struct sleeper sleeper_in(const u64 *call, pid_t pid, pid_t tid, u64 time)
 {
-	struct sleeper waiter = { pid, tid, time, .sp = call[CALL_SP], .pc = call[CALL_PC] };
+	struct sleeper waiter = { pid,
+				  tid,
+				  time,
+				  .sp = call[CALL_SP],
+				  .pc = call[CALL_PC],
+				  .state.call_number = (u32)call[CALL_NUMBER] };
+	const struct architecture *architecture = architecture_of(&waiter);
+	const char *name =
+		architecture ? architecture__blocking_call(architecture, call[CALL_NUMBER]) : NULL;
+	const struct futex_call futex = read_futex_call(tid, name, &call[CALL_ARGUMENTS]);
 
-	if (is_wait(call)) {
-		waiter.address = call[CALL_ADDRESS];
-		waiter.state.operation = (u32)call[CALL_OPERATION];
-		waiter.state.value = (u32)call[CALL_VALUE];
+	waiter.is_32_bit = !architecture || architecture->word_size == sizeof(u32);
+	if (futex.address && futex_call__waits(&futex)) {
+		waiter.address = futex.address;
+		waiter.state.operation = futex.operation;
+		waiter.state.value = futex.value;
 		read_owner(&waiter);
+	} else {
+		read_wait_channel(&waiter);
 	}
 	return waiter;
 }
@@ -154,9 +206,13 @@ enum sleeper_search sleeper__sample(struct sleeper *waiter, pid_t pid, pid_t tid
 		return result;
 	*waiter = sleeper_in(call, pid, tid, clock__read(SHARED_CLOCK));
 	read_stack(waiter, stack);
-	return read_call(tid, again) == SLEEPER_FOUND && !memcmp(call, again, sizeof(call))
-		       ? SLEEPER_FOUND
-		       : SLEEPER_ABSENT;
+	if (read_call(tid, again) != SLEEPER_FOUND || memcmp(call, again, sizeof(call)) != 0)
+		return SLEEPER_ABSENT;
+
+	/* The first look may have fallen between two short sleeps at the same place. */
+	if (!waiter->address && !*waiter->state.wait_channel)
+		read_wait_channel(waiter);
+	return SLEEPER_FOUND;
 }
 
 bool sleeper__is_awake(pid_t tid)
@@ -192,6 +248,7 @@ void sleeper__write(const struct sleeper *waiter, const struct strbuf *stack,
 				    .registers = (const u64[]){ waiter->sp, waiter->pc },
 				    .stack = stack ? stack->bytes : NULL,
 				    .stack_size = stack ? stack->length : 0,
+				    .is_32_bit = waiter->is_32_bit,
 			    });
 }
 

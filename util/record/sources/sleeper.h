@@ -16,6 +16,7 @@ struct sleeper {
 	u64 time;    /* on SHARED_CLOCK; the thread was in this wait then */
 	u64 address; /* of the futex that it waits on, or 0 */
 	u64 sp, pc;
+	bool is_32_bit;
 	u64 sleeps; /* of the thread so far, which tells one wait from the next */
 	struct futex_state state;
 };
