@@ -13,6 +13,7 @@ setup_file() {
 	cp "$PERFLINE" "$BIN/perfline"
 	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
 	cc -O2 -g -pthread "$WORKLOADS/diagnose/planted.c" -o "$BIN/planted"
+	cc -O2 -g -pthread "$WORKLOADS/diagnose/hard-to-read.c" -o "$BIN/hard-to-read"
 	chmod 755 "$BIN" "$BIN"/*
 }
 
@@ -23,7 +24,7 @@ check() {
 	line=$(grep -n "/\* ${1^^} \*/" "$WORKLOADS/diagnose/planted.c" | cut -d: -f1)
 	run_ok diagnose -N --json -- "$BIN/planted" "$1"
 	assert_contains "$stderr" "done"
-	assert_json '[.causes[] | select(.kind != "cpu-shortage")][0] | [.kind, .line]' "[\"$1\",$line]"
+	assert_json '.causes[0] | [.kind, .line]' "[\"$1\",$line]"
 }
 
 check_all() {
@@ -44,7 +45,41 @@ check_all() {
 
 @test "long waits that hold nothing up are no cause" {
 	run_ok diagnose -N --json -- "$BIN/planted" naps
-	assert_json '[.budget.lock_wait_ns > 5e7, [.causes[] | select(.kind == "lock" or .kind == "io")]]' '[true,[]]'
+	assert_json '[.budget.lock_wait_ns > 5e7, .causes]' '[true,[]]'
+}
+
+# diagnose_without_root MODE
+diagnose_without_root() {
+	(($(nproc) >= 2)) || skip "there is only one CPU"
+	drop_privileges
+	need_refusal kernel
+	run_ok diagnose -N --json -- "$BIN/hard-to-read" "$1"
+}
+
+assert_unknown() {
+	assert_json '[.outcome, .causes]' '["inconclusive",[]]'
+	assert_contains "$output" "threads slept for unknown reasons"
+}
+
+@test "sleeps that /proc refuses to show are unknown, and no imbalance" {
+	diagnose_without_root refused
+	assert_unknown
+	run_ok lock report
+	assert_contains "$output" "unknown: asleep, but not seen where"
+	assert_contains "$output" "Could not tell whether a lock limits the program"
+}
+
+@test "page faults are seen without root, and are unknown unless the kernel shows what they wait for" {
+	"$BIN/hard-to-read" faults || (($? != 77)) || skip "the kernel refuses userfaultfd()"
+	diagnose_without_root faults
+	assert_unknown
+	run_ok lock report --json
+	assert_json 'any(.idle[]; .name == "page fault in touch_pages")' true
+}
+
+@test "the lock of the address space is found without root" {
+	diagnose_without_root mappings
+	assert_json '.causes[0] | [.kind, .name, .function]' '["lock","&mm->mmap_lock","protect"]'
 }
 
 @test "threads on one CPU lack CPUs" {

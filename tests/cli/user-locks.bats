@@ -37,7 +37,7 @@ DEFINITIONS='
 
 # record COMMAND...: the numbers that it prints go to ${printed[@]}, and the report to $output.
 record() {
-	need_tracepoint syscalls/sys_enter_futex
+	need_tracepoint sched/sched_switch
 	run_ok lock record -N -- "$@"
 	printed=("${lines[@]##* }")
 	run_ok lock report --json
@@ -136,7 +136,7 @@ check_mode() {
 }
 
 @test "names are the same after dwz" {
-	need_tracepoint syscalls/sys_enter_futex
+	need_tracepoint sched/sched_switch
 	cp "$BIN/user-locks-O2" program
 	cp program twin
 	dwz -m "$PWD/common" program twin
@@ -213,7 +213,7 @@ assert_deadlock() {
 }
 
 @test "a deadlock in a descendant of the command, which is then killed" {
-	need_tracepoint syscalls/sys_enter_futex
+	need_tracepoint sched/sched_switch
 	start "$PERFLINE" lock record -N -- sh -c '"$BIN/deadlock" >threads & echo $! >pid; wait'
 	await test -s pid
 	started+=("$(<pid)")
@@ -225,7 +225,7 @@ assert_deadlock() {
 }
 
 @test "a deadlock that is attached to, and is none the worse for it" {
-	need_tracepoint syscalls/sys_enter_futex
+	need_tracepoint sched/sched_switch
 	start "$BIN/deadlock" >threads
 	await is_deadlocked
 	run_ok lock record -N -p $! -- true
@@ -282,7 +282,7 @@ record_python() {
 @test "the recording is compressed unless -z0 says not, and has data mappings only for dwarf" {
 	local sizes=() mappings=() option
 
-	need_tracepoint syscalls/sys_enter_futex
+	need_tracepoint sched/sched_switch
 	for option in -N -z0 --call-graph=dwarf; do
 		run_ok lock record -N "$option" -- "$BIN/user-locks-O2" 20
 		sizes+=("$(stat -c %s perf.data)")
@@ -319,7 +319,7 @@ record_python() {
 }
 
 @test "a user without any right to record the whole machine is given one command for all of them" {
-	need_tracepoint syscalls/sys_enter_futex
+	need_tracepoint sched/sched_switch
 	drop_privileges
 	! "${as_user[@]}" test -r /sys/kernel/tracing/events || skip "tracefs is open"
 	(($(</proc/sys/kernel/perf_event_paranoid) >= 0)) || skip "the paranoia is lifted"

@@ -23,6 +23,20 @@ struct numbered_call {
 	const char *name;
 };
 
+/* The values of a thread's general registers, by DWARF's numbers, and its flags. */
+struct register_values {
+	u64 general[REGISTER_COUNT];
+	u64 flags;
+	u32 known; /* a bit for each of the general registers */
+	bool knows_flags;
+};
+
+enum branch_outcome {
+	BRANCH_UNKNOWN,
+	BRANCH_TAKEN,
+	BRANCH_NOT_TAKEN,
+};
+
 struct architecture {
 	u16 machine; /* EM_X86_64 and so on */
 	u8 word_size;
@@ -53,6 +67,14 @@ struct architecture {
 	/* Whether a branch with @condition is taken, by the register `perf_flags`. May be NULL. */
 	bool (*is_taken)(u8 condition, u64 flags);
 	u8 perf_flags;
+
+	/*
+	 * Runs @code up to its first conditional branch, and says which way that goes. It knows
+	 * only the instructions that test a result, and changes @registers as they would. May be
+	 * NULL.
+	 */
+	enum branch_outcome (*run_to_branch)(const struct machine_code *code,
+					     struct register_values *registers);
 
 	bool decodes_data_flow; /* else only the jumps and calls among the effects are right */
 };

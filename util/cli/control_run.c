@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "code/spin_loops.h"
-#include "hists/addresses.h"
+#include "cli/spin_count.h"
+#include "hists/input.h"
 #include "record/sources/one_cpu.h"
 
 enum {
@@ -36,26 +36,11 @@ static struct error *count_spinning(struct run_totals *totals, int fd)
 	GUARD(notes__exit) struct notes unheard = NOTES_INIT;
 	AUTO_FREE char *path = file__descriptor_path(fd);
 	AUTO_ANALYSIS_INPUT input = { 0 };
-	AUTO_ADDRESS_HISTS hists = { 0 };
-	GUARD(spin_loops__exit) struct spin_loops loops = { 0 };
-	u64 after_poll;
 
 	TRY(analysis_input__open(
 		&input, &(struct input_options){ .session = { .input = path, .force = true } },
 		&unheard));
-	TRY(address_hists__collect(&hists, &input, false));
-	vector__for_each(entry, &hists.entries) {
-		struct dso *dso = machine__dso(input.session->machine, entry->key.dso_id);
-
-		if (evsel__is_dummy(input.session->data->evlist.evsels.items[entry->key.event]))
-			continue;
-		totals->samples += entry->count.samples;
-		if (dso->identity.kind == DSO_FILE &&
-		    spin_loops__have(&loops, dso__binary(dso), dso__address(dso, entry->key.offset),
-				     &after_poll))
-			totals->spinning_samples += entry->count.samples;
-	}
-	return NULL;
+	return run_totals__count_spinning(totals, input.session);
 }
 
 static struct error *sum_up(struct run_totals *totals, const struct recorder *recorder)

@@ -180,7 +180,7 @@ static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
 		    "'perfline lock report' shows the waits that never ended, and any deadlock.");
 	if (diagnosis->profile.is_polled)
 		SAY(&lines, view,
-		    "Waits are estimates, from /proc. Wakers and the kernel's locks and code need root.");
+		    "Waits are estimates, from /proc. Wakers, the kernel's code and most of its locks need root.");
 	if (budget->wall_ns >= SHORTEST_DIAGNOSED_NS &&
 	    recording_cost__percent(budget) >= NOTABLE_COST_PERCENT)
 		vector__push(&lines, recording_cost__describe(budget, &view->arena));

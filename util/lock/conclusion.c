@@ -231,7 +231,7 @@ static void describe_budget(struct conclusion *conclusion)
 		    percent_of(budget->runnable_ns, conclusion->busy_ns));
 	if (conclusion->profile->is_polled)
 		SAY(conclusion,
-		    "These are estimates, since %.1f%% of the sleeps were sampled from /proc. Their total is exact, but a short wait for a CPU passes for part of a sleep. Wakers, the kernel's locks, and holders other than those of the C library's locks need root.",
+		    "These are estimates, since %.1f%% of the sleeps were sampled from /proc. Their total is exact, but a short wait for a CPU passes for part of a sleep. Wakers, most of the kernel's locks, and holders other than those of the C library's locks need root.",
 		    budget->sleeps ? percent_of(budget->sleeps_with_stack, budget->sleeps) : 100);
 	else if (conclusion->profile->totals.is_sampled)
 		SAY(conclusion,

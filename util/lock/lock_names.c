@@ -26,6 +26,8 @@ static const char *variable_at(struct lock_names *names, const struct tally_key 
 			? NULL
 			: namer__static_lock(names->namer, task->space, key->lock.address, time);
 
+	if (variable__holds_proxy_words(name))
+		return NULL;
 	if (!name || !str__starts_with(name, critical))
 		return name;
 	name += strlen(critical);
@@ -56,6 +58,8 @@ static void learn_user_lock(struct lock_names *names, const struct tally_key *ke
 
 	const char *type = type_at(names, site, key->type == LOCK_QUEUE);
 
+	if (!type && key->type == LOCK_FUTEX)
+		type = site->atomic_name;
 	if (type) {
 		lock->type = type;
 		lock->type_ns = ns;

@@ -168,6 +168,13 @@ struct primitive primitive__of_frames(const struct stack_frame *frames, size_t c
 	return found;
 }
 
+bool variable__holds_proxy_words(const char *variable)
+{
+	static const char *const tables[] = { "std::*__waiter_pool*", "std::*_contention_table*" };
+
+	return STR_MATCHES_ANY(tables, variable);
+}
+
 static bool is_thread(const struct machine *machine, u32 tid)
 {
 	return tid && tid != ID_UNKNOWN && machine__task_at(machine, tid, UINT64_MAX)->tid == tid;

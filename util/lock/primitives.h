@@ -48,6 +48,13 @@ bool function__has_word(const char *function, const char *word);
 struct primitive primitive__of_frames(const struct stack_frame *frames, size_t count,
 				      const struct stack_frame *user);
 
+/*
+ * Whether the static @variable, which may be NULL, is a library's table of *proxy words*. A futex
+ * has 32 bits, so a wait for an atomic of another size sleeps on the word that its address hashes
+ * to.
+ */
+bool variable__holds_proxy_words(const char *variable);
+
 /* Returns the type of a wait, from its arguments as well as from its frames. */
 enum lock_type futex_call__type(const struct futex_call *call, struct primitive primitive,
 				const struct machine *machine);

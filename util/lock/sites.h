@@ -36,6 +36,10 @@ struct lock_site {
 	const char *wrapper;		  /* the outermost of the program's own, or NULL */
 	struct code_address sole_lock_wrapper; /* its code, if it has no parameter to name a lock */
 
+	/* Whether a wait on a bare futex follows a failed atomic attempt, and on which variable. */
+	bool retries_atomic;
+	const char *atomic_name; /* or NULL */
+
 	/* Whether a wrapper, or the function itself, is called so. */
 	bool has_lock_name, has_unlock_name, has_barrier_name;
 	struct location calls[SITE_CALLS]; /* return addresses in the program, innermost first */

@@ -2,7 +2,9 @@
 /* Reads the user's part of a stack: the library's frames say what it is, and the next whose. */
 
 #include "base/str.h"
+#include "code/retry_loops.h"
 #include "lock/sites.h"
+#include "names/locks.h"
 #include "names/own_code.h"
 
 enum {
@@ -81,6 +83,25 @@ static void read_wrapper_names(struct lock_site *site, const struct stack_frame 
 	}
 }
 
+static void find_retried_atomic(struct lock_site *site, struct namer *namer)
+{
+	const struct location call = site->calls[0];
+	struct dso *dso = machine__dso(namer->machine, (u32)call.dso_id);
+
+	if (!site->call_count || dso->identity.kind != DSO_FILE ||
+	    site->primitive.type != LOCK_FUTEX || !futex_interface__named(site->call.name))
+		return;
+
+	u64 return_address = dso__address(dso, call.offset);
+	u64 attempt = retry_loop__find_attempt(dso, return_address);
+
+	site->retries_atomic = attempt;
+	if (attempt)
+		site->atomic_name = namer__lock_operand(
+			namer,
+			(struct location){ call.offset + attempt - return_address, call.dso_id });
+}
+
 /* A stripped program often still exports most of its functions, which say more than an address. */
 static const struct stack_frame *nearest_named(const source_stack *frames,
 					       const struct stack_frame *frame)
@@ -150,4 +171,5 @@ void site__read_user_stack(struct lock_site *site, struct sites *sites, const st
 	site->address = user->address;
 	site->primitive = primitive__of_frames(
 		frames.items, (size_t)(own - frames.items) + site->is_in_library, own);
+	find_retried_atomic(site, namer);
 }

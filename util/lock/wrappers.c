@@ -246,6 +246,28 @@ void lock_wrappers__learn(struct lock_wrappers *wrappers, const struct stack *wa
 		find_user(wrappers, &waiting, (struct call_targets){ &release, 1, true });
 }
 
+bool lock_wrappers__waker_also_waits(struct lock_wrappers *wrappers, const struct stack *waiter,
+				     const struct stack *waker)
+{
+	GUARD(call_chain__exit) struct call_chain waiting = { 0 };
+	GUARD(call_chain__exit) struct call_chain waking = { 0 };
+
+	call_chain__read(&waiting, wrappers->namer, waiter);
+	call_chain__read(&waking, wrappers->namer, waker);
+
+	/* A release calls syscall() too, so that counts only if the rest of the wait is inlined. */
+	size_t skipped = waiting.first_own > 1;
+	const struct call_targets waits = { waiting.links.items + skipped,
+					    waiting.links.count - skipped,
+					    .through_helpers = skipped };
+
+	for (size_t at = waking.first_own; at < waking.links.count; at++) {
+		if (find_other_call(wrappers, &waking.links.items[at], waits))
+			return true;
+	}
+	return false;
+}
+
 /* Where no pair of stacks has decided, as in a deadlock or an idle wait, a name is all there is. */
 static bool is_named_like_wrapper(const struct stack_frame *frame)
 {

@@ -56,6 +56,11 @@ void lock_wrappers__exit(struct lock_wrappers *wrappers);
 void lock_wrappers__learn(struct lock_wrappers *wrappers, const struct stack *waiter,
 			  const struct stack *waker);
 
+/* Whether the program's code on the stack of @waker also makes one of the calls that @waiter is in.
+ */
+bool lock_wrappers__waker_also_waits(struct lock_wrappers *wrappers, const struct stack *waiter,
+				     const struct stack *waker);
+
 /* Returns the frame of the code that uses the lock. @own is the innermost own one of @frames. */
 const struct stack_frame *lock_wrappers__find_user(struct lock_wrappers *wrappers,
 						   const source_stack *frames,

@@ -4,22 +4,32 @@
 #include "code/function.h"
 #include "names/data_cache.h"
 
+enum {
+	LONGEST_INSTRUCTION = 15
+};
+
 DEFINE_MAP(uses_by_variable, const struct symbol *, u32);
+
+static const char *name_static(struct namer *namer, const struct static_variable *variable)
+{
+	AUTO_STRBUF text = { 0 };
+
+	strbuf__puts(&text, variable->name);
+	data_path__add_text(&variable->path, 0, &text);
+	if (!variable->path.count && variable->offset)
+		strbuf__printf(&text, "+%#" PRIx64, variable->offset);
+	return interner__string(&namer->texts, strbuf__text(&text));
+}
 
 const char *namer__static_lock(struct namer *namer, const struct address_space *space, u64 address,
 			       u64 time)
 {
-	AUTO_STRBUF text = { 0 };
 	struct static_variable variable;
 
 	if (!data_cache__find_variable(namer->data, space, address, time, data_step__is_lock,
 				       &variable))
 		return NULL;
-	strbuf__puts(&text, variable.name);
-	data_path__add_text(&variable.path, 0, &text);
-	if (!variable.path.count && variable.offset)
-		strbuf__printf(&text, "+%#" PRIx64, variable.offset);
-	return interner__string(&namer->texts, strbuf__text(&text));
+	return name_static(namer, &variable);
 }
 
 /* Rust's Mutex holds its data too, so a pointer into one need not point at the lock. */
@@ -137,6 +147,50 @@ const char *namer__lock_argument(struct namer *namer, struct location return_add
 			!ends_in_condition(&path) && add_lock_name(&pointee, &path, &text);
 
 	return is_named ? interner__string(&namer->texts, text.bytes) : NULL;
+}
+
+/* An instruction that has the variable's address in it needs no DWARF. */
+static bool find_static_operand(struct namer *namer, u32 dso_id, u64 address,
+				struct static_variable *variable)
+{
+	const struct symbol bounds = { .start = address, .end = address + LONGEST_INSTRUCTION };
+	AUTO_DECODED_FUNCTION code = { 0 };
+
+	decoded_function__read(&code, dso__binary(machine__dso(namer->machine, dso_id)), &bounds);
+	return code.effects.count && code.effects.items->is_link_address &&
+	       data_cache__variable_at(namer->data, dso_id, code.effects.items->displacement,
+				       data_step__is_lock, variable);
+}
+
+static bool find_operand(struct pointer_flow *flow, u64 address, struct pointee *pointee)
+{
+	const struct effect *effect = pointer_flow__effect_at(flow, address);
+
+	if (effect->kind != EFFECT_CALL)
+		return pointer_flow__accessed(flow, address, pointee);
+	return pointer_flow__pointee(flow, effect, pointer_flow__architecture(flow)->arguments[0],
+				     pointee);
+}
+
+const char *namer__lock_operand(struct namer *namer, struct location code)
+{
+	u64 address = dso__address(machine__dso(namer->machine, (u32)code.dso_id), code.offset);
+	struct static_variable variable;
+
+	if (find_static_operand(namer, (u32)code.dso_id, address, &variable))
+		return name_static(namer, &variable);
+
+	struct pointer_flow *flow = data_cache__pointer_flow(namer->data, code);
+	AUTO_STRBUF text = { 0 };
+	struct pointee pointee;
+	struct data_path path;
+
+	if (!flow || !find_operand(flow, address, &pointee))
+		return NULL;
+	data_path__find(&path, &pointee.place, data_step__is_lock);
+	if (!path.count || !add_owned_name(&path, path.steps[path.count - 1].size, &text))
+		return NULL;
+	return interner__string(&namer->texts, text.bytes);
 }
 
 const char *namer__variable_of_function(struct namer *namer, struct dso *dso, u64 address)

@@ -19,5 +19,11 @@ const char *namer__static_lock(struct namer *namer, const struct address_space *
  */
 const char *namer__lock_argument(struct namer *namer, struct location return_address);
 
+/*
+ * Names the lock that the atomic instruction at @code works on, or that the call there is given
+ * first: a static by its variable, and any other by its type and member. NULL if nothing tells.
+ */
+const char *namer__lock_operand(struct namer *namer, struct location code);
+
 /* Returns the static variable that the function at @address refers to most, or NULL. */
 const char *namer__variable_of_function(struct namer *namer, struct dso *dso, u64 address);

@@ -2,6 +2,8 @@
 /* In each example the sample is at the mark `at`, and the mark `polled` follows the loop's poll. */
 #include "code/spin_loops.h"
 
+#include "arch/architecture.h"
+#include "data/c2c_events.h"
 #include "tests/unit/support/assembled.h"
 #include "tests/unit/support/unit.h"
 
@@ -9,12 +11,13 @@ static void expect(const char *target, const char *source, bool is_spin_loop)
 {
 	struct spin_loops loops = { 0 };
 	struct assembled code;
-	u64 after_poll;
 
 	assembled__init(&code, target, source);
 
-	bool spins =
-		spin_loops__have(&loops, &code.binary, assembled__mark(&code, "at"), &after_poll);
+	const struct spin_point *point =
+		spin_loops__find(&loops, &code.binary, assembled__mark(&code, "at"));
+	bool spins = point;
+	u64 after_poll = point ? point->after_poll : 0;
 	u64 polled = is_spin_loop ? assembled__mark(&code, "polled") : 0;
 
 	spin_loops__exit(&loops);
@@ -23,6 +26,62 @@ static void expect(const char *target, const char *source, bool is_spin_loop)
 		fail_msg("%s for a spin loop: %s", spins ? "taken" : "not taken", source);
 	if (spins)
 		assert_int_equal(after_poll, polled);
+}
+
+enum {
+	/* Two values of x86's flags. */
+	EQUAL = 0x246,
+	UNEQUAL = 0x202,
+};
+
+/* The sample has @result in rax or x0, and @flags in x86's flags. */
+static enum spin_evidence judge(const char *target, const char *source, u64 result, u64 flags)
+{
+	GUARD(spin_loops__exit) struct spin_loops loops = { 0 };
+	const struct sample_registers registers = { PERF_SAMPLE_REGS_ABI_64,
+						    1 | 1ULL << architecture__x86_64.perf_flags,
+						    (const u64[]){ result, flags } };
+	struct assembled code;
+
+	assembled__init(&code, target, source);
+
+	const struct spin_point *point =
+		spin_loops__find(&loops, &code.binary, assembled__mark(&code, "at"));
+
+	assembled__exit(&code);
+	assert_non_null(point);
+	return spin_point__judge(point, &registers);
+}
+
+TEST(the_result_of_an_exchange_tells_whether_the_thread_waits)
+{
+	const char *x86 = "1: mov $1,%eax; xchg %al,(%rdi); mark at; test %al,%al; jne 1b; ret";
+	const char *arm64 = ".arch_extension lse\n1: swpa w2,w0,[x1]; mark at; cbnz w0,1b; ret";
+
+	assert_int_equal(judge(X86_64, x86, 1, EQUAL), SPIN_WAITS);
+	assert_int_equal(judge(X86_64, x86, 0x100, UNEQUAL), SPIN_SUCCEEDS);
+	assert_int_equal(judge(X86_64, x86, REDACTED_WORD, EQUAL), SPIN_POLLS);
+	assert_int_equal(judge(ARM64, arm64, 1, 0), SPIN_WAITS);
+	assert_int_equal(judge(ARM64, arm64, 0, 0), SPIN_SUCCEEDS);
+}
+
+TEST(so_do_the_flags_of_a_comparison)
+{
+	const char *source =
+		"1: lock cmpxchg %edx,(%rdi); mark at; sete %al; test %al,%al; je 1b; ret";
+
+	assert_int_equal(judge(X86_64, source, 0, EQUAL), SPIN_SUCCEEDS);
+	assert_int_equal(judge(X86_64, source, 0, UNEQUAL), SPIN_WAITS);
+	assert_int_equal(judge(X86_64, source, 0, 0), SPIN_POLLS);
+}
+
+TEST(a_lock_may_be_free_at_any_value_and_on_either_side_of_the_branch)
+{
+	const char *source =
+		"1: xchg %eax,(%rdi); mark at; cmp $1,%eax; je 2f; pause; jmp 1b; 2: ret";
+
+	assert_int_equal(judge(X86_64, source, 1, 0), SPIN_SUCCEEDS);
+	assert_int_equal(judge(X86_64, source, 0, 0), SPIN_WAITS);
 }
 
 TEST(a_loop_with_the_hint_spins)
@@ -85,11 +144,15 @@ TEST(the_code_around_a_spin_loop_does_not_spin)
 {
 	expect(X86_64, "mark at; nop; 1: pause; cmpl $0,(%rdi); jne 1b; ret", false);
 	expect(X86_64, "1: pause; cmpl $0,(%rdi); jne 1b; mark at; ret", false);
+	expect(X86_64, "1: lock decl (%rdi); jne 2f; mark at; ret; 2: pause; jmp 1b", false);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_result_of_an_exchange_tells_whether_the_thread_waits),
+		cmocka_unit_test(so_do_the_flags_of_a_comparison),
+		cmocka_unit_test(a_lock_may_be_free_at_any_value_and_on_either_side_of_the_branch),
 		cmocka_unit_test(a_loop_with_the_hint_spins),
 		cmocka_unit_test(a_loop_that_only_polls_one_address_spins),
 		cmocka_unit_test(a_backward_jump_to_a_return_is_no_loop),

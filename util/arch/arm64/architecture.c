@@ -5,6 +5,27 @@
 
 #include "arch/arm64/effects.h"
 
+/* It knows only cbz, cbnz, tbz and tbnz, which test a register themselves. */
+static enum branch_outcome run_to_branch(const struct machine_code *code,
+					 struct register_values *registers)
+{
+	if (code->bytes.length < ARM64_INSTRUCTION_SIZE)
+		return BRANCH_UNKNOWN;
+
+	const u8 *bytes = (const u8 *)code->bytes.bytes;
+	u32 word = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (u32)bytes[3] << 24;
+	u32 number = word & 31, is_wide = word >> 31;
+	bool tests_one_bit = word >> 25 & 1, wants_nonzero = word >> 24 & 1;
+	u64 mask = is_wide ? UINT64_MAX : UINT32_MAX;
+
+	if ((word & 0x7c000000) != 0x34000000 || number == SP || !(registers->known >> number & 1))
+		return BRANCH_UNKNOWN;
+	if (tests_one_bit)
+		mask = 1ULL << (is_wide << 5 | (word >> 19 & 31));
+	return (bool)(registers->general[number] & mask) == wants_nonzero ? BRANCH_TAKEN
+									  : BRANCH_NOT_TAKEN;
+}
+
 /* clang-format off */
 static const struct numbered_call calls[] = {
 	{ 4, "io_getevents" }, { 22, "epoll_pwait" }, { 25, "fcntl" }, { 32, "flock" },
@@ -46,6 +67,7 @@ const struct architecture architecture__arm64 = {
 	.blocking_calls = calls,
 
 	.decode = arm64__decode_effects,
+	.run_to_branch = run_to_branch,
 	.decodes_data_flow = true,
 };
 /* clang-format on */

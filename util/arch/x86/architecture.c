@@ -3,6 +3,7 @@
 
 #include <elf.h>
 
+#include "arch/x86/branch.h"
 #include "arch/x86/effects.h"
 
 /* clang-format off */
@@ -65,6 +66,7 @@ const struct architecture architecture__x86_64 = {
 	.decode = x86__decode_effects,
 	.is_taken = x86__is_taken,
 	.perf_flags = 9,
+	.run_to_branch = x86__run_to_branch,
 	.decodes_data_flow = true,
 };
 /* clang-format on */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/x86/decoder.h"
 
+#include "arch/x86/effects.h"
+
 bool x86_instruction__decode(struct x86_instruction *instruction, const struct machine_code *code,
 			     size_t at)
 {
@@ -14,4 +16,16 @@ bool x86_instruction__decode(struct x86_instruction *instruction, const struct m
 	return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code->bytes.bytes + at,
 						   code->bytes.length - at, &instruction->info,
 						   instruction->operands));
+}
+
+u8 x86__register_number(ZydisRegister name)
+{
+	static const u8 numbers[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
+				      R8,  R9,	R10, R11, R12, R13, R14, R15 };
+	size_t index = (size_t)ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) -
+		       ZYDIS_REGISTER_RAX;
+
+	if (name == ZYDIS_REGISTER_NONE)
+		return REGISTER_NONE;
+	return index < ARRAY_SIZE(numbers) ? numbers[index] : REGISTER_OTHER;
 }

@@ -8,23 +8,11 @@ enum {
 	SCRATCH = R15 + 1
 };
 
-static u8 register_number(ZydisRegister name)
-{
-	static const u8 numbers[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
-				      R8,  R9,	R10, R11, R12, R13, R14, R15 };
-	size_t index = (size_t)ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) -
-		       ZYDIS_REGISTER_RAX;
-
-	if (name == ZYDIS_REGISTER_NONE)
-		return REGISTER_NONE;
-	return index < ARRAY_SIZE(numbers) ? numbers[index] : REGISTER_OTHER;
-}
-
 /* Only a register of 32 or 64 bits is followed: to write a smaller one keeps the rest. */
 static u8 operand_register(const ZydisDecodedOperand *operand)
 {
 	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->size >= 32
-		       ? register_number(operand->reg.value)
+		       ? x86__register_number(operand->reg.value)
 		       : REGISTER_OTHER;
 }
 
@@ -49,8 +37,8 @@ static bool is_plain_sum(const struct x86_instruction *decoded, const ZydisDecod
 static void read_memory(const struct x86_instruction *decoded, const ZydisDecodedOperand *operand,
 			struct effect *effect)
 {
-	effect->base = register_number(operand->mem.base);
-	effect->index = register_number(operand->mem.index);
+	effect->base = x86__register_number(operand->mem.base);
+	effect->index = x86__register_number(operand->mem.index);
 	effect->scale = operand->mem.scale;
 	effect->displacement = (u64)operand->mem.disp.value;
 	if (operand->mem.base == ZYDIS_REGISTER_RIP) {
@@ -82,14 +70,14 @@ static struct effect read_operands(const struct x86_instruction *decoded)
 
 		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
 		    (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
-			effect.operands |=
-				register__bit(register_number(operand->reg.value)) ?: UINT32_MAX;
+			effect.operands |= register__bit(x86__register_number(operand->reg.value))
+						   ?: UINT32_MAX;
 		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
 		    (i < decoded->info.operand_count_visible || (is_string && !effect.stores)))
 			read_memory(decoded, operand, &effect);
 		else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
 			 (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
-			effect.clobbered |= register__bit(register_number(operand->reg.value));
+			effect.clobbered |= register__bit(x86__register_number(operand->reg.value));
 	}
 	return effect;
 }
@@ -269,10 +257,8 @@ static void add_instruction(const struct x86_instruction *decoded, effect_list *
 		read_data_flow(decoded, &effect);
 	else if (effect.kind != EFFECT_STOP && first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
 		effect.target = decoded->address + decoded->info.length + first->imm.value.u;
-	if (effect.kind == EFFECT_BRANCH && (decoded->info.opcode & 0xf0) != 0xe0 &&
-	    decoded->info.opcode != 0xc7)
-		effect.condition =
-			1 + decoded->info.opcode % 16; /* jcc, and not loop, jrcxz or xbegin */
+	if (effect.kind == EFFECT_BRANCH)
+		effect.condition = x86_instruction__condition(decoded);
 	if (effect.kind == EFFECT_CALL)
 		effect.clobbered = 0; /* the stack pointer comes back */
 	vector__push(effects, effect);

@@ -22,6 +22,7 @@ struct word_facts {
 
 struct group_node {
 	const struct stack *stack; /* NULL for a word whose stacks are not told apart */
+	const char *atomic;	   /* the name of the lock behind a proxy word, or NULL */
 	u32 word;		   /* its number plus one, if the word identifies the lock */
 	u32 is_waker;
 };
@@ -30,6 +31,8 @@ struct group_facts {
 	u64 waits, waiting_threads, handovers, most_wakes;
 	u64 total_ns, passed_over_ns, between_ns;
 	u64 woken_ns, named_ns; /* the second is of edges from a "lock" to an "unlock" */
+	u64 retried_ns; /* of edges from a failed attempt on a C++ atomic to code that makes one too
+			 */
 };
 
 struct group_member {
@@ -42,7 +45,9 @@ struct member_counts {
 
 /* What is worked out for a place on the way. */
 struct place_facts {
-	u32 word; /* as in a node */
+	u32 word;	    /* as in a node */
+	const char *atomic; /* likewise */
+	bool is_atomic_wait;
 	u32 node;
 	bool may_be_lock;
 	s64 woken_lead_ns; /* by how much its sleeps that a thread ended outlast its others */
@@ -128,13 +133,12 @@ static void add_to_word(struct contention_test *test, const struct wait_place *p
 	word->is_unlike_mutex |= place->has_other_values || place->call.value != MUTEX_CONTENDED;
 }
 
-static bool is_single_static(struct contention_test *test, const struct wait_place *place)
+/* Returns the static variable that the place's futex lies in, or NULL. */
+static const char *variable_of(struct contention_test *test, const struct wait_place *place)
 {
-	const char *name = namer__static_lock(test->sites->namer,
-					      machine__task(test->machine, place->task)->space,
-					      place->lock.address, place->time);
-
-	return name && !strchr(name, '[');
+	return namer__static_lock(test->sites->namer,
+				  machine__task(test->machine, place->task)->space,
+				  place->lock.address, place->time);
 }
 
 /* A word with one waiter may be that thread's own, unless it is plainly a lock or a variable. */
@@ -146,12 +150,20 @@ static void identify_by_word(struct contention_test *test, u32 position)
 	const struct primitive primitive = site_at(test, position)->primitive;
 	bool is_plain_lock = place->type != primitive.type ||
 			     (primitive.layout && primitive.layout != LAYOUT_GLIBC_CONDITION);
+	const char *variable = variable_of(test, place);
 
+	test->places[position].is_atomic_wait = primitive.is_atomic_wait;
+	if (variable__holds_proxy_words(variable)) {
+		test->places[position].is_atomic_wait = place->type == LOCK_FUTEX;
+		test->places[position].atomic = site_at(test, position)->atomic_name;
+		return;
+	}
 	if (place->type == LOCK_FUTEX && !word->is_unlike_mutex)
 		place->type = LOCK_USER_MUTEX;
 	is_plain_lock |= place->type == LOCK_USER_MUTEX && !word->is_unlike_mutex;
 	if ((is_plain_lock && !lock_type__is_idle(place->type)) ||
-	    (word->is_off_own_stack && word->has_many_waiters) || is_single_static(test, place)) {
+	    (word->is_off_own_stack && word->has_many_waiters) ||
+	    (variable && !strchr(variable, '['))) {
 		test->places[position].word = number + 1;
 		place->lock = word->lock;
 	}
@@ -161,10 +173,12 @@ static void identify_by_word(struct contention_test *test, u32 position)
 static u32 node_of(struct contention_test *test, u32 position, const struct stack *stack,
 		   bool is_waker)
 {
-	struct group_node node = { stack, test->places[position].word, is_waker };
+	const struct place_facts *facts = &test->places[position];
+	struct group_node node = { stack, NULL, facts->word, is_waker };
 
-	if (node.word && place_at(test, position)->value.type != LOCK_CONDITION)
-		node = (struct group_node){ .word = node.word };
+	if (facts->atomic ||
+	    (facts->word && place_at(test, position)->value.type != LOCK_CONDITION))
+		node = (struct group_node){ .atomic = facts->atomic, .word = facts->word };
 	return group_nodes__index(&test->nodes, node);
 }
 
@@ -197,6 +211,12 @@ static void count_edge(struct contention_test *test, const struct wake_edges_ent
 	if (site_at(test, edge->key.place)->has_lock_name &&
 	    sites__of(test->sites, edge->key.waker.stack, true)->has_unlock_name)
 		facts->named_ns += edge->value.period;
+	if (test->places[edge->key.place].is_atomic_wait &&
+	    site_at(test, edge->key.place)->retries_atomic &&
+	    lock_wrappers__waker_also_waits(&test->sites->wrappers,
+					    place_at(test, edge->key.place)->key.stack,
+					    edge->key.waker.stack))
+		facts->retried_ns += edge->value.period;
 }
 
 static void count_waiter(struct contention_test *test, const struct wake_edges_entry *edge)
@@ -259,7 +279,7 @@ static bool behaves_like_lock(struct contention_test *test, u32 position)
 		&test->members,
 		(struct group_member){ group, machine__task(test->machine, place->task)->thread });
 
-	if (facts->named_ns * 2 > facts->woken_ns &&
+	if (MAX(facts->named_ns, facts->retried_ns) * 2 > facts->woken_ns &&
 	    (test->places[position].word || facts->most_wakes >= FEWEST_NAMED_WAKES))
 		return true;
 
@@ -286,6 +306,8 @@ static bool looks_like_lock(struct contention_test *test, u32 position)
 		return false;
 	if (site_at(test, position)->has_lock_name)
 		return true;
+	if (test->places[position].is_atomic_wait && !site_at(test, position)->retries_atomic)
+		return false;
 	return !behaves_like_pool(facts) &&
 	       (place->type == LOCK_FUTEX || (place->call.address && !place->is_off_own_stack));
 }
@@ -302,7 +324,7 @@ static enum lock_type decide_type(struct contention_test *test, u32 position)
 		return lock_type__is_idle(type) ? type
 		       : type == LOCK_FUTEX	? LOCK_UNCLASSIFIED
 						: LOCK_SIGNAL;
-	if (type == LOCK_SYSV_SEMAPHORE ||
+	if (type == LOCK_SYSV_SEMAPHORE || test->places[position].atomic ||
 	    (test->places[position].word && !lock_type__is_idle(type)))
 		return type;
 	return LOCK_QUEUE;

@@ -13,12 +13,17 @@
  * it would have to queue up behind them. Or the workers all sleep nearly all the time, whereas one
  * of a lock's threads must be awake to hold it.
  *
+ * C++'s waits for atomics often wake all the waiters at once, which leaves none for them to wake.
+ * There the code shows the symmetry: the waiter retries an atomic attempt, and the waker can wait
+ * in the same way.
+ *
  * A polled recording has no wakers. There, several threads that wait again and again at one place,
  * and are not nearly always asleep, are taken to contend if they sleep on a bare futex, on words of
  * their own, or in a function that is named like a lock's.
  *
  * A lock is known by its futex word if threads share that. In a *queue lock* each waiter sleeps on
- * a word of its own, so such a lock is known by the code that waits for it.
+ * a word of its own, so such a lock is known by the code that waits for it. A library's proxy word
+ * stands in for many atomics, so a lock behind one is known by the atomic's name.
  */
 #pragma once
 

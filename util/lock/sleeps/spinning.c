@@ -31,11 +31,25 @@ enum code_use {
 
 struct judged_code {
 	enum code_use use;
+	const struct spin_point *spin; /* NULL outside a spin loop */
 	u64 to_poll; /* of a spin loop: from the instruction to just after the loop's read */
 };
 
+struct lock_evidence {
+	u64 contention;			  /* from other things than a spin loop, in samples */
+	u64 samples[SPIN_EVIDENCE_KINDS]; /* in spin loops */
+};
+
+/* The time of one tally's samples. */
+struct sampled_time {
+	u64 first_time;
+	u64 futex_ns, atomic_ns;
+	u64 spin_ns[SPIN_EVIDENCE_KINDS];
+};
+
 DEFINE_MAP(judged_by_id, u32, struct judged_code);
-DEFINE_MAP(count_by_lock, struct lock_id, u64);
+DEFINE_MAP(evidence_by_lock, struct lock_id, struct lock_evidence);
+DEFINE_MAP(sampled_times, struct tally_key, struct sampled_time);
 
 struct spin_finder {
 	struct analysis_input *input;
@@ -44,21 +58,24 @@ struct spin_finder {
 	struct address_recovery *recovery;
 	struct spin_loops loops;
 	struct judged_by_id user_frames, kernel_stacks;
-	struct tallies sampled;
-	struct count_by_lock evidence; /* of contention, in samples */
-	u64 sampled_ns;		       /* the periods of all samples */
+	struct sampled_times sampled;
+	struct evidence_by_lock evidence;
+	u64 sampled_ns; /* the periods of all samples */
 };
 
 static struct judged_code judge_user_code(struct spin_finder *finder, const struct frame *frame)
 {
 	struct code_name code = namer__frame(&finder->input->namer, frame, CODE_FUNCTION);
 	enum lock_type type = primitive__named(code.function).type;
-	u64 after_poll;
 
 	if (code.dso->identity.kind != DSO_FILE)
 		return (struct judged_code){ .use = CODE_WORKS };
-	if (spin_loops__have(&finder->loops, dso__binary(code.dso), code.address, &after_poll))
-		return (struct judged_code){ CODE_SPINS, after_poll - code.address };
+
+	const struct spin_point *spin =
+		spin_loops__find(&finder->loops, dso__binary(code.dso), code.address);
+
+	if (spin)
+		return (struct judged_code){ CODE_SPINS, spin, spin->after_poll - code.address };
 	if (strstr(code.function ?: "", "sched_yield"))
 		return (struct judged_code){ .use = CODE_SPINS };
 	return (struct judged_code){ .use = type >= LOCK_USER_MUTEX && type <= LOCK_USER_WRITE
@@ -146,12 +163,12 @@ static struct wait_class class_of_spin(struct spin_finder *finder, const struct 
 	return wait_classes__at_site(finder->classes, site, type);
 }
 
-static struct tally *tally_of(struct spin_finder *finder, struct wait_class class,
-			      const struct running_sample *sample, u64 time)
+static struct sampled_time *tally_of(struct spin_finder *finder, struct wait_class class,
+				     const struct running_sample *sample, u64 time)
 {
-	struct tally *tally =
-		tallies__at(&finder->sampled, (struct tally_key){ class.lock, NULL, sample->stack,
-								  sample->task, class.type });
+	struct sampled_time *tally = sampled_times__at(
+		&finder->sampled,
+		(struct tally_key){ class.lock, NULL, sample->stack, sample->task, class.type });
 
 	tally->first_time = tally->first_time ?: time;
 	return tally;
@@ -161,12 +178,22 @@ static void add_spin(struct spin_finder *finder, const struct task *task, u64 ti
 		     const struct running_sample *sample, struct judged_code judged)
 {
 	const struct lock_id word = { polled_address(finder, sample, judged), task->space->id };
+	const struct sample_registers registers = { sample->abi, sample->mask, sample->registers };
+	enum spin_evidence kind =
+		judged.spin ? spin_point__judge(judged.spin, &registers) : SPIN_WAITS;
 	struct wait_class class = class_of_spin(finder, sample->stack, word);
+	bool is_idle = lock_type__is_idle(class.type);
 
-	*count_by_lock__at(&finder->evidence, class.lock) +=
-		class.type == LOCK_USER_SPINLOCK ? 1 : FEWEST_SPIN_SAMPLES;
-	tally_of(finder, class, sample, time)->spin_ns += ns;
-	if (lock_type__is_idle(class.type))
+	if (is_idle && kind == SPIN_SUCCEEDS)
+		return;
+
+	struct lock_evidence *evidence = evidence_by_lock__at(&finder->evidence, class.lock);
+
+	evidence->samples[kind]++;
+	if (class.type != LOCK_USER_SPINLOCK && kind != SPIN_SUCCEEDS)
+		evidence->contention += FEWEST_SPIN_SAMPLES;
+	tally_of(finder, class, sample, time)->spin_ns[kind] += ns;
+	if (is_idle)
 		sleep_accounting__add_period(finder->accounting,
 					     (struct thread_period){ time - MIN(ns, time), time,
 								     task->id,
@@ -205,9 +232,10 @@ static void add_overhead(struct spin_finder *finder, const struct task *task, u6
 		    LOCK_USER_MUTEX)
 		return;
 	if (known || use == CODE_CALLS_FUTEX)
-		*count_by_lock__at(&finder->evidence, class.lock) += FEWEST_SPIN_SAMPLES;
+		evidence_by_lock__at(&finder->evidence, class.lock)->contention +=
+			FEWEST_SPIN_SAMPLES;
 
-	struct tally *tally = tally_of(finder, class, sample, time);
+	struct sampled_time *tally = tally_of(finder, class, sample, time);
 
 	*(use == CODE_CALLS_FUTEX ? &tally->futex_ns : &tally->atomic_ns) += ns;
 }
@@ -285,6 +313,30 @@ static void finish_worker(void *context UNUSED, void *walker)
 	stack_walker__delete(*(struct stack_walker **)walker);
 }
 
+/* Returns the share of the lock's undecided samples that are taken for waiting. */
+static double waiting_share(const struct lock_evidence *evidence)
+{
+	const u64 *samples = evidence->samples;
+	u64 decided = samples[SPIN_WAITS] + samples[SPIN_SUCCEEDS];
+
+	if (decided)
+		return (double)samples[SPIN_WAITS] / (double)decided;
+	return samples[SPIN_POLLS] || evidence->contention ? 1 : 0;
+}
+
+/* Adds up the waiting in @amounts, which has a number for each enum spin_evidence. */
+static double waiting_in(const u64 *amounts, const struct lock_evidence *evidence)
+{
+	return (double)amounts[SPIN_WAITS] +
+	       waiting_share(evidence) * (double)(amounts[SPIN_POLLS] + amounts[SPIN_MAY_PASS]);
+}
+
+static bool shows_contention(const struct lock_evidence *evidence)
+{
+	return (double)evidence->contention + waiting_in(evidence->samples, evidence) >=
+	       FEWEST_SPIN_SAMPLES;
+}
+
 /*
  * The timer may have been off for part of the time, so its samples are scaled to the running time.
  * A mutex that is never contended costs time too, but that is not this report's concern.
@@ -296,16 +348,19 @@ static struct error *conclude(void *context)
 	double scale = MAX((double)budget->running_ns / (double)MAX(finder->sampled_ns, 1), 1.0);
 
 	map__for_each(entry, &finder->sampled) {
-		const u64 *evidence = count_by_lock__find(&finder->evidence, entry->key.lock);
+		const struct lock_evidence *evidence =
+			evidence_by_lock__find(&finder->evidence, entry->key.lock);
+		const u64 *spin_ns = entry->value.spin_ns;
 
-		if (!evidence || *evidence < FEWEST_SPIN_SAMPLES)
+		if (!evidence || !shows_contention(evidence))
 			continue;
 
 		struct tally *tally = tallies__at(&finder->accounting->totals->tallies, entry->key);
 
-		tally->spin_ns = (u64)((double)entry->value.spin_ns * scale);
+		tally->spin_ns = (u64)(waiting_in(spin_ns, evidence) * scale);
 		tally->futex_ns = (u64)((double)entry->value.futex_ns * scale);
-		tally->atomic_ns = (u64)((double)entry->value.atomic_ns * scale);
+		tally->atomic_ns =
+			(u64)((double)(entry->value.atomic_ns + spin_ns[SPIN_SUCCEEDS]) * scale);
 		tally->first_time = tally->first_time ?: entry->value.first_time;
 		budget->spinning_ns += tally->spin_ns;
 	}
@@ -320,8 +375,8 @@ static void spin_finder__delete(void *context)
 	spin_loops__exit(&finder->loops);
 	judged_by_id__exit(&finder->user_frames);
 	judged_by_id__exit(&finder->kernel_stacks);
-	tallies__exit(&finder->sampled);
-	count_by_lock__exit(&finder->evidence);
+	sampled_times__exit(&finder->sampled);
+	evidence_by_lock__exit(&finder->evidence);
 	free(finder);
 }
 

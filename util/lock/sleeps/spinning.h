@@ -2,10 +2,12 @@
 /*
  * Finds, in a timer's samples, the CPU time that locks cost without any thread sleeping.
  *
- * A sample in a spin loop (code/spin_loops.h) or in sched_yield() is *spinning*. Samples of one
- * thread in a row are one wait. The lock is the address that the loop reads, or else the code that
- * called it. A sample in the functions of a contended mutex is *overhead*: in the kernel that is a
- * futex call, and outside it is mostly the wait for the lock's cache line.
+ * A sample in sched_yield(), or in a spin loop (code/spin_loops.h) whose lock was not free, is
+ * *spinning*. Samples that can't tell whether it was free are divided like the same lock's other
+ * samples. The lock is the address that the loop reads, or else the code that called it.
+ *
+ * A sample in the functions of a contended mutex is *overhead*: in the kernel that is a futex call,
+ * and outside it is mostly the wait for the lock's cache line.
  */
 #pragma once
 
