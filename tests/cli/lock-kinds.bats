@@ -37,7 +37,7 @@ need_futex2() {
 }
 
 build_32_bit() {
-	echo 'int main(void) { return 0; }' | cc -m32 -xc - -o empty && ./empty ||
+	{ cc -m32 -xc - -o empty <<<'int main(void) { return 0; }' && ./empty; } ||
 		skip "32-bit programs can't be built or run here"
 	cc -m32 -O2 -g -pthread "$WORKLOADS/waits/futex-kinds.c" -o "$BIN/futex-kinds-32"
 	chmod 755 "$BIN/futex-kinds-32"
@@ -92,4 +92,9 @@ build_32_bit() {
 		record_as_allowed free-spinlocks $mode
 		assert_that "[\"$mode\", (user | map(.name))]" "[\"$mode\",[]]"
 	done
+}
+
+@test "a spinlock that is held is waited for, even if the recording lacks its value" {
+	record_as_allowed free-spinlocks held
+	assert_that 'user | map([.name, .type])' '[["slots[].busy","user-spinlock"]]'
 }

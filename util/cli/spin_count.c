@@ -39,7 +39,7 @@ static void visit_sample(void *worker UNUSED, const struct sample *sample,
 		registers.abi,
 		registers.mask,
 	};
-	if (size)
+	if (registers.values)
 		memcpy(item->registers, registers.values, size);
 }
 

@@ -149,14 +149,18 @@ static void redact_operand_registers(const struct pointers *pointers,
 	}
 }
 
+/* A timer's sample may hold the result of an attempt on a lock, in which 0 would mean success. */
 static void redact_registers(const struct pointers *pointers,
-			     const struct sample_registers *registers, bool keeps_addresses)
+			     const struct sample_registers *registers, const struct event *event)
 {
 	unaligned_u64 *values = (unaligned_u64 *)registers->values;
+	bool keeps_arguments = event->keeps == KEEP_ARGUMENTS;
+	u64 blank = keeps_arguments && event->attr.type == PERF_TYPE_SOFTWARE ? REDACTED_WORD : 0;
 
 	for (int i = 0; i < __builtin_popcountll(registers->mask); i++) {
-		if (!(keeps_addresses && may_be_argument(pointers, values[i])))
-			redact_words(pointers, &values[i], 1);
+		if (!(keeps_arguments && may_be_argument(pointers, values[i])) &&
+		    !is_needed(pointers, values[i]))
+			values[i] = blank;
 	}
 }
 
@@ -207,7 +211,7 @@ static void redact_own_sample(struct redactor *redactor, const struct event *eve
 	if (event->keeps == KEEP_OPERANDS)
 		redact_operand_registers(&pointers, registers, false);
 	else
-		redact_registers(&pointers, registers, event->keeps == KEEP_ARGUMENTS);
+		redact_registers(&pointers, registers, event);
 	if (event->keeps == KEEP_OPERANDS && event->attr.sample_type & PERF_SAMPLE_REGS_INTR)
 		redact_operand_registers(&pointers, &sample->interrupt_registers,
 					 sample->stamp.cpumode == PERF_RECORD_MISC_KERNEL);

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Two threads take spinlocks as fast as they can, but each takes only its own, so neither ever waits.
+ * The mode `held` is the contrast: a thread spins for a lock whose word holds a large number.
  *
- * Usage: free-spinlocks exchange|compare|hinted|pthread
+ * Usage: free-spinlocks exchange|compare|hinted|pthread|held
  */
 #include "harness.h"
 
 enum {
 	RUN_NS = 100000000,
 	BATCH = 100000,
+	LARGE_ID = 123456, /* the recorder does not keep such a value of a register */
 };
 
 static struct slot {
@@ -69,6 +71,24 @@ static void *use_own_slot(void *number)
 	return NULL;
 }
 
+FRAME static void *spin(void *unused)
+{
+	while (atomic_exchange(&slots[0].busy, LARGE_ID))
+		;
+	return unused;
+}
+
+static void run_held(void)
+{
+	pthread_t thread;
+
+	slots[0].busy = LARGE_ID;
+	check(!pthread_create(&thread, NULL, spin, NULL), "pthread_create");
+	usleep(RUN_NS / 1000);
+	slots[0].busy = 0;
+	pthread_join(thread, NULL);
+}
+
 #define DEFINE_MODE(name)                     \
 	static void run_##name(void)          \
 	{                                     \
@@ -88,6 +108,7 @@ int main(int argc, char **argv)
 		{ "compare", run_compare },
 		{ "hinted", run_hinted },
 		{ "pthread", run_pthread },
+		{ "held", run_held },
 		{ 0 },
 	};
 
