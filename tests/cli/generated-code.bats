@@ -110,6 +110,36 @@ assert_rows() {
 	done
 }
 
+@test "a Go table that lacks the start of its code, as since Go 1.26, is placed behind the C code" {
+	cat >pages.go <<-'END'
+		package main
+
+		// int one(void) { return 1; }
+		import "C"
+
+		var pages [300 << 12]byte
+
+		//go:noinline
+		func touch(value byte) {
+			for i := 1; i < 300; i++ {
+				pages[i<<12] = value
+			}
+		}
+
+		func main() { touch(byte(C.one())) }
+	END
+	GOCACHE=$BIN/go CGO_ENABLED=1 go build -ldflags '-s -w' -o pages pages.go
+	mkdir -p "root$PWD"
+	cp pages "root$PWD"
+
+	# An older runtime needs that field, so it is cleared only in the copy that the report reads.
+	table=$(objdump -h pages | awk '$2 == ".gopclntab" { print $6 }')
+	dd if=/dev/zero of="root$PWD/pages" bs=1 seek=$((0x$table + 24)) count=8 conv=notrunc status=none
+	record_faults -N -- ./pages
+	run_ok report --json -s sym,srcline --symfs root
+	assert_json '.tables[0].rows[0] | "\(.symbol) \(.srcline)"' "[.] main.touch pages.go:11"
+}
+
 @test "a debug file and a binary are found in the cache of debuginfod's client" {
 	cc -O0 -g -Wl,--build-id=0xfeedface01234567 "$WORKLOADS/callers.c" -o callers
 	mkdir -p .cache/debuginfod_client/feedface01234567

@@ -315,6 +315,33 @@ synthesize() {
 	assert_contains "$stderr" "keeps part of its DWARF in shared/dwarf"
 }
 
+@test "DWARF 5's supplementary file is read too, if its checksum agrees" {
+	build gcc -gdwarf-5
+	cp spin twin
+	dwz -5 -m common -r spin twin
+	assert_inlined_frame
+	assert_hot_line spin
+	cp twin common
+	run_ok script -F ip,sym,dso
+	assert_contains "$stderr" "keeps part of its DWARF in common"
+}
+
+@test "types are found in DWARF 5's supplementary file, also when the sections are compressed" {
+	cp -r "$DATA/symfs" root
+	chmod -R u+w root
+	cp root/srv/sharing twin
+	run_ok c2c report --json -f -i "$DATA/sharing.data.gz" --symfs root
+	assert_json '.findings[0].members' '["rx","tx"]'
+	local expected=$output
+
+	dwz -5 -m root/common -M /common root/srv/sharing twin
+	run_ok c2c report --json -f -i "$DATA/sharing.data.gz" --symfs root
+	assert_equal "$output" "$expected"
+	objcopy --compress-debug-sections root/srv/sharing
+	run_ok c2c report --json -f -i "$DATA/sharing.data.gz" --symfs root
+	assert_equal "$output" "$expected"
+}
+
 @test "MiniDebugInfo is read, unless it is damaged or expands without end" {
 	build gcc
 	objcopy --only-keep-debug spin mini

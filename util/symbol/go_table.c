@@ -3,6 +3,7 @@
 
 #include "symbol/code_image.h"
 #include "symbol/dwarf/form.h"
+#include "symbol/go_module.h"
 
 #define MAGIC_1_16 0xfffffffa
 #define MAGIC_1_18 0xfffffff0
@@ -37,11 +38,11 @@ bool go_section__find(struct go_section *section, const struct elf_file *file)
 			?: elf_file__section_named(file, ".data.rel.ro.gopclntab", &header);
 	const Elf_Data *data = found ? elf_rawdata(found, NULL) : NULL;
 
-	if (!data || !data->d_buf || !elf_file__section_named(file, ".text", &header))
+	if (!data || !data->d_buf)
 		return false;
 	*section = (struct go_section){ cursor__over(data->d_buf, data->d_size,
 						     elf_file__is_swapped(file)),
-					header.sh_addr, file->header.e_machine };
+					header.sh_addr, file };
 	return true;
 }
 
@@ -63,10 +64,14 @@ static bool go_table__open(struct go_table *table, const struct go_section *sect
 	table->function_count = cursor__sized_number(&header, word_size);
 	cursor__bytes(&header, word_size); /* the number of files */
 	table->entry_size = magic == MAGIC_1_16 ? word_size : sizeof(u32);
-	table->text_start = magic == MAGIC_1_16 ? 0 : cursor__sized_number(&header, word_size) ?: section->text_address;
+	table->text_start = magic == MAGIC_1_16 ? 0 : cursor__sized_number(&header, word_size);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		*parts[i] = cursor__from(section->bytes, cursor__sized_number(&header, word_size));
-	return !header.overrun &&
+	if (magic != MAGIC_1_16 && !table->text_start)
+		table->text_start = go_module__text_start(
+			section->file, section->address,
+			section->address + (u64)(table->names.at - section->bytes.at));
+	return !header.overrun && (magic == MAGIC_1_16 || table->text_start) &&
 	       table->function_count < cursor__left(&table->functions) / 2 / table->entry_size;
 }
 
@@ -158,7 +163,8 @@ static void read_lines(const struct go_table *table, const struct go_function *f
 
 struct error *go_table__write_lines(const struct go_section *section, int *fd)
 {
-	GUARD(code_image__exit) struct code_image image = { .machine = section->machine };
+	GUARD(code_image__exit)
+	struct code_image image = { .machine = section->file->header.e_machine };
 	AUTO_FREE image_lines lines = { 0 };
 	struct go_function function;
 	struct go_table table;

@@ -11,8 +11,8 @@
 
 struct go_section {
 	struct cursor bytes;
-	u64 text_address; /* of the file's .text, for a table that does not give its own */
-	u16 machine;
+	u64 address;
+	const struct elf_file *file;
 };
 
 /* Returns false if @file has no such section. Its bytes last while the file is open. */

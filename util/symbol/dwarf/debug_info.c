@@ -6,10 +6,9 @@
 #include "base/parallel.h"
 #include "symbol/dwarf/index_cache.h"
 #include "symbol/dwarf/indexing.h"
+#include "symbol/dwarf/supplement.h"
 #include "symbol/dwarf/unit_facts.h"
-#include "symbol/elf/debug_file.h"
 #include "symbol/elf/relocatable.h"
-#include "symbol/elf/section_reader.h"
 
 enum {
 	UNITS_PER_THREAD = 16,
@@ -42,28 +41,6 @@ static bool tolerate(const struct debug_info *info, const char *lack, struct err
 		notes__warn(info->options.notes, "%s: %s", lack, error->message);
 	error__free(error);
 	return !error;
-}
-
-/* The link has the name of the file, and then its build id. */
-static struct error *open_supplement(struct debug_info *info, const char *root)
-{
-	AUTO_STRBUF link = { 0 };
-
-	TRY(elf_file__read_sections(info->file, (const char *[]){ ".gnu_debugaltlink" }, 1, 1,
-				    &link));
-
-	const char *name = strbuf__text(&link);
-	size_t name_size = strlen(name) + 1;
-
-	if (link.length <= name_size)
-		return NULL;
-
-	struct build_id id = build_id__from(name + name_size, link.length - name_size);
-
-	if (elf_file__open_supplement(info->file, root, name, &id, &info->supplement))
-		return NULL;
-	return error__new("%s: keeps part of its DWARF in %s, which is missing or of another build",
-			  info->file->path, name);
 }
 
 /* A file that was expanded into memory has no links, and no time that would stay the same. */
@@ -102,7 +79,7 @@ struct debug_info *debug_info__new(const struct elf_file *file, const char *root
 
 	*info = (struct debug_info){ .file = file, .options = *options, .index = INDEX_FILE_INIT };
 	if (!file->elf || !elf_file__has_dwarf(file) ||
-	    !tolerate(info, "no source lines", open_supplement(info, root)))
+	    !tolerate(info, "no source lines", supplement__open(&info->supplement, file, root)))
 		return info;
 	if (file->header.e_type == ET_REL)
 		relocatable__link_dwarf(file);

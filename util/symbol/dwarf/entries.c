@@ -3,6 +3,7 @@
 
 #include "base/str.h"
 #include "symbol/dwarf/split_unit.h"
+#include "symbol/dwarf/supplement.h"
 #include "symbol/elf/section_reader.h"
 
 /* Those that types and variables do without. They are left empty. */
@@ -80,10 +81,16 @@ static bool has_compressed_sections(const struct elf_file *file)
 static struct error *libdw_file__open(struct libdw_file *view, const struct elf_file *file,
 				      unsigned int threads)
 {
-	if (file->header.e_type != ET_REL && has_compressed_sections(file))
+	bool has_standard_link = elf_file__section_named(file, ".debug_sup", &(GElf_Shdr){ 0 });
+
+	if (file->header.e_type != ET_REL && (has_standard_link || has_compressed_sections(file)))
 		view->elf = elf_begin(file->fd, ELF_C_READ, NULL);
 	if (view->elf)
 		TRY(expand(view, file, threads));
+	if (view->elf && has_standard_link)
+		supplement__use_gnu_forms(
+			&(struct elf_file){ .elf = view->elf, .header = file->header },
+			&view->abbreviations);
 	view->dwarf = dwarf_begin_elf(view->elf ?: file->elf, DWARF_C_READ, NULL);
 	return view->dwarf ? NULL : error__new("%s: %s", file->path, dwarf_errmsg(-1));
 }
@@ -95,6 +102,7 @@ static void libdw_file__close(struct libdw_file *view)
 	vector__for_each(section, &view->expanded)
 		strbuf__exit(section);
 	vector__exit(&view->expanded);
+	strbuf__exit(&view->abbreviations);
 }
 
 struct error *dwarf_entries__open(struct dwarf_entries *entries, const struct elf_file *file,

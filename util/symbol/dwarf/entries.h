@@ -15,8 +15,9 @@
 /* libdw's view of one file. */
 struct libdw_file {
 	Dwarf *dwarf;
-	Elf *elf; /* has the expanded sections in place of the file's; NULL if there are none */
+	Elf *elf; /* has changed sections in place of the file's; NULL if there are none */
 	VECTOR(struct strbuf) expanded;
+	struct strbuf abbreviations; /* see supplement__use_gnu_forms() */
 };
 
 /* All zeros has no entries. */

@@ -114,16 +114,32 @@ bool elf_file__open_debug(const struct elf_file *file, const char *root, const c
 	       (!*root && open_cached(&file->build_id, debug));
 }
 
-bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
-			       const struct build_id *id, struct elf_file *supplement)
+/* A relative @name counts from the folder of @file. The caller frees the path, which may be NULL.
+ */
+static char *supplement_path(const struct elf_file *file, const char *root, const char *name)
 {
-	if (open_by_id(id, root, supplement))
-		return true;
 	if (name[0] == '/')
-		return try_path(supplement, xasprintf("%s%s", root, name), id);
+		return xasprintf("%s%s", root, name);
 
 	AUTO_FREE char *path = realpath(file->path, NULL);
 
-	return path && try_path(supplement,
-				xasprintf("%.*s%s", (int)(basename(path) - path), path, name), id);
+	return path ? xasprintf("%.*s%s", (int)(basename(path) - path), path, name) : NULL;
+}
+
+bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
+			       const struct build_id *id, supplement_test *is_wanted,
+			       struct elf_file *supplement)
+{
+	char *paths[] = { id->size ? debug_file__path(root, id) : NULL,
+			  debuginfod_cache__find(id, "debuginfo"),
+			  supplement_path(file, root, name) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		if (!paths[i] || supplement->elf)
+			free(paths[i]);
+		else if (try_path(supplement, paths[i], &(struct build_id){ 0 }) &&
+			 !is_wanted(supplement, id))
+			elf_file__close(supplement);
+	}
+	return supplement->elf;
 }

@@ -21,9 +21,13 @@ char *debug_file__path(const char *root, const struct build_id *id);
 bool elf_file__open_debug(const struct elf_file *file, const char *root, const char *path,
 			  struct elf_file *debug);
 
+/* Whether @file is the one that @id identifies. */
+typedef bool supplement_test(const struct elf_file *file, const struct build_id *id);
+
 /* Opens the file of shared DWARF that @file calls @name, as dwz makes them; false if it can't. */
 bool elf_file__open_supplement(const struct elf_file *file, const char *root, const char *name,
-			       const struct build_id *id, struct elf_file *supplement);
+			       const struct build_id *id, supplement_test *is_wanted,
+			       struct elf_file *supplement);
 
 /*
  * Returns the path of an @item, "debuginfo" or "executable", that debuginfod's client has already
