@@ -100,3 +100,21 @@ assert_refused() {
 	done < <(tail -n +2 "$PERFLINE_PUBLIC/index.tsv")
 	[ "$checked" -gt 0 ]
 }
+
+@test "every report says that it does not decode a hardware trace" {
+	# A stream of one event, whose only records announce an Intel PT trace and hold 8 bytes of it.
+	python3 - >trace.data <<-'END'
+		import struct, sys
+		def record(kind, body): return struct.pack("<IHH", kind, 0, 8 + len(body)) + body
+		attr = struct.pack("<IIQQQ", 8, 128, 0, 1, 7).ljust(128, b"\0")
+		sys.stdout.buffer.write(b"PERFILE2" + struct.pack("<Q", 16) + record(64, attr + struct.pack("<Q", 1)) +
+		    record(70, struct.pack("<II", 1, 0)) + record(71, struct.pack("<5Q", 8, 0, 0, 0, 0)) + bytes(8))
+	END
+	for report in report script annotate "lock report" "c2c report"; do
+		# shellcheck disable=SC2086 # a command and its subcommand
+		run --separate-stderr "$PERFLINE" $report -i trace.data
+		assert_contains "$stderr" "trace.data: holds a hardware trace"
+	done
+	run_ok report -f -i "$DATA/group.data"
+	[[ $stderr != *"hardware trace"* ]]
+}

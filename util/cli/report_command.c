@@ -210,6 +210,17 @@ struct error *reporting__prepare_output(struct reporting *reporting,
 	return NULL;
 }
 
+static void warn_of_aux_trace(const struct session *session)
+{
+	const u64 *records = session->totals.by_type;
+
+	if (records[RECORD_AUXTRACE_INFO] || records[RECORD_AUXTRACE])
+		notes__warn(
+			session->notes,
+			"%s: holds a hardware trace (an AUX trace, such as Intel PT), which perfline does not decode; upstream perf reads it with --itrace",
+			session->data->path);
+}
+
 struct error *reporting__open_input(const struct reporting *reporting,
 				    const struct invocation *invocation,
 				    struct analysis_input *input)
@@ -221,7 +232,9 @@ struct error *reporting__open_input(const struct reporting *reporting,
 				    options.session.threads, MOST_THREADS);
 	file__allow_most(); /* each binary stays open for its DWARF */
 	options.session.progress = invocation->output->progress;
-	return analysis_input__open(input, &options, invocation->notes);
+	TRY(analysis_input__open(input, &options, invocation->notes));
+	warn_of_aux_trace(input->session);
+	return NULL;
 }
 
 struct error *reporting__open(struct reporting *reporting, const struct invocation *invocation,
