@@ -200,7 +200,8 @@ static void resolve_defaults(struct annotate_settings *settings)
 	options->no_source_view =
 		!style->source_view && (settings->reporting.format == OUTPUT_TEXT ||
 					settings->reporting.format == OUTPUT_CSV);
-	options->no_callees = options->no_source_view && !settings->callees;
+	options->no_callees =
+		options->no_source_view && !settings->callees && !options->is_compared;
 	options->lists_callers = settings->filter.symbol;
 }
 
@@ -246,6 +247,7 @@ static struct error *analyse(void *state, void *chosen, struct analysis_input *i
 	error__free(error);
 	annotator__view(annotator,
 			(struct event_range){ 0, input->session->data->evlist.evsels.count }, view);
+	view->is_excerpt = settings->filter.symbol || settings->filter.dsos;
 	return NULL;
 }
 

@@ -57,6 +57,44 @@ setup() {
 	assert_json '[.symbols[0].source[] | select(.text | test("i < 10000")) | [.samples, .comparison[:4]]]' '[[[0],"gone"]]'
 }
 
+# compare_delegating 'OWN OTHER' 'OWN OTHER' [OPTION...]: annotates the second run against the first.
+compare_delegating() {
+	need_sampling
+	# shellcheck disable=SC2086 # two numbers
+	{
+		run_ok record -q -e page-faults:u -c 1 "${@:3}" -o before.data ./delegating $1
+		run_ok record -q -e page-faults:u -c 1 "${@:3}" ./delegating $2
+	}
+	run_ok annotate --baseline before.data --json delegate
+}
+
+@test "annotate compares what a line calls, and also its own cost" {
+	cc -O0 -g "$WORKLOADS/delegating.c" -o delegating
+	compare_delegating '100 1000' '100 50' -g
+	assert_contains "$output" "delegate, with what it calls, went from"
+	for table in lines source; do
+		assert_json ".symbols[0].${table}[0] | [(.text | test(\"CALL\")), .change, .comparison, .own_change]" \
+			'[true,-950,"lower",0]'
+	done
+	run_ok annotate --baseline before.data delegate
+	assert_contains "$output" "/* CALL */"
+	run_ok annotate --baseline before.data --json
+	assert_json '[.symbols[:2][] | [.name, .comparison]]' '[["touch","lower"],["delegate","lower"]]'
+
+	compare_delegating '10 1900' '200 1900' -g
+	assert_json '.symbols[0] | [.comparison, .own_comparison]' '["noise","higher"]'
+	assert_contains "$output" "delegate itself went from"
+}
+
+@test "annotate does not vouch for calls that the stacks can't show" {
+	cc -O2 -g -fno-omit-frame-pointer -momit-leaf-frame-pointer "$WORKLOADS/delegating.c" -o delegating
+	compare_delegating '100 1000' '100 50'
+	assert_contains "$output" "can't tell whether what it calls has changed"
+	assert_contains "$output" "no stacks show what each call cost"
+	compare_delegating '100 1000' '100 50' -g
+	assert_contains "$output" "can't tell whether what it calls has changed"
+}
+
 @test "what can't be compared is refused" {
 	run_fails report -f -i "$DATA/group.data" --baseline "$DATA/sharing.data.gz"
 	assert_contains "$stderr" "can't compare recordings of different events"

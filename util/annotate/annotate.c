@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "annotate/annotate.h"
 
+#include "annotate/hidden_callees.h"
 #include "base/long_names.h"
 #include "session/thread_states.h"
 
@@ -124,6 +125,11 @@ static struct amount amount_of_line(void *events, const void *row, size_t event)
 	return cost__amount(&((const struct line_row *)row)->cost, events, event);
 }
 
+static struct amount inclusive_amount_of_line(void *events, const void *row, size_t event)
+{
+	return cost__inclusive_amount(&((const struct line_row *)row)->cost, events, event);
+}
+
 static struct error *add_function(const struct opener *opener,
 				  const struct annotated_function *function, u64 focus,
 				  struct view *view)
@@ -136,6 +142,7 @@ static struct error *add_function(const struct opener *opener,
 				     .namer = &opener->annotator->input->namer,
 				     .events = events,
 				     .focus = focus,
+				     .lists_calls = options->is_compared,
 				     .options = &options->listing,
 				     .sources = options->no_source_text
 							? NULL
@@ -145,14 +152,16 @@ static struct error *add_function(const struct opener *opener,
 		source_view__add(listing, options->opens_on_source, view);
 	if (listing->sources)
 		add_source_notes(listing, view);
-	view__add(view, &(struct section){
-				.name = "lines",
-				.data_only = options->is_compared && options->opens_on_source,
-				SECTION_COST_COLUMNS(line_columns, events),
-				SECTION_ROWS(listing->lines, listing->line_count),
-				.amount = amount_of_line,
-				.context = (void *)events,
-			});
+	view__add(view,
+		  &(struct section){
+			  .name = "lines",
+			  .data_only = options->is_compared && options->opens_on_source,
+			  SECTION_COST_COLUMNS(line_columns, events),
+			  SECTION_ROWS(listing->lines, listing->line_count),
+			  .amount = amount_of_line,
+			  .inclusive_amount = events->has_calls ? inclusive_amount_of_line : NULL,
+			  .context = (void *)events,
+		  });
 	view__add(view,
 		  &(struct section){
 			  .shape = SHAPE_CODE,
@@ -255,6 +264,17 @@ static bool has_hits(const struct annotated_function *function, const struct sho
 	return false;
 }
 
+static struct hist_count inclusive_count(const struct annotated_function *function,
+					 const struct shown_events *events, size_t column)
+{
+	struct hist_count sum = { 0 };
+
+	for (size_t i = 0; i < function->hit_count; i++)
+		if (shown_events__column(events, function->hits[i].event) == column)
+			hist_count__add(&sum, function->hits[i].count);
+	return sum;
+}
+
 /* Returns false if the function has too little of these events to be shown. */
 static bool fill_row(struct symbol_row *row, const struct annotated_function *function,
 		     const struct opener *opener, struct arena *arena)
@@ -281,8 +301,12 @@ static bool fill_row(struct symbol_row *row, const struct annotated_function *fu
 		row->samples[i] = totals[i].samples;
 		row->periods[i] = totals[i].period;
 		row->percents[i] = percent_of(totals[i].period, events->totals[i].period);
-		is_shown |= totals[i].samples &&
-			    100.0 * (double)totals[i].period >=
+
+		struct hist_count judged =
+			options->is_compared ? inclusive_count(function, events, i) : totals[i];
+
+		is_shown |= judged.samples &&
+			    100.0 * (double)judged.period >=
 				    options->percent_limit * (double)events->totals[i].period;
 	}
 	return is_shown;
@@ -302,6 +326,15 @@ static struct amount amount_of_symbol(void *opener, const void *symbol, size_t e
 
 	return amount__sampled(row->periods[event], row->samples[event],
 			       ((const struct opener *)opener)->events.are_times[event]);
+}
+
+static struct amount inclusive_amount_of_symbol(void *opener, const void *row, size_t event)
+{
+	const struct shown_events *events = &((const struct opener *)opener)->events;
+
+	return shown_events__inclusive_amount(
+		events, event,
+		inclusive_count(((const struct symbol_row *)row)->function, events, event));
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -327,6 +360,8 @@ void annotator__view(struct annotator *annotator, struct event_range range, stru
 	vector__for_each(function, &profile->functions)
 		count += fill_row(&rows[count], function, opener, &view->arena);
 	qsort(rows, count, sizeof(*rows), compare_symbols);
+	if (annotator->options.is_compared)
+		view->doubt = profile__hidden_callees(profile, annotator->input);
 	if (count && events->count)
 		view->headline = arena__printf(
 			&view->arena, "The hottest function is %s, with %.1f%% of %s.",
@@ -341,17 +376,19 @@ void annotator__view(struct annotator *annotator, struct event_range range, stru
 				SECTION_COLUMNS(event_columns),
 				SECTION_ROWS(events->names, events->count),
 			});
-	view__add(view, &(struct section){
-				.name = "symbols",
-				SECTION_COLUMNS(symbol_columns),
-				SECTION_ROWS(rows, count),
-				.series = events->names,
-				.series_count = events->count,
-				.open = open_symbol,
-				.code = code_of_symbol,
-				.amount = amount_of_symbol,
-				.context = opener,
-			});
+	view__add(view,
+		  &(struct section){
+			  .name = "symbols",
+			  SECTION_COLUMNS(symbol_columns),
+			  SECTION_ROWS(rows, count),
+			  .series = events->names,
+			  .series_count = events->count,
+			  .open = open_symbol,
+			  .code = code_of_symbol,
+			  .amount = amount_of_symbol,
+			  .inclusive_amount = events->has_calls ? inclusive_amount_of_symbol : NULL,
+			  .context = opener,
+		  });
 }
 
 struct error *annotator__view_function(struct annotator *annotator, struct dso *dso, u64 address,

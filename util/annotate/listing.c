@@ -191,7 +191,7 @@ static void add_lines(struct listing *listing, struct arena *arena)
 	for (size_t i = 0; i < listing->instruction_count; i++) {
 		const struct instruction_row *row = &listing->instructions[i];
 
-		if (!has_samples(listing, row))
+		if (listing->lists_calls ? !row->has_cost : !has_samples(listing, row))
 			continue;
 
 		struct line_key key = { row->file, row->file ? row->line : row->address };

@@ -84,7 +84,8 @@ struct listing {
 	const struct listing_options *options;
 	struct sources *sources; /* NULL to leave the source's text out */
 
-	u64 focus; /* an address within the instruction to open at, or 0 */
+	bool lists_calls; /* `lines` also has those whose only cost is in what they call */
+	u64 focus;	  /* an address within the instruction to open at, or 0 */
 
 	struct hist_count *totals; /* of the function */
 	struct cost no_cost;	   /* shared by the rows that have none */

@@ -182,6 +182,30 @@ struct amount cost__amount(const struct cost *cost, const struct shown_events *e
 			       events->are_times[event]);
 }
 
+struct amount shown_events__inclusive_amount(const struct shown_events *events, size_t event,
+					     struct hist_count count)
+{
+	/* A recursion counts a sample once for each of its calls that is on the stack. */
+	if (count.period > events->totals[event].period)
+		count = events->totals[event];
+	return amount__sampled(count.period, count.samples, events->are_times[event]);
+}
+
+struct amount cost__inclusive_amount(const struct cost *cost, const struct shown_events *events,
+				     size_t event)
+{
+	return shown_events__inclusive_amount(
+		events, event,
+		(struct hist_count){ cost->samples[event] + cost->callee_samples[event],
+				     cost->periods[event] + cost->callee_periods[event] });
+}
+
+static struct amount inclusive_amount_of_row(void *listing, const void *row, size_t event)
+{
+	return cost__inclusive_amount(&((const struct source_row *)row)->cost,
+				      ((const struct listing *)listing)->events, event);
+}
+
 static struct amount amount_of_row(void *listing, const void *row, size_t event)
 {
 	return cost__amount(&((const struct source_row *)row)->cost,
@@ -229,6 +253,8 @@ static void add_section(const struct listing *listing, const char *name, struct 
 				SECTION_ROWS(rows, builder.rows.count),
 				.open = open_row,
 				.amount = amount_of_row,
+				.inclusive_amount =
+					listing->events->has_calls ? inclusive_amount_of_row : NULL,
 				.context = (void *)listing,
 			});
 	vector__exit(&builder.rows);

@@ -43,6 +43,12 @@ struct source_row {
 struct amount cost__amount(const struct cost *cost, const struct shown_events *events,
 			   size_t event);
 
+/* Returns the amount of @count, which includes callees, but at most the recording's total. */
+struct amount shown_events__inclusive_amount(const struct shown_events *events, size_t event,
+					     struct hist_count count);
+struct amount cost__inclusive_amount(const struct cost *cost, const struct shown_events *events,
+				     size_t event);
+
 /*
  * Adds the section "source". @listing outlives the view. Where a library's function only wraps the
  * program's own code, as std::thread wraps a lambda, the section shows that code. It opens at the

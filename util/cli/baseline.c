@@ -105,9 +105,12 @@ struct error *reporting__compare(const struct reporting *reporting,
 	TRY(check_events(input->session->data, baseline.session->data));
 	TRY(compared_side__run(&after, settings, input));
 	TRY(compared_side__run(&before, settings, &baseline));
-	views__join(&after.view, &before.view, &joined);
-	if (stack_fields(&input->session->data->evlist) !=
-	    stack_fields(&baseline.session->data->evlist))
+
+	bool like_stacks = stack_fields(&input->session->data->evlist) ==
+			   stack_fields(&baseline.session->data->evlist);
+
+	views__join(&after.view, &before.view, like_stacks, &joined);
+	if (!like_stacks)
 		joined.doubt =
 			"the two have different kinds of stacks, so only the rows' own costs compare";
 	TRY(comparison__conclude(&joined, baseline.session->data->path));

@@ -122,6 +122,10 @@ struct section {
 
 	/* What @row cost of one of the series, or of 0 if it has none. NULL if it has no cost. */
 	struct amount (*amount)(void *context, const void *row, size_t series);
+
+	/* The same, with what the row called. NULL if rows call nothing, or if that is not known.
+	 */
+	struct amount (*inclusive_amount)(void *context, const void *row, size_t series);
 	const char *amount_note; /* follows the row's name in a sentence on that cost; or NULL */
 	void *context;
 };
@@ -190,8 +194,9 @@ struct view {
 	VECTOR(struct view *) parts; /* that it was made from, and owns */
 
 	/* Only a command's own view has the rest, and not that of an opened row. */
-	const char *title;    /* "lock report: perf.data" */
-	const char *doubt;    /* why it may have missed something, for a comparison; or NULL */
+	const char *title; /* "lock report: perf.data" */
+	const char *doubt; /* why it may have missed something, for a comparison; or NULL */
+	bool is_excerpt;   /* it has only some functions, so those that they call may lack rows */
 	const char *headline; /* what a page opens with if there is no "conclusion"; or NULL */
 	VECTOR(const char *)
 	facts;		   /* about the recording, for a page: a name, its value, and so on */

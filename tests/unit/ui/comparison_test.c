@@ -48,7 +48,7 @@ static void assert_joins(const struct sampled_row *before, const struct sampled_
 
 	add_table(&earlier, before);
 	add_table(&later, after);
-	views__join(&later, &earlier, &joined);
+	views__join(&later, &earlier, true, &joined);
 
 	const struct section *table = view__section(&joined, "rows");
 

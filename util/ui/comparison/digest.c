@@ -49,13 +49,48 @@ static const char *name_of(const struct section *section, size_t row, size_t wid
 	return name__shortened(str__after(name.text, "[.] ") ?: name.text, width, arena);
 }
 
-static const char *describe_row(const struct section *section, size_t row, struct arena *arena)
+/* The names of the columns that compare one cost. */
+struct change_names {
+	const char *before, *after, *word;
+};
+
+static const struct change_names whole_cost = { "before", "after", "comparison" };
+static const struct change_names own_cost = { "own_before", "own_after", "own_comparison" };
+
+static const char *describe_cost(const struct section *section, size_t row,
+				 const struct change_names *cost, const char *note,
+				 struct arena *arena)
 {
 	return arena__printf(arena, "%s%s went from %s to %s (%s).",
-			     name_of(section, row, NAME_WIDTH, arena), section->amount_note ?: "",
-			     readable(section__cell(section, "before", row), arena),
-			     readable(section__cell(section, "after", row), arena),
-			     section__cell(section, "comparison", row).text);
+			     name_of(section, row, NAME_WIDTH, arena), note,
+			     readable(section__cell(section, cost->before, row), arena),
+			     readable(section__cell(section, cost->after, row), arena),
+			     section__cell(section, cost->word, row).text);
+}
+
+static bool has_callees(const struct section *section, size_t row)
+{
+	return section__column(section, own_cost.word) &&
+	       (section__cell(section, own_cost.before, row).number !=
+			section__cell(section, whole_cost.before, row).number ||
+		section__cell(section, own_cost.after, row).number !=
+			section__cell(section, whole_cost.after, row).number);
+}
+
+static void describe_row(const struct section *section, size_t row, sentence_list *sentences,
+			 struct arena *arena)
+{
+	if (!has_callees(section, row)) {
+		vector__push(sentences, describe_cost(section, row, &whole_cost,
+						      section->amount_note ?: "", arena));
+		return;
+	}
+	vector__push(sentences,
+		     describe_cost(section, row, &whole_cost, ", with what it calls,", arena));
+	if (joined_row(section, row)->has_own_change &&
+	    strcmp(section__cell(section, own_cost.word, row).text,
+		   section__cell(section, whole_cost.word, row).text) != 0)
+		vector__push(sentences, describe_cost(section, row, &own_cost, " itself", arena));
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a grouping's rows open into plain tables. */
@@ -69,17 +104,26 @@ static struct error *describe_changes(const struct view *view, sentence_list *se
 			AUTO_VIEW detail = { 0 };
 
 			*significant += joined_row(section, i)->is_significant;
-			vector__push(sentences, describe_row(section, i, arena));
+			describe_row(section, i, sentences, arena);
 			TRY(section->open(section->context, section__row(section, i), &detail));
 			TRY(describe_changes(&detail, sentences, significant, arena));
 		}
 		for (size_t i = 0; !section->is_grouping && i < count_significant(section); i++) {
 			if (i < CHANGES_IN_CONCLUSION)
-				vector__push(sentences, describe_row(section, i, arena));
+				describe_row(section, i, sentences, arena);
 			++*significant;
 		}
 	}
 	return NULL;
+}
+
+static const char *verdict_on(const struct view *joined, size_t significant)
+{
+	if (significant)
+		return "there are changes beyond noise";
+	if (joined->is_excerpt && joined->doubt)
+		return "the code's own cost is within noise, but the recordings can't tell whether what it calls has changed";
+	return "there is no change beyond noise";
 }
 
 struct error *comparison__conclude(struct view *joined, const char *baseline_path)
@@ -90,9 +134,8 @@ struct error *comparison__conclude(struct view *joined, const char *baseline_pat
 
 	vector__push(&sentences, NULL);
 	TRY(describe_changes(joined, &sentences, &significant, arena));
-	sentences.items[0] =
-		arena__printf(arena, "Compared with %s, %s beyond noise.", baseline_path,
-			      significant ? "there are changes" : "there is no change");
+	sentences.items[0] = arena__printf(arena, "Compared with %s, %s.", baseline_path,
+					   verdict_on(joined, significant));
 	if (joined->doubt)
 		vector__push(&sentences,
 			     arena__printf(arena, "This may miss something: %s.", joined->doubt));

@@ -18,10 +18,16 @@ union cell_value {
 	const void *pointer;
 };
 
+/* What the tables behind a row take over from the table of that row. */
+struct join_terms {
+	double drift;
+	bool like_stacks;
+};
+
 struct section_join {
 	struct section after, before; /* one that is missing is the other without rows */
 	size_t amount_count;	      /* of each row */
-	double drift;
+	struct join_terms terms;
 };
 
 struct join_builder {
@@ -33,7 +39,7 @@ struct join_builder {
 	size_t row_size;
 };
 
-static void join_views(const struct view *after, const struct view *before, double drift,
+static void join_views(const struct view *after, const struct view *before, struct join_terms terms,
 		       struct view *joined);
 
 static struct joined_row *row_at(const struct join_builder *builder, size_t row)
@@ -142,10 +148,20 @@ static void add_baseline_column(struct join_builder *builder, const struct colum
 			baseline_value(builder, column, builder->pairs.items[i].before);
 }
 
-static struct amount amount_of(const struct section *section, const void *row, size_t series)
+/* The cost that one set of change columns compares. */
+enum compared_cost {
+	COST_ONLY,	/* the row's own, where it has no other */
+	COST_INCLUSIVE, /* with what it calls */
+	COST_OWN,	/* the row's own, beside the inclusive one */
+};
+
+static struct amount amount_of(const struct section *section, const void *row, size_t series,
+			       enum compared_cost cost)
 {
-	return row && series != SIZE_MAX ? section->amount(section->context, row, series)
-					 : (struct amount){ 0 };
+	if (!row || series == SIZE_MAX)
+		return (struct amount){ 0 };
+	return cost == COST_INCLUSIVE ? section->inclusive_amount(section->context, row, series)
+				      : section->amount(section->context, row, series);
 }
 
 static const char *describe_change(const struct row_pair *rows, const struct amount_pair *amounts,
@@ -188,29 +204,46 @@ static struct column change_column(enum change_column which, bool is_time)
 	return columns[which];
 }
 
+/* Text has room for only two more columns. */
+static struct column as_own_column(struct column column, enum change_column which,
+				   struct arena *arena)
+{
+	static const char *const headings[CHANGE_COLUMNS] = {
+		[CHANGE_DIFFERENCE] = "own change", [CHANGE_WORD] = "itself"
+	};
+
+	column.name = arena__printf(arena, "own_%s", column.name);
+	column.heading = headings[which];
+	column.help = arena__printf(arena, "without what it calls: %s", column.help);
+	return column;
+}
+
 /* The columns of a later series have its name after a colon, as those of CSV do. */
-static void add_change_columns(struct join_builder *builder, size_t series, bool is_time)
+static void add_change_columns(struct join_builder *builder, size_t series, enum compared_cost cost,
+			       bool is_time)
 {
 	for (enum change_column which = 0; which < CHANGE_COLUMNS; which++) {
 		struct column column = change_column(which, is_time);
 		const char *name = series ? builder->join->after.series[series] : NULL;
 
+		if (cost == COST_OWN)
+			column = as_own_column(column, which, builder->arena);
 		if (name)
 			column.name = arena__printf(builder->arena, "%s:%s", column.name, name);
-		if (name && which == CHANGE_BEFORE)
+		if (name && which == CHANGE_BEFORE && column.heading)
 			column.heading = arena__printf(builder->arena, "%s before", name);
 		add_column(builder, column);
 	}
 }
 
 static void fill_change(struct join_builder *builder, size_t index,
-			const struct amount_pair *amounts, size_t series)
+			const struct amount_pair *amounts, size_t series, enum compared_cost cost)
 {
 	union cell_value *cells = cell_at(builder, index) - CHANGE_WORD;
 	struct joined_row *row = row_at(builder, index);
 	u64 after = amounts->after.value, before = amounts->before.value;
 	double change = (double)after - (double)before;
-	bool is_significant = amount_pair__is_significant(amounts, builder->join->drift);
+	bool is_significant = amount_pair__is_significant(amounts, builder->join->terms.drift);
 
 	cells[CHANGE_BEFORE].number = before;
 	cells[CHANGE_AFTER].number = after;
@@ -219,30 +252,67 @@ static void fill_change(struct join_builder *builder, size_t index,
 	cells[CHANGE_WORD].pointer =
 		describe_change(&builder->pairs.items[index], amounts, is_significant);
 	row->is_significant |= is_significant;
-	if (!series)
-		row->size = is_significant ? fabs(change) : (double)MAX(after, before);
+	if (series || (cost == COST_OWN && !is_significant))
+		return;
+	row->has_own_change = is_significant && cost != COST_INCLUSIVE;
+	row->size = is_significant ? fabs(change) : (double)MAX(after, before);
+}
+
+/* Returns a pair for each row, for the caller to free. */
+static struct amount_pair *amounts_of(const struct join_builder *builder, size_t series,
+				      enum compared_cost cost)
+{
+	const struct section_join *join = builder->join;
+	struct amount_pair *amounts = xcalloc(builder->pairs.count + 1, sizeof(*amounts));
+
+	for (size_t i = 0; i < builder->pairs.count; i++) {
+		const struct row_pair *pair = &builder->pairs.items[i];
+
+		amounts[i] =
+			(struct amount_pair){ amount_of(&join->after, pair->after, series, cost),
+					      amount_of(&join->before, pair->before,
+							baseline_series(join, series), cost) };
+	}
+	return amounts;
+}
+
+static void compare_cost(struct join_builder *builder, const struct amount_pair *amounts,
+			 size_t series, enum compared_cost cost)
+{
+	bool is_time = false;
+
+	for (size_t i = 0; i < builder->pairs.count; i++)
+		is_time |= amounts[i].after.is_time || amounts[i].before.is_time;
+	add_change_columns(builder, series, cost, is_time);
+	for (size_t i = 0; i < builder->pairs.count; i++)
+		fill_change(builder, i, &amounts[i], series, cost);
+}
+
+static bool compares_callees(const struct section_join *join)
+{
+	return join->terms.like_stacks && join->after.inclusive_amount &&
+	       join->before.inclusive_amount;
 }
 
 static void add_changes(struct join_builder *builder, size_t series)
 {
 	struct section_join *join = builder->join;
-	size_t count = builder->pairs.count;
-	AUTO_FREE struct amount_pair *amounts = xcalloc(count + 1, sizeof(*amounts));
-	bool is_time = false;
+	AUTO_FREE struct amount_pair *own = amounts_of(builder, series, COST_OWN);
 
-	for (size_t i = 0; i < count; i++) {
-		const struct row_pair *pair = &builder->pairs.items[i];
-
-		amounts[i] = (struct amount_pair){ amount_of(&join->after, pair->after, series),
-						   amount_of(&join->before, pair->before,
-							     baseline_series(join, series)) };
-		is_time |= amounts[i].after.is_time || amounts[i].before.is_time;
-	}
+	/* One change shows in the inclusive amounts of all its callers, and would pass for drift.
+	 */
 	if (!series)
-		join->drift = amount_pairs__drift(amounts, count, join->drift);
-	add_change_columns(builder, series, is_time);
-	for (size_t i = 0; i < count; i++)
-		fill_change(builder, i, &amounts[i], series);
+		join->terms.drift =
+			amount_pairs__drift(own, builder->pairs.count, join->terms.drift);
+	if (!compares_callees(join)) {
+		compare_cost(builder, own, series, COST_ONLY);
+		return;
+	}
+
+	AUTO_FREE struct amount_pair *inclusive = amounts_of(builder, series, COST_INCLUSIVE);
+
+	compare_cost(builder, inclusive, series, COST_INCLUSIVE);
+	compare_cost(builder, own, series, COST_OWN);
 }
 
 static struct error *open_side(const struct section *section, const void *row, struct view *detail)
@@ -258,7 +328,7 @@ static struct error *open_joined(void *context, const void *opened, struct view 
 
 	TRY(open_side(&join->after, row->after, after));
 	TRY(open_side(&join->before, row->before, before));
-	join_views(after, before, join->drift, detail);
+	join_views(after, before, join->terms, detail);
 	return NULL;
 }
 
@@ -279,7 +349,8 @@ static int compare_joined(const void *left, const void *right)
 {
 	const struct joined_row *a = left, *b = right;
 
-	return ORDER_BY(COMPARE(b->is_significant, a->is_significant), COMPARE(b->size, a->size),
+	return ORDER_BY(COMPARE(b->is_significant, a->is_significant),
+			COMPARE(b->has_own_change, a->has_own_change), COMPARE(b->size, a->size),
 			COMPARE(a->position, b->position));
 }
 
@@ -287,7 +358,8 @@ static void fill_rows(struct join_builder *builder)
 {
 	const struct section *after = &builder->join->after;
 	size_t most_columns =
-		2 * after->column_count + CHANGE_COLUMNS * builder->join->amount_count;
+		2 * after->column_count + CHANGE_COLUMNS * builder->join->amount_count *
+						  (compares_callees(builder->join) ? 2 : 1);
 
 	builder->row_size = sizeof(struct joined_row) + most_columns * sizeof(union cell_value);
 	builder->rows = arena__alloc(builder->arena, builder->pairs.count + 1, builder->row_size);
@@ -334,7 +406,7 @@ static void add_joined(struct section_join described, struct view *joined)
 	section.sorted_by = NULL;
 	section.open = section.open || join->before.open ? open_joined : NULL;
 	section.code = section.code ? code_of_joined : NULL;
-	section.amount = NULL;
+	section.amount = section.inclusive_amount = NULL;
 	section.context = join;
 	view__add(joined, &section);
 	vector__exit(&builder.pairs);
@@ -364,7 +436,7 @@ static struct section without_rows(struct section section)
 	return section;
 }
 
-static void join_views(const struct view *after, const struct view *before, double drift,
+static void join_views(const struct view *after, const struct view *before, struct join_terms terms,
 		       struct view *joined)
 {
 	vector__for_each(section, &after->sections) {
@@ -376,7 +448,7 @@ static void join_views(const struct view *after, const struct view *before, doub
 		if (section->amount || (section->kind == SECTION_RECORD && section->row_count &&
 					!section->is_top_level)) {
 			add_joined((struct section_join){ kept, other ? *other : without_rows(kept),
-							  .drift = drift },
+							  .terms = terms },
 				   joined);
 			continue;
 		}
@@ -392,14 +464,17 @@ static void join_views(const struct view *after, const struct view *before, doub
 	vector__for_each(section, &before->sections) {
 		if (section->amount && !is_repeated(section) && !find_counterpart(after, section))
 			add_joined((struct section_join){ without_rows(*section), *section,
-							  .drift = drift },
+							  .terms = terms },
 				   joined);
 	}
 }
 
-void views__join(const struct view *after, const struct view *before, struct view *joined)
+void views__join(const struct view *after, const struct view *before, bool like_stacks,
+		 struct view *joined)
 {
-	join_views(after, before, 1, joined);
+	join_views(after, before, (struct join_terms){ .drift = 1, .like_stacks = like_stacks },
+		   joined);
+	joined->is_excerpt = after->is_excerpt;
 	if (after->doubt || before->doubt)
 		joined->doubt = arena__printf(&joined->arena, "in the %s, %s",
 					      after->doubt ? "later recording" : "baseline",
