@@ -21,7 +21,8 @@ static void search_image(int fd)
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
-	const struct go_section section = { cursor__over(bytes, size, false), 0x401000, EM_X86_64 };
+	const struct elf_file file = { .header.e_machine = EM_X86_64 };
+	const struct go_section section = { cursor__over(bytes, size, false), 0x401000, &file };
 	GUARD(symbol_table__exit) struct symbol_table symbols = { 0 };
 	GUARD(jit_dump__exit) struct jit_dump dump = { 0 };
 	AUTO_CLOSE int dump_image = -1;
