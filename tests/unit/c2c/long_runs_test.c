@@ -46,7 +46,7 @@ static void assert_findings(struct recording *recording, const char *expected)
 enum background {
 	OWN_LINES,
 	PAIR_IN_TURN, /* The first thread has the pair before, and the second one afterwards. */
-	PAIR_SET_UP,  /* The first thread has the pair before, in other code. */
+	PAIR_SET_UP,  /* The first thread has the pair long before, in other code. */
 };
 
 static u64 address_of_mark(struct assembled *code, const char *name)
@@ -78,16 +78,17 @@ static void assert_timer_finds(const char *expected, u64 from, u64 to, enum back
 	recording__mmap(recording, .pid = PID, .start = TEXT, .length = 0x10000, .path = code.path);
 	for (u64 tick = 0; tick < TICKS; tick++) {
 		bool is_before = tick < from * TICKS / 1000, is_after = tick >= to * TICKS / 1000;
-		const bool has_pair[] = { !is_after && (!is_before || background != OWN_LINES),
-					  !is_before && (!is_after || background == PAIR_IN_TURN) };
+		bool sets_up = background == PAIR_SET_UP && tick < from * TICKS / 2000;
+		bool is_in_turn = background == PAIR_IN_TURN;
+		const bool has_pair[] = { sets_up || (!is_after && (!is_before || is_in_turn)),
+					  !is_before && (!is_after || is_in_turn) };
 
 		for (u32 cpu = 0; cpu < 2; cpu++)
-			recording__sample(
-				recording, .pid = PID, .tid = PID + cpu, .cpu = cpu,
-				.time = (1 + tick) * PERIOD_NS + cpu * PERIOD_NS / 8,
-				.ip = is_before && background == PAIR_SET_UP ? set_up : work,
-				.period = PERIOD_NS,
-				.user_registers = WORDS(has_pair[cpu] ? PAIR + 8 * cpu
+			recording__sample(recording, .pid = PID, .tid = PID + cpu, .cpu = cpu,
+					  .time = (1 + tick) * PERIOD_NS + cpu * PERIOD_NS / 8,
+					  .ip = sets_up ? set_up : work, .period = PERIOD_NS,
+					  .user_registers =
+						  WORDS(has_pair[cpu] ? PAIR + 8 * cpu
 								      : ELSEWHERE + 64 * cpu));
 	}
 	assert_findings(recording, expected);
