@@ -9,6 +9,7 @@
 // Usage: pool LAYOUT [MILLIONS OF OPERATIONS] [OPERATIONS IN A TASK]
 // Build with -fopenmp for OpenMP's tasks, or with -DTBB and -ltbb.
 #include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -17,20 +18,22 @@
 #include <tbb/parallel_for.h>
 #endif
 
-constexpr long TASKS = 16;
+constexpr long TASKS = 16, LINE = 64;
 
 int main(int argc, char **argv)
 {
 	const std::string layout = argc > 1 ? argv[1] : "";
-	const long stride = layout == "packed" ? 1 : layout == "padded" ? 16 : 0;
+	const long stride = layout == "packed" ? 1 : layout == "padded" ? 32 : 0;
 	const long operations = (argc > 2 ? std::atol(argv[2]) : 20) * 1000000 * (stride > 1 ? 12 : 2);
 	const long each = argc > 3 ? std::atol(argv[3]) : 100000;
-	std::vector<std::atomic<long>> counts(TASKS * 16);
+	std::vector<std::atomic<int>> counts(TASKS * 33);
 
-	// A stride of 5 keeps a thread's half of the tasks from being a line of its own.
-	auto task = [&counts, stride, each](long number) {
+	// All packed counters lie on one line. On two lines, threads that keep in step never meet.
+	const long first = -reinterpret_cast<std::uintptr_t>(counts.data()) % LINE / sizeof(int);
+
+	auto task = [&counts, first, stride, each](long number) {
 		for (long i = 0; i < each; i++)
-			counts[number * 5 % TASKS * stride]++;
+			counts[first + number * stride]++;
 	};
 
 	for (long round = operations / each / TASKS; round; round--) {
