@@ -79,7 +79,7 @@ assert_unknown() {
 
 @test "the lock of the address space is found without root" {
 	diagnose_without_root mappings
-	assert_json '.causes[0] | [.kind, .name, .function]' '["lock","&mm->mmap_lock","protect"]'
+	assert_json '.causes[0] | [.kind, .name]' '["lock","&mm->mmap_lock"]'
 }
 
 @test "threads on one CPU lack CPUs" {

@@ -10,13 +10,25 @@ enum {
 	NOTABLE_PERCENT = 25,
 };
 
+/* A stack that ends inside a library shows no line that the program's author could change. */
+static const struct function_share *find_chief_waiter(const struct section *waiters)
+{
+	for (size_t i = 0; i < waiters->row_count; i++) {
+		const struct function_share *waiter = section__row(waiters, i);
+
+		if (!waiter->site->is_in_library)
+			return waiter;
+	}
+	return waiters->rows;
+}
+
 static struct scaling_cause *add_wait(struct diagnosis *diagnosis, enum cause_kind kind,
 				      const struct lock_row *row, double ns)
 {
 	struct scaling_cause *cause = diagnosis__add_cause(diagnosis, kind, row->name, ns);
 	struct section waiters =
 		lock_row__functions(row, SIDE_WAITERS, &diagnosis->profile, &diagnosis->scratch);
-	const struct function_share *waiter = waiters.rows;
+	const struct function_share *waiter = find_chief_waiter(&waiters);
 
 	cause->wait_ns = row->wait_total_ns;
 	if (waiters.row_count)

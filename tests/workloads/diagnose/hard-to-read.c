@@ -58,7 +58,7 @@ FRAME static void *protect(void *unused)
 	madvise(own, REGION_SIZE, MADV_NOHUGEPAGE);
 	for (long at = 0; at < REGION_SIZE; at += page_size)
 		(void)*(volatile char *)&own[at];
-	for (long end = now() + 2L * ROUNDS * WORK_NS; now() < end;) {
+	for (long end = now() + 5L * ROUNDS * WORK_NS; now() < end;) {
 		mprotect(own, REGION_SIZE, PROT_NONE);
 		mprotect(own, REGION_SIZE, PROT_READ);
 	}

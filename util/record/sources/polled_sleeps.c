@@ -5,6 +5,7 @@
 #include "data/side_band.h"
 #include "record/clock.h"
 #include "record/sources/sleeper.h"
+#include "record/sources/spare_stacks.h"
 
 enum {
 	SHORTEST_PAUSE_NS = 900000,
@@ -33,6 +34,7 @@ struct sleep_poller {
 	struct polled_threads threads;
 	size_t next; /* the thread that the next look starts at, so that each has its turn */
 	struct strbuf stack;
+	struct spare_stacks spares;
 	u64 due_ns;
 	bool was_forbidden;
 };
@@ -43,6 +45,7 @@ static void sleep_poller__delete(void *state)
 
 	polled_threads__exit(&poller->threads);
 	strbuf__exit(&poller->stack);
+	spare_stacks__release(&poller->spares);
 	free(poller);
 }
 
@@ -129,8 +132,12 @@ static void sample_thread(struct sleep_poller *poller, struct polled_threads_ent
 	thread->is_refused = result == SLEEPER_FORBIDDEN;
 	if (result == SLEEPER_AWAKE)
 		note_awake(poller, entry, context);
-	if (result != SLEEPER_FOUND)
+	if (result == SLEEPER_MOVED_ON && waiter.changes_mappings)
+		spare_stacks__supply(&poller->spares, &waiter, &poller->stack);
+	else if (result != SLEEPER_FOUND)
 		return;
+	else if (waiter.changes_mappings)
+		spare_stacks__keep(&poller->spares, &waiter, &poller->stack);
 	sleeper__write(&waiter, &poller->stack, context, poller->event);
 	if (may_have_owner(&waiter.state))
 		thread->waiter = waiter;

@@ -141,6 +141,8 @@ static void read_wait_channel(struct sleeper *waiter)
 
 static struct sleeper sleeper_in(const u64 *call, pid_t pid, pid_t tid, u64 time)
 {
+	static const char *const mapping_calls[] = { "mmap",   "munmap",  "mprotect",
+						     "mremap", "madvise", "brk" };
 	struct sleeper waiter = { pid,
 				  tid,
 				  time,
@@ -153,6 +155,7 @@ static struct sleeper sleeper_in(const u64 *call, pid_t pid, pid_t tid, u64 time
 	const struct futex_call futex = read_futex_call(tid, name, &call[CALL_ARGUMENTS]);
 
 	waiter.is_32_bit = !architecture || architecture->word_size == sizeof(u32);
+	waiter.changes_mappings = STR_MATCHES_ANY(mapping_calls, name);
 	if (futex.address && futex_call__waits(&futex)) {
 		waiter.address = futex.address;
 		waiter.state.operation = futex.operation;
@@ -207,7 +210,7 @@ enum sleeper_search sleeper__sample(struct sleeper *waiter, pid_t pid, pid_t tid
 	*waiter = sleeper_in(call, pid, tid, clock__read(SHARED_CLOCK));
 	read_stack(waiter, stack);
 	if (read_call(tid, again) != SLEEPER_FOUND || memcmp(call, again, sizeof(call)) != 0)
-		return SLEEPER_ABSENT;
+		return SLEEPER_MOVED_ON;
 
 	/* The first look may have fallen between two short sleeps at the same place. */
 	if (!waiter->address && !*waiter->state.wait_channel)

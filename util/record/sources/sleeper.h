@@ -17,12 +17,14 @@ struct sleeper {
 	u64 address; /* of the futex that it waits on, or 0 */
 	u64 sp, pc;
 	bool is_32_bit;
-	u64 sleeps; /* of the thread so far, which tells one wait from the next */
+	bool changes_mappings; /* it is in a call such as mmap() */
+	u64 sleeps;	       /* of the thread so far, which tells one wait from the next */
 	struct futex_state state;
 };
 
 enum sleeper_search {
 	SLEEPER_FOUND,
+	SLEEPER_MOVED_ON,  /* it was found, but woke before its stack could be copied */
 	SLEEPER_AWAKE,	   /* the thread runs, or could */
 	SLEEPER_ABSENT,	   /* the thread does something else, or has gone */
 	SLEEPER_FORBIDDEN, /* looking takes the right to trace it */
