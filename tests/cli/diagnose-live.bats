@@ -34,6 +34,7 @@ check_all() {
 	done
 }
 
+# bats test_tags=every-build
 @test "each planted cause is found" {
 	check_all
 }
@@ -61,6 +62,7 @@ assert_unknown() {
 	assert_contains "$output" "threads slept for unknown reasons"
 }
 
+# bats test_tags=every-build
 @test "sleeps that /proc refuses to show are unknown, and no imbalance" {
 	diagnose_without_root refused
 	assert_unknown
@@ -69,6 +71,7 @@ assert_unknown() {
 	assert_contains "$output" "Could not tell whether a lock limits the program"
 }
 
+# bats test_tags=every-build
 @test "page faults are seen without root, and are unknown unless the kernel shows what they wait for" {
 	"$BIN/hard-to-read" faults || (($? != 77)) || skip "the kernel refuses userfaultfd()"
 	diagnose_without_root faults

@@ -48,16 +48,19 @@ build_32_bit() {
 	check_two_locks futex-kinds futex_wait use_word
 }
 
+# bats test_tags=every-build
 @test "two locks on futex_waitv() are two rows" {
 	need_futex2
 	check_two_locks futex-kinds futex_waitv use_word
 }
 
+# bats test_tags=every-build
 @test "two mutexes of a 32-bit program are two rows" {
 	build_32_bit
 	check_two_locks futex-kinds-32 pthread use_mutex _mutex
 }
 
+# bats test_tags=every-build
 @test "a lock behind a proxy word has its own name, its waiter and its holder" {
 	record atomic-wait lock
 	assert_that 'user | map([.name, top(.waiters), top(.holders)])' '[["gate","read_gate","write_gate"]]'
@@ -94,6 +97,7 @@ build_32_bit() {
 	done
 }
 
+# bats test_tags=every-build
 @test "a spinlock that is held is waited for, even if the recording lacks its value" {
 	record_as_allowed free-spinlocks held
 	assert_that 'user | map([.name, .type])' '[["slots[].busy","user-spinlock"]]'

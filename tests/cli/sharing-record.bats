@@ -56,6 +56,7 @@ assert_unchanged() {
 	assert_equal "${lines[-1]}" 0
 }
 
+# bats test_tags=every-build
 @test "tracer: a block is found behind a shell, after millions of others at its address" {
 	record_in_parallel sh -c "env nice $BIN/reuse; true"
 	assert_json '.findings[0] | [.object, .members, (.allocations | map([.line, .size]))]' \
@@ -69,6 +70,7 @@ assert_unchanged() {
 	assert_equal "$output" 0
 }
 
+# bats test_tags=every-build
 @test "--measure: false sharing has a slowdown, and the command's output appears once" {
 	RECORD_OPTIONS=(--measure)
 	record_in_parallel "$BIN/sharing" false 40

@@ -51,6 +51,7 @@ assert_fixed() {
 	assert_fixed remedies elements
 }
 
+# bats test_tags=every-build
 @test "verdict: elements with a mutex are named from the caller of libc" {
 	assert_verdict remedies shards "false-sharing struct shard elements" "$CAUSE"
 	assert_json '.findings[0].members | all(test("^shards\\[[0-9]\\]\\.(lock|count)$"))' true
@@ -66,6 +67,7 @@ assert_fixed() {
 	assert_fixed remedies allocations
 }
 
+# bats test_tags=every-build
 @test "verdict: a cyclic OpenMP schedule" {
 	assert_verdict remedies interleaving "false-sharing cells interleaving" "$CAUSE"
 	assert_advises "schedule(static)"
@@ -90,6 +92,7 @@ assert_fixed() {
 	MILLIONS=200 assert_fixed objects reference-count
 }
 
+# bats test_tags=every-build
 @test "verdict: a member of a virtual base" {
 	assert_verdict objects virtual-base "false-sharing cache hits misses stalls"
 	assert_fixed objects virtual-base
@@ -131,6 +134,7 @@ check_case() {
 	check_case containers arc "true-sharing settings reference-count"
 }
 
+# bats test_tags=every-build
 @test "verdict: Go's slices and structs" {
 	go build -o "$BIN/goroutines" "$SOURCES/goroutines.go"
 	check_case goroutines slice "false-sharing counts elements"

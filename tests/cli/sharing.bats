@@ -36,6 +36,7 @@ setup_file() {
 	assert_json '.findings[0].uses | map(select(.member == "limit").access) | unique[]' reads
 }
 
+# bats test_tags=every-build
 @test "verdict: structs on the heap" {
 	assert_verdict sharing heap "false-sharing struct worker count sum stalls"
 }
@@ -105,6 +106,7 @@ setup_file() {
 	assert_verdict timing in-turn ""
 }
 
+# bats test_tags=every-build
 @test "verdict: a store that stalls at the unlock after it" {
 	assert_verdict timing store-unlock "false-sharing slots [0] [1] stalls"
 	assert_json '.findings[0].uses | map(.source) | unique[]' "timing.c:$(line_of timing.c '/* misses */')"
@@ -180,6 +182,7 @@ assert_inconclusive() {
 	assert_contains "$output" "Could not tell"
 }
 
+# bats test_tags=every-build
 @test "c2c report: time in the kernel or in JIT code is no all-clear" {
 	record "$BIN/unseen" kernel
 	assert_json '.coverage_percent < 40' true
@@ -237,6 +240,7 @@ assert_inconclusive() {
 	done
 }
 
+# bats test_tags=every-build
 @test "c2c report: a synthetic arm64 recording of a cross-compiled program" {
 	command -v clang ld.lld >/dev/null || skip "clang is not installed"
 	clang --target=aarch64-linux-gnu -march=armv8.1-a -O2 -g -fuse-ld=lld -nostdlib -shared \

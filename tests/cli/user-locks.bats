@@ -110,6 +110,7 @@ check_mode() {
 	check_cxx O0
 }
 
+# bats test_tags=every-build
 @test "C++ at -O2" {
 	check_cxx O2
 }
@@ -224,6 +225,7 @@ assert_deadlock() {
 	assert_deadlock
 }
 
+# bats test_tags=every-build
 @test "a deadlock that is attached to, and is none the worse for it" {
 	need_tracepoint sched/sched_switch
 	start "$BIN/deadlock" >threads
@@ -308,6 +310,7 @@ record_python() {
 	assert_equal "${#stderr_lines[@]}" 1
 }
 
+# bats test_tags=every-build
 @test "without root, waits are sampled, and still have their lock, waiter and holder" {
 	drop_privileges
 	! may_sample kernel >/dev/null || skip "this user may record the kernel"

@@ -16,6 +16,7 @@ assert_holder_was() {
 		[.state, .call // empty, .function] | join(" ")' "$1"
 }
 
+# bats test_tags=every-build
 @test "a holder that is blocked is shown with its system call" {
 	record costs blocked
 	# Some architectures have only ppoll().
@@ -56,6 +57,7 @@ check_spinlock() {
 	assert_concludes found "Its critical section is short"
 }
 
+# bats test_tags=every-build
 @test "a lock of the kernel's has its name, and the line of the program that led to it" {
 	local line
 
@@ -89,6 +91,7 @@ check_spinlock() {
 	assert_concludes inconclusive "the filters leave some locks out"
 }
 
+# bats test_tags=every-build
 @test "at a high rate the stacks are sampled, no event is lost, and every sleep is counted" {
 	record no-locks rally
 	assert_that '.budget | expect(.sleeps_with_stack > 0 and .sleeps_with_stack < 0.9 * .sleeps)'

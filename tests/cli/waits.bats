@@ -32,12 +32,14 @@ check_one_lock() {
 	check_one_lock between-processes sysv sysv-semaphore
 }
 
+# bats test_tags=every-build
 @test "a mutex in shared memory is one lock for all its processes, even with -l" {
 	check_one_lock between-processes shared user-mutex
 	run_ok lock report --json -l
 	assert_that 'user | map(.pid)' '[null]'
 }
 
+# bats test_tags=every-build
 @test "a queue lock is one lock, though each waiter has its own semaphore" {
 	check_one_lock home-made queue queue-lock
 }
@@ -75,6 +77,7 @@ check_futex_calls() {
 	assert_that "user | map(select(.name == \"state\").wait_total_ns) | expect(add | near(${printed[0]}))"
 }
 
+# bats test_tags=every-build
 @test "nor is it in a recording that has only futex calls" {
 	check_futex_calls seldom
 }

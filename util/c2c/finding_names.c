@@ -16,8 +16,6 @@ struct element_member {
 };
 
 DEFINE_MAP(element_members, struct element_member, bool);
-DEFINE_MAP(address_set, u64, bool);
-
 static int compare_addresses(const void *left, const void *right)
 {
 	const struct charged_use *a = left, *b = right;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/probe_points.h"
 
+#include "base/address_set.h"
 #include "base/str.h"
 #include "code/branches.h"
 #include "code/function.h"
@@ -22,8 +23,6 @@ struct exit_search {
 	})
 	reached;
 };
-
-DEFINE_MAP(address_set, u64, bool);
 
 static bool calls_morestack(struct binary *binary, const struct decoded_function *code, size_t from)
 {

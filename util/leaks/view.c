@@ -17,7 +17,7 @@ struct outcome_row {
 	u64 followed_calls, unseen_calls, missed_returns;
 };
 
-struct conclusion {
+struct leak_conclusion {
 	struct arena *arena;
 	VECTOR(const char *) lines;
 	bool has_doubts; /* the recording may have missed a leak */
@@ -61,7 +61,7 @@ static const struct column outcome_columns[] = {
 		(conclusion)->has_doubts = true; \
 	} while (0)
 
-static void tell_of_lost_events(struct conclusion *conclusion,
+static void tell_of_lost_events(struct leak_conclusion *conclusion,
 				const struct recorded_objects *objects)
 {
 	const struct session *session = objects->input->session;
@@ -76,7 +76,7 @@ static void tell_of_lost_events(struct conclusion *conclusion,
 		      "Events were lost, so objects may be missing. Record with a larger -m.");
 }
 
-static void tell_of_probe(struct conclusion *conclusion, const struct reference_event *event)
+static void tell_of_probe(struct leak_conclusion *conclusion, const struct reference_event *event)
 {
 	if (event->is_inlined)
 		doubt(conclusion,
@@ -89,7 +89,7 @@ static void tell_of_probe(struct conclusion *conclusion, const struct reference_
 		      event->name, event->missed_returns, plural(event->missed_returns));
 }
 
-static void tell_of_missed_releases(struct conclusion *conclusion,
+static void tell_of_missed_releases(struct leak_conclusion *conclusion,
 				    const struct recorded_objects *objects)
 {
 	if (objects->made && recorded_objects__lack_puts(objects))
@@ -109,7 +109,7 @@ static void tell_of_missed_releases(struct conclusion *conclusion,
 		      objects->doubtful, plural(objects->doubtful));
 }
 
-static void tell_of_unseen_objects(struct conclusion *conclusion,
+static void tell_of_unseen_objects(struct leak_conclusion *conclusion,
 				   const struct recorded_objects *objects)
 {
 	const struct unfollowed_calls *unfollowed = &objects->unfollowed;
@@ -130,7 +130,7 @@ static void tell_of_unseen_objects(struct conclusion *conclusion,
 		      unfollowed->unseen_held);
 }
 
-static void tell_of_listed_objects(struct conclusion *conclusion,
+static void tell_of_listed_objects(struct leak_conclusion *conclusion,
 				   const struct leak_findings *findings,
 				   const struct recorded_objects *objects)
 {
@@ -153,7 +153,7 @@ static void tell_of_listed_objects(struct conclusion *conclusion,
 static bool add_sentences(const struct leak_findings *findings,
 			  const struct recorded_objects *objects, struct view *view)
 {
-	struct conclusion conclusion = { .arena = &view->arena };
+	struct leak_conclusion conclusion = { .arena = &view->arena };
 
 	/* The verdict comes first, but depends on the rest. */
 	vector__push(&conclusion.lines, NULL);

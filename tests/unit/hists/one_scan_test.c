@@ -38,6 +38,7 @@ static struct recording *mixed(u32 rounds, u64 wait_ns)
 struct analyses {
 	struct lock_profile locks;
 	struct evidence sharing;
+	struct conflicts conflicts;
 	struct report profile;
 	struct scan scan;
 };
@@ -48,7 +49,7 @@ static void analyses__subscribe(struct analyses *all, struct analysis_input *inp
 				  .scan.session = input->session };
 	assert_succeeds(lock_profile__subscribe(&all->locks, input,
 						&(struct lock_profile_options){ 0 }, &all->scan));
-	timer_scan__subscribe(&all->sharing, &all->scan);
+	timer_scan__subscribe(&all->sharing, &all->conflicts, &all->scan);
 	assert_succeeds(
 		report__subscribe(&all->profile, input, &(struct report_options){ 0 }, &all->scan));
 }
@@ -57,6 +58,7 @@ static void analyses__exit(struct analyses *all)
 {
 	scan__exit(&all->scan);
 	report__exit(&all->profile);
+	conflicts__exit(&all->conflicts);
 	evidence__exit(&all->sharing);
 	lock_profile__exit(&all->locks);
 }
