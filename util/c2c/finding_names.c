@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Puts a finding into words: its object and members, the rows of its uses, and its allocations. */
+#include "base/address_set.h"
 #include "c2c/findings.h"
 
 enum {
