@@ -114,7 +114,8 @@ assert_waits_survive() {
 
 @test "a reader that goes away ends the recording, but not the command" {
 	run -1 bash -o pipefail -c \
-		'"$PERFLINE" record -e page-faults:u -c 1 -o - -- sh -c "$BIN/tally 10000; sleep 0.3; touch finished" | head -c 1 >/dev/null'
+		'"$PERFLINE" record -e page-faults:u -c 1 -o - -- sh -c "touch started; $BIN/tally 10000; sleep 0.3; touch finished" |
+			until [ -e started ]; do sleep 0.01; done'
 	assert_contains "$output" "Broken pipe"
 	[ -e finished ]
 }
