@@ -112,6 +112,12 @@ assert_waits_survive() {
 	assert_waits_survive
 }
 
+@test "the second run of --measure ends when its own file can't be written" {
+	run -0 with_file_limit 200000 "$PERFLINE" c2c record --timer --no-allocations -N --measure -- \
+		sh -c '[ -e ran ] || exec touch ran; while kill -0 $PPID; do :; done'
+	assert_contains "$output" "can't be written"
+}
+
 @test "a reader that goes away ends the recording, but not the command" {
 	run -1 bash -o pipefail -c \
 		'"$PERFLINE" record -e page-faults:u -c 1 -o - -- sh -c "touch started; $BIN/tally 10000; sleep 0.3; touch finished" |

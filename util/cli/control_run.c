@@ -100,6 +100,7 @@ static struct error *run_again(struct recorder *first, struct record_source samp
 		.output = path,
 		.command = first->settings->command,
 		.launch = { .input = MAX(probe, 0), .discards_output = true },
+		.is_control_run = true,
 		.frequency = first->settings->frequency,
 		.period = first->settings->period,
 	};

@@ -474,7 +474,7 @@ struct error *recorder__run(struct recorder *recorder, event_list *events)
 
 	struct error *error = record_and_seal(recorder);
 
-	if (error)
+	if (error && !settings->is_control_run)
 		let_command_finish(recorder, error);
 	return error;
 }

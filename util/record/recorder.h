@@ -24,7 +24,7 @@ struct recorder {
 	const struct record_settings *settings;
 	const source_list *sources;
 	struct notes *notes;
-	void (*tell)(const char *news); /* at once */
+	void (*tell)(const char *news); /* It prints at once. A control run needs none. */
 	struct env env; /* its owner may add the command line before, and build ids after */
 	struct recorded_totals totals;
 	struct held_files held_files;
@@ -60,7 +60,7 @@ MUST_CHECK struct error *source_list__add_events(const source_list *sources, eve
 /*
  * Records @events, which include those of the sources, and seals the file. All but the first
  * four members start as zeros. If recording fails after the command has started, as on a full disk,
- * this lets the command finish before it returns the error.
+ * this lets the command finish before it returns the error, except in a control run.
  */
 MUST_CHECK struct error *recorder__run(struct recorder *recorder, event_list *events);
 

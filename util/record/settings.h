@@ -30,6 +30,9 @@ struct record_settings {
 	 */
 	bool wants_whole_program;
 
+	/* The command runs only to be measured, so it need not finish if recording fails. */
+	bool is_control_run;
+
 	struct control_options control;
 	struct rotation_options rotation;
 	u64 most_bytes; /* the recording ends at this size; 0: never */
