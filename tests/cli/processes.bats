@@ -83,6 +83,17 @@ check_existing_child() {
 	await test ! -e go
 }
 
+@test "a stream names the daemon too, and upstream still reads it" {
+	"$PERFLINE" lock record -N -o - -- "$BIN/processes" daemon >perf.data
+	touch go
+	await test ! -e go
+	run_ok lock report --json
+	assert_json .outcome inconclusive
+	assert_contains "$output" "(processes) outlived the command"
+	need_peer
+	"$PERFLINE_PEER" report --stdio -i - <perf.data
+}
+
 @test "a setuid command runs as ever, and is named as not recorded" {
 	((!EUID)) || skip "only root can give a program to another user"
 	install -o 65534 -m 4700 "$BIN/processes" setuid

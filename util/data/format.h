@@ -87,8 +87,9 @@ enum feature {
 };
 
 enum {
-	EVENT_UPDATE_NAME = 2,		  /* the kind of a RECORD_EVENT_UPDATE */
-	MISC_BUILD_ID_HAS_SIZE = 1 << 15, /* in a build id's header */
+	EVENT_UPDATE_NAME = 2,			   /* the kind of a RECORD_EVENT_UPDATE */
+	EVENT_UPDATE_OMISSION = FEATURE_OMISSIONS, /* perfline's own kind */
+	MISC_BUILD_ID_HAS_SIZE = 1 << 15,	   /* in a build id's header */
 	MISC_ENDS_FRAME =
 		1 << 14, /* perfline's own: a compressed record ends a frame of whole records */
 	BRANCH_SAVES_PRIVILEGE = 1 << 18, /* in branch_sample_type */

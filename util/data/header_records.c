@@ -23,6 +23,15 @@ static struct error *take_attr(struct header *header, struct cursor body)
 	return evlist__add(&header->data->evlist, attr, body);
 }
 
+static void take_omission(struct perf_data *data, struct cursor body)
+{
+	u32 reason = cursor__u32(&body);
+	u32 pid = cursor__u32(&body);
+
+	if (!body.overrun && reason < OMISSION_REASONS)
+		env__add_omission(&data->env, reason, pid, feature__text(data, body));
+}
+
 static void take_event_update(struct header *header, struct cursor body)
 {
 	u64 kind = cursor__u64(&body);
@@ -30,6 +39,8 @@ static void take_event_update(struct header *header, struct cursor body)
 
 	if (kind == EVENT_UPDATE_NAME)
 		*name_by_number__at(&header->updated_names, id) = feature__text(header->data, body);
+	else if (kind == EVENT_UPDATE_OMISSION)
+		take_omission(header->data, body);
 }
 
 static void replace_feature(struct header *header, u64 feature, struct cursor contents)

@@ -132,3 +132,18 @@ struct error *preamble__for_pipe(struct strbuf *out, const struct writer_options
 	add_feature_records(out, options);
 	return NULL;
 }
+
+/* Upstream refuses a stream with a feature that it does not know, but skips an unknown update. */
+void postamble__for_pipe(struct strbuf *out, const struct writer_options *options)
+{
+	vector__for_each(omission, &options->env->omissions) {
+		AUTO_STRBUF body = { 0 };
+
+		encode__u64(&body, EVENT_UPDATE_OMISSION);
+		encode__u64(&body, options->events->id_count ? options->events->ids[0] : 0);
+		encode__u32(&body, omission->reason);
+		encode__u32(&body, omission->pid);
+		encode__text(&body, omission->name);
+		encode__record(out, RECORD_EVENT_UPDATE, 0, &body);
+	}
+}

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Builds everything that precedes the records, in a file or in pipe mode. Only data/ uses this. */
+/*
+ * Builds everything that precedes the records, in a file or in pipe mode, and the little that
+ * follows them in pipe mode. Only data/ uses this.
+ */
 #pragma once
 
 #include "base/strbuf.h"
@@ -19,3 +22,6 @@ struct file_header preamble__for_file(struct strbuf *out, const struct writer_op
 
 MUST_CHECK struct error *preamble__for_pipe(struct strbuf *out,
 					    const struct writer_options *options);
+
+/* Appends the records that end a stream. They have what was not known at its start. */
+void postamble__for_pipe(struct strbuf *out, const struct writer_options *options);

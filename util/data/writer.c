@@ -196,6 +196,14 @@ static struct error *write_tail(struct writer *writer)
 	return NULL;
 }
 
+static struct error *end_stream(struct writer *writer)
+{
+	AUTO_STRBUF postamble = { 0 };
+
+	postamble__for_pipe(&postamble, &writer->options);
+	return postamble.length ? append(writer, postamble.bytes, postamble.length) : NULL;
+}
+
 struct error *writer__seal(struct writer *writer)
 {
 	struct file_section *records = &writer->header.records;
@@ -204,7 +212,7 @@ struct error *writer__seal(struct writer *writer)
 		return failure(writer, writer->errnum);
 	TRY(flush(writer));
 	if (writer->options.is_pipe)
-		return NULL;
+		return end_stream(writer);
 
 	/* A file without any record would pass for a killed recorder's. */
 	if (writer->size == records->offset)
