@@ -94,6 +94,14 @@ check_existing_child() {
 	"$PERFLINE_PEER" report --stdio -i - <perf.data
 }
 
+@test "a child that is left running is named only if it started late, whatever the events' clock" {
+	mkfifo gate
+	run_ok c2c record --timer --no-allocations --clockid realtime -N -- sh -c \
+		'exec 4<>gate >/dev/null 2>&1 3>&-; head -c 1 <&4 & sleep 0.5; dd bs=1 count=1 <&4 & sleep 0.1'
+	echo x 1<>gate
+	assert_contains "$stderr" "(dd) outlived the command, and was not followed; attach"
+}
+
 @test "a setuid command runs as ever, and is named as not recorded" {
 	((!EUID)) || skip "only root can give a program to another user"
 	install -o 65534 -m 4700 "$BIN/processes" setuid

@@ -16,6 +16,9 @@ void omission_finder__note(struct omission_finder *finder, const struct record *
 {
 	struct task_record task;
 
+	if (time && (!finder->first_time || time < finder->first_time))
+		finder->first_time = time;
+	finder->last_time = MAX(finder->last_time, time);
 	if (record->type == PERF_RECORD_EXIT && task_record__decode(&task, record) &&
 	    task.pid == task.tid)
 		vector__push(&finder->exits, (struct reported_exit){ (pid_t)task.pid, time, NULL });
@@ -65,8 +68,11 @@ void env__add_refused(struct env *env, const pid_list *pids)
 		add_if_running(env, OMITTED_REFUSED, *pid);
 }
 
-void env__add_left_running(struct env *env, const struct recorded_threads *threads, u64 midpoint)
+void omission_finder__add_left_running(const struct omission_finder *finder,
+				       const struct recorded_threads *threads, struct env *env)
 {
+	u64 midpoint = finder->first_time + (finder->last_time - finder->first_time) / 2;
+
 	map__for_each(entry, &threads->by_tid) {
 		pid_t pid = (pid_t)entry->value.pid;
 

@@ -19,6 +19,9 @@ struct reported_exit {
 struct omission_finder {
 	/* The exits since the last poll, and the earlier ones whose processes went on running. */
 	VECTOR(struct reported_exit) exits;
+
+	/* The records span these times. Their clock may be one that the recorder can't read. */
+	u64 first_time, last_time;
 };
 
 void omission_finder__exit(struct omission_finder *finder);
@@ -38,6 +41,7 @@ void env__add_refused(struct env *env, const pid_list *pids);
 
 /*
  * Adds the processes that the command has left running, if the recording says little about them:
- * daemons, and those that started after @midpoint.
+ * daemons, and those that started in its second half.
  */
-void env__add_left_running(struct env *env, const struct recorded_threads *threads, u64 midpoint);
+void omission_finder__add_left_running(const struct omission_finder *finder,
+				       const struct recorded_threads *threads, struct env *env);

@@ -372,7 +372,7 @@ static void warn_of_distortion(const struct recorder *recorder, u64 elapsed_ns)
 			    rate);
 }
 
-static void list_omissions(struct recorder *recorder, u64 start_ns, u64 end_ns)
+static void list_omissions(struct recorder *recorder)
 {
 	const struct record_settings *settings = recorder->settings;
 	struct env *env = &recorder->env;
@@ -381,7 +381,7 @@ static void list_omissions(struct recorder *recorder, u64 start_ns, u64 end_ns)
 	env__add_refused(env, &recorder->targets.refused);
 	if (settings->wants_whole_program && !record_settings__attaches(settings) &&
 	    !recorder->was_interrupted && !recorder->workload.pid)
-		env__add_left_running(env, &recorder->recorded, start_ns + (end_ns - start_ns) / 2);
+		omission_finder__add_left_running(&recorder->omissions, &recorder->recorded, env);
 	env__warn_of_omissions(env, recorder->notes);
 }
 
@@ -397,11 +397,8 @@ static struct error *record_and_seal(struct recorder *recorder)
 	poll_sources(recorder, true);
 	open_events__disable(&recorder->opened);
 	TRY(drain_rings(recorder, NULL));
-
-	u64 end_ns = clock__read(SHARED_CLOCK);
-
-	warn_of_distortion(recorder, end_ns - start_ns);
-	list_omissions(recorder, start_ns, end_ns);
+	warn_of_distortion(recorder, clock__read(SHARED_CLOCK) - start_ns);
+	list_omissions(recorder);
 	TRY(write_final_counts(recorder));
 	TRY(writer__end_round(recorder->writer));
 	return writer__seal(recorder->writer);
