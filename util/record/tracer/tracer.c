@@ -44,7 +44,7 @@ static uintptr_t main_stack_top;
 
 /*
  * A fork zeroes this page, and fork() then fills it in. A child that was made without fork() can't
- * learn its id, and is not traced.
+ * learn its id, and is not traced. Where pages are larger, such a child passes for its parent.
  */
 static struct {
 	_Alignas(PAGE) u32 pid;
@@ -297,7 +297,8 @@ __attribute__((constructor)) static void start(int count UNUSED, char **argument
 	children__start();
 	sandbox__start();
 	note_own_pid();
-	madvise(&process, sizeof(process), MADV_WIPEONFORK);
+	if (getpagesize() == PAGE) /* A larger page would hold other variables too. */
+		madvise(&process, sizeof(process), MADV_WIPEONFORK);
 	pthread_atfork(NULL, NULL, note_own_pid);
 	main_stack_top = (uintptr_t)arguments;
 	if (fd >= 0) {
