@@ -58,8 +58,7 @@ struct architecture {
 	u8 system_call_arguments[SYSTEM_CALL_ARGUMENTS]; /* the registers that hold them */
 	const struct numbered_call *blocking_calls; /* the usual ones; a NULL name ends the list */
 
-	/* Where 32-bit programs enter the kernel through the vDSO, that code pushes so many words.
-	 */
+	/* The 32-bit vDSO pushes this many words before it enters the kernel. */
 	u8 vdso_entry_words;
 
 	/* Appends the effects of @code. Bytes that are no instruction have an effect too. */

@@ -17,6 +17,7 @@ struct element_member {
 };
 
 DEFINE_MAP(element_members, struct element_member, bool);
+
 static int compare_addresses(const void *left, const void *right)
 {
 	const struct charged_use *a = left, *b = right;

@@ -29,8 +29,9 @@ void hitm_histogram__merge(struct hitm_histogram *histogram, const struct hitm_h
 
 struct sample_windows {
 	struct hitm_histogram hitms;
-	double starts[TIME_SLOTS +
-		      1]; /* The number of windows before each slot, with a fraction. */
+
+	/* This is the number of windows before each slot, with a fraction. */
+	double starts[TIME_SLOTS + 1];
 	double kept_share;
 };
 

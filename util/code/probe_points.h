@@ -29,8 +29,7 @@ struct function_exits {
 	 */
 	bool leaves;
 
-	/* A jump goes through a pointer or the loader, so a call may end at none of those returns.
-	 */
+	/* It jumps through a pointer or the loader, so a call may return from elsewhere. */
 	bool is_open;
 };
 

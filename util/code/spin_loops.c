@@ -107,8 +107,7 @@ static bool find_loop(const struct decoded_function *function, size_t sampled, s
 	return false;
 }
 
-/* Whether a path within the loop leads from @at to @goal. @seen has a bit for each of its effects.
- */
+/* Whether a path within the loop leads from @at to @goal. @seen has a bit for each effect. */
 static bool leads_to(const struct decoded_function *function, struct loop loop, size_t at,
 		     size_t goal, u64 *seen)
 {

@@ -25,12 +25,11 @@ enum spin_evidence {
 
 /* One instruction of a spin loop. */
 struct spin_point {
-	u64 after_poll; /* the instruction after the loop's first access to shared memory, or itself
-			 */
+	/* This instruction follows the loop's first access to shared memory, if it has one. */
+	u64 after_poll;
 	enum spin_evidence evidence; /* unless registers decide */
 
-	/* After an atomic attempt, this is the code up to the branch on its result. Else it is
-	 * empty. */
+	/* Only after an atomic attempt, this has the code up to the branch on its result. */
 	struct machine_code check;
 	bool retries_if_taken;
 };
@@ -51,8 +50,7 @@ struct spin_loops {
 
 void spin_loops__exit(struct spin_loops *loops);
 
-/* Returns NULL if the instruction at @address is in no such loop. A point lasts as long as @loops.
- */
+/* Returns NULL if @address is in no such loop. A point lasts as long as @loops. */
 const struct spin_point *spin_loops__find(struct spin_loops *loops, struct binary *binary,
 					  u64 address);
 

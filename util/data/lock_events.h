@@ -49,8 +49,7 @@ struct futex_state {
 	u32 operation, value;	      /* as in a struct futex_call */
 	u32 call_number;	      /* by the numbering of the program's architecture */
 
-	/* The kernel's function in which the thread sleeps. It is empty for a futex, or if unknown.
-	 */
+	/* The thread sleeps in this kernel function. It is empty for a futex, or if unknown. */
 	char wait_channel[FUTEX_STATE_CHANNEL_SIZE];
 };
 
@@ -74,8 +73,7 @@ enum {
 	TIMER_COST_NS = 10000,
 	TIMER_SWITCH_COST_NS = 2500, /* to start or stop the timer along with a thread */
 
-	/* For each new thread and CPU. The kernel finds a tracepoint by searching a list of them
-	 * all. */
+	/* A new thread pays these for each CPU. The kernel searches a list for a tracepoint. */
 	INHERITED_EVENT_COST_NS = 2500,
 	INHERITED_TRACEPOINT_COST_NS = 9000,
 };

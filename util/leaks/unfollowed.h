@@ -35,8 +35,7 @@ struct unfollowed_calls {
 void unfollowed_calls__get(struct unfollowed_calls *calls, struct object_key object);
 void unfollowed_calls__put(struct unfollowed_calls *calls, struct object_key object);
 
-/* These tell that a constructor returned @object, that it had its last put, or that it was freed.
- */
+/* These tell that @object was made, had its last put, or was freed. */
 void unfollowed_calls__see_made(struct unfollowed_calls *calls, struct object_key object);
 void unfollowed_calls__see_released(struct unfollowed_calls *calls, struct object_key object);
 void unfollowed_calls__see_freed(struct unfollowed_calls *calls, struct object_key object);

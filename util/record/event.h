@@ -34,8 +34,7 @@ enum {
 enum kept_values {
 	KEEP_NOTHING,
 	KEEP_ARGUMENTS, /* the registers that may hold an address or a size */
-	KEEP_OPERANDS,	/* the registers and words of the stack that may hold an address or an index
-			 */
+	KEEP_OPERANDS,	/* the registers and stack words that may hold an address or an index */
 };
 
 struct stack_choice {

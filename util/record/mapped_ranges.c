@@ -31,7 +31,7 @@ void mapped_ranges__exit(struct mapped_ranges *mapped)
 	vector__exit(&mapped->pending);
 }
 
-static bool demapping_change(struct mapping_change *change, const struct record *record)
+static bool decode_change(struct mapping_change *change, const struct record *record)
 {
 	struct mmap_record mapping;
 	struct comm_record comm;
@@ -60,7 +60,7 @@ void mapped_ranges__note(struct mapped_ranges *mapped, const struct record *reco
 {
 	struct mapping_change change = { time, mapped->noted++, .type = record->type };
 
-	if (!demapping_change(&change, record))
+	if (!decode_change(&change, record))
 		return;
 	vector__push(&mapped->pending, change);
 	mapped->is_sorted = false;

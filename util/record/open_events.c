@@ -83,8 +83,7 @@ static bool open_thread(struct open_events *opened, pid_t tid, struct refusal *r
 		struct open_event *one = &opened->items[i];
 		struct sampler *sampler;
 
-		/* The recorder opens an event whose samples it makes on itself, only to get an id.
-		 */
+		/* A synthesized event needs only an id, so it is opened once, on the recorder. */
 		if (!one->cpus.count || (event->is_synthesized && one->samplers.count))
 			continue;
 

@@ -36,9 +36,9 @@ struct open_events {
 };
 
 /*
- * Opens @events, disabled, for @targets. Threads that start meanwhile
- * are added to those. It changes the events as far as the kernel requires: see refusal.h. @opened
- * starts as zeros, and needs open_events__close() even if this fails.
+ * Opens @events, disabled, for @targets. Threads that start meanwhile are added to those. It
+ * changes the events as far as the kernel requires: see refusal.h. @opened starts as zeros, and
+ * needs open_events__close() even if this fails.
  */
 MUST_CHECK struct error *open_events__open(struct open_events *opened,
 					   const struct record_settings *settings,
@@ -49,8 +49,7 @@ void open_events__close(struct open_events *opened);
 /* Keeps the samplers of the first @threads threads. */
 void open_event__close_samplers(struct open_event *one, size_t threads);
 
-/* Gives the new samplers of the event at position @index their rings and filter, and notes their
- * ids. */
+/* Gives the new samplers of event @index their rings and filter, and notes their ids. */
 MUST_CHECK struct error *open_events__connect(struct open_events *opened, u32 index);
 
 /*

@@ -41,6 +41,5 @@ void redactor__exit(struct redactor *redactor);
 /* Must be given every record that is older than a sample, before that sample is redacted. */
 void redactor__note(struct redactor *redactor, const struct record *record, u64 time);
 
-/* Changes a sample in place, and drops the unfilled end of its copy. Other records stay the same.
- */
+/* Changes a sample in place, and drops the unfilled end of its copy. Other records stay. */
 void redactor__redact(struct redactor *redactor, struct record *record);

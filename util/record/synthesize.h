@@ -67,7 +67,7 @@ struct made_sample {
 	const u64 *registers; /* those that the event samples */
 	const void *stack;    /* from the stack pointer on */
 	size_t stack_size;    /* 0 for a sample without a stack or registers */
-	bool is_32_bit;	      /* the program is */
+	bool is_32_bit;	      /* The sampled program has 32-bit registers. */
 };
 
 /* Adds a sample of an event that `is_synthesized`, with a payload, registers and a stack. */

@@ -8,8 +8,7 @@
 /* All zeros is empty. */
 struct targets {
 	pid_list threads;   /* may be just ALL_THREADS */
-	pid_list processes; /* has a thread of each process that exists already, and needs
-			       describing */
+	pid_list processes; /* a thread of each existing process, which needs describing */
 	pid_list refused;   /* descendants that this user may not look into */
 };
 

@@ -21,8 +21,7 @@ struct machine {
 	struct tasks_by_tid by_tid; /* oldest first */
 	space_list spaces;
 	struct space_by_pid processes; /* each one's current space, until sealed */
-	struct tasks_by_pid
-		started; /* the threads that each has started since its exec, until sealed */
+	struct tasks_by_pid started;   /* each one's new threads since its exec, until sealed */
 	struct address_space *kernel_space;
 	struct dso *kernel;
 	struct dso_table dsos;

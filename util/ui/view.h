@@ -123,8 +123,7 @@ struct section {
 	/* What @row cost of one of the series, or of 0 if it has none. NULL if it has no cost. */
 	struct amount (*amount)(void *context, const void *row, size_t series);
 
-	/* The same, with what the row called. NULL if rows call nothing, or if that is not known.
-	 */
+	/* The same, with what the row called. NULL if rows call nothing, or it is unknown. */
 	struct amount (*inclusive_amount)(void *context, const void *row, size_t series);
 	const char *amount_note; /* follows the row's name in a sentence on that cost; or NULL */
 	void *context;

@@ -18,8 +18,7 @@ static inline bool machine_code__is_x86(const struct machine_code *code)
 	return code->machine == EM_X86_64 || code->machine == EM_386;
 }
 
-/* Returns the condition of a jcc or a setcc, for x86__is_taken(). It is 0 for loop, jrcxz and
- * xbegin. */
+/* Returns what x86__is_taken() needs of a jcc or setcc. It is 0 for loop, jrcxz and xbegin. */
 static inline u8 x86_instruction__condition(const struct x86_instruction *instruction)
 {
 	u8 opcode = instruction->info.opcode;

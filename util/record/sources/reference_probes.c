@@ -10,8 +10,7 @@
 enum {
 	SNAPSHOT_SIZE = 4096,
 
-	/* The kernel allows 63 characters in an event's name, which also has a kind and a number.
-	 */
+	/* An event's name may have 63 characters, with its kind and its number. */
 	LONGEST_LABEL = 48,
 };
 

@@ -25,8 +25,9 @@ enum {
 	WINDOW_NS = 2000000, /* the balance with which the events are switched on again */
 	LOAD_INTERVAL_NS = 100000000,
 	HOLD_AFTER_SLEEP_NS = 500000000,
-	THREAD_STARTS_POLL_NS =
-		4000000, /* exits fill no ring, and so would not wake the recorder */
+
+	/* Exits fill no ring, and so would not wake the recorder. */
+	THREAD_STARTS_POLL_NS = 4000000,
 
 	/* A ring of usual size fills in milliseconds, so the recorder must be quick to wake. */
 	WAKEUP_BYTES = 512 << 10,

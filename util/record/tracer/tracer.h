@@ -4,8 +4,8 @@
  * `diagnose` preload into their command (see channel.h). It must not change what the program does:
  *
  * - It allocates nothing and has no thread-local data. Either would move the program's own blocks.
- * - It takes itself out of the environment, and puts itself back only for a program that can load
- * it.
+ * - It takes itself out of the environment, and puts itself back only for a program that can
+ *   load it.
  * - Once it has started, it makes no system call on the program's behalf, because a seccomp filter
  *   may answer any call by killing the program. The exception is an exec, which children.c covers.
  */
@@ -36,8 +36,7 @@
 /* It is NULL if the recorder could not be reached. */
 extern struct tracer_channel *tracer_channel;
 
-/* Whether the program has asked the C library for a seccomp filter, or to forbid reading the TSC.
- */
+/* Whether the program has asked libc for a seccomp filter, or to forbid reading the TSC. */
 extern _Atomic bool is_sandboxed;
 
 /* These look up the C library's functions early, since dlsym() is not safe after vfork(). */

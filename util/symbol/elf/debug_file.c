@@ -114,8 +114,7 @@ bool elf_file__open_debug(const struct elf_file *file, const char *root, const c
 	       (!*root && open_cached(&file->build_id, debug));
 }
 
-/* A relative @name counts from the folder of @file. The caller frees the path, which may be NULL.
- */
+/* A relative @name counts from the folder of @file. The caller frees the path, if any. */
 static char *supplement_path(const struct elf_file *file, const char *root, const char *name)
 {
 	if (name[0] == '/')

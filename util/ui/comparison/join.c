@@ -299,8 +299,7 @@ static void add_changes(struct join_builder *builder, size_t series)
 	struct section_join *join = builder->join;
 	AUTO_FREE struct amount_pair *own = amounts_of(builder, series, COST_OWN);
 
-	/* One change shows in the inclusive amounts of all its callers, and would pass for drift.
-	 */
+	/* One change shows in all its callers' inclusive amounts, and would pass for drift. */
 	if (!series)
 		join->terms.drift =
 			amount_pairs__drift(own, builder->pairs.count, join->terms.drift);
