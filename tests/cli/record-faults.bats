@@ -112,6 +112,14 @@ assert_waits_survive() {
 	assert_waits_survive
 }
 
+@test "a command that waits for --control's answers finishes after the disk fills" {
+	mkfifo commands answers
+	run -1 with_file_limit 200000 timeout 20 sh -c \
+		'exec "$PERFLINE" record -e page-faults:u -c 1 --control fifo:commands,answers -- sh -c "$1" 2>errors' sh \
+		'until grep -q "Stopped recording" errors; do "$BIN/tally" 1000; done; echo disable >commands; head -n 1 answers'
+	assert_equal "${lines[-1]}" ack
+}
+
 @test "the second run of --measure ends when its own file can't be written" {
 	run -0 with_file_limit 200000 "$PERFLINE" c2c record --timer --no-allocations -N --measure -- \
 		sh -c '[ -e ran ] || exec touch ran; while kill -0 $PPID; do :; done'

@@ -112,6 +112,14 @@ void control__start(struct control *control)
 		control->tell("Events disabled");
 }
 
+/* The NUL is part of the protocol: programs read five bytes. */
+static void acknowledge(const struct control *control)
+{
+	if (control->acknowledgements >= 0 &&
+	    !file__write_all(control->acknowledgements, "ack\n", sizeof("ack\n")))
+		control->tell("--control: the acknowledgement could not be written");
+}
+
 static void obey(struct control *control, const struct open_events *events, char *line)
 {
 	const char *verb = strsep(&line, " ");
@@ -128,11 +136,7 @@ static void obey(struct control *control, const struct open_events *events, char
 		control->tell("--control: that is not enable, disable, evlist, ping or stop");
 		return;
 	}
-
-	/* The NUL is part of the protocol: programs read five bytes. */
-	if (control->acknowledgements >= 0 &&
-	    !file__write_all(control->acknowledgements, "ack\n", sizeof("ack\n")))
-		control->tell("--control: the acknowledgement could not be written");
+	acknowledge(control);
 }
 
 /* A command ends with a newline or a NUL, or else with the write that brought it. */
@@ -152,9 +156,16 @@ static void read_commands(struct control *control, const struct open_events *eve
 	for (char *line = text, *end; line < text + size; line = end + 1) {
 		end = line + strcspn(line, "\r\n");
 		*end = '\0';
-		if (*line)
+		if (*line && events)
 			obey(control, events, line);
+		else if (*line)
+			acknowledge(control);
 	}
+}
+
+void control__only_acknowledge(struct control *control)
+{
+	read_commands(control, NULL);
 }
 
 u64 control__poll(struct control *control, const struct open_events *events)

@@ -54,3 +54,6 @@ void control__start(struct control *control);
 /* Does what is due or was asked for. Returns the nanoseconds until it is next due, or UINT64_MAX.
  */
 u64 control__poll(struct control *control, const struct open_events *events);
+
+/* Answers the waiting commands without obeying them, so that their sender can go on. */
+void control__only_acknowledge(struct control *control);

@@ -407,8 +407,6 @@ static struct error *record_and_seal(struct recorder *recorder)
 /* The recorder's failure is no reason to end the command. Only a signal to the recorder is. */
 static void let_command_finish(struct recorder *recorder, const struct error *error)
 {
-	struct pollfd signals = { .fd = recorder->signals.fd, .events = POLLIN };
-
 	if (recorder->was_interrupted || workload__has_ended(&recorder->workload))
 		return;
 
@@ -418,8 +416,13 @@ static void let_command_finish(struct recorder *recorder, const struct error *er
 
 	recorder->tell(news);
 	open_events__close(&recorder->opened);
-	while (!is_told_to_end(recorder))
-		poll(&signals, 1, -1);
+	while (!is_told_to_end(recorder)) {
+		struct pollfd watched[] = { { recorder->signals.fd, .events = POLLIN },
+					    { recorder->control.commands, .events = POLLIN } };
+
+		poll(watched, ARRAY_SIZE(watched), -1);
+		control__only_acknowledge(&recorder->control);
+	}
 }
 
 struct error *source_list__add_events(const source_list *sources, event_list *events,
