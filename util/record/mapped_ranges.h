@@ -65,9 +65,16 @@ const struct program_ranges *mapped_ranges__at(struct mapped_ranges *mapped, u32
 /* Call this between two rounds of draining the rings. It forgets processes that are long gone. */
 void mapped_ranges__sweep(struct mapped_ranges *mapped);
 
-static inline bool mapped_range_list__has(const mapped_range_list *ranges, u64 address)
+/* Returns the length of the range that has @address, or 0. */
+static inline u64 mapped_range_list__length_at(const mapped_range_list *ranges, u64 address)
 {
 	size_t before = PARTITION_POINT(i, ranges->count, ranges->items[i].start <= address);
+	const struct mapped_range *range = before ? &ranges->items[before - 1] : NULL;
 
-	return before && address < ranges->items[before - 1].end;
+	return range && address < range->end ? range->end - range->start : 0;
+}
+
+static inline bool mapped_range_list__has(const mapped_range_list *ranges, u64 address)
+{
+	return mapped_range_list__length_at(ranges, address);
 }

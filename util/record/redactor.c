@@ -7,6 +7,7 @@
 #include "record/registers.h"
 
 #define SMALL_NUMBER 0x1000
+#define LARGEST_LONE_INDEX 0x1000000
 #define LOWEST_ADDRESS 0x400000
 #define HIGHEST_ADDRESS (1ULL << 48)
 #define LOWEST_KERNEL_ADDRESS (0xffULL << 56)
@@ -15,6 +16,7 @@
 struct pointers {
 	const struct program_ranges *mapped;
 	u64 stack_start, stack_size;
+	u64 largest_index;
 };
 
 /* A whole copy of the stack is the user's own choice, and comes with whole registers. */
@@ -114,16 +116,40 @@ static bool may_be_text(u64 value)
 }
 
 /*
- * An index or a distance is no larger than the longest mapping. Keys often come as 32-bit words, so
- * a larger number of that width must lie in a mapping. A wider one need not: mremap() has no
- * record, and a compiler's base pointer may lie outside its array.
+ * An index or a distance is no larger than the mapping that it is for. So a large one is of use
+ * only beside a pointer into such a mapping. Few words of a key are as small as an index without
+ * one.
+ */
+static u64 find_largest_index(const struct program_ranges *mapped, const struct sample *sample)
+{
+	const struct evsel *evsel = sample->stamp.evsel;
+	const unaligned_u64 *registers = sample->user_registers.values;
+	u64 mask = evsel__samples(evsel, PERF_SAMPLE_REGS_USER) ? sample->user_registers.mask : 0;
+	u64 largest = MIN(MAX(mapped->longest_data, (u64)SMALL_NUMBER), (u64)LARGEST_LONE_INDEX);
+	struct cursor stack = evsel__samples(evsel, PERF_SAMPLE_STACK_USER) ? sample->user_stack
+									    : (struct cursor){ 0 };
+
+	if (mapped->longest_data <= largest)
+		return largest;
+	for (int i = 0; i < __builtin_popcountll(mask); i++)
+		largest = MAX(largest, mapped_range_list__length_at(&mapped->data, registers[i]));
+	while (cursor__left(&stack) >= sizeof(u64))
+		largest = MAX(largest,
+			      mapped_range_list__length_at(&mapped->data, cursor__u64(&stack)));
+	return largest;
+}
+
+/*
+ * Keys often come as 32-bit words, so a number of that width must be an index or lie in a mapping.
+ * A wider one need not: mremap() has no record, and a compiler's base pointer may lie outside its
+ * array.
  */
 static bool may_be_operand(const struct pointers *pointers, u64 value)
 {
 	const struct program_ranges *mapped = pointers->mapped;
 	u64 magnitude = (s64)value < 0 ? -value : value;
 
-	if (magnitude <= MAX(mapped->longest_data, (u64)SMALL_NUMBER) ||
+	if (magnitude <= pointers->largest_index ||
 	    (magnitude > UINT32_MAX && magnitude < HIGHEST_ADDRESS && !may_be_text(value)))
 		return true;
 	return is_needed(pointers, value) ||
@@ -208,10 +234,12 @@ static void redact_own_sample(struct redactor *redactor, const struct event *eve
 	};
 
 	sample_registers__get(registers, registers__stack_pointer(), &pointers.stack_start);
-	if (event->keeps == KEEP_OPERANDS)
+	if (event->keeps == KEEP_OPERANDS) {
+		pointers.largest_index = find_largest_index(pointers.mapped, sample);
 		redact_operand_registers(&pointers, registers, false);
-	else
+	} else {
 		redact_registers(&pointers, registers, event);
+	}
 	if (event->keeps == KEEP_OPERANDS && event->attr.sample_type & PERF_SAMPLE_REGS_INTR)
 		redact_operand_registers(&pointers, &sample->interrupt_registers,
 					 sample->stamp.cpumode == PERF_RECORD_MISC_KERNEL);

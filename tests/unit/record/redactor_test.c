@@ -158,9 +158,29 @@ TEST(nothing_is_kept_of_a_waker_that_is_not_recorded_even_with_whole_stacks)
 	}
 }
 
+TEST(a_large_index_is_kept_only_beside_a_pointer_into_a_mapping_that_large)
+{
+	const u64 huge = 0x7f0000000000, word = 0xf00dcafe;
+	AUTO_RECORDING *recording = recording__new();
+	AUTO_REDACTION redaction = { .event.keeps = KEEP_OPERANDS };
+
+	recording__event(recording, .attr = { .sample_type = USUAL_FIELDS | PERF_SAMPLE_REGS_USER,
+					      .sample_regs_user = 3 });
+	recording__mmap(recording, .pid = PID, .start = huge, .length = 1ULL << 32,
+			.path = "//anon", .protection = PROT_READ);
+	recording__sample(recording, .pid = PID, .time = 1, .user_registers = WORDS(word, 1));
+	recording__sample(recording, .pid = PID, .time = 1, .user_registers = WORDS(word, huge));
+	redaction__start(&redaction, recording);
+	assert_int_equal(redaction__next_sample(&redaction).user_registers.values[0],
+			 REDACTED_WORD);
+	assert_int_equal(redaction__next_sample(&redaction).user_registers.values[0], word);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			a_large_index_is_kept_only_beside_a_pointer_into_a_mapping_that_large),
 		cmocka_unit_test(
 			a_timer_keeps_addresses_and_indices_but_no_keys_even_without_a_stack),
 		cmocka_unit_test(
