@@ -176,10 +176,13 @@ static bool locate(const char *file, bool searches, char *path)
 	}
 }
 
-/* Unlike access(), this also finds out whether Landlock or another security module objects. */
+/*
+ * access() leaves out the capabilities that a program that has dropped root will lose at its exec.
+ * Only open() finds out whether Landlock or another security module objects.
+ */
 static bool can_read(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = access(path, R_OK) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
 
 	return fd >= 0 && !close(fd);
 }
