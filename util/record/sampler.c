@@ -153,13 +153,24 @@ int sampler__fd(const struct sampler *sampler, size_t place)
 }
 
 /* libperf can't read a group that it did not build. */
+/* A group can't be read while a child that inherited it is exiting, which takes microseconds. */
 void sampler__read(const struct sampler *sampler, size_t place, struct strbuf *reading)
 {
+	enum {
+		MOST_ATTEMPTS = 100,
+		RETRY_PAUSE_US = 100
+	};
+
 	strbuf__truncate(reading, 0);
 
-	ssize_t size = read(sampler__fd(sampler, place), strbuf__extend(reading, LONGEST_READING),
-			    LONGEST_READING);
+	void *room = strbuf__extend(reading, LONGEST_READING);
+	ssize_t size;
 
+	for (int attempts = 1;
+	     (size = read(sampler__fd(sampler, place), room, LONGEST_READING)) < 0 &&
+	     errno == ECHILD && attempts < MOST_ATTEMPTS;
+	     attempts++)
+		usleep(RETRY_PAUSE_US);
 	strbuf__truncate(reading, size < 0 ? 0 : (size_t)size);
 }
 
