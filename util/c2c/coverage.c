@@ -26,6 +26,9 @@ static const struct {
 	[SAMPLE_NOT_TAKEN] = { "not-sampled", "has no samples, so was in the kernel or asleep",
 			       "Record again with 'perfline c2c record', which measures the time in "
 			       "the kernel." },
+	[SAMPLE_IN_BRIEF_THREAD] = { "brief-threads",
+				     "was in threads that ended before their next sample",
+				     "Record again with a higher -F of 'perfline c2c record', or give each thread more work." },
 	[SAMPLE_LOST] = { "lost", "was lost while recording",
 			  "Record again with a larger -m, or a lower -F." },
 	[SAMPLE_IN_GENERATED_CODE] = { "jit-code", "was in JIT code",

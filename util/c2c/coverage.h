@@ -11,7 +11,9 @@
 enum sample_fate {
 	SAMPLE_EXAMINED, /* its access has an address, or it had no access to shared memory */
 	SAMPLE_IN_KERNEL,
-	SAMPLE_NOT_TAKEN, /* the thread ran in the kernel, or slept */
+	SAMPLE_NOT_TAKEN,	/* the thread ran in the kernel, or slept */
+	SAMPLE_IN_BRIEF_THREAD, /* A new thread's timer starts afresh, and its thread ended first.
+				 */
 	SAMPLE_LOST,
 	SAMPLE_IN_GENERATED_CODE,
 	SAMPLE_IN_MISSING_BINARY,

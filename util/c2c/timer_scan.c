@@ -230,6 +230,30 @@ static void add_missing_samples(struct evidence *evidence, enum sample_fate fate
 	coverage__add(&evidence->coverage, fate, count, (u64)((double)count * parallel_share));
 }
 
+/*
+ * Each thread that ended may have missed up to one sample. Returns how many of the @unsampled that
+ * explains. Nothing shows what such a thread ran beside, so only a lone one is taken to share
+ * nothing.
+ */
+static u64 add_brief_threads(struct evidence *evidence, u64 unsampled)
+{
+	const struct machine *machine = evidence->input->session->machine;
+	u64 ended = 0, with_siblings = 0;
+
+	for (u32 i = 0; i < machine__task_count(machine); i++) {
+		const struct task *task = machine__task(machine, i);
+
+		ended += task->ends_in_exit;
+		with_siblings += task->ends_in_exit && task->tid != task->pid;
+	}
+
+	u64 count = MIN(unsampled, ended);
+
+	coverage__add(&evidence->coverage, SAMPLE_IN_BRIEF_THREAD, count,
+		      count * with_siblings / MAX(ended, 1));
+	return count;
+}
+
 /* A timer that excludes the kernel goes on counting there, but takes no samples. */
 static void add_unsampled_time(const struct timer_reader *reader)
 {
@@ -252,13 +276,17 @@ static void add_unsampled_time(const struct timer_reader *reader)
 	if (!evidence->input->filter.passes_all)
 		counted_ns = 0; /* it is of all threads, and of the whole time */
 	evidence->total_cost = evidence->samples;
-	if (sees_kernel || !reader->sampled_ns)
+	if (!reader->sampled_ns)
 		return;
 
 	u64 due = (counted_ns ?: longest_cpu_time(reader)) / evidence->period_ns;
 	u64 unsampled = due - MIN(due, evidence->samples + lost);
+	u64 brief = counted_ns ? add_brief_threads(evidence, unsampled) : 0;
 
-	add_missing_samples(evidence, counted_ns ? SAMPLE_IN_KERNEL : SAMPLE_NOT_TAKEN, unsampled);
+	if (sees_kernel)
+		unsampled = brief;
+	add_missing_samples(evidence, counted_ns ? SAMPLE_IN_KERNEL : SAMPLE_NOT_TAKEN,
+			    unsampled - brief);
 	evidence->total_cost += counted_ns ? unsampled : 0;
 }
 
