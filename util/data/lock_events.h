@@ -73,6 +73,9 @@ enum {
 	TIMER_COST_NS = 10000,
 	TIMER_SWITCH_COST_NS = 2500, /* to start or stop the timer along with a thread */
 
+	EXEC_COST_NS = 150000,	       /* The kernel reports each mapping of a new program. */
+	TRACER_START_COST_NS = 200000, /* The loader adds the allocation tracer to it. */
+
 	/* A new thread pays these for each CPU. The kernel searches a list for a tracepoint. */
 	INHERITED_EVENT_COST_NS = 2500,
 	INHERITED_TRACEPOINT_COST_NS = 9000,

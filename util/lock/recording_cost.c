@@ -2,17 +2,26 @@
 #include "lock/recording_cost.h"
 
 #include "base/digits.h"
+#include "data/c2c_events.h"
 #include "data/lock_events.h"
+#include "data/side_band.h"
 
 /* The recorder's own records of a pause have no thread (record/sources/event_switch.h). */
+static bool adds_cost(const struct record *record, const struct stamp *stamp)
+{
+	struct comm_record comm;
+
+	if (record->type == PERF_RECORD_FORK)
+		return stamp->time;
+	if (record->type == PERF_RECORD_COMM)
+		return stamp->time && comm_record__decode(&comm, record) && comm.is_exec;
+	return !stamp->tid && !strcmp(stamp->evsel->name, "sched:sched_switch");
+}
+
 static void visit_record(void *worker UNUSED, const struct record *record,
 			 const struct stamp *stamp, struct scan_thread *thread)
 {
-	bool counts = record->type == PERF_RECORD_FORK
-			      ? stamp->time
-			      : !stamp->tid && !strcmp(stamp->evsel->name, "sched:sched_switch");
-
-	if (counts)
+	if (adds_cost(record, stamp))
 		*(u32 *)scan_thread__queue(thread, stamp->time, sizeof(u32)) = record->type;
 }
 
@@ -24,6 +33,8 @@ static struct error *consume(void *context, u64 time UNUSED, const void *item, s
 	if (type == PERF_RECORD_FORK) {
 		cost->threads++;
 		cost->threads_with_tracepoints += !cost->are_tracepoints_closed;
+	} else if (type == PERF_RECORD_COMM) {
+		cost->execs++;
 	} else {
 		cost->are_tracepoints_closed = type == PERF_RECORD_THROTTLE;
 	}
@@ -35,6 +46,7 @@ void recording_cost__subscribe(struct recording_cost *cost, struct scan *scan)
 	scan__add(scan, &(struct scan_consumer){
 				.context = cost,
 				.record_types = RECORD_TYPE_BIT(PERF_RECORD_FORK) |
+						RECORD_TYPE_BIT(PERF_RECORD_COMM) |
 						RECORD_TYPE_BIT(PERF_RECORD_THROTTLE) |
 						RECORD_TYPE_BIT(PERF_RECORD_UNTHROTTLE),
 				.visit_record = visit_record,
@@ -69,11 +81,15 @@ u64 recording_cost__estimate(const struct recording_cost *cost, const struct ses
 {
 	const u64 *records = session->totals.by_type;
 	u64 ns = (records[PERF_RECORD_SWITCH] + records[PERF_RECORD_SWITCH_CPU_WIDE]) *
-		 SWITCH_COST_NS;
+			 SWITCH_COST_NS +
+		 cost->execs * EXEC_COST_NS;
 
-	vector__for_each(evsel, &session->data->evlist.evsels)
+	vector__for_each(evsel, &session->data->evlist.evsels) {
+		if (!strcmp((*evsel)->name, ALLOCATION_EVENT))
+			ns += cost->execs * TRACER_START_COST_NS;
 		ns += cost_of_samples(*evsel, session) +
 		      cost_of_inheriting(*evsel, cost) * session->data->env.cpus_online;
+	}
 	return MIN(ns, cpu_time(budget));
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Estimates the CPU time that recording added to the program's threads. It counts the samples, the
- * context switches and the threads that inherited events, at the costs of data/lock_events.h.
+ * context switches, the new programs and the threads that inherited events, at the costs of
+ * data/lock_events.h.
  */
 #pragma once
 
@@ -12,6 +13,7 @@
 struct recording_cost {
 	bool are_tracepoints_closed;
 	u64 threads, threads_with_tracepoints; /* that started during the recording */
+	u64 execs;
 };
 
 void recording_cost__subscribe(struct recording_cost *cost, struct scan *scan);
