@@ -90,6 +90,8 @@ static void add_reduced(struct strbuf *out, const char *name, struct name_form f
 		if (length == 1 && (*name == '<' || *name == '(')) {
 			if (depth < shown || (depth == shown && form.has_empty_brackets))
 				strbuf__add(out, name, 1);
+			else if (!depth && out->length && out->bytes[out->length - 1] == ' ')
+				strbuf__truncate(out, out->length - 1);
 			if (depth++ == shown && form.has_empty_brackets && name[1] != ')')
 				strbuf__puts(out, ELLIPSIS);
 		} else if (length == 1 && depth && (*name == '>' || *name == ')')) {

@@ -174,8 +174,9 @@ static bool add_sentences(const struct leak_findings *findings,
 		verdict = arena__printf(&view->arena, "Found %" PRIu64 " with references left",
 					findings->total);
 	conclusion.lines.items[0] = arena__printf(
-		&view->arena, "%s, among %" PRIu64 " object%s with %" PRIu64 " gets and puts.",
-		verdict, objects->made, plural(objects->made), objects->gets + objects->puts);
+		&view->arena, "%s, among %" PRIu64 " object%s with %" PRIu64 " %s.", verdict,
+		objects->made, plural(objects->made), objects->gets + objects->puts,
+		objects->gets + objects->puts == 1 ? "get or put" : "gets and puts");
 	view__add_prose(view, "conclusion", "Conclusion", conclusion.lines.items,
 			conclusion.lines.count);
 	vector__exit(&conclusion.lines);
