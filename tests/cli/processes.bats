@@ -94,12 +94,24 @@ check_existing_child() {
 	"$PERFLINE_PEER" report --stdio -i - <perf.data
 }
 
-@test "a child that is left running is named only if it started late, whatever the events' clock" {
+@test "a child that is left running is named, however early it started" {
 	mkfifo gate
-	run_ok c2c record --timer --no-allocations --clockid realtime -N -- sh -c \
-		'exec 4<>gate >/dev/null 2>&1 3>&-; head -c 1 <&4 & sleep 0.5; dd bs=1 count=1 <&4 & sleep 0.1'
+	run_ok diagnose -N -- sh -c 'exec 4<>gate >/dev/null 2>&1 3>&-; head -c 1 <&4 & sleep 0.3'
 	echo x 1<>gate
-	assert_contains "$stderr" "(dd) outlived the command, and was not followed; attach"
+	assert_inconclusive "(head) outlived the command"
+}
+
+@test "a program that drops root sees no trace of the tracer" {
+	((!EUID)) || skip "only root can become another user"
+	run_ok diagnose -N -- setpriv --reuid=65534 --regid=65534 --clear-groups env
+	assert_lacks "$output" PERFLINE_TRACER
+	assert_lacks "$stderr" LD_PRELOAD
+}
+
+@test "the time of threads that end between two samples counts as not examined" {
+	run_ok c2c record --timer -N -- "$BIN/processes" brief
+	run_ok c2c report --json
+	assert_json 'any(.unexamined[]; .reason == "brief-threads" and .percent > 1)' true
 }
 
 @test "a setuid command runs as ever, and is named as not recorded" {

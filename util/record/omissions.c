@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/omissions.h"
 
-#include <unistd.h>
-
 #include "data/side_band.h"
 
 void omission_finder__exit(struct omission_finder *finder)
@@ -16,9 +14,6 @@ void omission_finder__note(struct omission_finder *finder, const struct record *
 {
 	struct task_record task;
 
-	if (time && (!finder->first_time || time < finder->first_time))
-		finder->first_time = time;
-	finder->last_time = MAX(finder->last_time, time);
 	if (record->type == PERF_RECORD_EXIT && task_record__decode(&task, record) &&
 	    task.pid == task.tid)
 		vector__push(&finder->exits, (struct reported_exit){ (pid_t)task.pid, time, NULL });
@@ -68,16 +63,10 @@ void env__add_refused(struct env *env, const pid_list *pids)
 		add_if_running(env, OMITTED_REFUSED, *pid);
 }
 
-void omission_finder__add_left_running(const struct omission_finder *finder,
-				       const struct recorded_threads *threads, struct env *env)
+void env__add_left_running(struct env *env, const struct recorded_threads *threads)
 {
-	u64 midpoint = finder->first_time + (finder->last_time - finder->first_time) / 2;
-
 	map__for_each(entry, &threads->by_tid) {
-		pid_t pid = (pid_t)entry->value.pid;
-
-		if (entry->key == entry->value.pid && recorded_thread__is_alive(&entry->value) &&
-		    (entry->value.start_time >= midpoint || getsid(pid) != getsid(0)))
-			add_if_running(env, OMITTED_LEFT_RUNNING, pid);
+		if (entry->key == entry->value.pid && recorded_thread__is_alive(&entry->value))
+			add_if_running(env, OMITTED_LEFT_RUNNING, (pid_t)entry->value.pid);
 	}
 }

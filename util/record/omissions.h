@@ -19,9 +19,6 @@ struct reported_exit {
 struct omission_finder {
 	/* The exits since the last poll, and the earlier ones whose processes went on running. */
 	VECTOR(struct reported_exit) exits;
-
-	/* The records span these times. Their clock may be one that the recorder can't read. */
-	u64 first_time, last_time;
 };
 
 void omission_finder__exit(struct omission_finder *finder);
@@ -39,9 +36,5 @@ void omission_finder__add_privileged(const struct omission_finder *finder, struc
 /* Adds the descendants of -p that this user may not record. */
 void env__add_refused(struct env *env, const pid_list *pids);
 
-/*
- * Adds the processes that the command has left running, if the recording says little about them:
- * daemons, and those that started in its second half.
- */
-void omission_finder__add_left_running(const struct omission_finder *finder,
-				       const struct recorded_threads *threads, struct env *env);
+/* Adds the processes that the command has left running. Their real work may be still to come. */
+void env__add_left_running(struct env *env, const struct recorded_threads *threads);

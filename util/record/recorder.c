@@ -381,7 +381,7 @@ static void list_omissions(struct recorder *recorder)
 	env__add_refused(env, &recorder->targets.refused);
 	if (settings->wants_whole_program && !record_settings__attaches(settings) &&
 	    !recorder->was_interrupted && !recorder->workload.pid)
-		omission_finder__add_left_running(&recorder->omissions, &recorder->recorded, env);
+		env__add_left_running(env, &recorder->recorded);
 	env__warn_of_omissions(env, recorder->notes);
 }
 
