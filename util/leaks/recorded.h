@@ -3,9 +3,7 @@
  * Replays a recording of `refcnt record` into the histories that the debugger keeps inside a
  * process, so that the same engine (refcnt/culprits.h) judges them.
  *
- * Only objects whose making was recorded are followed, and each starts with one reference. A
- * recording has none of the program's memory, so what holds an object is inferred: it is a
- * consequence if, in the released objects, its gets were put while another object was destroyed.
+ * Only objects whose making was recorded are followed, and each starts with one reference.
  *
  * An object that remains is a leak only if its release would have been seen. That is in doubt when
  * no put was on any followed object, or when an object *vanishes*: its address is made anew while
