@@ -231,9 +231,9 @@ static void add_missing_samples(struct evidence *evidence, enum sample_fate fate
 }
 
 /*
- * Each thread that ended may have missed up to one sample. Returns how many of the @unsampled that
- * explains. Nothing shows what such a thread ran beside, so only a lone one is taken to share
- * nothing.
+ * A thread that ends misses half a sample on average, and a brief one gets none at all. Returns how
+ * many of the @unsampled that explains. Nothing shows what such a thread ran beside, so only a
+ * process's first thread is taken to share nothing.
  */
 static u64 add_brief_threads(struct evidence *evidence, u64 unsampled)
 {
@@ -247,7 +247,7 @@ static u64 add_brief_threads(struct evidence *evidence, u64 unsampled)
 		with_siblings += task->ends_in_exit && task->tid != task->pid;
 	}
 
-	u64 count = MIN(unsampled, ended);
+	u64 count = MIN(unsampled, ended / 2);
 
 	coverage__add(&evidence->coverage, SAMPLE_IN_BRIEF_THREAD, count,
 		      count * with_siblings / MAX(ended, 1));
