@@ -31,6 +31,16 @@ static struct error *record(struct diagnose_settings *settings, struct invocatio
 	return record_command__run(&settings->recording, &sources, invocation);
 }
 
+/* A browser draws about this many spans without lagging. A trace's viewer is made for more. */
+static size_t timeline_periods(enum output_format format)
+{
+	enum {
+		PERIODS_IN_PAGE = 120000
+	};
+
+	return format == OUTPUT_TRACE ? SIZE_MAX : format == OUTPUT_HTML ? PERIODS_IN_PAGE : 0;
+}
+
 static struct error *show(struct reporting *reporting, const struct invocation *invocation)
 {
 	AUTO_ANALYSIS_INPUT input = { 0 };
@@ -38,14 +48,13 @@ static struct error *show(struct reporting *reporting, const struct invocation *
 	AUTO_VIEW view = { 0 };
 
 	TRY(reporting__open(reporting, invocation, &input));
-	TRY(diagnosis__run(&diagnosis, &input));
+	TRY(diagnosis__run(&diagnosis, &input, timeline_periods(reporting->format)));
 	diagnosis__view(&diagnosis,
 			reporting->format == OUTPUT_BROWSER ? FOR_BROWSER
 			: reporting->format == OUTPUT_HTML  ? FOR_PAGE
 							    : FOR_TEXT_AND_DATA,
 			&view);
-	if (reporting->format == OUTPUT_HTML || reporting->format == OUTPUT_TRACE)
-		diagnosis__view_timeline(&diagnosis, &view);
+	diagnosis__view_timeline(&diagnosis, &view);
 	return reporting__show_linked(reporting, &input, "diagnose", &view, NULL);
 }
 

@@ -65,7 +65,7 @@ static struct error *collect(struct lock_profile *profile, const struct lock_set
 	lock_column_list__add(&wanted, settings->order);
 	return lock_profile__collect(
 		profile, input,
-		&(struct lock_profile_options){
+		&(struct execution_options){
 			.times_holds = settings->script.reporting.format != OUTPUT_TEXT ||
 				       lock_column_list__has_holds(&wanted),
 			.skipped_frames = settings->stack_skip,
@@ -85,8 +85,8 @@ static struct error *analyse(void *state, void *chosen, struct analysis_input *i
 	TRY(collect(&analysis->profile, settings, input));
 
 	/* A free lock in user space is taken unseen, so acquisitions would rank nothing. */
-	bool ranks_by_cost = settings->view.contention || analysis->profile.has_futexes ||
-			     analysis->profile.has_sleeps;
+	bool ranks_by_cost = settings->view.contention || analysis->profile.execution.has_futexes ||
+			     analysis->profile.execution.has_sleeps;
 
 	if (settings->order || !ranks_by_cost)
 		options.order = lock_column__get(settings->order ?: COLUMN_ACQUIRED);

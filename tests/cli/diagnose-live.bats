@@ -92,3 +92,15 @@ assert_unknown() {
 	run -0 --separate-stderr taskset -c "$cpu" "$PERFLINE" diagnose -N --json -- "$BIN/planted" none
 	assert_json '[.usable_cpus, .causes[0].kind, .causes[0].function]' '[1,"cpu-shortage","work"]'
 }
+
+@test "the affinity of the threads that work is recorded, and a command line without its secrets" {
+	local cpu
+
+	cpu=$(grep -oP 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
+	touch input.txt
+	# shellcheck disable=SC2016 # the recorded shell expands them
+	run_ok diagnose -N --json -- sh -c 'taskset -c "$1" "$2" none; true' sh "$cpu" "$BIN/planted" -dc --key=secret secret "$PWD/input.txt"
+	assert_json .usable_cpus 1
+	run_ok diagnose --trace -
+	assert_json '[.traceEvents[] | select(.name == "process_name").args.name] | sort | join(", ")' "planted ..., sh -c ... planted -dc --key=... input.txt"
+}

@@ -5,19 +5,49 @@
 
 #include "c2c/timer_scan.h"
 
-static struct error *read_timer_samples(struct c2c_analysis *analysis)
+static void start(struct c2c_analysis *analysis, struct analysis_input *input)
 {
-	struct evidence *evidence = &analysis->evidence;
-	AUTO_SCAN scan = { .session = evidence->input->session };
+	analysis->evidence = (struct evidence){
+		.input = input,
+		.line_size = MIN(c2c__line_size(&input->session->data->env), LARGEST_LINE),
+		.period_ns = USUAL_PERIOD_NS,
+	};
+}
 
-	timer_scan__subscribe(evidence, &analysis->conflicts, &scan);
-	heap__subscribe(&evidence->heap, evidence->input, &scan);
+void c2c_analysis__subscribe(struct c2c_analysis *analysis, struct analysis_input *input,
+			     struct scan *scan)
+{
+	start(analysis, input);
+	timer_scan__subscribe(&analysis->evidence, &analysis->conflicts, scan);
+	heap__subscribe(&analysis->evidence.heap, input, scan);
+}
+
+void c2c_analysis__find(struct c2c_analysis *analysis)
+{
+	analysis->has_findings = true;
+	conflicts__add_stretch(&analysis->conflicts, &analysis->evidence);
+	conflicts__seal(&analysis->conflicts);
+	if (analysis->has_tables)
+		evidence__count_hardware(&analysis->evidence, &analysis->tables.totals);
+	findings__init(&analysis->findings, &analysis->evidence, &analysis->conflicts);
+}
+
+static struct error *read_timer_samples(struct c2c_analysis *analysis, struct analysis_input *input,
+					const struct c2c_options *options)
+{
+	AUTO_SCAN scan = { .session = input->session };
+
+	c2c_analysis__subscribe(analysis, input, &scan);
+	analysis->evidence.keeps_stacks = options->exports_stacks;
 	return scan__run(&scan);
 }
 
 static struct error *read_memory_samples(struct c2c_analysis *analysis,
+					 struct analysis_input *input,
 					 const struct c2c_options *options)
 {
+	start(analysis, input);
+	analysis->evidence.keeps_stacks = options->exports_stacks;
 	analysis->tables.options = *options;
 	return c2c__analyse(&analysis->tables, &analysis->evidence);
 }
@@ -25,25 +55,11 @@ static struct error *read_memory_samples(struct c2c_analysis *analysis,
 struct error *c2c_analysis__run(struct c2c_analysis *analysis, struct analysis_input *input,
 				const struct c2c_options *options)
 {
-	const struct perf_data *data = input->session->data;
-
-	analysis->evidence = (struct evidence){
-		.input = input,
-		.line_size = MIN(c2c__line_size(&data->env), LARGEST_LINE),
-		.period_ns = USUAL_PERIOD_NS,
-		.keeps_stacks = options->exports_stacks,
-	};
-	analysis->has_tables = !evlist__is_timed(&data->evlist);
-	TRY(analysis->has_tables ? read_memory_samples(analysis, options)
-				 : read_timer_samples(analysis));
-	analysis->has_findings = !analysis->has_tables || !options->only_statistics;
-	if (!analysis->has_findings)
-		return NULL;
-	conflicts__add_stretch(&analysis->conflicts, &analysis->evidence);
-	conflicts__seal(&analysis->conflicts);
-	if (analysis->has_tables)
-		evidence__count_hardware(&analysis->evidence, &analysis->tables.totals);
-	findings__init(&analysis->findings, &analysis->evidence, &analysis->conflicts);
+	analysis->has_tables = !evlist__is_timed(&input->session->data->evlist);
+	TRY(analysis->has_tables ? read_memory_samples(analysis, input, options)
+				 : read_timer_samples(analysis, input, options));
+	if (!analysis->has_tables || !options->only_statistics)
+		c2c_analysis__find(analysis);
 	return NULL;
 }
 

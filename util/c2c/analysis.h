@@ -28,6 +28,11 @@ MUST_CHECK struct error *c2c_analysis__run(struct c2c_analysis *analysis,
 					   const struct c2c_options *options);
 void c2c_analysis__exit(struct c2c_analysis *analysis);
 
+/* These do the same for timer samples, before and after a @scan that has other consumers too. */
+void c2c_analysis__subscribe(struct c2c_analysis *analysis, struct analysis_input *input,
+			     struct scan *scan);
+void c2c_analysis__find(struct c2c_analysis *analysis);
+
 /*
  * Adds the sections of the tables, and then those of the findings. Returns the number of sections
  * that the tables have.

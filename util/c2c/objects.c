@@ -1,28 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/objects.h"
 
-#include <fnmatch.h>
-
 #include "base/str.h"
 #include "names/own_code.h"
+#include "runtime/runtime.h"
 
-static const struct {
-	const char *function, *member;
-} reference_counts[] = {
-	{ "std::_Sp_counted_base*", "_M_use_count" },
-	{ "std::__shared_count*", "_M_use_count" },
-	{ "std::__*::__shared_*count*", "__shared_owners_" },
-	{ "boost::detail::sp_counted_base*", "use_count_" },
-	{ "<alloc::sync::Arc<*>::clone", "strong" },
-	{ "<alloc::sync::Arc<*>::drop", "strong" },
-};
-
-static const char *const scheduler_binaries[] = { "libgomp*.so*", "libomp*.so*", "libiomp*.so*",
-						  "libtbb.so*" };
-static const char *const scheduler_functions[] = {
-	"gomp_*", "GOMP_*", "__kmp*", "tbb::*", "runtime.*", "rayon_core::*", "crossbeam_deque::*"
-};
-static const char *const openmp_functions[] = { "*._omp_fn.*", "*omp_outlined*" };
 static const char *const kernel_helper_files[] = { "*include/asm*", "*include/linux/atomic/*",
 						   "*include/linux/spinlock*",
 						   "*include/linux/refcount.h",
@@ -51,19 +33,10 @@ static const struct stack_frame *find_own_frame(const source_stack *frames)
 	return NULL;
 }
 
-static const char *count_member_of(const struct stack_frame *frame)
-{
-	for (size_t i = 0; frame->function && i < ARRAY_SIZE(reference_counts); i++) {
-		if (!fnmatch(reference_counts[i].function, frame->function, 0))
-			return reference_counts[i].member;
-	}
-	return NULL;
-}
-
 static bool is_scheduler(const struct stack_frame *frame)
 {
-	return STR_MATCHES_ANY(scheduler_binaries, frame->dso->name) ||
-	       STR_MATCHES_ANY(scheduler_functions, frame->function);
+	return runtimes__match(SCHEDULER_BINARIES, frame->dso->name) ||
+	       runtimes__match(SCHEDULER_FUNCTIONS, frame->function);
 }
 
 static enum language language_of(struct stack_frame frame)
@@ -72,8 +45,11 @@ static enum language language_of(struct stack_frame frame)
 
 	if (function.addr)
 		return die__language(&function);
-	if (dso__binary(frame.dso)->is_go)
-		return LANGUAGE_GO;
+
+	const struct runtime *runtime = runtimes__find(frame.dso);
+
+	if (runtime && runtime->language)
+		return runtime->language;
 	return strstr(frame.function ?: "", "::") ? LANGUAGE_CPP : LANGUAGE_C;
 }
 
@@ -92,10 +68,11 @@ static struct access_site describe_site(struct namer *namer, struct access_site_
 	const struct symbol *function = dso__function_at(site.frame.dso, site.frame.address);
 
 	site.language = language_of(site.frame);
-	site.is_in_openmp = function && STR_MATCHES_ANY(openmp_functions, function->raw_name);
+	site.is_in_parallel_region =
+		function && runtimes__match(PARALLEL_REGIONS, function->raw_name);
 	for (const struct stack_frame *frame = frames.items;
 	     frame <= (own ?: vector__last(&frames)) && !site.count_member; frame++) {
-		site.count_member = count_member_of(frame);
+		site.count_member = runtimes__look_up(COUNT_MEMBER_BY_CHANGER, frame->function);
 		site.is_in_scheduler |= is_scheduler(frame);
 	}
 	if (key.stack && own && own->depth && own->is_call) {
@@ -328,7 +305,7 @@ bool object_namer__is_of_scheduler(struct object_namer *objects, const struct li
 	const struct used_object object = object_namer__name(objects, use);
 
 	if (object.name.is_static)
-		return STR_MATCHES_ANY(scheduler_functions, object.name.object);
+		return runtimes__match(SCHEDULER_FUNCTIONS, object.name.object);
 	if (!object.block || !object.block->stack)
 		return !object.name.is_lock;
 

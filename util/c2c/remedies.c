@@ -17,7 +17,7 @@ enum cause {
 	CAUSE_INSTANCES,
 	CAUSE_ALLOCATIONS,
 	CAUSE_INTERLEAVING,
-	CAUSE_OPENMP_SCHEDULE,
+	CAUSE_LOOP_SCHEDULE,
 	CAUSE_UNKNOWN_LAYOUT,
 	CAUSE_REFERENCE_COUNT,
 	CAUSE_LOCK,
@@ -83,7 +83,7 @@ static const struct advice {
 		[LANGUAGE_C] = "give each thread one contiguous block, or pad each element to a cache line of $L bytes",
 		[LANGUAGE_FORTRAN] = "give each thread one contiguous block, by dividing the last index among the threads and not the first",
 	} },
-	[CAUSE_OPENMP_SCHEDULE] = { "interleaving", "The threads' elements of $O are interleaved", {
+	[CAUSE_LOOP_SCHEDULE] = { "interleaving", "The threads' elements of $O are interleaved", {
 		[LANGUAGE_C] = "give each thread contiguous blocks, with schedule(static) and no small chunk size, and in nested loops by dividing the first index among the threads",
 		[LANGUAGE_FORTRAN] = "give each thread contiguous blocks, by dividing the last index among the threads and not the first, with schedule(static) and no small chunk size",
 	} },
@@ -197,14 +197,14 @@ static enum cause cause_of(const struct remedy_request *request, struct meeting 
 	}
 
 	enum cause cause = cause_of_layout(&meeting.first->object, &meeting.second->object);
-	bool is_spread = request->is_array ||
-			 (chief->site.is_in_openmp && request->lines >= FEWEST_INTERLEAVED_LINES);
+	bool is_spread = request->is_array || (chief->site.is_in_parallel_region &&
+					       request->lines >= FEWEST_INTERLEAVED_LINES);
 
 	/* In an array of structs, each thread may have its own member of every element. */
 	if (!is_spread || cause == CAUSE_ALLOCATIONS ||
 	    (cause == CAUSE_MEMBERS && meeting.first != meeting.second))
 		return cause;
-	return chief->site.is_in_openmp ? CAUSE_OPENMP_SCHEDULE : CAUSE_INTERLEAVING;
+	return chief->site.is_in_parallel_region ? CAUSE_LOOP_SCHEDULE : CAUSE_INTERLEAVING;
 }
 
 static void add_text(struct strbuf *out, const char *text, const struct remedy_request *request,
@@ -260,5 +260,6 @@ struct remedy remedy__choose(const struct remedy_request *request, struct intern
 			 ?: chosen->texts[LANGUAGE_C],
 		 request, meeting);
 	strbuf__puts(&text, request->verdict == FALSE_SHARING ? ". Then measure." : ".");
-	return (struct remedy){ chosen->cause, interner__string(texts, text.bytes) };
+	return (struct remedy){ chosen->cause, interner__string(texts, text.bytes),
+				chosen == &advice[CAUSE_LOCK] };
 }

@@ -33,6 +33,7 @@ struct remedy_request {
 struct remedy {
 	const char *cause; /* "members", "elements", "reference-count" and so on */
 	const char *text;  /* whole sentences, in @texts */
+	bool is_for_lock;  /* The shared bytes are a lock's own. */
 };
 
 struct remedy remedy__choose(const struct remedy_request *request, struct interner *texts);

@@ -6,7 +6,7 @@
 
 #include "base/strbuf.h"
 #include "cli/cross_links.h"
-#include "ui/comparison/digest.h"
+#include "ui/comparison/conclusion.h"
 #include "ui/comparison/join.h"
 
 const struct option_row baseline_options[] = {

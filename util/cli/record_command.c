@@ -92,8 +92,8 @@ static void preserve(struct recorder *recorder, struct cache_tally *tally)
 			    unsaved->message);
 	error__free(unsaved);
 
-	AUTO_FREE char *path = file__descriptor_path(recorder->digest.fd);
-	struct error *error = digest__seal(&recorder->digest) ?: recording__preserve(path, tally, &recorder->env, recorder->notes)
+	AUTO_FREE char *path = file__descriptor_path(recorder->excerpt.fd);
+	struct error *error = excerpt__seal(&recorder->excerpt) ?: recording__preserve(path, tally, &recorder->env, recorder->notes)
 				      ?: writer__seal(recorder->writer);
 
 	if (error)

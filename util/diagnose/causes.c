@@ -5,7 +5,6 @@
 #include "base/shell.h"
 
 enum {
-	MOST_BESIDE_SHORTAGE = 10, /* the share of the other causes, in percent */
 	MOST_CAUSES = 6,
 	NAME_WIDTH = 48, /* within a sentence */
 };
@@ -27,18 +26,12 @@ double diagnosis__share(const struct diagnosis *diagnosis, double ns)
 
 bool diagnosis__has_unknown_time(const struct diagnosis *diagnosis)
 {
-	return diagnosis__share(diagnosis, diagnosis->idle.unknown_ns) >= LEAST_CONTENTION;
-}
-
-bool diagnosis__lacks_cpus(const struct diagnosis *diagnosis)
-{
-	return diagnosis__share(diagnosis, (double)diagnosis->profile.budget.runnable_ns) >=
-	       LEAST_SHORTAGE;
+	return diagnosis__share(diagnosis, diagnosis->idle.unknown_ns) >= LEAST_CONTENTION_PERCENT;
 }
 
 const char *diagnosis__brief(struct diagnosis *diagnosis, const char *name)
 {
-	return name__shortened(name, NAME_WIDTH, &diagnosis->scratch.arena);
+	return name__shortened(name, NAME_WIDTH, &diagnosis->arena);
 }
 
 const char *diagnosis__command(struct diagnosis *diagnosis, const char *words, const char *option,
@@ -63,8 +56,9 @@ struct scaling_cause *diagnosis__add_cause(struct diagnosis *diagnosis, enum cau
 					   const char *name, double ns)
 {
 	vector__push(&diagnosis->causes,
-		     (struct scaling_cause){ kind_names[kind], name, .line = CELL_ABSENT,
-					     .wait_ns = CELL_ABSENT, .cost_ns = whole_ns(ns),
+		     (struct scaling_cause){ kind, kind_names[kind], name, .line = CELL_ABSENT,
+					     .wait_ns = CELL_ABSENT, .estimated_ns = CELL_ABSENT,
+					     .cost_ns = whole_ns(ns),
 					     .percent = diagnosis__share(diagnosis, ns) });
 	return vector__last(&diagnosis->causes);
 }
@@ -90,7 +84,7 @@ double diagnosis__less_preemption(const struct diagnosis *diagnosis, double imba
 static bool has_lock_cause(const struct diagnosis *diagnosis)
 {
 	vector__for_each(cause, &diagnosis->causes) {
-		if (cause->kind == kind_names[CAUSE_OF_LOCK])
+		if (cause->kind == CAUSE_OF_LOCK)
 			return true;
 	}
 	return false;
@@ -112,16 +106,14 @@ static void add_sharing(struct diagnosis *diagnosis)
 	bool has_lock = has_lock_cause(diagnosis);
 
 	vector__for_each(finding, &diagnosis->sharing.findings.list) {
-		double ns =
-			finding->percent / 100 * (double)(budget->running_ns + budget->spinning_ns);
+		double ns = finding->percent / 100 * (double)time_budget__on_cpu(budget);
 		const struct member_use *use = finding->uses.items;
 
 		/* The traffic on a lock's own word is part of that lock's cost. */
 		if (finding->cost <= COST_UNPROVEN ||
-		    diagnosis__share(diagnosis, ns) < LEAST_CONTENTION ||
+		    diagnosis__share(diagnosis, ns) < LEAST_CONTENTION_PERCENT ||
 		    (has_lock && finding->kind != FALSE_SHARING &&
-		     (!strcmp(finding->remedy.cause, "lock") ||
-		      function__has_word(use->function, "lock"))))
+		     (finding->remedy.is_for_lock || function__has_word(use->function, "lock"))))
 			continue;
 
 		struct scaling_cause *cause =
@@ -140,7 +132,7 @@ static void add_phase(struct diagnosis *diagnosis, const struct phase *phase)
 {
 	const struct stack_frame *frame = &phase->frame;
 
-	if (diagnosis__share(diagnosis, phase->ns) < LEAST_IDLENESS)
+	if (diagnosis__share(diagnosis, phase->ns) < LEAST_IDLENESS_PERCENT)
 		return;
 
 	const char *function = phase->function ?: "[unknown]";
@@ -167,17 +159,18 @@ static void add_shortage(struct diagnosis *diagnosis)
 
 	vector__for_each(cause, &diagnosis->causes)
 		others += cause->percent;
-	if (!diagnosis__lacks_cpus(diagnosis))
+	if (!time_budget__lacks_cpus(&diagnosis->profile.budget))
 		return;
-	diagnosis->also_lacks_cpus = others >= MOST_BESIDE_SHORTAGE || diagnosis->hidden_limit;
+	diagnosis->also_lacks_cpus =
+		others >= MOST_BESIDE_SHORTAGE_PERCENT || diagnosis->hidden_limit;
 	if (diagnosis->also_lacks_cpus)
 		return;
 
-	struct phase busiest = phases__busiest(&diagnosis->history, &diagnosis->input->namer);
+	struct phase busiest = phases__busiest(&diagnosis->samples, &diagnosis->input->namer);
 	struct scaling_cause *cause = diagnosis__add_cause(
 		diagnosis, CAUSE_OF_CPU_SHORTAGE,
 		TEXT(diagnosis, "%.1f threads had work, on average",
-		     (double)(budget->running_ns + budget->spinning_ns + budget->runnable_ns) /
+		     (double)(time_budget__on_cpu(budget) + budget->runnable_ns) /
 			     (double)budget->wall_ns),
 		(double)budget->runnable_ns);
 
@@ -201,7 +194,7 @@ void diagnosis__find_causes(struct diagnosis *diagnosis)
 
 	if (diagnosis->profile.budget.wall_ns < SHORTEST_DIAGNOSED_NS)
 		return;
-	phases__find(&phases, &diagnosis->idle, &diagnosis->history, &diagnosis->input->namer);
+	phases__find(&phases, &diagnosis->idle, &diagnosis->samples, &diagnosis->input->namer);
 	phases.uneven.ns = diagnosis__less_preemption(diagnosis, phases.uneven.ns);
 	diagnosis__add_wait_causes(diagnosis);
 	add_sharing(diagnosis);

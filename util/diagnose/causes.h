@@ -4,15 +4,8 @@
 
 #include "diagnose/diagnosis.h"
 
-/* The least cost of a cause, in percent of the CPU time that the program could have used. */
-enum {
-	LEAST_CONTENTION = 5,
-	LEAST_IDLENESS = 10, /* every program has a start, an end and some bad luck */
-	LEAST_SHORTAGE = 35,
-};
-
 /* As printf(), for a text that lasts as long as the diagnosis. */
-#define TEXT(diagnosis, ...) arena__printf(&(diagnosis)->scratch.arena, __VA_ARGS__)
+#define TEXT(diagnosis, ...) arena__printf(&(diagnosis)->arena, __VA_ARGS__)
 
 /* Fills in the causes, once the analyses have run. */
 void diagnosis__find_causes(struct diagnosis *diagnosis);
@@ -38,8 +31,6 @@ double diagnosis__share(const struct diagnosis *diagnosis, double ns);
 
 /* Whether the CPUs that were idle for unknown reasons would be enough for a cause. */
 bool diagnosis__has_unknown_time(const struct diagnosis *diagnosis);
-
-bool diagnosis__lacks_cpus(const struct diagnosis *diagnosis);
 
 /* Returns the part of an imbalance that other programs did not bring about. */
 double diagnosis__less_preemption(const struct diagnosis *diagnosis, double imbalance_ns);

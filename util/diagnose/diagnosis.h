@@ -10,11 +10,9 @@
 
 #include "c2c/analysis.h"
 #include "diagnose/phases.h"
+#include "diagnose/thresholds.h"
+#include "execution/passes/timeline.h"
 #include "lock/conclusion.h"
-
-enum {
-	SHORTEST_DIAGNOSED_NS = 50000000 /* a shorter run is mostly start-up */
-};
 
 enum cause_kind {
 	CAUSE_OF_LOCK,
@@ -27,13 +25,15 @@ enum cause_kind {
 };
 
 struct scaling_cause {
-	const char *kind; /* "lock", "false-sharing" and so on */
+	enum cause_kind kind;
+	const char *kind_name; /* "lock", "false-sharing" and so on */
 	const char *name;
 	const char *function, *file, *source; /* each is NULL if it is unknown */
 	u64 line;
 	u64 cost_ns;
 	u64 wait_ns; /* of all threads, if it is something that they wait for; else CELL_ABSENT */
-	double percent; /* of the CPU time that the program could have used */
+	u64 estimated_ns; /* the part of that which was not observed */
+	double percent;	  /* of the CPU time that the program could have used */
 	const char *remedy, *command;
 	struct code_ref code; /* its binary is NULL if there is none */
 };
@@ -41,21 +41,25 @@ struct scaling_cause {
 /* All zeros is empty. Once it has run, it must not move. */
 struct diagnosis {
 	struct analysis_input *input;
-	struct run_history history;
 	struct lock_profile profile;
 	struct lock_summary locks;
 	const char *lock_doubt;		     /* why a lock may have been missed, or NULL */
 	const struct lock_row *hidden_limit; /* that more CPUs would only queue at, or NULL */
-	struct wait_index waits;
 	struct c2c_analysis sharing;
 	struct idle_cpus idle;
+	struct sample_totals samples;
+	struct execution_timeline timeline;
 	VECTOR(struct scaling_cause) causes; /* worst first */
 	bool also_lacks_cpus;		     /* but the causes come first */
-	struct view scratch;		     /* holds the causes' texts */
+	struct arena arena;		     /* holds the causes' texts */
 };
 
-/* @diagnosis needs diagnosis__exit() even if this fails. @input outlives it. */
-MUST_CHECK struct error *diagnosis__run(struct diagnosis *diagnosis, struct analysis_input *input);
+/*
+ * It keeps about @timeline_periods for a timeline: none if that is 0, and all if it is SIZE_MAX.
+ * @diagnosis needs diagnosis__exit() even if this fails. @input outlives it.
+ */
+MUST_CHECK struct error *diagnosis__run(struct diagnosis *diagnosis, struct analysis_input *input,
+					size_t timeline_periods);
 void diagnosis__exit(struct diagnosis *diagnosis);
 
 static inline u64 diagnosis__capacity_ns(const struct diagnosis *diagnosis)
@@ -75,4 +79,4 @@ void diagnosis__view(struct diagnosis *diagnosis, enum diagnosis_audience audien
 		     struct view *view);
 
 /* Adds a lane for each thread. */
-void diagnosis__view_timeline(const struct diagnosis *diagnosis, struct view *view);
+void diagnosis__view_timeline(struct diagnosis *diagnosis, struct view *view);

@@ -2,15 +2,13 @@
 #include "diagnose/phases.h"
 
 #include "base/long_names.h"
+#include "diagnose/thresholds.h"
 #include "names/own_code.h"
 
 enum {
-	DOMINANT_PERCENT = 75,
 	LISTED_FUNCTIONS = 3,
 	NAME_WIDTH = 40,
 	COMPARED_CALLS = 2, /* a function and its caller */
-	OTHERS_PERCENT =
-		5, /* of its samples, which other threads must have for it to be parallel */
 };
 
 /* A function of the program's, with its caller unless that is NULL. */
@@ -20,11 +18,6 @@ struct own_call {
 
 struct call_and_thread {
 	struct own_call call;
-	u64 thread;
-};
-
-struct stack_of_thread {
-	const struct stack *stack;
 	u64 thread;
 };
 
@@ -42,7 +35,6 @@ struct phase_function {
 	u64 is_serial;
 };
 
-DEFINE_MAP(samples_by_stack, struct stack_of_thread, u64);
 DEFINE_MAP(samples_by_thread, struct call_and_thread, u64);
 DEFINE_MAP(samples_by_call, struct own_call, struct call_samples);
 DEFINE_MAP(phase_lines, struct phase_line, struct phase);
@@ -113,22 +105,18 @@ static void count_call(struct phase_finder *finder, struct samples_by_thread *by
 	call->most_of_one_thread = MAX(call->most_of_one_thread, of_thread);
 }
 
-static void count_calls(struct phase_finder *finder, const struct run_history *history)
+static void count_calls(struct phase_finder *finder, const struct sample_totals *samples)
 {
-	GUARD(samples_by_stack__exit) struct samples_by_stack stacks = { 0 };
 	GUARD(samples_by_thread__exit) struct samples_by_thread by_thread = { 0 };
 
-	vector__for_each(sample, &history->samples)
-		++*samples_by_stack__at(
-			&stacks, (struct stack_of_thread){ sample->stack, sample->task->thread });
-	map__for_each(entry, &stacks) {
+	map__for_each(entry, samples) {
 		find_own_frames(finder, entry->key.stack);
 		for (size_t i = 0; i < finder->frames.count; i++) {
 			for (int has_caller = 0; has_caller <= (i + 1 < finder->frames.count);
 			     has_caller++)
 				count_call(finder, &by_thread,
 					   (struct call_and_thread){ call_at(finder, i, has_caller),
-								     entry->key.thread },
+								     entry->key.actor },
 					   entry->value);
 		}
 	}
@@ -139,8 +127,8 @@ static bool is_parallel(struct phase_finder *finder, size_t position, bool has_c
 	const struct call_samples *call =
 		samples_by_call__find(&finder->calls, call_at(finder, position, has_caller));
 
-	return call &&
-	       percent_of(call->total - call->most_of_one_thread, call->total) >= OTHERS_PERCENT;
+	return call && percent_of(call->total - call->most_of_one_thread, call->total) >=
+			       LEAST_PARALLEL_PERCENT;
 }
 
 static void add_stack(struct phase_finder *finder, const struct stack *stack, double ns,
@@ -212,7 +200,7 @@ static void list_functions(struct phase_finder *finder, struct phase *phase)
 
 		if (entry->key.is_serial != phase->is_serial)
 			continue;
-		if (!count && percent >= DOMINANT_PERCENT)
+		if (!count && percent >= DOMINANT_FUNCTION_PERCENT)
 			return;
 		if (count++ == LISTED_FUNCTIONS)
 			break;
@@ -224,29 +212,26 @@ static void list_functions(struct phase_finder *finder, struct phase *phase)
 		phase->functions = interner__string(&finder->namer->texts, list.bytes);
 }
 
-struct phase phases__busiest(const struct run_history *history, struct namer *namer)
+struct phase phases__busiest(const struct sample_totals *samples, struct namer *namer)
 {
 	GUARD(phase_finder__exit) struct phase_finder finder = { .namer = namer };
-	GUARD(time_by_sample__exit) struct time_by_sample samples = { 0 };
 	struct phases phases = { .serial.is_serial = true };
 
 	/* With no calls counted, all code passes for serial, and is named by its innermost frame.
 	 */
-	vector__for_each(sample, &history->samples)
-		++*time_by_sample__at(&samples, sample->stack);
-	map__for_each(entry, &samples)
-		add_stack(&finder, entry->key, entry->value, &phases);
+	map__for_each(entry, samples)
+		add_stack(&finder, entry->key.stack, (double)entry->value, &phases);
 	name_phase(&finder, &phases.serial);
 	return phases.serial;
 }
 
 void phases__find(struct phases *phases, const struct idle_cpus *idle,
-		  const struct run_history *history, struct namer *namer)
+		  const struct sample_totals *samples, struct namer *namer)
 {
 	GUARD(phase_finder__exit) struct phase_finder finder = { .namer = namer };
 
 	*phases = (struct phases){ .serial.is_serial = true };
-	count_calls(&finder, history);
+	count_calls(&finder, samples);
 	map__for_each(entry, &idle->by_running_stack)
 		add_stack(&finder, entry->key, entry->value, phases);
 	name_phase(&finder, &phases->serial);

@@ -9,7 +9,8 @@
  */
 #pragma once
 
-#include "diagnose/idle_cpus.h"
+#include "execution/passes/idle_cpus.h"
+#include "execution/passes/samples.h"
 
 struct phase {
 	bool is_serial;
@@ -25,7 +26,7 @@ struct phases {
 };
 
 /* Returns the program's line with most samples, whatever the other threads did meanwhile. */
-struct phase phases__busiest(const struct run_history *history, struct namer *namer);
+struct phase phases__busiest(const struct sample_totals *samples, struct namer *namer);
 
 void phases__find(struct phases *phases, const struct idle_cpus *idle,
-		  const struct run_history *history, struct namer *namer);
+		  const struct sample_totals *samples, struct namer *namer);

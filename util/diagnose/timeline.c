@@ -1,36 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The history of a run as the lanes of a timeline. */
-#include "base/radix_sort.h"
+/* Shows the periods that the timeline's pass has kept, as the lanes of a view. */
 #include "diagnose/diagnosis.h"
 
 enum {
-	BRIEF_PERCENT = 2
+	BRIEF_PERCENT = 2 /* A thread that lived for less of the run comes last. */
 };
 
-struct lane_period {
-	u64 thread;
-	const struct thread_period *period;
-};
-
-static struct span span_of(const struct diagnosis *diagnosis, const struct thread_period *period)
+static enum span_state state_of(const struct period *period)
 {
-	u64 first_time = MIN(diagnosis->input->session->totals.first_time, period->start);
-	struct span span = { period->start - first_time, period->end - first_time,
-			     .state = period->kind == PERIOD_RUNNING ? SPAN_RUNNING
-								     : SPAN_RUNNABLE };
+	static const enum span_state by_purpose[] = {
+		[PURPOSE_UNKNOWN] = SPAN_OTHER_WAIT, [PURPOSE_LOCK] = SPAN_LOCK,
+		[PURPOSE_BARRIER] = SPAN_BARRIER,    [PURPOSE_DISK] = SPAN_IO,
+		[PURPOSE_TRANSFER] = SPAN_IO,	     [PURPOSE_EVENT] = SPAN_OTHER_WAIT,
+	};
 
-	if (period->kind != PERIOD_WAITING)
+	if (period->state == ACTOR_ASLEEP)
+		return by_purpose[period->purpose];
+	return period->state == ACTOR_RUNNABLE ? SPAN_RUNNABLE : SPAN_RUNNING;
+}
+
+static struct span span_of(struct diagnosis *diagnosis, const struct period *period)
+{
+	struct execution *execution = &diagnosis->profile.execution;
+	u64 first_time = MIN(execution->session->totals.first_time, period->start);
+	struct span span = { period->start - first_time, period->end - first_time,
+			     .state = state_of(period) };
+
+	if (period->state != ACTOR_ASLEEP)
 		return span;
 
-	struct wait_subject subject = wait_index__subject(&diagnosis->waits, period);
-	struct lock_profile *profile = diagnosis->locks.profile;
+	const struct wait_key key = { period->object, NULL, period->stack, period->task->id,
+				      period->provenance == PROVENANCE_OBSERVED
+					      ? period->type
+					      : LOCK_NOT_SAMPLED };
 
-	span.state = subject.state;
-	span.subject = subject.row ? subject.row->name : NULL;
-	span.function = sites__of(&profile->sites, period->stack, true)->function;
-	if (period->holder)
+	span.subject = lock_names__of(&diagnosis->locks.names, &key);
+	span.function = sites__of(&execution->sites, period->stack, true)->function;
+	if (period->peer)
 		span.holder = interner__printf(&diagnosis->input->namer.texts, "%s %u",
-					       period->holder->comm, period->holder->tid);
+					       period->peer->comm, period->peer->tid);
 	return span;
 }
 
@@ -49,35 +57,33 @@ static int compare_lanes(const void *left, const void *right, void *wall_ns)
 			COMPARE(a->spans, b->spans));
 }
 
-void diagnosis__view_timeline(const struct diagnosis *diagnosis, struct view *view)
+void diagnosis__view_timeline(struct diagnosis *diagnosis, struct view *view)
 {
-	const struct machine *machine = diagnosis->input->session->machine;
-	AUTO_VECTOR(struct lane_period) periods = { 0 };
-
-	/* The sort keeps each thread's periods in their order. */
-	vector__for_each(period, &diagnosis->history.periods) {
-		if (period->kind != PERIOD_IDLE_SPIN)
-			vector__push(&periods, (struct lane_period){
-						       machine__task(machine, period->task)->thread,
-						       period });
-	}
-	RADIX_SORT(periods.items, periods.count, thread);
-
-	struct span *spans = arena__new(&view->arena, struct span, periods.count + 1);
-
-	for (size_t i = 0; i < periods.count; i++) {
-		const struct task *task = machine__task(machine, periods.items[i].period->task);
-
-		if (!i || periods.items[i].thread != periods.items[i - 1].thread)
-			vector__push(&view->lanes, (struct lane){ .pid = task->pid,
-								  .tid = task->tid,
-								  .spans = spans + i });
-		vector__last(&view->lanes)->name = task->comm;
-		vector__last(&view->lanes)->span_count++;
-		spans[i] = span_of(diagnosis, periods.items[i].period);
-	}
-
+	const struct execution_timeline *timeline = &diagnosis->timeline;
 	u64 wall_ns = diagnosis->profile.budget.wall_ns;
+	size_t total = 0;
 
+	for (size_t i = 0; i < timeline->lane_count; i++)
+		total += timeline->lanes[i].periods.count;
+
+	struct span *spans = arena__new(&view->arena, struct span, total + 1);
+
+	for (size_t i = 0; i < timeline->lane_count; i++) {
+		const struct timeline_lane *lane = &timeline->lanes[i];
+
+		if (!lane->periods.count)
+			continue;
+
+		const struct task *task = vector__last(&lane->periods)->task;
+		const struct process_facts *process = facts_by_pid__find(
+			&diagnosis->profile.execution.limits.processes, task->pid);
+
+		vector__push(&view->lanes, (struct lane){ task->comm, task->pid, task->tid, spans,
+							  lane->periods.count,
+							  process ? process->command : NULL });
+		vector__for_each(period, &lane->periods)
+			*spans++ = span_of(diagnosis, period);
+	}
+	view->has_coarse_lanes = timeline->is_coarse;
 	vector__sort_with(&view->lanes, compare_lanes, &wall_ns);
 }

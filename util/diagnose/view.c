@@ -3,13 +3,11 @@
 #include "base/digits.h"
 #include "base/long_names.h"
 #include "diagnose/causes.h"
+#include "lock/budget_view.h"
 #include "lock/lock_stacks.h"
 #include "lock/recording_cost.h"
 
 enum {
-	MOST_TAKEN_PERCENT = 15,
-	NOTABLE_PERCENT = 25,
-	NOTABLE_COST_PERCENT = 10, /* Recording that costs this much is mentioned. */
 	NAME_WIDTH = 60,
 };
 
@@ -19,11 +17,12 @@ enum {
 static const struct column cause_columns[] = {
 	{ "cost_ns", "CPU time", CELL_NANOSECONDS, ROLE_MEASURE, AT(cost_ns), 10, "that it wasted or left unused" },
 	{ "percent", "share", CELL_PERCENT, ROLE_MEASURE, AT(percent), 7, "that, of the CPU time that the program could have used" },
-	{ "kind", "kind", CELL_TEXT, ROLE_KEY, AT(kind), -1,
+	{ "kind", "kind", CELL_TEXT, ROLE_KEY, AT(kind_name), -1,
 	  "lock, false-sharing, true-sharing, serial, imbalance, cpu-shortage or io" },
 	{ "name", "name", CELL_TEXT, ROLE_NAME, AT(name), -1, "the lock, the object or the function" },
 	{ "source", "source", CELL_TEXT, ROLE_LABEL, AT(source), -1, "the program's own line" },
 	{ "wait_ns", NULL, CELL_NANOSECONDS, ROLE_MEASURE, AT(wait_ns), 0, "how long threads waited for it" },
+	{ "estimated_ns", NULL, CELL_NANOSECONDS, ROLE_MEASURE, AT(estimated_ns), 0, "the part of that which is an estimate" },
 	{ "function", NULL, CELL_TEXT, ROLE_LABEL, AT(function), 0, "that line's function" },
 	{ "file", NULL, CELL_TEXT, ROLE_LABEL, AT(file), 0, "the path of its file" },
 	{ "line", NULL, CELL_COUNT, ROLE_LABEL, AT(line), 0, "its number" },
@@ -60,13 +59,29 @@ static double busy_cpus(const struct diagnosis *diagnosis)
 {
 	const struct time_budget *budget = &diagnosis->profile.budget;
 
-	return (double)(budget->running_ns + budget->spinning_ns) / (double)MAX(budget->wall_ns, 1);
+	return (double)time_budget__on_cpu(budget) / (double)MAX(budget->wall_ns, 1);
 }
 
 /* Turns a share of the CPU time that was used into a share of what could have been used. */
 static double share_of_capacity(const struct diagnosis *diagnosis, double percent)
 {
 	return percent * busy_cpus(diagnosis) / (double)MAX(diagnosis->idle.capacity, 1);
+}
+
+/* The recorder runs its timer only in short windows while threads switch very often. */
+static double timed_percent(const struct diagnosis *diagnosis)
+{
+	const struct evidence *evidence = &diagnosis->sharing.evidence;
+
+	return MIN(percent_of(coverage__total(&evidence->coverage) * evidence->period_ns,
+			      time_budget__on_cpu(&diagnosis->profile.budget)),
+		   100.0);
+}
+
+static bool was_timed_in_windows(const struct diagnosis *diagnosis)
+{
+	return diagnosis->sharing.evidence.samples &&
+	       timed_percent(diagnosis) < LEAST_TIMED_PERCENT;
 }
 
 /* Whether a cause may hide in the time that could not be examined for sharing. */
@@ -77,7 +92,8 @@ static bool may_hide_sharing(const struct diagnosis *diagnosis)
 	if (!diagnosis->sharing.evidence.samples || !coverage__doubt(coverage))
 		return false;
 	return busy_cpus(diagnosis) > 1 ||
-	       share_of_capacity(diagnosis, coverage__hidden_percent(coverage)) >= LEAST_CONTENTION;
+	       share_of_capacity(diagnosis, coverage__hidden_percent(coverage)) >=
+		       LEAST_CONTENTION_PERCENT;
 }
 
 /* Returns why sharing may have been missed, or NULL. */
@@ -90,8 +106,8 @@ static const char *find_sharing_doubt(const struct diagnosis *diagnosis)
 		return "the recording has no samples for sharing";
 	vector__for_each(finding, &findings->list)
 		unproven += finding->cost == COST_UNPROVEN ? finding->percent : 0;
-	if (unproven >= NOTABLE_PERCENT &&
-	    share_of_capacity(diagnosis, unproven) >= LEAST_CONTENTION)
+	if (unproven >= NOTABLE_UNPROVEN_PERCENT &&
+	    share_of_capacity(diagnosis, unproven) >= LEAST_CONTENTION_PERCENT)
 		return "threads share a cache line, but its cost is unproven (see 'perfline c2c record --measure')";
 
 	/* Threads that seldom run side by side can lose little to sharing. */
@@ -112,11 +128,11 @@ static const char *find_doubt(const struct diagnosis *diagnosis)
 		return diagnosis->lock_doubt;
 	if (diagnosis__has_unknown_time(diagnosis))
 		return "some waits are not understood";
-	if (diagnosis->idle.usable < diagnosis->input->session->data->env.cpus_online)
-		return "its threads queued for some CPUs, and never ran on the others";
 	if (percent_of(whole_ns(diagnosis->idle.taken_ns), diagnosis__capacity_ns(diagnosis)) >=
 	    MOST_TAKEN_PERCENT)
-		return "other programs took much of the CPU time";
+		return diagnosis->profile.budget.throttled_ns
+			       ? "its cgroup's quota stopped it for much of the time"
+			       : "other programs took much of the CPU time";
 	return find_sharing_doubt(diagnosis);
 }
 
@@ -140,7 +156,7 @@ static void add_verdict(const struct diagnosis *diagnosis, line_vector *lines, s
 	u64 asleep_ns = whole_ns(diagnosis->idle.asleep_ns);
 
 	if (worst)
-		SAY(lines, view, "The chief cause is %s: %s.", worst->kind,
+		SAY(lines, view, "The chief cause is %s: %s.", worst->kind_name,
 		    name__shortened(worst->name, NAME_WIDTH, &view->arena));
 	if (diagnosis->also_lacks_cpus)
 		SAY(lines, view,
@@ -155,10 +171,26 @@ static void add_verdict(const struct diagnosis *diagnosis, line_vector *lines, s
 		SAY(lines, view,
 		    "For %.0f%% of the CPU time that it could have used, threads slept for unknown reasons.",
 		    diagnosis__share(diagnosis, diagnosis->idle.unknown_ns));
-	if (!worst && percent_of(asleep_ns, diagnosis__capacity_ns(diagnosis)) >= NOTABLE_PERCENT)
+	if (!worst &&
+	    percent_of(asleep_ns, diagnosis__capacity_ns(diagnosis)) >= NOTABLE_ASLEEP_PERCENT)
 		SAY(lines, view,
 		    "For %.0f%% of the time all its threads slept, on timers or for want of work.",
 		    percent_of(asleep_ns, diagnosis__capacity_ns(diagnosis)));
+}
+
+static void add_limits(const struct execution *execution, line_vector *lines, struct view *view)
+{
+	const struct execution_limits *limits = &execution->limits;
+	u32 online = execution->session->data->env.cpus_online;
+	AUTO_STRBUF throttled = { 0 };
+
+	if (limits->allowed_cpus < online)
+		SAY(lines, view, "Its affinity allowed it %u of the machine's %u CPUs.",
+		    limits->allowed_cpus, online);
+	digits__duration(&throttled, limits->throttled_ns);
+	if (limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
+		SAY(lines, view, "Its cgroup has a quota of %.2f CPUs, and was throttled for %s.",
+		    limits->quota_cpus, throttled.bytes);
 }
 
 static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
@@ -172,17 +204,22 @@ static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
 	    idle->capacity < idle->usable
 		    ? arena__printf(&view->arena, ", and had threads for %" PRIu64, idle->capacity)
 		    : "");
+	add_limits(&diagnosis->profile.execution, &lines, view);
 	add_verdict(diagnosis, &lines, view);
 	if (may_hide_sharing(diagnosis))
 		add_sharing_coverage(diagnosis, &lines, view);
+	if (was_timed_in_windows(diagnosis) && !diagnosis->causes.count)
+		SAY(&lines, view,
+		    "Sharing was looked for in windows, which had %.0f%% of the CPU time. 'perfline c2c record' looks at all of it.",
+		    timed_percent(diagnosis));
 	if (diagnosis->profile.totals.stuck.count && diagnosis->lock_doubt)
 		SAY(&lines, view,
 		    "'perfline lock report' shows the waits that never ended, and any deadlock.");
-	if (diagnosis->profile.is_polled)
+	if (diagnosis->profile.execution.is_polled)
 		SAY(&lines, view,
 		    "Waits are estimates, from /proc. Wakers, the kernel's code and most of its locks need root.");
 	if (budget->wall_ns >= SHORTEST_DIAGNOSED_NS &&
-	    recording_cost__percent(budget) >= NOTABLE_COST_PERCENT)
+	    recording_cost__percent(budget) >= NOTABLE_RECORDING_PERCENT)
 		vector__push(&lines, recording_cost__describe(budget, &view->arena));
 	view__add_prose(view, "conclusion", NULL, lines.items, lines.count);
 }
@@ -193,7 +230,7 @@ static void tell(const struct scaling_cause *cause, size_t rank, struct view *vi
 	AUTO_STRBUF cost = { 0 };
 
 	digits__duration(&cost, cause->cost_ns);
-	SAY(&lines, view, "%zu. %s: %s", rank, cause->kind, cause->name);
+	SAY(&lines, view, "%zu. %s: %s", rank, cause->kind_name, cause->name);
 	strbuf__puts(&cost, " of CPU time");
 	if (cause->percent <= 100)
 		strbuf__printf(&cost, ", %.0f%% of what the program could have used",
@@ -201,6 +238,9 @@ static void tell(const struct scaling_cause *cause, size_t rank, struct view *vi
 	if (cause->wait_ns != CELL_ABSENT) {
 		strbuf__puts(&cost, "; threads waited ");
 		digits__duration(&cost, cause->wait_ns);
+		if (cause->estimated_ns)
+			strbuf__printf(&cost, " (%.0f%% estimated)",
+				       percent_of(cause->estimated_ns, cause->wait_ns));
 	}
 	SAY(&lines, view, "   Cost:    %s", cost.bytes);
 	if (cause->function)
@@ -252,11 +292,14 @@ void diagnosis__view(struct diagnosis *diagnosis, enum diagnosis_audience audien
 		tell(cause, (size_t)(cause - diagnosis->causes.items) + 1, view);
 	budget = time_budget__data(&diagnosis->profile.budget);
 	view__add(view, &budget);
-	*summary = (struct diagnosis_summary){ diagnosis->causes.count ? "found"
-					       : find_doubt(diagnosis) ? "inconclusive"
-								       : "not-found",
-					       busy_cpus(diagnosis), diagnosis->idle.usable,
-					       coverage__percent(coverage) };
+	*summary = (struct diagnosis_summary){
+		diagnosis->causes.count ? "found"
+		: find_doubt(diagnosis) ? "inconclusive"
+					: "not-found",
+		busy_cpus(diagnosis), diagnosis->idle.usable,
+		coverage__percent(coverage) *
+			(was_timed_in_windows(diagnosis) ? timed_percent(diagnosis) / 100 : 1)
+	};
 	view__add(view, &(struct section){ .kind = SECTION_RECORD,
 					   .name = "summary",
 					   .data_only = true,

@@ -2,16 +2,11 @@
 #include "lock/conclusion.h"
 
 #include "base/digits.h"
-#include "base/str.h"
+#include "lock/activity_rows.h"
 #include "lock/functions.h"
-#include "lock/holder_activity.h"
 #include "lock/recording_cost.h"
-
-enum {
-	LIMITING_PERCENT = 5,
-	NOTABLE_PERCENT = 25,
-	MOST_UNSEEN_PERCENT = 10,
-};
+#include "lock/thresholds.h"
+#include "runtime/runtime.h"
 
 struct conclusion {
 	struct lock_summary *summary;
@@ -19,7 +14,8 @@ struct conclusion {
 	struct view *view;
 	const struct lock_row *worst; /* or NULL */
 	u64 wall_ns, busy_ns;	      /* the second is all the threads' time but the other waits */
-	bool has_go, has_java, has_python;
+	const struct runtime
+		*unseen; /* It waited, but has locks that no recording shows; or NULL. */
 	VECTOR(const char *) lines;
 };
 
@@ -34,62 +30,47 @@ static const char *duration(struct conclusion *conclusion, u64 ns)
 	return arena__strdup(&conclusion->view->arena, text.bytes);
 }
 
-static void find_runtimes(struct conclusion *conclusion)
+static const struct runtime *find_unseen_runtime(struct lock_profile *profile)
 {
-	struct lock_profile *profile = conclusion->profile;
-	const struct machine *machine = profile->session->machine;
-
-	for (u32 i = 0; i < machine__dso_count(machine); i++) {
-		const char *name = machine__dso(machine, i)->name;
-
-		conclusion->has_java |= !strcmp(name, "libjvm.so");
-		conclusion->has_python |=
-			str__starts_with(name, "python3") || str__starts_with(name, "libpython3");
-	}
 	map__for_each(tally, &profile->totals.tallies) {
-		struct dso *dso = lock_type__is_user(tally->key.type)
-					  ? sites__of(&profile->sites, tally->key.stack, true)->dso
-					  : NULL;
+		struct dso *dso =
+			lock_type__is_user(tally->key.type)
+				? sites__of(&profile->execution.sites, tally->key.stack, true)->dso
+				: NULL;
+		const struct runtime *runtime = dso ? runtimes__find(dso) : NULL;
 
-		conclusion->has_go |= dso && dso__binary(dso)->is_go;
+		if (runtime && runtime->blind_spot)
+			return runtime;
 	}
-}
-
-/* Every wake-up leaves a thread runnable for a moment, so one must be so all the time. */
-static bool lacks_cpus(const struct conclusion *conclusion)
-{
-	const struct time_budget *budget = &conclusion->profile->budget;
-
-	return percent_of(budget->runnable_ns, conclusion->busy_ns) >= NOTABLE_PERCENT &&
-	       budget->runnable_ns > conclusion->wall_ns;
+	return NULL;
 }
 
 static bool limits_program(const struct conclusion *conclusion, u64 cost)
 {
-	/* Where threads queue for CPUs, a lock's waits are mostly a side effect of that. */
-	if (lacks_cpus(conclusion) &&
-	    percent_of(cost, conclusion->profile->budget.runnable_ns) < NOTABLE_PERCENT)
+	if (time_budget__lacks_cpus(&conclusion->profile->budget) &&
+	    percent_of(cost, conclusion->profile->budget.runnable_ns) <
+		    LEAST_BESIDE_QUEUEING_PERCENT)
 		return false;
-	return cost &&
-	       percent_of(cost, MAX(conclusion->wall_ns, conclusion->busy_ns)) >= LIMITING_PERCENT;
+	return cost && percent_of(cost, MAX(conclusion->wall_ns, conclusion->busy_ns)) >=
+			       LIMITING_LOCK_PERCENT;
 }
 
 static const char *find_doubt(const struct conclusion *conclusion)
 {
 	const struct lock_profile *profile = conclusion->profile;
 	const struct lock_filter *filter = &conclusion->summary->options.filter;
-	const struct session_totals *totals = &profile->session->totals;
+	const struct session_totals *totals = &profile->execution.session->totals;
 
-	if (env__doubt(&profile->session->data->env))
-		return env__doubt(&profile->session->data->env);
-	if (conclusion->has_go)
-		return "Go's mutexes never reach the kernel";
+	if (env__doubt(&profile->execution.session->data->env))
+		return env__doubt(&profile->execution.session->data->env);
+	if (conclusion->unseen)
+		return conclusion->unseen->blind_spot;
 	if (lock_filter__is_set(filter))
 		return "the filters leave some locks out";
 	if (percent_of(totals->lost, totals->lost + totals->records) > MOST_UNSEEN_PERCENT)
 		return "too many events were lost";
-	if (!profile->has_sleeps)
-		return profile->has_futexes
+	if (!profile->execution.has_sleeps)
+		return profile->execution.has_futexes
 			       ? "the recording has no sleeps, so it misses spinning, queue locks and file locks"
 			       : "the recording has only the kernel's locks";
 	if (!profile->budget.threads)
@@ -98,67 +79,59 @@ static const char *find_doubt(const struct conclusion *conclusion)
 		       MAX(conclusion->wall_ns, conclusion->busy_ns)) > MOST_UNSEEN_PERCENT)
 		return "many waits have no stack";
 	vector__for_each(stuck, &profile->totals.stuck) {
-		if (percent_of(stuck->ns, conclusion->wall_ns) > NOTABLE_PERCENT)
+		if (percent_of(stuck->ns, conclusion->wall_ns) > LONG_STUCK_PERCENT)
 			return "a long wait for a lock never ended";
 	}
 	return NULL;
 }
 
-static const struct function_share *find_holder(const struct section *holders,
-						double *waking_percent)
+/* Returns the largest share with this blame, or NULL. */
+static const struct function_share *find_share(struct function_shares shares, enum blame blame)
 {
-	const struct function_share *holder = NULL;
-
-	for (size_t i = 0; i < holders->row_count; i++) {
-		const struct function_share *share = section__row(holders, i);
-
-		if (!strcmp(share->function, blame__name(BLAME_WAKING)))
-			*waking_percent = share->percent;
-		else if (!holder && strcmp(share->function, blame__name(BLAME_UNKNOWN)) != 0)
-			holder = share;
+	for (size_t i = 0; i < shares.count; i++) {
+		if (shares.items[i].blame == blame)
+			return &shares.items[i];
 	}
-	return holder;
+	return NULL;
 }
 
 static void explain_worst(struct conclusion *conclusion)
 {
 	const struct lock_row *row = conclusion->worst;
-	struct section waiters =
-		lock_row__functions(row, SIDE_WAITERS, conclusion->profile, conclusion->view);
-	struct section holders =
-		lock_row__functions(row, SIDE_HOLDERS, conclusion->profile, conclusion->view);
-	struct section activities =
-		lock_row__holder_activity(row, conclusion->profile, conclusion->view);
-	const struct function_share *waiter = waiters.rows;
-	const struct activity_row *activity = activities.rows;
-	double waking_percent = 0;
-	const struct function_share *holder = find_holder(&holders, &waking_percent);
+	struct arena *arena = &conclusion->view->arena;
+	struct function_shares holders =
+		lock_row__shares(row, SIDE_HOLDERS, conclusion->profile, arena);
+	struct holder_activities activities = lock_row__activities(row, conclusion->profile, arena);
+	const struct function_share *waiter = find_share(
+		lock_row__shares(row, SIDE_WAITERS, conclusion->profile, arena), BLAME_HOLDER);
+	const struct function_share *holder = find_share(holders, BLAME_HOLDER),
+				    *waking = find_share(holders, BLAME_WAKING);
+	const struct activity_row *activity = activities.items;
 
-	if (waiters.row_count && holder)
+	if (waiter && holder)
 		SAY(conclusion, "%s waited most, and %s held it most.", waiter->function,
 		    holder->function);
-	else if (waiters.row_count &&
-		 !strcmp(row->type ?: "", lock_type__family(LOCK_TEAM_BARRIER)))
+	else if (waiter && row->lock_type == LOCK_TEAM_BARRIER)
 		SAY(conclusion, "%s waited most, for threads that reached this barrier later.",
 		    waiter->function);
-	else if (waiters.row_count && conclusion->profile->is_polled)
+	else if (waiter && conclusion->profile->execution.is_polled)
 		SAY(conclusion, "%s waited most. Its holder was not seen; that needs root.",
 		    waiter->function);
-	else if (waiters.row_count)
+	else if (waiter)
 		SAY(conclusion, "%s waited most. No release was seen, so its holder is unknown.",
 		    waiter->function);
-	if (activities.row_count && activity->percent >= NOTABLE_PERCENT)
+	if (activities.count && activity->percent >= NOTABLE_PART_PERCENT)
 		SAY(conclusion,
 		    "For %.0f%% of the time that it was held, the holder was %s%s%s in %s.",
 		    activity->percent, activity->state, activity->call ? " on " : "",
 		    activity->call ?: "", activity->function);
-	if (waking_percent >= NOTABLE_PERCENT)
+	if (waking && waking->percent >= NOTABLE_PART_PERCENT)
 		SAY(conclusion,
 		    "For %.0f%% of the waiting it was free, but its next owner was not yet on a CPU.",
-		    waking_percent);
+		    waking->percent);
 	if (percent_of(row->overhead_ns,
 		       MIN(lock_row__cost(row), conclusion->profile->budget.running_ns)) >=
-	    NOTABLE_PERCENT)
+	    NOTABLE_PART_PERCENT)
 		SAY(conclusion,
 		    "Its critical section is short, so it costs futex calls (%s of CPU time) and cache-line traffic (%s).",
 		    duration(conclusion, row->futex_ns), duration(conclusion, row->atomic_ns));
@@ -175,7 +148,7 @@ static const char *give_verdict(struct conclusion *conclusion)
 		SAY(conclusion, "The program is deadlocked.");
 		return "found";
 	}
-	if (worst && limits_program(conclusion, cost) && !conclusion->has_go) {
+	if (worst && limits_program(conclusion, cost) && !conclusion->unseen) {
 		SAY(conclusion,
 		    "The program is limited by %s. That cost %s, as if %.2f threads had waited all the time.",
 		    worst->name, duration(conclusion, cost),
@@ -196,8 +169,8 @@ static const char *give_verdict(struct conclusion *conclusion)
 static bool has_managed_frames(const struct conclusion *conclusion)
 {
 	for (size_t i = 0; conclusion->worst && i < conclusion->worst->tally_count; i++) {
-		const struct tally_key *key = &conclusion->worst->tallies[i]->key;
-		const struct dso *dso = sites__of(&conclusion->profile->sites, key->stack,
+		const struct wait_key *key = &conclusion->worst->tallies[i]->key;
+		const struct dso *dso = sites__of(&conclusion->profile->execution.sites, key->stack,
 						  lock_type__is_user(key->type))
 						->dso;
 
@@ -207,33 +180,41 @@ static bool has_managed_frames(const struct conclusion *conclusion)
 	return false;
 }
 
+static bool is_mapped(const struct runtime *runtime, const struct machine *machine)
+{
+	for (u32 i = 0; i < machine__dso_count(machine); i++) {
+		if (runtime->is_in(machine__dso(machine, i)))
+			return true;
+	}
+	return false;
+}
+
 static void advise_on_runtimes(struct conclusion *conclusion)
 {
-	if (conclusion->has_go)
-		SAY(conclusion,
-		    "For those, use Go's own mutex profile: runtime.SetMutexProfileFraction() or 'go test -mutexprofile', and then 'go tool pprof'.");
+	if (conclusion->unseen)
+		vector__push(&conclusion->lines, conclusion->unseen->blind_spot_advice);
 	if (has_managed_frames(conclusion))
 		return;
-	if (conclusion->has_java)
-		SAY(conclusion,
-		    "For Java's own frames, run it with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.");
-	if (conclusion->has_python)
-		SAY(conclusion, "For Python's own frames, run Python 3.12 or later with -X perf.");
+	runtimes__for_each(runtime) {
+		if (runtime->frames_advice &&
+		    is_mapped(runtime, conclusion->profile->execution.session->machine))
+			vector__push(&conclusion->lines, runtime->frames_advice);
+	}
 }
 
 static void describe_budget(struct conclusion *conclusion)
 {
 	const struct time_budget *budget = &conclusion->profile->budget;
 
-	if (lacks_cpus(conclusion))
+	if (time_budget__lacks_cpus(budget))
 		SAY(conclusion,
 		    "There are too few CPUs: threads waited for one for %.0f%% of their busy time.",
 		    percent_of(budget->runnable_ns, conclusion->busy_ns));
-	if (conclusion->profile->is_polled)
+	if (conclusion->profile->execution.is_polled)
 		SAY(conclusion,
 		    "These are estimates, since %.1f%% of the sleeps were sampled from /proc. Their total is exact, but a short wait for a CPU passes for part of a sleep. Wakers, most of the kernel's locks, and holders other than those of the C library's locks need root.",
 		    budget->sleeps ? percent_of(budget->sleeps_with_stack, budget->sleeps) : 100);
-	else if (conclusion->profile->totals.is_sampled)
+	else if (execution__is_sampled(&conclusion->profile->execution))
 		SAY(conclusion,
 		    "%.1f%% of the sleeps have stacks. The time asleep is exact, and its division among the waits is estimated from those.",
 		    percent_of(budget->sleeps_with_stack, budget->sleeps));
@@ -261,15 +242,6 @@ static void add_outcome(const char *outcome, struct view *view)
 			});
 }
 
-/* The kernel takes these to record a thread, so they do not limit the program by itself. */
-bool lock_row__is_caused_by_recording(const struct lock_row *row)
-{
-	static const char *const names[] = { "event_mutex", "&ctx->lock", "&ctx->mutex",
-					     "&event->child_mutex" };
-
-	return STR_MATCHES_ANY(names, row->name);
-}
-
 static struct conclusion conclusion_of(struct lock_summary *summary, struct view *view)
 {
 	struct lock_profile *profile = summary->profile;
@@ -282,12 +254,12 @@ static struct conclusion conclusion_of(struct lock_summary *summary, struct view
 	};
 
 	vector__for_each(row, &summary->rows) {
-		if (lock_row__is_caused_by_recording(row))
+		if (row->origin == ORIGIN_RECORDING)
 			continue;
 		if (!conclusion.worst || lock_row__cost(row) > lock_row__cost(conclusion.worst))
 			conclusion.worst = row;
 	}
-	find_runtimes(&conclusion);
+	conclusion.unseen = find_unseen_runtime(profile);
 	return conclusion;
 }
 
@@ -304,15 +276,16 @@ void lock_summary__conclude(struct lock_summary *summary, struct view *view)
 	struct conclusion conclusion = conclusion_of(summary, view);
 	const char *outcome = give_verdict(&conclusion);
 
-	if (summary->rows.count && lock_row__is_caused_by_recording(summary->rows.items))
+	if (summary->rows.count && summary->rows.items->origin == ORIGIN_RECORDING)
 		SAY(&conclusion, "The waits for %s are caused by the recording.",
 		    summary->rows.items->name);
 	advise_on_runtimes(&conclusion);
-	if (profile->has_sleeps)
+	if (profile->execution.has_sleeps)
 		describe_budget(&conclusion);
 	view__add_prose(view, "conclusion", "Conclusion", conclusion.lines.items,
 			conclusion.lines.count);
-	vector__last(&view->sections)->data_only = !profile->has_sleeps && !profile->has_futexes;
+	vector__last(&view->sections)->data_only =
+		!profile->execution.has_sleeps && !profile->execution.has_futexes;
 	vector__exit(&conclusion.lines);
 	add_outcome(outcome, view);
 }

@@ -14,6 +14,3 @@ void lock_summary__conclude(struct lock_summary *summary, struct view *view);
 
 /* Returns why the recording may have missed a lock that limits the program, or NULL. */
 const char *lock_summary__doubt(struct lock_summary *summary);
-
-/* Whether only the recording made the threads wait for this lock of the kernel's. */
-bool lock_row__is_caused_by_recording(const struct lock_row *row);

@@ -61,7 +61,7 @@ static bool lists_cgroup(const char *list, const char *path)
 }
 
 bool lock_filter__passes(const struct lock_filter *filter, struct lock_names *names,
-			 const struct tally_key *key)
+			 const struct wait_key *key)
 {
 	if (filter->types && !(filter->types >> key->type & 1))
 		return false;
@@ -72,6 +72,6 @@ bool lock_filter__passes(const struct lock_filter *filter, struct lock_names *na
 	    !lists_cgroup(filter->cgroup_names, task_cgroups__of(filter->cgroups, key->task)))
 		return false;
 	return !filter->functions ||
-	       lists_frame(filter->functions, sites__of(&names->profile->sites, key->stack,
-							lock_type__is_user(key->type)));
+	       lists_frame(filter->functions, sites__of(&names->profile->execution.sites,
+							key->stack, lock_type__is_user(key->type)));
 }

@@ -18,7 +18,7 @@ struct lock_filter {
 MUST_CHECK struct error *lock_filter__parse_types(u64 *types, const char *list);
 
 bool lock_filter__passes(const struct lock_filter *filter, struct lock_names *names,
-			 const struct tally_key *key);
+			 const struct wait_key *key);
 
 static inline bool lock_filter__is_set(const struct lock_filter *filter)
 {

@@ -61,7 +61,7 @@ static const struct column waiter_columns[] = {
 static void add_share(struct function_sums *sums, struct holder who, bool is_user, u64 ns,
 		      u64 count)
 {
-	struct sites *sites = &sums->profile->sites;
+	struct sites *sites = &sums->profile->execution.sites;
 	const struct lock_site *site = sites__of(sites, who.stack, is_user);
 	const char *function = blame__name(who.blame) ?: site->function;
 
@@ -75,7 +75,7 @@ static void add_share(struct function_sums *sums, struct holder who, bool is_use
 		(struct labelled_code){ site->label, site->kernel_function ? site->address : 0 }) +=
 		ns;
 
-	if (who.blame == BLAME_HOLDER && sums->profile->has_sleeps) {
+	if (who.blame == BLAME_HOLDER && sums->profile->execution.has_sleeps) {
 		const char *comm = interner__string(
 			&sites->namer->texts, machine__task(sites->namer->machine, who.task)->comm);
 
@@ -83,6 +83,7 @@ static void add_share(struct function_sums *sums, struct holder who, bool is_use
 			ns;
 	}
 	share->function = function;
+	share->blame = who.blame;
 	share->wait_ns += ns;
 	share->wait_count += count;
 	if (line_ns >= share->line_ns) {
@@ -165,8 +166,8 @@ static const char *name_threads(const struct function_sums *sums,
 		     : NULL;
 }
 
-struct section lock_row__functions(const struct lock_row *row, enum wait_side side,
-				   struct lock_profile *profile, struct view *view)
+struct function_shares lock_row__shares(const struct lock_row *row, enum wait_side side,
+					struct lock_profile *profile, struct arena *arena)
 {
 	GUARD(function_sums__exit) struct function_sums sums = { .profile = profile };
 	size_t count = 0;
@@ -176,21 +177,28 @@ struct section lock_row__functions(const struct lock_row *row, enum wait_side si
 	vector__sort(&sums.threads.entries, compare_threads);
 
 	struct function_share *shares =
-		arena__new(&view->arena, struct function_share, map__count(&sums.shares));
+		arena__new(arena, struct function_share, map__count(&sums.shares));
 
 	map__for_each(entry, &sums.shares) {
 		struct function_share *share = &shares[count++];
 
 		*share = entry->value;
 		share->percent = percent_of(share->wait_ns, row->wait_total_ns);
-		share->threads = name_threads(&sums, share, &view->arena);
+		share->threads = name_threads(&sums, share, arena);
 		if (share->file)
-			share->source = namer__line(profile->sites.namer, share->site->source);
+			share->source =
+				namer__line(profile->execution.sites.namer, share->site->source);
 		else
 			share->line = CELL_ABSENT;
 	}
 	qsort(shares, count, sizeof(*shares), compare_shares);
+	return (struct function_shares){ shares, count };
+}
 
+struct section lock_row__functions(const struct lock_row *row, enum wait_side side,
+				   struct lock_profile *profile, struct view *view)
+{
+	struct function_shares shares = lock_row__shares(row, side, profile, &view->arena);
 	bool shows_wakers = side == SIDE_HOLDERS && lock_row__is_idle(row);
 
 	return (struct section){
@@ -203,8 +211,8 @@ struct section lock_row__functions(const struct lock_row *row, enum wait_side si
 		.columns = side == SIDE_WAITERS ? waiter_columns
 			   : shows_wakers	? waker_columns
 						: holder_columns,
-		.column_count = ARRAY_SIZE(waiter_columns) - !profile->has_sleeps,
-		SECTION_ROWS(shares, count),
+		.column_count = ARRAY_SIZE(waiter_columns) - !profile->execution.has_sleeps,
+		SECTION_ROWS(shares.items, shares.count),
 		.code = code_of_share,
 		.amount = amount_of_share,
 	};
@@ -216,7 +224,7 @@ struct section lock_row__stack(const struct lock_row *row, size_t most,
 	static const struct column frame[] = { { "frame", "frame", CELL_TEXT, ROLE_NAME, 0, -1,
 						 "a function, from the leaf on" } };
 	GUARD(ns_by_stack__exit) struct ns_by_stack stacks = { 0 };
-	const struct lock_site *worst = sites__of(&profile->sites, NULL, false);
+	const struct lock_site *worst = sites__of(&profile->execution.sites, NULL, false);
 	u64 worst_ns = 0;
 
 	for (size_t i = 0; i < row->tally_count; i++) {
@@ -228,7 +236,8 @@ struct section lock_row__stack(const struct lock_row *row, size_t most,
 		if (!stack || ns <= worst_ns)
 			continue;
 		worst_ns = ns;
-		worst = sites__of(&profile->sites, stack, lock_type__is_user(tally->key.type));
+		worst = sites__of(&profile->execution.sites, stack,
+				  lock_type__is_user(tally->key.type));
 	}
 
 	/* It starts at the caller, as upstream's does. */

@@ -9,7 +9,6 @@ enum wait_side {
 	SIDE_HOLDERS,
 };
 
-/* A row of the sections that lock_row__functions() returns. */
 struct function_share {
 	const char *function;
 	const char *file, *source; /* of the line with most of the wait */
@@ -20,14 +19,24 @@ struct function_share {
 	double percent;
 	u64 line_ns, wait_count;
 	const struct lock_site *site;
+	enum blame blame; /* Unless this is BLAME_HOLDER, `function` is only its name. */
+};
+
+struct function_shares {
+	struct function_share *items; /* worst first */
+	size_t count;
 };
 
 static inline bool lock_row__is_idle(const struct lock_row *row)
 {
-	return row->tally_count && lock_type__is_idle(row->tallies[0]->key.type);
+	return lock_type__is_idle(row->lock_type);
 }
 
-/* A row for each function, worst first. The rows lie in the view's arena. */
+/* Returns a share for each function, in @arena. */
+struct function_shares lock_row__shares(const struct lock_row *row, enum wait_side side,
+					struct lock_profile *profile, struct arena *arena);
+
+/* Returns those as a section of @view. */
 struct section lock_row__functions(const struct lock_row *row, enum wait_side side,
 				   struct lock_profile *profile, struct view *view);
 

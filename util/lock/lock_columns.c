@@ -37,6 +37,8 @@ static const struct {
 	[COLUMN_FUTEX] = TIME("futex_cpu", "futex_cpu_ns", "in futex", futex_ns, "the part of that in futex calls"),
 	[COLUMN_ATOMIC] = TIME("atomic_cpu", "atomic_cpu_ns", "in atomics", atomic_ns,
 		"the part in atomic instructions, which wait for its cache line"),
+	[COLUMN_ESTIMATED] = TIME("estimated", "estimated_ns", "estimated", estimated_ns,
+		"the part of the total wait that was not observed, but estimated from similar waits nearby"),
 
 	[COLUMN_NAME] = { NULL, { "name", "Name", CELL_TEXT, ROLE_NAME, AT(name), 20,
 		"the lock's class, variable or type, or else its line or address" } },

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_names.h"
 
-#include "base/str.h"
 #include "names/lock_takers/takers.h"
+#include "runtime/runtime.h"
 
 /* The first call of a queue lock's waiter is given that waiter's own word, and not the lock. */
 static const char *type_at(struct lock_names *names, const struct lock_site *site, bool is_queue)
@@ -17,22 +17,17 @@ static const char *type_at(struct lock_names *names, const struct lock_site *sit
 	return type;
 }
 
-static const char *variable_at(struct lock_names *names, const struct tally_key *key, u64 time)
+static const char *variable_at(struct lock_names *names, const struct wait_key *key, u64 time)
 {
-	static const char critical[] = ".gomp_critical_user_";
 	const struct task *task = machine__task(names->namer->machine, key->task);
 	const char *name =
 		key->lock.space == SPACE_NONE
 			? NULL
 			: namer__static_lock(names->namer, task->space, key->lock.address, time);
 
-	if (variable__holds_proxy_words(name))
+	if (!name || runtimes__match(PROXY_WORD_TABLES, name))
 		return NULL;
-	if (!name || !str__starts_with(name, critical))
-		return name;
-	name += strlen(critical);
-	return interner__printf(&names->namer->texts, "critical(%.*s)", (int)strcspn(name, ".+"),
-				name);
+	return runtimes__name_lock(name, &names->namer->texts);
 }
 
 static void weigh_site(struct named_lock *lock, const struct lock_site *site, u64 ns)
@@ -43,17 +38,17 @@ static void weigh_site(struct named_lock *lock, const struct lock_site *site, u6
 	}
 }
 
-static void learn_user_lock(struct lock_names *names, const struct tally_key *key, u64 time, u64 ns)
+static void learn_user_lock(struct lock_names *names, const struct wait_key *key, u64 time, u64 ns)
 {
 	struct named_lock *lock = named_locks__at(&names->locks, key->lock);
-	const struct lock_site *site = sites__of(&names->profile->sites, key->stack, true);
-	bool has_argument =
-		key->type != LOCK_JOIN && key->type != LOCK_FILE && key->type < LOCK_IDLE_SPIN;
+	const struct lock_site *site =
+		sites__of(&names->profile->execution.sites, key->stack, true);
 
 	if (!lock->site)
 		lock->variable = variable_at(names, key, time);
 	weigh_site(lock, site, ns);
-	if (lock->variable || !has_argument || (lock->type && ns <= lock->type_ns))
+	if (lock->variable || !lock_type__has(key->type, TRAIT_ARGUMENT) ||
+	    (lock->type && ns <= lock->type_ns))
 		return;
 
 	const char *type = type_at(names, site, key->type == LOCK_QUEUE);
@@ -66,9 +61,10 @@ static void learn_user_lock(struct lock_names *names, const struct tally_key *ke
 	}
 }
 
-static const char *name_from_kernel_stack(struct lock_names *names, const struct tally_key *key)
+static const char *name_from_kernel_stack(struct lock_names *names, const struct wait_key *key)
 {
-	return sites__kernel_lock(&names->profile->sites, key->lock.address, key->type, key->stack);
+	return sites__kernel_lock(&names->profile->execution.sites, key->lock.address, key->type,
+				  key->stack);
 }
 
 /* A name such as "&wq_head->lock" fits the locks of many different things. */
@@ -77,13 +73,14 @@ static bool is_vague(const char *name)
 	return !name || lock_taking__of_container(name);
 }
 
-static void learn_kernel_lock(struct lock_names *names, const struct tally_key *key, u64 ns)
+static void learn_kernel_lock(struct lock_names *names, const struct wait_key *key, u64 ns)
 {
 	struct named_lock *lock = named_locks__at(&names->locks, key->lock);
 	const char *name = name_from_kernel_stack(names, key);
 
 	if (!name)
-		weigh_site(lock, sites__of(&names->profile->sites, key->stack, false), ns);
+		weigh_site(lock, sites__of(&names->profile->execution.sites, key->stack, false),
+			   ns);
 	if (is_vague(name))
 		return;
 	lock->is_disputed |= lock->variable && lock->variable != name;
@@ -92,7 +89,8 @@ static void learn_kernel_lock(struct lock_names *names, const struct tally_key *
 
 void lock_names__init(struct lock_names *names, struct lock_profile *profile)
 {
-	*names = (struct lock_names){ .profile = profile, .namer = &profile->input->namer };
+	*names = (struct lock_names){ .profile = profile,
+				      .namer = &profile->execution.input->namer };
 
 	map__for_each(entry, &profile->totals.tallies) {
 		const struct tally *tally = &entry->value;
@@ -116,7 +114,7 @@ void lock_names__exit(struct lock_names *names)
 }
 
 /* Where a wait's own stack does not tell, those of the other waits for that address may. */
-static const char *name_kernel_lock(struct lock_names *names, const struct tally_key *key,
+static const char *name_kernel_lock(struct lock_names *names, const struct wait_key *key,
 				    const struct named_lock *lock)
 {
 	const char *name = name_from_kernel_stack(names, key);
@@ -135,7 +133,7 @@ static const char *name_by_code(struct lock_names *names, enum lock_type type,
 	const char *line = namer__line(names->namer, site->source);
 	const char *callee = type == LOCK_QUEUE ? site->wrapper : NULL;
 
-	if (type >= LOCK_TIMER || type == LOCK_FILE || type == LOCK_SYSV_SEMAPHORE)
+	if (lock_type__has(type, TRAIT_NAMED_BY_CALL))
 		callee = site->call.name;
 	if (!callee && !line && !lock_type__is_idle(type))
 		callee = type == LOCK_USER_MUTEX      ? "mutex"
@@ -146,18 +144,12 @@ static const char *name_by_code(struct lock_names *names, enum lock_type type,
 	return interner__printf(&names->namer->texts, "%s in %s", callee, site->function);
 }
 
-const char *lock_names__of(struct lock_names *names, const struct tally_key *key)
+const char *lock_names__of(struct lock_names *names, const struct wait_key *key)
 {
-	static const char *const name_by_type[LOCK_TYPE_COUNT] = {
-		[LOCK_ADDRESS_SPACE] = "&mm->mmap_lock",
-		[LOCK_GIL] = "GIL",
-		[LOCK_NOT_SAMPLED] = "[no stack]",
-	};
-
 	if (key->name)
 		return key->name->bytes;
-	if (name_by_type[key->type])
-		return interner__string(&names->namer->texts, name_by_type[key->type]);
+	if (lock_types[key->type].sole_name)
+		return interner__string(&names->namer->texts, lock_types[key->type].sole_name);
 
 	const struct named_lock *lock = named_locks__find(&names->locks, key->lock);
 
@@ -166,7 +158,7 @@ const char *lock_names__of(struct lock_names *names, const struct tally_key *key
 	return lock ? lock->variable ?: lock->type ?: name_by_code(names, key->type, lock->site) : NULL;
 }
 
-const char *lock_names__or_address(struct lock_names *names, const struct tally_key *key)
+const char *lock_names__or_address(struct lock_names *names, const struct wait_key *key)
 {
 	return lock_names__of(names, key) ?: lock_id__text(key->lock, &names->namer->texts);
 }

@@ -30,7 +30,7 @@ void lock_names__init(struct lock_names *names, struct lock_profile *profile);
 void lock_names__exit(struct lock_names *names);
 
 /* NULL if the lock has none. Equal names are one pointer, and last as long as the profile. */
-const char *lock_names__of(struct lock_names *names, const struct tally_key *key);
+const char *lock_names__of(struct lock_names *names, const struct wait_key *key);
 
 /* The same, but with the lock's address in place of NULL. */
-const char *lock_names__or_address(struct lock_names *names, const struct tally_key *key);
+const char *lock_names__or_address(struct lock_names *names, const struct wait_key *key);

@@ -10,10 +10,10 @@ struct stack_export {
 	void *visitor;
 };
 
-static void visit_share(struct stack_export *walk, const struct tally_key *key, struct holder who,
+static void visit_share(struct stack_export *walk, const struct wait_key *key, struct holder who,
 			const struct durations *waits)
 {
-	struct sites *sites = &walk->summary->profile->sites;
+	struct sites *sites = &walk->summary->profile->execution.sites;
 	const struct lock_site *site = sites__of(sites, who.stack, lock_type__is_user(key->type));
 	const char *blame = blame__name(who.blame);
 
@@ -37,7 +37,7 @@ static void visit_stacks(const struct stacks *stacks, stack_visitor *visit, void
 	struct stack_export walk = { .summary = summary, .visit = visit, .visitor = visitor };
 
 	map__for_each(entry, &summary->profile->totals.tallies) {
-		const struct tally_key *key = &entry->key;
+		const struct wait_key *key = &entry->key;
 		const struct tally *tally = &entry->value;
 
 		const struct durations spinning = { .total_ns = tally->spin_ns };

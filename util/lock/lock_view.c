@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/lock_view.h"
 
+#include "lock/activity_rows.h"
+#include "lock/budget_view.h"
 #include "lock/conclusion.h"
 #include "lock/functions.h"
-#include "lock/holder_activity.h"
 #include "lock/lock_stacks.h"
 #include "lock/stuck.h"
 
@@ -105,7 +106,7 @@ static struct error *open_row(void *context, const void *opened, struct view *de
 	view__add(detail, &section);
 	section = lock_row__functions(row, SIDE_HOLDERS, profile, detail);
 	view__add(detail, &section);
-	if (profile->has_sleeps && !lock_row__is_idle(row)) {
+	if (profile->execution.has_sleeps && !lock_row__is_idle(row)) {
 		section = lock_row__holder_activity(row, profile, detail);
 		view__add(detail, &section);
 	}
@@ -131,6 +132,26 @@ static void add_overhead_columns(struct table_layout *layout, const struct lock_
 		lock_column_list__add(&layout->others, id);
 }
 
+/* Text shows the column wherever a row has an estimate. If its columns are fixed, a note tells. */
+static void mark_estimates(struct table_layout *layout, const struct lock_view *source,
+			   const lock_rows *rows)
+{
+	const struct lock_view_options *options = &source->options;
+	const struct execution *execution = &source->summary->profile->execution;
+	bool has_estimates = false;
+
+	vector__for_each(row, rows)
+		has_estimates |= row->estimated_ns != 0;
+	if (has_estimates && !options->fields.ids[0] && !options->contention)
+		lock_column_list__add(&layout->measures, COLUMN_ESTIMATED);
+	else if (has_estimates && rows == &source->summary->rows)
+		notes__warn(
+			execution->session->notes,
+			"some of these waits are estimates; the field 'estimated' of -F shows how much");
+	if (has_estimates || execution->has_sleeps)
+		lock_column_list__add(&layout->others, COLUMN_ESTIMATED);
+}
+
 static struct section add_table(struct lock_view *source, struct view *view)
 {
 	const struct lock_view_options *options = &source->options;
@@ -147,12 +168,13 @@ static struct section add_table(struct lock_view *source, struct view *view)
 	if (!options->contention && grouping == GROUP_BY_LOCK && summary->options.splits_user_locks)
 		layout.after = (struct lock_column_list){ { COLUMN_ADDRESS, COLUMN_PID } };
 
-	if (summary->profile->has_sleeps)
+	if (summary->profile->execution.has_sleeps)
 		add_overhead_columns(&layout, source);
+	mark_estimates(&layout, source, &summary->rows);
 
 	struct section table = make_table(&layout, &summary->rows, view);
 
-	if (summary->profile->has_sleeps && !options->contention && !options->most_rows &&
+	if (summary->profile->execution.has_sleeps && !options->contention && !options->most_rows &&
 	    grouping == GROUP_BY_LOCK && !summary->options.splits_user_locks)
 		table.rows_in_text = LOCKS_IN_TEXT;
 
@@ -227,7 +249,11 @@ static void add_stacks(struct lock_view *source, const struct section *table, st
 
 static void add_idle(struct lock_view *source, struct view *view)
 {
-	struct section idle = make_table(&idle_layout, &source->summary->idle, view);
+	struct table_layout layout = idle_layout;
+
+	mark_estimates(&layout, source, &source->summary->idle);
+
+	struct section idle = make_table(&layout, &source->summary->idle, view);
 
 	idle.title = "Other waits";
 	idle.data_only = !idle.row_count;
@@ -298,7 +324,7 @@ void lock_view__build(struct lock_view *source, struct view *view)
 		view->sections.items[0].hides_headings = true;
 		return;
 	}
-	if (profile->has_sleeps && !source->options.contention)
+	if (profile->execution.has_sleeps && !source->options.contention)
 		view__add(view, &budget);
 
 	struct section table = add_table(source, view);
@@ -312,7 +338,7 @@ void lock_view__build(struct lock_view *source, struct view *view)
 	lock_summary__view_stuck(summary, view);
 	add_outcomes(&profile->totals, view);
 	budget = time_budget__data(&profile->budget);
-	if (profile->has_sleeps)
+	if (profile->execution.has_sleeps)
 		view__add(view, &budget);
 	if (is_report_of_locks)
 		lock_summary__conclude(summary, view);

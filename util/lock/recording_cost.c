@@ -71,11 +71,6 @@ static u64 cost_of_inheriting(const struct evsel *evsel, const struct recording_
 		       : cost->threads * INHERITED_EVENT_COST_NS;
 }
 
-static u64 cpu_time(const struct time_budget *budget)
-{
-	return budget->running_ns + budget->spinning_ns;
-}
-
 u64 recording_cost__estimate(const struct recording_cost *cost, const struct session *session,
 			     const struct time_budget *budget)
 {
@@ -90,12 +85,13 @@ u64 recording_cost__estimate(const struct recording_cost *cost, const struct ses
 		ns += cost_of_samples(*evsel, session) +
 		      cost_of_inheriting(*evsel, cost) * session->data->env.cpus_online;
 	}
-	return MIN(ns, cpu_time(budget));
+	return MIN(ns, time_budget__on_cpu(budget));
 }
 
 double recording_cost__percent(const struct time_budget *budget)
 {
-	return percent_of(budget->recording_cost_ns, MAX(cpu_time(budget), budget->wall_ns));
+	return percent_of(budget->recording_cost_ns,
+			  MAX(time_budget__on_cpu(budget), budget->wall_ns));
 }
 
 const char *recording_cost__describe(const struct time_budget *budget, struct arena *arena)
@@ -105,5 +101,5 @@ const char *recording_cost__describe(const struct time_budget *budget, struct ar
 	digits__duration(&cost, budget->recording_cost_ns);
 	return arena__printf(arena, "Recording cost an estimated %s, or %.1f%% of the %s time.",
 			     cost.bytes, recording_cost__percent(budget),
-			     cpu_time(budget) >= budget->wall_ns ? "CPU" : "wall");
+			     time_budget__on_cpu(budget) >= budget->wall_ns ? "CPU" : "wall");
 }

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "lock/budget.h"
+#include "execution/passes/budget.h"
 #include "session/scan.h"
 
 /* All zeros has seen nothing. */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/stuck.h"
 
+#include "lock/thresholds.h"
+
 enum {
-	STUCK_ROWS_IN_TEXT = 10,
-	NOTABLE_NS = NS_PER_SECOND / 100, /* a shorter wait was just under way at the end */
+	STUCK_ROWS_IN_TEXT = 10
 };
 
 struct stuck_row {
@@ -36,8 +37,8 @@ static const struct column columns[] = {
 
 static struct stuck_row make_row(struct lock_summary *summary, const struct stuck_wait *stuck)
 {
-	struct sites *sites = &summary->profile->sites;
-	const struct tally_key *key = &stuck->key;
+	struct sites *sites = &summary->profile->execution.sites;
+	const struct wait_key *key = &stuck->key;
 	const struct task *task = machine__task(sites->namer->machine, key->task);
 	const struct lock_site *site = sites__of(sites, key->stack, lock_type__is_user(key->type));
 
@@ -110,7 +111,7 @@ void lock_summary__view_stuck(struct lock_summary *summary, struct view *view)
 	qsort(rows, count, sizeof(*rows), compare_rows);
 
 	size_t deadlocked = find_cycles(rows, count, in_cycles);
-	size_t notable = PARTITION_POINT(i, count, rows[i].wait_ns >= NOTABLE_NS);
+	size_t notable = PARTITION_POINT(i, count, rows[i].wait_ns >= SHORTEST_STUCK_NS);
 
 	view__add(view, &(struct section){
 				.name = "stuck",

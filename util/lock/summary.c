@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "base/str.h"
+
 /* What the tallies of one row have in common. Texts are interned, so they compare as pointers. */
 struct lock_row_key {
 	struct lock_id lock;
@@ -19,7 +21,7 @@ struct consensus {
 
 struct row_sum {
 	struct durations waits, holds;
-	u64 requests, failures, spin_ns, futex_ns, atomic_ns;
+	u64 requests, failures, spin_ns, futex_ns, atomic_ns, estimated_ns;
 	struct consensus address, pid, is_user;
 	enum lock_type type;
 	u32 latest_task;
@@ -42,10 +44,10 @@ static void consensus__add(struct consensus *consensus, u64 value)
 
 static const struct task *task_of(const struct lock_summary *summary, u32 id)
 {
-	return machine__task(summary->profile->session->machine, id);
+	return machine__task(summary->profile->execution.session->machine, id);
 }
 
-static struct lock_row_key row_key_of(struct lock_summary *summary, const struct tally_key *key)
+static struct lock_row_key row_key_of(struct lock_summary *summary, const struct wait_key *key)
 {
 	const struct lock_summary_options *options = &summary->options;
 	bool is_user = lock_type__is_user(key->type), is_idle = lock_type__is_idle(key->type);
@@ -57,7 +59,8 @@ static struct lock_row_key row_key_of(struct lock_summary *summary, const struct
 								       key->task) };
 	if (options->grouping == GROUP_BY_CALLER && !is_idle)
 		return (struct lock_row_key){
-			.name = sites__of(&summary->profile->sites, key->stack, is_user)->label
+			.name = sites__of(&summary->profile->execution.sites, key->stack, is_user)
+						->label
 					?: "[unknown]",
 			.type = lock_type__name(key->type),
 		};
@@ -77,23 +80,24 @@ static struct lock_row_key row_key_of(struct lock_summary *summary, const struct
 static void add_tally(struct lock_summary *summary, struct row_sum *sum,
 		      const struct tallies_entry *tally)
 {
-	const struct tally_key *key = &tally->key;
+	const struct wait_key *key = &tally->key;
 	bool is_user = lock_type__is_user(key->type);
 
 	durations__add(&sum->waits, &tally->value.waits);
 	durations__add(&sum->holds, &tally->value.holds);
 	sum->requests += tally->value.requests;
 	sum->failures += tally->value.failures;
+	sum->estimated_ns += tally->value.estimated_ns;
 	sum->spin_ns += tally->value.spin_ns;
 	sum->futex_ns += tally->value.futex_ns;
 	sum->atomic_ns += tally->value.atomic_ns;
-	if (is_user || !summary->profile->is_lockdep)
+	if (is_user || !summary->profile->execution.is_lockdep)
 		sum->requests += tally->value.waits.count + tally->value.failures;
 	consensus__add(&sum->address,
 		       key->lock.space == SPACE_NONE ? CELL_ABSENT : key->lock.address);
 	consensus__add(&sum->is_user, is_user);
 	consensus__add(&sum->pid, is_user ? task_of(summary, key->task)->pid : CELL_ABSENT);
-	sum->type = MAX(sum->type, key->type);
+	sum->type = lock_type__prevailing(sum->type, key->type);
 	sum->latest_task = MAX(sum->latest_task, key->task);
 }
 
@@ -155,10 +159,20 @@ static u64 consensus__value(const struct consensus *consensus)
 	return consensus->is_set ? consensus->value : CELL_ABSENT;
 }
 
+static enum lock_origin origin_of(const char *name)
+{
+	static const char *const of_recording[] = { "event_mutex", "&ctx->lock", "&ctx->mutex",
+						    "&event->child_mutex" };
+
+	if (STR_MATCHES_ANY(of_recording, name))
+		return ORIGIN_RECORDING;
+	return name && !strcmp(name, "&hb->lock") ? ORIGIN_FUTEX_CALLS : ORIGIN_PROGRAM;
+}
+
 static struct lock_row make_row(struct lock_summary *summary, const struct lock_row_key *key,
 				const struct row_sum *sum)
 {
-	struct sites *sites = &summary->profile->sites;
+	struct sites *sites = &summary->profile->execution.sites;
 	const struct durations *waits = &sum->waits, *holds = &sum->holds;
 	const struct task *task = key->thread ? task_of(summary, sum->latest_task) : NULL;
 	const char *type = task ? NULL : key->type ?: lock_type__family(sum->type);
@@ -186,6 +200,9 @@ static struct lock_row make_row(struct lock_summary *summary, const struct lock_
 		.futex_ns = sum->futex_ns,
 		.atomic_ns = sum->atomic_ns,
 		.overhead_ns = sum->futex_ns + sum->atomic_ns,
+		.estimated_ns = sum->estimated_ns,
+		.lock_type = sum->type,
+		.origin = is_user == true ? ORIGIN_PROGRAM : origin_of(key->name),
 		};
 }
 
@@ -249,7 +266,8 @@ static void add_rows(struct lock_summary *summary)
 				   (u32)(tally - tallies->entries.items));
 	}
 	if (map__count(tallies) && !passing)
-		notes__warn(summary->profile->session->notes, "no lock passes the filters");
+		notes__warn(summary->profile->execution.session->notes,
+			    "no lock passes the filters");
 	map__for_each(holder, &holders)
 		add_row(summary, &holder->key, &holder->value, NULL, 0);
 	map__for_each(chain, &chains)
@@ -272,12 +290,13 @@ void lock_summary__init(struct lock_summary *summary, struct lock_profile *profi
 {
 	*summary = (struct lock_summary){ .profile = profile, .options = *options };
 	lock_names__init(&summary->names, profile);
-	if (profile->has_sleeps && !profile->is_lockdep && !options->splits_user_locks)
+	if (profile->execution.has_sleeps && !profile->execution.is_lockdep &&
+	    !options->splits_user_locks)
 		summary->options.combines_kernel_locks = true;
-	if (options->grouping == GROUP_BY_CALLER && !profile->has_stacks) {
-		notes__warn(profile->session->notes,
+	if (options->grouping == GROUP_BY_CALLER && !profile->execution.has_stacks) {
+		notes__warn(profile->execution.session->notes,
 			    "%s: has no stacks, so locks stand in for callers",
-			    profile->session->data->path);
+			    profile->execution.session->data->path);
 		summary->options.grouping = GROUP_BY_LOCK;
 	}
 	add_rows(summary);

@@ -22,6 +22,14 @@ struct lock_summary_options {
 	const struct column *order; /* or NULL, for the greatest cost first */
 };
 
+/* Says what makes the threads take a lock. */
+enum lock_origin {
+	ORIGIN_PROGRAM,
+	ORIGIN_FUTEX_CALLS, /* The kernel takes it for each, so it is part of a user lock's cost. */
+	ORIGIN_RECORDING,   /* The kernel takes it to record a thread, so it does not limit the
+			       program. */
+};
+
 /* A number that does not apply, or that is not the same for the whole row, is CELL_ABSENT. */
 struct lock_row {
 	const char *name;
@@ -34,6 +42,9 @@ struct lock_row {
 	u64 hold_total_ns, hold_average_ns, hold_max_ns;
 	u64 spin_ns, futex_ns, atomic_ns; /* as in a tally; the first is part of the total wait */
 	u64 overhead_ns;		  /* the sum of the last two */
+	u64 estimated_ns;		  /* the part of the total wait that rests on stand-ins */
+	enum lock_type lock_type;	  /* where it has several, the one that prevails */
+	enum lock_origin origin;
 	const struct tallies_entry *const *tallies; /* those that it sums */
 	size_t tally_count;
 };

@@ -347,9 +347,12 @@ u32 event_list__add_synthesized(event_list *events, const char *name, u64 regist
 	struct event *event = &events->items[position];
 
 	event->is_synthesized = true;
+	event->attr.sample_type = PERF_SAMPLE_RAW;
+	if (!registers)
+		return position;
 	event->stacks.method = STACKS_REDACTED_SNAPSHOT;
-	event->attr.sample_type =
-		PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	event->attr.sample_type |=
+		PERF_SAMPLE_ADDR | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	event->attr.sample_regs_user = registers;
 	event->attr.sample_stack_user = stack_size;
 	return position;

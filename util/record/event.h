@@ -96,7 +96,10 @@ void event_list__truncate(event_list *events, size_t count);
 /* Appends an event that never samples, and returns its position. */
 u32 event_list__add_dummy(event_list *events, const char *name);
 
-/* The same, for samples that a source writes: with an address, a payload and a redacted stack. */
+/*
+ * The same, for samples that a source writes. They have a payload. Unless @registers is 0, they
+ * also have those, an address and a redacted stack.
+ */
 u32 event_list__add_synthesized(event_list *events, const char *name, u64 registers,
 				u32 stack_size);
 

@@ -33,8 +33,8 @@ static struct error *open_writer(struct recorder *recorder)
 static struct error *prepare_decoding(struct recorder *recorder)
 {
 	event_description__init(&recorder->description, &recorder->opened, &recorder->env);
-	digest__open(&recorder->digest,
-		     event_description__options(&recorder->description, &recorder->env));
+	excerpt__open(&recorder->excerpt,
+		      event_description__options(&recorder->description, &recorder->env));
 	TRY(event_description__fill_evlist(&recorder->description, &recorder->evlist));
 	recorder->recorded.follows_forks = record_settings__inherits(recorder->settings);
 	redactor__init(&recorder->redactor, recorder->opened.events, &recorder->evlist,
@@ -56,7 +56,7 @@ static void note_record(struct recorder *recorder, const struct record *record)
 	struct recorded_totals *totals = &recorder->totals;
 	struct stamp stamp;
 
-	digest__note(&recorder->digest, &recorder->evlist, *record);
+	excerpt__note(&recorder->excerpt, &recorder->evlist, *record);
 	totals->samples += record->type == PERF_RECORD_SAMPLE;
 	if (record->type != PERF_RECORD_SAMPLE)
 		stamp = stamp__of_record(&recorder->evlist, record);
@@ -492,7 +492,7 @@ int recorder__stop_command(struct recorder *recorder)
 void recorder__exit(struct recorder *recorder)
 {
 	writer__close(recorder->writer);
-	digest__exit(&recorder->digest);
+	excerpt__exit(&recorder->excerpt);
 	synthesizer__exit(&recorder->source_records);
 	targets__exit(&recorder->targets);
 	recorded_threads__exit(&recorder->recorded);

@@ -10,7 +10,7 @@
 
 #include "record/description.h"
 #include "record/destination.h"
-#include "record/digest.h"
+#include "record/excerpt.h"
 #include "record/final_counts.h"
 #include "record/held_files.h"
 #include "record/jit_files.h"
@@ -29,7 +29,7 @@ struct recorder {
 	struct recorded_totals totals;
 	struct held_files held_files;
 	struct jit_files jit_files;
-	struct digest digest;
+	struct excerpt excerpt;
 	bool was_interrupted; /* by a signal */
 
 	struct destination destination;

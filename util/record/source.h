@@ -27,6 +27,15 @@ struct source_context {
 	struct notes *notes;
 };
 
+/* Adds @sample to the output, as one of the synthesized event at position @event. */
+static inline void source_context__add_sample(const struct source_context *context, u32 event,
+					      struct made_sample sample)
+{
+	sample.attr = &context->events->events->items[event].attr;
+	sample.id = context->events->items[event].ids.items[0];
+	synthesizer__sample(context->output, &sample);
+}
+
 /* All functions but the first may be NULL. */
 struct record_source {
 	void *state;

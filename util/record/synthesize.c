@@ -356,7 +356,8 @@ void synthesizer__sample(struct synthesizer *synthesizer, const struct made_samp
 	add_sampled(&body, sample->attr, head, ARRAY_SIZE(head));
 	encode__u32(&body, sample->payload_size);
 	strbuf__add(&body, sample->payload, sample->payload_size);
-	add_registers_and_stack(&body, sample);
+	if (sample->attr->sample_type & PERF_SAMPLE_REGS_USER)
+		add_registers_and_stack(&body, sample);
 
 	header.size = (u16)(sizeof(header) + body.length);
 	strbuf__add(&synthesizer->records, &header, sizeof(header));

@@ -180,7 +180,7 @@ struct error *report__subscribe(struct report *report, struct analysis_input *in
 	if (resolved->parent &&
 	    regcomp(&report->parent_pattern, resolved->parent, REG_EXTENDED | REG_NOSUB))
 		return error__usage("-p: '%s' is not a regular expression", resolved->parent);
-	TRY(sample_keys__init(&report->sample_keys, input->session, resolved));
+	TRY(sample_keys__init(&report->sample_keys, input, resolved));
 
 	const struct stack_request request = {
 		report_options__need_stacks(resolved) ? resolved->max_stack : 0,

@@ -4,6 +4,8 @@
 #include <event-parse.h>
 
 #include "base/str.h"
+#include "execution/reader/reader.h"
+#include "session/thread_states.h"
 
 struct class_finder {
 	struct sample_keys *keys;
@@ -57,9 +59,28 @@ static struct error *check_field_name(const struct evlist *evlist, const char *n
 				  name, known.bytes);
 }
 
-struct error *sample_keys__init(struct sample_keys *keys, struct session *session,
+/* Threads that the report's filter leaves out still ran meanwhile. */
+static struct error *read_parallelism(struct parallelism *parallelism, struct analysis_input *input)
+{
+	const struct sample_filter everything = { .passes_all = true, .last_time = UINT64_MAX };
+	GUARD(execution__exit) struct execution execution = { 0 };
+	AUTO_SCAN scan = { .session = input->session };
+
+	if (!session__has_thread_states(input->session))
+		return error__new("%s: has no context switches; record with --latency",
+				  input->session->data->path);
+	TRY(execution__read(&execution, input,
+			    &(struct execution_options){ &everything, .needs_only_states = true },
+			    &scan));
+	parallelism__add_pass(parallelism, &execution);
+	return scan__run(&scan);
+}
+
+struct error *sample_keys__init(struct sample_keys *keys, struct analysis_input *input,
 				const struct report_options *options)
 {
+	struct session *session = input->session;
+
 	*keys = (struct sample_keys){ options, .lock = PTHREAD_MUTEX_INITIALIZER };
 	keys->needs_parallelism = sorts_by(keys, SORT_PARALLELISM) ||
 				  sorts_by(keys, FIGURE_LATENCY) ||
@@ -76,7 +97,7 @@ struct error *sample_keys__init(struct sample_keys *keys, struct session *sessio
 	}
 	if (sorts_by(keys, SORT_CGROUP))
 		TRY(task_cgroups__read(&keys->cgroups, session));
-	return keys->needs_parallelism ? parallelism__read(&keys->parallelism, session) : NULL;
+	return keys->needs_parallelism ? read_parallelism(&keys->parallelism, input) : NULL;
 }
 
 void sample_keys__exit(struct sample_keys *keys)

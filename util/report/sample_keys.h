@@ -5,11 +5,11 @@
  */
 #pragma once
 
+#include "execution/passes/parallelism.h"
 #include "hists/stacks.h"
 #include "names/payload/payload.h"
 #include "report/options.h"
 #include "session/cgroups.h"
-#include "session/parallelism.h"
 
 /* What is no sort key is 0 or empty. */
 struct sample_class {
@@ -30,7 +30,7 @@ struct sample_keys {
 };
 
 /* It may scan the recording. @keys needs sample_keys__exit() even if this fails. */
-MUST_CHECK struct error *sample_keys__init(struct sample_keys *keys, struct session *session,
+MUST_CHECK struct error *sample_keys__init(struct sample_keys *keys, struct analysis_input *input,
 					   const struct report_options *options);
 void sample_keys__exit(struct sample_keys *keys);
 

@@ -11,7 +11,7 @@ struct first_pass {
 	struct session *session;
 	VECTOR(struct file_segment) segments;
 	atomic_size_t next_segment, sum_count;
-	struct timeline timeline;
+	struct machine_log log;
 	VECTOR(struct data_part) lossy; /* the segments that have LOST records */
 	u64 damaged;
 	bool is_cut_off;
@@ -23,7 +23,7 @@ static void first_pass__exit(struct first_pass *pass)
 		segment__clear(segment);
 	vector__exit(&pass->segments);
 	vector__exit(&pass->lossy);
-	timeline__exit(&pass->timeline);
+	machine_log__exit(&pass->log);
 }
 
 static struct error *read_by_guessing(void *context, unsigned int worker UNUSED)
@@ -76,7 +76,7 @@ static void add_segment(struct first_pass *pass, struct file_segment *segment)
 	}
 	vector__for_each(chunk, &segment->chunks)
 		vector__push(&session->chunks->chunks, *chunk);
-	timeline__append(&pass->timeline, &segment->timeline);
+	machine_log__append(&pass->log, &segment->log);
 	if (session_totals__show_losses(part))
 		vector__push(&pass->lossy,
 			     data_part__range(segment->part, segment->start, segment->end));
@@ -164,7 +164,7 @@ struct error *session__run_first_pass(struct session *session)
 	totals->first_time = earlier_time(totals->first_time, totals->first_sample_time);
 
 	warn_of_damage(&pass);
-	timeline__replay(&pass.timeline, session->machine);
+	machine_log__replay(&pass.log, session->machine);
 	TRY(find_losses(&pass));
 	if (totals->by_type[RECORD_CALLCHAIN_DEFERRED])
 		TRY(deferred_chains__read(&session->chunks->deferred, session->data,

@@ -45,6 +45,12 @@ const struct task *machine__task(const struct machine *machine, u32 id);
 /* Every sample's thread has a task, whatever the time. Another tid gets that of ID_UNKNOWN. */
 const struct task *machine__task_at(const struct machine *machine, u32 tid, u64 time);
 
+/* Whether a recorded thread ever had this id. */
+static inline bool machine__has_thread(const struct machine *machine, u32 tid)
+{
+	return tid && tid != ID_UNKNOWN && machine__task_at(machine, tid, UINT64_MAX)->tid == tid;
+}
+
 /* Dso 0, "[unknown]", stands for all that lies in no mapping. */
 enum {
 	DSO_ID_UNKNOWN = 0

@@ -11,7 +11,7 @@ enum {
 void segment__clear(struct file_segment *segment)
 {
 	free(segment->totals.by_event);
-	timeline__exit(&segment->timeline);
+	machine_log__exit(&segment->log);
 	vector__exit(&segment->chunks);
 	sample_sums__exit(&segment->sums);
 	*segment = (struct file_segment){ .part = segment->part,
@@ -88,9 +88,9 @@ static void add_record(struct file_segment *segment, struct chunk *chunk,
 	if (record.type == PERF_RECORD_READ)
 		add_final_count(totals, stamp.evsel, &record);
 	else if (record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE)
-		timeline__see_thread(&segment->timeline, stamp.pid, stamp.tid, time);
+		machine_log__see_thread(&segment->log, stamp.pid, stamp.tid, time);
 	else
-		segment->damaged += !timeline__add(&segment->timeline, record, time);
+		segment->damaged += !machine_log__add(&segment->log, record, time);
 }
 
 /* A damaged sample is left for the scans to count. */
@@ -128,8 +128,7 @@ static void read_chunk(struct file_segment *segment, const struct evlist *evlist
 			totals->by_event[stamp->evsel->index].samples++;
 			first_time = MIN(first_time, stamp->time);
 			last_time = MAX(last_time, stamp->time);
-			timeline__see_thread(&segment->timeline, stamp->pid, stamp->tid,
-					     stamp->time);
+			machine_log__see_thread(&segment->log, stamp->pid, stamp->tid, stamp->time);
 		} else {
 			add_record(segment, &chunk, evlist, record);
 		}

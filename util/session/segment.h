@@ -11,8 +11,8 @@
 #pragma once
 
 #include "session/chunks.h"
+#include "session/machine_log.h"
 #include "session/session.h"
-#include "session/timeline.h"
 
 /* Fixed, so that nothing depends on the number of threads. */
 enum {
@@ -34,7 +34,7 @@ struct file_segment {
 	int errnum;
 	u64 damaged;
 	struct session_totals totals;
-	struct timeline timeline;
+	struct machine_log log;
 	VECTOR(struct chunk) chunks;
 	bool is_summed; /* set before reading to ask for `sums`, and cleared if there are none */
 	struct sample_sums sums;

@@ -45,15 +45,25 @@ static void put_span(const struct lane *lane, const struct span *span, FILE *out
 	fputs("}", out);
 }
 
+static void put_name(const struct lane *lane, const char *kind, const char *name, FILE *out)
+{
+	fprintf(out,
+		"\n{\"ph\": \"M\", \"pid\": %u, \"tid\": %u, \"name\": \"%s\", \"args\": {\"name\": ",
+		lane->pid, lane->tid, kind);
+	text__render_json(name, out);
+	fputs("}}", out);
+}
+
 void view__render_trace(const struct view *view, FILE *out)
 {
 	fputs("{\"displayTimeUnit\": \"ns\", \"traceEvents\": [", out);
 	vector__for_each(lane, &view->lanes) {
-		fprintf(out,
-			"%s\n{\"ph\": \"M\", \"pid\": %u, \"tid\": %u, \"name\": \"thread_name\", \"args\": {\"name\": ",
-			lane == view->lanes.items ? "" : ",", lane->pid, lane->tid);
-		text__render_json(lane->name, out);
-		fputs("}}", out);
+		fputs(lane == view->lanes.items ? "" : ",", out);
+		put_name(lane, "thread_name", lane->name, out);
+		if (lane->process && lane->pid == lane->tid) {
+			fputs(",", out);
+			put_name(lane, "process_name", lane->process, out);
+		}
 		for (size_t i = 0; i < lane->span_count && !ferror(out); i++)
 			put_span(lane, &lane->spans[i], out);
 	}

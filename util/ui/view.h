@@ -184,6 +184,7 @@ struct lane {
 	u32 pid, tid;
 	const struct span *spans; /* in time order */
 	size_t span_count;
+	const char *process; /* what its process is called, or NULL */
 };
 
 /* All zeros is an empty view. What its sections point at must outlive it, or lie in its arena. */
@@ -202,6 +203,7 @@ struct view {
 	size_t text_width; /* of the terminal that text goes to; 0 to keep all names whole */
 	VECTOR(struct stacks) stacks;
 	VECTOR(struct lane) lanes; /* of a timeline, one for each thread */
+	bool has_coarse_lanes;	   /* Their short stretches show only the chief state. */
 
 	/* Adds the same sections, with library code charged to its callers. NULL if it has none. */
 	void (*fold)(void *folder, struct view *folded);

@@ -48,7 +48,7 @@ static void analyses__subscribe(struct analyses *all, struct analysis_input *inp
 	*all = (struct analyses){ .sharing = { .input = input, .line_size = 64 },
 				  .scan.session = input->session };
 	assert_succeeds(lock_profile__subscribe(&all->locks, input,
-						&(struct lock_profile_options){ 0 }, &all->scan));
+						&(struct execution_options){ 0 }, &all->scan));
 	timer_scan__subscribe(&all->sharing, &all->conflicts, &all->scan);
 	assert_succeeds(
 		report__subscribe(&all->profile, input, &(struct report_options){ 0 }, &all->scan));

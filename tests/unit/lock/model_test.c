@@ -249,8 +249,8 @@ static void check(u64 seed, bool is_lockdep, bool is_lossy)
 	OPEN_SESSION(session, recording, 2);
 	GUARD(lock_profile__exit) struct lock_profile profile = { 0 };
 
-	assert_succeeds(lock_profile__collect(&profile, session_input,
-					      &(struct lock_profile_options){ 0 }));
+	assert_succeeds(
+		lock_profile__collect(&profile, session_input, &(struct execution_options){ 0 }));
 	assert_int_equal(profile.totals.outcomes[WAIT_BROKEN], 0);
 
 	GUARD(lock_summary__exit) struct lock_summary locks, holders;

@@ -17,15 +17,15 @@ static struct result collect(struct recording *recording)
 	GUARD(lock_profile__exit) struct lock_profile profile = { 0 };
 	struct result result = { 0 };
 
-	assert_succeeds(lock_profile__collect(&profile, session_input,
-					      &(struct lock_profile_options){ 0 }));
+	assert_succeeds(
+		lock_profile__collect(&profile, session_input, &(struct execution_options){ 0 }));
 	map__for_each(entry, &profile.totals.tallies) {
 		durations__add(&result.waits, &entry->value.waits);
 		result.requests += entry->value.requests;
 		result.failures += entry->value.failures;
 	}
 	memcpy(result.outcomes, profile.totals.outcomes, sizeof(result.outcomes));
-	result.names = profile.blobs.by_id.count;
+	result.names = profile.execution.names.by_id.count;
 	return result;
 }
 

@@ -47,6 +47,13 @@ static void write_line(char *path, const char *line)
 	assert_int_equal(fclose(file), 0);
 }
 
+void fake_kernel__write(struct fake_kernel *kernel, const char *file, const char *line)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", kernel->root, file);
+
+	write_line(path, line);
+}
+
 void fake_kernel__put(struct fake_kernel *kernel, const char *pmu, const char *file,
 		      const char *line)
 {

@@ -24,6 +24,8 @@ int fake_kernel__tear_down(void **state);
 #define kernel_test(name) \
 	cmocka_unit_test_setup_teardown(name, fake_kernel__set_up, fake_kernel__tear_down)
 
+/* Writes one line to a file below the root. */
+void fake_kernel__write(struct fake_kernel *kernel, const char *file, const char *line);
 void fake_kernel__put(struct fake_kernel *kernel, const char *pmu, const char *file,
 		      const char *line);
 void fake_kernel__add_tracepoint(struct fake_kernel *kernel, const char *system, const char *name,

@@ -102,21 +102,20 @@ static void write_sample(struct allocation_source *source, const struct source_c
 
 	/* The ring's order is the true one, where a sandboxed program's clock lags behind. */
 	source->latest_time = MAX(source->latest_time, entry->time);
-	synthesizer__sample(context->output,
-			    &(struct made_sample){
-				    .attr = &context->events->events->items[source->event].attr,
-				    .id = context->events->items[source->event].ids.items[0],
-				    .pid = entry->pid,
-				    .tid = entry->tid,
-				    .time = source->latest_time,
-				    .ip = entry->registers[ARRAY_SIZE(entry->registers) - 1],
-				    .address = entry->address,
-				    .payload = &payload,
-				    .payload_size = sizeof(payload),
-				    .registers = entry->registers,
-				    .stack = entry->stack,
-				    .stack_size = (entry->words - TRACER_ENTRY_WORDS) * sizeof(u64),
-			    });
+	source_context__add_sample(
+		context, source->event,
+		(struct made_sample){
+			.pid = entry->pid,
+			.tid = entry->tid,
+			.time = source->latest_time,
+			.ip = entry->registers[ARRAY_SIZE(entry->registers) - 1],
+			.address = entry->address,
+			.payload = &payload,
+			.payload_size = sizeof(payload),
+			.registers = entry->registers,
+			.stack = entry->stack,
+			.stack_size = (entry->words - TRACER_ENTRY_WORDS) * sizeof(u64),
+		});
 }
 
 static void renew(struct allocation_source *source, u64 now)

@@ -6,6 +6,7 @@
 
 #include "record/refusal.h"
 #include "record/sources/kernel_locks.h"
+#include "record/sources/limits.h"
 #include "record/sources/long_sleeps.h"
 #include "record/sources/polled_sleeps.h"
 #include "record/sources/sleeps.h"
@@ -111,6 +112,8 @@ struct error *source_list__add_locks(source_list *sources,
 	vector__push(sources, long_sleep_source());
 	if (rights.lacks_sleeps)
 		vector__push(sources, polled_sleep_source());
+	if (!record_settings__is_system_wide(settings))
+		vector__push(sources, limits_source());
 	vector__push(sources, throttle_source());
 	return NULL;
 }

@@ -237,22 +237,20 @@ bool sleeper__update_state(struct sleeper *waiter)
 void sleeper__write(const struct sleeper *waiter, const struct strbuf *stack,
 		    const struct source_context *context, u32 event)
 {
-	synthesizer__sample(context->output,
-			    &(struct made_sample){
-				    .attr = &context->events->events->items[event].attr,
-				    .id = context->events->items[event].ids.items[0],
-				    .pid = (u32)waiter->pid,
-				    .tid = (u32)waiter->tid,
-				    .time = waiter->time,
-				    .address = waiter->address,
-				    .payload = &waiter->state,
-				    .payload_size = sizeof(waiter->state),
-				    .ip = waiter->pc,
-				    .registers = (const u64[]){ waiter->sp, waiter->pc },
-				    .stack = stack ? stack->bytes : NULL,
-				    .stack_size = stack ? stack->length : 0,
-				    .is_32_bit = waiter->is_32_bit,
-			    });
+	source_context__add_sample(context, event,
+				   (struct made_sample){
+					   .pid = (u32)waiter->pid,
+					   .tid = (u32)waiter->tid,
+					   .time = waiter->time,
+					   .address = waiter->address,
+					   .payload = &waiter->state,
+					   .payload_size = sizeof(waiter->state),
+					   .ip = waiter->pc,
+					   .registers = (const u64[]){ waiter->sp, waiter->pc },
+					   .stack = stack ? stack->bytes : NULL,
+					   .stack_size = stack ? stack->length : 0,
+					   .is_32_bit = waiter->is_32_bit,
+				   });
 }
 
 void sleeper__warn_of_refusal(struct notes *notes, const char *missing)

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The *limits* say how many CPUs the program was allowed. They are facts in the recording
+ * (data/limit_events.h), and never guesses. A recording without them allows every CPU that was
+ * online.
+ *
+ * Each thread counts with the affinity that it had for longest, or else with that of the thread
+ * that started it. A thread that did next to no work does not count, since a shell that waits for
+ * `taskset` may itself use any CPU.
+ */
+#pragma once
+
+#include "base/interner.h"
+#include "base/map.h"
+
+struct process_facts {
+	u32 parent_pid;
+	const char *command; /* the short command line that it had last */
+};
+
+DEFINE_MAP(facts_by_pid, u32, struct process_facts);
+
+/* All zeros has not been read. */
+struct execution_limits {
+	u32 allowed_cpus;  /* by the affinities together */
+	double quota_cpus; /* by the quotas together; 0 if any thread that counts had none */
+	u32 usable_cpus;   /* The lesser of those two, rounded up. */
+	u64 throttled_ns;  /* for which quotas stopped their cgroups, summed over the CPUs */
+
+	struct facts_by_pid processes;
+	struct interner texts;
+};
+
+static inline void execution_limits__exit(struct execution_limits *limits)
+{
+	facts_by_pid__exit(&limits->processes);
+	interner__exit(&limits->texts);
+}

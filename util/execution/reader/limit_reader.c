@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "execution/reader/limit_reader.h"
+
+#include <math.h>
+
+#include "data/limit_events.h"
+#include "execution/thresholds.h"
+
+enum {
+	MOST_CPUS = 8192 /* as in the kernel */
+};
+
+struct limit_item {
+	struct limit_payload payload;
+	const struct task *task;
+	char text[];
+};
+
+/* Affinities are interned lists of CPUs, and are NULL where they are unknown. */
+struct actor_limits {
+	const char *present, *longest;
+	u64 since, longest_ns;
+	u64 cgroup;
+	bool knows_cgroup;
+};
+
+DEFINE_MAP(quota_by_cgroup, u64, struct limit_payload);
+DEFINE_MAP(affinity_set, const char *, bool);
+DEFINE_MAP(cgroup_set, u64, bool);
+
+struct limit_reader {
+	struct execution *execution;
+	struct actor_limits *actors;
+	struct quota_by_cgroup quotas;
+};
+
+static void limit_reader__delete(void *context)
+{
+	struct limit_reader *reader = context;
+
+	free(reader->actors);
+	quota_by_cgroup__exit(&reader->quotas);
+	free(reader);
+}
+
+static bool wants_event(void *context UNUSED, const struct evsel *evsel)
+{
+	return evsel__is_dummy(evsel) && !strcmp(evsel->name, LIMITS_EVENT);
+}
+
+static void visit_sample(void *context, const struct sample *sample, struct scan_thread *thread)
+{
+	const struct machine *machine =
+		((struct limit_reader *)context)->execution->session->machine;
+	struct cursor raw = sample->raw;
+	struct limit_payload payload;
+
+	payload.kind = cursor__u32(&raw);
+	payload.parent_pid = cursor__u32(&raw);
+	payload.cgroup = cursor__u64(&raw);
+	payload.quota_ns = cursor__u64(&raw);
+	payload.period_ns = cursor__u64(&raw);
+	payload.throttled_ns = cursor__u64(&raw);
+
+	const char *text = cursor__string(&raw);
+
+	if (raw.overrun)
+		return;
+
+	struct limit_item *item =
+		scan_thread__queue(thread, sample->stamp.time, sizeof(*item) + strlen(text) + 1);
+
+	item->payload = payload;
+	item->task = machine__task_at(machine, sample->stamp.tid, sample->stamp.time);
+	memcpy(item->text, text, strlen(text) + 1);
+}
+
+static void change_affinity(struct actor_limits *actor, const char *affinity, u64 time)
+{
+	u64 ns = time - MIN(actor->since, time);
+
+	if (actor->present && ns >= actor->longest_ns) {
+		actor->longest = actor->present;
+		actor->longest_ns = ns;
+	}
+	actor->present = affinity;
+	actor->since = time;
+}
+
+static struct error *consume(void *context, u64 time, const void *queued, size_t size UNUSED)
+{
+	struct limit_reader *reader = context;
+	struct execution_limits *limits = &reader->execution->limits;
+	const struct limit_item *item = queued;
+	struct actor_limits *actor = &reader->actors[item->task->thread];
+	const char *text = interner__string(&limits->texts, item->text);
+
+	if (item->payload.kind == LIMIT_AFFINITY) {
+		change_affinity(actor, text, time);
+	} else if (item->payload.kind == LIMIT_PROCESS) {
+		*facts_by_pid__at(&limits->processes, item->task->pid) =
+			(struct process_facts){ item->payload.parent_pid, text };
+		actor->cgroup = item->payload.cgroup;
+		actor->knows_cgroup = true;
+	} else if (item->payload.kind == LIMIT_QUOTA) {
+		*quota_by_cgroup__at(&reader->quotas, item->payload.cgroup) = item->payload;
+	}
+	return NULL;
+}
+
+/* A thread is numbered after the one that started it, so one pass is enough. */
+static void inherit(struct limit_reader *reader)
+{
+	const struct execution *execution = reader->execution;
+
+	for (u32 i = 0; i < execution->actor_count; i++) {
+		const struct task *task = execution__task(execution, i);
+		const struct actor_limits *leader =
+			&reader->actors[machine__task_at(execution->session->machine, task->pid,
+							 task->first_time)
+						->thread];
+		const struct actor_limits *parent = &reader->actors[task->parent];
+		struct actor_limits *actor = &reader->actors[i];
+
+		change_affinity(actor, NULL, execution->actors[i].last_time);
+		actor->longest = actor->longest ?: parent->longest;
+		if (!actor->knows_cgroup)
+			actor->cgroup = task->pid == task->tid ? parent->cgroup : leader->cgroup;
+	}
+}
+
+/* Returns 0 if an affinity is unknown or damaged. */
+static u32 count_cpus(const struct affinity_set *affinities)
+{
+	AUTO_FREE range_list ranges = { 0 };
+	u32 count = 0;
+
+	map__for_each(entry, affinities) {
+		if (!entry->key || !range_list__parse(&ranges, entry->key))
+			return 0;
+	}
+	for (u32 cpu = 0; cpu < MOST_CPUS; cpu++)
+		count += range_list__has(&ranges, cpu);
+	return count;
+}
+
+static void add_quotas(const struct limit_reader *reader, const struct cgroup_set *cgroups)
+{
+	struct execution_limits *limits = &reader->execution->limits;
+	bool is_unlimited = false;
+
+	map__for_each(entry, cgroups) {
+		const struct limit_payload *quota =
+			quota_by_cgroup__find(&reader->quotas, entry->key);
+
+		is_unlimited |= !quota;
+		if (!quota)
+			continue;
+		limits->quota_cpus += (double)quota->quota_ns / (double)MAX(quota->period_ns, 1);
+		limits->throttled_ns += quota->throttled_ns;
+	}
+	limits->quota_cpus = is_unlimited ? 0 : limits->quota_cpus;
+}
+
+static struct error *sum_up(void *context)
+{
+	struct limit_reader *reader = context;
+	struct execution *execution = reader->execution;
+	struct execution_limits *limits = &execution->limits;
+	GUARD(affinity_set__exit) struct affinity_set affinities = { 0 };
+	GUARD(cgroup_set__exit) struct cgroup_set cgroups = { 0 };
+	u32 online = MIN(MAX(execution->session->data->env.cpus_online, 1U), (u32)MOST_CPUS);
+
+	inherit(reader);
+	for (u32 i = 0; i < execution->actor_count; i++) {
+		if (execution__works(execution, i)) {
+			affinity_set__at(&affinities, reader->actors[i].longest);
+			cgroup_set__at(&cgroups, reader->actors[i].cgroup);
+		}
+	}
+	add_quotas(reader, &cgroups);
+
+	/* An affinity may list CPUs that are offline. */
+	limits->usable_cpus = limits->allowed_cpus = MIN(count_cpus(&affinities) ?: online, online);
+	if (limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
+		limits->usable_cpus = (u32)ceil(limits->quota_cpus);
+	return NULL;
+}
+
+void limit_reader__subscribe(struct execution *execution, struct scan *scan)
+{
+	struct limit_reader *reader = xmalloc(sizeof(*reader));
+
+	*reader = (struct limit_reader){ execution, .actors = xcalloc(execution->actor_count,
+								      sizeof(*reader->actors)) };
+	scan__add(scan, &(struct scan_consumer){
+				.context = reader,
+				.wants_event = wants_event,
+				.visit_sample = visit_sample,
+				.consume = consume,
+				.end = sum_up,
+				.release = limit_reader__delete,
+			});
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "execution/reader/owners.h"
+
+#include "code/branches.h"
+#include "execution/stream.h"
+#include "execution/thresholds.h"
+#include "names/own_code.h"
+#include "runtime/primitives.h"
+
+void lock_owners__exit(struct lock_owners *owners)
+{
+	owner_by_lock__exit(&owners->by_lock);
+	holding_stacks__exit(&owners->holding);
+	stack_index__exit(&owners->known);
+}
+
+static bool holds_locks(const struct code_name *code)
+{
+	AUTO_FREE branch_list calls = { 0 };
+
+	if (!code->symbol || code->dso->identity.kind != DSO_FILE)
+		return false;
+	branches__to_callees(dso__binary(code->dso), code->symbol, &calls);
+	vector__for_each(call, &calls) {
+		const struct symbol *callee =
+			call->target ? dso__function_at(code->dso, call->target) : NULL;
+
+		if (function__has_word(call->import ?: callee ? callee->raw_name : NULL, "lock"))
+			return true;
+	}
+	return false;
+}
+
+static const struct stack *outer_part(struct lock_owners *owners, const struct stack *stack,
+				      size_t first)
+{
+	size_t depth = stack->depth - first;
+	AUTO_FREE struct location *frames = xcalloc(depth, sizeof(*frames));
+
+	for (size_t i = 0; i < depth; i++)
+		frames[i] = stack->frames[first + i]->location;
+	frames[0].offset -= stack->frames[first]->is_return_address;
+	return stack_table__add(&owners->execution->input->stacks,
+				&(struct walked_stack){ .frames = frames, .depth = depth },
+				&owners->known);
+}
+
+/* Returns NULL if no function of @stack takes a lock. */
+static const struct stack *holding_part(struct lock_owners *owners, const struct stack *stack)
+{
+	bool is_new;
+	const struct stack **part = holding_stacks__claim(&owners->holding, stack, &is_new);
+
+	for (size_t i = stack->kernel_depth; is_new && !*part && i < stack->depth; i++) {
+		struct code_name code = namer__frame(&owners->execution->input->namer,
+						     stack->frames[i], CODE_FUNCTION);
+		AUTO_FREE source_stack functions = { 0 };
+
+		if (!holds_locks(&code))
+			continue;
+		stack_expander__add_instruction(owners->execution->input->namer.expander, code.dso,
+						code.address, &functions);
+		if (source_stack__find_own_frame(&functions))
+			*part = outer_part(owners, stack, i);
+	}
+	return *part;
+}
+
+const struct stack *lock_owners__find_stack(struct lock_owners *owners, const struct task *owner,
+					    u64 from, u64 until)
+{
+	struct recent_periods recent =
+		period_stream__recent(owners->execution->stream, owner, until);
+	const struct period *period = &recent.period;
+	const struct stack *longest = NULL;
+	u64 longest_ns = 0;
+
+	do {
+		bool is_observed =
+			period__is_on_cpu(period) || period->provenance == PROVENANCE_OBSERVED;
+		const struct stack *part =
+			period->stack && is_observed ? holding_part(owners, period->stack) : NULL;
+		u64 start = MAX(period->start, from),
+		    ns = 1 + MAX(MIN(period->end, until), start) - start;
+
+		if (part && period->start <= until && ns > longest_ns) {
+			longest = part;
+			longest_ns = ns;
+		}
+	} while (period->start + SAMPLE_REACH_NS > from && recent_periods__step_back(&recent));
+	return longest;
+}

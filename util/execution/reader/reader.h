@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reads a recording into the model (execution/execution.h), whichever method made it.
+ *
+ * The workers of a scan decode its samples into lock events (decoder.h). In time order, those of
+ * the kernel's locks become waits (kernel_locks.h). The others become sleeps (sleep_source.h), and
+ * the sleeps become periods and waits (threads.h). A timer's samples add spinning (spinning.h).
+ */
+#pragma once
+
+#include "execution/execution.h"
+#include "session/scan.h"
+
+/* All zeros are the defaults. */
+struct execution_options {
+	const struct sample_filter *filter; /* in place of the input's */
+	bool needs_only_states; /* so every sleep's purpose is unknown, and there are no waits for
+				   locks */
+	bool times_holds;	/* under LOCKDEP, which costs a third more */
+	unsigned int
+		skipped_frames; /* of a kernel stack, that can't be the caller of a lock function */
+};
+
+/*
+ * Has @scan feed the passes of @execution, which starts as zeros and needs execution__exit() even
+ * if this fails. A recording with sleeps is first surveyed (survey.h), which reads it once, at
+ * once.
+ */
+MUST_CHECK struct error *execution__read(struct execution *execution, struct analysis_input *input,
+					 const struct execution_options *options,
+					 struct scan *scan);

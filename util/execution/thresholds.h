@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The numbers by which the model judges, where a recording does not say. Limits on memory and sizes
+ * of the machine's own things are not here, but in the files that need them.
+ */
+#pragma once
+
+/* These pair the records of one sleep, and the sleeps of one wait. */
+enum {
+	/* A wake-up can come while its thread is still leaving the CPU, which takes microseconds.
+	 */
+	LONGEST_SWITCH_NS = 50000,
+
+	/*
+	 * A thread that no release woke, and that sleeps on the same lock within this time, is
+	 * still in one wait. A timed wait that is tried again does so at once.
+	 */
+	LONGEST_RETRY_NS = 200000,
+
+	/*
+	 * glibc's mutex wakes another waiter whenever a thread that has waited releases it. A
+	 * thread that waits again without having done so never had the lock. It may have been
+	 * preempted meanwhile, for about one turn of the scheduler.
+	 */
+	LONGEST_PREEMPTED_RETRY_NS = 5000000,
+
+	/* Other mutexes wake only a queued thread, so a second call must follow at once to be a
+	 * retry. */
+	LONGEST_MUTEX_RETRY_NS = 20000,
+
+	/* A thread that exits this soon after a signal ended its wait was killed in that wait. */
+	LONGEST_DEATH_NS = 100000000,
+
+	/* A wait this long that ends with no wake-up may have been ended by a kill from outside. */
+	SHORTEST_HANG_NS = 100000000,
+};
+
+/* These decide whether a group of waits is for a lock (reader/contention.h). */
+enum {
+	/*
+	 * In a lock, at least so many waiters in a hundred go on to wake another. On PostgreSQL and
+	 * RocksDB, the waiters of locks also woke, and those of an idle pool never did.
+	 */
+	LEAST_HANDOVER_PERCENT = 12,
+
+	/* One thread that both waits and wakes once may be chance, so there must be two such cases.
+	 */
+	FEWEST_HANDOVERS = 2,
+
+	/* Some thread is awake to hold a lock. The workers of an idle pool are awake for less than
+	 * this. */
+	LEAST_AWAKE_PERCENT = 20,
+
+	/* A lock's waiters take turns. In a pool, more than this share of the waiting is passed
+	 * over. */
+	MOST_PASSED_OVER_PERCENT = 25,
+
+	/* Names decide only if one thread woke this often, since a thread that is joined wakes
+	 * once. */
+	FEWEST_NAMED_WAKES = 4,
+
+	/* Threads come back to a lock, but pass a gate at the start or the end of a run only once.
+	 */
+	FEWEST_WAITS_PER_THREAD = 2,
+};
+
+/* These choose the observed sleep that stands in for one without a stack (reader/stand_ins.h). */
+enum {
+	/* A stand-in may be this many doublings longer or shorter, which is about tenfold. */
+	FARTHEST_MAGNITUDE = 3,
+
+	/* Polling seldom catches the shortest sleeps, so its stand-ins may differ by more. */
+	FARTHEST_POLLED_MAGNITUDE = 8,
+
+	/*
+	 * But polling favours long sleeps, so they would stand in for too many. One that is longer
+	 * than half a poll stands in only for sleeps that are at least half as long.
+	 */
+	SHORT_SLEEP_NS = 500000,
+	LONGEST_POLLED_RATIO = 2,
+
+	/*
+	 * A stand-in comes from at most two epochs of this length away. The recorder leaves gaps of
+	 * about a quarter of a second between its windows, so those epochs have several.
+	 */
+	SHORTEST_EPOCH_NS = 500000000,
+	FARTHEST_EPOCH = 2,
+
+	/* A recording counts as complete if so many of its sleeps have stacks. A few are always
+	 * missed. */
+	COMPLETE_STACKS_PERCENT = 99,
+};
+
+/* These read a timer's samples. */
+enum {
+	/* Spinning counts for a lock that nothing else has shown only with this many samples. */
+	FEWEST_SPIN_SAMPLES = 3,
+
+	/* A timer that falls due in a very short run fires within this time of the next run's
+	 * start. */
+	LATE_TIMER_NS = 50000,
+
+	/* A sample this long before a short hold may be of the same code. It is one and a half
+	 * ticks. */
+	SAMPLE_REACH_NS = 1500000,
+};
+
+/* These decide which waits kept a CPU idle (passes/idle_cpus.h). */
+enum {
+	/* A thread with less than this share of the busiest thread's CPU time would not fill a CPU.
+	 */
+	LEAST_WORK_PERCENT = 2,
+
+	/* A thread that seldom waits for a lock must also run for this share of the wall time. */
+	LEAST_RUN_PERCENT = 1,
+
+	/* A lock with this many waits counts even if its waiter did little work. */
+	FEWEST_REPEATS = 10,
+
+	/* The program has as many threads as had work for this share of the time. Less is a brief
+	 * peak. */
+	PEAK_PERCENT = 3,
+
+	/* A read or write that lasts for this share of the run waits for something that never came.
+	 */
+	HANG_PERCENT = 80,
+
+	/*
+	 * The program lacks CPUs if threads wait for one for this share of the CPU time that it may
+	 * use. Every wake-up leaves a thread runnable for a moment, so a smaller share is normal.
+	 */
+	LEAST_SHORTAGE_PERCENT = 35,
+};

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What holds in any runtime: the usual words for primitives, and small libraries that all may use.
+ */
+#include "runtime/runtime.h"
+
+/* clang-format off */
+const struct runtime common_runtime = {
+	.patterns = {
+		[LIBRARY_BINARIES] = PATTERNS(
+			"libgcc_s.so*", "libatomic.so*", "libgfortran.so*", "libglib-*.so*", "lib[jt][ec]malloc*",
+			"libmimalloc*", "*perfline-tracer*", "[[]vdso*"),
+		[LIBRARY_SOURCES] = PATTERNS("/usr/include/*"),
+		[LIBRARY_FUNCTIONS] = PATTERNS("__aarch64_*"),
+	},
+	.primitives = PRIMITIVES(
+		{ "*rwlock*shared*", { .type = LOCK_USER_READ } },
+		{ "*rwlock*", { .type = LOCK_USER_WRITE } },
+		{ "*barrier*", { LOCK_BARRIER, .is_never_lock = true } },
+		{ "*latch*", { LOCK_BARRIER, .is_never_lock = true } },
+		{ "*join*", { LOCK_JOIN, .is_never_lock = true } },
+		{ "*condvar*", { .type = LOCK_CONDITION } },
+		{ "*cond_wait*", { .type = LOCK_CONDITION } },
+		{ "*mutex*", { .type = LOCK_USER_MUTEX } },
+		{ "*semaphore*", { .type = LOCK_USER_SEMAPHORE } }),
+};
+/* clang-format on */

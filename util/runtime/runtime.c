@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "runtime/runtime.h"
+
+#include <fnmatch.h>
+
+/* musl corrects glibc, whose names it shares. The common names come last, as they are the vaguest.
+ */
+const struct runtime *const runtimes[] = {
+	&glibc_runtime, &musl_runtime,	  &rust_runtime, &cpp_runtime,	  &openmp_runtime,
+	&jvm_runtime,	&cpython_runtime, &go_runtime,	 &common_runtime, NULL,
+};
+
+bool runtimes__match(enum runtime_patterns list, const char *text)
+{
+	runtimes__for_each(runtime) {
+		for (const char *const *pattern = runtime->patterns[list];
+		     text && pattern && *pattern; pattern++) {
+			if (!fnmatch(*pattern, text, 0))
+				return true;
+		}
+	}
+	return false;
+}
+
+const char *runtimes__look_up(enum runtime_pairs list, const char *text)
+{
+	runtimes__for_each(runtime) {
+		for (const struct pattern_and_text *pair = runtime->pairs[list];
+		     text && pair && pair->pattern; pair++) {
+			if (!fnmatch(pair->pattern, text, 0))
+				return pair->text;
+		}
+	}
+	return NULL;
+}
+
+const struct runtime *runtimes__find(struct dso *dso)
+{
+	runtimes__for_each(runtime) {
+		if (runtime->is_in && runtime->is_in(dso))
+			return runtime;
+	}
+	return NULL;
+}
+
+const char *runtimes__name_lock(const char *variable, struct interner *texts)
+{
+	runtimes__for_each(runtime) {
+		const char *name = runtime->name_lock ? runtime->name_lock(variable, texts) : NULL;
+
+		if (name)
+			return name;
+	}
+	return variable;
+}
+
+const char *runtimes__remedy_for(enum lock_type type)
+{
+	runtimes__for_each(runtime) {
+		if (runtime->own_lock_remedy && runtime->own_lock == type)
+			return runtime->own_lock_remedy;
+	}
+	return NULL;
+}

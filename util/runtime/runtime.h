@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A *runtime* is a library or a language's support code that programs are built on. All that
+ * perfline knows about one stands in a file of this folder, as a `const struct runtime`. Analyses
+ * ask the whole table, through the functions below and those of primitives.h, and never name a
+ * runtime.
+ *
+ * To add one, write its file, declare it here, and give it a row in runtime.c.
+ */
+#pragma once
+
+#include "runtime/primitives.h"
+#include "symbol/dwarf/data_type.h"
+
+/* Each of these is a list of the shell's patterns. */
+enum runtime_patterns {
+	/* A frame that matches any of these is not the program's own code. */
+	LIBRARY_BINARIES,
+	LIBRARY_SOURCES,
+	LIBRARY_FUNCTIONS,
+
+	STARTUP_FUNCTIONS, /* These lie at the root of a stack that has no code of the program's. */
+	THREAD_STARTS,	   /* So do these, which must never match a function of the program's. */
+
+	/* Threads that have no task meet in these, so sharing there is not the program's doing. */
+	SCHEDULER_BINARIES,
+	SCHEDULER_FUNCTIONS,
+
+	PARALLEL_REGIONS, /* The compiler makes the body of a parallel loop into such a symbol. */
+
+	/*
+	 * These variables hold *proxy words*. A futex has 32 bits, so a wait for an atomic of
+	 * another size sleeps on the word that its address hashes to.
+	 */
+	PROXY_WORD_TABLES,
+	RUNTIME_PATTERN_LISTS,
+};
+
+/* Each of these pairs a pattern with a text. */
+enum runtime_pairs {
+	RELEASE_BY_TAKER,	 /* gives the function that undoes a lock function */
+	COUNT_MEMBER_BY_CHANGER, /* gives the member that holds a smart pointer's reference count */
+	RUNTIME_PAIR_LISTS,
+};
+
+struct pattern_and_text {
+	const char *pattern, *text;
+};
+
+struct primitive_pattern {
+	const char *pattern; /* Letter case does not count. */
+	struct primitive primitive;
+};
+
+#define PATTERNS(...)             \
+	(const char *const[])     \
+	{                         \
+		__VA_ARGS__, NULL \
+	}
+#define PAIRS(...)                        \
+	(const struct pattern_and_text[]) \
+	{                                 \
+		__VA_ARGS__,              \
+		{                         \
+			0                 \
+		}                         \
+	}
+#define PRIMITIVES(...)                    \
+	(const struct primitive_pattern[]) \
+	{                                  \
+		__VA_ARGS__,               \
+		{                          \
+			0                  \
+		}                          \
+	}
+
+/* Any member may be NULL. Each list ends with an entry of zeros. */
+struct runtime {
+	const char *const *patterns[RUNTIME_PATTERN_LISTS];
+	const struct pattern_and_text *pairs[RUNTIME_PAIR_LISTS];
+
+	/* These recognize its locks and its other waits. The first pattern that matches counts. */
+	const struct primitive_pattern *primitives;
+
+	/* Corrects what the names of single functions suggest, with the whole of a wait's stack. */
+	void (*refine_primitive)(struct primitive *primitive, const struct library_frames *frames);
+
+	/* Returns the type that a futex call's arguments give away, or LOCK_UNKNOWN. */
+	enum lock_type (*type_of_call)(const struct futex_call *call, struct primitive primitive,
+				       const struct machine *machine);
+
+	/* Returns what the source calls a lock whose @variable the compiler has made up, or NULL.
+	 */
+	const char *(*name_lock)(const char *variable, struct interner *texts);
+
+	/* Whether the binary is, or has inside it, this runtime. The rest applies only where it
+	 * does. */
+	bool (*is_in)(struct dso *dso);
+	enum language language; /* of such a binary's code; 0 if it may be any */
+	const char *blind_spot; /* a clause that says which of its waits no recording shows */
+	const char *blind_spot_advice; /* a sentence that says what does */
+	const char *frames_advice; /* a sentence that says how to get the frames of its language */
+
+	enum lock_type own_lock;     /* Only this runtime has such a lock, */
+	const char *own_lock_remedy; /* and this sentence says what to do about it. */
+};
+
+extern const struct runtime glibc_runtime, musl_runtime, cpp_runtime, rust_runtime, openmp_runtime,
+	go_runtime, jvm_runtime, cpython_runtime, common_runtime;
+
+/* It ends with NULL. Where several runtimes have an answer, the first counts. */
+extern const struct runtime *const runtimes[];
+
+#define runtimes__for_each(runtime_)                                                          \
+	for (const struct runtime *const *row_ = runtimes, *(runtime_); ((runtime_) = *row_); \
+	     row_++)
+
+/* Whether @text, which may be NULL, matches that list of any runtime. */
+bool runtimes__match(enum runtime_patterns list, const char *text);
+
+/* Returns the text that is paired with the first pattern that @text matches, or NULL. */
+const char *runtimes__look_up(enum runtime_pairs list, const char *text);
+
+/* Returns the runtime that is in the binary, or NULL. */
+const struct runtime *runtimes__find(struct dso *dso);
+
+/* Returns the name by which a program knows the lock in @variable. That is mostly @variable itself.
+ */
+const char *runtimes__name_lock(const char *variable, struct interner *texts);
+
+/* Returns NULL unless the type is one runtime's own. */
+const char *runtimes__remedy_for(enum lock_type type);
