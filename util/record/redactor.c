@@ -133,9 +133,11 @@ static u64 find_largest_index(const struct program_ranges *mapped, const struct 
 		return largest;
 	for (int i = 0; i < __builtin_popcountll(mask); i++)
 		largest = MAX(largest, mapped_range_list__length_at(&mapped->data, registers[i]));
-	while (cursor__left(&stack) >= sizeof(u64))
-		largest = MAX(largest,
-			      mapped_range_list__length_at(&mapped->data, cursor__u64(&stack)));
+	while (cursor__left(&stack) >= sizeof(u64)) {
+		u64 length = mapped_range_list__length_at(&mapped->data, cursor__u64(&stack));
+
+		largest = MAX(largest, length);
+	}
 	return largest;
 }
 
