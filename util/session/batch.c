@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/batch.h"
 
+#include "base/radix_sort.h"
+
 struct merge_head {
 	struct merge_point point;
 	const struct batch_item *item;
@@ -38,21 +40,10 @@ void *scan_thread__queue(struct scan_thread *thread, u64 time, size_t size)
 	return batch->words.items + start;
 }
 
-static int compare_items(const void *left, const void *right)
-{
-	const struct batch_item *a = left, *b = right;
-
-	return ORDER_BY(COMPARE(a->time, b->time), COMPARE(a->word, b->word));
-}
-
+/* The sort keeps the file's order among equal times. */
 void batch__sort(struct batch *batch)
 {
-	for (size_t i = 1; i < batch->items.count; i++) {
-		if (batch->items.items[i].time < batch->items.items[i - 1].time) {
-			vector__sort(&batch->items, compare_items);
-			return;
-		}
-	}
+	RADIX_SORT(batch->items.items, batch->items.count, time);
 }
 
 void batch_merge__exit(struct batch_merge *merge)
