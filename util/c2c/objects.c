@@ -160,7 +160,8 @@ static bool is_same_type(Dwarf_Die a, Dwarf_Die b)
 	       !strcmp(first.bytes, second.bytes);
 }
 
-/* Whether an array that starts @within bytes before an access has it at the place that @name says.
+/*
+ * Whether an array that starts @within bytes before an access has it at the place that @name says.
  */
 static bool fits(const struct data_name *name, u64 within, u64 element_size)
 {
@@ -177,8 +178,10 @@ static void learn_type(struct allocation_name *allocation, struct data_name *nam
 	if (!size || allocation->header_size)
 		return;
 	if (size == known_size && is_same_type(allocation->element, name->whole.type)) {
-		/* Where the code indexes an array in the element, the offset is only that of some
-		 * item. */
+		/*
+		 * Where the code indexes an array in the element, the offset is only that of some
+		 * item.
+		 */
 		if (is_exact && within >= name->whole.offset && name->size &&
 		    (name->is_pointer_name || !strchr(name->member, '[')) &&
 		    within - name->whole.offset + size <= block_size)

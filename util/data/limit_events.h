@@ -22,7 +22,8 @@ struct limit_payload {
 	u32 kind;
 	u32 parent_pid;
 
-	/* The recorder numbers the cgroups that have a quota, from 1. A process without one has 0.
+	/*
+	 * The recorder numbers the cgroups that have a quota, from 1. A process without one has 0.
 	 */
 	u64 cgroup;
 	u64 quota_ns, period_ns;

@@ -72,7 +72,8 @@ enum lock_type lock_type__from_flags(u64 flags)
 	return flags < ARRAY_SIZE(by_flags) ? by_flags[flags] : LOCK_UNKNOWN;
 }
 
-/* A lock that sleeps has a spinlock inside, at the same address. Names only make a tie repeatable.
+/*
+ * A lock that sleeps has a spinlock inside, at the same address. Names only make a tie repeatable.
  */
 enum lock_type lock_type__prevailing(enum lock_type a, enum lock_type b)
 {

@@ -217,7 +217,8 @@ struct phase phases__busiest(const struct sample_totals *samples, struct namer *
 	GUARD(phase_finder__exit) struct phase_finder finder = { .namer = namer };
 	struct phases phases = { .serial.is_serial = true };
 
-	/* With no calls counted, all code passes for serial, and is named by its innermost frame.
+	/*
+	 * With no calls counted, all code passes for serial, and is named by its innermost frame.
 	 */
 	map__for_each(entry, samples)
 		add_stack(&finder, entry->key.stack, (double)entry->value, &phases);

@@ -2,10 +2,6 @@
 /* Shows the periods that the timeline's pass has kept, as the lanes of a view. */
 #include "diagnose/diagnosis.h"
 
-enum {
-	BRIEF_PERCENT = 2 /* A thread that lived for less of the run comes last. */
-};
-
 static enum span_state state_of(const struct period *period)
 {
 	static const enum span_state by_purpose[] = {

@@ -120,8 +120,10 @@ static double wasted_by(const struct lock_row *row)
 
 DEFINE_MAP(samples_by_region, struct code_address, u64);
 
-/* gcc gives the call that ends a parallel region no useful line, but the region starts at its
- * pragma. */
+/*
+ * gcc gives the call that ends a parallel region no useful line, but the region starts at its
+ * pragma.
+ */
 static void locate_parallel_region(struct diagnosis *diagnosis, struct scaling_cause *cause)
 {
 	GUARD(samples_by_region__exit) struct samples_by_region regions = { 0 };

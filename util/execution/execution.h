@@ -68,8 +68,7 @@ struct execution {
 
 	/* These are complete when the passes finish. */
 	u64 sleeps, sleeps_with_stack;
-	u64 startless_waits[WAIT_OUTCOMES]; /* for the kernel's locks, of which only the end was
-					       seen */
+	u64 startless_waits[WAIT_OUTCOMES]; /* for the kernel's locks; only their ends were seen */
 	u64 kernel_spin_ns;		    /* on a CPU, within waits for the kernel's locks */
 	u64 paused_ns; /* of the wall time, without the kernel's contention events */
 

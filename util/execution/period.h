@@ -31,8 +31,7 @@ enum wait_purpose {
 	PURPOSE_LOCK,
 	PURPOSE_BARRIER, /* It waits for the program's other threads to catch up. */
 	PURPOSE_DISK,
-	PURPOSE_TRANSFER, /* It uses a pipe or a socket, whose other end may be the program's too.
-			   */
+	PURPOSE_TRANSFER, /* It uses a pipe or a socket. The other end may be the program's. */
 	PURPOSE_EVENT,	  /* It waits for work, a timer, a signal or the end of a thread. */
 };
 
@@ -45,10 +44,9 @@ struct period {
 
 	/* These describe a sleep or a busy-wait. */
 	struct lock_id object;
-	const struct task
-		*peer; /* It held the lock for most of the wait, or else ended it; or NULL. */
-	u8 type;       /* enum lock_type */
-	u8 purpose;    /* enum wait_purpose */
+	const struct task *peer; /* The lock's chief holder, or else the waker; or NULL. */
+	u8 type;		 /* enum lock_type */
+	u8 purpose;		 /* enum wait_purpose */
 
 	u8 state;	   /* enum actor_state */
 	u8 provenance;	   /* enum provenance */

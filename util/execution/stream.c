@@ -18,8 +18,7 @@ struct held_period {
 struct stream_actor {
 	struct period present;
 	u64 latest;	     /* the number of its last period that has ended, or 0 */
-	bool has_been_shown; /* The passes have had a period of it, and must hear when it is gone.
-			      */
+	bool has_been_shown; /* The passes know of it, and must hear when it is gone. */
 };
 
 struct due_period {

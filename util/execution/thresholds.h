@@ -7,7 +7,8 @@
 
 /* These pair the records of one sleep, and the sleeps of one wait. */
 enum {
-	/* A wake-up can come while its thread is still leaving the CPU, which takes microseconds.
+	/*
+	 * A wake-up can come while its thread is still leaving the CPU, which takes microseconds.
 	 */
 	LONGEST_SWITCH_NS = 50000,
 
@@ -24,8 +25,10 @@ enum {
 	 */
 	LONGEST_PREEMPTED_RETRY_NS = 5000000,
 
-	/* Other mutexes wake only a queued thread, so a second call must follow at once to be a
-	 * retry. */
+	/*
+	 * Other mutexes wake only a queued thread, so a second call must follow at once to be a
+	 * retry.
+	 */
 	LONGEST_MUTEX_RETRY_NS = 20000,
 
 	/* A thread that exits this soon after a signal ended its wait was killed in that wait. */
@@ -33,6 +36,9 @@ enum {
 
 	/* A wait this long that ends with no wake-up may have been ended by a kill from outside. */
 	SHORTEST_HANG_NS = 100000000,
+
+	/* The futex words of one lock lie within so many bytes. glibc's rwlock has 56. */
+	LARGEST_LOCK = 64,
 };
 
 /* These decide whether a group of waits is for a lock (reader/contention.h). */
@@ -43,23 +49,31 @@ enum {
 	 */
 	LEAST_HANDOVER_PERCENT = 12,
 
-	/* One thread that both waits and wakes once may be chance, so there must be two such cases.
+	/*
+	 * One thread that both waits and wakes once may be chance, so there must be two such cases.
 	 */
 	FEWEST_HANDOVERS = 2,
 
-	/* Some thread is awake to hold a lock. The workers of an idle pool are awake for less than
-	 * this. */
+	/*
+	 * Some thread is awake to hold a lock. The workers of an idle pool are awake for less than
+	 * this.
+	 */
 	LEAST_AWAKE_PERCENT = 20,
 
-	/* A lock's waiters take turns. In a pool, more than this share of the waiting is passed
-	 * over. */
+	/*
+	 * A lock's waiters take turns. In a pool, more than this share of the waiting is passed
+	 * over.
+	 */
 	MOST_PASSED_OVER_PERCENT = 25,
 
-	/* Names decide only if one thread woke this often, since a thread that is joined wakes
-	 * once. */
+	/*
+	 * Names decide only if one thread woke this often, since a thread that is joined wakes
+	 * once.
+	 */
 	FEWEST_NAMED_WAKES = 4,
 
-	/* Threads come back to a lock, but pass a gate at the start or the end of a run only once.
+	/*
+	 * Threads come back to a lock, but pass a gate at the start or the end of a run only once.
 	 */
 	FEWEST_WAITS_PER_THREAD = 2,
 };
@@ -80,14 +94,17 @@ enum {
 	LONGEST_POLLED_RATIO = 2,
 
 	/*
-	 * A stand-in comes from at most two epochs of this length away. The recorder leaves gaps of
-	 * about a quarter of a second between its windows, so those epochs have several.
+	 * A stand-in comes from at most two epochs away. An epoch has this length, or in a long run
+	 * a 64th of the run. The recorder leaves gaps of about a quarter of a second between its
+	 * windows, so those epochs have several.
 	 */
 	SHORTEST_EPOCH_NS = 500000000,
 	FARTHEST_EPOCH = 2,
 
-	/* A recording counts as complete if so many of its sleeps have stacks. A few are always
-	 * missed. */
+	/*
+	 * A recording counts as complete if so many of its sleeps have stacks. A few are always
+	 * missed.
+	 */
 	COMPLETE_STACKS_PERCENT = 99,
 };
 
@@ -96,18 +113,23 @@ enum {
 	/* Spinning counts for a lock that nothing else has shown only with this many samples. */
 	FEWEST_SPIN_SAMPLES = 3,
 
-	/* A timer that falls due in a very short run fires within this time of the next run's
-	 * start. */
+	/*
+	 * A timer that falls due in a very short run fires within this time of the next run's
+	 * start.
+	 */
 	LATE_TIMER_NS = 50000,
 
-	/* A sample this long before a short hold may be of the same code. It is one and a half
-	 * ticks. */
+	/*
+	 * A sample this long before a short hold may be of the same code. It is one and a half
+	 * ticks.
+	 */
 	SAMPLE_REACH_NS = 1500000,
 };
 
 /* These decide which waits kept a CPU idle (passes/idle_cpus.h). */
 enum {
-	/* A thread with less than this share of the busiest thread's CPU time would not fill a CPU.
+	/*
+	 * A thread with less than this share of the busiest thread's CPU time would not fill a CPU.
 	 */
 	LEAST_WORK_PERCENT = 2,
 
@@ -117,11 +139,14 @@ enum {
 	/* A lock with this many waits counts even if its waiter did little work. */
 	FEWEST_REPEATS = 10,
 
-	/* The program has as many threads as had work for this share of the time. Less is a brief
-	 * peak. */
+	/*
+	 * The program has as many threads as had work for this share of the time. Less is a brief
+	 * peak.
+	 */
 	PEAK_PERCENT = 3,
 
-	/* A read or write that lasts for this share of the run waits for something that never came.
+	/*
+	 * A read or write that lasts for this share of the run waits for something that never came.
 	 */
 	HANG_PERCENT = 80,
 

@@ -16,7 +16,8 @@ struct lock_id {
 	u64 space; /* the id of an address space, or SPACE_NONE */
 };
 
-/* This is the space of a lock that is known by the code that uses it. Its address is just a number.
+/*
+ * This is the space of a lock that is known by the code that uses it. Its address is just a number.
  */
 #define SPACE_NONE UINT64_MAX
 
@@ -93,8 +94,10 @@ struct hold {
 	u64 since, until;
 	u64 waiting_ns; /* of all the waiters together */
 
-	/* The holder got the lock by a wait that ended at `since`. Otherwise it may have come
-	 * later. */
+	/*
+	 * The holder got the lock by a wait that ended at `since`. Otherwise it may have come
+	 * later.
+	 */
 	bool is_certain;
 };
 

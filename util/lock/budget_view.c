@@ -5,12 +5,10 @@
 #include "lock/summary.h"
 
 #define AT(member) offsetof(struct time_budget, member)
-#define TIME(member, help)                                                         \
-	{                                                                          \
-#member, NULL, CELL_NANOSECONDS, ROLE_MEASURE, AT(member), 0, help \
-	}
 
 /* clang-format off */
+#define TIME(member, help) { #member, NULL, CELL_NANOSECONDS, ROLE_MEASURE, AT(member), 0, help }
+
 static const struct column budget_columns[] = {
 	TIME(wall_ns, "the length of the recording"),
 	{ "threads", NULL, CELL_COUNT, ROLE_MEASURE, AT(threads), 0, "how many were recorded" },

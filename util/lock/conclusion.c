@@ -14,8 +14,7 @@ struct conclusion {
 	struct view *view;
 	const struct lock_row *worst; /* or NULL */
 	u64 wall_ns, busy_ns;	      /* the second is all the threads' time but the other waits */
-	const struct runtime
-		*unseen; /* It waited, but has locks that no recording shows; or NULL. */
+	const struct runtime *unseen; /* It has locks that no recording shows; or NULL. */
 	VECTOR(const char *) lines;
 };
 

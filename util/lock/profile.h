@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A *lock profile* is the execution of one recording, with the passes that every lock report needs.
+/*
+ * A *lock profile* is the execution of one recording, with the passes that every lock report needs.
  */
 #pragma once
 

@@ -27,8 +27,9 @@ struct row_sum {
 	u32 latest_task;
 };
 
-/* A row's tallies, linked by their positions, so that a million rows need no vector or sum
- * each. */
+/*
+ * A row's tallies, linked by their positions, so that a million rows need no vector or sum each.
+ */
 struct chain {
 	u32 first, last, length;
 };

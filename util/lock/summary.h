@@ -26,8 +26,7 @@ struct lock_summary_options {
 enum lock_origin {
 	ORIGIN_PROGRAM,
 	ORIGIN_FUTEX_CALLS, /* The kernel takes it for each, so it is part of a user lock's cost. */
-	ORIGIN_RECORDING,   /* The kernel takes it to record a thread, so it does not limit the
-			       program. */
+	ORIGIN_RECORDING,   /* The kernel takes it to record a thread, so it is no limit. */
 };
 
 /* A number that does not apply, or that is not the same for the whole row, is CELL_ABSENT. */
@@ -56,8 +55,10 @@ static inline u64 lock_row__cost(const struct lock_row *row)
 	return row->wait_total_ns + row->overhead_ns;
 }
 
-/* The amount of @count waits. Their number varies less than that of samples, but their lengths
- * more. */
+/*
+ * The amount of @count waits. Their number varies less than that of samples, but their lengths
+ * more.
+ */
 struct amount waits__amount(u64 total_ns, u64 count, u64 longest_ns);
 
 struct lock_summary {

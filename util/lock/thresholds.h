@@ -16,20 +16,27 @@ enum {
 	 */
 	LEAST_BESIDE_QUEUEING_PERCENT = 25,
 
-	/* With more of the events lost, or of the time unexplained, a limiting lock could hide
-	 * twice over. */
+	/*
+	 * With more of the events lost, or of the time unexplained, a limiting lock could hide
+	 * twice over.
+	 */
 	MOST_UNSEEN_PERCENT = 2 * LIMITING_LOCK_PERCENT,
 
-	/* A wait that never ended casts doubt on the report once it has lasted for this share of
-	 * the run. */
+	/*
+	 * A wait that never ended casts doubt on the report once it has lasted for this share of
+	 * the run.
+	 */
 	LONG_STUCK_PERCENT = 25,
 
-	/* A part of a lock's cost gets a sentence if it has this share. So there are four at most.
+	/*
+	 * A part of a lock's cost gets a sentence if it has this share. So there are four at most.
 	 */
 	NOTABLE_PART_PERCENT = 25,
 
-	/* An unfinished wait is shown from this length on. A shorter one was just under way at the
-	 * end. */
+	/*
+	 * An unfinished wait is shown from this length on. A shorter one was just under way at the
+	 * end.
+	 */
 	SHORTEST_STUCK_NS = 10000000,
 
 	/*

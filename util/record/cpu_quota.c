@@ -35,7 +35,8 @@ struct cpu_quota cpu_quota__read(const char *folder)
 	return quota;
 }
 
-/* A line is "ID:CONTROLLERS:PATH". The second version's has no controllers, and counts only alone.
+/*
+ * A line is "ID:CONTROLLERS:PATH". The second version's has no controllers, and counts only alone.
  */
 static char *own_folder(const char *mount, const char *membership)
 {

@@ -26,7 +26,8 @@ struct excerpt {
 	u64 copied_stacks;
 };
 
-/* @options are those of the real recording, which goes on if the excerpt fails. Sealing tells that.
+/*
+ * @options are those of the real recording, which goes on if the excerpt fails. Sealing tells that.
  */
 void excerpt__open(struct excerpt *excerpt, struct writer_options options);
 void excerpt__note(struct excerpt *excerpt, const struct evlist *evlist, struct record record);

@@ -62,7 +62,8 @@ static void add_argument(struct strbuf *out, const char *word, pid_t pid)
 		add_left_out(out);
 }
 
-/* A server may have replaced its name with a whole sentence, of which only the first word is kept.
+/*
+ * A server may have replaced its name with a whole sentence, of which only the first word is kept.
  */
 static void add_program(struct strbuf *out, const char *word, pid_t pid)
 {

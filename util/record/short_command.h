@@ -13,6 +13,8 @@
 /* Appends that of a process. Returns false if it has gone, or has no arguments yet. */
 bool short_command__read(struct strbuf *out, pid_t pid);
 
-/* Appends that of @words, each of which ends with a NUL. Files are looked for as process @pid
- * would. */
+/*
+ * Appends that of @words, each of which ends with a NUL. Files are looked for as process @pid
+ * would.
+ */
 void short_command__add(struct strbuf *out, const char *words, size_t size, pid_t pid);

@@ -58,8 +58,8 @@ struct record_source {
 
 	void (*release)(void *state);
 
-	bool needs_whole_run; /* its report would be wrong after a pause, or in one file of several
-			       */
+	/* Its report would be wrong after a pause, or in one file of several. */
+	bool needs_whole_run;
 };
 
 typedef VECTOR(struct record_source) source_list;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What holds in any runtime: the usual words for primitives, and small libraries that all may use.
+/*
+ * What holds in any runtime: the usual words for primitives, and small libraries that all may use.
  */
 #include "runtime/runtime.h"
 

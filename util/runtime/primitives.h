@@ -30,8 +30,7 @@ struct primitive {
 	bool is_never_lock; /* whatever its threads do, as with a runtime's idle workers */
 
 	/* Only the frames of a whole stack tell these. */
-	bool is_atomic_wait; /* It waits for an atomic to change, with nothing known built on that.
-			      */
+	bool is_atomic_wait; /* It is a bare wait for an atomic to change. */
 	bool is_32_bit;
 
 	/* Returns the owner's thread id, or 0. It is NULL unless the lock keeps one. */

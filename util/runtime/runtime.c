@@ -3,7 +3,8 @@
 
 #include <fnmatch.h>
 
-/* musl corrects glibc, whose names it shares. The common names come last, as they are the vaguest.
+/*
+ * musl corrects glibc, whose names it shares. The common names come last, as they are the vaguest.
  */
 const struct runtime *const runtimes[] = {
 	&glibc_runtime, &musl_runtime,	  &rust_runtime, &cpp_runtime,	  &openmp_runtime,

@@ -52,27 +52,11 @@ struct primitive_pattern {
 	struct primitive primitive;
 };
 
-#define PATTERNS(...)             \
-	(const char *const[])     \
-	{                         \
-		__VA_ARGS__, NULL \
-	}
-#define PAIRS(...)                        \
-	(const struct pattern_and_text[]) \
-	{                                 \
-		__VA_ARGS__,              \
-		{                         \
-			0                 \
-		}                         \
-	}
-#define PRIMITIVES(...)                    \
-	(const struct primitive_pattern[]) \
-	{                                  \
-		__VA_ARGS__,               \
-		{                          \
-			0                  \
-		}                          \
-	}
+/* clang-format off */
+#define PATTERNS(...) (const char *const[]){ __VA_ARGS__, NULL }
+#define PAIRS(...) (const struct pattern_and_text[]){ __VA_ARGS__, { 0 } }
+#define PRIMITIVES(...) (const struct primitive_pattern[]){ __VA_ARGS__, { 0 } }
+/* clang-format on */
 
 /* Any member may be NULL. Each list ends with an entry of zeros. */
 struct runtime {
@@ -89,20 +73,23 @@ struct runtime {
 	enum lock_type (*type_of_call)(const struct futex_call *call, struct primitive primitive,
 				       const struct machine *machine);
 
-	/* Returns what the source calls a lock whose @variable the compiler has made up, or NULL.
+	/*
+	 * Returns what the source calls a lock whose @variable the compiler has made up, or NULL.
 	 */
 	const char *(*name_lock)(const char *variable, struct interner *texts);
 
-	/* Whether the binary is, or has inside it, this runtime. The rest applies only where it
-	 * does. */
+	/*
+	 * Whether the binary is, or has inside it, this runtime. The rest applies only where it
+	 * does.
+	 */
 	bool (*is_in)(struct dso *dso);
 	enum language language; /* of such a binary's code; 0 if it may be any */
 	const char *blind_spot; /* a clause that says which of its waits no recording shows */
 	const char *blind_spot_advice; /* a sentence that says what does */
 	const char *frames_advice; /* a sentence that says how to get the frames of its language */
 
-	enum lock_type own_lock;     /* Only this runtime has such a lock, */
-	const char *own_lock_remedy; /* and this sentence says what to do about it. */
+	enum lock_type own_lock;     /* a type of lock that only this runtime has */
+	const char *own_lock_remedy; /* a sentence that says what to do about that lock */
 };
 
 extern const struct runtime glibc_runtime, musl_runtime, cpp_runtime, rust_runtime, openmp_runtime,
@@ -124,7 +111,8 @@ const char *runtimes__look_up(enum runtime_pairs list, const char *text);
 /* Returns the runtime that is in the binary, or NULL. */
 const struct runtime *runtimes__find(struct dso *dso);
 
-/* Returns the name by which a program knows the lock in @variable. That is mostly @variable itself.
+/*
+ * Returns the name by which a program knows the lock in @variable. That is mostly @variable itself.
  */
 const char *runtimes__name_lock(const char *variable, struct interner *texts);
 

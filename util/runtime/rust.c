@@ -14,7 +14,8 @@ static u64 find_rwlock(const struct futex_call *call, enum lock_type type)
 
 static const struct futex_layout rwlock = { .find_start = find_rwlock };
 
-/* Readers wake nobody afterwards, so without symbols only their value tells them from idle threads.
+/*
+ * Readers wake nobody afterwards, so without symbols only their value tells them from idle threads.
  */
 static enum lock_type type_of_call(const struct futex_call *call, struct primitive primitive,
 				   const struct machine *machine UNUSED)

@@ -30,8 +30,10 @@ void simulated_program__map(const struct simulated_program *program, struct reco
 struct simulated_stack simulated_program__stack(const struct simulated_program *program,
 						u32 function, enum action_kind action);
 
-/* Returns the kernel's frames of a thread that sleeps in @action, as a sample's call chain has
- * them. */
+/*
+ * Returns the kernel's frames of a thread that sleeps in @action, as a sample's call chain has
+ * them.
+ */
 struct built_words simulated_program__kernel_stack(enum action_kind action);
 
 u64 simulated_program__lock(const struct simulated_program *program, u32 lock);

@@ -48,34 +48,15 @@ struct action {
 	u32 function; /* its number plus one, or 0 for the thread's own */
 };
 
-#define WORK(ns, ...)                                    \
-	{                                                \
-		ACTION_WORK, .amount = (ns), __VA_ARGS__ \
-	}
-#define TAKE(lock, ...)                                    \
-	{                                                  \
-		ACTION_TAKE, .object = (lock), __VA_ARGS__ \
-	}
-#define RELEASE(lock, ...)                                    \
-	{                                                     \
-		ACTION_RELEASE, .object = (lock), __VA_ARGS__ \
-	}
-#define MEET(barrier, threads)                                        \
-	{                                                             \
-		ACTION_MEET, .object = (barrier), .amount = (threads) \
-	}
-#define RECEIVE(pipe)                            \
-	{                                        \
-		ACTION_RECEIVE, .object = (pipe) \
-	}
-#define SEND(pipe)                            \
-	{                                     \
-		ACTION_SEND, .object = (pipe) \
-	}
-#define NAP(ns)                            \
-	{                                  \
-		ACTION_NAP, .amount = (ns) \
-	}
+/* clang-format off */
+#define WORK(ns, ...) { ACTION_WORK, .amount = (ns), __VA_ARGS__ }
+#define TAKE(lock, ...) { ACTION_TAKE, .object = (lock), __VA_ARGS__ }
+#define RELEASE(lock, ...) { ACTION_RELEASE, .object = (lock), __VA_ARGS__ }
+#define MEET(barrier, threads) { ACTION_MEET, .object = (barrier), .amount = (threads) }
+#define RECEIVE(pipe) { ACTION_RECEIVE, .object = (pipe) }
+#define SEND(pipe) { ACTION_SEND, .object = (pipe) }
+#define NAP(ns) { ACTION_NAP, .amount = (ns) }
+/* clang-format on */
 
 /* So many threads each do the actions, in so many rounds. */
 struct simulated_threads {

@@ -24,8 +24,7 @@ struct group_facts {
 	u64 waits, waiting_threads, handovers, most_wakes;
 	u64 total_ns, passed_over_ns, between_ns;
 	u64 woken_ns, named_ns; /* the second is of edges from a "lock" to an "unlock" */
-	u64 retried_ns; /* of edges from a failed attempt on a C++ atomic to code that makes one too
-			 */
+	u64 retried_ns;		/* of edges between two attempts on an atomic, the first failed */
 };
 
 struct group_member {

@@ -65,8 +65,10 @@ struct wait_classes {
 	u64 last_number;	      /* of a lock in SPACE_NONE */
 };
 
-/* Gives every place of @graph its type, lock and purpose, and teaches @sites the program's
- * wrappers. */
+/*
+ * Gives every place of @graph its type, lock and purpose, and teaches @sites the program's
+ * wrappers.
+ */
 void wait_classes__init(struct wait_classes *classes, struct wake_graph *graph,
 			struct sites *sites);
 void wait_classes__exit(struct wait_classes *classes);

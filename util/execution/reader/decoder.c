@@ -8,7 +8,8 @@ enum {
 	MOST_FRAMES = 96,
 	LARGEST_FRAME = 64 << 10,
 
-	/* Every tracepoint's payload has these flags, which say whether it fired in an interrupt.
+	/*
+	 * Every tracepoint's payload has these flags, which say whether it fired in an interrupt.
 	 */
 	COMMON_FLAGS_OFFSET = 2,
 	INTERRUPT_FLAGS = 0x08 | 0x10 | 0x40,

@@ -53,8 +53,8 @@ struct lock_event {
 
 	union {
 		const struct interned *name; /* LOCKDEP's, or NULL */
-		const struct stack
-			*whole_stack; /* of STEP_WAITER, whose `stack` is the kernel's part */
+		/* STEP_WAITER has this, and its `stack` is the kernel's part. */
+		const struct stack *whole_stack;
 		u32 words[FUTEX_STATE_WORDS];
 		struct {
 			u32 kernel_tid; /* of who sleeps or is woken, outside any pid namespace */

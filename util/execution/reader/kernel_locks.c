@@ -33,7 +33,8 @@ static void remember_whole_stack(struct kernel_locks *locks, const struct lock_e
 	*whole_stacks__at(&locks->whole_stacks, key) = event->whole_stack;
 }
 
-/* Where user stacks are sampled, a wait gets the latest that led to the same place in the kernel.
+/*
+ * Where user stacks are sampled, a wait gets the latest that led to the same place in the kernel.
  */
 static const struct stack *whole_stack_of(const struct kernel_locks *locks,
 					  const struct stack *stack, u32 actor)

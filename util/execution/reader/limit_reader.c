@@ -180,8 +180,10 @@ static struct error *sum_up(void *context)
 	}
 	add_quotas(reader, &cgroups);
 
+	u32 listed = count_cpus(&affinities) ?: online;
+
 	/* An affinity may list CPUs that are offline. */
-	limits->usable_cpus = limits->allowed_cpus = MIN(count_cpus(&affinities) ?: online, online);
+	limits->usable_cpus = limits->allowed_cpus = MIN(listed, online);
 	if (limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
 		limits->usable_cpus = (u32)ceil(limits->quota_cpus);
 	return NULL;

@@ -3,10 +3,6 @@
 
 #include "execution/thresholds.h"
 
-enum {
-	LARGEST_LOCK = 64
-};
-
 struct lock_waiter {
 	u64 owner_seen; /* when the owner of a lock that it waited for was last read */
 
@@ -129,7 +125,9 @@ static void release_by_owner(struct lock_waits *waits, struct lock_id lock,
 			     time);
 }
 
-const struct task *wait__chief_holder(const struct wait *wait, const struct execution *execution)
+/* Returns the thread with the largest part of the wait's charges, or NULL if none has any. */
+static const struct task *chief_holder_of(const struct wait *wait,
+					  const struct execution *execution)
 {
 	GUARD(ns_by_actor__exit) struct ns_by_actor sums = { 0 };
 	const struct task *chief = NULL;
@@ -154,7 +152,7 @@ const struct task *wait__chief_holder(const struct wait *wait, const struct exec
 
 static const struct task *holder_of(const struct lock_waits *waits, const struct wait *wait)
 {
-	return wait__chief_holder(wait, waits->execution) ?: owner_of(waits, wait->key.lock);
+	return chief_holder_of(wait, waits->execution) ?: owner_of(waits, wait->key.lock);
 }
 
 const struct task *lock_waits__wake(struct lock_waits *waits, const struct sleep *sleep,

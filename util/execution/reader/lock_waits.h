@@ -43,6 +43,3 @@ void lock_waits__see_exit(struct lock_waits *waits, const struct task *task, u64
 
 /* Emits the waits that were kept in case they would go on. */
 void lock_waits__finish(struct lock_waits *waits);
-
-/* Returns the thread with the largest part of the wait's charges, or NULL if none has any. */
-const struct task *wait__chief_holder(const struct wait *wait, const struct execution *execution);

@@ -2,12 +2,15 @@
 #include "execution/reader/queues.h"
 
 enum {
-	/* A wait that goes on may meet a holder again. Beyond so many, that gets a second charge.
+	/*
+	 * A wait that goes on may meet a holder again. Beyond so many, that gets a second charge.
 	 */
 	CHARGES_SEARCHED = 16,
 
-	/* Beyond so many waiters or holders, holders differ by stack alone. Pairs would be too
-	 * many. */
+	/*
+	 * Beyond so many waiters or holders, holders differ by stack alone. Pairs would be too
+	 * many.
+	 */
 	MOST_HOLDERS_BY_THREAD = 512,
 };
 
@@ -139,8 +142,10 @@ static void stop_charging(struct lock_queues *queues, struct lock_queue *queue,
 	open->standing = STANDING_WOKEN;
 }
 
-/* A wake-up that came before its sleep is told only at the sleep's end, after some charges too
- * many. */
+/*
+ * A wake-up that overtook its sleep is told only when the sleep ends. What has been charged for the
+ * time after it is then taken back.
+ */
 void lock_queues__wake(struct lock_queues *queues, struct open_wait *open, u64 time)
 {
 	struct wait *wait = &open->wait;

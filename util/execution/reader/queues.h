@@ -110,7 +110,8 @@ bool lock_queues__take_any(struct lock_queues *queues, u64 time, struct open_wai
 /* Notes that the actor's wait has ended with the lock. */
 void lock_queues__hand_over(struct lock_queues *queues, struct lock_id lock, u32 actor, u64 time);
 
-/* Emits a wait that was taken out, unless it is left out. Returns whether it counted as finished.
+/*
+ * Emits a wait that was taken out, unless it is left out. Returns whether it counted as finished.
  */
 bool lock_queues__emit(struct lock_queues *queues, struct open_wait *taken,
 		       enum wait_outcome outcome);

@@ -11,10 +11,9 @@ struct execution_reader {
 	struct lock_tracepoints tracepoints;
 	struct survey survey;
 	struct kernel_locks kernel;
-	struct thread_follower
-		threads; /* It has no execution if the recording has only the kernel's locks. */
-	struct spin_finder *spins; /* or NULL */
-	struct name_by_copy names; /* from a decoder's copy to the execution's */
+	struct thread_follower threads; /* all zeros if the recording has only the kernel's locks */
+	struct spin_finder *spins;	/* or NULL */
+	struct name_by_copy names;	/* from a decoder's copy to the execution's */
 	u64 damaged;
 };
 

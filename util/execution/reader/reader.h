@@ -14,17 +14,16 @@
 /* All zeros are the defaults. */
 struct execution_options {
 	const struct sample_filter *filter; /* in place of the input's */
-	bool needs_only_states; /* so every sleep's purpose is unknown, and there are no waits for
-				   locks */
+	bool needs_only_states; /* Then no sleep has a purpose, and none is for a lock. */
 	bool times_holds;	/* under LOCKDEP, which costs a third more */
-	unsigned int
-		skipped_frames; /* of a kernel stack, that can't be the caller of a lock function */
+
+	/* So many frames of a kernel stack can't be the caller of a lock function. */
+	unsigned int skipped_frames;
 };
 
 /*
  * Has @scan feed the passes of @execution, which starts as zeros and needs execution__exit() even
- * if this fails. A recording with sleeps is first surveyed (survey.h), which reads it once, at
- * once.
+ * if this fails. A recording with sleeps is surveyed (survey.h) before this returns.
  */
 MUST_CHECK struct error *execution__read(struct execution *execution, struct analysis_input *input,
 					 const struct execution_options *options,

@@ -36,8 +36,10 @@ struct sleep {
 	struct futex_call call;	   /* zeros unless that is a futex with one address */
 	bool is_on_own_stack, is_stack_cut;
 
-	/* Only a recording of all futex calls shows that the thread woke nobody since its last
-	 * sleep. */
+	/*
+	 * Only a recording of all futex calls shows that the thread woke nobody since its last
+	 * sleep.
+	 */
 	bool follows_last;
 
 	u64 woken; /* 0 until a wake-up is seen; and then: */
@@ -56,7 +58,8 @@ enum sleep_end {
 struct sleep_listener {
 	void *context;
 
-	/* The thread enters another state. This follows the end of a sleep, and precedes the next.
+	/*
+	 * The thread enters another state. This follows the end of a sleep, and precedes the next.
 	 */
 	void (*change)(void *context, const struct task *task, enum thread_state state, u64 time);
 

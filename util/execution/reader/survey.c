@@ -140,7 +140,8 @@ struct error *survey__run(struct survey *survey, struct execution *execution,
 
 	AUTO_FREE bool *recurs = wake_graph__find_recurring(&survey->graph);
 
-	/* Polling catches few sleeps, so one that it has caught just once is still likely to recur.
+	/*
+	 * Polling catches few sleeps, so one that it has caught just once is still likely to recur.
 	 */
 	if (!execution->is_polled)
 		stand_ins__keep(&survey->stand_ins, recurs);

@@ -188,7 +188,8 @@ static struct wait wait_at(const struct sleep *sleep, const struct stack *stack,
 			      .since = sleep->start };
 }
 
-/* Describes @period as a stand-in for the sleep does, and returns that; or NULL if there is none.
+/*
+ * Describes @period as a stand-in for the sleep does, and returns that; or NULL if there is none.
  */
 static const struct stand_in *borrow_description(struct thread_follower *follower,
 						 const struct sleep *sleep, u64 time,

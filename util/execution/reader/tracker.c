@@ -4,8 +4,7 @@
 #include "execution/thresholds.h"
 
 enum {
-	PAGE = 4096,
-	LARGEST_LOCK = 64,
+	PAGE = 4096
 };
 
 struct tracked_thread {

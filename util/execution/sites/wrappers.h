@@ -56,7 +56,8 @@ void lock_wrappers__exit(struct lock_wrappers *wrappers);
 void lock_wrappers__learn(struct lock_wrappers *wrappers, const struct stack *waiter,
 			  const struct stack *waker);
 
-/* Whether the program's code on the stack of @waker also makes one of the calls that @waiter is in.
+/*
+ * Whether the program's code on the stack of @waker also makes one of the calls that @waiter is in.
  */
 bool lock_wrappers__waker_also_waits(struct lock_wrappers *wrappers, const struct stack *waiter,
 				     const struct stack *waker);

@@ -76,7 +76,8 @@ static void hold_tracers(void *state, const struct source_context *context)
 	}
 }
 
-/* The program can write anything into the ring, so a length that makes no sense ends the reading.
+/*
+ * The program can write anything into the ring, so a length that makes no sense ends the reading.
  */
 static bool take_entry(struct tracer_channel *channel, struct tracer_entry *entry)
 {

@@ -14,7 +14,8 @@ enum {
 	LOOK_PERIOD_NS = 20000000,
 	ROUND_PERIOD_NS = 100000000,
 
-	/* A look reads /proc for some microseconds a thread, and must leave the CPU to the program.
+	/*
+	 * A look reads /proc for some microseconds a thread, and must leave the CPU to the program.
 	 */
 	MOST_THREADS_PER_LOOK = 32,
 	MOST_PROCESSES_PER_LOOK = 16,
@@ -113,7 +114,8 @@ static void write_sample(const struct limit_watch *watch, const struct source_co
 	source_context__add_sample(context, watch->event, sample);
 }
 
-/* Returns NULL unless the thread is being recorded. Once it has gone, its id may be a stranger's.
+/*
+ * Returns NULL unless the thread is being recorded. Once it has gone, its id may be a stranger's.
  */
 static const struct recorded_thread *find_alive(const struct source_context *context, pid_t tid)
 {

@@ -6,7 +6,8 @@
 
 #include "ui/view.h"
 
-/* Puts the list "comparison" first in @joined, which views__join() has filled. It tells of a doubt.
+/*
+ * Puts the list "comparison" first in @joined, which views__join() has filled. It tells of a doubt.
  */
 MUST_CHECK struct error *comparison__conclude(struct view *joined, const char *baseline_path);
 
