@@ -53,10 +53,30 @@ TEST(the_charges_of_a_wait_add_up_to_its_length_in_any_order_of_events)
 	assert_between(ended, STEPS / 2 - ACTORS, STEPS / 2);
 }
 
+TEST(a_wait_that_goes_on_is_not_charged_twice_for_a_release_that_is_told_late)
+{
+	struct execution execution = { 0 };
+	GUARD(lock_queues__exit) struct lock_queues queues = { .execution = &execution };
+	const struct holder holder = { .task = 1 };
+	struct open_wait taken;
+
+	put(&queues, 0, 100);
+	lock_queues__release(&queues, lock, 1, holder, 200);
+	assert_true(lock_queues__take(&queues, lock, 0, 300, &taken));
+	lock_queues__put(&queues, &taken, 400);
+	lock_queues__release(&queues, lock, 1, holder, 350);
+	lock_queues__release(&queues, lock, 1, holder, 500);
+	assert_true(lock_queues__take(&queues, lock, 0, 500, &taken));
+	vector__exit(&taken.wait.charges);
+	assert_int_equal(taken.wait.until, 500);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_charges_of_a_wait_add_up_to_its_length_in_any_order_of_events),
+		cmocka_unit_test(
+			a_wait_that_goes_on_is_not_charged_twice_for_a_release_that_is_told_late),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

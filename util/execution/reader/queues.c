@@ -91,6 +91,7 @@ void lock_queues__put(struct lock_queues *queues, const struct open_wait *open, 
 	kept->new_position = (u32)queue->new_waiters.count;
 	vector__push(&queue->new_waiters, open->actor);
 	resume(kept, time);
+	queue->last_arrival = MAX(queue->last_arrival, kept->wait.until);
 }
 
 u64 lock_queues__charged_until(const struct lock_queues *queues, const struct open_wait *open)
