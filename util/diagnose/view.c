@@ -115,6 +115,14 @@ static const char *find_sharing_doubt(const struct diagnosis *diagnosis)
 								       : NULL;
 }
 
+/* Whether a quota explains more of the CPU time that the program did not get than others do. */
+static bool was_mostly_throttled(const struct diagnosis *diagnosis)
+{
+	double throttled_ns = (double)diagnosis->profile.budget.throttled_ns;
+
+	return throttled_ns > diagnosis->idle.taken_ns - throttled_ns;
+}
+
 /* Returns why a cause may have been missed, or NULL. */
 static const char *find_doubt(const struct diagnosis *diagnosis)
 {
@@ -130,7 +138,7 @@ static const char *find_doubt(const struct diagnosis *diagnosis)
 		return "some waits are not understood";
 	if (percent_of(whole_ns(diagnosis->idle.taken_ns), diagnosis__capacity_ns(diagnosis)) >=
 	    MOST_TAKEN_PERCENT)
-		return diagnosis->profile.budget.throttled_ns
+		return was_mostly_throttled(diagnosis)
 			       ? "its cgroup's quota stopped it for much of the time"
 			       : "other programs took much of the CPU time";
 	return find_sharing_doubt(diagnosis);

@@ -95,6 +95,33 @@ TEST(threads_that_their_affinity_crowds_together_lack_cpus)
 	assert_int_equal(verdict.capacity, 2);
 }
 
+static bool concludes(struct diagnosis *diagnosis, const char *words)
+{
+	AUTO_VIEW view = { 0 };
+	bool is_said = false;
+
+	diagnosis__view(diagnosis, FOR_TEXT_AND_DATA, &view);
+
+	const struct section *conclusion = view__section(&view, "conclusion");
+
+	for (size_t i = 0; i < conclusion->row_count; i++)
+		is_said |= strstr(*(const char *const *)section__row(conclusion, i), words) != NULL;
+	return is_said;
+}
+
+TEST(a_quota_is_blamed_only_if_it_took_most_of_the_missing_time)
+{
+	const struct simulated_threads worker = { 1, 1, ACTIONS(WORK(200 * MS)) };
+	AUTO_SIMULATION simulation = simulate(THREADS(worker), .cpus = 4, .quota_ns = 50 * MS);
+	OPEN_SIMULATION(input, &simulation);
+	GUARD(diagnosis__exit) struct diagnosis diagnosis = { 0 };
+
+	assert_succeeds(diagnosis__run(&diagnosis, input, 0));
+	assert_true(concludes(&diagnosis, "quota stopped it"));
+	diagnosis.profile.budget.throttled_ns = MS;
+	assert_true(concludes(&diagnosis, "other programs took"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -104,6 +131,7 @@ int main(void)
 		cmocka_unit_test(one_slow_thread_at_a_barrier_is_an_imbalance),
 		cmocka_unit_test(a_producer_that_keeps_a_pool_waiting_is_a_serial_phase),
 		cmocka_unit_test(threads_that_their_affinity_crowds_together_lack_cpus),
+		cmocka_unit_test(a_quota_is_blamed_only_if_it_took_most_of_the_missing_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
