@@ -147,3 +147,22 @@ sharing;run_false;traffic.tx 2038"
 	run_misused report -q "${PROFILE[@]}" --csv=nothing
 	assert_contains "$stderr" "there are tables, tables.rows"
 }
+
+@test "exports, comparisons and the table of owners mark the waits that are estimates" {
+	local polled=(-f -i "$DATA/polled.data.gz" --symfs "$DATA/symfs") total estimated
+
+	run_ok lock report "${polled[@]}" --json
+	total=$(jq '[.locks[].wait_total_ns] | add' <<<"$output")
+	estimated=$(jq '[.locks[].estimated_ns] | add' <<<"$output")
+	run_ok lock report "${polled[@]}" --folded
+	assert_equal "$(sum_of_weights)" "$total"
+	output=$(grep -F ';[estimated];' <<<"$output")
+	assert_equal "$(sum_of_weights)" "$estimated"
+	run_ok lock report "${polled[@]}" --folded=holders
+	assert_equal "$(sum_of_weights)" "$total"
+	assert_contains "$output" ";[estimated];"
+	run_ok lock report "${polled[@]}" --baseline "$DATA/polled.data.gz"
+	assert_contains "$output" "Some of these amounts are estimates."
+	run_ok lock contention "${polled[@]}" -o
+	assert_contains "$stderr" "some of these waits are estimates"
+}

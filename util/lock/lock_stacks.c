@@ -10,8 +10,27 @@ struct stack_export {
 	void *visitor;
 };
 
+/* Some waits, and the part of them that was not observed. */
+struct share {
+	u64 count, ns;
+	u64 estimated_count, estimated_ns;
+};
+
+static void visit_with_lock(struct stack_export *walk, const struct wait_key *key, u64 count,
+			    u64 ns)
+{
+	if (!count && !ns)
+		return;
+	vector__push(&walk->frames,
+		     (struct stack_entry){ lock_names__or_address(&walk->summary->names, key),
+					   FRAME_OBJECT });
+	walk->visit(walk->visitor, walk->frames.items, walk->frames.count, count, ns);
+	walk->frames.count--;
+}
+
+/* The mark of an estimate stands before the lock, so that a stack still ends with its lock. */
 static void visit_share(struct stack_export *walk, const struct wait_key *key, struct holder who,
-			const struct durations *waits)
+			struct share share)
 {
 	struct sites *sites = &walk->summary->profile->execution.sites;
 	const struct lock_site *site = sites__of(sites, who.stack, lock_type__is_user(key->type));
@@ -24,11 +43,33 @@ static void visit_share(struct stack_export *walk, const struct wait_key *key, s
 				      FRAME_THREAD });
 	for (size_t i = site->callers.count; i--;)
 		vector__push(&walk->frames, site->callers.items[i]);
-	vector__push(&walk->frames,
-		     (struct stack_entry){ lock_names__or_address(&walk->summary->names, key),
-					   FRAME_OBJECT });
-	walk->visit(walk->visitor, walk->frames.items, walk->frames.count, waits->count,
-		    waits->total_ns);
+	visit_with_lock(walk, key, share.count - share.estimated_count,
+			share.ns - share.estimated_ns);
+	vector__push(&walk->frames, (struct stack_entry){ "[estimated]", FRAME_LIBRARY });
+	visit_with_lock(walk, key, share.estimated_count, share.estimated_ns);
+}
+
+static void visit_waiter(struct stack_export *walk, const struct wait_key *key,
+			 const struct tally *tally)
+{
+	visit_share(walk, key, (struct holder){ key->stack, key->task, BLAME_HOLDER },
+		    (struct share){ tally->waits.count, tally__wait_ns(tally),
+				    tally->estimated_count, tally->estimated_ns });
+}
+
+static void visit_holders(struct stack_export *walk, const struct wait_key *key,
+			  const struct tally *tally)
+{
+	visit_share(walk, key, (struct holder){ .blame = BLAME_UNKNOWN },
+		    (struct share){ .ns = tally->spin_ns });
+	for (size_t i = 0; i < tally->charge_count; i++) {
+		const struct durations *waits = &tally->charges[i].value;
+		u64 estimated_ns = tally__estimated_part(tally, waits->total_ns);
+
+		visit_share(walk, key, charge__holder(&tally->charges[i]),
+			    (struct share){ waits->count, waits->total_ns,
+					    .estimated_ns = estimated_ns });
+	}
 }
 
 static void visit_stacks(const struct stacks *stacks, stack_visitor *visit, void *visitor)
@@ -38,24 +79,15 @@ static void visit_stacks(const struct stacks *stacks, stack_visitor *visit, void
 
 	map__for_each(entry, &summary->profile->totals.tallies) {
 		const struct wait_key *key = &entry->key;
-		const struct tally *tally = &entry->value;
 
-		const struct durations spinning = { .total_ns = tally->spin_ns };
-		struct durations waits = tally->waits;
-
-		waits.total_ns += spinning.total_ns;
-		if ((!waits.count && !waits.total_ns) || lock_type__is_idle(key->type) ||
+		if (lock_type__is_idle(key->type) ||
+		    (!entry->value.waits.count && !entry->value.spin_ns) ||
 		    !lock_filter__passes(&summary->options.filter, &summary->names, key))
 			continue;
 		if (stacks->variant == SIDE_WAITERS)
-			visit_share(&walk, key,
-				    (struct holder){ key->stack, key->task, BLAME_HOLDER }, &waits);
-		else if (spinning.total_ns)
-			visit_share(&walk, key, (struct holder){ .blame = BLAME_UNKNOWN },
-				    &spinning);
-		for (size_t i = 0; stacks->variant == SIDE_HOLDERS && i < tally->charge_count; i++)
-			visit_share(&walk, key, charge__holder(&tally->charges[i]),
-				    &tally->charges[i].value);
+			visit_waiter(&walk, key, &entry->value);
+		else
+			visit_holders(&walk, key, &entry->value);
 	}
 	vector__exit(&walk.frames);
 }

@@ -134,7 +134,7 @@ static void add_overhead_columns(struct table_layout *layout, const struct lock_
 
 /* Text shows the column wherever a row has an estimate. If its columns are fixed, a note tells. */
 static void mark_estimates(struct table_layout *layout, const struct lock_view *source,
-			   const lock_rows *rows)
+			   const lock_rows *rows, struct view *view)
 {
 	const struct lock_view_options *options = &source->options;
 	const struct execution *execution = &source->summary->profile->execution;
@@ -142,6 +142,7 @@ static void mark_estimates(struct table_layout *layout, const struct lock_view *
 
 	vector__for_each(row, rows)
 		has_estimates |= row->estimated_ns != 0;
+	view->has_estimates |= has_estimates;
 	if (has_estimates && !options->fields.ids[0] && !options->contention)
 		lock_column_list__add(&layout->measures, COLUMN_ESTIMATED);
 	else if (has_estimates && rows == &source->summary->rows)
@@ -170,7 +171,7 @@ static struct section add_table(struct lock_view *source, struct view *view)
 
 	if (summary->profile->execution.has_sleeps)
 		add_overhead_columns(&layout, source);
-	mark_estimates(&layout, source, &summary->rows);
+	mark_estimates(&layout, source, &summary->rows, view);
 
 	struct section table = make_table(&layout, &summary->rows, view);
 
@@ -251,7 +252,7 @@ static void add_idle(struct lock_view *source, struct view *view)
 {
 	struct table_layout layout = idle_layout;
 
-	mark_estimates(&layout, source, &source->summary->idle);
+	mark_estimates(&layout, source, &source->summary->idle, view);
 
 	struct section idle = make_table(&layout, &source->summary->idle, view);
 

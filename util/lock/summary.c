@@ -121,6 +121,7 @@ static void add_holders(struct lock_summary *summary, struct holder_sums *sums,
 		struct row_sum *sum = holder_sums__at(sums, key);
 
 		durations__add(&sum->waits, &tally->charges[i].value);
+		sum->estimated_ns += tally__estimated_part(tally, tally->charges[i].value.total_ns);
 		sum->latest_task = MAX(sum->latest_task, holder.task);
 	}
 }

@@ -194,12 +194,12 @@ struct view {
 	VECTOR(struct view *) parts; /* that it was made from, and owns */
 
 	/* Only a command's own view has the rest, and not that of an opened row. */
-	const char *title; /* "lock report: perf.data" */
-	const char *doubt; /* why it may have missed something, for a comparison; or NULL */
-	bool is_excerpt;   /* it has only some functions, so those that they call may lack rows */
+	const char *title;  /* "lock report: perf.data" */
+	const char *doubt;  /* why it may have missed something, for a comparison; or NULL */
+	bool is_excerpt;    /* it has only some functions, so those that they call may lack rows */
+	bool has_estimates; /* Some amounts were not observed, which a comparison must say. */
 	const char *headline; /* what a page opens with if there is no "conclusion"; or NULL */
-	VECTOR(const char *)
-	facts;		   /* about the recording, for a page: a name, its value, and so on */
+	VECTOR(const char *) facts; /* of the recording, for a page: a name, its value, and so on */
 	size_t text_width; /* of the terminal that text goes to; 0 to keep all names whole */
 	VECTOR(struct stacks) stacks;
 	VECTOR(struct lane) lanes; /* of a timeline, one for each thread */

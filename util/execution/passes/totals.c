@@ -17,6 +17,7 @@ static void enter_finished(struct wait_totals *totals, const struct wait *wait)
 
 	tally->first_time = tally->first_time ?: wait->since;
 	tally->estimated_ns += wait->is_estimated ? ns : 0;
+	tally->estimated_count += wait->is_estimated;
 	durations__add_one(&tally->waits, ns);
 	++*buckets__at(&totals->buckets, (struct bucket_key){ position, bucket__of(ns) });
 	vector__for_each(charge, &wait->charges)

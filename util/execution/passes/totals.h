@@ -21,7 +21,7 @@ struct tally {
 	u64 failures;
 	struct durations waits; /* finished ones */
 	struct durations holds;
-	u64 estimated_ns; /* of those waits */
+	u64 estimated_ns, estimated_count; /* of those waits */
 	u64 first_time;
 	u64 spin_ns;   /* from timer samples, which don't tell how many waits that was */
 	u64 futex_ns;  /* CPU time in the lock's calls of futex() */
@@ -38,6 +38,14 @@ DEFINE_MAP(tallies, struct wait_key, struct tally);
 static inline u64 tally__wait_ns(const struct tally *tally)
 {
 	return tally->waits.total_ns + tally->spin_ns;
+}
+
+/* Returns how much of a charge's @ns rests on estimated waits. All holders share those alike. */
+static inline u64 tally__estimated_part(const struct tally *tally, u64 ns)
+{
+	double part = (double)ns * percent_of(tally->estimated_ns, tally->waits.total_ns) / 100;
+
+	return part < (double)ns ? (u64)part : ns;
 }
 
 /* All the time that the thread lost to the lock. */

@@ -139,6 +139,10 @@ struct error *comparison__conclude(struct view *joined, const char *baseline_pat
 	if (joined->doubt)
 		vector__push(&sentences,
 			     arena__printf(arena, "This may miss something: %s.", joined->doubt));
+	if (joined->has_estimates)
+		vector__push(
+			&sentences,
+			"Some of these amounts are estimates. Each recording's own report says how much.");
 	view__add_prose(joined, "comparison", NULL, sentences.items, sentences.count);
 
 	struct section list = *vector__last(&joined->sections);

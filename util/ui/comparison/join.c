@@ -474,6 +474,7 @@ void views__join(const struct view *after, const struct view *before, bool like_
 	join_views(after, before, (struct join_terms){ .drift = 1, .like_stacks = like_stacks },
 		   joined);
 	joined->is_excerpt = after->is_excerpt;
+	joined->has_estimates = after->has_estimates || before->has_estimates;
 	if (after->doubt || before->doubt)
 		joined->doubt = arena__printf(&joined->arena, "in the %s, %s",
 					      after->doubt ? "later recording" : "baseline",
