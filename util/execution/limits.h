@@ -5,8 +5,8 @@
  * online.
  *
  * Each thread counts with the affinity that it had for longest, or else with that of the thread
- * that started it. A thread that did next to no work does not count, since a shell that waits for
- * `taskset` may itself use any CPU.
+ * that started it. Limits under which next to no work was done do not count, since a shell that
+ * waits for `taskset` may itself use any CPU.
  */
 #pragma once
 

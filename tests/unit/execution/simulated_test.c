@@ -265,6 +265,29 @@ TEST(a_quota_limits_the_usable_cpus_and_a_process_has_its_parent_and_command)
 	assert_string_equal(process->command, "program -x");
 }
 
+TEST(the_affinity_of_many_brief_threads_counts_beside_one_long_thread)
+{
+	const struct simulated_threads pinned = { 1, 1, ACTIONS(WORK(100 * MS)) };
+	const struct simulated_threads brief = { 200, 1, ACTIONS(WORK(MS)) };
+	AUTO_SIMULATION simulation = simulate(THREADS(pinned, brief), .cpus = 16);
+
+	simulation__record_affinity(&simulation, 1, "0");
+	READ_MODEL(model, &simulation);
+	assert_int_equal(model.profile.execution.limits.usable_cpus, 16);
+}
+
+TEST(the_affinity_of_a_shell_does_not_count_beside_many_brief_threads)
+{
+	const struct simulated_threads shell = { 1, 1, ACTIONS(WORK(MS)) };
+	const struct simulated_threads brief = { 200, 1, ACTIONS(WORK(MS)) };
+	AUTO_SIMULATION simulation = simulate(THREADS(shell, brief), .cpus = 16);
+
+	for (u32 thread = 2; thread < simulation.thread_count; thread++)
+		simulation__record_affinity(&simulation, thread, "0");
+	READ_MODEL(model, &simulation);
+	assert_int_equal(model.profile.execution.limits.usable_cpus, 1);
+}
+
 TEST(a_run_that_is_longer_than_the_stream_holds_is_still_exact)
 {
 	const struct simulated_threads workers = {
@@ -383,6 +406,8 @@ int main(void)
 		cmocka_unit_test(totals_holders_and_usable_cpus_are_exact_on_any_number_of_cpus),
 		cmocka_unit_test(
 			a_quota_limits_the_usable_cpus_and_a_process_has_its_parent_and_command),
+		cmocka_unit_test(the_affinity_of_many_brief_threads_counts_beside_one_long_thread),
+		cmocka_unit_test(the_affinity_of_a_shell_does_not_count_beside_many_brief_threads),
 		cmocka_unit_test(a_run_that_is_longer_than_the_stream_holds_is_still_exact),
 		cmocka_unit_test(
 			the_timeline_names_the_thread_that_held_the_lock_for_most_of_a_wait),

@@ -97,8 +97,8 @@ static void add_events(struct recording *recording, enum recording_method method
 			 .fields = FIELD("pid_t pid", 24, 4, 1));
 }
 
-static void add_limit(const struct simulated_recorder *recorder, u64 time,
-		      struct limit_payload head, const char *text)
+static void add_limit_of(struct recording *recording, u32 thread, u64 time,
+			 struct limit_payload head, const char *text)
 {
 	struct {
 		struct limit_payload head;
@@ -106,9 +106,21 @@ static void add_limit(const struct simulated_recorder *recorder, u64 time,
 	} payload = { head, "" };
 
 	snprintf(payload.text, sizeof(payload.text), "%s", text);
+	recording__sample(recording, EVENT_LIMITS, .pid = SIMULATED_PID,
+			  .tid = SIMULATED_PID + thread, .time = time, .raw = BYTES_OF(payload));
+}
+
+static void add_limit(const struct simulated_recorder *recorder, u64 time,
+		      struct limit_payload head, const char *text)
+{
 	if (recorder->options->method != METHOD_FUTEX_CALLS)
-		recording__sample(recorder->recording, EVENT_LIMITS, .pid = SIMULATED_PID,
-				  .tid = SIMULATED_PID, .time = time, .raw = BYTES_OF(payload));
+		add_limit_of(recorder->recording, 0, time, head, text);
+}
+
+void simulation__record_affinity(struct simulation *simulation, u32 thread, const char *cpus)
+{
+	add_limit_of(simulation->recording, thread, simulation->end_time,
+		     (struct limit_payload){ .kind = LIMIT_AFFINITY }, cpus);
 }
 
 /* Only the main thread gets samples, and the others inherit its limits. */

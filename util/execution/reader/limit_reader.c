@@ -24,8 +24,14 @@ struct actor_limits {
 	bool knows_cgroup;
 };
 
+/* The threads with the same limits are a *group*, and their work counts together. */
+struct limit_group {
+	const char *affinity;
+	u64 cgroup;
+};
+
 DEFINE_MAP(quota_by_cgroup, u64, struct limit_payload);
-DEFINE_MAP(affinity_set, const char *, bool);
+DEFINE_MAP(work_by_group, struct limit_group, u64);
 DEFINE_MAP(cgroup_set, u64, bool);
 
 struct limit_reader {
@@ -129,19 +135,41 @@ static void inherit(struct limit_reader *reader)
 	}
 }
 
-/* Returns 0 if an affinity is unknown or damaged. */
-static u32 count_cpus(const struct affinity_set *affinities)
+/* Adds the CPUs of @affinity to @cpus. One that is unknown or damaged allows them all. */
+static void add_cpus(range_list *cpus, const char *affinity)
 {
-	AUTO_FREE range_list ranges = { 0 };
+	if (!affinity || !range_list__parse(cpus, affinity))
+		vector__push(cpus, (struct range){ 0, MOST_CPUS - 1 });
+}
+
+/* An affinity may list CPUs that are offline. */
+static u32 count_cpus(const struct execution *execution, const range_list *cpus)
+{
+	u32 online = MIN(MAX(execution->session->data->env.cpus_online, 1U), (u32)MOST_CPUS);
 	u32 count = 0;
 
-	map__for_each(entry, affinities) {
-		if (!entry->key || !range_list__parse(&ranges, entry->key))
-			return 0;
+	for (u32 cpu = 0; cpu < MOST_CPUS && count < online; cpu++)
+		count += range_list__has(cpus, cpu);
+	return count ?: online;
+}
+
+/* Returns the time of the busiest thread, or of one CPU of the busiest group if that is more. */
+static u64 busiest_cpu_ns(const struct execution *execution, const struct work_by_group *groups)
+{
+	u64 most_ns = execution->most_on_cpu_ns;
+
+	map__for_each(group, groups) {
+		AUTO_FREE range_list cpus = { 0 };
+
+		if (group->value <= most_ns)
+			continue;
+		add_cpus(&cpus, group->key.affinity);
+
+		u64 ns = group->value / count_cpus(execution, &cpus);
+
+		most_ns = MAX(most_ns, ns);
 	}
-	for (u32 cpu = 0; cpu < MOST_CPUS; cpu++)
-		count += range_list__has(&ranges, cpu);
-	return count;
+	return most_ns;
 }
 
 static void add_quotas(const struct limit_reader *reader, const struct cgroup_set *cgroups)
@@ -167,23 +195,28 @@ static struct error *sum_up(void *context)
 	struct limit_reader *reader = context;
 	struct execution *execution = reader->execution;
 	struct execution_limits *limits = &execution->limits;
-	GUARD(affinity_set__exit) struct affinity_set affinities = { 0 };
+	GUARD(work_by_group__exit) struct work_by_group groups = { 0 };
 	GUARD(cgroup_set__exit) struct cgroup_set cgroups = { 0 };
-	u32 online = MIN(MAX(execution->session->data->env.cpus_online, 1U), (u32)MOST_CPUS);
+	AUTO_FREE range_list cpus = { 0 };
 
 	inherit(reader);
 	for (u32 i = 0; i < execution->actor_count; i++) {
-		if (execution__works(execution, i)) {
-			affinity_set__at(&affinities, reader->actors[i].longest);
-			cgroup_set__at(&cgroups, reader->actors[i].cgroup);
-		}
+		const struct limit_group group = { reader->actors[i].longest,
+						   reader->actors[i].cgroup };
+
+		*work_by_group__at(&groups, group) += execution->actors[i].on_cpu_ns;
+	}
+
+	u64 busiest_ns = busiest_cpu_ns(execution, &groups);
+
+	map__for_each(group, &groups) {
+		if (percent_of(group->value, busiest_ns) < LEAST_WORK_PERCENT)
+			continue;
+		add_cpus(&cpus, group->key.affinity);
+		cgroup_set__at(&cgroups, group->key.cgroup);
 	}
 	add_quotas(reader, &cgroups);
-
-	u32 listed = count_cpus(&affinities) ?: online;
-
-	/* An affinity may list CPUs that are offline. */
-	limits->usable_cpus = limits->allowed_cpus = MIN(listed, online);
+	limits->usable_cpus = limits->allowed_cpus = count_cpus(execution, &cpus);
 	if (limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
 		limits->usable_cpus = (u32)ceil(limits->quota_cpus);
 	return NULL;
