@@ -2,10 +2,10 @@
 #include "lock/functions.h"
 
 #include "base/strbuf.h"
+#include "lock/thresholds.h"
 
 enum {
-	MOST_THREAD_NAMES = 3,
-	LEAST_THREAD_PERCENT = 5,
+	MOST_THREAD_NAMES = 3
 };
 
 struct function_and_thread {

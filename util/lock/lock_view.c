@@ -7,11 +7,11 @@
 #include "lock/functions.h"
 #include "lock/lock_stacks.h"
 #include "lock/stuck.h"
+#include "lock/thresholds.h"
 
 enum {
 	WORST_LOCKS = 3,
-	WORST_LOCKS_RANGE = 100, /* one with a smaller part of the worst's wait is left out */
-	LOCKS_IN_TEXT = 15,	 /* of a report with a budget */
+	LOCKS_IN_TEXT = 15, /* of a report with a budget */
 	FUNCTIONS_IN_TEXT = 5,
 	IDLE_STACK_FRAMES = 32,
 	IDLE_ROWS_IN_TEXT = 5,
@@ -124,8 +124,8 @@ static void add_overhead_columns(struct table_layout *layout, const struct lock_
 	bool is_shown = false;
 
 	vector__for_each(row, &source->summary->rows)
-		is_shown |= row->overhead_ns >
-			    source->summary->profile->budget.wall_ns / WORST_LOCKS_RANGE;
+		is_shown |= percent_of(row->overhead_ns, source->summary->profile->budget.wall_ns) >
+			    NOTICEABLE_PERCENT;
 	if (is_shown && !source->options.fields.ids[0] && !source->options.contention)
 		lock_column_list__add(&layout->measures, COLUMN_OVERHEAD);
 	for (enum lock_column id = COLUMN_SPIN; id <= COLUMN_ATOMIC; id++)
@@ -220,7 +220,8 @@ static void add_worst_locks(struct lock_profile *profile, const struct section *
 	for (size_t i = 0; i < MIN(worst.count, WORST_LOCKS); i++) {
 		const struct lock_row *row = worst.items[i];
 
-		if (lock_row__cost(row) < lock_row__cost(worst.items[0]) / WORST_LOCKS_RANGE)
+		if (percent_of(lock_row__cost(row), lock_row__cost(worst.items[0])) <
+		    NOTICEABLE_PERCENT)
 			break;
 		add_text_only(lock_row__functions(row, SIDE_WAITERS, profile, view),
 			      arena__printf(&view->arena, "Who waited for %s", row->name), view);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/str.h"
+#include "lock/thresholds.h"
 
 /* What the tallies of one row have in common. Texts are interned, so they compare as pointers. */
 struct lock_row_key {
@@ -308,13 +309,12 @@ void lock_summary__init(struct lock_summary *summary, struct lock_profile *profi
 
 struct amount waits__amount(u64 total_ns, u64 count, u64 longest_ns)
 {
-	static const double wait_variation = 0.05;
 	static const u64 timer_period_ns = 1000000; /* about; spinning has samples, and no count */
 	struct amount amount =
 		amount__sampled(total_ns, MAX(count ?: total_ns / timer_period_ns, 1), true);
 
 	amount.error = hypot(hypot(amount.error, (double)longest_ns) / 2,
-			     wait_variation * (double)total_ns);
+			     (double)total_ns * WAIT_VARIATION_PERCENT / 100);
 	return amount;
 }
 

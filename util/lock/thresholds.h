@@ -44,4 +44,16 @@ enum {
 	 * fewer, a single sample would move more than a twentieth of it.
 	 */
 	FEWEST_HOLDER_SAMPLES = 20,
+
+	/* A thread is named beside a function if it has this share of it, and not a stray wait. */
+	LEAST_THREAD_PERCENT = 5,
+
+	/*
+	 * Text leaves out what is too small to matter: the details of a lock with less than this
+	 * share of the worst lock's cost, and an overhead of less than this share of the wall time.
+	 */
+	NOTICEABLE_PERCENT = 1,
+
+	/* A comparison takes a total wait to vary by this share between runs. */
+	WAIT_VARIATION_PERCENT = 5,
 };
