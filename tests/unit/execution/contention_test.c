@@ -81,6 +81,18 @@ TEST(threads_that_wait_and_wake_each_other_contend_for_a_lock)
 	assert_int_equal(place->lock.address, WORD);
 }
 
+/* The sum of these sleeps does not fit a signed number, which the sanitizers would report. */
+TEST(sleeps_that_a_damaged_recording_makes_centuries_long_are_still_judged)
+{
+	SET_SCENE(scene);
+
+	for (u32 i = 0; i < ROUNDS * WORKERS; i++)
+		add_sleep(&scene, 1 + (i + 1) % WORKERS, 1 + i % WORKERS, WORD);
+	map__for_each(edge, &scene.graph.edges)
+		edge->value.period = UINT64_MAX / (WORKERS + 1);
+	assert_int_equal(judge(&scene)->purpose, PURPOSE_LOCK);
+}
+
 TEST(workers_that_only_another_thread_wakes_are_an_idle_pool)
 {
 	SET_SCENE(scene);
@@ -138,6 +150,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(threads_that_wait_and_wake_each_other_contend_for_a_lock),
+		cmocka_unit_test(
+			sleeps_that_a_damaged_recording_makes_centuries_long_are_still_judged),
 		cmocka_unit_test(workers_that_only_another_thread_wakes_are_an_idle_pool),
 		cmocka_unit_test(waiters_with_a_word_each_share_one_queue_lock),
 		cmocka_unit_test(an_edge_sums_the_sleeps_of_one_thread_with_one_waker),

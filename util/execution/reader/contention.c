@@ -42,7 +42,7 @@ struct place_facts {
 	bool is_atomic_wait;
 	u32 node;
 	bool may_be_lock;
-	s64 woken_lead_ns; /* by how much its sleeps that a thread ended outlast its others */
+	u64 woken_ns, unwoken_ns; /* of its sleeps that a thread ended, and of its others */
 };
 
 DEFINE_MAP(word_facts_map, u32, struct word_facts);
@@ -229,13 +229,15 @@ static void find_groups(struct contention_test *test)
 				node_of(test, edge->key.place, edge->key.waker.stack, true));
 	}
 	map__for_each(edge, &test->graph->edges) {
-		s64 ns = (s64)edge->value.period;
+		struct place_facts *place = &test->places[edge->key.place];
 
-		test->places[edge->key.place].woken_lead_ns +=
-			edge->key.waker.kind == WAKER_THREAD ? ns : -ns;
+		if (edge->key.waker.kind == WAKER_THREAD)
+			place->woken_ns += edge->value.period;
+		else
+			place->unwoken_ns += edge->value.period;
 		if (is_evidence(test, &edge->key))
 			count_edge(test, edge);
-		else if (test->graph->lacks_wakers && test->places[edge->key.place].may_be_lock)
+		else if (test->graph->lacks_wakers && place->may_be_lock)
 			count_waiter(test, edge);
 	}
 	for (u32 i = 0; i < map__count(&test->graph->places); i++) {
@@ -397,7 +399,8 @@ static void join_queue_locks(struct contention_test *test)
 		struct wait_place *place = &place_at(test, i)->value;
 
 		if (!other || test->places[i].word || !test->places[i].may_be_lock ||
-		    test->places[i].woken_lead_ns < 0 || !lock_type__is_idle(place->type))
+		    test->places[i].woken_ns < test->places[i].unwoken_ns ||
+		    !lock_type__is_idle(place->type))
 			continue;
 		place->type = place_at(test, *other)->value.type;
 		test->places[i].node = test->places[*other].node;
