@@ -6,7 +6,7 @@
 #include "base/str.h"
 #include "names/data_cache.h"
 #include "names/own_code.h"
-#include "symbol/dwarf/data_type.h"
+#include "runtime/runtime.h"
 
 enum {
 	DEEPEST_TYPE = 12,
@@ -38,7 +38,7 @@ static bool take_element(Dwarf_Die *element, u64 size, unsigned int depth,
 			 struct allocation_name *name)
 {
 	u64 each = data_type__size(element);
-	bool is_alone = data_type__is_one_of(element, (const char *const[]){ "ArcInner", NULL });
+	bool is_alone = runtimes__have_type(COUNTED_BLOCK_TYPES, element);
 
 	/* A container asks for whole elements, but malloc() may have been asked for more. */
 	if (each > 1 && (is_alone ? size == each : depth ? size % each == 0 : size >= each)) {
@@ -60,16 +60,15 @@ static bool find_element(Dwarf_Die *type, u64 size, unsigned int depth,
 		return false;
 	if (data_type__is_pointer(&bare) || data_type__is_descriptor(&bare))
 		return data_type__of(&bare, &inner) && take_element(&inner, size, depth, name);
-	if (data_type__is_one_of(&bare, (const char *const[]){ "Vec", NULL }))
+	if (runtimes__have_type(VECTOR_TYPES, &bare))
 		return find_parameter(&bare, &inner) && take_element(&inner, size, depth, name);
-	if (data_type__is_one_of(&bare, (const char *const[]){ "shared_ptr", NULL }) &&
-	    find_parameter(&bare, &inner) && size >= data_type__size(&inner) + SHARED_COUNTS_SIZE) {
+	if (runtimes__have_type(SHARED_POINTER_TYPES, &bare) && find_parameter(&bare, &inner) &&
+	    size >= data_type__size(&inner) + SHARED_COUNTS_SIZE) {
 		name->element = inner;
 		name->header_size = (size - data_type__size(&inner)) & -sizeof(u64);
 		return true;
 	}
-	if (!depth && !data_type__is_wrapper(&bare) &&
-	    !data_type__is_one_of(&bare, (const char *const[]){ "Box", NULL }))
+	if (!depth && !data_type__is_wrapper(&bare) && !runtimes__have_type(BOX_TYPES, &bare))
 		return false;
 	for (int end = dwarf_child(&bare, &child); !end; end = dwarf_siblingof(&child, &child)) {
 		if ((dwarf_tag(&child) == DW_TAG_member ||

@@ -3,6 +3,7 @@
 
 #include "base/str.h"
 #include "names/data_cache.h"
+#include "runtime/runtime.h"
 
 enum {
 	LARGEST_RECORD = 256, /* a larger symbol without a type is taken for an array */
@@ -12,36 +13,8 @@ enum {
 
 static bool is_indivisible(struct data_step *step, u64 within)
 {
-	static const char *const atomics[] = {
-		"atomic",
-		"atomic_flag",
-		"__atomic_base",
-		"atomic_t",
-		"atomic64_t",
-		"Atomic",
-		"AtomicBool",
-		"AtomicPtr",
-		"AtomicI8",
-		"AtomicI16",
-		"AtomicI32",
-		"AtomicI64",
-		"AtomicIsize",
-		"AtomicU8",
-		"AtomicU16",
-		"AtomicU32",
-		"AtomicU64",
-		"AtomicUsize",
-		"atomic_long_t",
-		"refcount_t",
-		"sync/atomic.Int32",
-		"sync/atomic.Int64",
-		"sync/atomic.Uint32",
-		"sync/atomic.Uint64",
-		NULL,
-	};
-
 	return data_step__is_lock(step, within) ||
-	       (within < step->size && data_type__is_one_of(&step->type, atomics));
+	       (within < step->size && runtimes__have_type(ATOMIC_TYPES, &step->type));
 }
 
 static const char *intern_path(struct namer *namer, const struct strbuf *text)

@@ -3,6 +3,7 @@
 
 #include "code/function.h"
 #include "names/data_cache.h"
+#include "runtime/runtime.h"
 
 enum {
 	LONGEST_INSTRUCTION = 15
@@ -122,12 +123,7 @@ static bool find_argument(struct pointer_flow *flow, const struct effect *call,
 /* A wait on one sleeps on it and then on its mutex, and the call does not tell which is meant. */
 static bool ends_in_condition(struct data_path *path)
 {
-	static const char *const conditions[] = {
-		"pthread_cond_t",	  "cnd_t",   "condition_variable",
-		"condition_variable_any", "Condvar", NULL
-	};
-
-	return data_type__is_one_of(&path->steps[path->count - 1].type, conditions);
+	return runtimes__have_type(CONDITION_TYPES, &path->steps[path->count - 1].type);
 }
 
 const char *namer__lock_argument(struct namer *namer, struct location return_address)

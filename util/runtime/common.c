@@ -13,6 +13,12 @@ const struct runtime common_runtime = {
 		[LIBRARY_SOURCES] = PATTERNS("/usr/include/*"),
 		[LIBRARY_FUNCTIONS] = PATTERNS("__aarch64_*"),
 	},
+
+	/* These are the kernel's. */
+	.types = {
+		[LOCK_TYPES] = PATTERNS("spinlock_t", "raw_spinlock_t", "rw_semaphore"),
+		[ATOMIC_TYPES] = PATTERNS("atomic_t", "atomic64_t", "atomic_long_t", "refcount_t"),
+	},
 	.primitives = PRIMITIVES(
 		{ "*rwlock*shared*", { .type = LOCK_USER_READ } },
 		{ "*rwlock*", { .type = LOCK_USER_WRITE } },

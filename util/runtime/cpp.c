@@ -21,6 +21,16 @@ const struct runtime cpp_runtime = {
 		[SCHEDULER_FUNCTIONS] = PATTERNS("tbb::*"),
 		[PROXY_WORD_TABLES] = PATTERNS("std::*__waiter_pool*", "std::*_contention_table*"),
 	},
+	.types = {
+		[LOCK_TYPES] = PATTERNS(
+			"mutex", "recursive_mutex", "timed_mutex", "recursive_timed_mutex", "shared_mutex",
+			"shared_timed_mutex", "condition_variable", "condition_variable_any",
+			"counting_semaphore", "once_flag", "spin_mutex", "spin_rw_mutex", "queuing_mutex",
+			"rw_mutex"),
+		[CONDITION_TYPES] = PATTERNS("condition_variable", "condition_variable_any"),
+		[ATOMIC_TYPES] = PATTERNS("atomic", "atomic_flag", "__atomic_base"),
+		[SHARED_POINTER_TYPES] = PATTERNS("shared_ptr"),
+	},
 	.pairs[COUNT_MEMBER_BY_CHANGER] = PAIRS(
 		{ "std::_Sp_counted_base*", "_M_use_count" },
 		{ "std::__shared_count*", "_M_use_count" },

@@ -90,6 +90,12 @@ const struct runtime glibc_runtime = {
 		[STARTUP_FUNCTIONS] = PATTERNS("_start", "*clone*"),
 		[THREAD_STARTS] = PATTERNS("__libc_start*", "__clone*", "clone", "clone3", "start_thread", "thread_start"),
 	},
+	.types = {
+		[LOCK_TYPES] = PATTERNS(
+			"pthread_mutex_t", "pthread_rwlock_t", "pthread_cond_t", "pthread_barrier_t",
+			"pthread_once_t", "pthread_spinlock_t", "sem_t", "mtx_t", "cnd_t"),
+		[CONDITION_TYPES] = PATTERNS("pthread_cond_t", "cnd_t"),
+	},
 	.pairs[RELEASE_BY_TAKER] = PAIRS(
 		{ "*pthread_mutex_*", "pthread_mutex_unlock" },
 		{ "*pthread_rwlock_*", "pthread_rwlock_unlock" },

@@ -21,6 +21,11 @@ const struct runtime go_runtime = {
 		[STARTUP_FUNCTIONS] = PATTERNS("runtime.goexit*", "runtime.mstart*"),
 		[SCHEDULER_FUNCTIONS] = PATTERNS("runtime.*"),
 	},
+	.types = {
+		[LOCK_TYPES] = PATTERNS("sync.Mutex", "sync.RWMutex"),
+		[ATOMIC_TYPES] = PATTERNS(
+			"sync/atomic.Int32", "sync/atomic.Int64", "sync/atomic.Uint32", "sync/atomic.Uint64"),
+	},
 	.refine_primitive = find_idle_thread,
 	.is_in = is_go,
 	.language = LANGUAGE_GO,

@@ -23,6 +23,20 @@ bool runtimes__match(enum runtime_patterns list, const char *text)
 	return false;
 }
 
+bool runtimes__have_type(enum runtime_types list, Dwarf_Die *type)
+{
+	runtimes__for_each(runtime) {
+		if (runtime->types[list] && data_type__is_one_of(type, runtime->types[list]))
+			return true;
+	}
+	return false;
+}
+
+bool data_step__is_lock(struct data_step *step, u64 within)
+{
+	return within < step->size && runtimes__have_type(LOCK_TYPES, &step->type);
+}
+
 const char *runtimes__look_up(enum runtime_pairs list, const char *text)
 {
 	runtimes__for_each(runtime) {

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "runtime/primitives.h"
+#include "symbol/dwarf/data_path.h"
 #include "symbol/dwarf/data_type.h"
 
 /* Each of these is a list of the shell's patterns. */
@@ -34,6 +35,20 @@ enum runtime_patterns {
 	 */
 	PROXY_WORD_TABLES,
 	RUNTIME_PATTERN_LISTS,
+};
+
+/* Each of these lists the names of types, without a scope or a template's arguments. */
+enum runtime_types {
+	LOCK_TYPES,	 /* Threads wait on these. */
+	CONDITION_TYPES, /* These are the condition variables among them. */
+	ATOMIC_TYPES,
+
+	/* These own a block on the heap. */
+	BOX_TYPES,	      /* Its members lead to a pointer to the block. */
+	VECTOR_TYPES,	      /* The block has elements of the template's first argument. */
+	SHARED_POINTER_TYPES, /* The block may have reference counts, and then one such element. */
+	COUNTED_BLOCK_TYPES,  /* This is itself a block, with reference counts and a value. */
+	RUNTIME_TYPE_LISTS,
 };
 
 /* Each of these pairs a pattern with a text. */
@@ -61,6 +76,7 @@ struct primitive_pattern {
 /* Any member may be NULL. Each list ends with an entry of zeros. */
 struct runtime {
 	const char *const *patterns[RUNTIME_PATTERN_LISTS];
+	const char *const *types[RUNTIME_TYPE_LISTS];
 	const struct pattern_and_text *pairs[RUNTIME_PAIR_LISTS];
 
 	/* These recognize its locks and its other waits. The first pattern that matches counts. */
@@ -104,6 +120,12 @@ extern const struct runtime *const runtimes[];
 
 /* Whether @text, which may be NULL, matches that list of any runtime. */
 bool runtimes__match(enum runtime_patterns list, const char *text);
+
+/* Whether the type, or one that it is an alias of, is in that list of any runtime. */
+bool runtimes__have_type(enum runtime_types list, Dwarf_Die *type);
+
+/* This is a data_goal that stops at a lock, or at anything else that threads wait on. */
+bool data_step__is_lock(struct data_step *step, u64 within);
 
 /* Returns the text that is paired with the first pattern that @text matches, or NULL. */
 const char *runtimes__look_up(enum runtime_pairs list, const char *text);

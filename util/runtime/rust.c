@@ -35,6 +35,17 @@ const struct runtime rust_runtime = {
 			"__rustc::*"),
 		[SCHEDULER_FUNCTIONS] = PATTERNS("rayon_core::*", "crossbeam_deque::*"),
 	},
+	.types = {
+		[LOCK_TYPES] = PATTERNS(
+			"Mutex", "RwLock", "Condvar", "Barrier", "Once", "RawMutex", "RawRwLock"),
+		[CONDITION_TYPES] = PATTERNS("Condvar"),
+		[ATOMIC_TYPES] = PATTERNS(
+			"Atomic", "AtomicBool", "AtomicPtr", "AtomicI8", "AtomicI16", "AtomicI32", "AtomicI64",
+			"AtomicIsize", "AtomicU8", "AtomicU16", "AtomicU32", "AtomicU64", "AtomicUsize"),
+		[BOX_TYPES] = PATTERNS("Box"),
+		[VECTOR_TYPES] = PATTERNS("Vec"),
+		[COUNTED_BLOCK_TYPES] = PATTERNS("ArcInner"),
+	},
 	.pairs[COUNT_MEMBER_BY_CHANGER] = PAIRS(
 		{ "<alloc::sync::Arc<*>::clone", "strong" },
 		{ "<alloc::sync::Arc<*>::drop", "strong" }),

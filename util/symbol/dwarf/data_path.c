@@ -213,50 +213,6 @@ bool data_path__find(struct data_path *path, const struct data_place *place, dat
 	return false;
 }
 
-bool data_step__is_lock(struct data_step *step, u64 within)
-{
-	static const char *const locks[] = {
-		"pthread_mutex_t",
-		"pthread_rwlock_t",
-		"pthread_cond_t",
-		"pthread_barrier_t",
-		"pthread_once_t",
-		"pthread_spinlock_t",
-		"spin_mutex",
-		"spin_rw_mutex",
-		"queuing_mutex",
-		"rw_mutex",
-		"sem_t",
-		"mtx_t",
-		"cnd_t",
-		"mutex",
-		"recursive_mutex",
-		"timed_mutex",
-		"recursive_timed_mutex",
-		"shared_mutex",
-		"shared_timed_mutex",
-		"condition_variable",
-		"condition_variable_any",
-		"counting_semaphore",
-		"once_flag",
-		"Mutex",
-		"RwLock",
-		"Condvar",
-		"Barrier",
-		"Once",
-		"RawMutex",
-		"RawRwLock",
-		"sync.Mutex",
-		"sync.RWMutex",
-		"spinlock_t",
-		"raw_spinlock_t",
-		"rw_semaphore",
-		NULL,
-	};
-
-	return within < step->size && data_type__is_one_of(&step->type, locks);
-}
-
 bool data_path__repeats_every(const struct data_path *path, u64 stride)
 {
 	for (size_t i = 0; i < path->count; i++) {

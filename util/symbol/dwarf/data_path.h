@@ -36,9 +36,6 @@ struct data_path {
 /* A *goal* says whether the search should stop at @step. The byte is @within bytes into it. */
 typedef bool data_goal(struct data_step *step, u64 within);
 
-/* A data_goal that stops at a lock, or anything else that threads wait on, in C, C++ or Rust. */
-bool data_step__is_lock(struct data_step *step, u64 within);
-
 /*
  * Finds the path to the outermost step that is a goal, trying each member of a union. Without one
  * it returns false, and the path goes as deep as is certain; it is empty outside the object.
