@@ -18,13 +18,16 @@ enum {
 	MOST_FLAG_LETTERS = 3, /* More may be a flag with its value, as in mysql's -pPASSWORD. */
 };
 
+/* The flags keep a network file system from asking its server about a file that it knows. */
 static bool names_file(const char *word, pid_t pid)
 {
 	AUTO_FREE char *path =
 		xasprintf("/proc/%d/%s/%s", pid, *word == '/' ? "root" : "cwd", word);
-	struct stat status;
+	struct statx status;
 
-	return *word && !fstatat(AT_FDCWD, path, &status, AT_NO_AUTOMOUNT | AT_SYMLINK_NOFOLLOW);
+	return *word &&
+	       !statx(AT_FDCWD, path, AT_NO_AUTOMOUNT | AT_SYMLINK_NOFOLLOW | AT_STATX_DONT_SYNC, 0,
+		      &status);
 }
 
 /* Returns how much of its start may be kept. */
