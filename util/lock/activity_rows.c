@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lock/activity_rows.h"
 
+#include "execution/estimate.h"
 #include "lock/thresholds.h"
 
 struct activity_key {
@@ -134,8 +135,8 @@ struct holder_activities lock_row__activities(const struct lock_row *row,
 	}
 	map__for_each(entry, &sums) {
 		const struct state_sum *state = &states[entry->key.tag];
-		u64 ns = (u64)(part_of_state(state, entry) * (double)state->ns /
-			       (double)MAX(seen_ns, 1) * (double)held_ns);
+		u64 ns = estimate__in_whole(part_of_state(state, entry) * (double)state->ns,
+					    seen_ns, held_ns);
 
 		if (ns)
 			add_entry(&merged, &profile->execution.sites, &entry->key, ns);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "execution/passes/totals.h"
 
+#include "execution/estimate.h"
+
 void wait_totals__exit(struct wait_totals *totals)
 {
 	tallies__exit(&totals->tallies);
@@ -84,14 +86,18 @@ static void spread_unknown_holders(struct duration_hists_entry *charges, size_t 
 		return;
 	left = unknown;
 	for (size_t i = 0; i < count; i++) {
-		u64 *ns = &charges[i].value.total_ns;
-		u64 part = MIN((u64)((double)*ns / (double)known * (double)unknown), left);
+		struct durations *waits = &charges[i].value;
+		u64 part = MIN(estimate__in_whole((double)waits->total_ns, known, unknown), left);
 
 		if (charges[i].key.tag == BLAME_UNKNOWN) {
-			charges[i].value = (struct durations){ 0 };
+			*waits = (struct durations){ 0 };
 			continue;
 		}
-		*ns += part;
+
+		/* Rounding up keeps the mean wait below the longest. */
+		waits->count +=
+			part ? estimate__in_whole((double)waits->count, known, unknown) + 1 : 0;
+		waits->total_ns += part;
 		left -= part;
 	}
 	last_holder->value.total_ns += left;

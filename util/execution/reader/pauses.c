@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "execution/reader/pauses.h"
 
+#include "execution/estimate.h"
+
 enum {
 	MOST_EXAMPLES = 8192,
 	MOST_REPEATS = 1000, /* of one example, which bounds the work on a damaged recording */
@@ -53,7 +55,7 @@ void pauses__end(struct pauses *pauses, struct execution *execution, u64 time)
 	u64 length = MAX(time, pauses->since) - pauses->since;
 	u64 window = MAX(pauses->since - pauses->examples_since, 1);
 	size_t count = pauses->examples.count;
-	size_t due = (size_t)(MIN((double)length / (double)window, MOST_REPEATS) * (double)count);
+	u64 due = MIN(estimate__in_whole((double)count, window, length), (u64)MOST_REPEATS * count);
 
 	for (size_t i = 0; i < due; i++) {
 		struct wait wait = copy_of(&pauses->examples.items[i % count]);

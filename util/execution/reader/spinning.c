@@ -4,6 +4,7 @@
 #include "arch/architecture.h"
 #include "code/address_recovery.h"
 #include "code/spin_loops.h"
+#include "execution/estimate.h"
 #include "execution/stream.h"
 #include "execution/thresholds.h"
 #include "stack/walker.h"
@@ -352,8 +353,8 @@ static bool shows_contention(const struct lock_evidence *evidence)
  */
 void spin_finder__finish(struct spin_finder *finder)
 {
-	double on_cpu_ns = (double)period_stream__on_cpu_ns(finder->execution->stream);
-	double scale = MAX(on_cpu_ns / (double)MAX(finder->sampled_ns, 1), 1.0);
+	u64 seen_ns = finder->sampled_ns;
+	u64 on_cpu_ns = MAX(period_stream__on_cpu_ns(finder->execution->stream), seen_ns);
 
 	map__for_each(entry, &finder->sampled) {
 		const struct lock_evidence *evidence =
@@ -367,11 +368,13 @@ void spin_finder__finish(struct spin_finder *finder)
 			&(struct lock_usage){
 				entry->key,
 				entry->value.first_time,
-				.spin_ns = (u64)(waiting_in(spin_ns, evidence) * scale),
-				.futex_ns = (u64)((double)entry->value.futex_ns * scale),
-				.atomic_ns = (u64)((double)(entry->value.atomic_ns +
-							    spin_ns[SPIN_SUCCEEDS]) *
-						   scale),
+				.spin_ns = estimate__in_whole(waiting_in(spin_ns, evidence),
+							      seen_ns, on_cpu_ns),
+				.futex_ns = estimate__in_whole((double)entry->value.futex_ns,
+							       seen_ns, on_cpu_ns),
+				.atomic_ns = estimate__in_whole(
+					(double)(entry->value.atomic_ns + spin_ns[SPIN_SUCCEEDS]),
+					seen_ns, on_cpu_ns),
 			});
 	}
 }
