@@ -100,7 +100,8 @@ const struct runtime glibc_runtime = {
 		{ "*pthread_mutex_*", "pthread_mutex_unlock" },
 		{ "*pthread_rwlock_*", "pthread_rwlock_unlock" },
 		{ "*pthread_spin_*", "pthread_spin_unlock" },
-		{ "*mtx_*", "mtx_unlock" }),
+		{ "*mtx_*", "mtx_unlock" },
+		{ "*sem_*wait*", "sem_post" }),
 	.primitives = PRIMITIVES(
 		{ "*pthread_cond_*", { LOCK_CONDITION, .layout = &condition } },
 		{ "cnd_*", { LOCK_CONDITION, .layout = &condition } },
