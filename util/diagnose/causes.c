@@ -151,6 +151,13 @@ static void add_phase(struct diagnosis *diagnosis, const struct phase *phase)
 	cause->command = diagnosis__command(diagnosis, "report --sort tid,symbol", NULL, NULL);
 }
 
+static const char *remedy_for_shortage(const struct execution_limits *limits)
+{
+	if (limits->throttled_ns && limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
+		return "Threads waited for a CPU while their cgroup was throttled, so raise its CPU quota; more threads will not help.";
+	return "Threads waited for a CPU, so give the program more CPUs or stop what else runs on them; more threads will not help.";
+}
+
 /* More CPUs would only lengthen the queue at a lock, or waste more time on a shared line. */
 static void add_shortage(struct diagnosis *diagnosis)
 {
@@ -176,8 +183,7 @@ static void add_shortage(struct diagnosis *diagnosis)
 
 	diagnosis__locate(diagnosis, cause, busiest.function, busiest.frame.source,
 			  (struct code_ref){ busiest.frame.dso, busiest.frame.address });
-	cause->remedy =
-		"Threads waited for a CPU, so give the program more CPUs or stop what else runs on them; more threads will not help.";
+	cause->remedy = remedy_for_shortage(&diagnosis->profile.execution.limits);
 	cause->command = diagnosis__command(diagnosis, "report", NULL, NULL);
 }
 

@@ -11,7 +11,8 @@ static enum span_state state_of(const struct period *period)
 	};
 
 	if (period->state == ACTOR_ASLEEP)
-		return by_purpose[period->purpose];
+		return period->provenance == PROVENANCE_OBSERVED ? by_purpose[period->purpose]
+								 : SPAN_UNSEEN;
 	return period->state == ACTOR_RUNNABLE ? SPAN_RUNNABLE : SPAN_RUNNING;
 }
 
@@ -26,11 +27,10 @@ static struct span span_of(struct diagnosis *diagnosis, const struct period *per
 		return span;
 
 	const struct wait_key key = { period->object, NULL, period->stack, period->task->id,
-				      period->provenance == PROVENANCE_OBSERVED
-					      ? period->type
-					      : LOCK_NOT_SAMPLED };
+				      period->type };
 
-	span.subject = lock_names__of(&diagnosis->locks.names, &key);
+	span.subject =
+		span.state == SPAN_UNSEEN ? NULL : lock_names__of(&diagnosis->locks.names, &key);
 	span.function = sites__of(&execution->sites, period->stack, true)->function;
 	if (period->peer)
 		span.holder = interner__printf(&diagnosis->input->namer.texts, "%s %u",
@@ -76,7 +76,9 @@ void diagnosis__view_timeline(struct diagnosis *diagnosis, struct view *view)
 
 		vector__push(&view->lanes, (struct lane){ task->comm, task->pid, task->tid, spans,
 							  lane->periods.count,
-							  process ? process->command : NULL });
+							  process && process->space == task->space
+								  ? process->command
+								  : task->comm });
 		vector__for_each(period, &lane->periods)
 			*spans++ = span_of(diagnosis, period);
 	}

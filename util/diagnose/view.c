@@ -123,6 +123,20 @@ static bool was_mostly_throttled(const struct diagnosis *diagnosis)
 	return throttled_ns > diagnosis->idle.taken_ns - throttled_ns;
 }
 
+/* Returns why runnable threads did not get the CPUs that count as usable. */
+static const char *explain_missing_cpus(const struct diagnosis *diagnosis)
+{
+	const struct execution_limits *limits = &diagnosis->profile.execution.limits;
+
+	if (was_mostly_throttled(diagnosis))
+		return "its cgroup's quota stopped it for much of the time";
+	if (limits->has_changed)
+		return "its affinity changed during the run; report on each part with --time";
+	return limits->are_recorded
+		       ? "other programs took much of the CPU time"
+		       : "other programs, or limits that this recording lacks, kept it from the CPUs";
+}
+
 /* Returns why a cause may have been missed, or NULL. */
 static const char *find_doubt(const struct diagnosis *diagnosis)
 {
@@ -138,9 +152,7 @@ static const char *find_doubt(const struct diagnosis *diagnosis)
 		return "some waits are not understood";
 	if (percent_of(whole_ns(diagnosis->idle.taken_ns), diagnosis__capacity_ns(diagnosis)) >=
 	    MOST_TAKEN_PERCENT)
-		return was_mostly_throttled(diagnosis)
-			       ? "its cgroup's quota stopped it for much of the time"
-			       : "other programs took much of the CPU time";
+		return explain_missing_cpus(diagnosis);
 	return find_sharing_doubt(diagnosis);
 }
 
@@ -197,11 +209,13 @@ static void add_limits(const struct execution *execution, line_vector *lines, st
 		    limits->allowed_cpus, online);
 	digits__duration(&throttled, limits->throttled_ns);
 	if (limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
-		SAY(lines, view, "Its cgroup has a quota of %.2f CPUs, and was throttled for %s.",
+		SAY(lines, view,
+		    "Its cgroup has a quota of %.2f CPUs, and was throttled for %s, summed over the CPUs.",
 		    limits->quota_cpus, throttled.bytes);
 }
 
-static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
+static void add_conclusion(const struct diagnosis *diagnosis, enum diagnosis_audience audience,
+			   struct view *view)
 {
 	const struct time_budget *budget = &diagnosis->profile.budget;
 	const struct idle_cpus *idle = &diagnosis->idle;
@@ -226,6 +240,10 @@ static void add_conclusion(const struct diagnosis *diagnosis, struct view *view)
 	if (diagnosis->profile.execution.is_polled)
 		SAY(&lines, view,
 		    "Waits are estimates, from /proc. Wakers, the kernel's code and most of its locks need root.");
+	else if (audience != FOR_TEXT_AND_DATA && budget->estimated_wait_ns)
+		SAY(&lines, view,
+		    "Only %.1f%% of the sleeps have stacks. What the others were for is estimated from those.",
+		    percent_of(budget->sleeps_with_stack, budget->sleeps));
 	if (budget->wall_ns >= SHORTEST_DIAGNOSED_NS &&
 	    recording_cost__percent(budget) >= NOTABLE_RECORDING_PERCENT)
 		vector__push(&lines, recording_cost__describe(budget, &view->arena));
@@ -291,7 +309,7 @@ void diagnosis__view(struct diagnosis *diagnosis, enum diagnosis_audience audien
 		.code = code_of_cause,
 	};
 
-	add_conclusion(diagnosis, view);
+	add_conclusion(diagnosis, audience, view);
 	view__add(view, &causes);
 	budget.text_only = audience == FOR_TEXT_AND_DATA;
 	budget.name = "thread_time";

@@ -4,25 +4,30 @@
  * (data/limit_events.h), and never guesses. A recording without them allows every CPU that was
  * online.
  *
- * Each thread counts with the affinity that it had for longest, or else with that of the thread
- * that started it. Limits under which next to no work was done do not count, since a shell that
- * waits for `taskset` may itself use any CPU.
+ * A thread counts with every affinity that it had within the execution, or else with that of the
+ * thread that started it. Limits under which next to no work was done do not count, since a shell
+ * that waits for `taskset` may itself use any CPU.
  */
 #pragma once
 
 #include "base/interner.h"
 #include "base/map.h"
+#include "session/address_space.h"
 
 struct process_facts {
 	u32 parent_pid;
-	const char *command; /* the short command line that it had last */
+	const char *command;		   /* the short command line that it had last */
+	const struct address_space *space; /* then; a later exec makes another */
 };
 
 DEFINE_MAP(facts_by_pid, u32, struct process_facts);
 
 /* All zeros has not been read. */
 struct execution_limits {
-	u32 allowed_cpus;  /* by the affinities together */
+	bool are_recorded;
+	bool has_changed; /* An affinity changed, so the program did not always have all those CPUs.
+			   */
+	u32 allowed_cpus; /* by the affinities together */
 	double quota_cpus; /* by the quotas together; 0 if any thread that counts had none */
 	u32 usable_cpus;   /* The lesser of those two, rounded up. */
 	u64 throttled_ns;  /* for which quotas stopped their cgroups, summed over the CPUs */

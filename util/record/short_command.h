@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A *short command line* tells one process from another, but holds no password. It keeps the
+ * A *short command line* tells one process from another, but leaves passwords out. It keeps the
  * program's name, short flags such as -6 and -dc, long options up to their "=", and the base names
  * of files that exist. Three dots stand for whatever is left out.
  */

@@ -60,7 +60,7 @@ void view__render_trace(const struct view *view, FILE *out)
 	vector__for_each(lane, &view->lanes) {
 		fputs(lane == view->lanes.items ? "" : ",", out);
 		put_name(lane, "thread_name", lane->name, out);
-		if (lane->process && lane->pid == lane->tid) {
+		if (lane->pid == lane->tid) {
 			fputs(",", out);
 			put_name(lane, "process_name", lane->process, out);
 		}

@@ -5,9 +5,13 @@
 #include <string.h>
 
 const char *const span_state_names[SPAN_STATES] = {
-	[SPAN_RUNNING] = "running",	    [SPAN_RUNNABLE] = "waiting for a CPU",
-	[SPAN_LOCK] = "waiting for a lock", [SPAN_BARRIER] = "at a barrier",
-	[SPAN_IO] = "waiting for I/O",	    [SPAN_OTHER_WAIT] = "other waiting",
+	[SPAN_RUNNING] = "running",
+	[SPAN_RUNNABLE] = "waiting for a CPU",
+	[SPAN_LOCK] = "waiting for a lock",
+	[SPAN_BARRIER] = "at a barrier",
+	[SPAN_IO] = "waiting for I/O",
+	[SPAN_OTHER_WAIT] = "other waiting",
+	[SPAN_UNSEEN] = "asleep, but not seen where",
 };
 
 struct amount amount__sampled(u64 value, u64 samples, bool is_time)

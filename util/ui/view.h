@@ -166,6 +166,7 @@ enum span_state {
 	SPAN_BARRIER,
 	SPAN_IO,
 	SPAN_OTHER_WAIT,
+	SPAN_UNSEEN, /* Its thread was asleep or woken, and nothing more was observed. */
 	SPAN_STATES,
 };
 
@@ -184,7 +185,7 @@ struct lane {
 	u32 pid, tid;
 	const struct span *spans; /* in time order */
 	size_t span_count;
-	const char *process; /* what its process is called, or NULL */
+	const char *process; /* what its process is called, if it is the first thread */
 };
 
 /* All zeros is an empty view. What its sections point at must outlive it, or lie in its arena. */

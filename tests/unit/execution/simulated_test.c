@@ -271,9 +271,29 @@ TEST(the_affinity_of_many_brief_threads_counts_beside_one_long_thread)
 	const struct simulated_threads brief = { 200, 1, ACTIONS(WORK(MS)) };
 	AUTO_SIMULATION simulation = simulate(THREADS(pinned, brief), .cpus = 16);
 
-	simulation__record_affinity(&simulation, 1, "0");
+	simulation__record_affinity(&simulation, 1, simulation.start_time, "0");
 	READ_MODEL(model, &simulation);
 	assert_int_equal(model.profile.execution.limits.usable_cpus, 16);
+}
+
+TEST(each_affinity_counts_for_the_time_in_which_it_held)
+{
+	const struct simulated_threads worker = { 1, 1, ACTIONS(WORK(100 * MS)) };
+	AUTO_SIMULATION simulation = simulate(THREADS(worker), .cpus = 16);
+	u64 middle = simulation.start_time + 60 * MS;
+
+	simulation__record_affinity(&simulation, 1, simulation.start_time, "0");
+	simulation__record_affinity(&simulation, 1, middle, "0-3");
+	for (int is_cut = 0; is_cut <= 1; is_cut++) {
+		OPEN_SIMULATION(input, &simulation);
+		GUARD(model__exit) struct model model = { 0 };
+
+		input->filter.last_time = is_cut ? middle : UINT64_MAX;
+		input->filter.passes_all = !is_cut;
+		model__read(&model, input);
+		assert_int_equal(model.profile.execution.limits.usable_cpus, is_cut ? 1 : 4);
+		assert_int_equal(model.profile.execution.limits.has_changed, !is_cut);
+	}
 }
 
 TEST(the_affinity_of_a_shell_does_not_count_beside_many_brief_threads)
@@ -283,7 +303,7 @@ TEST(the_affinity_of_a_shell_does_not_count_beside_many_brief_threads)
 	AUTO_SIMULATION simulation = simulate(THREADS(shell, brief), .cpus = 16);
 
 	for (u32 thread = 2; thread < simulation.thread_count; thread++)
-		simulation__record_affinity(&simulation, thread, "0");
+		simulation__record_affinity(&simulation, thread, simulation.start_time, "0");
 	READ_MODEL(model, &simulation);
 	assert_int_equal(model.profile.execution.limits.usable_cpus, 1);
 }
@@ -407,6 +427,7 @@ int main(void)
 		cmocka_unit_test(
 			a_quota_limits_the_usable_cpus_and_a_process_has_its_parent_and_command),
 		cmocka_unit_test(the_affinity_of_many_brief_threads_counts_beside_one_long_thread),
+		cmocka_unit_test(each_affinity_counts_for_the_time_in_which_it_held),
 		cmocka_unit_test(the_affinity_of_a_shell_does_not_count_beside_many_brief_threads),
 		cmocka_unit_test(a_run_that_is_longer_than_the_stream_holds_is_still_exact),
 		cmocka_unit_test(

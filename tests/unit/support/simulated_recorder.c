@@ -117,9 +117,10 @@ static void add_limit(const struct simulated_recorder *recorder, u64 time,
 		add_limit_of(recorder->recording, 0, time, head, text);
 }
 
-void simulation__record_affinity(struct simulation *simulation, u32 thread, const char *cpus)
+void simulation__record_affinity(struct simulation *simulation, u32 thread, u64 time,
+				 const char *cpus)
 {
-	add_limit_of(simulation->recording, thread, simulation->end_time,
+	add_limit_of(simulation->recording, thread, time,
 		     (struct limit_payload){ .kind = LIMIT_AFFINITY }, cpus);
 }
 

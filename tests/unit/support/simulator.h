@@ -127,8 +127,10 @@ struct simulation {
 struct simulation simulation__run(const struct simulation_options *options);
 void simulation__exit(struct simulation *simulation);
 
-/* Has the recording say that one thread had the affinity @cpus. The run itself is not changed. */
-void simulation__record_affinity(struct simulation *simulation, u32 thread, const char *cpus);
+/* Has the recording say that one thread had the affinity @cpus from @time on. The run is the same.
+ */
+void simulation__record_affinity(struct simulation *simulation, u32 thread, u64 time,
+				 const char *cpus);
 
 #define AUTO_SIMULATION GUARD(simulation__exit) struct simulation
 #define simulate(...) simulation__run(&(struct simulation_options){ __VA_ARGS__ })

@@ -16,7 +16,7 @@ struct time_budget {
 	u64 sleeps, sleeps_with_stack;
 	u64 estimated_wait_ns; /* of both kinds of waiting: sleeps that a stand-in describes */
 	u64 unknown_wait_ns;   /* of the other waiting: sleeps with no stack, and no stand-in */
-	u64 throttled_ns;      /* as in the limits, and so of the whole recording */
+	u64 throttled_ns;      /* as in the limits */
 	u64 paused_ns;	       /* of the wall time, without the kernel's contention events */
 	u64 recording_cost_ns; /* for its owner to fill in */
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "data/limit_events.h"
+#include "execution/estimate.h"
 #include "execution/thresholds.h"
 
 enum {
@@ -16,10 +17,15 @@ struct limit_item {
 	char text[];
 };
 
-/* Affinities are interned lists of CPUs, and are NULL where they are unknown. */
+/* An affinity is an interned list of CPUs, or NULL if it is unknown. */
+struct affinity_change {
+	const char *affinity;
+	u64 time;
+};
+
 struct actor_limits {
-	const char *present, *longest;
-	u64 since, longest_ns;
+	VECTOR(struct affinity_change) changes; /* The first holds from the thread's start. */
+	const struct address_space *space;	/* at the last of them */
 	u64 cgroup;
 	bool knows_cgroup;
 };
@@ -30,7 +36,12 @@ struct limit_group {
 	u64 cgroup;
 };
 
-DEFINE_MAP(quota_by_cgroup, u64, struct limit_payload);
+struct cgroup_limits {
+	double cpus;
+	u64 throttled_at_start_ns, throttled_at_end_ns; /* of the execution */
+};
+
+DEFINE_MAP(quota_by_cgroup, u64, struct cgroup_limits);
 DEFINE_MAP(work_by_group, struct limit_group, u64);
 DEFINE_MAP(cgroup_set, u64, bool);
 
@@ -44,6 +55,8 @@ static void limit_reader__delete(void *context)
 {
 	struct limit_reader *reader = context;
 
+	for (size_t i = 0; i < reader->execution->actor_count; i++)
+		vector__exit(&reader->actors[i].changes);
 	free(reader->actors);
 	quota_by_cgroup__exit(&reader->quotas);
 	free(reader);
@@ -81,16 +94,27 @@ static void visit_sample(void *context, const struct sample *sample, struct scan
 	memcpy(item->text, text, strlen(text) + 1);
 }
 
-static void change_affinity(struct actor_limits *actor, const char *affinity, u64 time)
+/* A new program's first affinity has held since its exec, as that is when `taskset` sets it. */
+static void change_affinity(struct actor_limits *actor, const struct task *task,
+			    const char *affinity, u64 time)
 {
-	u64 ns = time - MIN(actor->since, time);
+	if (actor->changes.count && task->space != actor->space)
+		time = MAX(task->first_time, vector__last(&actor->changes)->time);
+	actor->space = task->space;
+	vector__push(&actor->changes,
+		     (struct affinity_change){ affinity, actor->changes.count ? time : 0 });
+}
 
-	if (actor->present && ns >= actor->longest_ns) {
-		actor->longest = actor->present;
-		actor->longest_ns = ns;
-	}
-	actor->present = affinity;
-	actor->since = time;
+static void update_quota(struct limit_reader *reader, const struct limit_payload *payload, u64 time)
+{
+	struct cgroup_limits *cgroup = quota_by_cgroup__at(&reader->quotas, payload->cgroup);
+
+	if (time <= reader->execution->start)
+		cgroup->throttled_at_start_ns = payload->throttled_ns;
+	if (time <= reader->execution->end)
+		cgroup->throttled_at_end_ns = payload->throttled_ns;
+	if (time <= reader->execution->end || !cgroup->cpus)
+		cgroup->cpus = (double)payload->quota_ns / (double)MAX(payload->period_ns, 1);
 }
 
 static struct error *consume(void *context, u64 time, const void *queued, size_t size UNUSED)
@@ -102,16 +126,25 @@ static struct error *consume(void *context, u64 time, const void *queued, size_t
 	const char *text = interner__string(&limits->texts, item->text);
 
 	if (item->payload.kind == LIMIT_AFFINITY) {
-		change_affinity(actor, text, time);
+		change_affinity(actor, item->task, text, time);
+		limits->are_recorded = true;
 	} else if (item->payload.kind == LIMIT_PROCESS) {
 		*facts_by_pid__at(&limits->processes, item->task->pid) =
-			(struct process_facts){ item->payload.parent_pid, text };
+			(struct process_facts){ item->payload.parent_pid, text, item->task->space };
 		actor->cgroup = item->payload.cgroup;
 		actor->knows_cgroup = true;
 	} else if (item->payload.kind == LIMIT_QUOTA) {
-		*quota_by_cgroup__at(&reader->quotas, item->payload.cgroup) = item->payload;
+		update_quota(reader, &item->payload, time);
 	}
 	return NULL;
+}
+
+static const char *affinity_at(const struct actor_limits *actor, u64 time)
+{
+	size_t past =
+		PARTITION_POINT(i, actor->changes.count, actor->changes.items[i].time <= time);
+
+	return past ? actor->changes.items[past - 1].affinity : NULL;
 }
 
 /* A thread is numbered after the one that started it, so one pass is enough. */
@@ -128,11 +161,39 @@ static void inherit(struct limit_reader *reader)
 		const struct actor_limits *parent = &reader->actors[task->parent];
 		struct actor_limits *actor = &reader->actors[i];
 
-		change_affinity(actor, NULL, execution->actors[i].last_time);
-		actor->longest = actor->longest ?: parent->longest;
+		if (!actor->changes.count)
+			change_affinity(actor, task, affinity_at(parent, task->first_time), 0);
 		if (!actor->knows_cgroup)
 			actor->cgroup = task->pid == task->tid ? parent->cgroup : leader->cgroup;
 	}
+}
+
+/*
+ * Divides the thread's work among its affinities, by the time for which it had each within the
+ * execution. Returns the work that falls to all but the chief one.
+ */
+static u64 add_work(const struct limit_reader *reader, u32 number, struct work_by_group *groups)
+{
+	const struct execution *execution = reader->execution;
+	const struct actor_summary *life = &execution->actors[number];
+	const struct actor_limits *actor = &reader->actors[number];
+	u64 total_ns = 0, most_ns = 0;
+
+	vector__for_each(change, &actor->changes) {
+		u64 next = change < vector__last(&actor->changes) ? change[1].time : UINT64_MAX;
+		u64 from = MAX(change->time, MAX(life->first_time, execution->start));
+		u64 until = MIN(next, MIN(life->last_time, execution->end));
+		u64 ns = from < until ? estimate__in_whole((double)life->on_cpu_ns,
+							   life->last_time - life->first_time,
+							   until - from)
+				      : 0;
+
+		*work_by_group__at(groups,
+				   (struct limit_group){ change->affinity, actor->cgroup }) += ns;
+		total_ns += ns;
+		most_ns = MAX(most_ns, ns);
+	}
+	return total_ns - most_ns;
 }
 
 /* Adds the CPUs of @affinity to @cpus. One that is unknown or damaged allows them all. */
@@ -156,7 +217,10 @@ static u32 count_cpus(const struct execution *execution, const range_list *cpus)
 /* Returns the time of the busiest thread, or of one CPU of the busiest group if that is more. */
 static u64 busiest_cpu_ns(const struct execution *execution, const struct work_by_group *groups)
 {
-	u64 most_ns = execution->most_on_cpu_ns;
+	const struct session_totals *totals = &execution->session->totals;
+	u64 most_ns = estimate__in_whole((double)execution->most_on_cpu_ns,
+					 totals->last_time - totals->first_time,
+					 execution__wall_ns(execution));
 
 	map__for_each(group, groups) {
 		AUTO_FREE range_list cpus = { 0 };
@@ -178,14 +242,16 @@ static void add_quotas(const struct limit_reader *reader, const struct cgroup_se
 	bool is_unlimited = false;
 
 	map__for_each(entry, cgroups) {
-		const struct limit_payload *quota =
+		const struct cgroup_limits *quota =
 			quota_by_cgroup__find(&reader->quotas, entry->key);
 
 		is_unlimited |= !quota;
 		if (!quota)
 			continue;
-		limits->quota_cpus += (double)quota->quota_ns / (double)MAX(quota->period_ns, 1);
-		limits->throttled_ns += quota->throttled_ns;
+		limits->quota_cpus += quota->cpus;
+		limits->throttled_ns +=
+			quota->throttled_at_end_ns -
+			MIN(quota->throttled_at_start_ns, quota->throttled_at_end_ns);
 	}
 	limits->quota_cpus = is_unlimited ? 0 : limits->quota_cpus;
 }
@@ -198,14 +264,11 @@ static struct error *sum_up(void *context)
 	GUARD(work_by_group__exit) struct work_by_group groups = { 0 };
 	GUARD(cgroup_set__exit) struct cgroup_set cgroups = { 0 };
 	AUTO_FREE range_list cpus = { 0 };
+	u64 changed_ns = 0;
 
 	inherit(reader);
-	for (u32 i = 0; i < execution->actor_count; i++) {
-		const struct limit_group group = { reader->actors[i].longest,
-						   reader->actors[i].cgroup };
-
-		*work_by_group__at(&groups, group) += execution->actors[i].on_cpu_ns;
-	}
+	for (u32 i = 0; i < execution->actor_count; i++)
+		changed_ns += add_work(reader, i, &groups);
 
 	u64 busiest_ns = busiest_cpu_ns(execution, &groups);
 
@@ -215,6 +278,8 @@ static struct error *sum_up(void *context)
 		add_cpus(&cpus, group->key.affinity);
 		cgroup_set__at(&cgroups, group->key.cgroup);
 	}
+	limits->has_changed =
+		changed_ns && percent_of(changed_ns, busiest_ns) >= LEAST_WORK_PERCENT;
 	add_quotas(reader, &cgroups);
 	limits->usable_cpus = limits->allowed_cpus = count_cpus(execution, &cpus);
 	if (limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)

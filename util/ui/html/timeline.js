@@ -12,7 +12,7 @@ const SPAN_FIELDS = 5;
 const SHORTEST_RANGE_NS = 1000;
 const SHORTEST_DRAG = 4;
 const LOCK_STATE = 2;
-const STATE_COLOURS = ["#3fa45b", "#e8b931", "#dd4b3e", "#9467d6", "#3b8be0", "#a3abb566"];
+const STATE_COLOURS = ["#3fa45b", "#e8b931", "#dd4b3e", "#9467d6", "#3b8be0", "#a3abb566", "#c99a8a"];
 
 // The position of the first span that ends after @time.
 function firstSpanAfter(spans, time) {
