@@ -43,7 +43,7 @@ setup() {
 	total=$(jq '.budget | .running_ns + .spinning_ns + .runnable_ns + .lock_wait_ns + .other_wait_ns | . / 1000 | round' <<<"$output")
 	run_ok diagnose "${THREE[@]}" --trace -
 	assert_json '[.traceEvents[].dur // 0] | add | round' "$total"
-	assert_json '[.traceEvents[] | select(.ph == "M")] | length' 7
+	assert_json '[.traceEvents[] | select(.ph == "M").name] | group_by(.) | map([.[0], length])' '[["process_name",1],["thread_name",7]]'
 	assert_json '[.traceEvents[] | select(.name == "table_lock").args | [.in, .holder[:7]]] | group_by(.) | max_by(length)[0]' \
 		'["update_table","planted"]'
 }
