@@ -281,7 +281,7 @@ static void add_polled_events(struct lock_decoder *decoder, const struct task *t
 	add_event(decoder, STEP_FUTEX_STATE, task, sample, thread);
 }
 
-void lock_decoder__visit(void *state, const struct sample *sample, struct scan_thread *thread)
+static void visit_sample(void *state, const struct sample *sample, struct scan_thread *thread)
 {
 	struct lock_decoder *decoder = state;
 	const struct stamp *stamp = &sample->stamp;
@@ -309,8 +309,8 @@ void lock_decoder__visit(void *state, const struct sample *sample, struct scan_t
 		add_event(decoder, plan->step, task, sample, thread);
 }
 
-void lock_decoder__visit_record(void *state, const struct record *record, const struct stamp *stamp,
-				struct scan_thread *thread)
+static void visit_record(void *state, const struct record *record, const struct stamp *stamp,
+			 struct scan_thread *thread)
 {
 	const struct lock_decoder *decoder = state;
 
@@ -325,4 +325,16 @@ void lock_decoder__visit_record(void *state, const struct record *record, const 
 		.actor = ACTOR_CPU,
 		.step = record->type == PERF_RECORD_THROTTLE ? STEP_PAUSE : STEP_RESUME,
 	};
+}
+
+struct scan_consumer scan_consumer__with_decoders(struct scan_consumer consumer)
+{
+	consumer.worker_size = sizeof(struct lock_decoder);
+	consumer.visit_sample = visit_sample;
+
+	/* These records mark the recorder's pauses. */
+	consumer.record_types =
+		RECORD_TYPE_BIT(PERF_RECORD_THROTTLE) | RECORD_TYPE_BIT(PERF_RECORD_UNTHROTTLE);
+	consumer.visit_record = visit_record;
+	return consumer;
 }

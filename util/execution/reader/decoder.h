@@ -42,12 +42,5 @@ void lock_decoder__init(struct lock_decoder *decoder, const struct lock_tracepoi
 			struct analysis_input *input, struct resolver *resolver, bool times_holds);
 void lock_decoder__exit(struct lock_decoder *decoder);
 
-/* The `visit_sample` of a consumer whose workers are decoders. It queues lock events. */
-void lock_decoder__visit(void *state, const struct sample *sample, struct scan_thread *thread);
-
-/* A scan's visit_record, for the records that mark the recorder's pauses. */
-#define LOCK_RECORD_TYPES \
-	(RECORD_TYPE_BIT(PERF_RECORD_THROTTLE) | RECORD_TYPE_BIT(PERF_RECORD_UNTHROTTLE))
-
-void lock_decoder__visit_record(void *state, const struct record *record, const struct stamp *stamp,
-				struct scan_thread *thread);
+/* Returns @consumer with decoders as its workers, which queue lock events. It must start them. */
+struct scan_consumer scan_consumer__with_decoders(struct scan_consumer consumer);

@@ -197,19 +197,16 @@ struct error *execution__read(struct execution *execution, struct analysis_input
 
 	/* The reader comes last, so that it ends after the consumers that it has added. */
 	struct error *error = prepare(reader, options, scan);
+	const struct scan_consumer consumer = scan_consumer__with_decoders((struct scan_consumer){
+		.context = reader,
+		.wants_event = wants_event,
+		.start_worker = start_worker,
+		.consume = consume,
+		.finish_worker = finish_worker,
+		.end = finish,
+		.release = reader__delete,
+	});
 
-	scan__add(scan, &(struct scan_consumer){
-				.context = reader,
-				.worker_size = sizeof(struct lock_decoder),
-				.wants_event = wants_event,
-				.record_types = LOCK_RECORD_TYPES,
-				.visit_record = lock_decoder__visit_record,
-				.start_worker = start_worker,
-				.visit_sample = lock_decoder__visit,
-				.consume = consume,
-				.finish_worker = finish_worker,
-				.end = finish,
-				.release = reader__delete,
-			});
+	scan__add(scan, &consumer);
 	return error;
 }

@@ -107,17 +107,16 @@ static struct error *scan_sleeps(struct surveyor *surveyor)
 	sleep_source__subscribe(&surveyor->source, surveyor->execution,
 				&(struct sleep_listener){ surveyor, see_change, .end = see_sleep },
 				&scan);
-	scan__add(&scan, &(struct scan_consumer){
-				 .context = surveyor,
-				 .worker_size = sizeof(struct lock_decoder),
-				 .wants_event = wants_event,
-				 .record_types = LOCK_RECORD_TYPES,
-				 .visit_record = lock_decoder__visit_record,
-				 .start_worker = start_worker,
-				 .visit_sample = lock_decoder__visit,
-				 .consume = consume,
-				 .finish_worker = finish_worker,
-			 });
+
+	const struct scan_consumer consumer = scan_consumer__with_decoders((struct scan_consumer){
+		.context = surveyor,
+		.wants_event = wants_event,
+		.start_worker = start_worker,
+		.consume = consume,
+		.finish_worker = finish_worker,
+	});
+
+	scan__add(&scan, &consumer);
 	limit_reader__subscribe(surveyor->execution, &scan);
 
 	struct error *error = scan__run(&scan);
@@ -138,13 +137,12 @@ struct error *survey__run(struct survey *survey, struct execution *execution,
 			execution->is_polled);
 	TRY(scan_sleeps(&(struct surveyor){ survey, execution, .tracepoints = tracepoints }));
 
-	AUTO_FREE bool *recurs = wake_graph__find_recurring(&survey->graph);
+	/* Polling catches few sleeps, so one that it caught just once is still likely to recur. */
+	if (!execution->is_polled) {
+		AUTO_FREE bool *recurs = wake_graph__find_recurring(&survey->graph);
 
-	/*
-	 * Polling catches few sleeps, so one that it has caught just once is still likely to recur.
-	 */
-	if (!execution->is_polled)
 		stand_ins__keep(&survey->stand_ins, recurs);
+	}
 	wait_classes__init(&survey->classes, &survey->graph, &execution->sites);
 	return NULL;
 }
