@@ -72,18 +72,6 @@ static void let_go(struct workload *workload)
 	workload->is_held = false;
 }
 
-struct error *workload__start(struct workload *workload)
-{
-	int errnum = 0;
-
-	workload->start_ns = clock__read(CLOCK_MONOTONIC);
-	if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1 ||
-	    TEMP_FAILURE_RETRY(read(workload->channel, &errnum, sizeof(errnum))) < 0)
-		errnum = errno;
-	let_go(workload);
-	return errnum ? error__system(errnum, "can't run %s", workload->name) : NULL;
-}
-
 static bool reap(struct workload *workload, int options)
 {
 	int status = 0;
@@ -97,6 +85,23 @@ static bool reap(struct workload *workload, int options)
 			workload->signal ? EXIT_BY_SIGNAL + workload->signal : WEXITSTATUS(status);
 	}
 	return !workload->pid;
+}
+
+struct error *workload__start(struct workload *workload)
+{
+	int errnum = 0;
+
+	workload->start_ns = clock__read(CLOCK_MONOTONIC);
+	if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1 ||
+	    TEMP_FAILURE_RETRY(read(workload->channel, &errnum, sizeof(errnum))) < 0)
+		errnum = errno;
+	let_go(workload);
+	if (!errnum)
+		return NULL;
+
+	/* The child is about to exit, and must not pass for a command that had to be ended. */
+	reap(workload, 0);
+	return error__system(errnum, "can't run %s", workload->name);
 }
 
 bool workload__has_ended(struct workload *workload)
