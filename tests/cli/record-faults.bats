@@ -145,15 +145,33 @@ assert_waits_survive() {
 	assert_touches 1000
 }
 
-@test "a ring that is full at the end tells of its loss, in a group with :S too" {
-	local modifiers
+has_ended() {
+	[ -s workload.pid ] && grep -q '^State:.Z' "/proc/$(<workload.pid)/status"
+}
 
+# record_stalled MODIFIERS SCRIPT: the recorder goes on only once the script has ended.
+record_stalled() {
+	rm -f workload.pid
+	start "$PERFLINE" record -m 1 -e "{page-faults,dummy}:$1" -c 1 -- \
+		sh -c 'kill -STOP $PPID; echo $$ >workload.pid; eval "$0"' "$2" 2>errors
+	await has_ended
+	kill -CONT $!
+	finish $!
+	assert_equal "$status" 0
+}
+
+@test "a ring that is full at the end tells of its loss, in a group with :S too" {
 	for modifiers in u uS; do
-		# The recorder goes on only once the workload has ended.
-		run_ok record -m 1 -e "{page-faults,dummy}:$modifiers" -c 1 -- \
-			sh -c 'kill -STOP $PPID; (sleep 0.5; kill -CONT $PPID) & exec "$BIN/tally" 500'
+		record_stalled $modifiers 'exec "$BIN/tally" 500'
 		assert_stats '.totals.lost + .totals.samples >= 1000' true
+		assert_lacks "$(<errors)" "does not say how many"
 	done
+}
+
+@test "a group's loss, which the kernel forgets while a child runs on, is still told" {
+	record_stalled uS 'sleep 60 & echo $! >child.pid; exec "$BIN/tally" 500'
+	started+=("$(<child.pid)")
+	assert_contains "$(<errors)" "; record with -m 16"
 }
 
 @test "the paranoia is explained" {

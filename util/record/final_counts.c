@@ -14,6 +14,7 @@ typedef VECTOR(struct event_instance) counter_list;
 
 struct ring_losses {
 	u64 counted;
+	bool has_uncounted; /* One of its events may have lost samples that no counter shows. */
 	struct made_stamp stamp; /* of an event that lost samples there */
 };
 
@@ -39,6 +40,16 @@ static void list_counters(const struct open_events *opened, counter_list *counte
 				     });
 		}
 	}
+}
+
+/*
+ * Kernels before 6.0 count no losses. In a group's reading, later ones overwrite the count with the
+ * zero of each child that is still running.
+ */
+static bool may_miss_losses(const struct perf_event_attr *attr)
+{
+	return !(attr->read_format & READ_FORMAT_LOST) ||
+	       (attr->read_format & PERF_FORMAT_GROUP && attr->inherit);
 }
 
 static void warn_of_losses(const struct open_events *opened, const struct recorded_totals *totals,
@@ -75,18 +86,21 @@ void open_events__account_for_losses(const struct open_events *opened,
 		xcalloc(open_events__ring_count(opened), sizeof(*losses));
 	AUTO_FREE counter_list counters = { 0 };
 	u64 to_full_rings = 0, dropped = 0;
+	bool has_unknown_loss = false;
 
 	list_counters(opened, &counters);
 	vector__for_each(counter, &counters) {
 		u64 lost = sampler__lost(counter->sampler, counter->place, counter->id);
 		size_t place = open_events__ring_place(opened, counter->stamp.cpu);
 
-		if (!lost)
+		if (!lost) {
+			losses[place].has_uncounted |= may_miss_losses(counter->stamp.attr);
 			continue;
+		}
 		counter->stamp.time = opened->rings[place].was_full ? 0 : totals->last_time;
 		synthesizer__lost_samples(synthesizer, counter->stamp, lost);
-		losses[place] =
-			(struct ring_losses){ losses[place].counted + lost, counter->stamp };
+		losses[place].counted += lost;
+		losses[place].stamp = counter->stamp;
 	}
 	for (size_t place = 0; place < open_events__ring_count(opened); place++) {
 		const struct ring *ring = &opened->rings[place];
@@ -98,8 +112,14 @@ void open_events__account_for_losses(const struct open_events *opened,
 			synthesizer__lost(synthesizer, losses[place].stamp, untold);
 		to_full_rings += ring->reported_lost;
 		*(ring->was_full ? &to_full_rings : &dropped) += untold;
+		has_unknown_loss |= ring->ends_full && !untold && losses[place].has_uncounted;
 	}
 	warn_of_losses(opened, totals, to_full_rings, dropped, notes);
+	if (has_unknown_loss)
+		notes__warn(notes,
+			    "a buffer was full at the end, and the kernel does not say how many "
+			    "events it lost; record with -m %" PRIu64,
+			    (u64)opened->ring_pages * 16);
 }
 
 void open_events__save_counts(const struct open_events *opened, struct synthesizer *synthesizer)

@@ -73,7 +73,11 @@ void ring__release(struct ring *ring)
 	u64 old_tail = ring->page->data_tail;
 
 	__atomic_store_n(&ring->page->data_tail, ring->taken, __ATOMIC_SEQ_CST);
-	ring->was_full |= ring->reported_lost ||
-			  head_of(ring) - old_tail + ring->largest_record + LARGEST_LOST_RECORD >=
-				  ring->page->data_size;
+
+	u64 used = head_of(ring) - old_tail;
+
+	if (used)
+		ring->ends_full =
+			used + ring->largest_record + LARGEST_LOST_RECORD >= ring->page->data_size;
+	ring->was_full |= ring->reported_lost || ring->ends_full;
 }

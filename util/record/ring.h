@@ -18,6 +18,7 @@ struct ring {
 	u64 head;	   /* the kernel's position, as last read */
 	u64 reported_lost; /* the sum of its LOST records */
 	bool was_full;	   /* at any time, if only nearly */
+	bool ends_full;	   /* It was full after its last record, so no LOST record could follow. */
 	u16 largest_record;
 	struct strbuf unwrapped;
 };

@@ -152,8 +152,10 @@ int sampler__fd(const struct sampler *sampler, size_t place)
 	return fd ? *fd : -1;
 }
 
-/* libperf can't read a group that it did not build. */
-/* A group can't be read while a child that inherited it is exiting, which takes microseconds. */
+/*
+ * This goes to the kernel, as libperf can't read a group that it did not build. A group can't be
+ * read while a child that inherited it is exiting, which takes microseconds.
+ */
 void sampler__read(const struct sampler *sampler, size_t place, struct strbuf *reading)
 {
 	enum {
