@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 enum {
-	WORDS_IN_STEP = 8192
+	WORDS_IN_STEP = MEMORY_STEP / sizeof(uintptr_t)
 };
 
 struct node {

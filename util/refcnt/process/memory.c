@@ -10,7 +10,6 @@
 enum {
 	LARGEST_BLOCK = 64 << 20,
 	MALLOC_ALIGNMENT = 2 * sizeof(size_t),
-	WORDS_IN_STEP = 256,
 	FARTHEST_BASE = 256, /* from the start of the struct that has it */
 
 	/* The flags in the word before a block, which also has its size. */
@@ -81,10 +80,14 @@ struct memory_range memory__allocation_of(struct memory_range object, uintptr_t 
 	return object;
 }
 
-/* The allocator's lists lead to blocks that are free, and to the ends of those in use. */
+/*
+ * The lists of the allocator and of the sanitizers lead to blocks that are free, and to the ends of
+ * those in use.
+ */
 static int add_module(struct dl_phdr_info *module, size_t size UNUSED, void *context)
 {
-	static const char *const skipped[] = { "*/libc.so*", "*/ld-*.so*", "*/libunwind*" };
+	static const char *const skipped[] = { "*/libc.so*", "*/ld-*.so*", "*/libunwind*",
+					       "*/lib*san.so*" };
 	memory_ranges *ranges = context;
 
 	if (STR_MATCHES_ANY(skipped, module->dlpi_name))
@@ -108,15 +111,17 @@ void memory__add_globals(memory_ranges *ranges)
 
 bool memory__is_in_global(const void *object, struct memory_range skipped, size_t *budget)
 {
-	AUTO_FREE memory_ranges globals = { 0 };
-	const void *words[WORDS_IN_STEP];
+	if (!*budget)
+		return false;
 
-	if (*budget)
-		memory__add_globals(&globals);
+	AUTO_FREE memory_ranges globals = { 0 };
+	AUTO_FREE const void **words = xmalloc(MEMORY_STEP);
+
+	memory__add_globals(&globals);
 	vector__for_each(range, &globals) {
-		for (size_t done = 0; done < range->size && *budget; done += sizeof(words)) {
+		for (size_t done = 0; done < range->size && *budget; done += MEMORY_STEP) {
 			struct memory_range step = { range->start + done,
-						     MIN(range->size - done, sizeof(words)) };
+						     MIN(range->size - done, (size_t)MEMORY_STEP) };
 
 			*budget -= MIN(*budget, step.size);
 			if (!memory__read(step, words))

@@ -7,6 +7,11 @@
 
 #include "base/vector.h"
 
+enum {
+	/* A large range is searched in steps of this many bytes, which stay in the cache. */
+	MEMORY_STEP = 64 << 10
+};
+
 struct memory_range {
 	uintptr_t start;
 	size_t size;
@@ -30,8 +35,7 @@ struct memory_range memory__allocation_of(struct memory_range object, uintptr_t 
 void memory__add_globals(memory_ranges *ranges);
 
 /*
- * Whether a global outside @skipped has the address of @object. It takes the bytes that it reads
- * from
- * *@budget, and answers false once that is spent.
+ * Tells whether a global outside @skipped has the address of @object. The bytes that it reads are
+ * taken from @budget, and the answer is false once that is spent.
  */
 bool memory__is_in_global(const void *object, struct memory_range skipped, size_t *budget);
