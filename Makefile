@@ -123,8 +123,11 @@ tidy: $(addprefix tidy/,$(shell find builtin util tests -name '*.c' -not -path '
 tidy/tests/workloads/refcnt/gobject.c: private ALL_CPPFLAGS += \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags gio-2.0))
 tidy/util/refcnt% tidy/tests/workloads/refcnt/%: ALL_CPPFLAGS += -DREFCNT_DEBUG
+# The analyzer leaves a function after this many steps. Its default of 225000 takes three times as long.
+ANALYZER_STEPS ?= 75000
 tidy/%: FORCE
-	$(call step,TIDY) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	$(call step,TIDY) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 
 clean:
 	$(RM) -r $(O)
