@@ -18,10 +18,6 @@ enum verdict {
 	VERDICTS,
 };
 
-enum {
-	FEWEST_ARRAY_LINES = 8
-};
-
 struct line_use {
 	const struct use_key *key;
 	struct use *use;

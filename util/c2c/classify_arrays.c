@@ -8,13 +8,9 @@
  * thread passes it, and is no conflict unless the threads update it atomically.
  */
 #include "c2c/classifier.h"
+#include "c2c/thresholds.h"
 
 enum {
-	FEWEST_PAIRS = 24, /* each pair counts in both orders */
-	FEWEST_REPEATS = 12,
-	MOST_FROM_ONE_LINE = 8,
-	REPEATS_PER_CROSS_PAIR =
-		10, /* one in so many pairs on the same bytes may show two threads */
 	PAGE_SHIFT = 12,
 };
 
@@ -31,8 +27,9 @@ static void add_line(struct array_sums *sums, const struct used_line *line,
 {
 	const struct overlap any_bytes = used_line__test_any_bytes(line, tester);
 	const struct overlap same_bytes = used_line__test_same_bytes(line, tester);
-	double weight = MOST_FROM_ONE_LINE /
-			MAX(same_bytes.own_pairs + same_bytes.cross_pairs, MOST_FROM_ONE_LINE);
+	double weight =
+		MOST_PAIRS_FROM_ONE_LINE /
+		MAX(same_bytes.own_pairs + same_bytes.cross_pairs, MOST_PAIRS_FROM_ONE_LINE);
 
 	overlap__add(&sums->any_bytes, &any_bytes);
 	overlap__add(&sums->same_bytes, &same_bytes);
@@ -94,7 +91,7 @@ static bool is_in_conflict(struct classifier *classifier, const struct line_grou
 {
 	struct overlap_verdict lines = overlap__judge(&sums->any_bytes);
 
-	if (sums->any_bytes.cross_pairs < FEWEST_PAIRS || !sums->parallel)
+	if (sums->any_bytes.cross_pairs < FEWEST_ARRAY_CROSS_PAIRS || !sums->parallel)
 		return false;
 	if (!classifier->evidence->is_timed)
 		return true; /* the HITMs prove it */
@@ -107,10 +104,10 @@ static enum verdict verdict_of(const struct array_sums *sums)
 {
 	struct overlap_verdict bytes = overlap__judge(&sums->same_bytes);
 
-	if (sums->own_pairs >= FEWEST_REPEATS &&
+	if (sums->own_pairs >= FEWEST_ARRAY_REPEATS &&
 	    sums->cross_pairs * REPEATS_PER_CROSS_PAIR <= sums->own_pairs)
 		return FALSE_SHARING;
-	if (sums->cross_pairs < FEWEST_PAIRS)
+	if (sums->cross_pairs < FEWEST_ARRAY_CROSS_PAIRS)
 		return VERDICTS;
 
 	/* The elements have owners that move between threads. */

@@ -8,22 +8,7 @@
  * line is judged by its *episodes* alone: the runs of samples in which the threads keep meeting.
  */
 #include "c2c/classifier.h"
-
-enum {
-	FEWEST_SAMPLES = 4, /* of each side of a conflict */
-	RARE_WRITE_RATIO =
-		200, /* a store is seldom near a sample, but 1/200 of the other's is noise */
-	MINOR_USER_RATIO =
-		40, /* so many pairs of one thread for each of two: the bytes are its own */
-	FEWEST_HITMS = 5,
-
-	/* Threads that take turns meet once a turn, and never in this many samples in a row. */
-	SHORTEST_EPISODE = 16,
-
-	/* A line that moves costs both sides, so one sample of the other thread explains only so
-	 * many. */
-	MOST_COST_PER_OTHER_SAMPLE = 30,
-};
+#include "c2c/thresholds.h"
 
 struct line_bytes {
 	byte_set shared;    /* one CPU writes them while another uses them */
@@ -74,7 +59,7 @@ static bool has_rival(const struct line_test *test, byte_set field, byte_set oth
 
 	struct overlap_verdict verdict = overlap__judge_part(&sum, &test->group->any_bytes);
 
-	return verdict.is_simultaneous && fewer >= FEWEST_SAMPLES &&
+	return verdict.is_simultaneous && fewer >= FEWEST_SAMPLES_PER_SIDE &&
 	       fewer * RARE_WRITE_RATIO >= more &&
 	       verdict.scale <= MIN(MAX(longest, SCALE_4_PERIODS), SCALE_64_PERIODS) &&
 	       (verdict.scale <= longest ||

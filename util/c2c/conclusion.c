@@ -4,10 +4,7 @@
 
 #include <math.h>
 
-enum {
-	FEWEST_SAMPLES = 200,
-	FEWEST_TURNS = 10,
-};
+#include "c2c/thresholds.h"
 
 /* Threads that took turns on one CPU shared nothing there, but might on several. */
 static bool lacked_cpus(const struct evidence *evidence)
@@ -36,7 +33,7 @@ const char *findings__doubt(const struct findings *findings)
 		return coverage__doubt(&evidence->coverage);
 	if (findings__count_upheld(findings))
 		return NULL;
-	if (evidence->samples < FEWEST_SAMPLES)
+	if (evidence->samples < FEWEST_JUDGED_SAMPLES)
 		return "there are too few samples";
 	return lacked_cpus(evidence) ? "all threads ran on one CPU" : NULL;
 }
@@ -55,7 +52,7 @@ static const char *verdict_of(const struct findings *findings, struct arena *are
 				     doubt);
 	if (findings->list.count)
 		return "Found no sharing that costs time: the measurement contradicts what the samples suggest.";
-	if (evidence->is_timed && evidence->timer.parallel < FEWEST_SAMPLES / 10)
+	if (evidence->is_timed && evidence->timer.parallel < FEWEST_PARALLEL_SAMPLES)
 		return "Found no sharing: no two threads were seen to run at the same time.";
 	return "Found no sharing that is worth a look.";
 }
@@ -64,7 +61,7 @@ static const char *next_step(const struct evidence *evidence)
 {
 	if (lacks_coverage(evidence))
 		return coverage__remedy(&evidence->coverage);
-	return evidence->samples < FEWEST_SAMPLES
+	return evidence->samples < FEWEST_JUDGED_SAMPLES
 		       ? "Record for longer, or with a higher -F."
 		       : "Record where the threads can run side by side.";
 }

@@ -1,22 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/concurrency.h"
 
+#include "c2c/thresholds.h"
 #include "data/format.h"
-
-enum {
-	/* Beyond this many periods, threads that take turns would too often seem to run at once. */
-	LONGEST_GAP = 8,
-};
-
-/* A running thread may be taken for a sleeping one in this share of the cases. */
-static const double TOLERATED_MISSES = 0.05;
 
 void concurrency__init(struct concurrency *concurrency, double sampled_share)
 {
 	double all_missed = 1 - sampled_share;
 
 	*concurrency = (struct concurrency){ .longest_gap = 1 };
-	while (all_missed > TOLERATED_MISSES && concurrency->longest_gap < LONGEST_GAP) {
+	while (100 * all_missed > TOLERATED_MISSES_PERCENT &&
+	       concurrency->longest_gap < LONGEST_GAP) {
 		all_missed *= 1 - sampled_share;
 		concurrency->longest_gap++;
 	}

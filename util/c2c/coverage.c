@@ -1,21 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/coverage.h"
 
+#include "c2c/thresholds.h"
+
+/* A sentence mentions a blind spot from this share on. */
 #define NOTABLE_PERCENT 0.5
-
-enum {
-	/*
-	 * Sharing stalls the very accesses that could not be examined, so all of their time may be
-	 * its cost. This much of the program's own code is too much to pass over.
-	 */
-	MOST_HIDDEN_IN_PROGRAM = 10,
-
-	/*
-	 * This limit includes the kernel. It is higher because the program's own data is not shared
-	 * there, and healthy runs of sort and of a compiler spend 13 to 18% of their time in it.
-	 */
-	MOST_HIDDEN = 25,
-};
 
 static const struct {
 	const char *name, *place, *remedy;

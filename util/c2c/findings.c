@@ -3,12 +3,16 @@
 
 #include <math.h>
 
+#include "c2c/thresholds.h"
+
 enum {
-	NAMING_TRIES = 3,
-	COST_IN_STALLS = 4, /* a finding has evidence of cost if this part of its samples stalled */
+	NAMING_TRIES = 3 /* So many of a conflict's uses are asked for its object's name. */
 };
 
-static const double LEAST_PERCENT = 1, MINOR_PERCENT = 0.25;
+/*
+ * Typing an instruction is slow, so a conflict with less than this share goes by its instruction.
+ */
+#define MINOR_PERCENT 0.25
 
 /* The conflicts that make up one finding. */
 struct conflict_group {
@@ -64,8 +68,10 @@ static int compare_costs(const void *left, const void *right)
 			COMPARE(a->use, b->use));
 }
 
-/* Whether the bytes of a bystander belong to another member than any that is shared, and no lock
- * is. */
+/*
+ * Whether the bytes of a bystander belong to another member than any that is shared, and no lock
+ * is.
+ */
 static bool can_be_moved(struct object_namer *objects, const struct line_use *bystander,
 			 const charge_list *charges)
 {
@@ -93,7 +99,7 @@ static void separate_bystanders(struct finder *finder, size_t index)
 	struct conflict separate = { FALSE_SHARING, .lines = 1 };
 	charge_list staying = { 0 };
 
-	if (percent_of_charges(finder->findings, &shared->charges) < LEAST_PERCENT)
+	if (percent_of_charges(finder->findings, &shared->charges) < LEAST_FINDING_PERCENT)
 		return;
 	vector__for_each(charge, &shared->charges)
 		object_namer__learn(&finder->objects, charge->use);
@@ -123,7 +129,6 @@ static void group_conflict(struct finder *finder, struct conflict *conflict)
 		return;
 	vector__sort(&conflict->charges, compare_costs);
 
-	/* Typing an instruction is slow, and minor conflicts are many: those go by instruction. */
 	size_t tries = percent < MINOR_PERCENT ? 0 : MIN(conflict->charges.count, NAMING_TRIES);
 
 	for (size_t i = 0; i < tries; i++)
@@ -152,7 +157,7 @@ static enum cost_evidence evidence_of(const struct findings *findings,
 		return COST_CONTRADICTED;
 	if (!findings->evidence->is_timed)
 		return COST_HITMS;
-	if (finding->stall_percent * COST_IN_STALLS >= finding->percent)
+	if (finding->stall_percent * 100 >= finding->percent * LEAST_STALLED_PERCENT)
 		return COST_STALLS;
 	return measurement__confirms(&findings->measurement, finding->percent) ? COST_MEASURED
 									       : COST_UNPROVEN;
@@ -274,11 +279,11 @@ void findings__init(struct findings *findings, struct evidence *evidence,
 	vector__for_each(conflict, &conflicts->list)
 		group_conflict(&finder, conflict);
 	map__for_each(group, &finder.groups) {
-		if (group->value.percent >= LEAST_PERCENT)
+		if (group->value.percent >= LEAST_FINDING_PERCENT)
 			learn_objects(&finder, &group->value);
 	}
 	map__for_each(group, &finder.groups) {
-		if (group->value.percent >= LEAST_PERCENT)
+		if (group->value.percent >= LEAST_FINDING_PERCENT)
 			vector__push(&findings->list, make_finding(&finder, &group->value));
 	}
 	vector__sort(&findings->list, compare_findings);

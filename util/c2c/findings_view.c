@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/strbuf.h"
+#include "c2c/thresholds.h"
 #include "hists/export.h"
 
 enum {
@@ -11,8 +12,6 @@ enum {
 	FINDINGS_IN_TEXT = 10,
 	ALLOCATIONS_IN_TEXT = 4,
 };
-
-static const double placement_variation = 0.14;
 
 #define FINDING(member) offsetof(struct finding, member)
 #define ALLOCATION(member) offsetof(struct finding_allocation, member)
@@ -87,9 +86,8 @@ struct amount findings__amount(const struct findings *findings, double percent)
 		amount__sampled(samples * (evidence->is_timed ? evidence->period_ns : 1), samples,
 				evidence->is_timed);
 
-	/* The cost depends on which cores the threads got, and on how long they ran side by side.
-	 */
-	amount.error = hypot(amount.error, placement_variation * (double)amount.value);
+	amount.error =
+		hypot(amount.error, PLACEMENT_VARIATION_PERCENT * (double)amount.value / 100);
 	return amount;
 }
 

@@ -3,15 +3,7 @@
 
 #include <math.h>
 
-enum {
-	SHORTEST_CPU_NS = 100000000,
-	SWITCH_NS = 3000, /* what a context switch costs, with the cache misses after it */
-	MOST_WAITING_PERCENT = 10,
-	LEAST_PARALLEL_PERCENT = 115, /* of CPU time to wall time */
-	SAME_WALL_PERCENT = 2,
-	LEAST_TESTED_PERCENT = 10, /* a smaller cost is within the noise of two runs */
-	NOISE_PERCENT = 15,
-};
+#include "c2c/thresholds.h"
 
 static bool spins(const struct run_totals *run)
 {
@@ -37,13 +29,13 @@ static const char *reason_to_decline(const struct control_run *control)
 
 	if (failures[control->outcome])
 		return failures[control->outcome];
-	if (parallel->cpu_ns < SHORTEST_CPU_NS || !serial->cpu_ns)
+	if (parallel->cpu_ns < SHORTEST_MEASURED_NS || !serial->cpu_ns)
 		return "it ran too briefly";
 	if (spins(parallel) || spins(serial))
 		return "its threads spin while they wait for each other";
 	if (switches_often(parallel) || switches_often(serial))
 		return "its threads wait for each other too often, as at barriers";
-	if (percent_of(parallel->cpu_ns, parallel->wall_ns) < LEAST_PARALLEL_PERCENT)
+	if (percent_of(parallel->cpu_ns, parallel->wall_ns) < LEAST_CPU_OF_WALL_PERCENT)
 		return "its threads hardly ran in parallel";
 	if (fabs(percent_of(serial->wall_ns, parallel->wall_ns) - 100) < SAME_WALL_PERCENT)
 		return "both runs took equally long, so either it runs for a set time, or the other CPUs gain it nothing";
@@ -70,11 +62,11 @@ static double lost_percent(const struct measurement *measurement)
 bool measurement__contradicts(const struct measurement *measurement, double percent)
 {
 	return percent >= LEAST_TESTED_PERCENT &&
-	       lost_percent(measurement) < MIN(percent / 4, NOISE_PERCENT);
+	       lost_percent(measurement) < MIN(percent / 4, MEASUREMENT_NOISE_PERCENT);
 }
 
 bool measurement__confirms(const struct measurement *measurement, double percent)
 {
-	return lost_percent(measurement) >= NOISE_PERCENT &&
+	return lost_percent(measurement) >= MEASUREMENT_NOISE_PERCENT &&
 	       percent >= lost_percent(measurement) / 2;
 }

@@ -68,8 +68,8 @@ static struct access_site describe_site(struct namer *namer, struct access_site_
 	const struct symbol *function = dso__function_at(site.frame.dso, site.frame.address);
 
 	site.language = language_of(site.frame);
-	site.is_in_parallel_region =
-		function && runtimes__match(PARALLEL_REGIONS, function->raw_name);
+	site.parallel_region =
+		function ? runtimes__matching(PARALLEL_REGIONS, function->raw_name) : NULL;
 	for (const struct stack_frame *frame = frames.items;
 	     frame <= (own ?: vector__last(&frames)) && !site.count_member; frame++) {
 		site.count_member = runtimes__look_up(COUNT_MEMBER_BY_CHANGER, frame->function);

@@ -16,9 +16,9 @@
 struct access_site {
 	struct stack_frame frame;
 	enum language language;
-	bool is_in_library;   /* the instruction itself */
-	bool is_in_scheduler; /* a runtime's */
-	bool is_in_parallel_region;
+	bool is_in_library;		       /* the instruction itself */
+	bool is_in_scheduler;		       /* a runtime's */
+	const struct runtime *parallel_region; /* whose parallel loop it is in, or NULL */
 	const char *count_member; /* if it changes a library's reference count: that count's name */
 	struct data_name argument; /* of the call into the library */
 };

@@ -1,18 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "c2c/overlap.h"
 
-enum {
-	/*
-	 * While one CPU takes a sample, the others have its lines to themselves, and stall less.
-	 * So the shortest scale must be well above the microseconds that a sample takes.
-	 */
-	INSTANTS_PER_PERIOD = 6,
+#include "c2c/thresholds.h"
 
-	FEWEST_PAIRS = 8, /* observed or expected, for a scale to decide */
-	FEWEST_TO_CONTRADICT = 5,
-	SHORTFALL = 4, /* the use is in turns if under 1/4 of the expected pairs are observed */
-	LONGEST_LOOK_BACK = 512,
-	PERCENT_MET_BY_CHANCE = 15,
+enum {
+	LONGEST_LOOK_BACK = 512 /* This many earlier samples bound the work for each one. */
 };
 
 struct cpu_pair {

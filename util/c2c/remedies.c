@@ -4,10 +4,8 @@
 #include <assert.h>
 
 #include "base/str.h"
-
-enum {
-	FEWEST_INTERLEAVED_LINES = 4
-};
+#include "c2c/thresholds.h"
+#include "runtime/runtime.h"
 
 enum cause {
 	CAUSE_MEMBERS,
@@ -17,7 +15,6 @@ enum cause {
 	CAUSE_INSTANCES,
 	CAUSE_ALLOCATIONS,
 	CAUSE_INTERLEAVING,
-	CAUSE_LOOP_SCHEDULE,
 	CAUSE_UNKNOWN_LAYOUT,
 	CAUSE_REFERENCE_COUNT,
 	CAUSE_LOCK,
@@ -82,10 +79,6 @@ static const struct advice {
 	[CAUSE_INTERLEAVING] = { "interleaving", "The threads' elements of $O are interleaved", {
 		[LANGUAGE_C] = "give each thread one contiguous block, or pad each element to a cache line of $L bytes",
 		[LANGUAGE_FORTRAN] = "give each thread one contiguous block, by dividing the last index among the threads and not the first",
-	} },
-	[CAUSE_LOOP_SCHEDULE] = { "interleaving", "The threads' elements of $O are interleaved", {
-		[LANGUAGE_C] = "give each thread contiguous blocks, with schedule(static) and no small chunk size, and in nested loops by dividing the first index among the threads",
-		[LANGUAGE_FORTRAN] = "give each thread contiguous blocks, by dividing the last index among the threads and not the first, with schedule(static) and no small chunk size",
 	} },
 	[CAUSE_UNKNOWN_LAYOUT] = { "unknown", "The threads use different bytes of one cache line of $O", {
 		[LANGUAGE_C] = "put $L bytes between $1 and $2, or align each to $L bytes. A build with debug information tells what they are",
@@ -197,14 +190,14 @@ static enum cause cause_of(const struct remedy_request *request, struct meeting 
 	}
 
 	enum cause cause = cause_of_layout(&meeting.first->object, &meeting.second->object);
-	bool is_spread = request->is_array || (chief->site.is_in_parallel_region &&
+	bool is_spread = request->is_array || (chief->site.parallel_region &&
 					       request->lines >= FEWEST_INTERLEAVED_LINES);
 
 	/* In an array of structs, each thread may have its own member of every element. */
 	if (!is_spread || cause == CAUSE_ALLOCATIONS ||
 	    (cause == CAUSE_MEMBERS && meeting.first != meeting.second))
 		return cause;
-	return chief->site.is_in_parallel_region ? CAUSE_LOOP_SCHEDULE : CAUSE_INTERLEAVING;
+	return CAUSE_INTERLEAVING;
 }
 
 static void add_text(struct strbuf *out, const char *text, const struct remedy_request *request,
@@ -235,6 +228,16 @@ static bool has_two_names(struct meeting meeting)
 	return *first && *second && *first != '+' && *second != '+' && strcmp(first, second) != 0;
 }
 
+/* The runtime that divides a loop among the threads knows best how to divide it otherwise. */
+static const char *text_for(const struct advice *chosen, const struct access_site *site)
+{
+	const char *const *texts = chosen == &advice[CAUSE_INTERLEAVING] && site->parallel_region
+					   ? site->parallel_region->contiguous_blocks_advice
+					   : chosen->texts;
+
+	return texts[site->language] ?: texts[LANGUAGE_C];
+}
+
 struct remedy remedy__choose(const struct remedy_request *request, struct interner *texts)
 {
 	struct meeting meeting = find_meeting(request->uses);
@@ -255,10 +258,7 @@ struct remedy remedy__choose(const struct remedy_request *request, struct intern
 
 	add_text(&text, lacks_names ? UNNAMED_ALLOCATIONS : chosen->diagnosis, request, meeting);
 	strbuf__puts(&text, ": ");
-	add_text(&text,
-		 chosen->texts[costliest(request->uses)->site.language]
-			 ?: chosen->texts[LANGUAGE_C],
-		 request, meeting);
+	add_text(&text, text_for(chosen, &costliest(request->uses)->site), request, meeting);
 	strbuf__puts(&text, request->verdict == FALSE_SHARING ? ". Then measure." : ".");
 	return (struct remedy){ chosen->cause, interner__string(texts, text.bytes),
 				chosen == &advice[CAUSE_LOCK] };

@@ -30,5 +30,9 @@ const struct runtime openmp_runtime = {
 		{ "__kmpc_critical*", { .type = LOCK_USER_MUTEX } },
 		{ "omp_set_*lock*", { .type = LOCK_USER_MUTEX } }),
 	.name_lock = name_critical_section,
+	.contiguous_blocks_advice = {
+		[LANGUAGE_C] = "give each thread contiguous blocks, with schedule(static) and no small chunk size, and in nested loops by dividing the first index among the threads",
+		[LANGUAGE_FORTRAN] = "give each thread contiguous blocks, by dividing the last index among the threads and not the first, with schedule(static) and no small chunk size",
+	},
 };
 /* clang-format on */

@@ -11,16 +11,16 @@ const struct runtime *const runtimes[] = {
 	&jvm_runtime,	&cpython_runtime, &go_runtime,	 &common_runtime, NULL,
 };
 
-bool runtimes__match(enum runtime_patterns list, const char *text)
+const struct runtime *runtimes__matching(enum runtime_patterns list, const char *text)
 {
 	runtimes__for_each(runtime) {
 		for (const char *const *pattern = runtime->patterns[list];
 		     text && pattern && *pattern; pattern++) {
 			if (!fnmatch(*pattern, text, 0))
-				return true;
+				return runtime;
 		}
 	}
-	return false;
+	return NULL;
 }
 
 bool runtimes__have_type(enum runtime_types list, Dwarf_Die *type)

@@ -104,6 +104,12 @@ struct runtime {
 	const char *blind_spot_advice; /* a sentence that says what does */
 	const char *frames_advice; /* a sentence that says how to get the frames of its language */
 
+	/*
+	 * A runtime with parallel regions has these clauses, which say how to give each thread one
+	 * block of a loop. A language without its own gets C's.
+	 */
+	const char *contiguous_blocks_advice[LANGUAGES];
+
 	enum lock_type own_lock;     /* a type of lock that only this runtime has */
 	const char *own_lock_remedy; /* a sentence that says what to do about that lock */
 };
@@ -118,8 +124,13 @@ extern const struct runtime *const runtimes[];
 	for (const struct runtime *const *row_ = runtimes, *(runtime_); ((runtime_) = *row_); \
 	     row_++)
 
-/* Whether @text, which may be NULL, matches that list of any runtime. */
-bool runtimes__match(enum runtime_patterns list, const char *text);
+/* Returns the first runtime in whose list @text has a match, or NULL. @text may be NULL. */
+const struct runtime *runtimes__matching(enum runtime_patterns list, const char *text);
+
+static inline bool runtimes__match(enum runtime_patterns list, const char *text)
+{
+	return runtimes__matching(list, text);
+}
 
 /* Whether the type, or one that it is an alias of, is in that list of any runtime. */
 bool runtimes__have_type(enum runtime_types list, Dwarf_Die *type);
