@@ -3,12 +3,11 @@
  * There is one rule for what a recording lacks: the part that was observed stands for the whole, in
  * proportion. Each user of the rule chooses only which part stands for which whole.
  *
- *	What is missing			What stands for it
- *	a sleep's stack			the thread's sleeps of that length nearby
- *(reader/stand_ins.h) spinning during a pause		the waits just before the pause
- *(reader/pauses.h) a timer's samples		its other samples (reader/spinning.h) a wait's
- *holders		those of the other waits at that stack (passes/totals.h) what a holder did
- *what it did in the holds that were seen (lock/activity_rows.h)
+ * - A sleep without a stack: the thread's sleeps of that length nearby (reader/stand_ins.h).
+ * - Spinning during a pause: the waits just before the pause (reader/pauses.h).
+ * - The time in which a timer was off: its samples (reader/spinning.h).
+ * - A wait's holders: those of the other waits at that stack (passes/totals.h).
+ * - What a holder did: what it did in the holds that were seen (lock/activity_rows.h).
  *
  * The first draws its observed sleeps in turn, which comes to the same. The others call this.
  */

@@ -25,9 +25,8 @@ DEFINE_MAP(facts_by_pid, u32, struct process_facts);
 /* All zeros has not been read. */
 struct execution_limits {
 	bool are_recorded;
-	bool has_changed; /* An affinity changed, so the program did not always have all those CPUs.
-			   */
-	u32 allowed_cpus; /* by the affinities together */
+	bool has_changed;  /* An affinity changed, so it did not always have all those CPUs. */
+	u32 allowed_cpus;  /* by the affinities together */
 	double quota_cpus; /* by the quotas together; 0 if any thread that counts had none */
 	u32 usable_cpus;   /* The lesser of those two, rounded up. */
 	u64 throttled_ns;  /* for which quotas stopped their cgroups, summed over the CPUs */

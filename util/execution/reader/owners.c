@@ -76,10 +76,12 @@ const struct stack *lock_owners__find_stack(struct lock_owners *owners, const st
 	u64 longest_ns = 0;
 
 	do {
-		bool is_observed =
-			period__is_on_cpu(period) || period->provenance == PROVENANCE_OBSERVED;
+		/* A sample just before a hold may be of the same code, but a sleep there is not. */
+		bool is_evidence =
+			period__is_on_cpu(period) ||
+			(period->provenance == PROVENANCE_OBSERVED && period->end > from);
 		const struct stack *part =
-			period->stack && is_observed ? holding_part(owners, period->stack) : NULL;
+			period->stack && is_evidence ? holding_part(owners, period->stack) : NULL;
 		u64 start = MAX(period->start, from),
 		    ns = 1 + MAX(MIN(period->end, until), start) - start;
 
