@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An input is an ELF file, whose DWARF is indexed and then asked about the code of each function.
+/*
+ * An input is an ELF file, whose DWARF is indexed and then asked about the code of each function.
  */
 #include "symbol/dwarf/debug_info.h"
 #include "symbol/dwarf/indexing.h"

@@ -206,7 +206,8 @@ static bool has_timer(const struct evlist *evlist)
 	return false;
 }
 
-/* Further columns would push the code off the screen, such as a lock recording's many tracepoints.
+/*
+ * Further columns would push the code off the screen, such as a lock recording's many tracepoints.
  */
 static bool is_worth_showing(const struct annotator *annotator, const struct evsel *evsel,
 			     const struct annotated_function *function, size_t shown)

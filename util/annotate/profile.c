@@ -14,8 +14,10 @@ struct function_collector {
 	u64 unnamed_samples, most_unnamed;
 	const struct dso *most_unnamed_dso;
 
-	/* Why one of the user's own files could not be used. Of several, it is the one with the
-	 * most. */
+	/*
+	 * Why one of the user's own files could not be used. Of several, it is the one with the
+	 * most.
+	 */
 	const char *worst_problem;
 	u64 worst_problem_samples;
 };

@@ -52,7 +52,8 @@ struct overlap_tester *overlap_tester__new(const struct evidence *evidence,
 					   const line_sample_list *samples);
 void overlap_tester__delete(struct overlap_tester *tester);
 
-/* Counts how often a @first use followed a @second one, in @count samples that are in time order.
+/*
+ * Counts how often a @first use followed a @second one, in @count samples that are in time order.
  */
 struct overlap overlap_tester__run(struct overlap_tester *tester, const struct line_sample *samples,
 				   size_t count, struct byte_use first, struct byte_use second);

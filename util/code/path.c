@@ -177,7 +177,8 @@ static bool depends_on(const struct effect *effect, u32 registers)
 	       (register__bit(effect->base) | register__bit(effect->index)) & registers;
 }
 
-/* What is loaded from a fixed address is taken to be fixed too, unless it is in a frame that
+/*
+ * What is loaded from a fixed address is taken to be fixed too, unless it is in a frame that
  * changes.
  */
 bool decoded_function__repeats_access(const struct decoded_function *function,

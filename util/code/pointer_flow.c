@@ -350,7 +350,8 @@ static void place_hints(struct pointer_flow *flow)
 		    local->base == flow->function.architecture->stack_pointer)
 			continue;
 
-		/* A number that is placed outside the frame is a copy, found where it was stored.
+		/*
+		 * A number that is placed outside the frame is a copy, found where it was stored.
 		 */
 		if (local->is_in_memory && data_type__size(&local->place.type) <= WORD &&
 		    !(flow->function.has_frame_pointer &&

@@ -26,7 +26,8 @@ const struct effect *pointer_flow__effect_at(const struct pointer_flow *flow, u6
 /* What the instruction at @address reads or writes. False too if it makes several accesses. */
 bool pointer_flow__accessed(struct pointer_flow *flow, u64 address, struct pointee *pointee);
 
-/* What the result of @call points at, by the variable or the member that the code then keeps it in.
+/*
+ * What the result of @call points at, by the variable or the member that the code then keeps it in.
  */
 bool pointer_flow__result(struct pointer_flow *flow, const struct effect *call,
 			  struct pointee *pointee);

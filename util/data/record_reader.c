@@ -103,7 +103,8 @@ static bool read_block(struct record_reader *reader)
 		return stop(reader, outcome == BLOCK_DAMAGED ? READER_DAMAGED : READER_FAILED);
 	}
 
-	/* Only after a seek or a skip does a read start within a block, and then nothing is kept.
+	/*
+	 * Only after a seek or a skip does a read start within a block, and then nothing is kept.
 	 */
 	reader->at += passed;
 	reader->filled += passed + wanted;

@@ -22,7 +22,8 @@ struct data_name {
 	bool is_pointer_name;	  /* `object` is not a type, but the pointer that led to it */
 	const char *element_type; /* the struct of the path's last array element, or NULL */
 
-	/* Unless it is static: the typed object that the byte is in. The type's `addr` may be NULL.
+	/*
+	 * Unless it is static: the typed object that the byte is in. The type's `addr` may be NULL.
 	 */
 	struct data_place whole;
 };

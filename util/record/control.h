@@ -51,7 +51,8 @@ void control__close(struct control *control);
 /* The times of -D count from this call. */
 void control__start(struct control *control);
 
-/* Does what is due or was asked for. Returns the nanoseconds until it is next due, or UINT64_MAX.
+/*
+ * Does what is due or was asked for. Returns the nanoseconds until it is next due, or UINT64_MAX.
  */
 u64 control__poll(struct control *control, const struct open_events *events);
 

@@ -215,7 +215,8 @@ static int ring_fd(const struct open_events *opened, u32 cpu)
 			   open_events__ring_place(opened, cpu));
 }
 
-/* A timer counts nanoseconds. Once it is open, the kernel has turned its frequency into a period.
+/*
+ * A timer counts nanoseconds. Once it is open, the kernel has turned its frequency into a period.
  */
 static u64 drifted_period(const struct perf_event_attr *attr, size_t place)
 {

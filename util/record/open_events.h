@@ -59,7 +59,8 @@ MUST_CHECK struct error *open_events__connect(struct open_events *opened, u32 in
 MUST_CHECK struct error *open_events__probe(const struct record_settings *settings,
 					    event_list *events);
 
-/* Starts the events that don't start with the command. With @is_paused, only those of no samples.
+/*
+ * Starts the events that don't start with the command. With @is_paused, only those of no samples.
  */
 MUST_CHECK struct error *open_events__enable(struct open_events *opened, bool is_paused);
 void open_events__disable(struct open_events *opened);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Lists the executables and the libraries of whoever is to be recorded, before the recording
- * starts. */
+/*
+ * Lists the executables and the libraries of whoever is to be recorded, before the recording
+ * starts.
+ */
 #pragma once
 
 #include "base/interner.h"

@@ -126,7 +126,8 @@ static void resolve(struct backtraces *backtraces, struct backtrace *backtrace,
 	backtrace->starts_in_wrapper =
 		backtrace->frames.count > 1 &&
 		(starts_at_entry || is_named_as_wrapper(backtrace->frames.items[0].function));
-	/* A wrapper that was inlined in part shows twice in a row, but a probe stands in only one.
+	/*
+	 * A wrapper that was inlined in part shows twice in a row, but a probe stands in only one.
 	 */
 	for (size_t i = starts_at_entry ? 1 : 2;
 	     backtrace->starts_in_wrapper && i < backtrace->frames.count; i++)
@@ -237,8 +238,10 @@ static int enter_base(Dwarf_Die *type)
 	return 0;
 }
 
-/* The object may be the base of what is pointed to. Where a struct is opaque, its size is not
- * known. */
+/*
+ * The object may be the base of what is pointed to. Where a struct is opaque, its size is not
+ * known.
+ */
 static bool points_to_object(Dwarf_Die die, size_t size)
 {
 	if (!die.addr || enter_type(&die) != DW_TAG_pointer_type)
@@ -274,7 +277,8 @@ static bool is_called_again(const struct traced_frame *frames, size_t caller)
 	return false;
 }
 
-/* What a callback returns, such as a thread's function, goes to a library that did not ask for it.
+/*
+ * What a callback returns, such as a thread's function, goes to a library that did not ask for it.
  */
 static bool is_callback(const struct traced_frame *frames, size_t frame)
 {

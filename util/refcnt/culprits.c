@@ -215,7 +215,8 @@ static void judge_top(struct judge *judge, struct leak *leak)
 		blame(judge, &class->culprits, NULL);
 }
 
-/* An object is suppressed with the one that holds it. Chains can be long, so each is walked once.
+/*
+ * An object is suppressed with the one that holds it. Chains can be long, so each is walked once.
  */
 static void inherit_suppression(struct judge *judge)
 {

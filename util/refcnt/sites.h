@@ -57,7 +57,8 @@ static inline bool is_made_by_library(const struct operation_site *site)
 	       site->backtrace->frames.items[site->backtrace->starts_in_wrapper].is_in_library;
 }
 
-/* How many frames of a library @put shares with @get, plus one; 0 unless one call of it made both.
+/*
+ * How many frames of a library @put shares with @get, plus one; 0 unless one call of it made both.
  */
 size_t depth_in_same_library_call(const struct operation_site *get,
 				  const struct operation_site *put);

@@ -37,7 +37,10 @@ const struct runtime cpp_runtime = {
 		{ "std::__*::__shared_*count*", "__shared_owners_" },
 		{ "boost::detail::sp_counted_base*", "use_count_" }),
 
-	/* These wait for an event, and some do so within the frames of a mutex. The last is a future. */
+	/*
+	 * These wait for an event, and some do so within the frames of a mutex. The last is a
+	 * future.
+	 */
 	.primitives = PRIMITIVES(
 		{ "*mutex*::await*", { LOCK_CONDITION, .is_never_lock = true } },
 		{ "*mutex*lockwhen*", { LOCK_CONDITION, .is_never_lock = true } },

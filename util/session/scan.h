@@ -48,7 +48,8 @@ struct scan_consumer {
 	bool (*wants_event)(void *context, const struct evsel *evsel); /* NULL wants all */
 	u32 record_types; /* the RECORD_TYPE_BIT of each other kernel record that it wants */
 
-	/* It needs only the thread, address, event and period of samples, and so takes their sums.
+	/*
+	 * It needs only the thread, address, event and period of samples, and so takes their sums.
 	 */
 	bool takes_sums;
 

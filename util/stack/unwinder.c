@@ -25,8 +25,10 @@ struct unwinder {
 	struct rules_by_location rules;
 	enum stack_end end;
 
-	/* For frames that the unwind tables don't settle. A dso's own binary is for one thread
-	 * only. */
+	/*
+	 * For frames that the unwind tables don't settle. A dso's own binary is for one thread
+	 * only.
+	 */
 	struct frame_sizes frame_sizes;
 	struct frame_layouts layouts;
 	struct binary_by_dso binaries;

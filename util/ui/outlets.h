@@ -18,10 +18,13 @@ bool browser__can_draw(void);
 /* One page that needs nothing else. A write that fails is left for ferror(). */
 MUST_CHECK struct error *view__render_html(const struct view *view, FILE *out);
 
-/* A line for each distinct stack, as FlameGraph's scripts read them. With a baseline, a line has
- * two weights, the baseline's first. */
+/*
+ * A line for each distinct stack, as FlameGraph's scripts read them. With a baseline, a line has
+ * two weights, the baseline's first.
+ */
 void stacks__render_folded(const struct stacks *stacks, FILE *out);
 
-/* A gzipped profile.proto, with a pair of sample types for each of the view's stacks and baselines.
+/*
+ * A gzipped profile.proto, with a pair of sample types for each of the view's stacks and baselines.
  */
 MUST_CHECK struct error *view__render_pprof(const struct view *view, FILE *out);

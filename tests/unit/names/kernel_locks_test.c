@@ -93,8 +93,10 @@ static u64 address_of(struct fake_image *image, const char *symbol)
 	return address;
 }
 
-/* @functions are innermost first. Each frame is @offset into its function. Those after "|" are the
- * user's. */
+/*
+ * @functions are innermost first. Each frame is @offset into its function. Those after "|" are the
+ * user's.
+ */
 static const struct stack *stack_of(struct fake_image *image, const char *functions, u64 offset)
 {
 	struct location frames[16];

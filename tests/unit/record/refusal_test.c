@@ -73,7 +73,8 @@ KERNEL_TEST(an_old_kernel_costs_no_precision)
 	}
 }
 
-/* Returns the first event that `c2c record` would opened, with the attributes that were accepted.
+/*
+ * Returns the first event that `c2c record` would opened, with the attributes that were accepted.
  */
 static const struct event *choose(struct fake_kernel *kernel, const char *cpuid,
 				  struct record_settings settings)

@@ -8,7 +8,8 @@ enum {
 	RENAMED_AT = 200001,
 };
 
-/* One thread stays at one address. A second file is mapped there, and then the thread is renamed.
+/*
+ * One thread stays at one address. A second file is mapped there, and then the thread is renamed.
  */
 static const char *write_recording(struct recording *recording)
 {

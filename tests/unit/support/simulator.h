@@ -127,7 +127,8 @@ struct simulation {
 struct simulation simulation__run(const struct simulation_options *options);
 void simulation__exit(struct simulation *simulation);
 
-/* Has the recording say that one thread had the affinity @cpus from @time on. The run is the same.
+/*
+ * Has the recording say that one thread had the affinity @cpus from @time on. The run is the same.
  */
 void simulation__record_affinity(struct simulation *simulation, u32 thread, u64 time,
 				 const char *cpus);

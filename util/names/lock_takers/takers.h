@@ -34,7 +34,8 @@ enum lock_taking {
 	TAKES_HEAP_MUTEX,
 	TAKES_RWSEM_KILLABLE,
 
-	/* It calls the code of a container that has a lock, and so tells whose container that is.
+	/*
+	 * It calls the code of a container that has a lock, and so tells whose container that is.
 	 */
 	TAKES_LOCKREF,
 	TAKES_WAIT_QUEUE,

@@ -24,8 +24,10 @@ enum {
 	CHANNEL_PATH_SIZE = 48,
 };
 
-/* An allocator may have an operator new that bypasses malloc(), so one build of the tracer has it
- * too. */
+/*
+ * An allocator may have an operator new that bypasses malloc(), so one build of the tracer has it
+ * too.
+ */
 enum tracer_build {
 	TRACER_PLAIN,
 	TRACER_WITH_NEW,

@@ -23,7 +23,8 @@ enum {
 	BUCKETS = 1 << 16,
 	BUCKET_SIZE = 4,
 
-	/* A site's first blocks come with more of the stack, and its very first ones in any case.
+	/*
+	 * A site's first blocks come with more of the stack, and its very first ones in any case.
 	 */
 	BLOCKS_WITH_LONG_STACK = 8,
 	BLOCKS_ON_CREDIT = 2,

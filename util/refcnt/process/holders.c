@@ -78,8 +78,10 @@ static bool is_stale(const struct leak *leak)
 	return leak->has_temporary_get && leak->object->count == 1;
 }
 
-/* The allocator points to a free block by its header, which starts in the last word of the one
- * before. */
+/*
+ * The allocator points to a free block by its header, which starts in the last word of the one
+ * before.
+ */
 static bool is_next_header(const struct node *node, uintptr_t word)
 {
 	return word % (2 * sizeof(word)) == 0 && word > node->allocation.start &&

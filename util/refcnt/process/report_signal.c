@@ -69,7 +69,8 @@ static int signal_named(const char *name)
 	return 0;
 }
 
-/* It comes after the tracer's constructor, so that a forked child has the lock before its thread.
+/*
+ * It comes after the tracer's constructor, so that a forked child has the lock before its thread.
  */
 __attribute__((constructor(102))) static void listen_for_signal(void)
 {

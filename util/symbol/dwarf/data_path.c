@@ -155,7 +155,8 @@ static bool try_members(struct data_path_search *search, Dwarf_Die *scope, unsig
 	return false;
 }
 
-/* The class of a base does not decide where its virtual bases lie. That of the whole object does.
+/*
+ * The class of a base does not decide where its virtual bases lie. That of the whole object does.
  */
 static bool enter_virtual_base(struct data_path_search *search, Dwarf_Die *type)
 {

@@ -183,8 +183,10 @@ bool data_type__is_wrapper(Dwarf_Die *type)
 	if (!type->addr || !data_type__peel(type, &bare))
 		return false;
 
-	/* All but Rust's variants, and its slices and Go's, have a '<', unlike a program's `struct
-	 * array`. */
+	/*
+	 * All but Rust's variants, and its slices and Go's, have a '<', unlike a program's `struct
+	 * array`.
+	 */
 	const char *name = dwarf_diename(&bare) ?: "";
 
 	return !strcmp(name, "Some") || name[0] == '&' || !strncmp(name, "[]", 2) ||

@@ -18,7 +18,8 @@ int data_type__peel(Dwarf_Die *type, Dwarf_Die *bare);
 /* A reference counts as a pointer. */
 bool data_type__is_pointer(Dwarf_Die *type);
 
-/* Whether it is an array that starts with a pointer to its elements, as Fortran's allocatable is.
+/*
+ * Whether it is an array that starts with a pointer to its elements, as Fortran's allocatable is.
  */
 bool data_type__is_descriptor(Dwarf_Die *type);
 

@@ -58,7 +58,8 @@ enum inlining {
 /* Whether any function has inlined one called @name, unqualified. It reads the whole index. */
 enum inlining debug_info__inlining_of(struct debug_info *info, const char *name);
 
-/* The debugging entry of @scope, for its types and variables. Its `addr` is NULL if there is none.
+/*
+ * The debugging entry of @scope, for its types and variables. Its `addr` is NULL if there is none.
  */
 Dwarf_Die code_scope__entry(struct code_scope scope);
 

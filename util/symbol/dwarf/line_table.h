@@ -36,6 +36,7 @@ struct line_file {
 
 typedef VECTOR(struct line_file) line_files;
 
-/* Reads only the header of the unit's program, which takes a thousandth of the time of running it.
+/*
+ * Reads only the header of the unit's program, which takes a thousandth of the time of running it.
  */
 void line_files__load(line_files *files, const struct dwarf_unit *unit);

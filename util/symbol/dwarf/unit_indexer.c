@@ -324,7 +324,8 @@ static void add_entries(struct unit_walk *walk)
 
 		bool is_parameter = abbreviation->tag == DW_TAG_formal_parameter;
 
-		/* A parameter that lies deeper is of a local class's method, or of a function type.
+		/*
+		 * A parameter that lies deeper is of a local class's method, or of a function type.
 		 */
 		if (is_in_code && (is_parameter ? depth == around->depth + 1
 						: abbreviation->tag == DW_TAG_variable))

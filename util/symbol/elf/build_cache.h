@@ -46,7 +46,8 @@ struct cache_tally {
 MUST_CHECK struct error *build_cache__store(const char *path, const struct build_id *id,
 					    const char *item, int fd, struct cache_tally *tally);
 
-/* For what is kept apart from the entries: opens or makes a folder at the top, and copies into it.
+/*
+ * For what is kept apart from the entries: opens or makes a folder at the top, and copies into it.
  */
 MUST_CHECK struct error *build_cache__open_folder(const char *name, int *folder);
 MUST_CHECK struct error *build_cache__put(int folder, const struct build_id *id, const char *item,

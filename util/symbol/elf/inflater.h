@@ -14,6 +14,7 @@ struct inflater;
 struct inflater *inflater__new(void);
 void inflater__delete(struct inflater *inflater);
 
-/* Takes some of @input, and returns how many of @size bytes it filled; -1 if the stream is damaged.
+/*
+ * Takes some of @input, and returns how many of @size bytes it filled; -1 if the stream is damaged.
  */
 ssize_t inflater__run(struct inflater *inflater, struct cursor *input, u8 *into, u32 size);

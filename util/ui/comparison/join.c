@@ -452,7 +452,8 @@ static void join_views(const struct view *after, const struct view *before, stru
 			continue;
 		}
 
-		/* Instructions don't survive a rebuild, and would push the changes off the screen.
+		/*
+		 * Instructions don't survive a rebuild, and would push the changes off the screen.
 		 */
 		if (kept.shape == SHAPE_CODE) {
 			kept.shape = SHAPE_TABLE;
