@@ -154,6 +154,8 @@ sharing;run_false;traffic.tx 2038"
 	run_ok lock report "${polled[@]}" --json
 	total=$(jq '[.locks[].wait_total_ns] | add' <<<"$output")
 	estimated=$(jq '[.locks[].estimated_ns] | add' <<<"$output")
+	assert_json '[.locks[].waiters[].estimated_ns] | add' "$estimated"
+	assert_json "[.locks[].holders[].estimated_ns] | add / $estimated * 1000 | round" 1000
 	run_ok lock report "${polled[@]}" --folded
 	assert_equal "$(sum_of_weights)" "$total"
 	output=$(grep -F ';[estimated];' <<<"$output")

@@ -47,7 +47,11 @@ static void function_sums__exit(struct function_sums *sums)
 	{ "line", NULL, CELL_COUNT, ROLE_LABEL, AT(line), 0, "that line's number" }, \
 	{ "kernel_function", NULL, CELL_TEXT, ROLE_LABEL, AT(kernel_function), 0, \
 	  "the kernel's function that took its lock for that line" }, \
-	{ "threads", "threads", CELL_TEXT, ROLE_LABEL, AT(threads), -1, "the names of those with most of the wait" }
+	{ "threads", "threads", CELL_TEXT, ROLE_LABEL, AT(threads), -1, "the names of those with most of the wait" }, \
+	{ "estimated_ns", NULL, CELL_NANOSECONDS, ROLE_MEASURE, AT(estimated_ns), 0, "the part of the wait that is an estimate" }
+
+/* A recording without sleeps lacks so many of the last columns. */
+#define COLUMNS_OF_SLEEPS 2
 
 static const struct column waiter_columns[] = {
 	SHARE_COLUMNS("waiter", "how long it waited"),
@@ -58,8 +62,9 @@ static const struct column waiter_columns[] = {
 };
 /* clang-format on */
 
-static void add_share(struct function_sums *sums, struct holder who, bool is_user, u64 ns,
-		      u64 count)
+/* Returns the share that it has added to. */
+static struct function_share *add_share(struct function_sums *sums, struct holder who, bool is_user,
+					u64 ns, u64 count)
 {
 	struct sites *sites = &sums->profile->execution.sites;
 	const struct lock_site *site = sites__of(sites, who.stack, is_user);
@@ -93,6 +98,7 @@ static void add_share(struct function_sums *sums, struct holder who, bool is_use
 		share->kernel_function = site->kernel_function;
 		share->line_ns = line_ns;
 	}
+	return share;
 }
 
 static void add_tally(struct function_sums *sums, const struct tallies_entry *tally,
@@ -103,7 +109,8 @@ static void add_tally(struct function_sums *sums, const struct tallies_entry *ta
 	if (side == SIDE_WAITERS && (tally->value.waits.count || tally->value.spin_ns ||
 				     (counts_overhead && tally__cost(&tally->value))))
 		add_share(sums, (struct holder){ tally->key.stack, tally->key.task, BLAME_HOLDER },
-			  is_user, tally__wait_ns(&tally->value), tally->value.waits.count);
+			  is_user, tally__wait_ns(&tally->value), tally->value.waits.count)
+			->estimated_ns += tally->value.estimated_ns;
 	if (side == SIDE_HOLDERS && tally->value.spin_ns)
 		add_share(sums, (struct holder){ .blame = BLAME_UNKNOWN }, is_user,
 			  tally->value.spin_ns, 0);
@@ -112,7 +119,9 @@ static void add_tally(struct function_sums *sums, const struct tallies_entry *ta
 
 		if (charge->value.count)
 			add_share(sums, charge__holder(charge), is_user, charge->value.total_ns,
-				  charge->value.count);
+				  charge->value.count)
+				->estimated_ns +=
+				tally__estimated_part(&tally->value, charge->value.total_ns);
 	}
 }
 
@@ -211,7 +220,8 @@ struct section lock_row__functions(const struct lock_row *row, enum wait_side si
 		.columns = side == SIDE_WAITERS ? waiter_columns
 			   : shows_wakers	? waker_columns
 						: holder_columns,
-		.column_count = ARRAY_SIZE(waiter_columns) - !profile->execution.has_sleeps,
+		.column_count = ARRAY_SIZE(waiter_columns) -
+				(profile->execution.has_sleeps ? 0 : COLUMNS_OF_SLEEPS),
 		SECTION_ROWS(shares.items, shares.count),
 		.code = code_of_share,
 		.amount = amount_of_share,

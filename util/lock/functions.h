@@ -15,7 +15,7 @@ struct function_share {
 	u64 line;
 	const char *kernel_function; /* that took the kernel's lock for that line, or NULL */
 	const char *threads;	     /* the names of those with most of the wait, or NULL */
-	u64 wait_ns;
+	u64 wait_ns, estimated_ns;   /* The second is part of the first. */
 	double percent;
 	u64 line_ns, wait_count;
 	const struct lock_site *site;
