@@ -8,13 +8,10 @@ load helpers
 load recording
 
 setup_file() {
-	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
-	export BIN
-	cp "$PERFLINE" "$BIN/perfline"
-	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
+	make_bin
 	cc -O2 -g -pthread "$WORKLOADS/diagnose/planted.c" -o "$BIN/planted"
 	cc -O2 -g -pthread "$WORKLOADS/diagnose/hard-to-read.c" -o "$BIN/hard-to-read"
-	chmod 755 "$BIN" "$BIN"/*
+	chmod 755 "$BIN"/*
 }
 
 # check MODE: its cause is found, with the line that has the mode's name.

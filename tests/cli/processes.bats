@@ -6,10 +6,7 @@ load helpers
 load recording
 
 setup_file() {
-	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
-	export BIN
-	cp "$PERFLINE" "$BIN/perfline"
-	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
+	make_bin
 	cc -O2 -g -pthread "$WORKLOADS/safety/processes.c" -o "$BIN/processes"
 	chmod 755 "$BIN" "$BIN"/*
 }

@@ -3,14 +3,20 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # bats and the tests share those variables
 
 # The programs go where any user can reach them, which bats' own folders are not.
+make_bin() {
+	umask 022
+	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
+	export BIN
+	cp "$PERFLINE" "$BIN/perfline"
+	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
+	chmod 755 "$BIN" "$BIN"/*
+}
+
 setup_file() {
 	local name
 
-	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
-	export BIN
-	chmod 755 "$BIN"
-	cp "$PERFLINE" "$BIN/perfline"
-	for name in tally relay kernel-locks may-sample contained; do
+	make_bin
+	for name in tally relay kernel-locks contained; do
 		cc -O0 -g -no-pie -pthread "$WORKLOADS/$name.c" -o "$BIN/$name"
 	done
 	cc -O2 -g "$WORKLOADS/hotspots.c" -o "$BIN/hotspots"

@@ -11,16 +11,6 @@ MILLIONS=20
 SOURCES=$WORKLOADS/sharing
 RECORD_OPTIONS=()
 
-# For setup_file, before it builds its programs in $BIN.
-make_bin() {
-	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
-	export BIN
-	umask 022
-	chmod 755 "$BIN"
-	install "$PERFLINE" "$BIN/perfline"
-	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
-}
-
 # line_of FILE WORDS: the number of the line of a workload that has them.
 line_of() {
 	grep -n -m1 -F "$2" "$SOURCES/$1" | cut -d: -f1

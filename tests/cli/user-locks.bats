@@ -10,10 +10,7 @@ load recording
 setup_file() {
 	local sources=$WORKLOADS/locks level
 
-	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
-	export BIN
-	cp "$PERFLINE" "$BIN/perfline"
-	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
+	make_bin
 	for level in O0 O2; do
 		cc -$level -g -pthread "$sources/user-locks.c" -o "$BIN/user-locks-$level"
 		c++ -$level -g -std=c++17 -pthread "$sources/store.cpp" -o "$BIN/store-$level"

@@ -8,9 +8,7 @@ load recording
 build_workloads() {
 	local name
 
-	BIN=$(mktemp -d /tmp/perfline-test.XXXXXX)
-	export BIN
-	cc "$WORKLOADS/may-sample.c" -o "$BIN/may-sample"
+	make_bin
 	for name; do
 		cc -O2 -g -pthread "$WORKLOADS/waits/$name.c" -o "$BIN/$name"
 	done
