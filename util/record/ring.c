@@ -74,10 +74,11 @@ void ring__release(struct ring *ring)
 
 	__atomic_store_n(&ring->page->data_tail, ring->taken, __ATOMIC_SEQ_CST);
 
-	u64 used = head_of(ring) - old_tail;
+	u64 head = head_of(ring);
 
-	if (used)
-		ring->ends_full =
-			used + ring->largest_record + LARGEST_LOST_RECORD >= ring->page->data_size;
+	if (head != ring->head_at_release)
+		ring->ends_full = head - old_tail + ring->largest_record + LARGEST_LOST_RECORD >=
+				  ring->page->data_size;
+	ring->head_at_release = head;
 	ring->was_full |= ring->reported_lost || ring->ends_full;
 }

@@ -15,7 +15,8 @@
 struct ring {
 	struct perf_event_mmap_page *page;
 	u64 taken, mark, seen;
-	u64 head;	   /* the kernel's position, as last read */
+	u64 head; /* the kernel's position, as last read */
+	u64 head_at_release;
 	u64 reported_lost; /* the sum of its LOST records */
 	bool was_full;	   /* at any time, if only nearly */
 	bool ends_full;	   /* It was full after its last record, so no LOST record could follow. */
