@@ -49,11 +49,12 @@ setup() {
 }
 
 @test "the page's timeline names the lock and the holder under the pointer, and zooms" {
-	local point="eval (canvas => canvas.onmousemove({ offsetX: canvas.clientWidth / 2, offsetY: 44 }))(document.querySelector('canvas'))"
+	# The status is read in the same step, since the page's first drawing may still come and reset it.
+	local point="eval (canvas => (canvas.onmousemove({ offsetX: canvas.clientWidth / 2, offsetY: 44 }),
+		document.querySelector('.timeline .status').textContent))(document.querySelector('canvas'))"
 
 	run_ok diagnose "${THREE[@]}" --html page.html
-	run -0 "$BATS_TEST_DIRNAME/browse-page" page.html "text .remedy" "$point" "text .timeline .status" \
-		"click .timeline .link" "text .timeline .status"
+	run -0 "$BATS_TEST_DIRNAME/browse-page" page.html "text .remedy" "$point" "click .timeline .link" "text .timeline .status"
 	assert_contains "${lines[0]}" "Remedy: Only one thread runs prepare"
 	[[ $output == *"waiting for a lock for 1.6"?" s, config_lock in wait_for_config, held by planted "* ]]
 	[[ ${lines[-1]} == 80?.??" ms of 1.61 s."* ]]
