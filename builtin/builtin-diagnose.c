@@ -15,7 +15,8 @@ struct diagnose_settings {
 
 static struct error *record(struct diagnose_settings *settings, struct invocation *invocation)
 {
-	const struct lock_source_options options = { .samples_accesses = true };
+	const struct lock_source_options options = { .samples_accesses = true,
+						     .follows_wake_ups = true };
 	struct record_settings *recording = &settings->recording.settings;
 	struct reporting *reporting = &settings->reporting;
 	AUTO_SOURCES sources = { 0 };

@@ -11,6 +11,7 @@ setup_file() {
 	make_bin
 	cc -O2 -g -pthread "$WORKLOADS/diagnose/planted.c" -o "$BIN/planted"
 	cc -O2 -g -pthread "$WORKLOADS/diagnose/hard-to-read.c" -o "$BIN/hard-to-read"
+	cc -O2 -g -pthread "$WORKLOADS/diagnose/stages.c" -o "$BIN/stages"
 	chmod 755 "$BIN"/*
 }
 
@@ -44,6 +45,51 @@ check_all() {
 @test "long waits that hold nothing up are no cause" {
 	run_ok diagnose -N --json -- "$BIN/planted" naps
 	assert_json '[.budget.lock_wait_ns > 5e7, .causes]' '[true,[]]'
+}
+
+# check_stages MODE KIND CALL: the first cause is that call, on the line that has the mode's name.
+check_stages() {
+	local line
+
+	(($(nproc) >= 2)) || skip "there is only one CPU"
+	need_tracepoint sched/sched_switch
+	line=$(grep -n "/\* ${1^^} \*/" "$WORKLOADS/diagnose/stages.c" | cut -d: -f1)
+	run_ok diagnose -N --json -- "$BIN/stages" "$1"
+	assert_json '.causes[0] | [.kind, .call, .line]' "[\"$2\",\"$3\",$line]"
+}
+
+@test "to try a lock and then sleep is to wait for it" {
+	check_stages retry lock usleep
+}
+
+@test "a barrier that is made of a condition variable shows an imbalance" {
+	check_stages meet imbalance pthread_cond_wait
+}
+
+@test "a lock inside a library is placed at the program's call, and is not also sharing" {
+	check_stages library lock random
+	assert_json 'any(.causes[]; .kind == "true-sharing")' false
+}
+
+@test "a thread for each tiny task is too many" {
+	run_ok diagnose -N --json -- "$BIN/stages" starts
+	assert_json '.causes[0] | [.kind, .name]' '["too-many-threads","starting 4001 threads"]'
+}
+
+# bats test_tags=every-build
+@test "the slow stage of a pipeline is named by its process, and leads the critical path" {
+	(($(nproc) >= 2)) || skip "there is only one CPU"
+	cp "$BIN/stages" quick
+	cp "$BIN/stages" slow
+	run_ok diagnose -N --json -- sh -c './quick source | ./slow sink'
+	assert_json '[.causes[0].kind, (.causes[0], .critical_path[0] | .process[:4])]' '["serial","slow","slow"]'
+	assert_json '.processes[] | select(.process | startswith("sh ")).waits_for[:4]' slow
+}
+
+@test "threads that wait for different inputs side by side are held back by I/O" {
+	need_tracepoint sched/sched_switch
+	run_ok diagnose -N --json -- "$BIN/stages" inputs < <("$BIN/stages" drip) 7< <("$BIN/stages" drip)
+	assert_json '.causes[0] | [.kind, .call]' '["io","read"]'
 }
 
 # diagnose_without_root MODE
@@ -82,12 +128,14 @@ assert_unknown() {
 	assert_json '.causes[0] | [.kind, .name]' '["lock","&mm->mmap_lock"]'
 }
 
-@test "threads on one CPU lack CPUs" {
+@test "threads that are bound to one CPU meet a limit, and would take half as long on two" {
 	local cpu
 
+	(($(nproc) >= 2)) || skip "there is only one CPU"
 	cpu=$(grep -oP 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
 	run -0 --separate-stderr taskset -c "$cpu" "$PERFLINE" diagnose -N --json -- "$BIN/planted" none
-	assert_json '[.usable_cpus, .causes[0].kind, .causes[0].function]' '[1,"cpu-shortage","work"]'
+	assert_json '[.usable_cpus, .causes[0].kind, .causes[0].function]' '[1,"cpu-limit","work"]'
+	assert_json '.forecast[1] | [.cpus, (.speedup | round)]' '[2,2]'
 }
 
 @test "the affinity of the threads that work is recorded, and a command line without its secrets" {

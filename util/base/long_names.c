@@ -157,6 +157,33 @@ static void add_both_ends(struct strbuf *out, const struct strbuf *name, size_t 
 	strbuf__puts(out, name->bytes + character_start(name, tail));
 }
 
+/*
+ * Fills @form with the longest form of @name that fits, or else with the shortest. Returns whether
+ * it fits.
+ */
+static bool find_form(struct strbuf *form, const char *name, size_t width)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		strbuf__truncate(form, 0);
+		add_form(form, name, forms[i]);
+		if (form->length && text__width(form->bytes) <= width)
+			return true;
+	}
+	if (!form->length)
+		strbuf__puts(form, name);
+	return false;
+}
+
+const char *name__abridged(const char *name, size_t width, struct arena *arena)
+{
+	AUTO_STRBUF form = { 0 };
+
+	if (text__width(name) <= width || !strstr(name, "::"))
+		return name;
+	find_form(&form, name, width);
+	return arena__strdup(arena, form.bytes);
+}
+
 void name__add_shortened(struct strbuf *out, const char *name, size_t width)
 {
 	if (!width || text__width(name) <= width) {
@@ -171,17 +198,10 @@ void name__add_shortened(struct strbuf *out, const char *name, size_t width)
 	AUTO_STRBUF form = { 0 };
 
 	strbuf__add(out, name, mark);
-	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
-		strbuf__truncate(&form, 0);
-		add_form(&form, name + mark, forms[i]);
-		if (form.length && text__width(form.bytes) <= width - mark) {
-			strbuf__puts(out, form.bytes);
-			return;
-		}
-	}
-	if (!form.length)
-		strbuf__puts(&form, name + mark);
-	add_both_ends(out, &form, width - mark);
+	if (find_form(&form, name + mark, width - mark))
+		strbuf__puts(out, form.bytes);
+	else
+		add_both_ends(out, &form, width - mark);
 }
 
 size_t line__room(const struct strbuf *text, size_t width)

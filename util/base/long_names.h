@@ -16,6 +16,9 @@ void name__add_shortened(struct strbuf *out, const char *name, size_t width);
 /* The same as a text, which is @name itself if that fits. */
 const char *name__shortened(const char *name, size_t width, struct arena *arena);
 
+/* Like that, but it drops only scopes and brackets, and so may stay wider than @width. */
+const char *name__abridged(const char *name, size_t width, struct arena *arena);
+
 /* The width for a name at the end of the last line of @text, on a screen @width wide. */
 size_t line__room(const struct strbuf *text, size_t width);
 

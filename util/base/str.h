@@ -31,3 +31,8 @@ bool str__is_listed(const char *list, const char *name);
 #define str__for_each_piece(piece, text, separators)                                               \
 	for (char *piece##_copy AUTO_FREE = xstrdup(text), *piece##_rest = piece##_copy, *(piece); \
 	     ((piece) = strsep(&piece##_rest, separators));)
+
+static inline bool str__ends_with(const char *text, const char *end)
+{
+	return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
+}

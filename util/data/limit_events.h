@@ -15,6 +15,8 @@ enum limit_kind {
 	LIMIT_AFFINITY, /* It is of the sample's thread. Its text is a list of CPUs, as "0-3,8". */
 	LIMIT_PROCESS,	/* It is of the sample's process. Its text is the short command line. */
 	LIMIT_QUOTA,	/* It is of a cgroup, and has no thread and an empty text. */
+	LIMIT_MACHINE,	/* It is of all CPUs over the whole recording, and otherwise like a quota's.
+			 */
 };
 
 /* A text follows this in the payload, with a NUL at its end. What a kind does not use is zero. */
@@ -26,6 +28,15 @@ struct limit_payload {
 	 * The recorder numbers the cgroups that have a quota, from 1. A process without one has 0.
 	 */
 	u64 cgroup;
-	u64 quota_ns, period_ns;
-	u64 throttled_ns; /* since the recorder first saw that cgroup, summed over the CPUs */
+	union {
+		u64 quota_ns;
+		u64 recorder_ns; /* The recorder ran for so long. */
+	};
+	u64 period_ns;
+
+	/* These are summed over the CPUs. */
+	union {
+		u64 throttled_ns; /* since the recorder first saw that cgroup */
+		u64 busy_ns; /* The machine ran something other than the recorder for so long. */
+	};
 };

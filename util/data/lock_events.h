@@ -14,6 +14,12 @@
 #define KERNEL_WAITER_EVENT "kernel-lock-waiter"
 
 /*
+ * A second copy of sched:sched_waking, without registers or a stack. It is cheap enough to tell who
+ * ended nearly every sleep, and is left out only when wake-ups come very fast.
+ */
+#define WAKE_UP_EVENT "wake-up"
+
+/*
  * A dummy event, whose samples the recorder makes from /proc for threads that stay asleep. They
  * tell what no tracepoint does: who holds a lock, and where a thread sleeps that began to do so
  * earlier.
@@ -68,8 +74,9 @@ enum {
 /* What recording takes from the program, roughly, as measured in a virtual machine. */
 enum {
 	SAMPLE_COST_NS = 3000,
+	WAKE_UP_COST_NS = 700, /* A sample of WAKE_UP_EVENT walks no stack. */
 	COPIED_BYTES_PER_NS = 2,
-	SWITCH_COST_NS = 1200,
+	SWITCH_COST_NS = 600,
 	TIMER_COST_NS = 10000,
 	TIMER_SWITCH_COST_NS = 2500, /* to start or stop the timer along with a thread */
 

@@ -31,6 +31,7 @@ enum lock_type {
 	LOCK_GIL,
 	LOCK_FILE,
 	LOCK_QUEUE,	   /* its waiters each sleep on a word of their own */
+	LOCK_RETRIED,	   /* Its waiters sleep on a timer, and try again. */
 	LOCK_TEAM_BARRIER, /* of OpenMP, at which threads spin before they sleep */
 
 	/* These may be locks or not, until the threads' behaviour shows which. */
@@ -45,7 +46,8 @@ enum lock_type {
 	LOCK_PARKED,
 	LOCK_SIGNAL, /* a semaphore that one thread posts for another */
 	LOCK_UNCLASSIFIED,
-	LOCK_IDLE_SPIN, /* a runtime's worker spins for want of work */
+	LOCK_IDLE_SPIN,	   /* a runtime's worker spins for want of work */
+	LOCK_MESSAGE_POLL, /* A process spins until its partners have sent something. */
 	LOCK_TIMER,
 	LOCK_POLL,
 	LOCK_PIPE,

@@ -3,6 +3,8 @@
 
 #include "base/long_names.h"
 #include "base/shell.h"
+#include "base/str.h"
+#include "lock/functions.h"
 
 enum {
 	MOST_CAUSES = 6,
@@ -15,23 +17,27 @@ static const char *const kind_names[] = {
 	[CAUSE_OF_TRUE_SHARING] = "true-sharing",
 	[CAUSE_OF_SERIAL] = "serial",
 	[CAUSE_OF_IMBALANCE] = "imbalance",
-	[CAUSE_OF_CPU_SHORTAGE] = "cpu-shortage",
 	[CAUSE_OF_IO] = "io",
+	[CAUSE_OF_CPU_SHORTAGE] = "cpu-shortage",
+	[CAUSE_OF_CPU_LIMIT] = "cpu-limit",
+	[CAUSE_OF_TOO_MANY_THREADS] = "too-many-threads",
+	[CAUSE_OF_TOO_LITTLE_LOAD] = "too-little-load",
 };
-
-double diagnosis__share(const struct diagnosis *diagnosis, double ns)
-{
-	return 100 * ns / (double)MAX(diagnosis__capacity_ns(diagnosis), 1);
-}
-
-bool diagnosis__has_unknown_time(const struct diagnosis *diagnosis)
-{
-	return diagnosis__share(diagnosis, diagnosis->idle.unknown_ns) >= LEAST_CONTENTION_PERCENT;
-}
 
 const char *diagnosis__brief(struct diagnosis *diagnosis, const char *name)
 {
-	return name__shortened(name, NAME_WIDTH, &diagnosis->arena);
+	return name__abridged(name, NAME_WIDTH, &diagnosis->arena);
+}
+
+const char *diagnosis__brief_process(struct diagnosis *diagnosis, const char *process)
+{
+	size_t length = strlen(process);
+
+	if (length > NAME_WIDTH)
+		length = strcspn(process, " ");
+	else if (str__ends_with(process, " ..."))
+		length -= strlen(" ...");
+	return TEXT(diagnosis, "%.*s", (int)length, process);
 }
 
 const char *diagnosis__command(struct diagnosis *diagnosis, const char *words, const char *option,
@@ -52,161 +58,167 @@ const char *diagnosis__command(struct diagnosis *diagnosis, const char *words, c
 	return TEXT(diagnosis, "%s", command.bytes);
 }
 
-struct scaling_cause *diagnosis__add_cause(struct diagnosis *diagnosis, enum cause_kind kind,
-					   const char *name, double ns)
+double diagnosis__gain(const struct diagnosis *diagnosis, const struct scenario *scenario)
 {
+	return gain_between(diagnosis->replay.recorded_ns,
+			    replay__time(&diagnosis->replay, scenario));
+}
+
+void diagnosis__set_cost(const struct diagnosis *diagnosis, struct scaling_cause *cause, double ns)
+{
+	cause->cost_ns = whole_ns(ns);
+	cause->percent = percent_of(cause->cost_ns, diagnosis__capacity_ns(diagnosis));
+}
+
+struct scaling_cause *diagnosis__add_cause(struct diagnosis *diagnosis, enum cause_kind kind,
+					   const char *name, double gain_percent)
+{
+	const struct windows *windows = &diagnosis->replay.windows;
+	bool is_contention = kind == CAUSE_OF_LOCK || kind == CAUSE_OF_FALSE_SHARING ||
+			     kind == CAUSE_OF_TRUE_SHARING;
+
+	if (!(gain_percent >= (is_contention ? LEAST_CONTENTION_GAIN_PERCENT : LEAST_GAIN_PERCENT)))
+		return NULL;
 	vector__push(&diagnosis->causes,
-		     (struct scaling_cause){ kind, kind_names[kind], name, .line = CELL_ABSENT,
-					     .wait_ns = CELL_ABSENT, .estimated_ns = CELL_ABSENT,
-					     .cost_ns = whole_ns(ns),
-					     .percent = diagnosis__share(diagnosis, ns) });
-	return vector__last(&diagnosis->causes);
+		     (struct scaling_cause){ kind, kind_names[kind], name, gain_percent,
+					     .is_estimated = windows__kept_percent(windows) < 100 ||
+							     windows__wake_up_percent(windows) <
+								     LEAST_WAKE_UPS_PERCENT,
+					     .gain_cpus = CELL_ABSENT, .line = CELL_ABSENT,
+					     .wait_ns = CELL_ABSENT, .estimated_ns = CELL_ABSENT });
+
+	struct scaling_cause *cause = vector__last(&diagnosis->causes);
+
+	diagnosis__set_cost(diagnosis, cause,
+			    gain_percent / 100 * (double)diagnosis__capacity_ns(diagnosis));
+	return cause;
 }
 
 void diagnosis__locate(struct diagnosis *diagnosis, struct scaling_cause *cause,
-		       const char *function, struct source_line source, struct code_ref code)
+		       struct user_place place, const struct task *task)
 {
-	cause->function = function;
-	cause->code = code;
-	if (!source.file)
-		return;
-	cause->file = source.file;
-	cause->line = source.line;
-	cause->source = namer__line(&diagnosis->input->namer, source);
+	cause->process = task ? diagnosis__process(diagnosis, task) : NULL;
+	cause->function = place.function;
+	cause->call = place.call;
+	cause->code = place.code;
+	cause->file = place.source.file;
+	cause->line = place.source.file ? place.source.line : CELL_ABSENT;
+	cause->source = namer__line(&diagnosis->input->namer, place.source);
 }
 
-/* A thread that was kept from its CPU is late through no fault of the program's. */
-double diagnosis__less_preemption(const struct diagnosis *diagnosis, double imbalance_ns)
-{
-	return MAX(imbalance_ns - diagnosis->idle.taken_ns, 0);
-}
+struct summed_place {
+	struct user_place place;
+	u32 task;
+	u64 ns;
+};
 
-static bool has_lock_cause(const struct diagnosis *diagnosis)
+DEFINE_MAP(summed_places, struct code_ref, struct summed_place);
+
+/* A stack that ends inside a library shows no line that the program's author could change. */
+static struct summed_place find_chief_waiter(struct sites *sites, const struct lock_row *row)
 {
-	vector__for_each(cause, &diagnosis->causes) {
-		if (cause->kind == CAUSE_OF_LOCK)
-			return true;
+	GUARD(summed_places__exit) struct summed_places sums = { 0 };
+	struct summed_place chief = { 0 };
+
+	for (size_t i = 0; i < row->tally_count; i++) {
+		const struct tallies_entry *tally = row->tallies[i];
+		const struct user_place place = user_place__of_wait(
+			sites, tally->key.stack, lock_type__is_user(tally->key.type));
+		struct summed_place *sum = summed_places__at(&sums, place.code);
+
+		*sum = (struct summed_place){ place, tally->key.task,
+					      sum->ns + tally__cost(&tally->value) };
+		if (ORDER_BY(COMPARE(place.is_users, chief.place.is_users),
+			     COMPARE(sum->ns, chief.ns)) > 0)
+			chief = *sum;
 	}
-	return false;
+	return chief;
 }
 
-static const char *name_of_finding(struct diagnosis *diagnosis, const struct finding *finding)
+struct user_place diagnosis__describe_waits(struct diagnosis *diagnosis,
+					    struct scaling_cause *cause, const struct lock_row *row)
 {
-	AUTO_STRBUF name = { 0 };
+	struct execution *execution = &diagnosis->profile.execution;
+	struct summed_place chief = find_chief_waiter(&execution->sites, row);
 
-	strbuf__puts(&name, finding->object);
-	for (size_t i = 0; i < MIN(finding->members.count, 4); i++)
-		strbuf__printf(&name, "%s%s", i ? ", " : ": ", finding->members.items[i]);
-	return TEXT(diagnosis, "%s", name.bytes);
+	diagnosis__locate(diagnosis, cause, chief.place,
+			  chief.task ? execution__task(execution, chief.task) : NULL);
+	cause->wait_ns = row->wait_total_ns;
+	cause->estimated_ns = row->estimated_ns;
+	cause->is_estimated |=
+		row->estimated_ns || row->spin_ns ||
+		percent_of(row->overhead_ns, lock_row__cost(row)) >= NOTABLE_OVERHEAD_PERCENT;
+	cause->command = diagnosis__command(diagnosis, "lock report",
+					    lock_row__is_idle(row) ? "-Y" : NULL, row->type);
+	return chief.place;
 }
 
-static void add_sharing(struct diagnosis *diagnosis)
+u32 diagnosis__object_of(const struct diagnosis *diagnosis, const struct wait_key *key)
 {
-	const struct time_budget *budget = &diagnosis->profile.budget;
-	bool has_lock = has_lock_cause(diagnosis);
+	return windows__find_object(&diagnosis->replay.windows,
+				    (struct awaited_object){ key->lock, key->type });
+}
 
-	vector__for_each(finding, &diagnosis->sharing.findings.list) {
-		double ns = finding->percent / 100 * (double)time_budget__on_cpu(budget);
-		const struct member_use *use = finding->uses.items;
-
-		/* The traffic on a lock's own word is part of that lock's cost. */
-		if (finding->cost <= COST_UNPROVEN ||
-		    diagnosis__share(diagnosis, ns) < LEAST_CONTENTION_PERCENT ||
-		    (has_lock && finding->kind != FALSE_SHARING &&
-		     (finding->remedy.is_for_lock || function__has_word(use->function, "lock"))))
-			continue;
-
-		struct scaling_cause *cause =
-			diagnosis__add_cause(diagnosis,
-					     finding->kind == FALSE_SHARING ? CAUSE_OF_FALSE_SHARING
-									    : CAUSE_OF_TRUE_SHARING,
-					     name_of_finding(diagnosis, finding), ns);
-
-		diagnosis__locate(diagnosis, cause, use->function, use->line, use->code);
-		cause->remedy = finding->remedy.text;
-		cause->command = diagnosis__command(diagnosis, "c2c report", NULL, NULL);
+static const struct lock_row *find_row(const struct diagnosis *diagnosis, const lock_rows *rows,
+				       u32 object)
+{
+	vector__for_each(row, rows) {
+		for (size_t i = 0; i < row->tally_count; i++) {
+			if (diagnosis__object_of(diagnosis, &row->tallies[i]->key) == object)
+				return row;
+		}
 	}
+	return NULL;
 }
 
-static void add_phase(struct diagnosis *diagnosis, const struct phase *phase)
+const struct lock_row *diagnosis__row_of(const struct diagnosis *diagnosis, u32 object)
 {
-	const struct stack_frame *frame = &phase->frame;
-
-	if (diagnosis__share(diagnosis, phase->ns) < LEAST_IDLENESS_PERCENT)
-		return;
-
-	const char *function = phase->function ?: "[unknown]";
-	struct scaling_cause *cause = diagnosis__add_cause(
-		diagnosis, phase->is_serial ? CAUSE_OF_SERIAL : CAUSE_OF_IMBALANCE,
-		phase->functions ?: function, phase->ns);
-
-	diagnosis__locate(diagnosis, cause, phase->function, frame->source,
-			  (struct code_ref){ frame->dso, frame->address });
-	cause->remedy = TEXT(
-		diagnosis,
-		phase->is_serial
-			? "Only one thread runs %s while the others have nothing to do, so divide that work among them, overlap it with theirs, or make it faster."
-			: "Some threads are still in %s when the others have run out of work, so hand it out in smaller pieces.",
-		diagnosis__brief(diagnosis, function));
-	cause->command = diagnosis__command(diagnosis, "report --sort tid,symbol", NULL, NULL);
+	if (object == NO_OBJECT)
+		return NULL;
+	return find_row(diagnosis, &diagnosis->locks.idle, object)
+		       ?: find_row(diagnosis, &diagnosis->locks.rows, object);
 }
 
-static const char *remedy_for_shortage(const struct execution_limits *limits)
+void diagnosis__remove_work(const struct diagnosis *diagnosis, struct scenario *scenario, u32 task,
+			    double ns)
 {
-	if (limits->throttled_ns && limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
-		return "Threads waited for a CPU while their cgroup was throttled, so raise its CPU quota; more threads will not help.";
-	return "Threads waited for a CPU, so give the program more CPUs or stop what else runs on them; more threads will not help.";
+	scenario__remove_work(scenario, &diagnosis->replay,
+			      execution__task(&diagnosis->profile.execution, task)->thread, ns);
 }
 
-/* More CPUs would only lengthen the queue at a lock, or waste more time on a shared line. */
-static void add_shortage(struct diagnosis *diagnosis)
+static double find_unknown_gain(const struct diagnosis *diagnosis)
 {
-	const struct time_budget *budget = &diagnosis->profile.budget;
-	double others = 0;
+	AUTO_SCENARIO scenario = replay__scenario(&diagnosis->replay);
+	bool has_any = false;
 
-	vector__for_each(cause, &diagnosis->causes)
-		others += cause->percent;
-	if (!time_budget__lacks_cpus(&diagnosis->profile.budget))
-		return;
-	diagnosis->also_lacks_cpus =
-		others >= MOST_BESIDE_SHORTAGE_PERCENT || diagnosis->hidden_limit;
-	if (diagnosis->also_lacks_cpus)
-		return;
-
-	struct phase busiest = phases__busiest(&diagnosis->samples, &diagnosis->input->namer);
-	struct scaling_cause *cause = diagnosis__add_cause(
-		diagnosis, CAUSE_OF_CPU_SHORTAGE,
-		TEXT(diagnosis, "%.1f threads had work, on average",
-		     (double)(time_budget__on_cpu(budget) + budget->runnable_ns) /
-			     (double)budget->wall_ns),
-		(double)budget->runnable_ns);
-
-	diagnosis__locate(diagnosis, cause, busiest.function, busiest.frame.source,
-			  (struct code_ref){ busiest.frame.dso, busiest.frame.address });
-	cause->remedy = remedy_for_shortage(&diagnosis->profile.execution.limits);
-	cause->command = diagnosis__command(diagnosis, "report", NULL, NULL);
+	vector__for_each(window, &diagnosis->replay.windows.list) {
+		vector__for_each(period, &window->periods) {
+			if (period->state == ACTOR_ASLEEP && period->purpose == PURPOSE_UNKNOWN)
+				has_any = scenario.is_removed[period->object] = true;
+		}
+	}
+	return has_any ? diagnosis__gain(diagnosis, &scenario) : 0;
 }
 
 static int compare_causes(const void *left, const void *right)
 {
 	const struct scaling_cause *a = left, *b = right;
 
-	return ORDER_BY(COMPARE(b->cost_ns, a->cost_ns), strcmp(a->name, b->name));
+	return ORDER_BY(COMPARE(b->gain_cpus, a->gain_cpus),
+			COMPARE(b->gain_percent, a->gain_percent), strcmp(a->name, b->name));
 }
 
 void diagnosis__find_causes(struct diagnosis *diagnosis)
 {
-	struct phases phases;
-
 	if (diagnosis->profile.budget.wall_ns < SHORTEST_DIAGNOSED_NS)
 		return;
-	phases__find(&phases, &diagnosis->idle, &diagnosis->samples, &diagnosis->input->namer);
-	phases.uneven.ns = diagnosis__less_preemption(diagnosis, phases.uneven.ns);
-	diagnosis__add_wait_causes(diagnosis);
-	add_sharing(diagnosis);
-	add_phase(diagnosis, &phases.serial);
-	add_phase(diagnosis, &phases.uneven);
-	add_shortage(diagnosis);
+	diagnosis__add_lock_causes(diagnosis);
+	diagnosis__add_sharing_causes(diagnosis);
+	diagnosis__add_io_causes(diagnosis);
+	diagnosis__add_phase_causes(diagnosis);
+	diagnosis__add_thread_causes(diagnosis);
+	diagnosis__add_cpu_causes(diagnosis);
+	diagnosis->unknown_gain_percent = find_unknown_gain(diagnosis);
 	vector__sort(&diagnosis->causes, compare_causes);
 	diagnosis->causes.count = MIN(diagnosis->causes.count, (size_t)MOST_CAUSES);
 }

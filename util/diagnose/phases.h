@@ -1,32 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Names the code that ran while CPUs were unused and nobody waited for a lock, a barrier or I/O.
- *
- * If other threads run the same calls at other times, some threads just finished before the rest:
- * that is *imbalance*. Otherwise it is a *serial phase*. A serial phase is named after the
- * innermost of the program's functions that only one thread runs, since it may call helpers that
- * the parallel code uses too.
+ * A *phase* is the work of one role (code_roles.h) within a work profile. One phase often has many
+ * functions and processes, so it is named after the chief one, or else after the chief few.
  */
 #pragma once
 
-#include "execution/passes/idle_cpus.h"
-#include "execution/passes/samples.h"
+#include "diagnose/causes.h"
+#include "diagnose/code_roles.h"
 
 struct phase {
-	bool is_serial;
 	double ns;
-	struct stack_frame frame; /* with most of that time; its dso is NULL if there is none */
-	const char *function;
-	const char *functions; /* the chief ones with their shares, unless one has most; or NULL */
+	const char *name;
+	struct user_place
+		place; /* It is the chief line of its chief function, in its chief process. */
+	const struct task *task; /* One that ran there; NULL if the phase is empty. */
+	u32 barrier; /* Threads waited at this one for most of the phase; or NO_OBJECT. */
 };
 
-/* Each kind of phase is summed, since one phase often has many functions. */
-struct phases {
-	struct phase serial, uneven;
-};
+/* Work counts as parallel, whatever its code, if other threads wait for it at a barrier. */
+enum code_role diagnosis__role_of(struct diagnosis *diagnosis, const struct work_key *key);
 
-/* Returns the program's line with most samples, whatever the other threads did meanwhile. */
-struct phase phases__busiest(const struct sample_totals *samples, struct namer *namer);
+/* With CODE_ROLES as @role, the phase is the whole profile. */
+struct phase phase__of(struct diagnosis *diagnosis, const struct work_profile *profile,
+		       enum code_role role);
 
-void phases__find(struct phases *phases, const struct idle_cpus *idle,
-		  const struct sample_totals *samples, struct namer *namer);
+/*
+ * Returns, for each actor, the share of its work in @profile that has @role. The caller frees it.
+ */
+float *diagnosis__shares_of_role(struct diagnosis *diagnosis, const struct work_profile *profile,
+				 enum code_role role);
+
+static inline struct work_profile diagnosis__work(const struct diagnosis *diagnosis,
+						  enum work_selection selection)
+{
+	return work_profile__of(&diagnosis->replay.windows, &diagnosis->samples, selection);
+}

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The numbers by which diagnose judges. Those of the model are in execution/thresholds.h. Unless a
- * comment says otherwise, a share is of the CPU time that the program could have used.
- */
+/* The numbers by which diagnose judges. Those of the model are in execution/thresholds.h. */
 #pragma once
 
 /* These decide what is a cause. */
@@ -11,34 +8,39 @@ enum {
 	SHORTEST_DIAGNOSED_NS = 50000000,
 
 	/*
-	 * A lock or a shared line must cost this share. Two runs of one program differ by about as
-	 * much.
+	 * A cause must gain this share of the wall time. Every program has a start, an end, and
+	 * moments with more threads than CPUs. In pigz, zstd, lbzip2 and x264 those come to 5%.
 	 */
-	LEAST_CONTENTION_PERCENT = 5,
+	LEAST_GAIN_PERCENT = 10,
+
+	/* A lock or a cache line needs less, since a sound program has next to no contention. */
+	LEAST_CONTENTION_GAIN_PERCENT = 5,
 
 	/*
-	 * A polled recording misses a lock's time in the kernel's futex calls, so less is enough
-	 * there.
+	 * A lock whose waits add up to less than this share of the wall time is not worth a replay.
 	 */
-	LEAST_POLLED_LOCK_PERCENT = 3,
-
-	/*
-	 * Idle CPUs must cost this share, since every program has a start, an end and some bad
-	 * luck.
-	 */
-	LEAST_IDLENESS_PERCENT = 10,
-
-	/* Once the other causes have this share together, more CPUs are not the first remedy. */
-	MOST_BESIDE_SHORTAGE_PERCENT = 10,
-
-	/*
-	 * While threads queue for CPUs, locks are a hidden limit if their waits come to this share
-	 * of that queueing. Shorter waits are a side effect of holders being preempted.
-	 */
-	LEAST_HIDDEN_LIMIT_PERCENT = 15,
+	LEAST_SUSPECT_PERCENT = 1,
 };
 
-/* These name a phase (phases.h). */
+/* These say how much of a suspect's CPU time a fix would save. */
+enum {
+	/*
+	 * An instruction is taken to keep this share of its contended time once its line is
+	 * private.
+	 */
+	UNCONTENDED_PERCENT = 20,
+
+	/*
+	 * A thread that sleeps again within this much CPU time found nothing to do. To be woken, to
+	 * take a mutex and to go back to sleep costs 5 to 20 microseconds in a virtual machine.
+	 */
+	LONGEST_NEEDLESS_RUN_NS = 30000,
+
+	/* To start and to join a thread is taken to cost its parent this much time. */
+	THREAD_START_NS = 20000,
+};
+
+/* These name a phase (code_roles.h). */
 enum {
 	/*
 	 * A function is parallel if other threads have this share of its samples, and not a stray
@@ -46,11 +48,11 @@ enum {
 	 */
 	LEAST_PARALLEL_PERCENT = 5,
 
-	/*
-	 * One function names a phase alone if it has this share of it. Otherwise the chief ones are
-	 * listed.
-	 */
-	DOMINANT_FUNCTION_PERCENT = 75,
+	/* With fewer samples, one thread may have them all by chance. Then the callers decide. */
+	FEWEST_SERIAL_SAMPLES = 10,
+
+	/* One function or process names a phase alone if it has this share of it. */
+	DOMINANT_PERCENT = 75,
 };
 
 /* These choose a lock's remedy. */
@@ -72,7 +74,7 @@ enum {
 
 /* These decide what the conclusion mentions. */
 enum {
-	/* If other programs took this share, the run says little about the program itself. */
+	/* If other programs took this share of its CPUs, the threads seldom ran side by side. */
 	MOST_TAKEN_PERCENT = 15,
 
 	/*
@@ -81,18 +83,29 @@ enum {
 	 */
 	LEAST_TIMED_PERCENT = 90,
 
+	/* The dependencies count as observed if this share of the sleeps has a recorded wake-up. */
+	LEAST_WAKE_UPS_PERCENT = 90,
+
 	/*
 	 * Sharing of unproven cost is a doubt if it has this share of the CPU time that was used.
 	 */
 	NOTABLE_UNPROVEN_PERCENT = 25,
 
-	/* That all threads slept explains a low use of the CPUs once it has this share. */
+	/*
+	 * That all threads slept explains a low use of the CPUs once it has this share of the run.
+	 */
 	NOTABLE_ASLEEP_PERCENT = 25,
 
 	/*
 	 * Recording that cost this share of the CPU time that was used may have shifted the causes.
 	 */
 	NOTABLE_RECORDING_PERCENT = 10,
+
+	/* Text shows a row of the critical path, or a process, if it has this share of the run. */
+	NOTABLE_ROW_PERCENT = 5,
+
+	/* Forecasts that differ by less than this share are told as one. */
+	SAME_FORECAST_PERCENT = 3,
 };
 
 /* This orders the timeline. */

@@ -2,6 +2,11 @@
 /* Shows the periods that the timeline's pass has kept, as the lanes of a view. */
 #include "diagnose/diagnosis.h"
 
+enum {
+	/* The critical path is drawn in at most so many pieces for each thread. */
+	PATH_RESOLUTION = 5000
+};
+
 static enum span_state state_of(const struct period *period)
 {
 	static const enum span_state by_purpose[] = {
@@ -32,10 +37,46 @@ static struct span span_of(struct diagnosis *diagnosis, const struct period *per
 	span.subject =
 		span.state == SPAN_UNSEEN ? NULL : lock_names__of(&diagnosis->locks.names, &key);
 	span.function = sites__of(&execution->sites, period->stack, true)->function;
+
+	const struct task *peer = execution__task(execution, period->peer);
+
 	if (period->peer)
-		span.holder = interner__printf(&diagnosis->input->namer.texts, "%s %u",
-					       period->peer->comm, period->peer->tid);
+		span.holder = interner__printf(&diagnosis->input->namer.texts, "%s %u", peer->comm,
+					       peer->tid);
 	return span;
+}
+
+static int compare_stretches(const void *left, const void *right)
+{
+	const struct path_stretch *a = left, *b = right;
+
+	return ORDER_BY(COMPARE(a->actor, b->actor), COMPARE(a->start, b->start));
+}
+
+/* Gives the lane its part of the path, which has been sorted. */
+static void add_critical_ranges(const struct diagnosis *diagnosis, u32 actor, struct lane *lane,
+				struct view *view)
+{
+	const struct critical_path *path = &diagnosis->replay.path;
+	u64 first_time = diagnosis->profile.execution.session->totals.first_time;
+	u64 shortest_gap = diagnosis->profile.budget.wall_ns / PATH_RESOLUTION;
+	AUTO_VECTOR(struct lane_range) ranges = { 0 };
+	size_t at =
+		PARTITION_POINT(i, path->stretches.count, path->stretches.items[i].actor < actor);
+
+	for (; at < path->stretches.count && path->stretches.items[at].actor == actor; at++) {
+		const struct path_stretch *stretch = &path->stretches.items[at];
+		const struct lane_range range = { stretch->start - MIN(first_time, stretch->start),
+						  stretch->end - MIN(first_time, stretch->start) };
+
+		if (ranges.count && range.start <= vector__last(&ranges)->end + shortest_gap)
+			vector__last(&ranges)->end = range.end;
+		else
+			vector__push(&ranges, range);
+	}
+	lane->critical =
+		arena__copy(&view->arena, ranges.items, ranges.count * sizeof(*ranges.items));
+	lane->critical_count = ranges.count;
 }
 
 static bool is_brief(const struct lane *lane, u64 wall_ns)
@@ -64,6 +105,7 @@ void diagnosis__view_timeline(struct diagnosis *diagnosis, struct view *view)
 
 	struct span *spans = arena__new(&view->arena, struct span, total + 1);
 
+	vector__sort(&diagnosis->replay.path.stretches, compare_stretches);
 	for (size_t i = 0; i < timeline->lane_count; i++) {
 		const struct timeline_lane *lane = &timeline->lanes[i];
 
@@ -71,14 +113,12 @@ void diagnosis__view_timeline(struct diagnosis *diagnosis, struct view *view)
 			continue;
 
 		const struct task *task = vector__last(&lane->periods)->task;
-		const struct process_facts *process = facts_by_pid__find(
-			&diagnosis->profile.execution.limits.processes, task->pid);
 
-		vector__push(&view->lanes, (struct lane){ task->comm, task->pid, task->tid, spans,
-							  lane->periods.count,
-							  process && process->space == task->space
-								  ? process->command
-								  : task->comm });
+		vector__push(&view->lanes,
+			     (struct lane){ task->comm, task->pid, task->tid, spans,
+					    lane->periods.count,
+					    .process = diagnosis__process(diagnosis, task) });
+		add_critical_ranges(diagnosis, task->thread, vector__last(&view->lanes), view);
 		vector__for_each(period, &lane->periods)
 			*spans++ = span_of(diagnosis, period);
 	}

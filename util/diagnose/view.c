@@ -1,26 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A diagnosis as a view: one screen of text, and the same as data. */
 #include "base/digits.h"
-#include "base/long_names.h"
-#include "diagnose/causes.h"
+#include "diagnose/sections.h"
 #include "lock/budget_view.h"
 #include "lock/lock_stacks.h"
-#include "lock/recording_cost.h"
-
-enum {
-	NAME_WIDTH = 60,
-};
 
 #define AT(member) offsetof(struct scaling_cause, member)
 
 /* clang-format off */
 static const struct column cause_columns[] = {
+	{ "gain_percent", "gain", CELL_PERCENT, ROLE_MEASURE, AT(gain_percent), 7, "the share of the wall time that removing it would save" },
 	{ "cost_ns", "CPU time", CELL_NANOSECONDS, ROLE_MEASURE, AT(cost_ns), 10, "that it wasted or left unused" },
-	{ "percent", "share", CELL_PERCENT, ROLE_MEASURE, AT(percent), 7, "that, of the CPU time that the program could have used" },
-	{ "kind", "kind", CELL_TEXT, ROLE_KEY, AT(kind_name), -1,
-	  "lock, false-sharing, true-sharing, serial, imbalance, cpu-shortage or io" },
+	{ "percent", NULL, CELL_PERCENT, ROLE_MEASURE, AT(percent), 7, "that, of the CPU time that the program could have used" },
+	{ "kind", "kind", CELL_TEXT, ROLE_KEY, AT(kind_name), -1, "such as lock, false-sharing, serial or imbalance" },
 	{ "name", "name", CELL_TEXT, ROLE_NAME, AT(name), -1, "the lock, the object or the function" },
 	{ "source", "source", CELL_TEXT, ROLE_LABEL, AT(source), -1, "the program's own line" },
+	{ "call", "call", CELL_TEXT, ROLE_LABEL, AT(call), -1, "the library function that this line calls" },
+	{ "process", "process", CELL_TEXT, ROLE_LABEL, AT(process), -1, "its short command line" },
+	{ "estimated", NULL, CELL_FLAG, ROLE_LABEL, AT(is_estimated), 0, "whether the gain rests on samples or on inferred wake-ups" },
+	{ "gain_cpus", NULL, CELL_COUNT, ROLE_LABEL, AT(gain_cpus), 0, "the CPUs on which it has that gain, if those are not the run's" },
 	{ "wait_ns", NULL, CELL_NANOSECONDS, ROLE_MEASURE, AT(wait_ns), 0, "how long threads waited for it" },
 	{ "estimated_ns", NULL, CELL_NANOSECONDS, ROLE_MEASURE, AT(estimated_ns), 0, "the part of that which is an estimate" },
 	{ "function", NULL, CELL_TEXT, ROLE_LABEL, AT(function), 0, "that line's function" },
@@ -31,232 +29,44 @@ static const struct column cause_columns[] = {
 };
 /* clang-format on */
 
-struct diagnosis_summary {
-	const char *outcome;
-	double busy_cpus;
-	u64 usable_cpus;
-	double sharing_coverage_percent;
-};
-
-static const struct column summary_columns[] = {
-	{ "outcome", NULL, CELL_TEXT, ROLE_LABEL, offsetof(struct diagnosis_summary, outcome), 0,
-	  "found, not-found or inconclusive" },
-	{ "busy_cpus", NULL, CELL_PERCENT, ROLE_MEASURE,
-	  offsetof(struct diagnosis_summary, busy_cpus), 0,
-	  "a number: how many CPUs the program kept busy, on average" },
-	{ "usable_cpus", NULL, CELL_COUNT, ROLE_MEASURE,
-	  offsetof(struct diagnosis_summary, usable_cpus), 0, "how many it could have used" },
-	{ "sharing_coverage_percent", NULL, CELL_PERCENT, ROLE_MEASURE,
-	  offsetof(struct diagnosis_summary, sharing_coverage_percent), 0,
-	  "how much of the CPU time was examined for sharing" },
-};
-
-typedef VECTOR(const char *) line_vector;
-
-#define SAY(lines, view, ...) vector__push(lines, arena__printf(&(view)->arena, __VA_ARGS__))
-
-static double busy_cpus(const struct diagnosis *diagnosis)
+const char *rough_time(double ns, struct view *view)
 {
-	const struct time_budget *budget = &diagnosis->profile.budget;
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	size_t unit = 0;
 
-	return (double)time_budget__on_cpu(budget) / (double)MAX(budget->wall_ns, 1);
+	for (; unit + 1 < ARRAY_SIZE(units) && ns >= 999.5; unit++)
+		ns /= 1000;
+	return arena__printf(&view->arena, "%.*f %s", ns < 9.95 && unit, ns, units[unit]);
 }
 
-/* Turns a share of the CPU time that was used into a share of what could have been used. */
-static double share_of_capacity(const struct diagnosis *diagnosis, double percent)
+static const char *describe_gain(const struct diagnosis *diagnosis,
+				 const struct scaling_cause *cause, struct view *view)
 {
-	return percent * busy_cpus(diagnosis) / (double)MAX(diagnosis->idle.capacity, 1);
+	double wall_ns = (double)diagnosis->profile.budget.wall_ns,
+	       left = 1 - cause->gain_percent / 100;
+	const char *mark = cause->is_estimated ? ", by estimate" : "";
+
+	if (cause->gain_cpus != CELL_ABSENT)
+		return arena__printf(&view->arena,
+				     "It costs little while the CPUs are full. On %" PRIu64
+				     ", fixing it would save about %.0f%% of the time%s.",
+				     cause->gain_cpus, cause->gain_percent, mark);
+	if (diagnosis->replay.is_open_ended && left < 0.01)
+		return "It gets next to nothing done until this is fixed.";
+	if (diagnosis->replay.is_open_ended)
+		return arena__printf(
+			&view->arena,
+			"Fixing this would let it do about %.1f times as much work in the same time%s.",
+			1 / left, mark);
+	return arena__printf(&view->arena, "Fixing this would take the run from %s to about %s%s.",
+			     rough_time(wall_ns, view), rough_time(wall_ns * left, view), mark);
 }
 
-/* The recorder runs its timer only in short windows while threads switch very often. */
-static double timed_percent(const struct diagnosis *diagnosis)
+static const char *describe_cost(const struct scaling_cause *cause, struct view *view)
 {
-	const struct evidence *evidence = &diagnosis->sharing.evidence;
-
-	return MIN(percent_of(coverage__total(&evidence->coverage) * evidence->period_ns,
-			      time_budget__on_cpu(&diagnosis->profile.budget)),
-		   100.0);
-}
-
-static bool was_timed_in_windows(const struct diagnosis *diagnosis)
-{
-	return diagnosis->sharing.evidence.samples &&
-	       timed_percent(diagnosis) < LEAST_TIMED_PERCENT;
-}
-
-/* Whether a cause may hide in the time that could not be examined for sharing. */
-static bool may_hide_sharing(const struct diagnosis *diagnosis)
-{
-	const struct coverage *coverage = &diagnosis->sharing.evidence.coverage;
-
-	if (!diagnosis->sharing.evidence.samples || !coverage__doubt(coverage))
-		return false;
-	return busy_cpus(diagnosis) > 1 ||
-	       share_of_capacity(diagnosis, coverage__hidden_percent(coverage)) >=
-		       LEAST_CONTENTION_PERCENT;
-}
-
-/* Returns why sharing may have been missed, or NULL. */
-static const char *find_sharing_doubt(const struct diagnosis *diagnosis)
-{
-	const struct findings *findings = &diagnosis->sharing.findings;
-	double unproven = 0;
-
-	if (!diagnosis->sharing.has_findings)
-		return "the recording has no samples for sharing";
-	vector__for_each(finding, &findings->list)
-		unproven += finding->cost == COST_UNPROVEN ? finding->percent : 0;
-	if (unproven >= NOTABLE_UNPROVEN_PERCENT &&
-	    share_of_capacity(diagnosis, unproven) >= LEAST_CONTENTION_PERCENT)
-		return "threads share a cache line, but its cost is unproven (see 'perfline c2c record --measure')";
-
-	/* Threads that seldom run side by side can lose little to sharing. */
-	return busy_cpus(diagnosis) > 1 || may_hide_sharing(diagnosis) ? findings__doubt(findings)
-								       : NULL;
-}
-
-/* Whether a quota explains more of the CPU time that the program did not get than others do. */
-static bool was_mostly_throttled(const struct diagnosis *diagnosis)
-{
-	double throttled_ns = (double)diagnosis->profile.budget.throttled_ns;
-
-	return throttled_ns > diagnosis->idle.taken_ns - throttled_ns;
-}
-
-/* Returns why runnable threads did not get the CPUs that count as usable. */
-static const char *explain_missing_cpus(const struct diagnosis *diagnosis)
-{
-	const struct execution_limits *limits = &diagnosis->profile.execution.limits;
-
-	if (was_mostly_throttled(diagnosis))
-		return "its cgroup's quota stopped it for much of the time";
-	if (limits->has_changed)
-		return "its affinity changed during the run; report on each part with --time";
-	return limits->are_recorded
-		       ? "other programs took much of the CPU time"
-		       : "other programs, or limits that this recording lacks, kept it from the CPUs";
-}
-
-/* Returns why a cause may have been missed, or NULL. */
-static const char *find_doubt(const struct diagnosis *diagnosis)
-{
-	const char *omission = env__doubt(&diagnosis->input->session->data->env);
-
-	if (omission)
-		return omission;
-	if (diagnosis->profile.budget.wall_ns < SHORTEST_DIAGNOSED_NS)
-		return "the run was too short";
-	if (diagnosis->lock_doubt)
-		return diagnosis->lock_doubt;
-	if (diagnosis__has_unknown_time(diagnosis))
-		return "some waits are not understood";
-	if (percent_of(whole_ns(diagnosis->idle.taken_ns), diagnosis__capacity_ns(diagnosis)) >=
-	    MOST_TAKEN_PERCENT)
-		return explain_missing_cpus(diagnosis);
-	return find_sharing_doubt(diagnosis);
-}
-
-/* Where a cause was found, the next step is that cause's remedy. */
-static void add_sharing_coverage(const struct diagnosis *diagnosis, line_vector *lines,
-				 struct view *view)
-{
-	const struct coverage *coverage = &diagnosis->sharing.evidence.coverage;
-	AUTO_STRBUF text = { 0 };
-
-	coverage__describe(coverage, "the CPU time for sharing", &text);
-	SAY(lines, view, "%s", text.bytes);
-	if (!diagnosis->causes.count)
-		vector__push(lines, coverage__remedy(coverage));
-}
-
-static void add_verdict(const struct diagnosis *diagnosis, line_vector *lines, struct view *view)
-{
-	const struct scaling_cause *worst = diagnosis->causes.items;
-	const char *doubt = find_doubt(diagnosis);
-	u64 asleep_ns = whole_ns(diagnosis->idle.asleep_ns);
-
-	if (worst)
-		SAY(lines, view, "The chief cause is %s: %s.", worst->kind_name,
-		    name__shortened(worst->name, NAME_WIDTH, &view->arena));
-	if (diagnosis->also_lacks_cpus)
-		SAY(lines, view,
-		    "Threads also waited for a CPU, but more CPUs would not remove that cause.");
-	if (doubt)
-		SAY(lines, view,
-		    worst ? "There may be others: %s." : "Could not tell what limits it: %s.",
-		    doubt);
-	else if (!worst)
-		SAY(lines, view, "No lock, sharing, serial phase, imbalance or I/O holds it back.");
-	if (diagnosis__has_unknown_time(diagnosis))
-		SAY(lines, view,
-		    "For %.0f%% of the CPU time that it could have used, threads slept for unknown reasons.",
-		    diagnosis__share(diagnosis, diagnosis->idle.unknown_ns));
-	if (!worst &&
-	    percent_of(asleep_ns, diagnosis__capacity_ns(diagnosis)) >= NOTABLE_ASLEEP_PERCENT)
-		SAY(lines, view,
-		    "For %.0f%% of the time all its threads slept, on timers or for want of work.",
-		    percent_of(asleep_ns, diagnosis__capacity_ns(diagnosis)));
-}
-
-static void add_limits(const struct execution *execution, line_vector *lines, struct view *view)
-{
-	const struct execution_limits *limits = &execution->limits;
-	u32 online = execution->session->data->env.cpus_online;
-	AUTO_STRBUF throttled = { 0 };
-
-	if (limits->allowed_cpus < online)
-		SAY(lines, view, "Its affinity allowed it %u of the machine's %u CPUs.",
-		    limits->allowed_cpus, online);
-	digits__duration(&throttled, limits->throttled_ns);
-	if (limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
-		SAY(lines, view,
-		    "Its cgroup has a quota of %.2f CPUs, and was throttled for %s, summed over the CPUs.",
-		    limits->quota_cpus, throttled.bytes);
-}
-
-static void add_conclusion(const struct diagnosis *diagnosis, enum diagnosis_audience audience,
-			   struct view *view)
-{
-	const struct time_budget *budget = &diagnosis->profile.budget;
-	const struct idle_cpus *idle = &diagnosis->idle;
-	AUTO_FREE line_vector lines = { 0 };
-
-	SAY(&lines, view, "The program kept %.2f of %" PRIu64 " CPU%s busy%s.",
-	    busy_cpus(diagnosis), idle->usable, plural(idle->usable),
-	    idle->capacity < idle->usable
-		    ? arena__printf(&view->arena, ", and had threads for %" PRIu64, idle->capacity)
-		    : "");
-	add_limits(&diagnosis->profile.execution, &lines, view);
-	add_verdict(diagnosis, &lines, view);
-	if (may_hide_sharing(diagnosis))
-		add_sharing_coverage(diagnosis, &lines, view);
-	if (was_timed_in_windows(diagnosis) && !diagnosis->causes.count)
-		SAY(&lines, view,
-		    "Sharing was looked for in windows, which had %.0f%% of the CPU time. 'perfline c2c record' looks at all of it.",
-		    timed_percent(diagnosis));
-	if (diagnosis->profile.totals.stuck.count && diagnosis->lock_doubt)
-		SAY(&lines, view,
-		    "'perfline lock report' shows the waits that never ended, and any deadlock.");
-	if (diagnosis->profile.execution.is_polled)
-		SAY(&lines, view,
-		    "Waits are estimates, from /proc. Wakers, the kernel's code and most of its locks need root.");
-	else if (audience != FOR_TEXT_AND_DATA && budget->estimated_wait_ns)
-		SAY(&lines, view,
-		    "Only %.1f%% of the sleeps have stacks. What the others were for is estimated from those.",
-		    percent_of(budget->sleeps_with_stack, budget->sleeps));
-	if (budget->wall_ns >= SHORTEST_DIAGNOSED_NS &&
-	    recording_cost__percent(budget) >= NOTABLE_RECORDING_PERCENT)
-		vector__push(&lines, recording_cost__describe(budget, &view->arena));
-	view__add_prose(view, "conclusion", NULL, lines.items, lines.count);
-}
-
-static void tell(const struct scaling_cause *cause, size_t rank, struct view *view)
-{
-	AUTO_FREE line_vector lines = { 0 };
 	AUTO_STRBUF cost = { 0 };
 
 	digits__duration(&cost, cause->cost_ns);
-	SAY(&lines, view, "%zu. %s: %s", rank, cause->kind_name, cause->name);
 	strbuf__puts(&cost, " of CPU time");
 	if (cause->percent <= 100)
 		strbuf__printf(&cost, ", %.0f%% of what the program could have used",
@@ -268,11 +78,44 @@ static void tell(const struct scaling_cause *cause, size_t rank, struct view *vi
 			strbuf__printf(&cost, " (%.0f%% estimated)",
 				       percent_of(cause->estimated_ns, cause->wait_ns));
 	}
-	SAY(&lines, view, "   Cost:    %s", cost.bytes);
-	if (cause->function)
-		SAY(&lines, view, "   Where:   %s%s%s%s", cause->source ?: "",
-		    cause->source ? " in " : "", cause->function,
-		    cause->source ? "" : " (a line takes debug information)");
+	return arena__strdup(&view->arena, cost.bytes);
+}
+
+/*
+ * Returns "localtime_r at server.c:20 in serve takes glibc's tzset_lock", or as much of that as is
+ * known.
+ */
+static const char *describe_place(struct diagnosis *diagnosis, const struct scaling_cause *cause,
+				  struct view *view)
+{
+	AUTO_STRBUF place = { 0 };
+
+	if (cause->call)
+		strbuf__printf(&place, "%s %s ", cause->call, cause->source ? "at" : "in");
+	if (cause->source)
+		strbuf__printf(&place, "%s%s", cause->source, cause->function ? " in " : "");
+	strbuf__puts(&place, cause->function ?: "");
+	if (cause->deed)
+		strbuf__printf(&place, " %s", cause->deed);
+	if (cause->process && (!cause->source || diagnosis__has_stages(diagnosis)))
+		strbuf__printf(&place, "%sthe process %s", place.length ? ", in " : "",
+			       diagnosis__brief_process(diagnosis, cause->process));
+	if (!cause->source && place.length)
+		strbuf__puts(&place, " (a line takes debug information)");
+	return place.length ? arena__strdup(&view->arena, place.bytes) : NULL;
+}
+
+static void tell(struct diagnosis *diagnosis, const struct scaling_cause *cause, struct view *view)
+{
+	const char *place = describe_place(diagnosis, cause, view);
+	AUTO_FREE line_vector lines = { 0 };
+
+	SAY(&lines, view, "%td. %s: %s", cause - diagnosis->causes.items + 1, cause->kind_name,
+	    cause->name);
+	SAY(&lines, view, "   Gain:    %s", describe_gain(diagnosis, cause, view));
+	SAY(&lines, view, "   Cost:    %s", describe_cost(cause, view));
+	if (place)
+		SAY(&lines, view, "   Where:   %s", place);
 	SAY(&lines, view, "   Remedy:  %s", cause->remedy);
 	SAY(&lines, view, "   Detail:  %s", cause->command);
 	view__add_prose(view, NULL, NULL, lines.items, lines.count);
@@ -297,8 +140,6 @@ static struct error *open_cause(void *context UNUSED, const void *row, struct vi
 void diagnosis__view(struct diagnosis *diagnosis, enum diagnosis_audience audience,
 		     struct view *view)
 {
-	struct diagnosis_summary *summary = arena__new(&view->arena, struct diagnosis_summary, 1);
-	const struct coverage *coverage = &diagnosis->sharing.evidence.coverage;
 	struct section budget = time_budget__table(&diagnosis->profile.budget, view);
 	struct section causes = {
 		.name = "causes",
@@ -309,29 +150,17 @@ void diagnosis__view(struct diagnosis *diagnosis, enum diagnosis_audience audien
 		.code = code_of_cause,
 	};
 
-	add_conclusion(diagnosis, audience, view);
+	diagnosis__view_conclusion(diagnosis, audience, view);
 	view__add(view, &causes);
 	budget.text_only = audience == FOR_TEXT_AND_DATA;
 	budget.name = "thread_time";
 	view__add(view, &budget);
 	vector__for_each(cause, &diagnosis->causes)
-		tell(cause, (size_t)(cause - diagnosis->causes.items) + 1, view);
+		tell(diagnosis, cause, view);
+	diagnosis__view_path(diagnosis, view);
+	diagnosis__view_forecast(diagnosis, audience, view);
 	budget = time_budget__data(&diagnosis->profile.budget);
 	view__add(view, &budget);
-	*summary = (struct diagnosis_summary){
-		diagnosis->causes.count ? "found"
-		: find_doubt(diagnosis) ? "inconclusive"
-					: "not-found",
-		busy_cpus(diagnosis), diagnosis->idle.usable,
-		coverage__percent(coverage) *
-			(was_timed_in_windows(diagnosis) ? timed_percent(diagnosis) / 100 : 1)
-	};
-	view__add(view, &(struct section){ .kind = SECTION_RECORD,
-					   .name = "summary",
-					   .data_only = true,
-					   .is_top_level = true,
-					   SECTION_COLUMNS(summary_columns),
-					   SECTION_ROWS(summary, 1) });
-	coverage__view(coverage, view);
+	diagnosis__view_summary(diagnosis, view);
 	lock_summary__add_stacks(&diagnosis->locks, view);
 }

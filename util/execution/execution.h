@@ -40,8 +40,9 @@ struct execution_pass {
 struct actor_summary {
 	u64 first_time, last_time;
 	u64 on_cpu_ns;
+	u64 accompanied_ns; /* For so much of that, another thread was on a CPU too. */
 	u64 switches;
-	u64 longest_sleep_start, longest_sleep_ns;
+	bool ends_in_exit;
 };
 
 /* Once it has been read, it must not move. All zeros is empty. */
@@ -55,9 +56,10 @@ struct execution {
 
 	/* These say what the recording has. Without thread states, there are no periods. */
 	bool has_states;
-	bool has_sleeps;  /* It says what threads slept for, by tracepoints or by polling. */
-	bool is_polled;	  /* It has no wakers. */
-	bool has_futexes; /* It has the calls of futex() in place of sleeps. */
+	bool has_sleeps;   /* It says what threads slept for, by tracepoints or by polling. */
+	bool has_wake_ups; /* It has the event that tells who ended nearly every sleep. */
+	bool is_polled;	   /* It has no wakers. */
+	bool has_futexes;  /* It has the calls of futex() in place of sleeps. */
 	bool is_lockdep;
 	bool has_stacks; /* where waits begin */
 

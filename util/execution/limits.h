@@ -31,9 +31,22 @@ struct execution_limits {
 	u32 usable_cpus;   /* The lesser of those two, rounded up. */
 	u64 throttled_ns;  /* for which quotas stopped their cgroups, summed over the CPUs */
 
+	/*
+	 * Other programs and the recorder ran for about so long on its CPUs, if that is known.
+	 */
+	bool knows_others;
+	u64 others_ns, recorder_ns;
+
 	struct facts_by_pid processes;
 	struct interner texts;
 };
+
+/* Returns the usable CPUs without rounding a quota up. */
+static inline double execution_limits__cpus(const struct execution_limits *limits)
+{
+	return limits->quota_cpus ? MIN(limits->quota_cpus, limits->allowed_cpus)
+				  : limits->allowed_cpus;
+}
 
 static inline void execution_limits__exit(struct execution_limits *limits)
 {

@@ -35,6 +35,19 @@ enum wait_purpose {
 	PURPOSE_EVENT,	  /* It waits for work, a timer, a signal or the end of a thread. */
 };
 
+/* Where the kernel was when it woke a thread. */
+enum wake_context {
+	WAKE_UNSEEN,
+	WAKE_IN_THREAD,
+	WAKE_IN_SOFTIRQ, /* It may act for the thread that it interrupts, as on a local socket. */
+	WAKE_IN_INTERRUPT,
+
+	/*
+	 * No recorded thread was on that CPU, or one was that had already been reported as ended.
+	 */
+	WAKE_FROM_OUTSIDE,
+};
+
 struct period {
 	u64 start, end;
 	const struct task *task; /* Its `thread` is the number of the actor. */
@@ -42,11 +55,17 @@ struct period {
 	/* This is where the actor slept, or where a timer found it at the period's end; or NULL. */
 	const struct stack *stack;
 
-	/* These describe a sleep or a busy-wait. */
+	/*
+	 * These describe a sleep or a busy-wait. A sleep that was over at once has no period, and
+	 * leaves them in the wait for a CPU that follows.
+	 */
 	struct lock_id object;
-	const struct task *peer; /* The lock's chief holder, or else the waker; or NULL. */
-	u8 type;		 /* enum lock_type */
-	u8 purpose;		 /* enum wait_purpose */
+	u32 peer;		/* This task is the lock's chief holder, or else the waker; or 0. */
+	u32 waker;		/* This recorded task was on the CPU that ended the sleep; or 0. */
+	u8 wake_context;	/* enum wake_context */
+	bool ends_by_broadcast; /* Most sleeps at its place end by a wake-up of all. */
+	u8 type;		/* enum lock_type */
+	u8 purpose;		/* enum wait_purpose */
 
 	u8 state;	   /* enum actor_state */
 	u8 provenance;	   /* enum provenance */

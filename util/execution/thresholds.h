@@ -37,6 +37,9 @@ enum {
 	/* A wait this long that ends with no wake-up may have been ended by a kill from outside. */
 	SHORTEST_HANG_NS = 100000000,
 
+	/* A woken thread waits for a CPU for a few turns of the scheduler at most. */
+	LONGEST_QUEUEING_NS = 20000000,
+
 	/* The futex words of one lock lie within so many bytes. glibc's rwlock has 56. */
 	LARGEST_LOCK = 64,
 };
@@ -76,6 +79,15 @@ enum {
 	 * Threads come back to a lock, but pass a gate at the start or the end of a run only once.
 	 */
 	FEWEST_WAITS_PER_THREAD = 2,
+};
+
+/* These recognize a lock that is tried again after a sleep (reader/retried_locks.h). */
+enum {
+	/* A thread that sleeps for another reason may do so twice in a row, but seldom so often. */
+	FEWEST_RETRIES = 4,
+
+	/* Threads that exclude each other still start, and prepare their work, side by side. */
+	MOST_ACCOMPANIED_PERCENT = 20,
 };
 
 /* These choose the observed sleep that stands in for one without a stack (reader/stand_ins.h). */
@@ -126,18 +138,13 @@ enum {
 	SAMPLE_REACH_NS = 1500000,
 };
 
-/* These decide which waits kept a CPU idle (passes/idle_cpus.h). */
+/* These say which threads count, and whether they lacked CPUs. */
 enum {
 	/*
 	 * A thread with less than this share of the busiest thread's CPU time would not fill a CPU.
+	 * Nor would one that runs for less than this share of its sleep before.
 	 */
 	LEAST_WORK_PERCENT = 2,
-
-	/* A thread that seldom waits for a lock must also run for this share of the wall time. */
-	LEAST_RUN_PERCENT = 1,
-
-	/* A lock with this many waits counts even if its waiter did little work. */
-	FEWEST_REPEATS = 10,
 
 	/*
 	 * The program has as many threads as had work for this share of the time. Less is a brief
@@ -146,13 +153,35 @@ enum {
 	PEAK_PERCENT = 3,
 
 	/*
-	 * A read or write that lasts for this share of the run waits for something that never came.
-	 */
-	HANG_PERCENT = 80,
-
-	/*
-	 * The program lacks CPUs if threads wait for one for this share of the CPU time that it may
-	 * use. Every wake-up leaves a thread runnable for a moment, so a smaller share is normal.
+	 * The lock reports say that CPUs were short if threads waited for one for this share of the
+	 * usable CPU time. Every wake-up leaves a thread runnable for a moment, so less is normal.
 	 */
 	LEAST_SHORTAGE_PERCENT = 35,
+};
+
+/* These turn periods into steps for a replay (replay/replay.h). */
+enum {
+	/*
+	 * A thread that left its CPU within this time before another came on is taken to have woken
+	 * it. An idle CPU of a virtual machine takes up to about 100 microseconds to respond.
+	 */
+	LONGEST_HAND_OVER_NS = 150000,
+
+	/*
+	 * A longer wait for an idle CPU is taken for the doing of other programs, and is cut to
+	 * this.
+	 */
+	LONGEST_WAKE_UP_NS = 500000,
+
+	/*
+	 * A process frees its memory before it tells others of its end, at about 100 ms for each
+	 * GB.
+	 */
+	LONGEST_EXIT_NS = 300000000,
+
+	/* The estimate of what recording cost is rough, so a replay takes off no more than this. */
+	MOST_RECORDING_PERCENT = 50,
+
+	/* Work is joined into steps of about this length, so that a thread's phases stay apart. */
+	LONGEST_STEP_NS = 4000000,
 };

@@ -20,7 +20,7 @@ struct site_fates {
 DEFINE_MAP(live_objects, struct object_key, struct live_object);
 DEFINE_MAP(fates_by_site, const struct stack *, struct site_fates);
 
-struct replay {
+struct count_replay {
 	struct recorded_objects *objects;
 	struct live_objects live;
 	VECTOR(u32) reusable;
@@ -28,7 +28,7 @@ struct replay {
 	struct fates_by_site fates;
 };
 
-static void replay__exit(struct replay *replay)
+static void count_replay__exit(struct count_replay *replay)
 {
 	live_objects__exit(&replay->live);
 	vector__exit(&replay->reusable);
@@ -43,7 +43,7 @@ void recorded_objects__exit(struct recorded_objects *objects)
 	unfollowed_calls__exit(&objects->unfollowed);
 }
 
-static void forget(struct replay *replay, struct object_key key)
+static void forget(struct count_replay *replay, struct object_key key)
 {
 	const struct live_object *live = live_objects__find(&replay->live, key);
 
@@ -78,7 +78,7 @@ static bool hands_on(const struct reference_call *call, const struct live_object
 	return false;
 }
 
-static void add_object(struct replay *replay, const struct reference_call *call)
+static void add_object(struct count_replay *replay, const struct reference_call *call)
 {
 	struct recorded_objects *objects = replay->objects;
 	struct tracer *tracer = &objects->tracer;
@@ -115,14 +115,14 @@ static void add_object(struct replay *replay, const struct reference_call *call)
 		(struct live_object){ record, call->event, call->stack, call->time };
 }
 
-static void release_object(struct replay *replay, struct object_key key,
+static void release_object(struct count_replay *replay, struct object_key key,
 			   const struct live_object *live)
 {
 	fates_by_site__at(&replay->fates, live->made_at)->has_released = true;
 	forget(replay, key);
 }
 
-static void add_operation(struct replay *replay, const struct reference_call *call,
+static void add_operation(struct count_replay *replay, const struct reference_call *call,
 			  const struct live_object *live)
 {
 	struct recorded_objects *objects = replay->objects;
@@ -144,7 +144,7 @@ static void add_operation(struct replay *replay, const struct reference_call *ca
 
 static void replay_call(void *context, const struct reference_call *call)
 {
-	struct replay *replay = context;
+	struct count_replay *replay = context;
 	struct unfollowed_calls *unfollowed = &replay->objects->unfollowed;
 	const struct object_key key = { call->pid, call->object };
 	const struct live_object *live = live_objects__find(&replay->live, key);
@@ -163,7 +163,8 @@ static void replay_call(void *context, const struct reference_call *call)
 		unfollowed_calls__put(unfollowed, key);
 }
 
-static bool may_be_released_unseen(const struct replay *replay, const struct live_object *live)
+static bool may_be_released_unseen(const struct count_replay *replay,
+				   const struct live_object *live)
 {
 	const struct site_fates *fates = fates_by_site__find(&replay->fates, live->made_at);
 
@@ -172,7 +173,7 @@ static bool may_be_released_unseen(const struct replay *replay, const struct liv
 	return !fates || !fates->has_released || fates->has_vanished;
 }
 
-static void conclude(struct replay *replay)
+static void conclude(struct count_replay *replay)
 {
 	struct recorded_objects *objects = replay->objects;
 	const struct machine *machine = objects->input->session->machine;
@@ -205,9 +206,9 @@ static void conclude(struct replay *replay)
 
 struct error *recorded_objects__read(struct recorded_objects *objects, struct analysis_input *input)
 {
-	GUARD(replay__exit)
-	struct replay replay = { objects, .stacks = { input->session->machine,
-						      .interned = &objects->tracer.stacks } };
+	GUARD(count_replay__exit)
+	struct count_replay replay = { objects, .stacks = { input->session->machine,
+							    .interned = &objects->tracer.stacks } };
 
 	objects->input = input;
 	objects->tracer.verbose_option = "-v option";

@@ -5,6 +5,7 @@
 #include "data/c2c_events.h"
 #include "data/lock_events.h"
 #include "data/side_band.h"
+#include "execution/estimate.h"
 
 /* The recorder's own records of a pause have no thread (record/sources/event_switch.h). */
 static bool adds_cost(const struct record *record, const struct stamp *stamp)
@@ -56,7 +57,9 @@ void recording_cost__subscribe(struct recording_cost *cost, struct scan *scan)
 
 static u64 cost_of_samples(const struct evsel *evsel, const struct session *session)
 {
-	u64 each = (evsel__counts_time(evsel) ? TIMER_COST_NS : SAMPLE_COST_NS) +
+	u64 each = (evsel__counts_time(evsel)		  ? TIMER_COST_NS
+		    : !strcmp(evsel->name, WAKE_UP_EVENT) ? WAKE_UP_COST_NS
+							  : SAMPLE_COST_NS) +
 		   evsel->attr.sample_stack_user / COPIED_BYTES_PER_NS;
 
 	return evsel__is_dummy(evsel) ? 0 : session->totals.by_event[evsel->index].samples * each;
@@ -78,6 +81,11 @@ u64 recording_cost__estimate(const struct recording_cost *cost, const struct ses
 	u64 ns = (records[PERF_RECORD_SWITCH] + records[PERF_RECORD_SWITCH_CPU_WIDE]) *
 			 SWITCH_COST_NS +
 		 cost->execs * EXEC_COST_NS;
+	u64 on_cpu_ns = time_budget__on_cpu(budget), whole_on_cpu_ns = 0;
+
+	/* The counts are of the whole recording, of which a filter may let only a part through. */
+	for (size_t i = 0; i < budget->execution->actor_count; i++)
+		whole_on_cpu_ns += budget->execution->actors[i].on_cpu_ns;
 
 	vector__for_each(evsel, &session->data->evlist.evsels) {
 		if (!strcmp((*evsel)->name, ALLOCATION_EVENT))
@@ -85,7 +93,9 @@ u64 recording_cost__estimate(const struct recording_cost *cost, const struct ses
 		ns += cost_of_samples(*evsel, session) +
 		      cost_of_inheriting(*evsel, cost) * session->data->env.cpus_online;
 	}
-	return MIN(ns, time_budget__on_cpu(budget));
+	return whole_on_cpu_ns
+		       ? MIN(estimate__in_whole((double)ns, whole_on_cpu_ns, on_cpu_ns), on_cpu_ns)
+		       : 0;
 }
 
 double recording_cost__percent(const struct time_budget *budget)

@@ -166,10 +166,11 @@ static enum lock_origin origin_of(const char *name)
 {
 	static const char *const of_recording[] = { "event_mutex", "&ctx->lock", "&ctx->mutex",
 						    "&event->child_mutex" };
+	static const char *const of_waiting[] = { "&hb->lock", "&rq->__lock", "&p->pi_lock" };
 
 	if (STR_MATCHES_ANY(of_recording, name))
 		return ORIGIN_RECORDING;
-	return name && !strcmp(name, "&hb->lock") ? ORIGIN_FUTEX_CALLS : ORIGIN_PROGRAM;
+	return STR_MATCHES_ANY(of_waiting, name) ? ORIGIN_WAITING : ORIGIN_PROGRAM;
 }
 
 static struct lock_row make_row(struct lock_summary *summary, const struct lock_row_key *key,

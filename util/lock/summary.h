@@ -25,8 +25,8 @@ struct lock_summary_options {
 /* Says what makes the threads take a lock. */
 enum lock_origin {
 	ORIGIN_PROGRAM,
-	ORIGIN_FUTEX_CALLS, /* The kernel takes it for each, so it is part of a user lock's cost. */
-	ORIGIN_RECORDING,   /* The kernel takes it to record a thread, so it is no limit. */
+	ORIGIN_WAITING,	  /* The kernel takes it to put threads to sleep and to wake them. */
+	ORIGIN_RECORDING, /* The kernel takes it to record a thread, so it is no limit. */
 };
 
 /* A number that does not apply, or that is not the same for the whole row, is CELL_ABSENT. */

@@ -13,7 +13,7 @@ bool stack_frame__is_library(const struct stack_frame *frame)
 	       runtimes__match(LIBRARY_FUNCTIONS, frame->function);
 }
 
-static bool is_startup_code(const struct stack_frame *frame)
+bool stack_frame__starts_thread(const struct stack_frame *frame)
 {
 	return runtimes__match(STARTUP_FUNCTIONS, frame->function) ||
 	       runtimes__match(THREAD_STARTS, frame->function);
@@ -70,7 +70,8 @@ const struct stack_frame *source_stack__own_frame(const source_stack *frames)
 
 	if (frame)
 		return frame;
-	for (frame = vector__last(frames); frame > frames->items && is_startup_code(frame);)
+	for (frame = vector__last(frames);
+	     frame > frames->items && stack_frame__starts_thread(frame);)
 		frame--;
 	return frame;
 }

@@ -11,6 +11,9 @@
 /* Whether the frame belongs to the C library, or to a language's or a threading library. */
 bool stack_frame__is_library(const struct stack_frame *frame);
 
+/* Whether the frame is of the code that lies at the root of a stack. */
+bool stack_frame__starts_thread(const struct stack_frame *frame);
+
 /* For a flame graph. Here, start-up code and all that the system installed count as libraries. */
 enum frame_kind stack_frame__kind(const struct stack_frame *frame, bool is_inlined);
 

@@ -48,6 +48,7 @@ enum throttle_reason {
 	THROTTLE_STACKS = 1 << 0,
 	THROTTLE_SPINLOCKS = 1 << 1,
 	THROTTLE_THREAD_STARTS = 1 << 2,
+	THROTTLE_WAKE_UPS = 1 << 3,
 };
 
 struct event {

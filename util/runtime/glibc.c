@@ -80,8 +80,12 @@ static enum lock_type type_of_call(const struct futex_call *call, struct primiti
 	return primitive.type == LOCK_FUTEX && is_join(call, machine) ? LOCK_JOIN : LOCK_UNKNOWN;
 }
 
+#define ARENA_REMEDY \
+	"The threads share an arena of the allocator, so raise or unset MALLOC_ARENA_MAX (M_ARENA_MAX in mallopt()), free blocks in the thread that allocated them, or allocate less often."
+
 /* clang-format off */
 const struct runtime glibc_runtime = {
+	.name = "glibc",
 	.patterns = {
 		[LIBRARY_BINARIES] = PATTERNS("libc.so*", "libc-[0-9]*.so", "libpthread[-.]*", "ld-*.so*"),
 		[LIBRARY_FUNCTIONS] = PATTERNS(
@@ -89,6 +93,7 @@ const struct runtime glibc_runtime = {
 			"__new_sem_*", "do_futex_wait", "syscall", "__*syscall*", "_start"),
 		[STARTUP_FUNCTIONS] = PATTERNS("_start", "*clone*"),
 		[THREAD_STARTS] = PATTERNS("__libc_start*", "__clone*", "clone", "clone3", "start_thread", "thread_start"),
+		[THREAD_MANAGEMENT] = PATTERNS("*pthread_create*", "*pthread_*join*", "*pthread_exit", "thrd_create", "thrd_join"),
 	},
 	.types = {
 		[LOCK_TYPES] = PATTERNS(
@@ -102,6 +107,11 @@ const struct runtime glibc_runtime = {
 		{ "*pthread_spin_*", "pthread_spin_unlock" },
 		{ "*mtx_*", "mtx_unlock" },
 		{ "*sem_*wait*", "sem_post" }),
+	.pairs[LOCK_REMEDY_BY_CALL] = PAIRS(
+		{ "*alloc", ARENA_REMEDY },
+		{ "free", ARENA_REMEDY },
+		{ "operator new*", ARENA_REMEDY },
+		{ "operator delete*", ARENA_REMEDY }),
 	.primitives = PRIMITIVES(
 		{ "*pthread_cond_*", { LOCK_CONDITION, .layout = &condition } },
 		{ "cnd_*", { LOCK_CONDITION, .layout = &condition } },

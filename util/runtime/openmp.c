@@ -20,6 +20,7 @@ const struct runtime openmp_runtime = {
 		[SCHEDULER_FUNCTIONS] = PATTERNS("gomp_*", "GOMP_*", "__kmp*"),
 		[PARALLEL_REGIONS] = PATTERNS("*._omp_fn.*", "*omp_outlined*"),
 	},
+	.pairs[POOL_SETTING_BY_BINARY] = PAIRS({ "lib*omp*.so*", "OMP_NUM_THREADS" }),
 	.primitives = PRIMITIVES(
 		{ "gomp_barrier*", { .type = LOCK_TEAM_BARRIER } },
 		{ "gomp_loop_end*", { .type = LOCK_TEAM_BARRIER } },

@@ -5,6 +5,8 @@
 #include <fnmatch.h>
 #include <linux/futex.h>
 
+#include "base/str.h"
+#include "code/branches.h"
 #include "runtime/runtime.h"
 
 bool library_frames__have(const struct library_frames *frames, const char *const *patterns)
@@ -64,6 +66,35 @@ bool function__has_word(const char *function, const char *word)
 		const char *joined_by = *at == 'l' ? "bBcC" : *at == 'L' ? "BC" : "";
 
 		if (at == function || !strchr(joined_by, at[-1]) || (*at == 'L' && at[1] == 'o'))
+			return true;
+	}
+	return false;
+}
+
+const char *library_function__public_name(const char *function)
+{
+	static const char *const prefixes[] = { "_", "GI_", "_", "libc_" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		while (str__starts_with(function, prefixes[i]))
+			function += strlen(prefixes[i]);
+	}
+	return function;
+}
+
+bool function__calls_word(struct dso *dso, u64 address, const char *word)
+{
+	const struct symbol *function =
+		dso->identity.kind == DSO_FILE ? dso__function_at(dso, address) : NULL;
+	AUTO_FREE branch_list calls = { 0 };
+
+	if (function)
+		branches__to_callees(dso__binary(dso), function, &calls);
+	vector__for_each(call, &calls) {
+		const struct symbol *callee =
+			call->target ? dso__function_at(dso, call->target) : NULL;
+
+		if (function__has_word(call->import ?: callee ? callee->raw_name : NULL, word))
 			return true;
 	}
 	return false;

@@ -55,6 +55,15 @@ struct primitive primitive__of_frames(const struct library_frames *frames);
 /* Whether the name has @word anywhere and in any case, though "block" and "clock" are no "lock". */
 bool function__has_word(const char *function, const char *word);
 
+/*
+ * Returns "read" for "__GI___libc_read", as the C library calls it inside. It is a part of
+ * @function.
+ */
+const char *library_function__public_name(const char *function);
+
+/* Whether the function around @address calls one whose name has @word. */
+bool function__calls_word(struct dso *dso, u64 address, const char *word);
+
 /* Returns the type of a wait, from its arguments as well as from its frames. */
 enum lock_type primitive__type_of_call(struct primitive primitive, const struct futex_call *call,
 				       const struct machine *machine);

@@ -7,8 +7,9 @@
  * musl corrects glibc, whose names it shares. The common names come last, as they are the vaguest.
  */
 const struct runtime *const runtimes[] = {
-	&glibc_runtime, &musl_runtime,	  &rust_runtime, &cpp_runtime,	  &openmp_runtime,
-	&jvm_runtime,	&cpython_runtime, &go_runtime,	 &common_runtime, NULL,
+	&glibc_runtime,	 &musl_runtime,	    &rust_runtime,    &cpp_runtime,
+	&openmp_runtime, &jvm_runtime,	    &cpython_runtime, &go_runtime,
+	&mpi_runtime,	 &openblas_runtime, &common_runtime,  NULL,
 };
 
 const struct runtime *runtimes__matching(enum runtime_patterns list, const char *text)

@@ -22,12 +22,15 @@ enum runtime_patterns {
 
 	STARTUP_FUNCTIONS, /* These lie at the root of a stack that has no code of the program's. */
 	THREAD_STARTS,	   /* So do these, which must never match a function of the program's. */
+	THREAD_MANAGEMENT, /* These start, end or join a thread. */
 
 	/* Threads that have no task meet in these, so sharing there is not the program's doing. */
 	SCHEDULER_BINARIES,
 	SCHEDULER_FUNCTIONS,
 
-	PARALLEL_REGIONS, /* The compiler makes the body of a parallel loop into such a symbol. */
+	POLLING_FUNCTIONS, /* All that runs under these is a wait for other processes to catch up.
+			    */
+	PARALLEL_REGIONS,  /* The compiler makes the body of a parallel loop into such a symbol. */
 
 	/*
 	 * These variables hold *proxy words*. A futex has 32 bits, so a wait for an atomic of
@@ -55,6 +58,8 @@ enum runtime_types {
 enum runtime_pairs {
 	RELEASE_BY_TAKER,	 /* gives the function that undoes a lock function */
 	COUNT_MEMBER_BY_CHANGER, /* gives the member that holds a smart pointer's reference count */
+	LOCK_REMEDY_BY_CALL, /* gives a sentence on the lock that a library function takes inside */
+	POOL_SETTING_BY_BINARY, /* gives the variable that sets how many threads a library starts */
 	RUNTIME_PAIR_LISTS,
 };
 
@@ -75,6 +80,7 @@ struct primitive_pattern {
 
 /* Any member may be NULL. Each list ends with an entry of zeros. */
 struct runtime {
+	const char *name; /* Reports call its binaries so. */
 	const char *const *patterns[RUNTIME_PATTERN_LISTS];
 	const char *const *types[RUNTIME_TYPE_LISTS];
 	const struct pattern_and_text *pairs[RUNTIME_PAIR_LISTS];
@@ -115,7 +121,7 @@ struct runtime {
 };
 
 extern const struct runtime glibc_runtime, musl_runtime, cpp_runtime, rust_runtime, openmp_runtime,
-	go_runtime, jvm_runtime, cpython_runtime, common_runtime;
+	go_runtime, jvm_runtime, cpython_runtime, mpi_runtime, openblas_runtime, common_runtime;
 
 /* It ends with NULL. Where several runtimes have an answer, the first counts. */
 extern const struct runtime *const runtimes[];

@@ -37,6 +37,8 @@ struct cell column__cell(const struct column *column, const void *row, size_t se
 
 		return percent_cell(percents ? percents[series] : NAN);
 	}
+	case CELL_FLAG:
+		return number_cell(CELL_FLAG, *(const bool *)place);
 	case CELL_PERCENT:
 		return percent_cell(*(const double *)place);
 	case CELL_COUNT_CHANGE:

@@ -95,6 +95,8 @@ static void put_cell(FILE *out, struct cell cell)
 		put_json(out, json_real(cell.percent));
 	else if (cell__is_change(&cell))
 		fprintf(out, "%.0f", cell.percent);
+	else if (cell.type == CELL_FLAG)
+		fputs(cell.number ? "true" : "false", out);
 	else if (cell.type == CELL_ADDRESS)
 		fprintf(out, "\"0x%" PRIx64 "\"", cell.number);
 	else /* Jansson's integers are signed. */

@@ -24,6 +24,7 @@ enum cell_type {
 	CELL_ADDRESS,	  /* u64 */
 	CELL_NANOSECONDS, /* u64; text scales it to a unit */
 	CELL_PERCENT,	  /* double */
+	CELL_FLAG,	  /* bool */
 	CELL_COUNTS,	  /* const u64 *, one for each of the section's series */
 	CELL_PERCENTS,	  /* const double *, likewise */
 
@@ -65,6 +66,7 @@ enum section_shape {
 	SHAPE_SOURCE, /* lines of source, in their order: "line", "text", "percent" */
 	SHAPE_CODE,   /* instructions: "address", "text", "target", "source", "percent" */
 	SHAPE_BYTES,  /* uses of a cache line: "offset", "size", "member", "tid", "access" */
+	SHAPE_CURVE,  /* how a program scales: "cpus", "speedup" */
 };
 
 /* An instruction, or a function by its first instruction. Renderers treat `binary` as opaque. */
@@ -180,12 +182,18 @@ struct span {
 	const char *subject, *function, *holder;
 };
 
+struct lane_range {
+	u64 start, end; /* as in a span */
+};
+
 struct lane {
 	const char *name;
 	u32 pid, tid;
 	const struct span *spans; /* in time order */
 	size_t span_count;
 	const char *process; /* what its process is called, if it is the first thread */
+	const struct lane_range *critical; /* when it was on the critical path, in time order */
+	size_t critical_count;
 };
 
 /* All zeros is an empty view. What its sections point at must outlive it, or lie in its arena. */

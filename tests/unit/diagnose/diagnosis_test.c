@@ -23,11 +23,12 @@ static struct outcome diagnose(const struct simulation_options *options)
 	assert_succeeds(diagnosis__run(&diagnosis, input, 0));
 
 	const struct scaling_cause *worst = diagnosis.causes.items;
-	struct outcome verdict = { diagnosis.causes.count, .capacity = diagnosis.idle.capacity };
+	struct outcome verdict = { diagnosis.causes.count,
+				   .capacity = diagnosis.replay.demand.capacity };
 
 	if (verdict.causes) {
 		verdict.kind = worst->kind;
-		verdict.percent = worst->percent;
+		verdict.percent = worst->gain_percent;
 		snprintf(verdict.name, sizeof(verdict.name), "%s", worst->name);
 	}
 	return verdict;
@@ -86,13 +87,24 @@ TEST(a_producer_that_keeps_a_pool_waiting_is_a_serial_phase)
 	assert_between(verdict.percent, 49, 50);
 }
 
-TEST(threads_that_their_affinity_crowds_together_lack_cpus)
+TEST(threads_that_their_affinity_crowds_together_meet_a_limit)
 {
 	const struct simulated_threads workers = { 8, 1, ACTIONS(WORK(30 * MS)) };
 	struct outcome verdict = DIAGNOSE(THREADS(workers), .cpus = 96, .allowed_cpus = 2);
 
-	assert_int_equal(verdict.kind, CAUSE_OF_CPU_SHORTAGE);
+	assert_int_equal(verdict.kind, CAUSE_OF_CPU_LIMIT);
+	assert_string_equal(verdict.name, "an affinity of 2 of 96 CPUs");
 	assert_int_equal(verdict.capacity, 2);
+	assert_between(verdict.percent, 74, 76);
+}
+
+TEST(more_threads_than_the_machine_has_cpus_are_a_shortage)
+{
+	const struct simulated_threads workers = { 8, 1, ACTIONS(WORK(30 * MS)) };
+	struct outcome verdict = DIAGNOSE(THREADS(workers), .cpus = 4);
+
+	assert_int_equal(verdict.kind, CAUSE_OF_CPU_SHORTAGE);
+	assert_between(verdict.percent, 49, 51);
 }
 
 static bool concludes(struct diagnosis *diagnosis, const char *words)
@@ -109,16 +121,21 @@ static bool concludes(struct diagnosis *diagnosis, const char *words)
 	return is_said;
 }
 
-TEST(a_quota_is_blamed_only_if_it_took_most_of_the_missing_time)
+TEST(a_quota_is_a_limit_and_other_programs_are_blamed_only_if_they_ran)
 {
-	const struct simulated_threads worker = { 1, 1, ACTIONS(WORK(200 * MS)) };
+	const struct simulated_threads worker = { 1, 1, ACTIONS(WORK(400 * MS)) };
 	AUTO_SIMULATION simulation = simulate(THREADS(worker), .cpus = 4, .quota_ns = 50 * MS);
 	OPEN_SIMULATION(input, &simulation);
 	GUARD(diagnosis__exit) struct diagnosis diagnosis = { 0 };
+	struct execution_limits *limits = &diagnosis.profile.execution.limits;
 
 	assert_succeeds(diagnosis__run(&diagnosis, input, 0));
-	assert_true(concludes(&diagnosis, "quota stopped it"));
-	diagnosis.profile.budget.throttled_ns = MS;
+	assert_true(concludes(&diagnosis, "The chief cause is cpu-limit: a quota of 0.50 CPUs"));
+	assert_between(diagnosis.causes.items->gain_percent, 45, 51);
+	assert_false(concludes(&diagnosis, "other programs took"));
+	limits->throttled_ns = MS;
+	assert_false(concludes(&diagnosis, "other programs took"));
+	limits->others_ns = 400 * MS;
 	assert_true(concludes(&diagnosis, "other programs took"));
 }
 
@@ -130,8 +147,9 @@ int main(void)
 		cmocka_unit_test(threads_that_fill_every_cpu_have_no_cause),
 		cmocka_unit_test(one_slow_thread_at_a_barrier_is_an_imbalance),
 		cmocka_unit_test(a_producer_that_keeps_a_pool_waiting_is_a_serial_phase),
-		cmocka_unit_test(threads_that_their_affinity_crowds_together_lack_cpus),
-		cmocka_unit_test(a_quota_is_blamed_only_if_it_took_most_of_the_missing_time),
+		cmocka_unit_test(threads_that_their_affinity_crowds_together_meet_a_limit),
+		cmocka_unit_test(more_threads_than_the_machine_has_cpus_are_a_shortage),
+		cmocka_unit_test(a_quota_is_a_limit_and_other_programs_are_blamed_only_if_they_ran),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,7 +58,7 @@ static u32 add_sleep(struct scene *scene, u32 sleeper, u32 waker, u64 word)
 	};
 
 	scene->now += MS;
-	return wake_graph__add(&scene->graph, &sleep, scene->now);
+	return wake_graph__add(&scene->graph, &sleep, scene->now, 0);
 }
 
 static const struct wait_place *judge(struct scene *scene)

@@ -355,7 +355,9 @@ TEST(the_timeline_names_the_thread_that_held_the_lock_for_most_of_a_wait)
 
 		assert_int_equal(period->end, wait->woken);
 		if (wait->chief_holder_ns > wait->second_holder_ns)
-			assert_int_equal(number_of(period->peer), wait->chief_holder);
+			assert_int_equal(
+				number_of(execution__task(&model.profile.execution, period->peer)),
+				wait->chief_holder);
 		held_by_writer += wait->chief_holder == 1;
 	}
 	assert_between(held_by_writer, 45, 60);

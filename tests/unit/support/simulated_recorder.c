@@ -7,6 +7,7 @@
 #include "data/futex_call.h"
 #include "data/limit_events.h"
 #include "data/lock_events.h"
+#include "tests/unit/support/recording_parts.h"
 
 #define STACKS 0x7ffc00000000ULL
 #define HEAP 0x560000000000ULL
@@ -18,6 +19,7 @@ enum {
 	EVENT_SLEEP,
 	EVENT_WAKE,
 	EVENT_LIMITS,
+	EVENT_WAKE_UP,
 
 	EVENT_FUTEX_STATE = EVENT_SLEEP,
 
@@ -144,8 +146,9 @@ void simulated_recorder__quota(const struct simulated_recorder *recorder, u64 ti
 {
 	if (recorder->options->quota_ns)
 		add_limit(recorder, time,
-			  (struct limit_payload){ LIMIT_QUOTA, 0, 1, recorder->options->quota_ns,
-						  QUOTA_PERIOD_NS, throttled_ns },
+			  (struct limit_payload){
+				  LIMIT_QUOTA, 0, 1, .quota_ns = recorder->options->quota_ns,
+				  .period_ns = QUOTA_PERIOD_NS, .throttled_ns = throttled_ns },
 			  "");
 }
 
@@ -159,6 +162,13 @@ void simulated_recorder__init(struct simulated_recorder *recorder,
 		add_dummy(
 			recorder->recording, LIMITS_EVENT,
 			(struct perf_event_attr){ .sample_type = USUAL_FIELDS | PERF_SAMPLE_RAW });
+	if (options->method == METHOD_TRACEPOINTS)
+		recording__event(
+			recorder->recording, .name = WAKE_UP_EVENT,
+			.attr = { PERF_TYPE_TRACEPOINT,
+				  .config =
+					  recorder->recording->events.items[EVENT_WAKE].attr.config,
+				  .sample_type = USUAL_FIELDS | PERF_SAMPLE_RAW });
 	recording__string(recorder->recording, FEATURE_ARCH, "x86_64");
 	recording__cpus(recorder->recording, options->cpus);
 	recording__comm(recorder->recording, .pid = SIMULATED_PID, .time = time, .name = "program",
@@ -295,6 +305,11 @@ void simulated_recorder__wake(const struct simulated_recorder *recorder, struct 
 	const struct built_sample sample = { EVENT_WAKE, .time = at.time,
 					     .raw = BYTES_OF(payload) };
 
+	if (recorder->options->method == METHOD_TRACEPOINTS)
+		recording__sample(recorder->recording, EVENT_WAKE_UP,
+				  .pid = at.action ? SIMULATED_PID : 0,
+				  .tid = at.action ? SIMULATED_PID + at.thread : 0, .cpu = at.cpu,
+				  .time = at.time, .raw = BYTES_OF(payload));
 	if (!has_tracepoints_on(recorder->options, at.time))
 		return;
 	if (at.action)

@@ -25,6 +25,7 @@ struct group_facts {
 	u64 total_ns, passed_over_ns, between_ns;
 	u64 woken_ns, named_ns; /* the second is of edges from a "lock" to an "unlock" */
 	u64 retried_ns;		/* of edges between two attempts on an atomic, the first failed */
+	u64 met_ns; /* of edges from a function that waits to a broadcast by the same function */
 };
 
 struct group_member {
@@ -93,7 +94,7 @@ static void read_primitive(struct contention_test *test, u32 position)
 	struct wait_place *place = &entry->value;
 	const struct lock_site *site = site_at(test, position);
 
-	place->type = entry->key.call_type;
+	place->type = place->is_retried_lock ? LOCK_RETRIED : entry->key.call_type;
 	if (place->type == LOCK_FUTEX)
 		place->type = primitive__type_of_call(site->primitive, &place->call, test->machine);
 	if (place->type == LOCK_TEAM_BARRIER && site->is_in_library)
@@ -203,6 +204,11 @@ static void count_edge(struct contention_test *test, const struct wake_edges_ent
 	if (site_at(test, edge->key.place)->has_lock_name &&
 	    sites__of(test->sites, edge->key.waker.stack, true)->has_unlock_name)
 		facts->named_ns += edge->value.period;
+	if (wait_place__has_broadcasts(&place_at(test, edge->key.place)->value) &&
+	    edge->key.waker.stack &&
+	    site_at(test, edge->key.place)->function ==
+		    sites__of(test->sites, edge->key.waker.stack, true)->function)
+		facts->met_ns += edge->value.period;
 	if (test->places[edge->key.place].is_atomic_wait &&
 	    site_at(test, edge->key.place)->retries_atomic &&
 	    lock_wrappers__waker_also_waits(&test->sites->wrappers,
@@ -306,13 +312,22 @@ static bool looks_like_lock(struct contention_test *test, u32 position)
 	       (place->type == LOCK_FUTEX || (place->call.address && !place->is_off_own_stack));
 }
 
+/* The last thread to arrive wakes all the others, from the function in which they wait. */
+static bool behaves_like_barrier(struct contention_test *test, u32 position)
+{
+	const struct group_facts *facts = facts_of(test, group_of(test, position));
+
+	return place_at(test, position)->value.type == LOCK_CONDITION &&
+	       !site_at(test, position)->has_lock_name && facts->met_ns * 2 > facts->woken_ns;
+}
+
 static enum lock_type decide_type(struct contention_test *test, u32 position)
 {
 	enum lock_type type = place_at(test, position)->value.type;
 
 	if (!test->places[position].may_be_lock || lock_type__is_surely_lock(type))
 		return type;
-	if (site_at(test, position)->has_barrier_name)
+	if (site_at(test, position)->has_barrier_name || behaves_like_barrier(test, position))
 		return LOCK_BARRIER;
 	if (!(test->graph->lacks_wakers ? looks_like_lock : behaves_like_lock)(test, position))
 		return lock_type__is_idle(type) ? type

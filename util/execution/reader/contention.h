@@ -13,6 +13,9 @@
  * it would have to queue up behind them. Or the workers all sleep nearly all the time, whereas one
  * of a lock's threads must be awake to hold it.
  *
+ * A barrier that is made of a condition is symmetric too. But there one function both waits and
+ * wakes all the others, whereas a lock is taken by one function and released by another.
+ *
  * C++'s waits for atomics often wake all the waiters at once, which leaves none for them to wake.
  * There the code shows the symmetry: the waiter retries an atomic attempt, and the waker can wait
  * in the same way.
@@ -38,9 +41,9 @@ struct wait_class {
 /* Returns the purpose of a busy-wait of this class. */
 static inline enum wait_purpose wait_class__purpose(struct wait_class class)
 {
-	if (lock_type__is_idle(class.type))
-		return PURPOSE_EVENT;
-	return class.type == LOCK_TEAM_BARRIER ? PURPOSE_BARRIER : PURPOSE_LOCK;
+	if (class.type == LOCK_TEAM_BARRIER || class.type == LOCK_MESSAGE_POLL)
+		return PURPOSE_BARRIER;
+	return lock_type__is_idle(class.type) ? PURPOSE_EVENT : PURPOSE_LOCK;
 }
 
 /* A line of source, since inlining gives it many addresses; or else an address in a binary. */

@@ -12,7 +12,8 @@ enum {
 	 * Every tracepoint's payload has these flags, which say whether it fired in an interrupt.
 	 */
 	COMMON_FLAGS_OFFSET = 2,
-	INTERRUPT_FLAGS = 0x08 | 0x10 | 0x40,
+	SOFTIRQ_FLAG = 0x10,
+	INTERRUPT_FLAGS = 0x08 | 0x40,
 };
 
 void lock_decoder__init(struct lock_decoder *decoder, const struct lock_tracepoints *tracepoints,
@@ -115,6 +116,21 @@ static u64 read_register(const struct architecture *architecture, const struct s
 	return architecture->word_size == sizeof(u32) ? (u32)value : value;
 }
 
+static void add_subject(struct lock_event *event, const struct lock_plan *plan,
+			const struct sample *sample)
+{
+	struct cursor raw = sample->raw;
+
+	cursor__bytes(&raw, COMMON_FLAGS_OFFSET);
+
+	u8 flags = cursor__u8(&raw);
+
+	event->kernel_tid = (u32)integer(plan, FIELD_VALUE, sample);
+	event->wake_context = flags & INTERRUPT_FLAGS ? WAKE_IN_INTERRUPT
+			      : flags & SOFTIRQ_FLAG  ? WAKE_IN_SOFTIRQ
+						      : WAKE_IN_THREAD;
+}
+
 /* A thread's registers still hold the arguments of the system call that it is in. */
 static void add_call(struct lock_decoder *decoder, struct lock_event *event,
 		     const struct lock_plan *plan, const struct sample *sample)
@@ -123,18 +139,16 @@ static void add_call(struct lock_decoder *decoder, struct lock_event *event,
 	u64 sp =
 		architecture ? read_register(architecture, sample, architecture->stack_pointer) : 0;
 	u64 arguments[SYSTEM_CALL_ARGUMENTS] = { 0 };
-	struct cursor flags = sample->raw;
 
 	for (size_t i = 0; architecture && i < ARRAY_SIZE(arguments); i++)
 		arguments[i] =
 			read_register(architecture, sample, architecture->system_call_arguments[i]);
-	cursor__bytes(&flags, COMMON_FLAGS_OFFSET);
+	add_subject(event, plan, sample);
 	event->address = arguments[0];
 	for (size_t i = 1; i < ARRAY_SIZE(arguments); i++)
 		event->arguments[i - 1] = (u32)arguments[i];
-	event->kernel_tid = (u32)integer(plan, FIELD_VALUE, sample);
 	event->is_on_own_stack = arguments[0] - sp < LARGEST_FRAME;
-	event->is_from_interrupt = cursor__u8(&flags) & INTERRUPT_FLAGS || !sp;
+	event->is_from_interrupt = event->wake_context != WAKE_IN_THREAD || !sp;
 }
 
 /* Adds what the recorder read from /proc about the call that a thread sleeps in. */
@@ -172,6 +186,7 @@ static const u8 event_sizes[] = {
 	[STEP_WAITER] = UP_TO(name) + sizeof(void *),
 	[STEP_SLEEP] = sizeof(struct lock_event),
 	[STEP_WAKE] = sizeof(struct lock_event),
+	[STEP_BARE_WAKE] = UP_TO(arguments),
 	[STEP_OBTAIN] = UP_TO(stack),
 	[STEP_ACQUIRED] = UP_TO(name) + sizeof(void *),
 	[STEP_RELEASE] = UP_TO(name),
@@ -211,6 +226,9 @@ static void add_details(struct lock_decoder *decoder, struct lock_event *event,
 		event->stack = event->is_from_interrupt
 				       ? NULL
 				       : stack_of(decoder, event, task, sample, STACK_USER_PART);
+		break;
+	case STEP_BARE_WAKE:
+		add_subject(event, plan, sample);
 		break;
 	case STEP_OBTAIN:
 		event->step = integer(plan, FIELD_VALUE, sample) ? STEP_GIVE_UP : STEP_OBTAIN;
@@ -315,16 +333,22 @@ static void visit_record(void *state, const struct record *record, const struct 
 	const struct lock_decoder *decoder = state;
 
 	/* The kernel's own throttling is of one thread's event, and lasts for a tick at most. */
-	if (!stamp->evsel || stamp->tid || !decoder->tracepoints->has_sleeps ||
-	    decoder->tracepoints->plans[stamp->evsel->index].step != STEP_WAIT)
+	if (!stamp->evsel || stamp->tid || !decoder->tracepoints->has_sleeps)
+		return;
+
+	enum lock_step paused = decoder->tracepoints->plans[stamp->evsel->index].step;
+	bool is_off = record->type == PERF_RECORD_THROTTLE;
+
+	if (paused != STEP_WAIT && paused != STEP_BARE_WAKE)
 		return;
 
 	struct lock_event *event = scan_thread__queue(thread, stamp->time, sizeof(*event));
 
-	*event = (struct lock_event){
-		.actor = ACTOR_CPU,
-		.step = record->type == PERF_RECORD_THROTTLE ? STEP_PAUSE : STEP_RESUME,
-	};
+	*event = (struct lock_event){ .actor = ACTOR_CPU };
+	if (paused == STEP_WAIT)
+		event->step = is_off ? STEP_PAUSE : STEP_RESUME;
+	else
+		event->step = is_off ? STEP_WAKE_UPS_PAUSE : STEP_WAKE_UPS_RESUME;
 }
 
 struct scan_consumer scan_consumer__with_decoders(struct scan_consumer consumer)

@@ -7,7 +7,7 @@
 
 #include "arch/architecture.h"
 #include "data/lock_events.h"
-#include "execution/wait.h"
+#include "execution/period.h"
 
 enum lock_step {
 	/* For a lock of the kernel's. */
@@ -22,14 +22,19 @@ enum lock_step {
 	STEP_FUTEX_CALL,
 	STEP_FUTEX_RETURN,
 
-	STEP_SLEEP, /* it is about to sleep */
-	STEP_WAKE,  /* it wakes another thread */
+	STEP_SLEEP,	/* it is about to sleep */
+	STEP_WAKE,	/* it wakes another thread */
+	STEP_BARE_WAKE, /* the same moment again, without a stack or a system call */
 
 	/* From /proc: see FUTEX_STATE_EVENT. */
 	STEP_SEEN_ASLEEP,
 	STEP_FUTEX_STATE,
 	STEP_SEEN_WOKEN,
 	STEP_REFUSED,
+
+	/* The recorder switches the bare wake-ups off, or on again. */
+	STEP_WAKE_UPS_PAUSE,
+	STEP_WAKE_UPS_RESUME,
 
 	/* The recorder switches the kernel's contention events off, or on again. */
 	STEP_PAUSE,
@@ -59,7 +64,8 @@ struct lock_event {
 		struct {
 			u32 kernel_tid; /* of who sleeps or is woken, outside any pid namespace */
 			bool is_on_own_stack, is_from_interrupt;
-			u8 call_type; /* of STEP_SEEN_ASLEEP: an enum lock_type */
+			u8 call_type;	 /* of STEP_SEEN_ASLEEP: an enum lock_type */
+			u8 wake_context; /* of a wake-up: an enum wake_context */
 			union {
 				const char *call_name; /* of that step too, or NULL */
 

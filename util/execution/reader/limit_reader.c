@@ -135,6 +135,10 @@ static struct error *consume(void *context, u64 time, const void *queued, size_t
 		actor->knows_cgroup = true;
 	} else if (item->payload.kind == LIMIT_QUOTA) {
 		update_quota(reader, &item->payload, time);
+	} else if (item->payload.kind == LIMIT_MACHINE) {
+		limits->knows_others = true;
+		limits->others_ns = item->payload.busy_ns;
+		limits->recorder_ns = item->payload.recorder_ns;
 	}
 	return NULL;
 }
@@ -256,6 +260,27 @@ static void add_quotas(const struct limit_reader *reader, const struct cgroup_se
 	limits->quota_cpus = is_unlimited ? 0 : limits->quota_cpus;
 }
 
+/* The machine's load includes the program's own, and is of the whole recording. */
+static void find_time_of_others(struct execution *execution)
+{
+	const struct session_totals *totals = &execution->session->totals;
+	struct execution_limits *limits = &execution->limits;
+	u64 recorded_ns = totals->last_time - totals->first_time;
+
+	for (u32 i = 0; i < execution->actor_count; i++)
+		limits->others_ns -= MIN(limits->others_ns, execution->actors[i].on_cpu_ns);
+	limits->others_ns = estimate__in_whole((double)limits->others_ns, recorded_ns,
+					       execution__wall_ns(execution));
+
+	/* The load is taken to be spread evenly over the machine. */
+	limits->others_ns = estimate__in_whole(
+		(double)limits->others_ns,
+		MAX(execution->session->data->env.cpus_online, limits->allowed_cpus),
+		limits->allowed_cpus);
+	limits->recorder_ns = estimate__in_whole((double)limits->recorder_ns, recorded_ns,
+						 execution__wall_ns(execution));
+}
+
 static struct error *sum_up(void *context)
 {
 	struct limit_reader *reader = context;
@@ -282,6 +307,7 @@ static struct error *sum_up(void *context)
 		changed_ns && percent_of(changed_ns, busiest_ns) >= LEAST_WORK_PERCENT;
 	add_quotas(reader, &cgroups);
 	limits->usable_cpus = limits->allowed_cpus = count_cpus(execution, &cpus);
+	find_time_of_others(execution);
 	if (limits->quota_cpus && limits->quota_cpus < limits->allowed_cpus)
 		limits->usable_cpus = (u32)ceil(limits->quota_cpus);
 	return NULL;

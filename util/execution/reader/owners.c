@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "execution/reader/owners.h"
 
-#include "code/branches.h"
 #include "execution/stream.h"
 #include "execution/thresholds.h"
 #include "names/own_code.h"
@@ -12,23 +11,6 @@ void lock_owners__exit(struct lock_owners *owners)
 	owner_by_lock__exit(&owners->by_lock);
 	holding_stacks__exit(&owners->holding);
 	stack_index__exit(&owners->known);
-}
-
-static bool holds_locks(const struct code_name *code)
-{
-	AUTO_FREE branch_list calls = { 0 };
-
-	if (!code->symbol || code->dso->identity.kind != DSO_FILE)
-		return false;
-	branches__to_callees(dso__binary(code->dso), code->symbol, &calls);
-	vector__for_each(call, &calls) {
-		const struct symbol *callee =
-			call->target ? dso__function_at(code->dso, call->target) : NULL;
-
-		if (function__has_word(call->import ?: callee ? callee->raw_name : NULL, "lock"))
-			return true;
-	}
-	return false;
 }
 
 static const struct stack *outer_part(struct lock_owners *owners, const struct stack *stack,
@@ -56,7 +38,7 @@ static const struct stack *holding_part(struct lock_owners *owners, const struct
 						     stack->frames[i], CODE_FUNCTION);
 		AUTO_FREE source_stack functions = { 0 };
 
-		if (!holds_locks(&code))
+		if (!function__calls_word(code.dso, code.address, "lock"))
 			continue;
 		stack_expander__add_instruction(owners->execution->input->namer.expander, code.dso,
 						code.address, &functions);

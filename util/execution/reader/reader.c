@@ -145,6 +145,7 @@ static void describe_recording(struct execution *execution,
 	execution->end = MAX(MIN(session->totals.last_time, filter->last_time), execution->start);
 	execution->has_states = tracepoints->has_sleeps || needs_only_states;
 	execution->has_sleeps = tracepoints->has_sleeps;
+	execution->has_wake_ups = tracepoints->has_wake_ups;
 	execution->is_polled = tracepoints->is_polled;
 	execution->has_futexes = tracepoints->has_futexes;
 	execution->is_lockdep = tracepoints->is_lockdep;

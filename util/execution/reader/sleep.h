@@ -7,7 +7,7 @@
 #pragma once
 
 #include "data/futex_call.h"
-#include "execution/wait.h"
+#include "execution/period.h"
 #include "session/thread_states.h"
 
 enum waker_kind {
@@ -21,6 +21,13 @@ struct waker {
 	const struct stack *stack; /* or NULL */
 	u32 task;
 	u32 kind; /* enum waker_kind */
+};
+
+/* What even a wake-up without a stack shows. */
+struct wake_up {
+	u64 time;    /* 0 if none was seen */
+	u32 task;    /* This one was on the CPU. It need not be of the recorded program. */
+	u32 context; /* enum wake_context */
 };
 
 struct sleep {
@@ -43,6 +50,9 @@ struct sleep {
 	bool follows_last;
 
 	u64 woken; /* 0 until a wake-up is seen; and then: */
+	struct wake_up wake_up;
+
+	/* These need a wake-up with a stack. */
 	struct waker waker;
 	struct futex_call wake_call;
 };

@@ -6,7 +6,8 @@ void sleep_source__subscribe(struct sleep_source *source, struct execution *exec
 {
 	*source = (struct sleep_source){
 		execution,
-		.tracker = { *listener, .sites = &execution->sites },
+		.tracker = { *listener, &execution->sites,
+			     .wake_ups_since = execution->has_wake_ups ? 0 : UINT64_MAX },
 		.calls = { *listener, .machine = execution->session->machine },
 	};
 	if (execution->has_states)

@@ -7,6 +7,7 @@
 #include "execution/estimate.h"
 #include "execution/stream.h"
 #include "execution/thresholds.h"
+#include "runtime/runtime.h"
 #include "stack/walker.h"
 
 enum {
@@ -24,6 +25,7 @@ struct running_sample {
 enum code_use {
 	CODE_WORKS,
 	CODE_SPINS,
+	CODE_POLLS, /* A runtime waits for other processes, through calls. */
 	CODE_LOCKS, /* it takes or releases a mutex */
 	CODE_CALLS_FUTEX,
 };
@@ -57,7 +59,7 @@ struct spin_finder {
 	struct wait_classes *classes;
 	struct address_recovery *recovery;
 	struct spin_loops loops;
-	struct judged_by_id user_frames, kernel_stacks;
+	struct judged_by_id user_frames, stacks;
 	struct sampled_times sampled;
 	struct evidence_by_lock evidence;
 	u64 sampled_ns; /* the periods of all samples */
@@ -92,18 +94,41 @@ static struct judged_code judge_kernel_code(struct namer *namer, const struct st
 								      : CODE_WORKS };
 }
 
+static bool is_under_polling(struct namer *namer, const struct stack *stack)
+{
+	for (size_t i = stack->kernel_depth; i < stack->depth; i++) {
+		if (runtimes__match(
+			    LIBRARY_BINARIES,
+			    machine__dso(namer->machine, (u32)stack->frames[i]->location.dso_id)
+				    ->name) &&
+		    runtimes__match(POLLING_FUNCTIONS,
+				    namer__frame(namer, stack->frames[i], CODE_FUNCTION).function))
+			return true;
+	}
+	return false;
+}
+
+static struct judged_code judge_leaf(struct spin_finder *finder, const struct frame *frame)
+{
+	bool is_new;
+	struct judged_code *code = judged_by_id__claim(&finder->user_frames, frame->id, &is_new);
+
+	if (is_new)
+		*code = judge_user_code(finder, frame);
+	return *code;
+}
+
 static struct judged_code judge(struct spin_finder *finder, const struct stack *stack)
 {
 	struct namer *namer = &finder->input->namer;
 	bool is_new;
-	struct judged_code *code =
-		stack->kernel_depth
-			? judged_by_id__claim(&finder->kernel_stacks, stack->id, &is_new)
-			: judged_by_id__claim(&finder->user_frames, stack->frames[0]->id, &is_new);
+	struct judged_code *code = judged_by_id__claim(&finder->stacks, stack->id, &is_new);
 
-	if (is_new)
+	if (is_new && is_under_polling(namer, stack))
+		*code = (struct judged_code){ .use = CODE_POLLS };
+	else if (is_new)
 		*code = stack->kernel_depth ? judge_kernel_code(namer, stack)
-					    : judge_user_code(finder, stack->frames[0]);
+					    : judge_leaf(finder, stack->frames[0]);
 	return *code;
 }
 
@@ -138,12 +163,21 @@ static u64 polled_address(struct spin_finder *finder, const struct running_sampl
 	return read;
 }
 
+/* A thread that yields is waiting for a lock only if it keeps trying to take one. */
+static bool yields_for_lock(const struct lock_site *site)
+{
+	return site->has_lock_name || site->retries_atomic;
+}
+
 static struct wait_class class_of_spin(struct spin_finder *finder, const struct stack *stack,
-				       struct lock_id word)
+				       struct lock_id word, struct judged_code judged)
 {
 	struct sites *sites = &finder->execution->sites;
 	const struct wait_class *known = class_by_word__find(&finder->classes->by_word, word);
 
+	if (judged.use == CODE_POLLS)
+		return wait_classes__at_site(finder->classes, sites__of(sites, stack, true),
+					     LOCK_MESSAGE_POLL);
 	if (known)
 		return *known;
 	lock_wrappers__learn(&sites->wrappers, stack, NULL);
@@ -152,7 +186,8 @@ static struct wait_class class_of_spin(struct spin_finder *finder, const struct 
 	enum lock_type type =
 		site->primitive.type == LOCK_TEAM_BARRIER ? LOCK_TEAM_BARRIER : LOCK_USER_SPINLOCK;
 
-	if (site->is_in_library || site->primitive.is_never_lock)
+	if (site->is_in_library || site->primitive.is_never_lock ||
+	    (type == LOCK_USER_SPINLOCK && !judged.spin && !yields_for_lock(site)))
 		type = LOCK_IDLE_SPIN;
 
 	/* Many locks spin for a while before they sleep, and then the sleeps tell what it is. */
@@ -183,7 +218,7 @@ static void add_spin(struct spin_finder *finder, struct period *period,
 	const struct sample_registers registers = { sample->abi, sample->mask, sample->registers };
 	enum spin_evidence kind =
 		judged.spin ? spin_point__judge(judged.spin, &registers) : SPIN_WAITS;
-	struct wait_class class = class_of_spin(finder, sample->stack, word);
+	struct wait_class class = class_of_spin(finder, sample->stack, word, judged);
 	bool is_idle = lock_type__is_idle(class.type);
 
 	if (is_idle && kind == SPIN_SUCCEEDS)
@@ -261,7 +296,7 @@ static void judge_sample(struct spin_finder *finder, struct period *period,
 
 	struct judged_code judged = judge(finder, sample->stack);
 
-	if (judged.use == CODE_SPINS)
+	if (judged.use == CODE_SPINS || judged.use == CODE_POLLS)
 		add_spin(finder, period, sample, judged);
 	else if (judged.use != CODE_WORKS)
 		add_overhead(finder, period, sample, judged);
@@ -386,7 +421,7 @@ void spin_finder__delete(struct spin_finder *finder)
 	address_recovery__delete(finder->recovery);
 	spin_loops__exit(&finder->loops);
 	judged_by_id__exit(&finder->user_frames);
-	judged_by_id__exit(&finder->kernel_stacks);
+	judged_by_id__exit(&finder->stacks);
 	sampled_times__exit(&finder->sampled);
 	evidence_by_lock__exit(&finder->evidence);
 	free(finder);

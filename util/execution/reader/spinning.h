@@ -6,6 +6,9 @@
  * *spinning*. Samples that can't tell whether it was free are divided like the same lock's other
  * samples. The lock is the address that the loop reads, or else the code that called it.
  *
+ * A thread that yields without trying a lock is waiting for work or for a partner. So is one in the
+ * functions in which a runtime polls.
+ *
  * A sample in the functions of a contended mutex is *overhead*: in the kernel that is a futex call,
  * and outside it is mostly the wait for the lock's cache line.
  */

@@ -3,13 +3,24 @@
 
 #include "execution/reader/decoder.h"
 #include "execution/reader/limit_reader.h"
+#include "execution/reader/retried_locks.h"
 #include "execution/reader/sleep_source.h"
+
+/* Each of these has run only while at least so many threads were on a CPU. */
+struct running_clocks {
+	u64 one_ns, two_ns;
+};
 
 struct surveyor {
 	struct survey *survey;
 	struct execution *execution;
 	const struct lock_tracepoints *tracepoints;
 	struct sleep_source source;
+
+	u32 running;
+	u64 now;
+	struct running_clocks clocks;
+	struct running_clocks *at_last_change; /* by actor */
 };
 
 void survey__exit(struct survey *survey)
@@ -18,6 +29,16 @@ void survey__exit(struct survey *survey)
 	wait_classes__exit(&survey->classes);
 	stand_ins__exit(&survey->stand_ins);
 	vector__exit(&survey->first_states);
+}
+
+/* A thread that is older than the recording is told of late, with the time of the start. */
+static void advance_clocks(struct surveyor *surveyor, u64 time)
+{
+	u64 ns = MAX(time, surveyor->now) - surveyor->now;
+
+	surveyor->clocks.one_ns += surveyor->running >= 1 ? ns : 0;
+	surveyor->clocks.two_ns += surveyor->running >= 2 ? ns : 0;
+	surveyor->now += ns;
 }
 
 static void see_change(void *context, const struct task *task, enum thread_state state, u64 time)
@@ -38,9 +59,16 @@ static void see_change(void *context, const struct task *task, enum thread_state
 			vector__push(&surveyor->survey->first_states,
 				     (struct first_state){ task, state });
 	}
-	if (history->state == THREAD_RUNNING)
+	advance_clocks(surveyor, time);
+	if (history->state == THREAD_RUNNING) {
 		actor->on_cpu_ns += time - history->since;
+		actor->accompanied_ns +=
+			surveyor->clocks.two_ns - surveyor->at_last_change[task->thread].two_ns;
+	}
+	surveyor->running += (state == THREAD_RUNNING) - (history->state == THREAD_RUNNING);
+	surveyor->at_last_change[task->thread] = surveyor->clocks;
 	actor->last_time = time;
+	actor->ends_in_exit = state == THREAD_EXITED;
 	surveyor->execution->most_on_cpu_ns =
 		MAX(surveyor->execution->most_on_cpu_ns, actor->on_cpu_ns);
 }
@@ -49,17 +77,16 @@ static void see_sleep(void *context, const struct sleep *sleep, u64 time, enum s
 {
 	struct surveyor *surveyor = context;
 	struct survey *survey = surveyor->survey;
-	struct actor_summary *actor = &surveyor->execution->actors[sleep->task->thread];
 	u64 ns = time - sleep->start;
 
-	if (ns > actor->longest_sleep_ns) {
-		actor->longest_sleep_start = sleep->start;
-		actor->longest_sleep_ns = ns;
-	}
 	if (!sleep->is_seen || sleep__is_for_kernel_lock(sleep) || end == SLEEP_AVERTED)
 		return;
 
-	u32 edge = wake_graph__add(&survey->graph, sleep, time);
+	advance_clocks(surveyor, time);
+
+	u32 edge = wake_graph__add(&survey->graph, sleep, time,
+				   surveyor->clocks.one_ns -
+					   surveyor->at_last_change[sleep->task->thread].one_ns);
 	u64 blocked_ns = (sleep->woken ?: time) - sleep->start;
 
 	if (end == SLEEP_FINISHED && ns && surveyor->execution->has_sleeps)
@@ -130,12 +157,15 @@ struct error *survey__run(struct survey *survey, struct execution *execution,
 			  const struct lock_tracepoints *tracepoints)
 {
 	const struct session_totals *totals = &execution->session->totals;
+	AUTO_FREE struct running_clocks *clocks = xcalloc(execution->actor_count, sizeof(*clocks));
 
 	survey->graph = (struct wake_graph){ execution->session->machine,
 					     .lacks_wakers = execution->is_polled };
 	stand_ins__init(&survey->stand_ins, totals->first_time, totals->last_time,
 			execution->is_polled);
-	TRY(scan_sleeps(&(struct surveyor){ survey, execution, .tracepoints = tracepoints }));
+	TRY(scan_sleeps(
+		&(struct surveyor){ survey, execution, tracepoints, .at_last_change = clocks }));
+	wake_graph__find_retried_locks(&survey->graph, execution);
 
 	/* Polling catches few sleeps, so one that it caught just once is still likely to recur. */
 	if (!execution->is_polled) {

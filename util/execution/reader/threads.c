@@ -50,6 +50,7 @@ static void describe(struct period *period, const struct stack *stack,
 	period->object = place->lock;
 	period->type = place->type;
 	period->purpose = place->purpose;
+	period->ends_by_broadcast = wait_place__has_broadcasts(place);
 	period->provenance = provenance;
 }
 
@@ -131,6 +132,33 @@ static void release_kernel_lock(struct thread_follower *follower, const struct s
 				     sleep->woken);
 }
 
+/* If the wake-up overtook the sleep, the wait for a CPU is all that is left to describe it. */
+static void wake_at(struct thread_follower *follower, const struct period *asleep, u64 time,
+		    enum provenance provenance)
+{
+	struct period next =
+		time > asleep->start ? (struct period){ .task = asleep->task } : *asleep;
+
+	next.start = time;
+	next.state = ACTOR_RUNNABLE;
+	next.provenance = provenance;
+	next.is_continued = false;
+	enter(follower, next);
+}
+
+static u32 id_of(const struct task *task)
+{
+	return task ? task->id : 0;
+}
+
+/* A wake-up is sent for the woken thread too, and then its task may be another program's. */
+static u32 recorded_waker_of(const struct execution *execution, const struct sleep *sleep)
+{
+	const struct task *waker = execution__task(execution, sleep->wake_up.task);
+
+	return execution->actors[waker->thread].switches ? waker->id : 0;
+}
+
 /* A sleep without a stack stays open until its end, since its length chooses its stand-in. */
 static void wake_sleeper(void *context, const struct sleep *sleep)
 {
@@ -147,10 +175,11 @@ static void wake_sleeper(void *context, const struct sleep *sleep)
 		release_kernel_lock(follower, sleep);
 	if (!period)
 		return;
-	period->peer = peer;
+	period->peer = id_of(peer);
+	period->waker = recorded_waker_of(follower->execution, sleep);
+	period->wake_context = (u8)sleep->wake_up.context;
 	if (period->provenance == PROVENANCE_OBSERVED)
-		enter(follower, (struct period){ sleep->woken, .task = sleep->task,
-						 .state = ACTOR_RUNNABLE });
+		wake_at(follower, period, sleep->woken, PROVENANCE_OBSERVED);
 }
 
 static void charge_until(struct wait *wait, struct holder holder, u64 until)
@@ -237,10 +266,8 @@ static void end_unseen_sleep(struct thread_follower *follower, const struct slee
 			    time);
 	}
 	emit_whole_wait(follower->execution, wait, waker, sleep->woken ?: woken, time);
-	enter(follower,
-	      (struct period){ sleep->woken ?: woken, .task = sleep->task, .state = ACTOR_RUNNABLE,
-			       .provenance =
-				       sleep->woken ? PROVENANCE_OBSERVED : PROVENANCE_ESTIMATED });
+	wake_at(follower, period, sleep->woken ?: woken,
+		sleep->woken ? PROVENANCE_OBSERVED : PROVENANCE_ESTIMATED);
 }
 
 static void end_sleep(void *context, const struct sleep *sleep, u64 time, enum sleep_end end)
@@ -251,13 +278,15 @@ static void end_sleep(void *context, const struct sleep *sleep, u64 time, enum s
 	struct period *period = asleep_period_of(follower, sleep);
 
 	execution->sleeps++;
+	if (period)
+		period->wake_context = (u8)sleep->wake_up.context;
 	execution->sleeps_with_stack += sleep->is_seen;
 	if (is_lock(place)) {
 		const struct task *holder =
 			lock_waits__end(&follower->waits, sleep, place, time, end);
 
 		if (period)
-			period->peer = holder;
+			period->peer = id_of(holder);
 	} else if (place && end != SLEEP_AVERTED) {
 		emit_whole_wait(execution, wait_at(sleep, sleep->stack, place), &sleep->waker,
 				sleep->woken ?: time, time);

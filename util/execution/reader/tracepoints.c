@@ -34,7 +34,8 @@ static const struct evsel *find_event(const struct perf_data *data, const char *
 		const struct evsel *evsel = data->evlist.evsels.items[i];
 
 		if (evsel->attr.type == PERF_TYPE_TRACEPOINT && tracepoint__is(evsel, name) &&
-		    strcmp(evsel->name, KERNEL_WAITER_EVENT) != 0)
+		    strcmp(evsel->name, KERNEL_WAITER_EVENT) != 0 &&
+		    strcmp(evsel->name, WAKE_UP_EVENT) != 0)
 			return evsel;
 	}
 	return NULL;
@@ -127,25 +128,32 @@ static struct error *choose_sets(const struct perf_data *data, bool *is_read, st
 		       : no_lock_events(data);
 }
 
+/* A second copy of a tracepoint has the fields of the first. */
+static void plan_copy(struct lock_tracepoints *tracepoints, const struct evsel *copy,
+		      const struct evsel *original, enum lock_step step)
+{
+	if (!original || original->attr.config != copy->attr.config ||
+	    !evsel__samples(copy, PERF_SAMPLE_RAW))
+		return;
+	tracepoints->plans[copy->index] = tracepoints->plans[original->index];
+	tracepoints->plans[copy->index].step = step;
+}
+
 static void plan_own_event(struct lock_tracepoints *tracepoints, const struct perf_data *data,
 			   const struct evsel *evsel)
 {
-	struct lock_plan *plan = &tracepoints->plans[evsel->index];
+	const char *wait =
+		tracepoints->is_lockdep ? "lock:lock_contended" : "lock:contention_begin";
 
 	if (!strcmp(evsel->name, FUTEX_STATE_EVENT))
-		*plan = (struct lock_plan){ true, STEP_FUTEX_STATE,
+		tracepoints->plans[evsel->index] =
+			(struct lock_plan){ true, STEP_FUTEX_STATE,
 					    .payload_size = FUTEX_STATE_WORDS * sizeof(u32) };
-	if (strcmp(evsel->name, KERNEL_WAITER_EVENT) != 0)
-		return;
-
-	const struct evsel *original = find_event(
-		data, tracepoints->is_lockdep ? "lock:lock_contended" : "lock:contention_begin");
-
-	if (original && original->attr.config == evsel->attr.config &&
-	    evsel__samples(evsel, PERF_SAMPLE_RAW)) {
-		*plan = tracepoints->plans[original->index];
-		plan->step = STEP_WAITER;
-	}
+	else if (!strcmp(evsel->name, KERNEL_WAITER_EVENT))
+		plan_copy(tracepoints, evsel, find_event(data, wait), STEP_WAITER);
+	else if (!strcmp(evsel->name, WAKE_UP_EVENT))
+		plan_copy(tracepoints, evsel, find_event(data, "sched:sched_waking"),
+			  STEP_BARE_WAKE);
 }
 
 void lock_tracepoints__init_empty(struct lock_tracepoints *tracepoints,
@@ -177,8 +185,11 @@ struct error *lock_tracepoints__init(struct lock_tracepoints *tracepoints,
 		    known->step == STEP_SLEEP)
 			tracepoints->has_stacks |= evsel__has_stacks(evsel);
 	}
-	vector__for_each(evsel, &data->evlist.evsels)
+	vector__for_each(evsel, &data->evlist.evsels) {
 		plan_own_event(tracepoints, data, *evsel);
+		tracepoints->has_wake_ups |=
+			tracepoints->plans[(*evsel)->index].step == STEP_BARE_WAKE;
+	}
 	return NULL;
 }
 

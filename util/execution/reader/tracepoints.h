@@ -29,6 +29,7 @@ struct lock_tracepoints {
 	struct lock_plan *plans; /* by the evsel's index */
 	bool is_lockdep;
 	bool has_futexes, has_sleeps; /* at most one of them */
+	bool has_wake_ups;	      /* WAKE_UP_EVENT */
 	bool is_polled;		      /* its sleeps have stacks from /proc alone, and no wakers */
 	bool has_stacks;	      /* where waits begin */
 };

@@ -18,6 +18,7 @@ struct tracked_thread {
 	struct lock_event about_to_sleep; /* it has no stack if there is none */
 	struct lock_event early_wake;
 	u64 early_wake_time;
+	struct wake_up bare_wake; /* It counts only if no wake-up with a stack follows it. */
 
 	u64 kernel_lock, kernel_wait_since, off_cpu_ns; /* of its outermost wait in the kernel */
 };
@@ -119,6 +120,7 @@ static void wake(struct sleep_tracker *tracker, struct sleep *sleep, const struc
 		 u64 time)
 {
 	sleep->woken = time;
+	sleep->wake_up = (struct wake_up){ time, event->task, event->wake_context };
 	sleep->wake_call = futex_call_of(event, FUTEX_INTERFACE_CLASSIC);
 	sleep->waker = (struct waker){ .kind = WAKER_INTERRUPT };
 	if (!event->is_from_interrupt)
@@ -142,7 +144,9 @@ static void see_wake_up(struct sleep_tracker *tracker, u64 time, const struct lo
 	struct tracked_thread *thread = &tracker->threads[known ? *known : named->thread];
 
 	/* The kernel sends it twice if both threads are recorded. */
-	if (thread->is_asleep && !thread->sleep.woken) {
+	if (event->step == STEP_BARE_WAKE) {
+		thread->bare_wake = (struct wake_up){ time, event->task, event->wake_context };
+	} else if (thread->is_asleep && !thread->sleep.woken) {
 		describe_vector_wait(tracker, thread, event);
 		wake(tracker, &thread->sleep, event, time);
 	} else if (!thread->is_asleep) {
@@ -157,6 +161,26 @@ static bool was_woken_early(const struct tracked_thread *thread)
 	       thread->sleep.start - thread->early_wake_time < LONGEST_SWITCH_NS;
 }
 
+static void wake_without_stack(struct sleep_tracker *tracker, struct tracked_thread *thread)
+{
+	struct sleep *sleep = &thread->sleep;
+
+	sleep->wake_up = thread->bare_wake;
+	sleep->woken = MAX(sleep->wake_up.time, sleep->start);
+	if (tracker->listener.wake)
+		tracker->listener.wake(tracker->listener.context, sleep);
+}
+
+/* A wake-up comes at most a few turns of the scheduler before its thread runs. */
+static bool would_see_wake_up(const struct sleep_tracker *tracker, const struct sleep *sleep,
+			      u64 time)
+{
+	u64 since = MAX(sleep->start, time - MIN(time, (u64)LONGEST_QUEUEING_NS));
+
+	return tracker->wake_ups_since <= since &&
+	       !session__has_gap(tracker->states.session, since, time);
+}
+
 static void end_sleep(struct sleep_tracker *tracker, struct tracked_thread *thread, u64 time,
 		      bool is_finished)
 {
@@ -164,6 +188,12 @@ static void end_sleep(struct sleep_tracker *tracker, struct tracked_thread *thre
 
 	if (!sleep->woken && is_finished && was_woken_early(thread))
 		wake(tracker, sleep, &thread->early_wake, sleep->start);
+	if (!sleep->woken && thread->bare_wake.time &&
+	    thread->bare_wake.time + LONGEST_SWITCH_NS > sleep->start)
+		wake_without_stack(tracker, thread);
+	if (!sleep->woken && would_see_wake_up(tracker, sleep, time))
+		sleep->wake_up.context = WAKE_FROM_OUTSIDE;
+	thread->bare_wake.time = 0;
 	thread->is_asleep = false;
 	sleep->is_refused = thread->is_refused;
 	tracker->listener.end(tracker->listener.context, sleep, time,
@@ -228,8 +258,10 @@ void sleep_tracker__step(struct sleep_tracker *tracker, u64 time, const struct l
 	const struct task *task = task_of(tracker, event->task);
 	struct tracked_thread *thread = &tracker->threads[task->thread];
 
-	if (event->step == STEP_WAKE)
+	if (event->step == STEP_WAKE || event->step == STEP_BARE_WAKE)
 		see_wake_up(tracker, time, event);
+	if (event->step == STEP_WAKE_UPS_PAUSE || event->step == STEP_WAKE_UPS_RESUME)
+		tracker->wake_ups_since = event->step == STEP_WAKE_UPS_PAUSE ? UINT64_MAX : time;
 	if (event->step >= STEP_PAUSE)
 		tracker->watched_since = event->step == STEP_PAUSE ? UINT64_MAX : time;
 	if (event->actor & ACTOR_CPU)

@@ -15,10 +15,11 @@
 
 DEFINE_MAP(thread_by_kernel_tid, u32, u32);
 
-/* All zeros but for the first two members is ready to subscribe. It must not move afterwards. */
+/* All zeros but for the first three members is ready to subscribe. It must not move afterwards. */
 struct sleep_tracker {
 	struct sleep_listener listener;
 	struct sites *sites;
+	u64 wake_ups_since; /* All wake-ups have been recorded since then; or UINT64_MAX. */
 
 	struct thread_states states;
 	struct tracked_thread *threads; /* by the `thread` of a task */

@@ -61,7 +61,14 @@ static void add_times(struct wake_graph *graph, struct wait_place *place, const 
 		&graph->insiders, (struct stack_and_thread){ sleep->stack, sleep->task->thread });
 
 	place->between_ns += *last_end ? sleep->start - *last_end : 0;
+	if (*last_end && sleep->start - *last_end < LONGEST_RETRY_NS) {
+		place->retries++;
+		place->retried_ns += time - sleep->start;
+	}
 	*last_end = time;
+	place->wakes += sleep->waker.kind == WAKER_THREAD;
+	place->broadcasts +=
+		sleep->waker.kind == WAKER_THREAD && sleep->wake_call.value == INT32_MAX;
 	place->total_ns += time - sleep->start;
 	place->passed_over_ns += was_passed_over(graph, sleep) ? time - sleep->start : 0;
 }
@@ -81,14 +88,17 @@ static void join_shared_words(struct wake_graph *graph, const struct sleep *slee
 	}
 }
 
-u32 wake_graph__add(struct wake_graph *graph, const struct sleep *sleep, u64 time)
+u32 wake_graph__add(struct wake_graph *graph, const struct sleep *sleep, u64 time,
+		    u64 beside_work_ns)
 {
 	const struct wake_edge edge = { sleep->waker, add_place(graph, sleep),
 					sleep->task->thread };
 	u32 position = wake_edges__index(&graph->edges, edge);
+	struct wait_place *place = &graph->places.entries.items[edge.place].value;
 
-	if (sleep->call_type == LOCK_FUTEX)
-		add_times(graph, &graph->places.entries.items[edge.place].value, sleep, time);
+	place->beside_work_ns += beside_work_ns;
+	if (sleep->call_type == LOCK_FUTEX || sleep->call_type == LOCK_TIMER)
+		add_times(graph, place, sleep, time);
 	hist_count__add(&graph->edges.entries.items[position].value,
 			(struct hist_count){ 1, time - sleep->start });
 	if (sleep->waker.kind == WAKER_THREAD)

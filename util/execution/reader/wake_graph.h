@@ -30,13 +30,25 @@ struct wait_place {
 	 * over* if an outsider woke another thread meanwhile, and no insider ended it.
 	 */
 	u64 total_ns, passed_over_ns;
-	u64 between_ns; /* before each sleep, since the thread's last one at that stack */
+	u64 between_ns;	       /* before each sleep, since the thread's last one at that stack */
+	u64 wakes, broadcasts; /* So many of its sleeps were ended by a thread, and by a call for
+				  all. */
+
+	/* A *retry* is a sleep that follows the thread's last one there at once. */
+	u64 retries, retried_ns;
+	u64 beside_work_ns;   /* For so much of its sleeps, some thread was on a CPU. */
+	bool is_retried_lock; /* See retried_locks.h. */
 
 	/* What contention.h decides. */
 	enum lock_type type;
 	struct lock_id lock;
 	enum wait_purpose purpose;
 };
+
+static inline bool wait_place__has_broadcasts(const struct wait_place *place)
+{
+	return 2 * place->broadcasts > place->wakes;
+}
 
 struct wake_edge {
 	struct waker waker;
@@ -68,8 +80,12 @@ struct wake_graph {
 	disjoint_sets same_words; /* in memory that processes share */
 };
 
-/* Adds a sleep that was seen and that ended at @time, and returns the position of its edge. */
-u32 wake_graph__add(struct wake_graph *graph, const struct sleep *sleep, u64 time);
+/*
+ * Adds a sleep that was seen and that ended at @time, and returns the position of its edge. Other
+ * threads were on a CPU for @beside_work_ns of it.
+ */
+u32 wake_graph__add(struct wake_graph *graph, const struct sleep *sleep, u64 time,
+		    u64 beside_work_ns);
 void wake_graph__exit(struct wake_graph *graph);
 
 static inline struct place_key sleep__place(const struct sleep *sleep)

@@ -37,7 +37,9 @@ struct lock_site {
 	const char *wrapper; /* the outermost of the program's own, or NULL */
 	struct code_address sole_lock_wrapper; /* its code, if it has no parameter to name a lock */
 
-	/* Whether a wait on a bare futex follows a failed atomic attempt, and on which variable. */
+	/*
+	 * Whether a yield or a bare futex follows a failed atomic attempt, and on which variable.
+	 */
 	bool retries_atomic;
 	const char *atomic_name; /* or NULL */
 

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "base/str.h"
+#include "runtime/primitives.h"
 
 struct wait_pattern {
 	const char *pattern;
@@ -85,18 +86,6 @@ static const char *call_entered_by(const char *function)
 	return STR_MATCHES_ANY(faults, function) ? PAGE_FAULT_NAME : NULL;
 }
 
-/* glibc calls its own wrappers "__GI___libc_read" and the like. */
-static const char *call_wrapped_by(const char *function)
-{
-	static const char *const prefixes[] = { "_", "GI_", "_", "libc_" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		while (str__starts_with(function, prefixes[i]))
-			function += strlen(prefixes[i]);
-	}
-	return function;
-}
-
 struct system_call system_call__of(struct namer *namer, const struct stack *stack)
 {
 	struct system_call call = { 0 };
@@ -122,7 +111,7 @@ struct system_call system_call__of(struct namer *namer, const struct stack *stac
 			namer__frame(namer, stack->frames[stack->kernel_depth], CODE_FUNCTION)
 				.function;
 
-		call.name = function ? call_wrapped_by(function) : NULL;
+		call.name = function ? library_function__public_name(function) : NULL;
 	}
 	if (call.name) {
 		call.name = interner__printf(&namer->texts, "%.*s", (int)strcspn(call.name, "@."),

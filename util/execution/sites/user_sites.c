@@ -89,7 +89,9 @@ static void find_retried_atomic(struct lock_site *site, struct namer *namer)
 	struct dso *dso = machine__dso(namer->machine, (u32)call.dso_id);
 
 	if (!site->call_count || dso->identity.kind != DSO_FILE ||
-	    site->primitive.type != LOCK_FUTEX || !futex_interface__named(site->call.name))
+	    site->primitive.type != LOCK_FUTEX ||
+	    !(futex_interface__named(site->call.name) ||
+	      !strcmp(site->call.name ?: "", "sched_yield")))
 		return;
 
 	u64 return_address = dso__address(dso, call.offset);

@@ -21,6 +21,8 @@ void event_switch__init(struct event_switch *switcher, const event_list *events)
 			switcher->wait_begins = event;
 		if (event->throttles && !strcmp(event->name, "sched:sched_switch"))
 			switcher->sleep_begins = event;
+		if (event->throttles & THROTTLE_WAKE_UPS)
+			switcher->wake_ups = event;
 	}
 }
 
@@ -137,6 +139,11 @@ static void mark_difference(const struct event_switch *switcher,
 		mark(switcher, context, switcher->wait_begins, type);
 	if (reasons & ~others & THROTTLE_THREAD_STARTS)
 		mark(switcher, context, switcher->sleep_begins, type);
+	if (switcher->wake_ups && reasons & switcher->wake_ups->throttles &&
+	    !(others & switcher->wake_ups->throttles) &&
+	    !(type == PERF_RECORD_UNTHROTTLE &&
+	      switcher->states[switcher->wake_ups - switcher->events->items].is_closed))
+		mark(switcher, context, switcher->wake_ups, type);
 }
 
 /* The end of a wait goes on before its beginning and off after it, so that no wait stays open. */

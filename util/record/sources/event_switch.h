@@ -6,7 +6,7 @@
  *
  * A THROTTLE and an UNTHROTTLE record enclose each pause of the kernel's contention events, with
  * the id of the first of those. Two more, with the id of sched:sched_switch, enclose each time in
- * which new threads inherit no tracepoints.
+ * which new threads inherit no tracepoints. The pauses of WAKE_UP_EVENT are marked likewise.
  */
 #pragma once
 
@@ -24,6 +24,7 @@ struct event_switch {
 	struct switched_event *states;	  /* one for each event */
 	const struct event *wait_begins;  /* the first contention event, or NULL */
 	const struct event *sleep_begins; /* sched:sched_switch, or NULL */
+	const struct event *wake_ups;	  /* WAKE_UP_EVENT, or NULL */
 	unsigned int reasons;		  /* of enum throttle_reason */
 
 	pid_list reopened_for; /* the threads for which events were last opened again */

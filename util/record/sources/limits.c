@@ -8,6 +8,7 @@
 #include "record/clock.h"
 #include "record/cpu_quota.h"
 #include "record/kernel_files.h"
+#include "record/machine_load.h"
 #include "record/short_command.h"
 
 enum {
@@ -37,6 +38,7 @@ struct limit_watch {
 	u64 next_look_ns, next_round_ns;
 	pid_list new_threads, new_processes;
 	size_t turn; /* the position among the recorded threads at which the next round starts */
+	struct machine_load first_load;
 
 	struct interner texts;
 	struct affinity_by_tid written;
@@ -70,6 +72,7 @@ static void start(void *state, const struct source_context *context)
 {
 	struct limit_watch *watch = state;
 
+	watch->first_load = machine_load__read();
 	vector__for_each(tid, context->threads)
 		vector__push(&watch->new_threads, *tid);
 	vector__for_each(pid, context->processes)
@@ -204,9 +207,10 @@ static void look_at_cgroups(struct limit_watch *watch, const struct source_conte
 			LIMIT_QUOTA,
 			0,
 			i + 1,
-			quota.quota_ns,
-			quota.period_ns,
-			quota.throttled_ns - MIN(cgroup->value.throttled_before_ns, quota.throttled_ns)
+			.quota_ns = quota.quota_ns,
+			.period_ns = quota.period_ns,
+			.throttled_ns = quota.throttled_ns -
+					MIN(cgroup->value.throttled_before_ns, quota.throttled_ns)
 		};
 
 		if (!quota.quota_ns || !memcmp(&now, &cgroup->value.written, sizeof(now)))
@@ -215,6 +219,20 @@ static void look_at_cgroups(struct limit_watch *watch, const struct source_conte
 			     (struct made_sample){ .pid = ID_UNKNOWN, .tid = ID_UNKNOWN }, now, "");
 		cgroup->value.written = now;
 	}
+}
+
+static void look_at_machine(const struct limit_watch *watch, const struct source_context *context)
+{
+	const struct machine_load load = machine_load__read();
+
+	if (load.cpus && watch->first_load.cpus)
+		write_sample(watch, context,
+			     (struct made_sample){ .pid = ID_UNKNOWN, .tid = ID_UNKNOWN },
+			     (struct limit_payload){
+				     LIMIT_MACHINE,
+				     .recorder_ns = load.own_ns - watch->first_load.own_ns,
+				     .busy_ns = machine_load__busy_ns(&watch->first_load, &load) },
+			     "");
 }
 
 static void keep_alive(pid_list *ids, const struct source_context *context)
@@ -269,6 +287,8 @@ static u64 look(void *state, const struct source_context *context, bool is_last)
 		look_at_some_threads(watch, context);
 		look_at_cgroups(watch, context);
 	}
+	if (is_last)
+		look_at_machine(watch, context);
 	return LOOK_PERIOD_NS;
 }
 

@@ -107,6 +107,8 @@ struct error *source_list__add_locks(source_list *sources,
 			rights.lacks_kernel ? "wakers and the kernel's locks" : "wakers");
 	else
 		vector__push(sources, sleep_source());
+	if (options->follows_wake_ups && !rights.lacks_sleeps)
+		vector__push(sources, wake_up_source());
 	if (!options->samples_accesses)
 		vector__push(sources, running_source(running));
 	vector__push(sources, long_sleep_source());

@@ -12,6 +12,7 @@
 struct lock_source_options {
 	bool skips_holders;    /* of the kernel's locks */
 	bool samples_accesses; /* so that the recording also serves c2c */
+	bool follows_wake_ups; /* so that it can be replayed */
 };
 
 /* Sets the scope, ring and compression that such a recording needs, unless the user has. */

@@ -2,6 +2,7 @@
 #include "record/sources/sleeps.h"
 
 #include "base/parallel.h"
+#include "data/lock_events.h"
 #include "record/sources/memory.h"
 
 enum {
@@ -59,6 +60,21 @@ static struct error *add_tracepoints(void *state UNUSED, event_list *events,
 	return NULL;
 }
 
+static struct error *add_wake_ups(void *state UNUSED, event_list *events,
+				  const struct record_settings *settings UNUSED,
+				  struct notes *notes UNUSED)
+{
+	TRY(event_list__parse(events, &(struct event_sources){ 0 }, "sched:sched_waking"));
+
+	struct event *event = vector__last(events);
+
+	free(event->name);
+	event->name = xstrdup(WAKE_UP_EVENT);
+	event->stacks.method = STACKS_NONE;
+	event->throttles = THROTTLE_WAKE_UPS;
+	return NULL;
+}
+
 static struct error *add_timer(void *state, event_list *events,
 			       const struct record_settings *settings, struct notes *notes UNUSED)
 {
@@ -93,4 +109,9 @@ struct record_source running_source(struct running_options options)
 struct record_source sleep_source(void)
 {
 	return (struct record_source){ .add_events = add_tracepoints, .needs_whole_run = true };
+}
+
+struct record_source wake_up_source(void)
+{
+	return (struct record_source){ .add_events = add_wake_ups, .needs_whole_run = true };
 }

@@ -16,13 +16,20 @@ enum {
 	STACKS_WITH_FREE_CPU = 120,
 	SPINLOCKS_PER_CPU = 2,
 	THREAD_STARTS = 25,
+	WAKE_UPS_PER_CPU = 6,
 
 	/* The largest balances, which a short burst may use up. */
 	STACKS_BURST_NS = 20000000,
 	SPINLOCKS_BURST_NS = 4000000,
 	THREAD_STARTS_BURST_NS = 10000000,
+	WAKE_UPS_BURST_NS = 20000000,
 
-	WINDOW_NS = 2000000, /* the balance with which the events are switched on again */
+	/*
+	 * Events are switched on again with these balances. A replay needs thousands of wake-ups.
+	 */
+	WINDOW_NS = 2000000,
+	WAKE_UPS_WINDOW_NS = 8000000,
+
 	LOAD_INTERVAL_NS = 100000000,
 	HOLD_AFTER_SLEEP_NS = 500000000,
 
@@ -38,9 +45,14 @@ enum {
 };
 
 struct token_bucket {
-	s64 balance_ns, burst_ns;
+	s64 balance_ns, burst_ns, window_ns;
 	u64 allowance;
 };
+
+static struct token_bucket token_bucket__full(s64 burst_ns, s64 window_ns, u64 allowance)
+{
+	return (struct token_bucket){ burst_ns, burst_ns, window_ns, allowance };
+}
 
 /* A thread's latest contention event. */
 struct kernel_wait {
@@ -54,7 +66,7 @@ struct throttle {
 	const event_list *events;
 	const struct evlist *evlist;
 	struct event_switch switcher;
-	struct token_bucket stacks, spinlocks, thread_starts;
+	struct token_bucket stacks, spinlocks, thread_starts, wake_ups;
 	s64 thread_start_ns; /* what a new thread costs, for the tracepoints that it inherits */
 	u64 refill_time;
 	u64 backlog;		/* the bytes that were seen since the last poll */
@@ -105,12 +117,13 @@ static void start(void *state, const struct source_context *context)
 
 	setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
 	throttle->evlist = context->evlist;
-	throttle->stacks =
-		(struct token_bucket){ STACKS_BURST_NS, STACKS_BURST_NS, STACKS_WITH_FREE_CPU };
-	throttle->spinlocks = (struct token_bucket){ SPINLOCKS_BURST_NS, SPINLOCKS_BURST_NS,
-						     (u64)SPINLOCKS_PER_CPU * parallel__cpus() };
-	throttle->thread_starts = (struct token_bucket){ THREAD_STARTS_BURST_NS,
-							 THREAD_STARTS_BURST_NS, THREAD_STARTS };
+	throttle->stacks = token_bucket__full(STACKS_BURST_NS, WINDOW_NS, STACKS_WITH_FREE_CPU);
+	throttle->spinlocks = token_bucket__full(SPINLOCKS_BURST_NS, WINDOW_NS,
+						 (u64)SPINLOCKS_PER_CPU * parallel__cpus());
+	throttle->thread_starts =
+		token_bucket__full(THREAD_STARTS_BURST_NS, WINDOW_NS, THREAD_STARTS);
+	throttle->wake_ups = token_bucket__full(WAKE_UPS_BURST_NS, WAKE_UPS_WINDOW_NS,
+						(u64)WAKE_UPS_PER_CPU * parallel__cpus());
 	throttle->on_until = UINT64_MAX;
 	throttle->idle_ns = read_idle_ns();
 	throttle->refill_time = throttle->load_since = clock__read(SHARED_CLOCK);
@@ -171,6 +184,8 @@ static void see_record(void *state, const struct record *record, const struct st
 		return;
 	if (event->throttles & THROTTLE_STACKS)
 		throttle->stacks.balance_ns -= SAMPLE_COST_NS + record->size / COPIED_BYTES_PER_NS;
+	else if (event->throttles & THROTTLE_WAKE_UPS)
+		throttle->wake_ups.balance_ns -= WAKE_UP_COST_NS;
 	else if (event->throttles)
 		see_contention(throttle, record, stamp, event == throttle->switcher.wait_begins);
 }
@@ -198,12 +213,12 @@ static bool token_bucket__refill(struct token_bucket *bucket, u64 elapsed_ns, bo
 {
 	bucket->balance_ns += (s64)(elapsed_ns * bucket->allowance / 1000);
 	bucket->balance_ns = MIN(bucket->balance_ns, bucket->burst_ns);
-	return bucket->balance_ns < (is_off ? WINDOW_NS : 0);
+	return bucket->balance_ns < (is_off ? bucket->window_ns : 0);
 }
 
 static u64 token_bucket__time_to_window(const struct token_bucket *bucket)
 {
-	return (u64)MAX(WINDOW_NS - bucket->balance_ns, 0) * 1000 / bucket->allowance;
+	return (u64)MAX(bucket->window_ns - bucket->balance_ns, 0) * 1000 / bucket->allowance;
 }
 
 /* Looking only now and then finds sleepers as often as there are any, however short their waits. */
@@ -284,6 +299,8 @@ static u64 time_to_next_poll(const struct throttle *throttle)
 		ns = MIN(ns, token_bucket__time_to_window(&throttle->stacks));
 	if (reasons & THROTTLE_SPINLOCKS)
 		ns = MIN(ns, token_bucket__time_to_window(&throttle->spinlocks));
+	if (reasons & THROTTLE_WAKE_UPS)
+		ns = MIN(ns, token_bucket__time_to_window(&throttle->wake_ups));
 	return ns;
 }
 
@@ -305,6 +322,9 @@ static u64 poll_buckets(void *state, const struct source_context *context, bool 
 	if (token_bucket__refill(&throttle->spinlocks, elapsed_ns,
 				 throttle->switcher.reasons & THROTTLE_SPINLOCKS))
 		reasons |= THROTTLE_SPINLOCKS;
+	if (token_bucket__refill(&throttle->wake_ups, elapsed_ns,
+				 throttle->switcher.reasons & THROTTLE_WAKE_UPS))
+		reasons |= THROTTLE_WAKE_UPS;
 	if (starts_too_many_threads(throttle, context, elapsed_ns))
 		reasons |= THROTTLE_THREAD_STARTS;
 	if (!is_last && !event_switch__is_set(&throttle->switcher, reasons))

@@ -11,6 +11,9 @@
  * longer than most such waits, and happens while the lock is held. There are no such pauses while
  * threads sleep on the kernel's locks.
  *
+ * THROTTLE_WAKE_UPS is for the wake-ups without stacks. Its windows are longer, so that each holds
+ * whole chains of threads that wait for each other.
+ *
  * THROTTLE_THREAD_STARTS is for all the tracepoints among those. The kernel copies each of them for
  * every new thread and CPU, even while they are disabled, which can take longer than a brief thread
  * lives. Each thread that ends takes that cost from the bucket.

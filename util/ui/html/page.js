@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Puts the page together.
 /* global page, element, button, note, columnsOf, cellOf, cellElement, labelOf */
-/* global drawTable, leftOutNote, drawFlame, drawBytes, drawListings, drawTimeline */
+/* global drawTable, leftOutNote, drawFlame, drawBytes, drawCurve, drawListings, drawTimeline */
 /* exported showFunction */
 "use strict";
 
@@ -25,8 +25,9 @@ function drawList(section) {
 function drawSection(section, level, isOutermost) {
 	const header = element("header", "", element(level, "", section.title || labelOf(section.name)));
 	const draw = { table: drawTable, record: drawRecord, list: drawList }[section.kind];
+	const drawShape = { bytes: drawBytes, curve: drawCurve }[section.shape];
 
-	return element("section", "", header, section.shape === "bytes" ? drawBytes(section) : null,
+	return element("section", "", header, drawShape ? drawShape(section) : null,
 		...draw(section, header, isOutermost));
 }
 

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The tables that depict something: a cache line's bytes, and source beside its instructions.
+// The tables that depict something: a cache line's bytes, a forecast, and source beside its instructions.
 /* global element, button, note, columnsOf, cellOf, cellElement, headingElement, leftOutNote */
-/* exported drawBytes, drawListings */
+/* exported drawBytes, drawCurve, drawListings */
 "use strict";
 
 const SHORTEST_LINE = 64;
 const LONGEST_LINE = 256;
 const MOST_THREADS = 16;
 const BYTES_FOR_A_WORD = 8;
+const CURVE = { width: 560, height: 220, margin: 28 };
 
 function groupBy(items, keyOf) {
 	const groups = new Map();
@@ -52,6 +53,31 @@ function drawBytes(section) {
 
 	figure.style.setProperty("--bytes", length);
 	return element("div", "scroll", figure);
+}
+
+function svgElement(tag, attributes, ...children) {
+	const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+
+	for (const [name, value] of Object.entries(attributes))
+		made.setAttribute(name, value);
+	made.append(...children);
+	return made;
+}
+
+// Both axes are logarithmic, so that a program that scales perfectly follows the dashed diagonal.
+function drawCurve(section) {
+	const { width, height, margin } = CURVE;
+	const points = section.rows.map(row => ["cpus", "speedup"].map(name => Number(cellOf(section, row, name))));
+	const most = Math.max(2, ...points.flat()), along = value => Math.log(Math.max(value, 1)) / Math.log(most);
+	const xOf = cpus => margin + along(cpus) * (width - 2 * margin), yOf = speedup => height - margin - along(speedup) * (height - 2 * margin);
+	const line = (pairs, className) => svgElement("polyline", { class: className, points: pairs.map(([cpus, speedup]) => [xOf(cpus), yOf(speedup)]) });
+	const label = (x, y, text) => svgElement("text", { x, y, "text-anchor": "middle" }, text);
+
+	return svgElement("svg", { class: "curve", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The speedup over the number of CPUs" },
+		line([[1, 1], [most, most]], "ideal"), line(points, ""), ...points.flatMap(([cpus, speedup]) => [
+			svgElement("circle", { cx: xOf(cpus), cy: yOf(speedup), r: 3 }),
+			label(xOf(cpus), yOf(speedup) - 8, `${speedup.toFixed(1)}×`), label(xOf(cpus), height - 8, cpus === 1 ? "1 CPU" : String(cpus)),
+		]));
 }
 
 // One pane. The rows of a source's inlined functions stand under the line that calls them.

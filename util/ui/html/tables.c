@@ -58,7 +58,7 @@ static const char *const kind_names[] = {
 
 static const char *const shape_names[] = {
 	[SHAPE_TABLE] = "table", [SHAPE_TREE] = "tree",	  [SHAPE_SOURCE] = "source",
-	[SHAPE_CODE] = "code",	 [SHAPE_BYTES] = "bytes",
+	[SHAPE_CODE] = "code",	 [SHAPE_BYTES] = "bytes", [SHAPE_CURVE] = "curve",
 };
 
 static const char *const type_names[] = {
@@ -67,6 +67,7 @@ static const char *const type_names[] = {
 	[CELL_ADDRESS] = "address",
 	[CELL_NANOSECONDS] = "nanoseconds",
 	[CELL_PERCENT] = "percent",
+	[CELL_FLAG] = "count",
 	[CELL_COUNTS] = "count",
 	[CELL_PERCENTS] = "percent",
 	[CELL_COUNT_CHANGE] = "countChange",

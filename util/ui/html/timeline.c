@@ -36,12 +36,17 @@ static void add_span(struct timeline_packer *packer, const struct span *span, js
 
 static json_t *pack_lane(struct timeline_packer *packer, const struct lane *lane)
 {
-	json_t *spans = must_allocate(json_array());
+	json_t *spans = must_allocate(json_array()), *critical = must_allocate(json_array());
 
 	for (size_t i = 0; i < lane->span_count; i++)
 		add_span(packer, &lane->spans[i], spans);
-	return must_allocate(json_pack("{so sI so}", "name", html__text(lane->name), "tid",
-				       (json_int_t)lane->tid, "spans", spans));
+	for (size_t i = 0; i < lane->critical_count; i++)
+		json_array_append_new(critical,
+				      json_pack("[oo]", html__number(lane->critical[i].start),
+						html__number(lane->critical[i].end)));
+	return must_allocate(json_pack("{so sI so so}", "name", html__text(lane->name), "tid",
+				       (json_int_t)lane->tid, "spans", spans, "critical",
+				       critical));
 }
 
 json_t *html__timeline(const struct view *view, struct address_mask *mask)

@@ -12,6 +12,7 @@ const SPAN_FIELDS = 5;
 const SHORTEST_RANGE_NS = 1000;
 const SHORTEST_DRAG = 4;
 const LOCK_STATE = 2;
+const PATH_HEIGHT = 3;
 const STATE_COLOURS = ["#3fa45b", "#e8b931", "#dd4b3e", "#9467d6", "#3b8be0", "#a3abb566", "#c99a8a"];
 
 // The position of the first span that ends after @time.
@@ -117,6 +118,7 @@ class Timeline {
 		this.status.textContent = this.canvas.title = [
 			`${lane.name} ${lane.tid}: ${states[state]} for ${readable("nanoseconds", end - start)}`, texts[subject],
 			texts[holder] && `${state === LOCK_STATE ? "held" : "woken"} by ${texts[holder]}`,
+			lane.critical.some(([from, until]) => from <= time && time < until) && "on the critical path",
 		].filter(Boolean).join(", ");
 	}
 
@@ -144,6 +146,14 @@ class Timeline {
 				y += share * (LANE_HEIGHT - 2);
 			});
 		}
+	}
+
+	drawPath(pen, { critical }, top, width) {
+		const xOf = time => LABEL_WIDTH + Math.max((time - this.from) / (this.until - this.from) * width, 0);
+
+		pen.fillStyle = getComputedStyle(this.canvas).color;
+		for (const [start, end] of critical)
+			pen.fillRect(xOf(start), top + LANE_HEIGHT - 2 - PATH_HEIGHT, xOf(end) - xOf(start), PATH_HEIGHT);
 	}
 
 	drawRuler(pen, width) {
@@ -177,6 +187,7 @@ class Timeline {
 			const top = RULER_HEIGHT + (first + i) * LANE_HEIGHT - scroller.scrollTop;
 
 			this.drawLane(pen, lane, top, width);
+			this.drawPath(pen, lane, top, width);
 			pen.fillStyle = ink;
 			pen.fillText(`${lane.name} ${lane.tid}`, 0, top + 11, LABEL_WIDTH - 8);
 		});
@@ -198,7 +209,7 @@ function drawTimeline(data) {
 	return element("section", "timeline",
 		element("header", "", element("h2", "", "Timeline"), button("link", "Zoom in", () => timeline.zoom(0.5)),
 			button("link", "Zoom out", () => timeline.zoom(2)), button("link", "Show all", () => timeline.show(0, timeline.length))),
-		element("p", "legend", ...keys), timeline.scroller, timeline.status,
+		element("p", "legend", ...keys, element("span", "path", "critical path")), timeline.scroller, timeline.status,
 		data.isCoarse ? note("To keep the page small, each short stretch of a busy lane shows only its chief state. " +
 			"--trace writes every change.") : null);
 }
