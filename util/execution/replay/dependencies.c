@@ -15,22 +15,13 @@ struct followed_lane {
 	bool has_started_work; /* Since then, it has woken or forked a thread that works. */
 };
 
-DEFINE_MAP(lane_by_actor, u32, u32);
-
 struct dependency_finder {
 	const struct execution *execution;
 	struct window *window;
 	struct followed_lane *lanes;
-	struct lane_by_actor numbers;
 	u32 recent[RECENT_RUNS]; /* lanes, with the one that last began to work first */
 	size_t recent_count;
 };
-
-static void dependency_finder__exit(struct dependency_finder *finder)
-{
-	free(finder->lanes);
-	lane_by_actor__exit(&finder->numbers);
-}
 
 static struct kept_period *period_at(const struct dependency_finder *finder, u32 position)
 {
@@ -44,7 +35,7 @@ static bool works(const struct dependency_finder *finder, const struct kept_peri
 
 static u32 last_run_of(const struct dependency_finder *finder, u32 actor)
 {
-	const u32 *lane = lane_by_actor__find(&finder->numbers, actor);
+	const u32 *lane = lane_numbers__find(&finder->window->lanes_by_actor, actor);
 
 	return lane ? finder->lanes[*lane].last_run : NO_PERIOD;
 }
@@ -238,15 +229,11 @@ static void see_period(struct dependency_finder *finder, struct kept_period *per
 
 void window__find_dependencies(struct window *window, const struct execution *execution)
 {
-	GUARD(dependency_finder__exit)
-	struct dependency_finder finder = {
-		execution, window, .lanes = xcalloc(window->lanes.count + 1, sizeof(*finder.lanes))
-	};
+	AUTO_FREE struct followed_lane *lanes = xcalloc(window->lanes.count + 1, sizeof(*lanes));
+	struct dependency_finder finder = { execution, window, .lanes = lanes };
 
-	for (u32 i = 0; i < window->lanes.count; i++) {
-		finder.lanes[i].last_run = finder.lanes[i].last_sleep = NO_PERIOD;
-		*lane_by_actor__at(&finder.numbers, window->lanes.items[i].actor) = i;
-	}
+	for (u32 i = 0; i < window->lanes.count; i++)
+		lanes[i].last_run = lanes[i].last_sleep = NO_PERIOD;
 	vector__for_each(period, &window->periods)
 		see_period(&finder, period);
 	for (u32 i = 0; i < window->lanes.count; i++)

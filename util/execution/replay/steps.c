@@ -33,7 +33,6 @@ struct lane_and_object {
 
 DEFINE_MAP(waits_by_lane, struct lane_and_object, u32);
 DEFINE_MAP(object_states, u32, struct graph_object);
-DEFINE_MAP(graph_lanes, u32, u32);
 
 struct graph_writer {
 	const struct execution *execution;
@@ -44,7 +43,6 @@ struct graph_writer {
 	struct object_states objects;
 	struct waits_by_lane lock_waits;
 	struct graph_lane *lanes;
-	struct graph_lanes numbers;
 };
 
 static void graph_writer__exit(struct graph_writer *writer)
@@ -55,7 +53,6 @@ static void graph_writer__exit(struct graph_writer *writer)
 		vector__exit(&writer->lanes[i].ended_children);
 	waits_by_lane__exit(&writer->lock_waits);
 	object_states__exit(&writer->objects);
-	graph_lanes__exit(&writer->numbers);
 	vector__exit(&writer->marks);
 	free(writer->lanes);
 }
@@ -265,7 +262,7 @@ static void note_exit(struct graph_writer *writer, const struct kept_period *las
 {
 	u32 parent =
 		execution__task(writer->execution, window__actor(writer->window, last))->parent;
-	const u32 *lane = graph_lanes__find(&writer->numbers, parent);
+	const u32 *lane = lane_numbers__find(&writer->window->lanes_by_actor, parent);
 
 	if (lane && *lane != last->lane)
 		vector__push(&writer->lanes[*lane].ended_children, last);
@@ -412,7 +409,6 @@ struct step_graph step_graph__of(const struct window *window, const struct windo
 		const struct window_lane *lane = &window->lanes.items[i];
 
 		writer.lanes[i].last_step = NO_STEP;
-		*graph_lanes__at(&writer.numbers, lane->actor) = i;
 		vector__push(&writer.graph.threads,
 			     (struct graph_thread){
 				     lane->actor, NO_STEP,

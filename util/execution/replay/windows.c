@@ -14,6 +14,7 @@ static void window__exit(struct window *window)
 {
 	vector__exit(&window->periods);
 	vector__exit(&window->lanes);
+	lane_numbers__exit(&window->lanes_by_actor);
 }
 
 void windows__exit(struct windows *windows)
@@ -50,6 +51,7 @@ static void append(struct windows *windows, u32 actor, struct kept_period period
 	u32 *number = &windows->lane_by_actor[actor];
 
 	if (!*number) {
+		*lane_numbers__at(&window->lanes_by_actor, actor) = (u32)window->lanes.count;
 		vector__push(&window->lanes, (struct window_lane){ actor, .last = NO_PERIOD });
 		*number = (u32)window->lanes.count;
 	}

@@ -53,11 +53,14 @@ struct window_lane {
 	bool ends_in_exit;
 };
 
+DEFINE_MAP(lane_numbers, u32, u32);
+
 struct window {
 	u64 start, end;
 	u64 stands_for_ns;		    /* It is at least its own length. */
 	VECTOR(struct kept_period) periods; /* in the order of their starts */
 	VECTOR(struct window_lane) lanes;
+	struct lane_numbers lanes_by_actor;
 	u64 sleeps, seen_wake_ups;
 };
 
