@@ -9,7 +9,7 @@ enum {
 
 	/*
 	 * A cause must gain this share of the wall time. Every program has a start, an end, and
-	 * moments with more threads than CPUs. In pigz, zstd, lbzip2 and x264 those come to 5%.
+	 * moments with more threads than CPUs. In pigz, zstd, lbzip2 and x264 those seldom pass 5%.
 	 */
 	LEAST_GAIN_PERCENT = 10,
 
