@@ -69,13 +69,19 @@ static void add_throughput(struct throughput *sum, const struct replayed_window 
 			   const struct window *window, const struct scenario *scenario,
 			   const struct thread_outcome *outcomes)
 {
+	double last_ns = end_of(&replayed->graph, replayed->as_recorded);
+
 	for (size_t i = 0; i < replayed->graph.threads.count; i++) {
 		const struct graph_thread *thread = &replayed->graph.threads.items[i];
 		bool repeats =
 			thread->works && (!thread->ends_in_exit || outcomes[i].avoided_waits > 2 ||
 					  !outcomes[i].avoided_waits);
-		double speedup =
-			repeats ? replayed->as_recorded[i].end_ns / MAX(outcomes[i].end_ns, 1) : 1;
+
+		/* The time after its last step is part of what it would repeat. */
+		double rest_ns = MAX(last_ns - replayed->as_recorded[i].end_ns, 0);
+		double speedup = repeats ? (replayed->as_recorded[i].end_ns + rest_ns) /
+						   MAX(outcomes[i].end_ns + rest_ns, 1)
+					 : 1;
 		double ns = thread->work_ns * window__weight(window);
 
 		sum->recorded_ns += ns;
